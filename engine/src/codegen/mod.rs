@@ -1,0 +1,1 @@
+//! The target-independent pipeline from IR to machine code.

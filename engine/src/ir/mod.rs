@@ -1,0 +1,1 @@
+//! LLVM IR: its data model, parser and verifier.

@@ -1,0 +1,1 @@
+//! Pattern sets: records to typed patterns, instructions and legality.

@@ -1,0 +1,1 @@
+//! Views of a compilation: listings, graph layout and exports.

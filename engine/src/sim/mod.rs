@@ -1,0 +1,1 @@
+//! Executes IR and assembly text.

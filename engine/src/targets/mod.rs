@@ -1,0 +1,1 @@
+//! The NVPTX, GCN and R600 back ends.
