@@ -21,6 +21,9 @@ macro_rules! opcodes {
         }
 
         impl Opcode {
+            /// Every target-independent opcode.
+            pub const GENERIC: &[Opcode] = &[$(Opcode::$variant,)*];
+
             /// From the `Opcode` field of an `SDNode` record, or an intrinsic's name.
             pub fn from_qualified_name(name: &str) -> Opcode {
                 match name.strip_prefix("ISD::") {

@@ -1,1 +1,9 @@
 //! Pattern sets: records to typed patterns, instructions and legality.
+
+pub(crate) mod cpus;
+pub(crate) mod fragment;
+pub(crate) mod legality;
+mod manifest;
+pub(crate) mod platform;
+mod ron_file;
+pub(crate) mod subtarget;

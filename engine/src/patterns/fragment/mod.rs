@@ -1,0 +1,121 @@
+//! The small pieces of C++ in predicates and transforms, and an interpreter for them.
+//!
+//! The interpreter follows C++ for integers, locals, `if`, `switch` and `return`, and knows the
+//! calls that `docs/pattern-sets.md` lists. Whatever else it meets makes the answer [`Opaque`]; it
+//! never guesses. There are no loops, so a run takes at most one step for each piece of syntax.
+
+mod functions;
+mod host;
+mod integer;
+mod interpret;
+mod lexer;
+mod methods;
+mod node_methods;
+mod parser;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use host::{Handle, Host, NodeFlag, NodeQuery, Subject};
+pub(crate) use integer::Int;
+pub(crate) use value::{Constant, Value};
+
+use crate::source::Span;
+use syntax::Statement;
+
+/// Why a fragment has no answer, as a clause: "`foo` is not a known call".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Opaque(pub String);
+
+impl fmt::Display for Opaque {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+fn opaque<T>(reason: impl Into<String>) -> Result<T, Opaque> {
+    Err(Opaque(reason.into()))
+}
+
+/// One expression, or statements that `return`. Two fragments are equal if their tokens are.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Fragment {
+    text: String,
+    span: Option<Span>,
+    /// The tokens, with one space between each two.
+    tokens: String,
+    program: Result<Vec<Statement>, Opaque>,
+}
+
+impl Fragment {
+    /// Code outside the interpreter's part of C++ gives an opaque fragment, not an error.
+    pub fn parse(text: &str, span: Option<Span>) -> Fragment {
+        let tokens = lexer::tokens(text);
+        let program = parser::parse(&tokens);
+        Fragment { text: text.trim().to_owned(), span, tokens: tokens.join(" "), program }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.span
+    }
+
+    /// Whether there is nothing but space and comments.
+    pub fn is_empty(&self) -> bool {
+        self.tokens.is_empty()
+    }
+
+    /// The code without its comments and layout.
+    pub fn tokens(&self) -> &str {
+        &self.tokens
+    }
+
+    /// Whether `name` is one of the tokens.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.tokens.split(' ').any(|token| token == name)
+    }
+
+    /// Why the code cannot run at all. Code that can may still reach an unknown call.
+    pub fn opaque_reason(&self) -> Option<&Opaque> {
+        self.program.as_ref().err()
+    }
+
+    /// What the code returns. A transform returns a [`Value::Constant`] or a [`Value::Node`].
+    pub fn evaluate(&self, host: &dyn Host, subject: &Subject) -> Result<Value, Opaque> {
+        interpret::run(self.program.as_ref().map_err(Opaque::clone)?, host, subject)
+    }
+
+    /// Runs a predicate. An empty one holds.
+    pub fn test(&self, host: &dyn Host, subject: &Subject) -> Result<bool, Opaque> {
+        if self.is_empty() { Ok(true) } else { self.evaluate(host, subject)?.truth() }
+    }
+}
+
+impl Default for Fragment {
+    fn default() -> Self {
+        Self::parse("", None)
+    }
+}
+
+impl PartialEq for Fragment {
+    fn eq(&self, other: &Self) -> bool {
+        self.tokens == other.tokens
+    }
+}
+
+impl Eq for Fragment {}
+
+impl Hash for Fragment {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.tokens.hash(state);
+    }
+}

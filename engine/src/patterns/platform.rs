@@ -1,0 +1,91 @@
+//! What a pattern set holds beside its TableGen records.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::cpus::CpuTable;
+use super::legality::LegalityRules;
+
+/// A family of GPUs that share a back end.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[non_exhaustive]
+pub enum Family {
+    #[default]
+    Nvptx,
+    Gcn,
+    R600,
+}
+
+impl Family {
+    pub const ALL: [Family; 3] = [Family::Nvptx, Family::Gcn, Family::R600];
+
+    /// The name of the family's bundled set.
+    pub fn name(self) -> &'static str {
+        match self {
+            Family::Nvptx => "nvptx",
+            Family::Gcn => "gcn",
+            Family::R600 => "r600",
+        }
+    }
+
+    pub fn default_triple(self) -> &'static str {
+        match self {
+            Family::Nvptx => "nvptx64",
+            Family::Gcn => "amdgcn",
+            Family::R600 => "r600",
+        }
+    }
+
+    /// From a triple or a bare architecture, in any case.
+    pub fn from_triple(triple: &str) -> Option<Family> {
+        match triple.split('-').next()?.to_ascii_lowercase().as_str() {
+            "nvptx" | "nvptx64" => Some(Family::Nvptx),
+            "amdgcn" => Some(Family::Gcn),
+            "r600" => Some(Family::R600),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name().to_ascii_uppercase())
+    }
+}
+
+/// The extra record fields that a target's Rust code reads.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KeptFields {
+    pub instructions: Vec<String>,
+    pub register_classes: Vec<String>,
+}
+
+/// A finding of `lint` that the set's authors accept.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Waiver {
+    /// The name of the check.
+    pub check: String,
+    /// The patterns concerned.
+    pub pattern: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Platform {
+    pub family: Family,
+    pub description: String,
+    /// The folder that the set's paths start with. What follows it is the same in every revision.
+    pub folder: String,
+    /// Whether the patterns are LLVM's own, which can be matched and compared but not printed.
+    pub is_upstream: bool,
+    /// Named constants for code fragments.
+    pub constants: BTreeMap<String, i64>,
+    pub cpus: CpuTable,
+    pub legality: LegalityRules,
+    pub waivers: Vec<Waiver>,
+}
