@@ -1,0 +1,73 @@
+//! The command line. Each command has a file with its `Args` and a `run` that gives an [`Outcome`].
+
+mod outcome;
+mod output;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use outcome::{Failure, Outcome, Status};
+use output::Output;
+
+use crate::threads;
+
+/// Selects GPU instructions for LLVM IR and shows every decision.
+///
+/// Without a command it opens the window.
+#[derive(Parser)]
+#[command(name = "isel-explorer", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit status: 0 yes, 1 no, 2 bad usage or unreadable input, 3 undecided.")]
+struct Cli {
+    /// IR files or saved explorations to open in the window
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "isel-explorer", &mut script);
+                Output::default().write(script)?;
+                Ok(Status::Yes)
+            }
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse_from(std::env::args_os().map(respell_llc_flag));
+    let outcome = match cli.command {
+        Some(command) => threads::on_engine_thread(|| command.run())
+            .unwrap_or_else(|error| Err(Failure::new(format!("cannot start a thread: {error}")))),
+        None => open_window(cli.files),
+    };
+    outcome::finish(outcome)
+}
+
+/// llc's long flags have one dash, which clap would read as a run of short flags.
+fn respell_llc_flag(argument: OsString) -> OsString {
+    let flag = argument.to_str().and_then(|text| text.split('=').next());
+    if !matches!(flag, Some("-mtriple" | "-march" | "-mcpu" | "-mattr")) {
+        return argument;
+    }
+    let mut respelled = OsString::from("-");
+    respelled.push(argument);
+    respelled
+}
+
+fn open_window(_files: Vec<PathBuf>) -> Outcome {
+    Err(Failure::new("this build has no window; `isel-explorer --help` lists the commands"))
+}

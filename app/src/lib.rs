@@ -1,0 +1,15 @@
+//! The command line and the window of Isel Explorer, and all its access to the disk and to git.
+
+#![allow(dead_code)]
+
+mod cli;
+mod files;
+mod threads;
+
+use std::process::ExitCode;
+
+/// Runs the program with the arguments of this process.
+pub fn main() -> ExitCode {
+    threads::configure_pool();
+    cli::main()
+}

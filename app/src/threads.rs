@@ -1,0 +1,25 @@
+//! The engine recurses on nested input up to its stated limits, which needs more stack than a
+//! thread has by default. Stack that is never touched costs no memory.
+
+use std::thread;
+
+const STACK_BYTES: usize = 256 << 20;
+
+/// Gives rayon's threads large stacks.
+pub fn configure_pool() {
+    // This fails only if the pool exists already, as in a second call.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+}
+
+/// A builder for any thread that calls the engine.
+pub fn engine_thread() -> thread::Builder {
+    thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES)
+}
+
+/// Runs `work` on an engine thread and waits for it.
+pub fn on_engine_thread<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    thread::scope(|scope| {
+        let outcome = engine_thread().spawn_scoped(scope, work)?.join();
+        Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
