@@ -1,1 +1,57 @@
 //! LLVM IR: its data model, parser and verifier.
+//!
+//! Types, constants, attributes and metadata are self-contained and shared by reference count, so a
+//! [`Function`] can be cloned and rewritten on its own thread without touching its [`Module`].
+
+mod attributes;
+mod cfg;
+mod constant;
+mod edit;
+mod function;
+mod instruction;
+mod layout;
+mod metadata;
+mod module;
+mod types;
+
+pub use attributes::{Attribute, AttributeValue, Attributes, CallingConv};
+pub use cfg::{Cfg, Dominators, Loop, LoopId, Loops};
+pub use constant::{Constant, ConstantKind};
+pub use edit::{Builder, Replacements, Uses};
+pub use function::{Block, BlockId, Function, InstId, Param, Value};
+pub use instruction::{
+    Access, AtomicOp, BinaryOp, Call, Callee, CastOp, Flags, FloatPredicate, InlineAsm, Inst,
+    IntPredicate, Op, Ordering,
+};
+pub use layout::{DataLayout, StructLayout};
+pub use metadata::{Attachments, Metadata, MetadataNode};
+pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
+pub use types::{FloatKind, FunctionType, StructType, Type};
+
+/// A name without its `%`, `@` or quotes. Numbered values have their digits as their name.
+pub type Name = std::sync::Arc<str>;
+
+/// Declares an enum whose variants are spelled as keywords.
+macro_rules! keyword_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $keyword:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub fn from_keyword(word: &str) -> Option<Self> {
+                match word {
+                    $($keyword => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            pub fn keyword(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $keyword),*
+                }
+            }
+        }
+    };
+}
+use keyword_enum;

@@ -1,0 +1,236 @@
+//! The shape of a function's control flow: edges, dominators and loops.
+
+use super::{BlockId, Function};
+use crate::source::index_type;
+
+/// The edges between blocks, each listed once however many cases take it.
+pub struct Cfg {
+    successors: Vec<Vec<BlockId>>,
+    predecessors: Vec<Vec<BlockId>>,
+    order: Vec<BlockId>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Cfg {
+        let mut successors = vec![Vec::new(); function.block_capacity()];
+        let mut predecessors = vec![Vec::new(); function.block_capacity()];
+        for &block in &function.layout {
+            for &successor in function.successors(block) {
+                if predecessors[successor.index()].last() != Some(&block) {
+                    predecessors[successor.index()].push(block);
+                    successors[block.index()].push(successor);
+                }
+            }
+        }
+        let order = reverse_post_order(function.entry(), &successors);
+        Cfg { successors, predecessors, order }
+    }
+
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        &self.successors[block.index()]
+    }
+
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
+    /// The reachable blocks, each before its successors except along back edges.
+    pub fn reverse_post_order(&self) -> &[BlockId] {
+        &self.order
+    }
+
+    pub fn dominators(&self) -> Dominators {
+        Dominators::new(&self.order, &self.predecessors)
+    }
+
+    /// Blocks that leave the function have no parent here, and those that never reach one are not
+    /// in the tree.
+    pub fn post_dominators(&self) -> Dominators {
+        let exit = BlockId::new(self.successors.len());
+        let (mut forward, mut backward) = (self.successors.clone(), self.predecessors.clone());
+        let leaving: Vec<BlockId> =
+            self.order.iter().copied().filter(|&block| self.successors(block).is_empty()).collect();
+        leaving.iter().for_each(|block| forward[block.index()].push(exit));
+        forward.push(Vec::new());
+        backward.push(leaving);
+        let mut tree = Dominators::new(&reverse_post_order(exit, &backward), &forward);
+        tree.parents.iter_mut().for_each(|parent| *parent = parent.filter(|&block| block != exit));
+        tree
+    }
+}
+
+fn reverse_post_order(root: BlockId, edges: &[Vec<BlockId>]) -> Vec<BlockId> {
+    let mut seen = vec![false; edges.len()];
+    seen[root.index()] = true;
+    let (mut order, mut stack) = (Vec::new(), vec![(root, edges[root.index()].iter())]);
+    while let Some((block, rest)) = stack.last_mut() {
+        match rest.find(|next| !seen[next.index()]) {
+            Some(&next) => {
+                seen[next.index()] = true;
+                stack.push((next, edges[next.index()].iter()));
+            }
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// A dominator or post-dominator tree.
+pub struct Dominators {
+    parents: Vec<Option<BlockId>>,
+    children: Vec<Vec<BlockId>>,
+    /// Each block's place in a preorder walk and the place after its subtree; empty if unreachable.
+    subtrees: Vec<std::ops::Range<usize>>,
+}
+
+impl Dominators {
+    /// The iterative algorithm of Cooper, Harvey and Kennedy, on positions in `order`.
+    fn new(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Dominators {
+        const UNKNOWN: usize = usize::MAX;
+        let mut position = vec![UNKNOWN; predecessors.len()];
+        order.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
+        // Meeting the latest predecessors first keeps the walk up a long chain from repeating.
+        let latest_first = |block: &BlockId| {
+            let mut all: Vec<usize> =
+                predecessors[block.index()].iter().map(|p| position[p.index()]).collect();
+            all.retain(|&from| from != UNKNOWN);
+            all.sort_unstable_by(|a, b| b.cmp(a));
+            all
+        };
+        let sources: Vec<Vec<usize>> = order.iter().map(latest_first).collect();
+        let mut parent = vec![UNKNOWN; order.len()];
+        parent[0] = 0;
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for index in 1..order.len() {
+                let known = sources[index].iter().copied().filter(|&from| parent[from] != UNKNOWN);
+                let common = known.reduce(|mut a, mut b| {
+                    while a != b {
+                        if a > b { a = parent[a] } else { b = parent[b] }
+                    }
+                    a
+                });
+                let common = common.unwrap_or(UNKNOWN);
+                changed |= std::mem::replace(&mut parent[index], common) != common;
+            }
+        }
+
+        let mut sizes = vec![1; order.len()];
+        (1..order.len()).rev().for_each(|index| sizes[parent[index]] += sizes[index]);
+        let mut tree = Dominators {
+            parents: vec![None; predecessors.len()],
+            children: vec![Vec::new(); predecessors.len()],
+            subtrees: vec![0..0; predecessors.len()],
+        };
+        tree.subtrees[order[0].index()] = 0..order.len();
+        let mut next_free = vec![1; order.len()];
+        for (index, &block) in order.iter().enumerate().skip(1) {
+            let (above, start) = (order[parent[index]], next_free[parent[index]]);
+            next_free[parent[index]] += sizes[index];
+            next_free[index] = start + 1;
+            tree.parents[block.index()] = Some(above);
+            tree.children[above.index()].push(block);
+            tree.subtrees[block.index()] = start..start + sizes[index];
+        }
+        tree
+    }
+
+    /// The immediate dominator.
+    pub fn parent(&self, block: BlockId) -> Option<BlockId> {
+        self.parents[block.index()]
+    }
+
+    pub fn children(&self, block: BlockId) -> &[BlockId] {
+        &self.children[block.index()]
+    }
+
+    /// Whether the block is in the tree at all.
+    pub fn reaches(&self, block: BlockId) -> bool {
+        !self.subtrees[block.index()].is_empty()
+    }
+
+    /// True for a block and itself, and false if either is not in the tree.
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        self.reaches(below)
+            && self.subtrees[above.index()].contains(&self.subtrees[below.index()].start)
+    }
+}
+
+index_type! {
+    pub struct LoopId;
+}
+
+pub struct Loop {
+    pub header: BlockId,
+    pub parent: Option<LoopId>,
+    /// In reverse post-order, with those of inner loops.
+    pub blocks: Vec<BlockId>,
+}
+
+/// The natural loops. A cycle with several entries is not among them.
+pub struct Loops {
+    /// Inner loops come before the loops around them.
+    loops: Vec<Loop>,
+    innermost: Vec<Option<LoopId>>,
+}
+
+impl Loops {
+    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        let mut found = Loops { loops: Vec::new(), innermost: vec![None; cfg.successors.len()] };
+        for &header in cfg.order.iter().rev() {
+            let mut pending = cfg.predecessors(header).to_vec();
+            pending.retain(|&latch| dominators.dominates(header, latch));
+            if pending.is_empty() {
+                continue;
+            }
+            let id = LoopId::new(found.loops.len());
+            found.loops.push(Loop { header, parent: None, blocks: Vec::new() });
+            found.innermost[header.index()] = Some(id);
+            while let Some(mut block) = pending.pop() {
+                match found.around(block).last() {
+                    Some(outermost) if outermost == id => continue,
+                    Some(inner) => {
+                        found.loops[inner.index()].parent = Some(id);
+                        block = found[inner].header;
+                    }
+                    None => found.innermost[block.index()] = Some(id),
+                }
+                pending.extend(
+                    cfg.predecessors(block).iter().filter(|&&from| dominators.reaches(from)),
+                );
+            }
+        }
+        for &block in &cfg.order {
+            for id in found.around(block).collect::<Vec<_>>() {
+                found.loops[id.index()].blocks.push(block);
+            }
+        }
+        found
+    }
+
+    /// Inner loops come before the loops around them.
+    pub fn ids(&self) -> impl Iterator<Item = LoopId> + use<> {
+        (0..self.loops.len()).map(LoopId::new)
+    }
+
+    /// The loops that hold `block`, from the innermost outwards.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.innermost[block.index()], |&id| self[id].parent)
+    }
+
+    pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
+        self.around(block).any(|found| found == id)
+    }
+}
+
+impl std::ops::Index<LoopId> for Loops {
+    type Output = Loop;
+
+    fn index(&self, id: LoopId) -> &Loop {
+        &self.loops[id.index()]
+    }
+}
