@@ -7,3 +7,9 @@ mod manifest;
 pub(crate) mod platform;
 mod ron_file;
 pub(crate) mod subtarget;
+
+mod compile;
+mod model;
+
+pub use model::PatternSet;
+pub(crate) use model::*;

@@ -1,0 +1,17 @@
+//! A compiled pattern set: plain data that can be cached, shared between threads and compared.
+
+mod instruction;
+mod intrinsic;
+mod name;
+mod pattern;
+mod record;
+mod register;
+mod set;
+
+pub use instruction::*;
+pub use intrinsic::*;
+pub use name::Name;
+pub use pattern::*;
+pub use record::*;
+pub use register::*;
+pub use set::*;

@@ -1,0 +1,170 @@
+use std::cmp::Reverse;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::*;
+use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
+use crate::patterns::platform::Platform;
+use crate::source::SourceMap;
+
+/// Everything that a target's TableGen files define. Index it with any of its ids.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PatternSet {
+    /// The files that every span in the set refers to.
+    pub(crate) sources: SourceMap,
+    pub(crate) platform: Platform,
+    /// In llvm-tblgen's order of listing: instruction patterns, `Pat`s, then variants.
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) register_classes: Vec<RegisterClass>,
+    pub(crate) registers: Vec<Register>,
+    pub(crate) sub_reg_indices: Vec<SubRegIndex>,
+    pub(crate) nodes: Vec<NodeInfo>,
+    pub(crate) intrinsics: Vec<Intrinsic>,
+    pub(crate) predicates: Vec<Predicate>,
+    pub(crate) node_predicates: Vec<NodePredicate>,
+    pub(crate) transforms: Vec<Transform>,
+    pub(crate) complex_patterns: Vec<ComplexPattern>,
+    lookup: Lookup,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Lookup {
+    candidates: FxHashMap<Opcode, Vec<PatternId>>,
+    instructions: FxHashMap<Name, InstructionId>,
+    roles: FxHashMap<Name, InstructionId>,
+    pseudos: FxHashMap<Pseudo, InstructionId>,
+    classes: FxHashMap<Name, RegClassId>,
+    registers: FxHashMap<Name, RegisterId>,
+    intrinsics: FxHashMap<Name, usize>,
+    nodes: FxHashMap<Opcode, usize>,
+}
+
+macro_rules! indexed_by {
+    ($($id:ty => $table:ident: $item:ty,)*) => {$(
+        impl Index<$id> for PatternSet {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+indexed_by! {
+    PatternId => patterns: Pattern,
+    InstructionId => instructions: Instruction,
+    RegClassId => register_classes: RegisterClass,
+    RegisterId => registers: Register,
+    SubRegIndexId => sub_reg_indices: SubRegIndex,
+    PredicateId => predicates: Predicate,
+    NodePredicateId => node_predicates: NodePredicate,
+    TransformId => transforms: Transform,
+    ComplexPatternId => complex_patterns: ComplexPattern,
+}
+
+impl PatternSet {
+    /// The patterns whose root may be a node with this opcode, in the order to try them.
+    pub(crate) fn candidates(&self, opcode: Opcode) -> &[PatternId] {
+        self.lookup.candidates.get(&opcode).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn pattern_ids(&self) -> impl Iterator<Item = PatternId> + use<> {
+        (0..self.patterns.len()).map(PatternId::new)
+    }
+
+    pub(crate) fn instruction(&self, name: &str) -> Option<InstructionId> {
+        self.lookup.instructions.get(name).copied()
+    }
+
+    /// The instruction whose `Roles` list has `role`.
+    pub(crate) fn role(&self, role: &str) -> Option<InstructionId> {
+        self.lookup.roles.get(role).copied()
+    }
+
+    /// A set that loads has all of them.
+    pub(crate) fn pseudo(&self, pseudo: Pseudo) -> InstructionId {
+        self.lookup.pseudos[&pseudo]
+    }
+
+    pub(crate) fn register_class(&self, name: &str) -> Option<RegClassId> {
+        self.lookup.classes.get(name).copied()
+    }
+
+    pub(crate) fn register(&self, name: &str) -> Option<RegisterId> {
+        self.lookup.registers.get(name).copied()
+    }
+
+    /// The index of the part that starts at bit `offset` and is `bits` wide.
+    pub(crate) fn sub_reg_index(&self, offset: u32, bits: u32) -> Option<SubRegIndexId> {
+        let fits = |index: &SubRegIndex| index.offset == offset && index.bits == bits;
+        self.sub_reg_indices.iter().position(fits).map(SubRegIndexId::new)
+    }
+
+    /// The first `SDNode` record with this opcode.
+    pub(crate) fn node(&self, opcode: Opcode) -> Option<&NodeInfo> {
+        self.lookup.nodes.get(&opcode).map(|&index| &self.nodes[index])
+    }
+
+    /// The intrinsic that a call names. Only an overloaded one may have suffixes, and the longest
+    /// name wins.
+    pub(crate) fn intrinsic(&self, callee: &str) -> Option<&Intrinsic> {
+        let named = |name: &str| self.lookup.intrinsics.get(name).map(|&at| &self.intrinsics[at]);
+        named(callee).or_else(|| {
+            let prefixes = callee.rmatch_indices('.').map(|(dot, _)| &callee[..dot]);
+            prefixes.filter_map(named).find(|intrinsic| intrinsic.is_overloaded())
+        })
+    }
+
+    /// The opcodes that the root of `pattern` may have.
+    pub(crate) fn root_opcodes<'a>(&'a self, pattern: &'a Pattern) -> &'a [Opcode] {
+        match &pattern.source.kind {
+            SourceKind::Node { opcode, .. } => std::slice::from_ref(opcode),
+            SourceKind::Complex { pattern, .. } => &self[*pattern].roots,
+            SourceKind::Int(_) => &[Opcode::Constant],
+            SourceKind::AllOnesVector | SourceKind::AllZerosVector => &[Opcode::BuildVector],
+            _ => &[],
+        }
+    }
+
+    /// Sorts patterns as llvm-tblgen does: of two that match a node, the smaller key wins.
+    pub(crate) fn priority(&self, id: PatternId) -> impl Ord + use<> {
+        let pattern = &self[id];
+        let shape = match pattern.source.types.first() {
+            Some(PatternType::Value(ty)) => (ty.is_vector(), ty.is_float()),
+            _ => (false, false),
+        };
+        let complexity = Reverse(pattern.complexity.total());
+        (shape, complexity, pattern.cost, pattern.size, pattern.source_order, id)
+    }
+
+    /// Builds the tables behind the lookups, once everything else is in place.
+    pub(in crate::patterns) fn build_lookup(&mut self) {
+        let mut lookup = Lookup::default();
+        let mut ids: Vec<PatternId> = self.pattern_ids().collect();
+        ids.sort_by_cached_key(|&id| self.priority(id));
+        for id in ids {
+            for &opcode in self.root_opcodes(&self[id]) {
+                lookup.candidates.entry(opcode).or_default().push(id);
+            }
+        }
+        for (index, instruction) in self.instructions.iter().enumerate() {
+            let id = InstructionId::new(index);
+            lookup.instructions.insert(instruction.name, id);
+            lookup.roles.extend(instruction.roles.iter().map(|&role| (role, id)));
+            lookup.pseudos.extend(instruction.pseudo.map(|pseudo| (pseudo, id)));
+        }
+        let classes = self.register_classes.iter().enumerate();
+        lookup.classes = classes.map(|(at, class)| (class.name, RegClassId::new(at))).collect();
+        let registers = self.registers.iter().enumerate();
+        lookup.registers = registers.map(|(at, reg)| (reg.name, RegisterId::new(at))).collect();
+        let intrinsics = self.intrinsics.iter().enumerate();
+        lookup.intrinsics = intrinsics.map(|(at, intrinsic)| (intrinsic.name, at)).collect();
+        let nodes = self.nodes.iter().enumerate().rev();
+        lookup.nodes = nodes.map(|(at, node)| (node.opcode, at)).collect();
+        self.lookup = lookup;
+    }
+}
