@@ -52,6 +52,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    #[derive(serde::Serialize, serde::Deserialize)]
     Ordering {
         Unordered = "unordered", Monotonic = "monotonic", Acquire = "acquire", Release = "release",
         AcqRel = "acq_rel", SeqCst = "seq_cst",

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Name, Origin, SubRegIndexId};
 use crate::dag::{CondCode, InstructionId, Opcode, PatternId, RegClassId, RegisterId, ValueType};
+use crate::ir::Ordering;
 use crate::patterns::fragment::Fragment;
 use crate::source::{Span, index_type};
 
@@ -251,20 +252,10 @@ pub enum NodeCheck {
     /// In bytes.
     MinAlignment(u32),
     /// One of these.
-    Ordering(Vec<MemoryOrdering>),
+    Ordering(Vec<Ordering>),
     /// The node's first result has exactly one use.
     HasOneUse,
     HasNoUse,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum MemoryOrdering {
-    Unordered,
-    Monotonic,
-    Acquire,
-    Release,
-    AcquireRelease,
-    SequentiallyConsistent,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
