@@ -4,6 +4,7 @@
 
 mod cli;
 mod files;
+mod sets;
 mod threads;
 
 use std::process::ExitCode;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use isel_engine::patterns::LoadError;
 use isel_engine::source::{Diagnostic, SourceMap};
 
 pub type Outcome = Result<Status, Failure>;
@@ -14,6 +15,8 @@ pub enum Status {
     /// Cannot select, revisions differ, results mismatch.
     No = 1,
     Undecided = 3,
+    /// The engine panicked on some function. Rust gives an uncaught panic the same status.
+    Bug = 101,
 }
 
 /// Bad usage or unreadable input: exit status 2. It holds the text for standard error.
@@ -27,6 +30,12 @@ impl Failure {
 
     pub fn diagnostics(diagnostics: &[Diagnostic], sources: &SourceMap) -> Self {
         Self(render(diagnostics, sources))
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        Self::diagnostics(&error.diagnostics, &error.sources)
     }
 }
 

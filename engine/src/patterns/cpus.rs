@@ -246,3 +246,23 @@ pub(crate) fn unknown<'a>(
 fn words(list: &str) -> Vec<String> {
     list.split_whitespace().map(str::to_owned).collect()
 }
+
+impl super::PatternSet {
+    /// Oldest first.
+    pub fn cpu_names(&self) -> impl Iterator<Item = &str> {
+        self.platform.cpus.cpus.iter().map(|cpu| cpu.name.as_str())
+    }
+
+    pub fn cpu_aliases(&self, cpu: &str) -> &[String] {
+        self.platform.cpus.cpu(cpu).map_or(&[], |cpu| &cpu.aliases)
+    }
+
+    pub fn default_cpu(&self) -> &str {
+        &self.platform.cpus.default_cpu
+    }
+
+    /// The features that are the user's choice, without a sign.
+    pub fn optional_features(&self) -> Vec<String> {
+        self.platform.cpus.optional_features()
+    }
+}

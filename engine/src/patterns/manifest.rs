@@ -5,7 +5,7 @@ use std::io;
 
 use serde::Deserialize;
 
-use super::platform::{Family, KeptFields, Waiver};
+use super::platform::{Family, KeptFields};
 use super::ron_file::RonFile;
 use crate::source::{Diagnostic, SourceMap, SourceProvider, normalize};
 
@@ -28,7 +28,6 @@ struct ManifestFile {
     constants: BTreeMap<String, i64>,
     cpus: Option<String>,
     legality: Option<String>,
-    waivers: Vec<Waiver>,
     replace: BTreeMap<String, String>,
     edits: Vec<Edit>,
 }
@@ -56,7 +55,6 @@ pub(super) struct Manifest {
     pub constants: BTreeMap<String, i64>,
     pub cpus: String,
     pub legality: String,
-    pub waivers: Vec<Waiver>,
     /// The text that revisions give to files of the base, by the base's path.
     pub revised: BTreeMap<String, String>,
 }
@@ -116,7 +114,6 @@ impl Manifest {
         self.kept_fields.instructions.extend(own.instruction_fields);
         self.kept_fields.register_classes.extend(own.register_class_fields);
         self.constants.extend(own.constants);
-        self.waivers.extend(own.waivers);
         if let Some(path) = &own.cpus {
             self.cpus = locate(path);
         }
@@ -172,7 +169,8 @@ pub(super) fn folder_of(path: &str) -> &str {
 
 /// Joins and resolves `.` and `..` by the text alone, as a git tree or the bundle needs.
 pub fn join_path(folder: &str, path: &str) -> String {
-    let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
+    let is_absolute =
+        path.starts_with('/') || path.split('/').next().is_some_and(|first| first.ends_with(':'));
     let folder = if is_absolute { "" } else { folder };
     let mut parts = Vec::new();
     for part in folder.split('/').chain(path.split('/')) {

@@ -3,6 +3,7 @@
 pub(crate) mod cpus;
 pub(crate) mod fragment;
 pub(crate) mod legality;
+mod load;
 mod manifest;
 pub(crate) mod platform;
 mod ron_file;
@@ -11,5 +12,8 @@ pub(crate) mod subtarget;
 mod compile;
 mod model;
 
+pub use load::{LoadError, LoadOptions, describe, load, load_upstream, upstream_family};
+pub use manifest::join_path;
 pub use model::PatternSet;
 pub(crate) use model::*;
+pub use platform::Family;

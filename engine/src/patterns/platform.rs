@@ -64,17 +64,6 @@ pub(crate) struct KeptFields {
     pub register_classes: Vec<String>,
 }
 
-/// A finding of `lint` that the set's authors accept.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Waiver {
-    /// The name of the check.
-    pub check: String,
-    /// The patterns concerned.
-    pub pattern: String,
-    pub reason: String,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Platform {
     pub family: Family,
@@ -87,5 +76,4 @@ pub(crate) struct Platform {
     pub constants: BTreeMap<String, i64>,
     pub cpus: CpuTable,
     pub legality: LegalityRules,
-    pub waivers: Vec<Waiver>,
 }

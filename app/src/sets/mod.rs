@@ -1,0 +1,113 @@
+//! Finds the pattern set that a name stands for: bundled, on the disk, or in a git revision.
+
+mod bundle;
+mod cache;
+mod git;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use isel_engine::patterns::{self, LoadError, LoadOptions, PatternSet};
+use isel_engine::source::SourceProvider;
+
+pub use bundle::{description, names as bundled_names};
+
+use crate::files;
+
+/// What a SET argument names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetName<'a> {
+    Bundled(&'a str),
+    /// A manifest or the root of an LLVM target, on the disk or at a git revision.
+    File {
+        path: &'a str,
+        revision: Option<&'a str>,
+    },
+}
+
+impl SetName<'_> {
+    pub fn parse(name: &str) -> SetName<'_> {
+        let ends = [".td@", ".ron@"].map(|mark| name.find(mark).map(|at| at + mark.len()));
+        match ends.into_iter().flatten().min() {
+            Some(end) => SetName::File { path: &name[..end - 1], revision: Some(&name[end..]) },
+            None if name.ends_with(".td") || name.ends_with(".ron") => {
+                SetName::File { path: name, revision: None }
+            }
+            None => SetName::Bundled(name),
+        }
+    }
+}
+
+pub fn load(name: &str) -> Result<Arc<PatternSet>, LoadError> {
+    load_with(name, &LoadOptions::default())
+}
+
+/// A set without edits comes from the cache if its files are unchanged.
+pub fn load_with(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, LoadError> {
+    match SetName::parse(name) {
+        SetName::Bundled(name) => load_bundled(name, options),
+        SetName::File { path, revision } => {
+            let path = files::display_path(Path::new(path));
+            let revision = revision.map(|revision| git::Revision::open(&path, revision));
+            let revision = revision.transpose().map_err(LoadError::new)?;
+            let provider = |path: &str| match (path.strip_prefix(bundle::PREFIX), &revision) {
+                (Some(path), _) => bundle::read(path),
+                (None, Some(revision)) => revision.read(path),
+                (None, None) => files::disk(path),
+            };
+            let absolute = std::path::absolute(name).unwrap_or_default();
+            build(&format!("{name} {}", absolute.display()), &provider, &path, options)
+        }
+    }
+}
+
+/// Bundled sets cannot change, so a process loads each only once.
+fn load_bundled(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, LoadError> {
+    static LOADED: LazyLock<Mutex<HashMap<String, Arc<PatternSet>>>> =
+        LazyLock::new(Mutex::default);
+    let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    let path = bundle::manifest_path(name).map_err(LoadError::new)?;
+    if !options.edits.is_empty() {
+        return build(&path, &bundle::read, &path, options);
+    }
+    if let Some(set) = loaded().get(&path) {
+        return Ok(set.clone());
+    }
+    let set = build(&path, &bundle::read, &path, options)?;
+    Ok(loaded().entry(path).or_insert(set).clone())
+}
+
+fn build(
+    cache_key: &str,
+    provider: &dyn SourceProvider,
+    path: &str,
+    options: &LoadOptions,
+) -> Result<Arc<PatternSet>, LoadError> {
+    let from_source = |provider: &dyn SourceProvider| {
+        if path.ends_with(".td") {
+            let bundled = load(patterns::upstream_family(path)?.name())?;
+            patterns::load_upstream(provider, path, &bundled, options)
+        } else {
+            patterns::load(provider, path, options)
+        }
+    };
+    let set = match options.edits.is_empty() {
+        true => cache::get_or_build(cache_key, provider, from_source),
+        false => from_source(provider),
+    };
+    set.map(Arc::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_split_at_the_first_revision_mark() {
+        let file = |path, revision| SetName::File { path, revision };
+        assert_eq!(SetName::parse("nvptx@f16x2-before"), SetName::Bundled("nvptx@f16x2-before"));
+        assert_eq!(SetName::parse("my@home/nvptx@a.ron"), file("my@home/nvptx@a.ron", None));
+        assert_eq!(SetName::parse("NVPTX.td@x.ron@{1}"), file("NVPTX.td", Some("x.ron@{1}")));
+    }
+}

@@ -1,0 +1,225 @@
+//! From a manifest, or the root of an LLVM target, to a [`PatternSet`].
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::PatternSet;
+use super::cpus::CpuTable;
+use super::legality::LegalityRules;
+use super::manifest::{Manifest, folder_of, join_path};
+use super::platform::{Family, Platform};
+use super::ron_file::RonFile;
+use super::subtarget::Subtarget;
+use crate::dag::RegClassId;
+use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
+use crate::tablegen::{self, Progress};
+
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct LoadOptions<'a> {
+    /// Unsaved text, by the path that a file has in [`PatternSet::source_map`].
+    pub edits: BTreeMap<String, String>,
+    pub cancel: Cancel,
+    pub progress: Option<&'a (dyn Fn(Progress<'_>) + Sync)>,
+}
+
+/// Why a set does not load, with the files read so far.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadError {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+}
+
+impl LoadError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { diagnostics: vec![Diagnostic::error(None, message)], sources: SourceMap::default() }
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let texts: Vec<_> =
+            self.diagnostics.iter().map(|error| error.render(&self.sources)).collect();
+        f.write_str(&texts.join("\n\n"))
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+/// Loads the manifest or revision at `path`.
+pub fn load(
+    provider: &dyn SourceProvider,
+    path: &str,
+    options: &LoadOptions,
+) -> Result<PatternSet, LoadError> {
+    with_sources(|sources| {
+        let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
+        let manifest = Manifest::load(&edited, path, sources).map_err(only)?;
+        let revised =
+            |path: &str| options.edit(path).map_or_else(|| manifest.read(provider, path), Ok);
+
+        let mut platform = read_platform(&revised, &manifest, sources).map_err(only)?;
+        let levels = check_levels(&platform, &manifest.cpus).map_err(only)?;
+        let mut set = read_records(&revised, &manifest, options, sources)?;
+        let classes = set.register_classes.iter().enumerate();
+        let classes: Vec<_> =
+            classes.map(|(at, class)| (&*class.name, RegClassId::new(at))).collect();
+        let file = RonFile::read(&revised, &manifest.legality, sources).map_err(only)?;
+        platform.legality = LegalityRules::parse(&file, &classes, &levels).map_err(only)?;
+        set.platform = platform;
+        Ok(set)
+    })
+}
+
+/// The family of the LLVM target whose root is `path`, going by the file's name.
+pub fn upstream_family(path: &str) -> Result<Family, LoadError> {
+    match path.rsplit('/').next() {
+        Some("NVPTX.td") => Ok(Family::Nvptx),
+        Some("AMDGPU.td") => Ok(Family::Gcn),
+        Some("R600.td") => Ok(Family::R600),
+        _ => Err(LoadError::new(format!(
+            "{path} is not the root of an LLVM target; name NVPTX.td, AMDGPU.td or R600.td, or \
+             the .ron manifest of a set"
+        ))),
+    }
+}
+
+/// Loads LLVM's own patterns from `llvm/lib/Target/NAME/ROOT.td`. LLVM keeps its subtarget queries
+/// in C++, so those of `bundled`, a set of the same family, stand in for them.
+pub fn load_upstream(
+    provider: &dyn SourceProvider,
+    path: &str,
+    bundled: &PatternSet,
+    options: &LoadOptions,
+) -> Result<PatternSet, LoadError> {
+    let root = join_path("", path);
+    let folder = folder_of(&root);
+    let llvm = join_path(folder, "../../..");
+    let include = join_path(&llvm, "include");
+    if let Err(error) = provider.read(&root) {
+        return Err(LoadError::new(format!("cannot read {root}: {error}")));
+    }
+    let target = join_path(&include, "llvm/Target/Target.td");
+    if let Err(error) = provider.read(&target) {
+        return Err(LoadError::new(format!("{root} is not in an LLVM tree: {target}: {error}")));
+    }
+    let manifest = Manifest {
+        include_dirs: vec![folder.to_owned(), include, join_path(folder, "..")],
+        roots: vec![root.clone()],
+        ..Manifest::default()
+    };
+    with_sources(|sources| {
+        let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
+        let mut set = read_records(&edited, &manifest, options, sources)?;
+        set.platform = Platform {
+            family: bundled.platform.family,
+            folder: llvm,
+            is_upstream: true,
+            constants: bundled.platform.constants.clone(),
+            cpus: bundled.platform.cpus.clone(),
+            ..Platform::default()
+        };
+        Ok(set)
+    })
+}
+
+/// The `description` of a manifest, without loading its set.
+pub fn describe(provider: &dyn SourceProvider, path: &str) -> Option<String> {
+    Some(Manifest::load(provider, path, &mut SourceMap::default()).ok()?.description)
+}
+
+impl LoadOptions<'_> {
+    fn edit(&self, path: &str) -> Option<String> {
+        self.edits.get(path).cloned()
+    }
+}
+
+impl PatternSet {
+    pub fn family(&self) -> Family {
+        self.platform.family
+    }
+
+    /// Whether these are LLVM's own patterns, which can be matched and compared but not printed.
+    pub fn is_upstream(&self) -> bool {
+        self.platform.is_upstream
+    }
+
+    /// Every file of the set, manifests included.
+    pub fn source_map(&self) -> &SourceMap {
+        &self.sources
+    }
+
+    /// A file's path without the set's own folder: the same in every revision and every copy.
+    pub fn relative_path<'a>(&self, path: &'a str) -> &'a str {
+        let within =
+            path.strip_prefix(&self.platform.folder).and_then(|rest| rest.strip_prefix('/'));
+        within.unwrap_or(path)
+    }
+
+    /// For a cache. Only the same build of the engine can read the bytes back.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a set is plain data")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Option<PatternSet> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
+fn only(diagnostic: Diagnostic) -> Vec<Diagnostic> {
+    vec![diagnostic]
+}
+
+/// Gives the files that `build` read to its set, or to its errors.
+fn with_sources(
+    build: impl FnOnce(&mut SourceMap) -> Result<PatternSet, Vec<Diagnostic>>,
+) -> Result<PatternSet, LoadError> {
+    let mut sources = SourceMap::default();
+    match build(&mut sources) {
+        Ok(mut set) => {
+            set.sources = sources;
+            Ok(set)
+        }
+        Err(diagnostics) => Err(LoadError { diagnostics, sources }),
+    }
+}
+
+fn read_platform(
+    provider: &dyn SourceProvider,
+    manifest: &Manifest,
+    sources: &mut SourceMap,
+) -> Result<Platform, Diagnostic> {
+    Ok(Platform {
+        family: manifest.family,
+        description: manifest.description.clone(),
+        folder: manifest.folder.clone(),
+        constants: manifest.constants.clone(),
+        cpus: CpuTable::parse(&RonFile::read(provider, &manifest.cpus, sources)?)?,
+        ..Platform::default()
+    })
+}
+
+/// Every CPU must resolve, so that a mistake in a derived query shows at once.
+fn check_levels(platform: &Platform, path: &str) -> Result<Vec<Subtarget>, Diagnostic> {
+    let levels = platform.cpus.cpus.iter().map(|cpu| Subtarget::plain(platform, &cpu.name));
+    levels
+        .collect::<Result<_, _>>()
+        .map_err(|why| Diagnostic::error(None, format!("{path}: {why}")))
+}
+
+fn read_records(
+    provider: &dyn SourceProvider,
+    manifest: &Manifest,
+    options: &LoadOptions,
+    sources: &mut SourceMap,
+) -> Result<PatternSet, Vec<Diagnostic>> {
+    let reading = tablegen::Options {
+        include_dirs: manifest.include_dirs.clone(),
+        defines: manifest.defines.clone(),
+        cancel: options.cancel.clone(),
+        progress: options.progress,
+    };
+    let records = tablegen::load(provider, &manifest.roots, &reading, sources).map_err(only)?;
+    PatternSet::from_records(&records, &manifest.kept_fields)
+}
