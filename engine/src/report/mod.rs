@@ -1,1 +1,3 @@
 //! Views of a compilation: listings, graph layout and exports.
+
+pub mod layout;
