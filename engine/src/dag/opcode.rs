@@ -260,6 +260,60 @@ opcodes! {
     DebugTrap "DEBUGTRAP" "debugtrap" "Stops in the debugger."
     ReadCycleCounter "READCYCLECOUNTER" "ReadCycleCounter" "Reads the cycle counter."
     ReadSteadyCounter "READSTEADYCOUNTER" "ReadSteadyCounter" "Reads a clock that ticks at a fixed rate."
+
+    // What selection leaves to the register allocator
+    ImplicitDef "IMPLICIT_DEF" "IMPLICIT_DEF" "A register whose contents do not matter."
+    CopyToRegClass "COPY_TO_REGCLASS" "COPY_TO_REGCLASS" "The same bits in a register of a given class."
+    RegSequence "REG_SEQUENCE" "REG_SEQUENCE" "Gathers values in neighbouring registers, as one tuple."
+    ExtractSubreg "EXTRACT_SUBREG" "EXTRACT_SUBREG" "Some of the registers of a tuple."
+    InsertSubreg "INSERT_SUBREG" "INSERT_SUBREG" "A tuple with some of its registers replaced."
+}
+
+impl Opcode {
+    pub fn is_commutative(self) -> bool {
+        use Opcode::*;
+        matches!(self, Add | Mul | MulHs | MulHu | SMulLoHi | UMulLoHi | And | Or | Xor)
+            || matches!(self, SMin | SMax | UMin | UMax | SAddSat | UAddSat)
+            || matches!(self, SAddO | UAddO | SMulO | UMulO | AddC | FAdd | FMul)
+            || self.is_float_min_max()
+    }
+
+    pub fn is_float_min_max(self) -> bool {
+        use Opcode::*;
+        matches!(self, FMinNum | FMaxNum | FMinNumIeee | FMaxNumIeee)
+            || matches!(self, FMinimum | FMaximum | FMinimumNum | FMaximumNum)
+    }
+
+    pub fn is_extension(self) -> bool {
+        matches!(self, Opcode::SignExtend | Opcode::ZeroExtend | Opcode::AnyExtend)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Opcode::Shl | Opcode::Srl | Opcode::Sra)
+    }
+
+    /// Whether each lane of the result depends only on the same lane of the vector operands.
+    pub fn is_lanewise(self) -> bool {
+        // The table above lists these together.
+        (Opcode::Add..=Opcode::FpToUIntSat).contains(&self)
+            || matches!(self, Opcode::Freeze | Opcode::AddrSpaceCast)
+    }
+
+    /// A leaf that becomes an operand of its user's instruction, not an instruction of its own.
+    pub fn is_operand_leaf(self) -> bool {
+        use Opcode::*;
+        matches!(self, TargetConstant | TargetConstantFp | TargetGlobalAddress | TargetFrameIndex)
+            || matches!(self, TargetExternalSymbol | BasicBlock | Register | CondCode | TypeOperand)
+    }
+
+    /// Whether instruction selection has nothing left to do for this kind of node.
+    pub fn is_selected(self) -> bool {
+        use Opcode::*;
+        self.is_operand_leaf()
+            || matches!(self, Machine(_) | EntryToken | TokenFactor | CopyFromReg | CopyToReg)
+            || matches!(self, InlineAsm | ImplicitDef | CopyToRegClass | RegSequence)
+            || matches!(self, ExtractSubreg | InsertSubreg)
+    }
 }
 
 impl Serialize for Opcode {
