@@ -206,6 +206,11 @@ impl Dag {
         self.ambient = Ambient { subject, origins: origins.clone(), order: *order, fast_math };
     }
 
+    /// The IR instruction being worked on.
+    pub fn current_origin(&self) -> Option<InstId> {
+        self.ambient.origins.first().copied()
+    }
+
     /// The flags that a new floating-point node gets unless it is given others.
     pub fn fast_math(&self) -> Flags {
         self.ambient.fast_math
@@ -255,7 +260,9 @@ impl Dag {
     /// Makes the users of `old` use `new`. Nodes of the open step keep `old`, so that a
     /// replacement may be built on what it replaces.
     pub fn replace(&mut self, old: Value, new: Value) {
-        debug_assert_eq!(old.ty, new.ty, "replacing {:?} by {:?}", self[old], self[new]);
+        // Selection drops bitcasts within a register class, so there the types may differ.
+        let fits = old.ty == new.ty || self.phase == Phase::Select;
+        debug_assert!(fits, "replacing {:?} by {:?}", self[old], self[new]);
         let mut merges = vec![(old, new, false)];
         while let Some((old, new, is_merge)) = merges.pop() {
             if old == new {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::ValueType;
-use crate::ir::AtomicOrdering;
+use crate::ir::Ordering;
 
 /// How a load fills the bits of its result that memory did not supply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +26,7 @@ bitflags::bitflags! {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Atomicity {
-    pub ordering: AtomicOrdering,
+    pub ordering: Ordering,
     /// The name in `syncscope("…")`; empty for the whole system.
     pub scope: Arc<str>,
 }

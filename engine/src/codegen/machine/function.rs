@@ -1,0 +1,144 @@
+use std::ops::{Index, IndexMut};
+
+use super::{MachineInst, MachineInstId};
+use crate::dag::{FrameId, MachineBlockId, RegClassId, Register, VReg, ValueType};
+use crate::ir;
+use crate::patterns::{InstructionFlags, PatternSet};
+
+#[derive(Clone, Debug, Default)]
+pub struct MachineBlock {
+    /// `None` for a block that a machine pass added.
+    pub ir_block: Option<ir::BlockId>,
+    /// Phis first, terminators last. As scheduled, every edge has its own branch: no block falls
+    /// through until a pass removes the jump.
+    pub insts: Vec<MachineInst>,
+    pub successors: Vec<MachineBlockId>,
+}
+
+impl MachineBlock {
+    /// The index of the first of the terminators that end the block.
+    pub fn first_terminator(&self, set: &PatternSet) -> usize {
+        let body = self.insts.iter().rposition(|inst| !inst.has(set, InstructionFlags::TERMINATOR));
+        body.map_or(0, |last| last + 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VRegInfo {
+    pub class: RegClassId,
+    pub ty: ValueType,
+    pub divergent: bool,
+    /// Where register allocation put it, for the Registers view.
+    pub assigned: Option<Register>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameObject {
+    pub size: u64,
+    pub align: u64,
+}
+
+/// Index it by [`MachineBlockId`], [`VReg`] or [`FrameId`].
+#[derive(Clone, Debug, Default)]
+pub struct MachineFunction {
+    /// The blocks that are part of the function, in the order to print them; the entry first.
+    pub layout: Vec<MachineBlockId>,
+    /// Each physical register that holds something on entry, with the virtual register that
+    /// stands for it. Scheduling copies them at the start of the entry block.
+    pub live_ins: Vec<(Register, VReg)>,
+    pub frame: Vec<FrameObject>,
+    blocks: Vec<MachineBlock>,
+    registers: Vec<VRegInfo>,
+    numbered: usize,
+}
+
+impl MachineFunction {
+    /// The block is not in the layout yet.
+    pub fn new_block(&mut self, ir_block: Option<ir::BlockId>) -> MachineBlockId {
+        self.blocks.push(MachineBlock { ir_block, ..MachineBlock::default() });
+        MachineBlockId::new(self.blocks.len() - 1)
+    }
+
+    pub fn new_register(&mut self, class: RegClassId, ty: ValueType, divergent: bool) -> VReg {
+        self.registers.push(VRegInfo { class, ty, divergent, assigned: None });
+        VReg::new(self.registers.len() - 1)
+    }
+
+    pub fn new_frame_object(&mut self, size: u64, align: u64) -> FrameId {
+        self.frame.push(FrameObject { size, align });
+        FrameId::new(self.frame.len() - 1)
+    }
+
+    /// The length of a table indexed by [`MachineBlockId`].
+    pub fn block_limit(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The length of a table indexed by [`VReg`].
+    pub fn register_limit(&self) -> usize {
+        self.registers.len()
+    }
+
+    /// The length of a table indexed by [`MachineInstId`].
+    pub fn instruction_limit(&self) -> usize {
+        self.numbered
+    }
+
+    /// In layout order.
+    pub fn instructions(&self) -> impl Iterator<Item = &MachineInst> {
+        self.layout.iter().flat_map(|&block| &self[block].insts)
+    }
+
+    /// In no particular order.
+    pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut MachineInst> {
+        self.blocks.iter_mut().flat_map(|block| &mut block.insts)
+    }
+
+    /// By [`MachineBlockId`].
+    pub fn predecessors(&self) -> Vec<Vec<MachineBlockId>> {
+        let mut predecessors = vec![Vec::new(); self.blocks.len()];
+        for &block in &self.layout {
+            for successor in &self[block].successors {
+                predecessors[successor.index()].push(block);
+            }
+        }
+        predecessors
+    }
+
+    /// Gives an identity to each instruction that has none, or that shares one with another.
+    pub(in crate::codegen) fn number_instructions(&mut self) {
+        let mut taken = vec![false; self.numbered];
+        for block in &self.layout {
+            for inst in &mut self.blocks[block.index()].insts {
+                if inst.id.is_none_or(|id| std::mem::replace(&mut taken[id.index()], true)) {
+                    inst.id = Some(MachineInstId::new(self.numbered));
+                    self.numbered += 1;
+                }
+            }
+        }
+    }
+}
+
+macro_rules! indexed_by {
+    ($($id:ty => $table:ident: $item:ty,)*) => {$(
+        impl Index<$id> for MachineFunction {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for MachineFunction {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+indexed_by! {
+    MachineBlockId => blocks: MachineBlock,
+    VReg => registers: VRegInfo,
+    FrameId => frame: FrameObject,
+}

@@ -1,0 +1,30 @@
+//! Machine IR: instructions on registers, in blocks, and the passes over it that targets share.
+
+mod function;
+mod instruction;
+mod print;
+
+pub use function::{FrameObject, MachineBlock, MachineFunction, VRegInfo};
+pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
+pub use print::{expand_inline_asm, expand_syntax, print_machine_ir, register_name};
+pub(super) use print::{part_name, symbol_name};
+
+use super::FunctionContext;
+use crate::dag::Rule;
+use crate::source::Diagnostic;
+
+/// A named step after selection. The code after each one can be inspected.
+pub struct MachinePass {
+    pub rule: Rule,
+    pub run: fn(&mut FunctionContext<'_>) -> Result<(), Diagnostic>,
+}
+
+impl MachinePass {
+    pub const fn new(
+        name: &'static str,
+        why: &'static str,
+        run: fn(&mut FunctionContext<'_>) -> Result<(), Diagnostic>,
+    ) -> Self {
+        Self { rule: Rule::new(name, why), run }
+    }
+}

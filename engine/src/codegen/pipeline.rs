@@ -1,0 +1,220 @@
+//! The whole pipeline: IR passes, then the DAG phases block by block, then machine passes.
+
+use super::combine::Combiner;
+use super::legalize::Legalizer;
+use super::machine::MachineFunction;
+use super::prepare::Uniformity;
+use super::select::{Attempt, InstructionSelector};
+use super::{
+    BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage, build,
+    emit,
+};
+use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
+use crate::ir;
+use crate::source::Diagnostic;
+
+const BUILD: Rule = Rule::new(
+    "build",
+    "Each IR instruction becomes a node or a few; chains keep side effects in order.",
+);
+const SCHEDULE: Rule = Rule::new(
+    "schedule",
+    "The selected nodes are put in the order of their IR, and their results in virtual registers.",
+);
+
+/// How much of the way to keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recording {
+    OutputOnly,
+    Everything,
+}
+
+/// Compiles functions of one module for one subtarget. Threads may share it.
+pub struct Compiler<'a> {
+    pub env: Environment<'a>,
+    combiner: Combiner,
+    legalizer: Legalizer,
+    selector: InstructionSelector,
+}
+
+/// What one run collects, also if it fails.
+struct Run {
+    recording: Recording,
+    blocks: Vec<BlockTrace>,
+    stages: Vec<Stage>,
+}
+
+impl<'a> Compiler<'a> {
+    /// Fails if the set lacks a role or names a selector that the target does not have. The
+    /// diagnostic's span is in the set's sources.
+    pub fn new(env: Environment<'a>) -> Result<Self, Diagnostic> {
+        if let Some(role) = env.target.roles().iter().find(|role| env.set.role(role).is_none()) {
+            let message = format!("no instruction in the pattern set has the role `{role}`");
+            let advice = "the target's Rust rules need one; list the role in an instruction's `Roles`";
+            return Err(Diagnostic::error(None, message).with_note(None, advice));
+        }
+        Ok(Self {
+            env,
+            combiner: Combiner::new(env.target),
+            legalizer: Legalizer::new(env.target),
+            selector: InstructionSelector::new(&env)?,
+        })
+    }
+
+    pub fn compile(&self, function: &ir::Function, recording: Recording) -> FunctionTrace {
+        let mut function = function.clone();
+        let mut preparations = Vec::new();
+        let mut uniformity = None;
+        let mut run = Run { recording, blocks: Vec::new(), stages: Vec::new() };
+        let outcome = self.prepare(&mut function, &mut preparations).map_err(Failure::from).and_then(|()| {
+            let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
+            self.generate(&function, uniformity, &mut run)
+        });
+        let Run { mut blocks, stages, .. } = run;
+        blocks.sort_by_key(|trace| trace.block);
+        FunctionTrace { function, preparations, uniformity, blocks, stages, outcome }
+    }
+
+    /// Runs `inspect` on the DAG of `block` as it stood when selection came to `node`.
+    ///
+    /// Compiling is deterministic, so doing it again up to that moment gives the very state in
+    /// which the choice was made.
+    pub fn replay<T>(
+        &self,
+        trace: &FunctionTrace,
+        block: MachineBlockId,
+        node: NodeId,
+        inspect: impl FnOnce(&mut Context) -> T,
+    ) -> Option<T> {
+        let mut fx = self.begin(&trace.function, trace.uniformity.as_ref()?).ok()?;
+        let mut plan = build::Plan::new(&mut fx).ok()?;
+        for (id, ir_block) in plan.blocks() {
+            if id != block {
+                // A failure elsewhere did not keep the first run from this block either.
+                self.compile_block(&mut fx, &mut plan, id, ir_block).1.ok();
+                continue;
+            }
+            let mut cx = Context::new(&mut fx, id);
+            for &phase in Phase::ALL.iter().filter(|&&phase| phase < Phase::Select) {
+                self.run_phase(&mut cx, phase, &mut plan, ir_block).ok()?;
+            }
+            cx.enter(Phase::Select);
+            self.selector.run(&mut cx, Some(node)).ok()?;
+            let exists = node.index() < cx.node_limit() && cx.is_alive(node);
+            return exists.then(|| inspect(&mut cx));
+        }
+        None
+    }
+
+    /// Every candidate for `node` in the order tried, with why it lost if it did.
+    pub fn explain(&self, trace: &FunctionTrace, block: MachineBlockId, node: NodeId) -> Vec<Attempt> {
+        self.replay(trace, block, node, |cx| self.selector.attempts(cx, node)).unwrap_or_default()
+    }
+
+    fn prepare(&self, function: &mut ir::Function, changed: &mut Vec<Rule>) -> Result<(), Diagnostic> {
+        if let Some(error) = &function.error {
+            return Err(error.clone());
+        }
+        for pass in self.env.target.preparations() {
+            if (pass.run)(function, &self.env)? {
+                changed.push(pass.rule);
+            }
+        }
+        Ok(())
+    }
+
+    fn begin<'f>(
+        &'f self,
+        function: &'f ir::Function,
+        uniformity: &'f Uniformity,
+    ) -> Result<FunctionContext<'f>, Diagnostic> {
+        let state = self.env.target.begin_function(&self.env, function)?;
+        Ok(FunctionContext { env: self.env, function, uniformity, machine: MachineFunction::default(), state })
+    }
+
+    fn generate(&self, function: &ir::Function, uniformity: &Uniformity, run: &mut Run) -> Result<Compiled, Failure> {
+        let mut fx = self.begin(function, uniformity)?;
+        let mut plan = build::Plan::new(&mut fx)?;
+        let mut selected = Ok(());
+        for (block, ir_block) in plan.blocks() {
+            let (trace, outcome) = self.compile_block(&mut fx, &mut plan, block, ir_block);
+            // Later blocks are still worth seeing, unless this one left their inputs unbuilt.
+            let goes_on = outcome.is_ok() || (run.records() && trace.completed.is_some());
+            selected = selected.and(outcome);
+            if run.records() {
+                run.blocks.push(trace);
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        selected?;
+        emit::copy_live_ins(&mut fx.machine);
+        run.finish_stage(SCHEDULE, &mut fx.machine);
+        for pass in self.env.target.machine_passes() {
+            (pass.run)(&mut fx)?;
+            run.finish_stage(pass.rule, &mut fx.machine);
+        }
+        let listing = self.env.target.print_function(&fx)?;
+        Ok(Compiled { name: function.name.clone(), machine: fx.machine, state: fx.state, listing })
+    }
+
+    fn compile_block(
+        &self,
+        fx: &mut FunctionContext,
+        plan: &mut build::Plan,
+        block: MachineBlockId,
+        ir_block: ir::BlockId,
+    ) -> (BlockTrace, Result<(), Failure>) {
+        let mut cx = Context::new(fx, block);
+        let mut completed = None;
+        let outcome = Phase::ALL.into_iter().try_for_each(|phase| {
+            self.run_phase(&mut cx, phase, plan, ir_block)?;
+            completed = Some(phase);
+            Ok(())
+        });
+        let outcome = outcome.and_then(|()| Ok(emit::emit_block(&mut cx)?));
+        (BlockTrace { block, ir_block, journal: cx.dag.into_journal(), completed }, outcome)
+    }
+
+    fn run_phase(
+        &self,
+        cx: &mut Context,
+        phase: Phase,
+        plan: &mut build::Plan,
+        ir_block: ir::BlockId,
+    ) -> Result<(), Failure> {
+        if self.env.cancel.is_cancelled() {
+            return Err(cx.error("compiling was cancelled").into());
+        }
+        let types_changed = cx.journal().steps().last().is_some_and(|step| step.phase == Phase::LegalizeTypes);
+        cx.enter(phase);
+        match phase {
+            Phase::Build => {
+                plan.build_block(cx, ir_block)?;
+                cx.commit(Cause::Rule(BUILD));
+            }
+            Phase::CombineTypes if !types_changed => {}
+            Phase::Combine | Phase::CombineTypes | Phase::CombineLegal => {
+                self.combiner.run(cx, &self.legalizer)?;
+            }
+            Phase::LegalizeTypes => self.legalizer.legalize_types(cx)?,
+            Phase::LegalizeOperations => self.legalizer.legalize_operations(cx)?,
+            Phase::Select => self.selector.run(cx, None)?,
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    fn records(&self) -> bool {
+        self.recording == Recording::Everything
+    }
+
+    fn finish_stage(&mut self, pass: Rule, code: &mut MachineFunction) {
+        code.number_instructions();
+        if self.records() {
+            self.stages.push(Stage { pass, code: code.clone() });
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The one form of every DAG rule written in Rust: combines, expansions, a target's lowerings, and
+//! what it selects without a pattern.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use crate::dag::{Cause, Node, Opcode, Rule, Value};
+use crate::source::Diagnostic;
+
+/// Looks at a node and returns what should take its place, or `None` to pass.
+///
+/// For a node with several results it returns [`crate::dag::Dag::merge`] of their replacements, or
+/// the first result of a node with the same results. It may create nodes and then pass; they are
+/// forgotten. It never replaces anything itself, except through [`Context::also_replace`].
+pub type Apply = fn(&mut Context<'_>, &Node) -> Option<Value>;
+
+pub struct Rewrite {
+    pub rule: Rule,
+    /// The kinds of node that it is tried on.
+    pub on: &'static [Opcode],
+    pub apply: Apply,
+}
+
+impl Rewrite {
+    /// `name` is in kebab case. `why` is one sentence for a student who has just seen it happen.
+    pub const fn new(name: &'static str, on: &'static [Opcode], why: &'static str, apply: Apply) -> Self {
+        Self { rule: Rule::new(name, why), on, apply }
+    }
+}
+
+/// Rules by topic. They are tried in the order listed, and the first that applies wins.
+pub type RuleGroups = &'static [&'static [Rewrite]];
+
+/// Rules by the opcode that they are tried on.
+pub(super) struct RuleTable(FxHashMap<Opcode, Vec<&'static Rewrite>>);
+
+impl RuleTable {
+    pub fn new(groups: RuleGroups) -> Self {
+        let mut table: FxHashMap<Opcode, Vec<&'static Rewrite>> = FxHashMap::default();
+        for rewrite in groups.iter().copied().flatten() {
+            for &opcode in rewrite.on {
+                table.entry(opcode).or_default().push(rewrite);
+            }
+        }
+        Self(table)
+    }
+
+    pub fn on(&self, opcode: Opcode) -> &[&'static Rewrite] {
+        self.0.get(&opcode).map_or(&[], Vec::as_slice)
+    }
+
+    /// Applies the first rule that takes `node`, and says whether one did.
+    pub fn apply(&self, cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
+        for rewrite in self.on(node.opcode) {
+            if let Some(replacement) = cx.attempt(node, rewrite.apply)? {
+                cx.finish(node, replacement, Cause::Rule(rewrite.rule));
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A phase may take this many steps for each node that it starts with, and this many besides.
+const STEPS_PER_NODE: usize = 200;
+const SPARE_STEPS: usize = 200_000;
+
+/// The length of journal at which the phase that now begins is taken to be going in circles.
+pub(super) fn step_limit(cx: &Context) -> usize {
+    cx.journal().steps().len() + STEPS_PER_NODE * cx.node_limit() + SPARE_STEPS
+}
+
+impl Context<'_> {
+    /// Runs a rule. If it gives a replacement, [`Context::finish`] or [`Context::abandon`] follows.
+    pub(super) fn attempt(
+        &mut self,
+        node: &Node,
+        apply: impl FnOnce(&mut Self, &Node) -> Option<Value>,
+    ) -> Result<Option<Value>, Diagnostic> {
+        self.work_on(node.id);
+        let replacement = apply(self, node).filter(|value| value.node != node.id);
+        if replacement.is_none() || self.failure.is_some() {
+            self.abandon();
+        }
+        self.failure.take().map_or(Ok(replacement), Err)
+    }
+
+    pub(super) fn abandon(&mut self) {
+        self.side_replacements.clear();
+        self.dag.discard();
+    }
+
+    /// Puts `replacement` in the place of `node` and journals the step.
+    pub(super) fn finish(&mut self, node: &Node, replacement: Value, cause: Cause) {
+        let source = self.dag[replacement].clone();
+        for old in node.results() {
+            let new = match source.opcode {
+                _ if node.types.len() == 1 => replacement,
+                Opcode::MergeValues => source[old.result.into()],
+                _ => source.result(old.result.into()),
+            };
+            self.dag.replace(old, new);
+        }
+        for (old, new) in std::mem::take(&mut self.side_replacements) {
+            self.dag.replace(old, new);
+        }
+        self.dag.commit(cause);
+    }
+}

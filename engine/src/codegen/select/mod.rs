@@ -1,0 +1,181 @@
+//! Pattern selection, as LLVM does it.
+//!
+//! Users are selected before their operands, so that a pattern can cover a node together with the
+//! operands that it folds. For each node the target's Rust rules are tried, then the set's
+//! candidates in llvm-tblgen's order; the first that matches wins. Only the winner is recorded.
+//! [`InstructionSelector::attempts`] runs the same matcher again to say why the others lost.
+
+mod host;
+mod matcher;
+mod node_checks;
+mod rejection;
+mod result;
+
+pub use matcher::Match;
+pub use rejection::Rejection;
+
+use smallvec::SmallVec;
+
+use super::rewrite::RuleTable;
+use super::{Context, Environment, Failure, Rewrite, describe_node};
+use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Value};
+use crate::source::{Diagnostic, nearest_names};
+use matcher::Matcher;
+
+/// Where a `ComplexPattern` stands in a match.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub value: Value,
+    /// The node that has `value` as an operand; for an address, the load or store.
+    pub parent: NodeId,
+    pub root: NodeId,
+}
+
+pub type Selected = SmallVec<[Value; 4]>;
+
+/// The Rust code that a `ComplexPattern` names in its `SelectFunc`.
+pub struct Selector {
+    pub name: &'static str,
+    pub code: SelectorCode,
+}
+
+#[derive(Clone, Copy)]
+pub enum SelectorCode {
+    /// Gives one value for each of the complex pattern's operands. It may create nodes, selected
+    /// or not.
+    OnNode(fn(&mut Context<'_>, Site) -> Option<Selected>),
+    /// Accepts only constants, and gives one `i32` immediate. A review can call it too.
+    OnImmediate(fn(Constant) -> Option<i64>),
+}
+
+impl Selector {
+    pub const fn new(name: &'static str, code: fn(&mut Context<'_>, Site) -> Option<Selected>) -> Self {
+        Self { name, code: SelectorCode::OnNode(code) }
+    }
+}
+
+/// One candidate for a node.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub pattern: PatternId,
+    /// The first one that is `Ok` won, unless a Rust rule took the node before any pattern.
+    pub outcome: Result<Match, Rejection>,
+}
+
+const COMMON_RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "select-undef",
+        &[Opcode::Undef],
+        "An undefined value needs a register but no instruction.",
+        |cx, node| Some(cx.multi(Opcode::ImplicitDef, &node.types, &[])),
+    ),
+    Rewrite::new(
+        "drop-marker",
+        &[Opcode::AssertSext, Opcode::AssertZext, Opcode::Freeze],
+        "The node only told the combiner something; the register holds the same bits.",
+        |_, node| Some(node[0]),
+    ),
+];
+
+pub(super) struct InstructionSelector {
+    target_rules: RuleTable,
+    common_rules: RuleTable,
+    /// By `ComplexPatternId`.
+    selectors: Vec<Option<SelectorCode>>,
+}
+
+impl InstructionSelector {
+    pub fn new(env: &Environment) -> Result<Self, Diagnostic> {
+        let known = env.target.selectors();
+        let mut selectors = Vec::new();
+        for complex in &env.set.complex_patterns {
+            let Some(selector) = known.iter().find(|selector| complex.selector == selector.name) else {
+                let message = format!("this target has no selector named `{}`", complex.selector);
+                let nearest = nearest_names(&complex.selector, known.iter().map(|selector| selector.name));
+                let notes = nearest.into_iter().map(|name| format!("there is `{name}`"));
+                let error = Diagnostic::error(complex.span, message);
+                return Err(notes.fold(error, |error, note| error.with_note(None, note)));
+            };
+            selectors.push(Some(selector.code));
+        }
+        let target_rules = RuleTable::new(env.target.selections());
+        Ok(Self { target_rules, common_rules: RuleTable::new(&[COMMON_RULES]), selectors })
+    }
+
+    /// Selects the whole DAG, or stops just before `stop_at` would be selected.
+    pub fn run(&self, cx: &mut Context, stop_at: Option<NodeId>) -> Result<(), Failure> {
+        let mut matcher = Matcher::new(cx.env.set, &self.selectors);
+        let mut waiting = cx.topological_order();
+        let limit = super::rewrite::step_limit(cx);
+        while let Some(id) = waiting.pop() {
+            if !cx.is_alive(id) || cx[id].opcode.is_selected() {
+                continue;
+            }
+            if Some(id) == stop_at {
+                break;
+            }
+            let (node, first_new) = (cx[id].clone(), cx.node_limit());
+            if !self.select(cx, &mut matcher, &node)? {
+                return Err(cannot_select(cx, &node));
+            }
+            if cx.journal().steps().len() > limit {
+                return Err(cx.error("selection does not end: rules or patterns undo each other").into());
+            }
+            // The node itself survives if what replaced it is built on it.
+            waiting.push(id);
+            waiting.extend((first_new..cx.node_limit()).map(NodeId::new));
+        }
+        cx.take_touched();
+        Ok(())
+    }
+
+    fn select(&self, cx: &mut Context, matcher: &mut Matcher, node: &Node) -> Result<bool, Diagnostic> {
+        if self.target_rules.apply(cx, node)? || self.common_rules.apply(cx, node)? {
+            return Ok(true);
+        }
+        for &pattern in cx.env.set.candidates(node.opcode) {
+            if !matcher.root_type_fits(pattern, node) {
+                continue;
+            }
+            let replacement = cx.attempt(node, |cx, node| {
+                let found = matcher.try_pattern(cx, pattern, node).ok()?;
+                result::instantiate(cx, pattern, node, &found)
+            })?;
+            if let Some(replacement) = replacement {
+                cx.finish(node, replacement, Cause::Pattern(pattern));
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn attempts(&self, cx: &mut Context, node: NodeId) -> Vec<Attempt> {
+        attempts_with(cx, &mut Matcher::new(cx.env.set, &self.selectors), node)
+    }
+}
+
+/// Tries another set's candidates on a node, such as LLVM's own. Their `ComplexPattern`s are
+/// C++, so they give [`Rejection::UnknownSelector`] once all else has matched.
+pub fn foreign_attempts(cx: &mut Context, set: &crate::patterns::PatternSet, node: NodeId) -> Vec<Attempt> {
+    attempts_with(cx, &mut Matcher::new(set, &[]), node)
+}
+
+fn attempts_with(cx: &mut Context, matcher: &mut Matcher, node: NodeId) -> Vec<Attempt> {
+    let (node, set) = (cx[node].clone(), matcher.set);
+    let attempt = |&pattern: &PatternId| {
+        cx.work_on(node.id);
+        let outcome = matcher.try_pattern(cx, pattern, &node).map(|mut found| {
+            found.forget_pending(cx);
+            found
+        });
+        cx.abandon();
+        Attempt { pattern, outcome }
+    };
+    set.candidates(node.opcode).iter().map(attempt).collect()
+}
+
+fn cannot_select(cx: &mut Context, node: &Node) -> Failure {
+    cx.work_on(node.id);
+    let text = describe_node(cx.env.set, node, |operand| Some(&cx[operand]));
+    Failure { diagnostic: cx.error(format!("cannot select {text}")), unselected: Some((cx.block, node.id)) }
+}

@@ -1,0 +1,162 @@
+//! Everything that the pipeline asks of a back end.
+
+use super::machine::{MachineInst, MachinePass};
+use super::select::Selector;
+use super::{Compiled, Context, Environment, FunctionContext, Listing, RuleGroups, TargetState, prepare};
+use crate::dag::{
+    Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
+};
+use crate::ir;
+use crate::source::Diagnostic;
+
+/// A function's parameters as DAG values.
+pub struct Arguments {
+    pub chain: Value,
+    /// For each parameter, one value for each scalar or vector in its type, in that type. They
+    /// need not be legal.
+    pub values: Vec<Vec<Value>>,
+}
+
+pub struct CallSite<'a> {
+    pub inst: &'a ir::Inst,
+    pub call: &'a ir::Call,
+    pub chain: Value,
+    /// The pointer that an indirect call goes through.
+    pub pointer: Option<Value>,
+    /// In the form of [`Arguments::values`].
+    pub arguments: Vec<Vec<Value>>,
+    /// The scalars and vectors in the result's type.
+    pub result_types: Vec<ValueType>,
+}
+
+pub struct CallResult {
+    pub chain: Value,
+    pub values: Vec<Value>,
+}
+
+/// A back end. It holds no data: what belongs to one function goes in its [`TargetState`].
+///
+/// The methods stand in the order in which the pipeline calls them.
+pub trait Target: Sync {
+    fn semantics(&self) -> &'static dyn NodeSemantics;
+
+    /// The roles by which this target's Rust code finds instructions. A set must have them all.
+    fn roles(&self) -> Vec<String>;
+
+    /// The IR-level passes, in order.
+    fn preparations(&self) -> &'static [prepare::Pass];
+
+    /// Called once the IR is prepared.
+    fn begin_function(&self, env: &Environment, function: &ir::Function) -> Result<TargetState, Diagnostic>;
+
+    // Building the DAG
+
+    /// Called first in the entry block. Registers that hold something on entry go in
+    /// [`super::machine::MachineFunction::live_ins`].
+    fn lower_arguments(&self, cx: &mut Context) -> Result<Arguments, Diagnostic>;
+
+    /// Returns the chain that ends the block.
+    fn lower_return(&self, cx: &mut Context, chain: Value, values: &[Value]) -> Result<Value, Diagnostic>;
+
+    fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic>;
+
+    /// A first look at every call to `llvm.*`, for old spellings and for intrinsics that become
+    /// something else at once. `None` leaves the call to the builder and the intrinsic table.
+    fn lower_intrinsic(&self, _cx: &mut Context, _site: &CallSite) -> Result<Option<CallResult>, Diagnostic> {
+        Ok(None)
+    }
+
+    /// The class for an inline assembly constraint such as `r`, given an operand of type `ty`.
+    fn constraint_class(&self, _env: &Environment, _code: &str, _ty: ValueType) -> Option<RegClassId> {
+        None
+    }
+
+    // Combining
+
+    /// Tried after the target-independent combines. They may create any node whose types are
+    /// legal for the phase; late ones are legalized as they appear.
+    fn combines(&self) -> RuleGroups;
+
+    /// Whether the target-independent combine named `rule` would do this node more harm than good.
+    fn declines(&self, _cx: &Context, _rule: &str, _node: &Node) -> bool {
+        false
+    }
+
+    /// `Fma` or `FMad`, if `add` is better fused with a product. `Fma` is used only where the
+    /// nodes allow contraction; `FMad` rounds as the pair does and needs no permission.
+    fn fused_multiply_add(&self, _cx: &Context, _add: &Node) -> Option<Opcode> {
+        None
+    }
+
+    /// Whether truncating from `from` to `to` takes no instruction.
+    fn is_truncate_free(&self, _from: ValueType, _to: ValueType) -> bool {
+        false
+    }
+
+    /// Whether zero-extending from `from` to `to` takes no instruction.
+    fn is_zero_extend_free(&self, _from: ValueType, _to: ValueType) -> bool {
+        false
+    }
+
+    // Legalizing
+
+    /// Whether an illegal integer vector should rather get wider lanes than be split.
+    fn widens_lanes_of(&self, _vector: ValueType) -> bool {
+        false
+    }
+
+    /// Whether one instruction can do this access, whose alignment is less than its size.
+    fn allows_misaligned(&self, _env: &Environment, _access: &MemoryAccess) -> bool {
+        false
+    }
+
+    /// Tried on intrinsics and target nodes, and on nodes whose action is `Custom`. That includes
+    /// nodes with an illegal type, before the type is dealt with. If none applies, a node with
+    /// legal types stays as it is; a rule that wants the usual expansion calls
+    /// [`super::legalize::expand`].
+    fn lowerings(&self) -> RuleGroups;
+
+    // Selecting
+
+    /// Tried before the patterns. What they return may hold nodes that are yet to be selected.
+    fn selections(&self) -> RuleGroups;
+
+    /// The code behind the set's `ComplexPattern`s.
+    fn selectors(&self) -> &'static [Selector];
+
+    /// A call without arguments in a code fragment that depends on the function: `doF32FTZ()`.
+    fn function_query(&self, _state: &TargetState, _name: &str) -> Option<i64> {
+        None
+    }
+
+    /// A call in a code fragment with a node as its only argument: `isInlineImmediate(N)`.
+    fn node_query(&self, _env: &Environment, _dag: &Dag, _name: &str, _value: Value) -> Option<i64> {
+        None
+    }
+
+    /// The number that `getSyncScopeID()` gives for a named scope; 0 and 1 are taken.
+    fn sync_scope_id(&self, _name: &str) -> Option<u8> {
+        None
+    }
+
+    // After selection
+
+    /// The class of a part of a register of class `whole`, if that does not follow from its type.
+    fn class_of_part(&self, _env: &Environment, _whole: RegClassId, _part: SubRegister) -> Option<RegClassId> {
+        None
+    }
+
+    /// In order. The first sees SSA form; the last leaves what [`Target::print_function`] prints.
+    fn machine_passes(&self) -> &'static [MachinePass];
+
+    /// How machine IR shows an operand that a bare number would obscure, such as source modifiers.
+    fn decode_operand(&self, _env: &Environment, _inst: &MachineInst, _index: usize) -> Option<String> {
+        None
+    }
+
+    fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic>;
+
+    /// The whole module around the listings of the `functions` that compiled. It must assemble
+    /// even if others did not. What cannot be printed is left out and reported in `errors`.
+    fn print_module(&self, env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagnostic>) -> String;
+}
