@@ -10,7 +10,9 @@ use crate::dag::{
     Dag, InstructionId, MachineBlockId, Opcode, Phase, RegClassId, Register, VReg, Value, ValueType,
 };
 use crate::ir;
-use crate::patterns::{Action, Legality, PatternSet, Subtarget};
+use crate::patterns::PatternSet;
+use crate::patterns::legality::{Action, Legality};
+use crate::patterns::subtarget::Subtarget;
 use crate::source::{Cancel, Diagnostic};
 
 /// What all functions of one compilation share.
@@ -189,6 +191,10 @@ impl DerefMut for Context<'_> {
     }
 }
 
-fn error_in(function: &ir::Function, at: Option<ir::InstId>, message: impl Into<String>) -> Diagnostic {
+fn error_in(
+    function: &ir::Function,
+    at: Option<ir::InstId>,
+    message: impl Into<String>,
+) -> Diagnostic {
     Diagnostic::error(at.map_or(function.name_span, |id| function[id].span), message)
 }

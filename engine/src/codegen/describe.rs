@@ -2,8 +2,8 @@
 
 use super::machine::{part_name, register_name, symbol_name};
 use crate::dag::{
-    AccessFlags, Extension, Flags, MemoryAccess, Node, Opcode, Payload, Value, ValueType, float_value,
-    sign_extend,
+    AccessFlags, Extension, Flags, MemoryAccess, Node, Opcode, Payload, Value, ValueType,
+    float_value, sign_extend,
 };
 use crate::patterns::PatternSet;
 
@@ -40,13 +40,19 @@ pub fn node_detail(set: &PatternSet, node: &Node) -> String {
 
 /// One line of a dump: `t5: i32 = add nsw t2, Constant:i32<7>`. `find` gives an operand's node;
 /// constants and the like are spelled in place.
-pub fn describe_node<'a>(set: &PatternSet, node: &Node, find: impl Fn(Value) -> Option<&'a Node>) -> String {
+pub fn describe_node<'a>(
+    set: &PatternSet,
+    node: &Node,
+    find: impl Fn(Value) -> Option<&'a Node>,
+) -> String {
     let angled = |node| match node_detail(set, node) {
         detail if detail.is_empty() => detail,
         detail => format!("<{detail}>"),
     };
     let operand = |&value: &Value| match find(value) {
-        Some(leaf) if leaf.ty() == ValueType::CHAIN && leaf.opcode.is_operand_leaf() => node_detail(set, leaf),
+        Some(leaf) if leaf.ty() == ValueType::CHAIN && leaf.opcode.is_operand_leaf() => {
+            node_detail(set, leaf)
+        }
         Some(leaf) if leaf.opcode.is_operand_leaf() || leaf.bits().is_some() => {
             format!("{}:{}{}", node_title(set, leaf), value.ty, angled(leaf))
         }
@@ -54,7 +60,13 @@ pub fn describe_node<'a>(set: &PatternSet, node: &Node, find: impl Fn(Value) -> 
         _ => format!("t{}:{}", value.node.index(), value.result),
     };
     let types: Vec<String> = node.types.iter().map(ValueType::to_string).collect();
-    let mut text = format!("t{}: {} = {}{}", node.id.index(), types.join(","), node_title(set, node), angled(node));
+    let mut text = format!(
+        "t{}: {} = {}{}",
+        node.id.index(),
+        types.join(","),
+        node_title(set, node),
+        angled(node)
+    );
     for (flag, _) in (node.flags - Flags::DIVERGENCE).iter_names() {
         text = text + " " + &flag.to_lowercase();
     }

@@ -23,7 +23,9 @@ pub fn emit_block(cx: &mut Context) -> Result<(), Diagnostic> {
 }
 
 pub fn copy_live_ins(code: &mut MachineFunction) {
-    let copy = |&(physical, vreg): &(Register, _)| MachineInst::copy(Register::Virtual(vreg), physical, Origin::default());
+    let copy = |&(physical, vreg): &(Register, _)| {
+        MachineInst::copy(Register::Virtual(vreg), physical, Origin::default())
+    };
     let copies: Vec<MachineInst> = code.live_ins.iter().map(copy).collect();
     let entry = code.layout[0];
     code[entry].insts.splice(..0, copies);
@@ -56,7 +58,12 @@ impl Emitter<'_, '_> {
                 let outputs = node.results().zip(&asm.output_classes);
                 let defs = outputs.map(|(value, &class)| self.define(value, Some(class)));
                 let defs = defs.collect::<Result<Vec<_>, _>>()?;
-                self.push(MachineInst::new(MachineOp::InlineAsm(asm.clone()), defs, inputs, self.origin));
+                self.push(MachineInst::new(
+                    MachineOp::InlineAsm(asm.clone()),
+                    defs,
+                    inputs,
+                    self.origin,
+                ));
                 return Ok(());
             }
             (Opcode::CopyFromReg, _) => (MachineOp::Copy, None),
@@ -69,7 +76,10 @@ impl Emitter<'_, '_> {
                 };
                 inputs[0] = Operand::Register(Register::Virtual(whole), Some(part));
                 let env = self.cx.env;
-                (MachineOp::Copy, env.target.class_of_part(&env, self.cx.machine[whole].class, part))
+                (
+                    MachineOp::Copy,
+                    env.target.class_of_part(&env, self.cx.machine[whole].class, part),
+                )
             }
             (Opcode::InsertSubreg, &Payload::SubRegister(part)) => {
                 inputs.push(Operand::Part(part));
@@ -87,19 +97,33 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    fn emit_instruction(&mut self, node: &Node, id: InstructionId, inputs: Vec<Operand>) -> Result<(), Diagnostic> {
+    fn emit_instruction(
+        &mut self,
+        node: &Node,
+        id: InstructionId,
+        inputs: Vec<Operand>,
+    ) -> Result<(), Diagnostic> {
         let instruction = &self.cx.env.set[id];
         if inputs.len() < instruction.ins().len() {
             let (name, wanted, given) = (instruction.name, instruction.ins().len(), inputs.len());
-            return Err(self.cx.error(format!("{name} has {wanted} inputs, but its rule gave it {given}")));
+            return Err(self
+                .cx
+                .error(format!("{name} has {wanted} inputs, but its rule gave it {given}")));
         }
-        let mut results = node.results().filter(|result| result.ty.is_data() || result.ty == ValueType::UNTYPED);
+        let mut results =
+            node.results().filter(|result| result.ty.is_data() || result.ty == ValueType::UNTYPED);
         let mut defs = Vec::new();
         for output in instruction.outs() {
             defs.push(match (results.next(), output.class()) {
                 (Some(value), class) => self.define(value, class)?,
-                (None, Some(class)) => self.cx.machine.new_register(class, ValueType::UNTYPED, node.divergent).into(),
-                (None, None) => return Err(self.cx.error(format!("an output of {} has no type", instruction.name))),
+                (None, Some(class)) => {
+                    self.cx.machine.new_register(class, ValueType::UNTYPED, node.divergent).into()
+                }
+                (None, None) => {
+                    return Err(self
+                        .cx
+                        .error(format!("an output of {} has no type", instruction.name)));
+                }
             });
         }
         let mut inst = MachineInst::new(MachineOp::Instruction(id), defs, inputs, self.origin);
@@ -129,7 +153,8 @@ impl Emitter<'_, '_> {
         });
         let destination = destinations.find(|&vreg| cx.machine[vreg].class == class);
         drop(destinations);
-        let vreg = destination.unwrap_or_else(|| cx.machine.new_register(class, value.ty, divergent));
+        let vreg =
+            destination.unwrap_or_else(|| cx.machine.new_register(class, value.ty, divergent));
         self.operands.insert(value, vreg.into());
         Ok(vreg.into())
     }
@@ -139,7 +164,11 @@ impl Emitter<'_, '_> {
         Ok(match node.payload {
             _ if !node.opcode.is_operand_leaf() => match self.operands.get(&value) {
                 Some(operand) => operand.clone(),
-                None => return Err(self.cx.error("a pattern uses a result that its instruction does not have")),
+                None => {
+                    return Err(self
+                        .cx
+                        .error("a pattern uses a result that its instruction does not have"));
+                }
             },
             Payload::Bits(bits) if value.ty.is_float() => Operand::Float(bits as u64, value.ty),
             Payload::Bits(bits) if value.ty == ValueType::I1 => Operand::Int(bits as i64),

@@ -37,7 +37,10 @@ impl Context<'_> {
             None => return vec![value],
             Some((piece, _)) if ty.is_vector() && !piece.is_vector() => self.lanes(value),
             Some((piece, 2)) if piece.is_vector() => {
-                vec![self.subvector(value, 0, piece.lanes()), self.subvector(value, piece.lanes(), piece.lanes())]
+                vec![
+                    self.subvector(value, 0, piece.lanes()),
+                    self.subvector(value, piece.lanes(), piece.lanes()),
+                ]
             }
             Some((_, 2)) => self.halves(value).to_vec(),
             Some((piece, _)) if piece.lanes() > ty.lanes() => vec![self.pad_lanes(value, piece)],

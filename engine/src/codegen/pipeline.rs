@@ -6,8 +6,8 @@ use super::machine::MachineFunction;
 use super::prepare::Uniformity;
 use super::select::{Attempt, InstructionSelector};
 use super::{
-    BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage, build,
-    emit,
+    BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
+    build, emit,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
@@ -50,7 +50,8 @@ impl<'a> Compiler<'a> {
     pub fn new(env: Environment<'a>) -> Result<Self, Diagnostic> {
         if let Some(role) = env.target.roles().iter().find(|role| env.set.role(role).is_none()) {
             let message = format!("no instruction in the pattern set has the role `{role}`");
-            let advice = "the target's Rust rules need one; list the role in an instruction's `Roles`";
+            let advice =
+                "the target's Rust rules need one; list the role in an instruction's `Roles`";
             return Err(Diagnostic::error(None, message).with_note(None, advice));
         }
         Ok(Self {
@@ -66,10 +67,11 @@ impl<'a> Compiler<'a> {
         let mut preparations = Vec::new();
         let mut uniformity = None;
         let mut run = Run { recording, blocks: Vec::new(), stages: Vec::new() };
-        let outcome = self.prepare(&mut function, &mut preparations).map_err(Failure::from).and_then(|()| {
-            let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
-            self.generate(&function, uniformity, &mut run)
-        });
+        let outcome =
+            self.prepare(&mut function, &mut preparations).map_err(Failure::from).and_then(|()| {
+                let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
+                self.generate(&function, uniformity, &mut run)
+            });
         let Run { mut blocks, stages, .. } = run;
         blocks.sort_by_key(|trace| trace.block);
         FunctionTrace { function, preparations, uniformity, blocks, stages, outcome }
@@ -107,11 +109,20 @@ impl<'a> Compiler<'a> {
     }
 
     /// Every candidate for `node` in the order tried, with why it lost if it did.
-    pub fn explain(&self, trace: &FunctionTrace, block: MachineBlockId, node: NodeId) -> Vec<Attempt> {
+    pub fn explain(
+        &self,
+        trace: &FunctionTrace,
+        block: MachineBlockId,
+        node: NodeId,
+    ) -> Vec<Attempt> {
         self.replay(trace, block, node, |cx| self.selector.attempts(cx, node)).unwrap_or_default()
     }
 
-    fn prepare(&self, function: &mut ir::Function, changed: &mut Vec<Rule>) -> Result<(), Diagnostic> {
+    fn prepare(
+        &self,
+        function: &mut ir::Function,
+        changed: &mut Vec<Rule>,
+    ) -> Result<(), Diagnostic> {
         if let Some(error) = &function.error {
             return Err(error.clone());
         }
@@ -129,10 +140,21 @@ impl<'a> Compiler<'a> {
         uniformity: &'f Uniformity,
     ) -> Result<FunctionContext<'f>, Diagnostic> {
         let state = self.env.target.begin_function(&self.env, function)?;
-        Ok(FunctionContext { env: self.env, function, uniformity, machine: MachineFunction::default(), state })
+        Ok(FunctionContext {
+            env: self.env,
+            function,
+            uniformity,
+            machine: MachineFunction::default(),
+            state,
+        })
     }
 
-    fn generate(&self, function: &ir::Function, uniformity: &Uniformity, run: &mut Run) -> Result<Compiled, Failure> {
+    fn generate(
+        &self,
+        function: &ir::Function,
+        uniformity: &Uniformity,
+        run: &mut Run,
+    ) -> Result<Compiled, Failure> {
         let mut fx = self.begin(function, uniformity)?;
         let mut plan = build::Plan::new(&mut fx)?;
         let mut selected = Ok(());
@@ -187,7 +209,8 @@ impl<'a> Compiler<'a> {
         if self.env.cancel.is_cancelled() {
             return Err(cx.error("compiling was cancelled").into());
         }
-        let types_changed = cx.journal().steps().last().is_some_and(|step| step.phase == Phase::LegalizeTypes);
+        let types_changed =
+            cx.journal().steps().last().is_some_and(|step| step.phase == Phase::LegalizeTypes);
         cx.enter(phase);
         match phase {
             Phase::Build => {

@@ -23,7 +23,12 @@ pub struct Rewrite {
 
 impl Rewrite {
     /// `name` is in kebab case. `why` is one sentence for a student who has just seen it happen.
-    pub const fn new(name: &'static str, on: &'static [Opcode], why: &'static str, apply: Apply) -> Self {
+    pub const fn new(
+        name: &'static str,
+        on: &'static [Opcode],
+        why: &'static str,
+        apply: Apply,
+    ) -> Self {
         Self { rule: Rule::new(name, why), on, apply }
     }
 }

@@ -36,7 +36,8 @@ pub fn schedule(dag: &Dag, set: &PatternSet) -> Vec<NodeId> {
     }
     // A branch's own inputs, such as a copy into a flag register, come before all the branches.
     let (mut body, terminators): (Vec<_>, Vec<_>) = sequence.iter().partition(|&&id| {
-        !is_terminator(id) || dag[id].results().any(|result| result.ty.is_data() && dag.is_used(result))
+        !is_terminator(id)
+            || dag[id].results().any(|result| result.ty.is_data() && dag.is_used(result))
     });
     body.extend(terminators);
     body

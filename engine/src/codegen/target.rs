@@ -2,7 +2,9 @@
 
 use super::machine::{MachineInst, MachinePass};
 use super::select::Selector;
-use super::{Compiled, Context, Environment, FunctionContext, Listing, RuleGroups, TargetState, prepare};
+use super::{
+    Compiled, Context, Environment, FunctionContext, Listing, RuleGroups, TargetState, prepare,
+};
 use crate::dag::{
     Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
@@ -47,7 +49,11 @@ pub trait Target: Sync {
     fn preparations(&self) -> &'static [prepare::Pass];
 
     /// Called once the IR is prepared.
-    fn begin_function(&self, env: &Environment, function: &ir::Function) -> Result<TargetState, Diagnostic>;
+    fn begin_function(
+        &self,
+        env: &Environment,
+        function: &ir::Function,
+    ) -> Result<TargetState, Diagnostic>;
 
     // Building the DAG
 
@@ -56,18 +62,32 @@ pub trait Target: Sync {
     fn lower_arguments(&self, cx: &mut Context) -> Result<Arguments, Diagnostic>;
 
     /// Returns the chain that ends the block.
-    fn lower_return(&self, cx: &mut Context, chain: Value, values: &[Value]) -> Result<Value, Diagnostic>;
+    fn lower_return(
+        &self,
+        cx: &mut Context,
+        chain: Value,
+        values: &[Value],
+    ) -> Result<Value, Diagnostic>;
 
     fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic>;
 
     /// A first look at every call to `llvm.*`, for old spellings and for intrinsics that become
     /// something else at once. `None` leaves the call to the builder and the intrinsic table.
-    fn lower_intrinsic(&self, _cx: &mut Context, _site: &CallSite) -> Result<Option<CallResult>, Diagnostic> {
+    fn lower_intrinsic(
+        &self,
+        _cx: &mut Context,
+        _site: &CallSite,
+    ) -> Result<Option<CallResult>, Diagnostic> {
         Ok(None)
     }
 
     /// The class for an inline assembly constraint such as `r`, given an operand of type `ty`.
-    fn constraint_class(&self, _env: &Environment, _code: &str, _ty: ValueType) -> Option<RegClassId> {
+    fn constraint_class(
+        &self,
+        _env: &Environment,
+        _code: &str,
+        _ty: ValueType,
+    ) -> Option<RegClassId> {
         None
     }
 
@@ -130,7 +150,13 @@ pub trait Target: Sync {
     }
 
     /// A call in a code fragment with a node as its only argument: `isInlineImmediate(N)`.
-    fn node_query(&self, _env: &Environment, _dag: &Dag, _name: &str, _value: Value) -> Option<i64> {
+    fn node_query(
+        &self,
+        _env: &Environment,
+        _dag: &Dag,
+        _name: &str,
+        _value: Value,
+    ) -> Option<i64> {
         None
     }
 
@@ -142,7 +168,12 @@ pub trait Target: Sync {
     // After selection
 
     /// The class of a part of a register of class `whole`, if that does not follow from its type.
-    fn class_of_part(&self, _env: &Environment, _whole: RegClassId, _part: SubRegister) -> Option<RegClassId> {
+    fn class_of_part(
+        &self,
+        _env: &Environment,
+        _whole: RegClassId,
+        _part: SubRegister,
+    ) -> Option<RegClassId> {
         None
     }
 
@@ -150,7 +181,12 @@ pub trait Target: Sync {
     fn machine_passes(&self) -> &'static [MachinePass];
 
     /// How machine IR shows an operand that a bare number would obscure, such as source modifiers.
-    fn decode_operand(&self, _env: &Environment, _inst: &MachineInst, _index: usize) -> Option<String> {
+    fn decode_operand(
+        &self,
+        _env: &Environment,
+        _inst: &MachineInst,
+        _index: usize,
+    ) -> Option<String> {
         None
     }
 
@@ -158,5 +194,10 @@ pub trait Target: Sync {
 
     /// The whole module around the listings of the `functions` that compiled. It must assemble
     /// even if others did not. What cannot be printed is left out and reported in `errors`.
-    fn print_module(&self, env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagnostic>) -> String;
+    fn print_module(
+        &self,
+        env: &Environment,
+        functions: &[&Compiled],
+        errors: &mut Vec<Diagnostic>,
+    ) -> String;
 }

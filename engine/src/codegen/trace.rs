@@ -68,9 +68,9 @@ impl FunctionTrace {
         for (number, stage) in self.stages.iter().enumerate() {
             for inst in stage.code.instructions() {
                 let Some(index) = inst.id.map(MachineInstId::index) else { continue };
-                let is_same = before[index].replace(inst).is_some_and(|old| {
-                    old.op == inst.op && old.operands == inst.operands
-                });
+                let is_same = before[index]
+                    .replace(inst)
+                    .is_some_and(|old| old.op == inst.op && old.operands == inst.operands);
                 if number > 0 && !is_same {
                     passes[index].push(stage.pass);
                 }

@@ -14,7 +14,8 @@ impl Dag {
     /// A node with one result. On floats it gets the fast-math flags of what is being worked on.
     pub fn node(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
         let on_floats = ty.is_float() || operands.first().is_some_and(|first| first.ty.is_float());
-        let computes = opcode.is_lanewise() || matches!(opcode, Opcode::Target(_) | Opcode::Intrinsic(_));
+        let computes =
+            opcode.is_lanewise() || matches!(opcode, Opcode::Target(_) | Opcode::Intrinsic(_));
         let flags = if on_floats && computes { self.fast_math() } else { Flags::empty() };
         self.node_with(opcode, ty, operands, flags)
     }
@@ -31,7 +32,10 @@ impl Dag {
         if (opcode.is_shift() || matches!(opcode, Opcode::Rotl | Opcode::Rotr)) && !ty.is_vector() {
             operands[1] = self.zext_or_trunc(operands[1], self.shift_amount_type(ty));
         }
-        if opcode.is_commutative() && self.is_constant(operands[0]) && !self.is_constant(operands[1]) {
+        if opcode.is_commutative()
+            && self.is_constant(operands[0])
+            && !self.is_constant(operands[1])
+        {
             operands.swap(0, 1);
         }
         self.fold(opcode, ty, &operands)
@@ -135,7 +139,13 @@ impl Dag {
         self.leaf(Opcode::Register, ty, Payload::Register(register))
     }
 
-    pub fn copy_from(&mut self, chain: Value, from: Register, ty: ValueType, divergent: bool) -> Value {
+    pub fn copy_from(
+        &mut self,
+        chain: Value,
+        from: Register,
+        ty: ValueType,
+        divergent: bool,
+    ) -> Value {
         let operands = [chain, self.register(from, ty)];
         let flags = if divergent { Flags::DIVERGENT } else { Flags::empty() };
         self.create(Opcode::CopyFromReg, &[ty, ValueType::CHAIN], &operands, Payload::None, flags)
@@ -164,7 +174,13 @@ impl Dag {
 
     /// The loaded value; [`Dag::chain_of`] gives the chain. If `ty` is wider than the type in
     /// memory and `access` names no extension, the upper bits are undefined.
-    pub fn load(&mut self, ty: ValueType, chain: Value, address: Value, access: MemoryAccess) -> Value {
+    pub fn load(
+        &mut self,
+        ty: ValueType,
+        chain: Value,
+        address: Value,
+        access: MemoryAccess,
+    ) -> Value {
         let extension = match access.extension {
             _ if access.ty == ty => Extension::None,
             Extension::None => Extension::Any,
@@ -175,7 +191,13 @@ impl Dag {
     }
 
     /// Returns the chain.
-    pub fn store(&mut self, chain: Value, value: Value, address: Value, access: MemoryAccess) -> Value {
+    pub fn store(
+        &mut self,
+        chain: Value,
+        value: Value,
+        address: Value,
+        access: MemoryAccess,
+    ) -> Value {
         self.memory_node(Opcode::Store, &[ValueType::CHAIN], &[chain, value, address], access)
     }
 
@@ -345,7 +367,8 @@ impl Dag {
     /// Picks lanes of `x` and `y` joined. The result has as many lanes as `mask`.
     pub fn shuffle(&mut self, x: Value, y: Value, mask: &[Option<u16>]) -> Value {
         let (lanes, ty) = (x.ty.lanes(), x.ty.vector(mask.len() as u32));
-        let picks_from = |first: u32| (first..).zip(mask).all(|(n, m)| m.is_none_or(|m| u32::from(m) == n));
+        let picks_from =
+            |first: u32| (first..).zip(mask).all(|(n, m)| m.is_none_or(|m| u32::from(m) == n));
         if ty == x.ty && !picks_from(0) && !picks_from(lanes) {
             let mask = Payload::Shuffle(mask.into());
             return self.create(Opcode::VectorShuffle, &[ty], &[x, y], mask, Flags::empty());

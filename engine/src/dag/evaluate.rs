@@ -31,11 +31,15 @@ pub fn evaluate(opcode: Opcode, ty: ValueType, operands: &[Constant]) -> Option<
     if ty.bits() > 128 || operands.iter().any(|operand| operand.ty.bits() > 128) {
         return None;
     }
-    let compares = |code: Constant| operands[0].compare(operands[1], super::CondCode::ALL[code.bits as usize]);
+    let compares = |code: self::Constant| {
+        operands[0].compare(operands[1], super::CondCode::ALL[code.bits as usize])
+    };
     let bits = match (opcode, operands) {
         (SetCc, &[_, _, code]) => compares(code).into(),
         (SelectCc, &[_, _, x, y, code]) => (if compares(code) { x } else { y }).bits,
-        (Select | VSelect, &[condition, x, y]) => (if condition.bits & 1 != 0 { x } else { y }).bits,
+        (Select | VSelect, &[condition, x, y]) => {
+            (if condition.bits & 1 != 0 { x } else { y }).bits
+        }
         (Bitcast | Freeze, &[x]) => x.bits,
         _ if ty.is_float() || operands.first()?.ty.is_float() => {
             float::evaluate(opcode, ty, operands)?

@@ -30,7 +30,8 @@ pub fn float_bits(value: f64, ty: ValueType) -> u128 {
 
 /// The number that `bits` encode in `ty`. `None` for an f128, which need not fit.
 pub fn float_value(bits: u128, ty: ValueType) -> Option<f64> {
-    let bits = convert(Constant { bits, ty }, ValueType::F64).filter(|_| ty.element_bits() <= 64)?;
+    let bits =
+        convert(Constant { bits, ty }, ValueType::F64).filter(|_| ty.element_bits() <= 64)?;
     Some(f64::from_bits(bits as u64))
 }
 

@@ -29,7 +29,12 @@ impl Dag {
         }
     }
 
-    fn fold_constants(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Option<Value> {
+    fn fold_constants(
+        &mut self,
+        opcode: Opcode,
+        ty: ValueType,
+        operands: &[Value],
+    ) -> Option<Value> {
         let is_fixed = |&operand: &Value| self.is_constant(operand) || self.is_note(operand);
         if operands.is_empty() || !ty.is_data() || !operands.iter().all(is_fixed) {
             return None;
@@ -76,13 +81,15 @@ impl Dag {
             return self.constant(lanes[0], ty);
         }
         let (lane_type, mask) = (self.lane_type(ty), low_mask(ty.element_bits()));
-        let lanes: Vec<Value> = lanes.iter().map(|&bits| self.constant(bits & mask, lane_type)).collect();
+        let lanes: Vec<Value> =
+            lanes.iter().map(|&bits| self.constant(bits & mask, lane_type)).collect();
         self.build_vector(ty, &lanes)
     }
 
     fn fold_token_factor(&mut self, chains: &[Value]) -> Option<Value> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let needed = chains.iter().copied().filter(|&chain| chain != self.entry() && seen.insert(chain));
+        let needed =
+            chains.iter().copied().filter(|&chain| chain != self.entry() && seen.insert(chain));
         match &needed.collect::<Vec<Value>>()[..] {
             [] => Some(self.entry()),
             [only] => Some(*only),
@@ -91,14 +98,17 @@ impl Dag {
     }
 
     fn fold_unary(&mut self, opcode: Opcode, ty: ValueType, x: Value) -> Option<Value> {
-        let is_cast = opcode.is_extension() || matches!(opcode, Truncate | Bitcast | FpExtend | FpRound);
+        let is_cast =
+            opcode.is_extension() || matches!(opcode, Truncate | Bitcast | FpExtend | FpRound);
         if is_cast && x.ty == ty {
             return Some(x);
         }
         let inner = self.opcode(x);
         if inner == Undef {
             return match opcode {
-                SignExtend | ZeroExtend | Abs | SIntToFp | UIntToFp | Freeze => Some(self.constant(0, ty)),
+                SignExtend | ZeroExtend | Abs | SIntToFp | UIntToFp | Freeze => {
+                    Some(self.constant(0, ty))
+                }
                 AnyExtend | Truncate | Bitcast | FpExtend | FpRound | FNeg | Bswap | BitReverse
                 | FpToSInt | FpToUInt => Some(self.undef(ty)),
                 _ => None,
@@ -130,7 +140,8 @@ impl Dag {
                 Add | Sub | Xor => return Some(self.undef(ty)),
                 BuildPair if x == y => return Some(self.undef(ty)),
                 ExtractElement => return Some(self.undef(ty)),
-                And | Mul | Shl | Srl | Sra | UDiv | SDiv | URem | SRem | UMin | SignExtendInReg => {
+                And | Mul | Shl | Srl | Sra | UDiv | SDiv | URem | SRem | UMin
+                | SignExtendInReg => {
                     return Some(self.constant(0, ty));
                 }
                 Or | UMax => return Some(self.int(-1, ty)),

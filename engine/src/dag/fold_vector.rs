@@ -4,7 +4,12 @@ use super::{Dag, Opcode, Payload, Phase, Value, ValueType, low_mask};
 use Opcode::*;
 
 impl Dag {
-    pub(super) fn fold_vector(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Option<Value> {
+    pub(super) fn fold_vector(
+        &mut self,
+        opcode: Opcode,
+        ty: ValueType,
+        operands: &[Value],
+    ) -> Option<Value> {
         if operands.iter().all(|&operand| self.is_undef(operand)) {
             return Some(self.undef(ty));
         }
@@ -33,7 +38,13 @@ impl Dag {
     }
 
     /// The vector that `parts` were all extracted from, in order.
-    fn whole_source(&self, ty: ValueType, parts: &[Value], extract: Opcode, stride: u32) -> Option<Value> {
+    fn whole_source(
+        &self,
+        ty: ValueType,
+        parts: &[Value],
+        extract: Opcode,
+        stride: u32,
+    ) -> Option<Value> {
         let (source, _) = self.as_op_imm(parts[0], extract)?;
         let is_in_place = |(index, &part): (u128, &Value)| {
             self.as_op_imm(part, extract) == Some((source, index * u128::from(stride)))
@@ -55,7 +66,9 @@ impl Dag {
             }
             (ExtractSubvector, _) => (node[0], index + self.as_uint(node[1])? as u32),
             (VectorShuffle, Payload::Shuffle(mask)) => match mask[index as usize].map(u32::from) {
-                Some(picked) => (node[(picked / vector.ty.lanes()) as usize], picked % vector.ty.lanes()),
+                Some(picked) => {
+                    (node[(picked / vector.ty.lanes()) as usize], picked % vector.ty.lanes())
+                }
                 None => return Some(self.undef(ty)),
             },
             _ => return None,
@@ -83,7 +96,11 @@ impl Dag {
             ConcatVectors => {
                 let size = node[0].ty.lanes() as usize;
                 if start % size + count <= size {
-                    return Some(self.subvector(node[start / size], (start % size) as u32, ty.lanes()));
+                    return Some(self.subvector(
+                        node[start / size],
+                        (start % size) as u32,
+                        ty.lanes(),
+                    ));
                 }
                 let is_whole_parts = start.is_multiple_of(size) && count.is_multiple_of(size);
                 is_whole_parts.then(|| self.concat(&node.operands[start / size..][..count / size]))

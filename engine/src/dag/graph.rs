@@ -245,7 +245,8 @@ impl Dag {
         });
         let links = Links { slots: slots.collect(), uses: SmallVec::new() };
         self.links.push(links);
-        let origins = if is_shared_leaf(&node) { smallvec![] } else { self.ambient.origins.clone() };
+        let origins =
+            if is_shared_leaf(&node) { smallvec![] } else { self.ambient.origins.clone() };
         let (born, order) = (self.journal.steps.len() as u32, self.ambient.order);
         self.journal.history.push(History { born, died: u32::MAX, origins, order });
         self.journal.nodes.push(node);

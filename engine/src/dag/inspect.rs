@@ -15,7 +15,8 @@ impl Dag {
     /// The first `N` operands, if `value` is the first result of an `opcode` node.
     pub fn as_op<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
         let node = &self[value];
-        (node.opcode == opcode && value.result == 0).then(|| node.operands.first_chunk().copied())?
+        (node.opcode == opcode && value.result == 0)
+            .then(|| node.operands.first_chunk().copied())?
     }
 
     /// [`Dag::as_op`] for a value with no other use, which a rewrite therefore gets rid of.

@@ -99,7 +99,8 @@ impl KnownBits {
         let smallest = self.one.wrapping_add(other.one).wrapping_add(carry.into());
         let never_carries = !(largest ^ self.max() ^ other.max());
         let always_carries = smallest ^ self.one ^ other.one;
-        let known = (self.zero | self.one) & (other.zero | other.one) & (never_carries | always_carries);
+        let known =
+            (self.zero | self.one) & (other.zero | other.one) & (never_carries | always_carries);
         Self::new(!smallest & known, smallest & known, self.width)
     }
 
@@ -148,7 +149,11 @@ impl Dag {
                 match node.opcode {
                     And => KnownBits::new(x.zero | y.zero, x.one & y.one, width),
                     Or => KnownBits::new(x.zero & y.zero, x.one | y.one, width),
-                    _ => KnownBits::new(x.zero & y.zero | x.one & y.one, x.zero & y.one | x.one & y.zero, width),
+                    _ => KnownBits::new(
+                        x.zero & y.zero | x.one & y.one,
+                        x.zero & y.one | x.one & y.zero,
+                        width,
+                    ),
                 }
             }
             Add | UAddO | SAddO | AddC => {
@@ -171,7 +176,11 @@ impl Dag {
                 Some(amount) => of(0).shl(amount),
                 None => {
                     let (x, most) = (of(0), of(1).max().min(width.into()) as u32);
-                    KnownBits::new(low_mask(x.trailing_zeros()) | fitting(x.active_bits() + most).zero, 0, width)
+                    KnownBits::new(
+                        low_mask(x.trailing_zeros()) | fitting(x.active_bits() + most).zero,
+                        0,
+                        width,
+                    )
                 }
             },
             Srl => match amount() {
@@ -191,7 +200,9 @@ impl Dag {
             AssertZext => of(0).resize(narrow_width()?).zero_extend(width),
             BuildPair => join(&[of(0), of(1)], width / 2),
             ExtractElement => of(0).slice(self.as_uint(node[1])? as u32 * width, width),
-            FAbs => KnownBits::new(of(0).zero | sign_bit(width), of(0).one & !sign_bit(width), width),
+            FAbs => {
+                KnownBits::new(of(0).zero | sign_bit(width), of(0).one & !sign_bit(width), width)
+            }
             Load | AtomicLoad => {
                 let access = node.memory().filter(|access| access.extension == Extension::Zero)?;
                 fitting(access.ty.element_bits())
@@ -203,11 +214,14 @@ impl Dag {
             ExtractSubvector => of(0),
             ExtractVectorElt => {
                 let index = self.as_lane(node.value()).map(|(_, index)| index);
-                index.map_or_else(|| of(0), |index| self.known_lane(node[0], index, depth)).resize(width)
+                index
+                    .map_or_else(|| of(0), |index| self.known_lane(node[0], index, depth))
+                    .resize(width)
             }
             Bitcast if node[0].ty.element_bits() == width => of(0),
             Bitcast if !node.ty().is_vector() => {
-                let lanes = (0..node[0].ty.lanes()).map(|lane| self.known_lane(node[0], lane, depth));
+                let lanes =
+                    (0..node[0].ty.lanes()).map(|lane| self.known_lane(node[0], lane, depth));
                 join(&lanes.collect::<Vec<_>>(), node[0].ty.element_bits())
             }
             Target(_) | Intrinsic(_) | FrameIndex | GlobalAddress => {

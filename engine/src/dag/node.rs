@@ -50,7 +50,11 @@ pub enum Register {
     /// A physical register that the pattern set defines, such as `VCC`.
     Named(RegisterId),
     /// `count` neighbouring registers of the file with this prefix: `v[2:3]` is `('v', 2, 2)`.
-    Numbered { file: char, first: u16, count: u16 },
+    Numbered {
+        file: char,
+        first: u16,
+        count: u16,
+    },
 }
 
 /// A part of a register or tuple, in bits.
@@ -112,7 +116,10 @@ pub enum Payload {
     Memory(Arc<MemoryAccess>),
     /// For each lane, a lane of the two operands joined, or `None` if it does not matter.
     Shuffle(Arc<[Option<u16>]>),
-    AddressSpaces { from: u32, to: u32 },
+    AddressSpaces {
+        from: u32,
+        to: u32,
+    },
     Asm(Arc<InlineAsm>),
     Class(RegClassId),
     SubRegister(SubRegister),
@@ -158,7 +165,8 @@ impl Node {
     }
 
     pub fn chain_out(&self) -> Option<Value> {
-        self.results().find(|result| result.ty == ValueType::CHAIN && !self.opcode.is_operand_leaf())
+        self.results()
+            .find(|result| result.ty == ValueType::CHAIN && !self.opcode.is_operand_leaf())
     }
 
     /// The operands that patterns see: all but the chain and glue.

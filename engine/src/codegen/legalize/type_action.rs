@@ -30,8 +30,11 @@ impl Environment<'_> {
         }
         let (bits, lanes) = (ty.element_bits(), ty.lanes());
         let with_wider_lanes = || {
-            let widths = (3..=WIDEST_LEGAL_BITS.ilog2()).map(|log| 1 << log).filter(|&width| width > bits);
-            widths.map(|width| ty.with_element(ValueType::int(width))).find(|&wider| self.is_type_legal(wider))
+            let widths =
+                (3..=WIDEST_LEGAL_BITS.ilog2()).map(|log| 1 << log).filter(|&width| width > bits);
+            widths
+                .map(|width| ty.with_element(ValueType::int(width)))
+                .find(|&wider| self.is_type_legal(wider))
         };
         Some(match () {
             _ if ty.is_vector() && lanes == 1 => TypeAction::Scalarize,

@@ -64,7 +64,9 @@ pub fn register_name(set: &PatternSet, register: Register) -> String {
         Register::Virtual(vreg) => format!("%{}", vreg.index()),
         Register::Named(id) => format!("${}", set[id].name.to_lowercase()),
         Register::Numbered { file, first, count: 1 } => format!("${file}{first}"),
-        Register::Numbered { file, first, count } => format!("${file}[{first}:{}]", first + count - 1),
+        Register::Numbered { file, first, count } => {
+            format!("${file}[{first}:{}]", first + count - 1)
+        }
     }
 }
 
@@ -82,7 +84,11 @@ pub(in crate::codegen) fn symbol_name(Symbol { name, offset, relocation }: &Symb
 }
 
 /// In the manner of LLVM's MIR: `%2:B32 = ADD32rr %0, %1`.
-pub fn print_machine_ir(env: &Environment, function: &crate::ir::Function, code: &MachineFunction) -> Listing {
+pub fn print_machine_ir(
+    env: &Environment,
+    function: &crate::ir::Function,
+    code: &MachineFunction,
+) -> Listing {
     let mut listing = Listing::default();
     listing.text(format!("name: {}", function.name.escape_debug()));
     for (index, object) in code.frame.iter().enumerate() {

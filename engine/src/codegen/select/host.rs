@@ -34,7 +34,8 @@ impl DagHost<'_, '_> {
                 Some(Ordering::AcqRel) => 6,
                 Some(Ordering::SeqCst) => 7,
             },
-            NodeQuery::SyncScope => match access.atomic.as_ref().map_or("", |atomic| &atomic.scope) {
+            NodeQuery::SyncScope => match access.atomic.as_ref().map_or("", |atomic| &atomic.scope)
+            {
                 "singlethread" => 0,
                 "" => 1,
                 name => self.0.env.target.sync_scope_id(name)?.into(),

@@ -71,9 +71,15 @@ impl<'a> Matcher<'a> {
         self.set[pattern].source.types.first().is_none_or(|wanted| wanted.accepts(root.ty()))
     }
 
-    pub fn try_pattern(&mut self, cx: &mut Context, id: PatternId, root: &Node) -> Result<Match, Rejection> {
+    pub fn try_pattern(
+        &mut self,
+        cx: &mut Context,
+        id: PatternId,
+        root: &Node,
+    ) -> Result<Match, Rejection> {
         let pattern = &self.set[id];
-        let mut found = Match { bindings: smallvec![None; pattern.bindings.len()], ..Match::default() };
+        let mut found =
+            Match { bindings: smallvec![None; pattern.bindings.len()], ..Match::default() };
         self.deferred.clear();
         for (value, &wanted) in root.results().zip(&pattern.source.types) {
             if !wanted.accepts(value.ty) {
@@ -128,17 +134,28 @@ impl<'a> Matcher<'a> {
         tree.predicates.iter().try_for_each(|call| self.check_node(cx, call, value, found))
     }
 
-    fn check_node(&self, cx: &Context, call: &PredicateCall, value: Value, found: &Match) -> Result<(), Rejection> {
+    fn check_node(
+        &self,
+        cx: &Context,
+        call: &PredicateCall,
+        value: Value,
+        found: &Match,
+    ) -> Result<(), Rejection> {
         let (node, predicate) = (value.node, call.predicate);
         let definition = &self.set[predicate];
-        if let Some(check) = definition.checks.iter().position(|check| !passes(cx, check, &cx[value])) {
+        if let Some(check) =
+            definition.checks.iter().position(|check| !passes(cx, check, &cx[value]))
+        {
             return Err(Rejection::FailedCheck { node, predicate, check });
         }
         let Some(code) = &definition.code else { return Ok(()) };
-        let operand = |binding: &BindingId| found.bindings[binding.index()].map_or(fragment::Value::Null, DagHost::wrap);
+        let operand = |binding: &BindingId| {
+            found.bindings[binding.index()].map_or(fragment::Value::Null, DagHost::wrap)
+        };
         let operands: SmallVec<[fragment::Value; 3]> = call.operands.iter().map(operand).collect();
         let imm_is_ap_int = code.subject == CodeSubject::ApInt;
-        let subject = Subject { node: Some(DagHost::wrap(value)), operands: &operands, imm_is_ap_int };
+        let subject =
+            Subject { node: Some(DagHost::wrap(value)), operands: &operands, imm_is_ap_int };
         match code.fragment.test(&DagHost(cx), &subject) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Rejection::FailedCode { node, predicate }),
@@ -156,7 +173,13 @@ impl<'a> Matcher<'a> {
         self.subtarget_answers[predicate.index()].get_or_insert_with(ask).clone()
     }
 
-    fn run_selector(&self, cx: &mut Context, deferred: &Deferred, root: NodeId, found: &mut Match) -> Result<(), Rejection> {
+    fn run_selector(
+        &self,
+        cx: &mut Context,
+        deferred: &Deferred,
+        root: NodeId,
+        found: &mut Match,
+    ) -> Result<(), Rejection> {
         let &Deferred { selector, operands, value, parent } = deferred;
         let code = self.selectors.get(selector.index()).copied().flatten();
         let selected = match code.ok_or(Rejection::UnknownSelector { value, selector })? {
@@ -191,19 +214,29 @@ fn check_kind(dag: &Dag, kind: &SourceKind, value: Value) -> Result<(), Rejectio
             require(value.result == 0, Rejection::WrongResult { value })
         }
         SourceKind::Int(wanted) => {
-            let bits = dag[value].bits().filter(|_| matches!(opcode, Opcode::Constant | Opcode::TargetConstant));
+            let bits = dag[value]
+                .bits()
+                .filter(|_| matches!(opcode, Opcode::Constant | Opcode::TargetConstant));
             // Patterns write a mask as 0xffffffff as often as -1.
-            let is_equal = |bits| sign_extend(bits, value.ty.bits()) == wanted.into() || bits == wanted as u128;
+            let is_equal = |bits| {
+                sign_extend(bits, value.ty.bits()) == wanted.into() || bits == wanted as u128
+            };
             require(bits.is_some_and(is_equal), Rejection::WrongConstant { node, wanted })
         }
-        SourceKind::CondCode(wanted) => {
-            require(dag.as_cond_code(value) == Some(wanted), Rejection::WrongCondCode { node, wanted })
+        SourceKind::CondCode(wanted) => require(
+            dag.as_cond_code(value) == Some(wanted),
+            Rejection::WrongCondCode { node, wanted },
+        ),
+        SourceKind::Type(wanted) => require(
+            dag.as_type(value) == Some(wanted),
+            Rejection::WrongTypeOperand { node, wanted },
+        ),
+        SourceKind::AllOnesVector => {
+            require(is_splat(u128::MAX), Rejection::WrongConstant { node, wanted: -1 })
         }
-        SourceKind::Type(wanted) => {
-            require(dag.as_type(value) == Some(wanted), Rejection::WrongTypeOperand { node, wanted })
+        SourceKind::AllZerosVector => {
+            require(is_splat(0), Rejection::WrongConstant { node, wanted: 0 })
         }
-        SourceKind::AllOnesVector => require(is_splat(u128::MAX), Rejection::WrongConstant { node, wanted: -1 }),
-        SourceKind::AllZerosVector => require(is_splat(0), Rejection::WrongConstant { node, wanted: 0 }),
         SourceKind::Any { .. } | SourceKind::Register(_) | SourceKind::Complex { .. } => Ok(()),
     }
 }
@@ -218,7 +251,8 @@ fn check_folds(dag: &Dag, covered: &[NodeId]) -> Result<(), Rejection> {
             return Err(Rejection::UsedElsewhere { node });
         }
         let operands = covered.iter().flat_map(|&id| &dag[id].operands);
-        let mut outside: Vec<NodeId> = operands.map(|operand| operand.node).filter(|id| !covered.contains(id)).collect();
+        let mut outside: Vec<NodeId> =
+            operands.map(|operand| operand.node).filter(|id| !covered.contains(id)).collect();
         let mut seen = FxHashSet::default();
         while let Some(id) = outside.pop() {
             if id == node || seen.len() > MAX_FOLD_SEARCH {

@@ -49,7 +49,10 @@ pub enum SelectorCode {
 }
 
 impl Selector {
-    pub const fn new(name: &'static str, code: fn(&mut Context<'_>, Site) -> Option<Selected>) -> Self {
+    pub const fn new(
+        name: &'static str,
+        code: fn(&mut Context<'_>, Site) -> Option<Selected>,
+    ) -> Self {
         Self { name, code: SelectorCode::OnNode(code) }
     }
 }
@@ -89,9 +92,11 @@ impl InstructionSelector {
         let known = env.target.selectors();
         let mut selectors = Vec::new();
         for complex in &env.set.complex_patterns {
-            let Some(selector) = known.iter().find(|selector| complex.selector == selector.name) else {
+            let Some(selector) = known.iter().find(|selector| complex.selector == selector.name)
+            else {
                 let message = format!("this target has no selector named `{}`", complex.selector);
-                let nearest = nearest_names(&complex.selector, known.iter().map(|selector| selector.name));
+                let nearest =
+                    nearest_names(&complex.selector, known.iter().map(|selector| selector.name));
                 let notes = nearest.into_iter().map(|name| format!("there is `{name}`"));
                 let error = Diagnostic::error(complex.span, message);
                 return Err(notes.fold(error, |error, note| error.with_note(None, note)));
@@ -119,7 +124,9 @@ impl InstructionSelector {
                 return Err(cannot_select(cx, &node));
             }
             if cx.journal().steps().len() > limit {
-                return Err(cx.error("selection does not end: rules or patterns undo each other").into());
+                return Err(cx
+                    .error("selection does not end: rules or patterns undo each other")
+                    .into());
             }
             // The node itself survives if what replaced it is built on it.
             waiting.push(id);
@@ -129,7 +136,12 @@ impl InstructionSelector {
         Ok(())
     }
 
-    fn select(&self, cx: &mut Context, matcher: &mut Matcher, node: &Node) -> Result<bool, Diagnostic> {
+    fn select(
+        &self,
+        cx: &mut Context,
+        matcher: &mut Matcher,
+        node: &Node,
+    ) -> Result<bool, Diagnostic> {
         if self.target_rules.apply(cx, node)? || self.common_rules.apply(cx, node)? {
             return Ok(true);
         }
@@ -156,7 +168,11 @@ impl InstructionSelector {
 
 /// Tries another set's candidates on a node, such as LLVM's own. Their `ComplexPattern`s are
 /// C++, so they give [`Rejection::UnknownSelector`] once all else has matched.
-pub fn foreign_attempts(cx: &mut Context, set: &crate::patterns::PatternSet, node: NodeId) -> Vec<Attempt> {
+pub fn foreign_attempts(
+    cx: &mut Context,
+    set: &crate::patterns::PatternSet,
+    node: NodeId,
+) -> Vec<Attempt> {
     attempts_with(cx, &mut Matcher::new(set, &[]), node)
 }
 
@@ -177,5 +193,8 @@ fn attempts_with(cx: &mut Context, matcher: &mut Matcher, node: NodeId) -> Vec<A
 fn cannot_select(cx: &mut Context, node: &Node) -> Failure {
     cx.work_on(node.id);
     let text = describe_node(cx.env.set, node, |operand| Some(&cx[operand]));
-    Failure { diagnostic: cx.error(format!("cannot select {text}")), unselected: Some((cx.block, node.id)) }
+    Failure {
+        diagnostic: cx.error(format!("cannot select {text}")),
+        unselected: Some((cx.block, node.id)),
+    }
 }

@@ -1,8 +1,7 @@
 //! The tests that a fragment declares through fields such as `MemoryVT`.
 
 use crate::dag::{Dag, Extension, MemoryAccess, Node, Opcode};
-use crate::ir::Ordering;
-use crate::patterns::{MemoryOrdering, NodeCheck};
+use crate::patterns::NodeCheck;
 
 pub(super) fn passes(dag: &Dag, check: &NodeCheck, node: &Node) -> bool {
     let access = |test: &dyn Fn(&MemoryAccess) -> bool| node.memory().is_some_and(test);
@@ -21,20 +20,9 @@ pub(super) fn passes(dag: &Dag, check: &NodeCheck, node: &Node) -> bool {
         NodeCheck::AddressSpace(spaces) => access(&|access| spaces.contains(&access.address_space)),
         NodeCheck::MinAlignment(bytes) => access(&|access| access.align >= *bytes),
         NodeCheck::Ordering(orderings) => access(&|access| {
-            access.atomic.as_ref().is_some_and(|atomic| orderings.contains(&as_in_patterns(atomic.ordering)))
+            access.atomic.as_ref().is_some_and(|atomic| orderings.contains(&atomic.ordering))
         }),
         NodeCheck::HasOneUse => dag.has_one_use(node.value()),
         NodeCheck::HasNoUse => !dag.is_used(node.value()),
-    }
-}
-
-fn as_in_patterns(ordering: Ordering) -> MemoryOrdering {
-    match ordering {
-        Ordering::Unordered => MemoryOrdering::Unordered,
-        Ordering::Monotonic => MemoryOrdering::Monotonic,
-        Ordering::Acquire => MemoryOrdering::Acquire,
-        Ordering::Release => MemoryOrdering::Release,
-        Ordering::AcqRel => MemoryOrdering::AcquireRelease,
-        Ordering::SeqCst => MemoryOrdering::SequentiallyConsistent,
     }
 }

@@ -5,27 +5,76 @@ use crate::patterns::{BindingId, ComplexPatternId, NodePredicateId, PatternType,
 /// so a pattern rejected for its subtarget predicate is one that another CPU could use.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rejection {
-    WrongOpcode { node: NodeId, wanted: Opcode },
-    WrongType { value: Value, wanted: PatternType },
+    WrongOpcode {
+        node: NodeId,
+        wanted: Opcode,
+    },
+    WrongType {
+        value: Value,
+        wanted: PatternType,
+    },
     /// The pattern wants the node's first result, and the operand is another.
-    WrongResult { value: Value },
-    TooFewOperands { node: NodeId },
-    WrongConstant { node: NodeId, wanted: i64 },
-    WrongCondCode { node: NodeId, wanted: CondCode },
-    WrongTypeOperand { node: NodeId, wanted: ValueType },
+    WrongResult {
+        value: Value,
+    },
+    TooFewOperands {
+        node: NodeId,
+    },
+    WrongConstant {
+        node: NodeId,
+        wanted: i64,
+    },
+    WrongCondCode {
+        node: NodeId,
+        wanted: CondCode,
+    },
+    WrongTypeOperand {
+        node: NodeId,
+        wanted: ValueType,
+    },
     /// A name that the pattern repeats stands for two different values.
-    NotTheSameValue { binding: BindingId, first: Value, second: Value },
+    NotTheSameValue {
+        binding: BindingId,
+        first: Value,
+        second: Value,
+    },
     /// A built-in check of a fragment, by its index in `checks`.
-    FailedCheck { node: NodeId, predicate: NodePredicateId, check: usize },
+    FailedCheck {
+        node: NodeId,
+        predicate: NodePredicateId,
+        check: usize,
+    },
     /// A fragment's code gave false.
-    FailedCode { node: NodeId, predicate: NodePredicateId },
-    OpaqueCode { node: NodeId, predicate: NodePredicateId, reason: String },
+    FailedCode {
+        node: NodeId,
+        predicate: NodePredicateId,
+    },
+    OpaqueCode {
+        node: NodeId,
+        predicate: NodePredicateId,
+        reason: String,
+    },
     /// A node with a chain can only be folded into its one user.
-    UsedElsewhere { node: NodeId },
+    UsedElsewhere {
+        node: NodeId,
+    },
     /// Something outside the match must happen between this node and the root.
-    OrderedBetween { node: NodeId },
-    Subtarget { predicate: PredicateId },
-    OpaqueSubtarget { predicate: PredicateId, reason: String },
-    SelectorDeclined { value: Value, selector: ComplexPatternId },
-    UnknownSelector { value: Value, selector: ComplexPatternId },
+    OrderedBetween {
+        node: NodeId,
+    },
+    Subtarget {
+        predicate: PredicateId,
+    },
+    OpaqueSubtarget {
+        predicate: PredicateId,
+        reason: String,
+    },
+    SelectorDeclined {
+        value: Value,
+        selector: ComplexPatternId,
+    },
+    UnknownSelector {
+        value: Value,
+        selector: ComplexPatternId,
+    },
 }

@@ -16,13 +16,26 @@ const ORDERED: InstructionFlags = InstructionFlags::MAY_LOAD
     .union(InstructionFlags::SIDE_EFFECTS);
 
 /// The replacement for `root`. A fault in the pattern fails the function.
-pub(super) fn instantiate(cx: &mut Context, id: PatternId, root: &Node, found: &Match) -> Option<Value> {
+pub(super) fn instantiate(
+    cx: &mut Context,
+    id: PatternId,
+    root: &Node,
+    found: &Match,
+) -> Option<Value> {
     let set = cx.env.set;
     let pattern = &set[id];
-    let chained: SmallVec<[Node; 1]> =
-        found.covered.iter().map(|&id| &cx[id]).filter(|node| node.chain_in().is_some()).cloned().collect();
-    let incoming: SmallVec<[Value; 2]> =
-        chained.iter().map(|node| node[0]).filter(|chain| !found.covered.contains(&chain.node)).collect();
+    let chained: SmallVec<[Node; 1]> = found
+        .covered
+        .iter()
+        .map(|&id| &cx[id])
+        .filter(|node| node.chain_in().is_some())
+        .cloned()
+        .collect();
+    let incoming: SmallVec<[Value; 2]> = chained
+        .iter()
+        .map(|node| node[0])
+        .filter(|chain| !found.covered.contains(&chain.node))
+        .collect();
     let instructions = || {
         pattern.result.walk().filter_map(|tree| match tree.kind {
             ResultKind::Instruction(id) if set[id].pseudo.is_none() => Some((tree, &set[id])),
@@ -32,7 +45,10 @@ pub(super) fn instantiate(cx: &mut Context, id: PatternId, root: &Node, found: &
     let ordered = instructions().find(|(_, instruction)| instruction.has(ORDERED));
     let mut builder = Builder {
         chain: (!chained.is_empty()).then(|| cx.token_factor(&incoming)),
-        memory: chained.iter().find(|node| node.memory().is_some()).map(|node| node.payload.clone()),
+        memory: chained
+            .iter()
+            .find(|node| node.memory().is_some())
+            .map(|node| node.payload.clone()),
         main: ordered.or_else(|| instructions().next()).map(|(tree, _)| tree),
         glue: None,
         top: &pattern.result,
@@ -57,7 +73,12 @@ pub(super) fn instantiate(cx: &mut Context, id: PatternId, root: &Node, found: &
         results.push(match new {
             Some(new) => new,
             None if !cx.is_used(old) => cx.undef(old.ty),
-            None => return cx.fail(format!("the result `{}` lacks a value that is used", pattern.result_text)),
+            None => {
+                return cx.fail(format!(
+                    "the result `{}` lacks a value that is used",
+                    pattern.result_text
+                ));
+            }
         });
     }
     for folded in chained.iter().filter(|node| node.id != root.id) {
@@ -95,7 +116,9 @@ impl Builder<'_, '_> {
                     None => value,
                 }
             }
-            ResultKind::Int(value) => self.cx.target_constant(value.into(), ValueType::int(ty.bits().max(1))),
+            ResultKind::Int(value) => {
+                self.cx.target_constant(value.into(), ValueType::int(ty.bits().max(1)))
+            }
             ResultKind::Register(id) => self.cx.register(Register::Named(id), ty),
             ResultKind::Undefined => self.cx.multi(Opcode::ImplicitDef, &[ty], &[]),
             ResultKind::Transform(id) => {
@@ -103,7 +126,9 @@ impl Builder<'_, '_> {
                 self.transform(id, argument)?
             }
             ResultKind::NoRegister | ResultKind::SubRegIndex(_) | ResultKind::RegisterClass(_) => {
-                return self.cx.fail("a pattern's result has a class, an index or `zero_reg` where a value belongs");
+                return self.cx.fail(
+                    "a pattern's result has a class, an index or `zero_reg` where a value belongs",
+                );
             }
         })
     }
@@ -147,7 +172,9 @@ impl Builder<'_, '_> {
             types.push(ValueType::GLUE);
         }
         if types.is_empty() {
-            return self.cx.fail(format!("{} has no result for its pattern to use", instruction.name));
+            return self
+                .cx
+                .fail(format!("{} has no result for its pattern to use", instruction.name));
         }
         let payload = self.memory.clone().filter(|_| is_chained).unwrap_or_default();
         let flags = self.flags(tree);
@@ -166,8 +193,10 @@ impl Builder<'_, '_> {
         let mut glue = self.root.operands.last().copied().filter(|last| last.ty == ValueType::GLUE);
         for &(register, value) in &self.found.in_registers {
             let register = self.cx.register(Register::Named(register), value.ty);
-            let operands: SmallVec<[Value; 4]> = [self.cx.entry(), register, value].into_iter().chain(glue).collect();
-            let copy = self.cx.multi(Opcode::CopyToReg, &[ValueType::CHAIN, ValueType::GLUE], &operands);
+            let operands: SmallVec<[Value; 4]> =
+                [self.cx.entry(), register, value].into_iter().chain(glue).collect();
+            let copy =
+                self.cx.multi(Opcode::CopyToReg, &[ValueType::CHAIN, ValueType::GLUE], &operands);
             glue = Some(self.cx.result(copy, 1));
         }
         glue
@@ -180,7 +209,10 @@ impl Builder<'_, '_> {
             match child.kind {
                 ResultKind::RegisterClass(id) => class = Some(id),
                 ResultKind::SubRegIndex(id) => {
-                    parts.push(SubRegister { offset: set[id].offset as u16, size: set[id].bits as u16 });
+                    parts.push(SubRegister {
+                        offset: set[id].offset as u16,
+                        size: set[id].bits as u16,
+                    });
                 }
                 _ => operands.push(self.build(child)?),
             }
@@ -188,13 +220,24 @@ impl Builder<'_, '_> {
         let (opcode, payload) = match (pseudo, operands.len(), class, &parts[..]) {
             (Pseudo::ImplicitDef, 0, ..) => (Opcode::ImplicitDef, Payload::None),
             (Pseudo::Copy, 1, ..) => (Opcode::CopyToRegClass, Payload::None),
-            (Pseudo::CopyToRegClass, 1, Some(class), _) => (Opcode::CopyToRegClass, Payload::Class(class)),
-            (Pseudo::ExtractSubreg, 1, _, &[part]) => (Opcode::ExtractSubreg, Payload::SubRegister(part)),
-            (Pseudo::InsertSubreg, 2, _, &[part]) => (Opcode::InsertSubreg, Payload::SubRegister(part)),
+            (Pseudo::CopyToRegClass, 1, Some(class), _) => {
+                (Opcode::CopyToRegClass, Payload::Class(class))
+            }
+            (Pseudo::ExtractSubreg, 1, _, &[part]) => {
+                (Opcode::ExtractSubreg, Payload::SubRegister(part))
+            }
+            (Pseudo::InsertSubreg, 2, _, &[part]) => {
+                (Opcode::InsertSubreg, Payload::SubRegister(part))
+            }
             (Pseudo::RegSequence, count, Some(class), _) if count == parts.len() => {
                 (Opcode::RegSequence, Payload::Tuple(class, parts.into()))
             }
-            _ => return self.cx.fail(format!("a pattern gives {} the wrong operands", set[set.pseudo(pseudo)].name)),
+            _ => {
+                return self.cx.fail(format!(
+                    "a pattern gives {} the wrong operands",
+                    set[set.pseudo(pseudo)].name
+                ));
+            }
         };
         let flags = self.flags(tree);
         Some(self.cx.create(opcode, &[ty], &operands, payload, flags))
@@ -208,7 +251,9 @@ impl Builder<'_, '_> {
             Ok(fragment::Value::Constant(fragment::Constant { bits, ty, is_target: true })) => {
                 return Some(self.cx.target_constant(bits as i128, ty));
             }
-            Ok(fragment::Value::Constant(constant)) => return Some(self.cx.constant(constant.bits, constant.ty)),
+            Ok(fragment::Value::Constant(constant)) => {
+                return Some(self.cx.constant(constant.bits, constant.ty));
+            }
             Ok(_) => "it returns no node".to_owned(),
             Err(opaque) => opaque.0,
         };
