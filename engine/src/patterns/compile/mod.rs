@@ -1,16 +1,71 @@
 //! From TableGen records to a [`PatternSet`].
+//!
+//! The tables come first: types, registers, instructions, nodes and intrinsics. Then each pattern
+//! has its fragments inlined (`expand`), its types inferred (`infer`), its commuted forms added
+//! (`variants`), and is written out as plain data (`lower`).
+
+mod asm;
+mod catalog;
+mod constraints;
+mod expand;
+mod infer;
+mod instructions;
+mod intrinsics;
+mod lower;
+mod measure;
+mod node_checks;
+mod registers;
+mod rules;
+mod tree;
+mod types;
+mod variants;
 
 use super::PatternSet;
 use super::platform::KeptFields;
 use crate::source::Diagnostic;
 use crate::tablegen::Records;
+use catalog::Catalog;
+
+/// One mistake in a multiclass can break thousands of patterns.
+const MAX_ERRORS: usize = 20;
+
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 impl PatternSet {
     /// The caller fills in `sources` and `platform`.
     pub(crate) fn from_records(
-        _records: &Records,
-        _kept: &KeptFields,
+        records: &Records,
+        kept: &KeptFields,
     ) -> Result<PatternSet, Vec<Diagnostic>> {
-        Err(vec![Diagnostic::error(None, "the pattern compiler is not built yet")])
+        let mut set = PatternSet::default();
+        let catalog = Catalog::read(records, kept, &mut set).map_err(|error| vec![error])?;
+
+        let mut rules = Vec::new();
+        let mut errors: Vec<Diagnostic> = Vec::new();
+        let mut report = |error: Diagnostic| {
+            if errors.len() < MAX_ERRORS && errors.iter().all(|seen| seen.span != error.span) {
+                errors.push(error);
+            }
+        };
+        let mut reader = rules::Reader::new(&catalog, &set);
+        for record in records.derived_from("Instruction") {
+            reader.read_instruction(record, &mut rules).unwrap_or_else(&mut report);
+        }
+        for record in records.derived_from("Pattern") {
+            reader.read_pat(record, &mut rules).unwrap_or_else(&mut report);
+        }
+        set.warnings = reader.warnings;
+        variants::add_variants(&catalog, &set, &mut rules).unwrap_or_else(&mut report);
+
+        let mut lowering = lower::Lowering::new(&catalog, &mut set);
+        for rule in &rules {
+            lowering.add(rule).unwrap_or_else(&mut report);
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        instructions::infer_flags(&catalog, &mut set);
+        set.build_lookup();
+        Ok(set)
     }
 }

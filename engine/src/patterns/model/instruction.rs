@@ -67,18 +67,19 @@ pub enum Pseudo {
 }
 
 impl Pseudo {
+    pub const NAMES: [(&str, Pseudo); 8] = [
+        ("PHI", Pseudo::Phi),
+        ("INLINEASM", Pseudo::InlineAsm),
+        ("COPY", Pseudo::Copy),
+        ("COPY_TO_REGCLASS", Pseudo::CopyToRegClass),
+        ("IMPLICIT_DEF", Pseudo::ImplicitDef),
+        ("REG_SEQUENCE", Pseudo::RegSequence),
+        ("EXTRACT_SUBREG", Pseudo::ExtractSubreg),
+        ("INSERT_SUBREG", Pseudo::InsertSubreg),
+    ];
+
     pub fn from_name(name: &str) -> Option<Pseudo> {
-        Some(match name {
-            "PHI" => Pseudo::Phi,
-            "INLINEASM" => Pseudo::InlineAsm,
-            "COPY" => Pseudo::Copy,
-            "COPY_TO_REGCLASS" => Pseudo::CopyToRegClass,
-            "IMPLICIT_DEF" => Pseudo::ImplicitDef,
-            "REG_SEQUENCE" => Pseudo::RegSequence,
-            "EXTRACT_SUBREG" => Pseudo::ExtractSubreg,
-            "INSERT_SUBREG" => Pseudo::InsertSubreg,
-            _ => return None,
-        })
+        Self::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, pseudo)| pseudo)
     }
 }
 

@@ -138,12 +138,7 @@ pub struct SourceNode {
 impl SourceNode {
     /// This node and all below it, parents first.
     pub fn walk(&self) -> impl Iterator<Item = &SourceNode> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            pending.extend(node.children.iter().rev());
-            Some(node)
-        })
+        preorder(self, |node| &node.children)
     }
 }
 
@@ -171,7 +166,7 @@ pub enum SourceKind {
     /// `immAllZerosV`
     AllZerosVector,
     /// Whatever the selector accepts. `operands` has one entry for each value that the selector
-    /// gives, with the binding that takes it. `ADDR:$a` binds them as `a`, `a.1` and so on, so the
+    /// gives, with the binding that takes it. `ADDR:$a` binds them as `a.0`, `a.1` and so on; the
     /// node's own binding serves only to compare repeated names.
     Complex {
         pattern: ComplexPatternId,
@@ -271,12 +266,7 @@ pub struct ResultNode {
 impl ResultNode {
     /// This node and all below it, parents first.
     pub fn walk(&self) -> impl Iterator<Item = &ResultNode> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            pending.extend(node.children.iter().rev());
-            Some(node)
-        })
+        preorder(self, |node| &node.children)
     }
 }
 
@@ -341,4 +331,14 @@ pub struct NodeInfo {
     pub properties: NodeProperties,
     pub summary: Option<String>,
     pub span: Span,
+}
+
+/// The nodes of a tree, parents first.
+pub fn preorder<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &T> {
+    let mut pending: SmallVec<[&T; 8]> = smallvec::smallvec![root];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        pending.extend(children(node).iter().rev());
+        Some(node)
+    })
 }

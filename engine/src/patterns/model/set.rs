@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
 use crate::patterns::platform::Platform;
-use crate::source::SourceMap;
+use crate::source::{Diagnostic, SourceMap};
 
 /// Everything that a target's TableGen files define. Index it with any of its ids.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct PatternSet {
     pub(crate) node_predicates: Vec<NodePredicate>,
     pub(crate) transforms: Vec<Transform>,
     pub(crate) complex_patterns: Vec<ComplexPattern>,
+    /// Patterns that were left out because they can never match.
+    pub(crate) warnings: Vec<Diagnostic>,
     lookup: Lookup,
 }
 

@@ -1,0 +1,259 @@
+//! What each record means in a pattern, and the tables that need no patterns.
+
+use super::types::{Mode, TypeSet, Universe};
+use super::{Result, instructions, intrinsics, registers};
+use crate::dag::{InstructionId, Opcode, RegClassId, RegisterId};
+use crate::patterns::fragment::Fragment;
+use crate::patterns::platform::KeptFields;
+use crate::patterns::{
+    ComplexPattern, ComplexPatternId, FieldValue, Fields, Name, NodeInfo, NodeProperties, Origin,
+    PatternSet, Predicate, PredicateId, SubRegIndexId,
+};
+use crate::tablegen::{Record, Records, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Other,
+    ValueType,
+    CondCode,
+    /// An index into [`PatternSet::nodes`].
+    Node(usize),
+    /// An index into [`PatternSet::intrinsics`].
+    Intrinsic(usize),
+    Fragment,
+    Complex(ComplexPatternId),
+    Transform,
+    Instruction(InstructionId),
+    Register(RegisterId),
+    /// A `RegisterClass`, or a `RegisterOperand` of it.
+    Class(RegClassId),
+    SubRegIndex(SubRegIndexId),
+    Operand,
+    Predicate(PredicateId),
+}
+
+pub struct Catalog<'a> {
+    pub records: &'a Records,
+    pub universe: Universe,
+    /// The default mode, then every `HwMode`.
+    pub modes: Vec<Mode<'a>>,
+    /// The types that some register class holds.
+    pub legal: TypeSet,
+    /// By [`RegClassId`].
+    pub class_types: Vec<Vec<Record<'a>>>,
+    /// The classes that hold each register, by [`RegisterId`].
+    pub register_classes: Vec<Vec<RegClassId>>,
+    /// The numbers that llvm-tblgen would give to the intrinsics.
+    pub intrinsic_numbers: Vec<usize>,
+    kinds: Vec<Kind>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn read(records: &'a Records, kept: &KeptFields, set: &mut PatternSet) -> Result<Self> {
+        let named_modes =
+            records.derived_from("HwMode").filter(|mode| mode.name() != "DefaultMode");
+        let mut catalog = Catalog {
+            records,
+            universe: Universe::read(records)?,
+            modes: std::iter::once(None).chain(named_modes.map(Some)).collect(),
+            legal: TypeSet::default(),
+            class_types: Vec::new(),
+            register_classes: Vec::new(),
+            intrinsic_numbers: Vec::new(),
+            kinds: vec![Kind::Other; records.iter().len()],
+        };
+        catalog.classify()?;
+        registers::read(&mut catalog, &kept.register_classes, set)?;
+        set.predicates = each(records, "Predicate", read_predicate)?;
+        set.nodes = each(records, "SDNode", read_node)?;
+        set.complex_patterns = each(records, "ComplexPattern", read_complex_pattern)?;
+        intrinsics::read(&mut catalog, set)?;
+        instructions::read(&catalog, &kept.instructions, set)?;
+        Ok(catalog)
+    }
+
+    fn classify(&mut self) -> Result<()> {
+        let mut mark = |class: &str, kind: fn(usize) -> Kind| {
+            for (index, record) in self.records.derived_from(class).enumerate() {
+                self.kinds[record.id().index()] = kind(index);
+            }
+        };
+        mark("ValueType", |_| Kind::ValueType);
+        mark("CondCode", |_| Kind::CondCode);
+        mark("Operand", |_| Kind::Operand);
+        mark("SDNode", Kind::Node);
+        mark("Intrinsic", Kind::Intrinsic);
+        mark("PatFrags", |_| Kind::Fragment);
+        mark("ComplexPattern", |index| Kind::Complex(ComplexPatternId::new(index)));
+        mark("SDNodeXForm", |_| Kind::Transform);
+        mark("Instruction", |index| Kind::Instruction(InstructionId::new(index)));
+        mark("Register", |index| Kind::Register(RegisterId::new(index)));
+        mark("RegisterClass", |index| Kind::Class(RegClassId::new(index)));
+        mark("SubRegIndex", |index| Kind::SubRegIndex(SubRegIndexId::new(index)));
+        mark("Predicate", |index| Kind::Predicate(PredicateId::new(index)));
+        for operand in self.records.derived_from("RegisterOperand") {
+            self.kinds[operand.id().index()] = self.kind(operand.record("RegClass")?);
+        }
+        Ok(())
+    }
+
+    pub fn kind(&self, record: Record<'_>) -> Kind {
+        self.kinds[record.id().index()]
+    }
+
+    pub fn types_of_class(&self, class: RegClassId, mode: Mode<'_>) -> TypeSet {
+        let types = self.class_types[class.index()].iter();
+        types.fold(TypeSet::default(), |set, &ty| set | self.universe.of(ty, mode))
+    }
+
+    pub fn types_of_register(&self, register: RegisterId, mode: Mode<'_>) -> TypeSet {
+        let classes = self.register_classes[register.index()].iter();
+        classes.fold(TypeSet::default(), |set, &class| set | self.types_of_class(class, mode))
+    }
+
+    /// The types that an entry of `outs` or `ins` takes.
+    pub fn types_of_operand(&self, operand: Record<'_>, mode: Mode<'_>) -> Result<TypeSet> {
+        Ok(match self.kind(operand) {
+            Kind::Class(class) => self.types_of_class(class, mode),
+            _ if operand.get("Type").is_some() => self.universe.of(operand.record("Type")?, mode),
+            _ if operand.is_a("PointerLikeRegClass") => TypeSet::POINTER,
+            _ => self.universe.all,
+        })
+    }
+
+    pub fn registers(&self, record: Record<'_>, field: &str) -> Result<Vec<RegisterId>> {
+        let id = |item| if let Kind::Register(id) = self.kind(item) { Some(id) } else { None };
+        Ok(optional_records(record, field)?.into_iter().filter_map(id).collect())
+    }
+
+    pub fn predicates(&self, record: Record<'_>) -> Result<Vec<PredicateId>> {
+        let id = |item| if let Kind::Predicate(id) = self.kind(item) { Some(id) } else { None };
+        Ok(optional_records(record, "Predicates")?.into_iter().filter_map(id).collect())
+    }
+}
+
+pub fn each<'a, T>(
+    records: &'a Records,
+    class: &str,
+    read: impl FnMut(Record<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    records.derived_from(class).map(read).collect()
+}
+
+// LLVM's versions and our own vocabulary differ in which fields they declare, so most fields are
+// read as optional.
+
+pub fn optional_bit(record: Record<'_>, field: &str) -> Option<bool> {
+    record.get(field)?.as_bit()
+}
+
+pub fn flag(record: Record<'_>, field: &str) -> bool {
+    optional_bit(record, field) == Some(true)
+}
+
+pub fn number(record: Record<'_>, field: &str) -> i64 {
+    record.get(field).and_then(Value::as_int).unwrap_or(0)
+}
+
+pub fn text<'a>(record: Record<'a>, field: &str) -> &'a str {
+    record.get(field).and_then(Value::as_str).unwrap_or("")
+}
+
+pub fn optional_text(record: Record<'_>, field: &str) -> Option<String> {
+    Some(text(record, field)).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+pub fn optional_records<'a>(record: Record<'a>, field: &str) -> Result<Vec<Record<'a>>> {
+    if record.is_set(field) { record.records(field) } else { Ok(Vec::new()) }
+}
+
+pub fn code(record: Record<'_>, field: &str) -> Fragment {
+    Fragment::parse(text(record, field), record.field_span(field))
+}
+
+pub fn origin(record: Record<'_>) -> Origin {
+    let mut instantiations = record.chain();
+    Origin { span: instantiations.remove(0).span, instantiations }
+}
+
+pub fn kept_fields(record: Record<'_>, names: &[Name]) -> Fields {
+    fn convert(value: Value<'_>) -> Option<FieldValue> {
+        Some(match value {
+            Value::Str(text) => FieldValue::Text(Name::new(text)),
+            Value::Record(record) => FieldValue::Text(Name::new(record.name())),
+            Value::List(items) => FieldValue::List(items.iter().filter_map(convert).collect()),
+            _ => FieldValue::Int(value.as_int()?),
+        })
+    }
+    let says_something = |value: &FieldValue| match value {
+        FieldValue::Int(int) => *int != 0,
+        FieldValue::Text(text) => !text.is_empty(),
+        FieldValue::List(items) => !items.is_empty(),
+    };
+    let field = |&name: &Name| Some((name, convert(record.get(&name)?).filter(says_something)?));
+    Fields(names.iter().filter_map(field).collect())
+}
+
+pub fn properties(record: Record<'_>) -> Result<NodeProperties> {
+    let property = |property: Record| match property.name() {
+        "SDNPCommutative" => NodeProperties::COMMUTATIVE,
+        "SDNPAssociative" => NodeProperties::ASSOCIATIVE,
+        "SDNPHasChain" => NodeProperties::HAS_CHAIN,
+        "SDNPOutGlue" => NodeProperties::OUT_GLUE,
+        "SDNPInGlue" => NodeProperties::IN_GLUE,
+        "SDNPOptInGlue" => NodeProperties::OPTIONAL_IN_GLUE,
+        "SDNPMayLoad" => NodeProperties::MAY_LOAD,
+        "SDNPMayStore" => NodeProperties::MAY_STORE,
+        "SDNPSideEffect" => NodeProperties::SIDE_EFFECT,
+        "SDNPMemOperand" => NodeProperties::MEM_OPERAND,
+        "SDNPVariadic" => NodeProperties::VARIADIC,
+        "SDNPWantRoot" => NodeProperties::WANT_ROOT,
+        "SDNPWantParent" => NodeProperties::WANT_PARENT,
+        _ => NodeProperties::empty(),
+    };
+    Ok(optional_records(record, "Properties")?.into_iter().map(property).collect())
+}
+
+fn read_predicate(record: Record<'_>) -> Result<Predicate> {
+    let condition = code(record, "CondString");
+    Ok(Predicate { name: Name::new(record.name()), condition, span: record.span() })
+}
+
+fn opcode(node: Record<'_>) -> Result<Opcode> {
+    node.string("Opcode").map(Opcode::from_qualified_name)
+}
+
+fn read_node(record: Record<'_>) -> Result<NodeInfo> {
+    Ok(NodeInfo {
+        name: Name::new(record.name()),
+        opcode: opcode(record)?,
+        properties: properties(record)?,
+        summary: optional_text(record, "Summary"),
+        span: record.span(),
+    })
+}
+
+fn read_complex_pattern(record: Record<'_>) -> Result<ComplexPattern> {
+    let operand_count = u8::try_from(record.int("NumOperands")?)
+        .map_err(|_| record.error("a ComplexPattern gives from 0 to 255 operands"))?;
+    let mut properties = properties(record)?;
+    if flag(record, "WantsRoot") {
+        properties |= NodeProperties::WANT_ROOT;
+    }
+    if flag(record, "WantsParent") {
+        properties |= NodeProperties::WANT_PARENT;
+    }
+    Ok(ComplexPattern {
+        name: Name::new(record.name()),
+        selector: Name::new(record.string("SelectFunc")?),
+        operand_count: operand_count.into(),
+        roots: record.records("RootNodes")?.into_iter().map(opcode).collect::<Result<_>>()?,
+        properties,
+        complexity: match record.int("Complexity")? {
+            -1 => 3 * i32::from(operand_count),
+            given => given as i32,
+        },
+        summary: optional_text(record, "Summary"),
+        span: record.span(),
+    })
+}
