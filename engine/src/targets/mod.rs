@@ -1,1 +1,3 @@
 //! The NVPTX, GCN and R600 back ends.
+
+mod gcn;

@@ -1,0 +1,1 @@
+// Branches, and the instructions that only the passes after selection emit.

@@ -1,0 +1,32 @@
+// Which levels have what. cpus.ron defines the queries.
+
+foreach generation = [9, 10, 11, 12] in {
+  def "isGFX"#generation#"Plus" : Predicate<"Subtarget->getGeneration() >= "#generation>;
+  def "isBeforeGFX"#generation : Predicate<"Subtarget->getGeneration() < "#generation>;
+}
+def isGFX11Only : Predicate<"Subtarget->getGeneration() == 11">;
+def isGFX90APlus : Predicate<"Subtarget->hasGFX90AInsts()">;
+def isGFX940Plus : Predicate<"Subtarget->hasGFX940Insts()">;
+def isBeforeGFX940 : Predicate<"!Subtarget->hasGFX940Insts()">;
+def isGFX950 : Predicate<"Subtarget->hasGFX950Insts()">;
+def isGFX1250 : Predicate<"Subtarget->hasGFX1250Insts()">;
+def isNotGFX1250 : Predicate<"!Subtarget->hasGFX1250Insts()">;
+
+def isWave32 : Predicate<"Subtarget->isWave32()">;
+def isWave64 : Predicate<"Subtarget->isWave64()">;
+
+foreach feature = ["AddNoCarry", "VOP3PInsts", "MadMacF32Insts", "MadMixInsts", "FmaMixInsts",
+                   "DLInsts", "PackedFP32Ops", "SALUFloatInsts", "BitOp3Insts", "LshlAddU64Inst",
+                   "BF16ConversionInsts", "Dot1Insts", "Dot2Insts", "Dot5Insts", "Dot6Insts",
+                   "Dot7Insts", "Dot8Insts", "Dot9Insts", "Dot10Insts", "MAIInsts",
+                   "FlatGlobalInsts", "AtomicFaddRtnInsts"] in
+  def "Has"#feature : Predicate<"Subtarget->has"#feature#"()">;
+
+def NotHasAddNoCarry : Predicate<"!Subtarget->hasAddNoCarry()">;
+def UseRealTrue16Insts : Predicate<"Subtarget->useRealTrue16Insts()">;
+def D16PreservesUnusedBits : Predicate<"Subtarget->d16PreservesUnusedBits()">;
+def EnableFlatScratch : Predicate<"Subtarget->enableFlatScratch()">;
+def DisableFlatScratch : Predicate<"!Subtarget->enableFlatScratch()">;
+
+// These depend on the function's attributes, not on the level.
+def NoFP32Denormals : Predicate<"flushesF32Denormals()">;
