@@ -4,6 +4,7 @@
 
 mod cli;
 mod files;
+mod llc;
 mod sets;
 mod threads;
 

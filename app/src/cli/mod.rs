@@ -1,7 +1,15 @@
 //! The command line. Each command has a file with its `Args` and a `run` that gives an [`Outcome`].
 
+mod compare;
+mod compile;
+mod explain;
+mod export;
+mod input;
 mod outcome;
 mod output;
+mod progress;
+mod sweep;
+mod targets;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -11,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use outcome::{Failure, Outcome, Status};
 use output::Output;
+use progress::{load_set, spinner};
 
 use crate::threads;
 
@@ -30,6 +39,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Select instructions and print the assembly, the machine IR or the DAGs
+    Compile(compile::Args),
+    /// Say why each instruction was chosen, and why others were not
+    Explain(explain::Args),
+    /// Compile for every CPU of a family, and say why the output changes where it does
+    Sweep(sweep::Args),
+    /// Write an annotated listing or a picture of the DAGs
+    Export(export::Args),
+    /// Show the output beside llc's, aligned
+    Compare(compare::Args),
+    /// List the CPUs, features and bundled pattern sets
+    Targets(targets::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -37,6 +58,12 @@ enum Command {
 impl Command {
     fn run(self) -> Outcome {
         match self {
+            Command::Compile(args) => compile::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Sweep(args) => sweep::run(args),
+            Command::Export(args) => export::run(args),
+            Command::Compare(args) => compare::run(args),
+            Command::Targets(args) => targets::run(args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "isel-explorer", &mut script);

@@ -94,6 +94,15 @@ impl Subtarget {
         self.enabled.contains(name)
     }
 
+    /// The queries that the two answer differently, in order of name.
+    pub fn differences(&self, other: &Subtarget) -> Vec<&str> {
+        let differing =
+            self.answers.iter().filter(|&(name, &answer)| other.query(name) != Some(answer));
+        let mut names: Vec<&str> = differing.map(|(name, _)| name.as_str()).collect();
+        names.sort_unstable();
+        names
+    }
+
     /// Returns the number chosen for each version series, by its query.
     fn apply_flags(
         &mut self,
@@ -107,6 +116,10 @@ impl Subtarget {
             table.check_feature(&flag)?;
             let (name, on) = split_flag(&flag);
             if let Some(feature) = table.feature(name) {
+                // clang lists all that the CPU has anyway, which must not follow to another CPU.
+                if !feature.optional && self.has_feature(&feature.name) == on {
+                    continue;
+                }
                 table.switch(&mut self.enabled, feature, on);
             } else if let Some((series, number)) = table.version(name).filter(|_| on) {
                 let chosen = versions.entry(series.query.clone()).or_insert(number);

@@ -1,3 +1,29 @@
 //! Views of a compilation: listings, graph layout and exports.
+//!
+//! A [`Document`] and a target make a [`Job`], which gives a [`Compilation`]. All else is read
+//! from that.
 
+mod annotation;
+mod choice;
+mod compilation;
+mod document;
+mod explain;
+mod export;
+mod flags;
+mod job;
 pub mod layout;
+mod sweep;
+
+pub use annotation::{IrLine, UserNote};
+pub use compilation::Compilation;
+pub use document::Document;
+pub use explain::{
+    Absence, Candidate, Cure, Decision, PatternSummary, Remedy, Rewrite, UpstreamMatch, Verdict,
+    Why,
+};
+pub use export::{ExportOptions, Format};
+pub use flags::TargetFlags;
+pub use job::Job;
+pub use sweep::{Band, Boundary, Sweep};
+
+pub use crate::dag::{MachineBlockId, NodeId, PatternId, Phase};

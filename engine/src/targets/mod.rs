@@ -1,3 +1,17 @@
 //! The NVPTX, GCN and R600 back ends.
 
 mod gcn;
+
+use crate::codegen::Target;
+use crate::patterns::Family;
+
+/// `None` until the family's back end is written.
+pub(crate) fn for_family(family: Family) -> Option<&'static dyn Target> {
+    match family {
+        Family::Nvptx => None,
+
+        Family::Gcn => None,
+
+        Family::R600 => None,
+    }
+}

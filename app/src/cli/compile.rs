@@ -1,0 +1,63 @@
+use std::borrow::Cow;
+
+use isel_engine::source::Cancel;
+
+use super::input::{IrArgs, conclude};
+use super::{Failure, Outcome, Output, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: IrArgs,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = Emit::Asm)]
+    emit: Emit,
+    /// With --emit mir, the code after this machine pass
+    #[arg(long, value_name = "PASS")]
+    after: Option<String>,
+    /// Print a valid module of the functions that compile, even if others do not
+    #[arg(long)]
+    keep_going: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Emit {
+    /// Assembly
+    Asm,
+    /// Machine IR, as selected and scheduled
+    Mir,
+    /// Each block's DAG after each phase that changed it
+    Dag,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if args.after.is_some() && args.emit != Emit::Mir {
+        return Err(Failure::new("--after needs --emit mir"));
+    }
+    let (job, cancel) = (args.input.job()?, Cancel::default());
+    let compilation =
+        if args.emit == Emit::Asm { job.compile_output(&cancel) } else { job.compile(&cancel) };
+    let outcome = conclude(&compilation);
+    let succeeded = matches!(outcome, Ok(Status::Yes));
+    let passes = compilation.pass_names();
+    if let Some(pass) = args.after.as_deref().filter(|pass| succeeded && !passes.contains(pass)) {
+        return Err(Failure::new(format!(
+            "there is no pass `{pass}`; there are {}",
+            passes.join(", ")
+        )));
+    }
+    // The phases that were reached are what explains a failure.
+    if succeeded || args.keep_going || args.emit != Emit::Asm {
+        let text: Cow<str> = match args.emit {
+            Emit::Asm => compilation.assembly().into(),
+            Emit::Mir => compilation.machine_ir(args.after.as_deref()).into(),
+            Emit::Dag => compilation.dag_text().into(),
+        };
+        args.output.write(&*text)?;
+    }
+    // The process is about to end, and freeing a large compilation takes a while.
+    std::mem::forget(compilation);
+    outcome
+}

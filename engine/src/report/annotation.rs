@@ -1,0 +1,243 @@
+//! The assembly, with what is known about each of its lines.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Compilation, PatternSummary};
+use crate::codegen::machine::{MachineFunction, MachineInst, Operand};
+use crate::codegen::{Compiled, FunctionTrace};
+use crate::dag::{Cause, MachineBlockId, NodeId, Register};
+use crate::ir;
+use crate::source::Span;
+
+/// One instruction of the IR.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct IrLine {
+    pub line: usize,
+    pub text: String,
+    #[serde(skip)]
+    pub span: Span,
+}
+
+impl fmt::Display for IrLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.text)
+    }
+}
+
+/// The user's own remark on a line of the IR.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct UserNote {
+    /// From 1.
+    pub line: usize,
+    pub text: String,
+}
+
+impl UserNote {
+    pub fn new(line: usize, text: impl Into<String>) -> Self {
+        Self { line, text: text.into() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Annotation {
+    pub function: String,
+    #[serde(skip)]
+    pub node: Option<(usize, MachineBlockId, NodeId)>,
+    pub ir: Vec<IrLine>,
+    pub pattern: Option<PatternSummary>,
+    /// The Rust rule or machine pass that made the instruction, where no pattern did.
+    pub rule: Option<&'static str>,
+    pub defines: Vec<&'static str>,
+    pub reads: Vec<&'static str>,
+    /// The machine passes that changed it.
+    pub passes: Vec<&'static str>,
+    pub notes: Vec<String>,
+}
+
+impl Annotation {
+    /// `B32 <- B32, B32`
+    pub fn classes(&self) -> String {
+        match (self.defines.join(", "), self.reads.join(", ")) {
+            (defines, reads) if reads.is_empty() => defines,
+            (defines, reads) => format!("{defines} <- {reads}").trim_start().to_owned(),
+        }
+    }
+
+    /// The pattern with its place, or the rule.
+    pub fn maker(&self) -> String {
+        let pattern = self.pattern.as_ref().map(PatternSummary::to_string);
+        pattern.or(self.rule.map(|rule| format!("rule {rule}"))).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct AnnotatedLine<'a> {
+    pub text: &'a str,
+    #[serde(skip)]
+    pub in_function: bool,
+    /// On the first line of each instruction.
+    #[serde(flatten)]
+    pub annotation: Option<Annotation>,
+}
+
+pub(super) struct AnnotatedListing<'a> {
+    pub lines: Vec<AnnotatedLine<'a>>,
+    /// Notes on lines that gave no instruction.
+    pub loose_notes: Vec<UserNote>,
+}
+
+impl Compilation {
+    pub(super) fn ir_lines(&self, trace: &FunctionTrace, insts: &[ir::InstId]) -> Vec<IrLine> {
+        let document = &self.job.document;
+        let mut spans: Vec<Span> = insts.iter().map(|&id| trace.function[id].span).collect();
+        spans.sort();
+        spans.dedup();
+        let line = |span| {
+            let text = document
+                .source_map()
+                .text(span)
+                .lines()
+                .map(str::trim)
+                .collect::<Vec<_>>()
+                .join(" ");
+            IrLine { line: document.line_of(span), text, span }
+        };
+        spans.into_iter().map(line).collect()
+    }
+
+    /// Each note goes to the first instruction that comes from its line.
+    pub(super) fn annotated(&self, notes: &[UserNote]) -> AnnotatedListing<'_> {
+        let plain = |text| AnnotatedLine { text, in_function: false, annotation: None };
+        let mut lines: Vec<AnnotatedLine> = self.assembly().lines().map(plain).collect();
+        let mut from = 0;
+        for (function, trace) in self.traces.iter().enumerate() {
+            let Ok(compiled) = &trace.outcome else { continue };
+            let own = &compiled.listing.lines;
+            let starts_at = |&start: &usize| {
+                let rest = &lines[start..];
+                rest.len() >= own.len()
+                    && own.iter().zip(rest).all(|(own, line)| own.text == line.text)
+            };
+            // A target prints each listing whole, and mostly in the order of the file.
+            let Some(start) = (from..lines.len()).chain(0..from).find(starts_at) else { continue };
+            from = start + own.len();
+            for (line, annotation) in
+                lines[start..].iter_mut().zip(self.annotate(function, compiled))
+            {
+                (line.in_function, line.annotation) = (true, annotation);
+            }
+        }
+        let mut loose_notes = notes.to_vec();
+        for annotation in lines.iter_mut().filter_map(|line| line.annotation.as_mut()) {
+            let own = loose_notes
+                .extract_if(.., |note| annotation.ir.iter().any(|ir| ir.line == note.line));
+            annotation.notes = own.map(|note| note.text).collect();
+        }
+        AnnotatedListing { lines, loose_notes }
+    }
+
+    /// One entry for each line of the function's listing.
+    fn annotate(&self, function: usize, compiled: &Compiled) -> Vec<Option<Annotation>> {
+        let trace = &self.traces[function];
+        let passes = trace.passes_by_instruction();
+        // Allocation replaces virtual registers, so classes come from the last stage that had them.
+        let mut virtual_form = vec![None; passes.len()];
+        let mut is_scheduled = vec![false; passes.len()];
+        for (number, stage) in trace.stages.iter().enumerate() {
+            for (inst, id) in
+                stage.code.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
+            {
+                is_scheduled[id] |= number == 0;
+                if virtual_form[id].is_none()
+                    || inst.operands.iter().any(|operand| operand.vreg().is_some())
+                {
+                    virtual_form[id] = Some((inst, &stage.code));
+                }
+            }
+        }
+        let annotations = compiled.listing.lines.iter().map(|line| {
+            let id = line.inst?.index();
+            let (inst, code) = virtual_form.get_mut(id)?.take()?;
+            let mut annotation = self.annotation(function, inst, code);
+            annotation.passes = passes[id].iter().map(|pass| pass.name).collect();
+            if !is_scheduled[id] && !annotation.passes.is_empty() {
+                (annotation.pattern, annotation.rule) = (None, Some(annotation.passes.remove(0)));
+            }
+            Some(annotation)
+        });
+        annotations.collect()
+    }
+
+    fn annotation(
+        &self,
+        function: usize,
+        inst: &MachineInst,
+        code: &MachineFunction,
+    ) -> Annotation {
+        let (set, trace) = (&*self.job.set, &self.traces[function]);
+        let origin =
+            inst.origin.node.and_then(|(block, node)| Some((&trace.block(block)?.journal, node)));
+        let cause = origin.map(|(journal, node)| journal.steps()[journal.born(node)].cause);
+        let mut insts: Vec<_> =
+            origin.map(|(journal, node)| journal.origins(node).to_vec()).unwrap_or_default();
+        insts.extend(inst.origin.ir);
+        let class = |operand: &Operand| match operand.register()? {
+            Register::Virtual(vreg) => Some(set[code[vreg].class].name.as_str()),
+            Register::Named(register) => Some(set[register].name.as_str()),
+            Register::Numbered { .. } => None,
+        };
+        Annotation {
+            function: trace.function.name.to_string(),
+            node: inst.origin.node.map(|(block, node)| (function, block, node)),
+            ir: self.ir_lines(trace, &insts),
+            pattern: match cause {
+                Some(Cause::Pattern(id)) => Some(PatternSummary::new(set, id)),
+                _ => None,
+            },
+            rule: match cause {
+                Some(Cause::Pattern(_)) => None,
+                Some(Cause::Rule(rule)) => Some(rule.name),
+                None => trace.stages.first().map(|stage| stage.pass.name),
+            },
+            defines: inst.defs().iter().filter_map(class).collect(),
+            reads: inst.inputs().iter().filter_map(class).collect(),
+            passes: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Each instruction with its IR, its pattern and its register classes.
+    pub fn explanation(&self) -> String {
+        let mut text = String::new();
+        let mut function = None;
+        let listing = self.annotated(&[]);
+        for (line, annotation) in
+            listing.lines.iter().filter_map(|line| Some((line.text, line.annotation.as_ref()?)))
+        {
+            if function.replace(&annotation.function) != Some(&annotation.function) {
+                text +=
+                    &format!("@{} on {}\n\n", annotation.function.escape_debug(), self.job.cpu());
+            }
+            text += &format!("{}\n", line.split_whitespace().collect::<Vec<_>>().join(" "));
+            let mut row = |title: &str, value: &str| {
+                if !value.is_empty() {
+                    text += &format!("  {title:9}{value}\n");
+                }
+            };
+            annotation.ir.iter().for_each(|ir| row("from", &ir.to_string()));
+            if let Some(pattern) = &annotation.pattern {
+                row("pattern", &pattern.to_string());
+                row("", &pattern.source);
+            }
+            row("rule", annotation.rule.unwrap_or_default());
+            row("classes", &annotation.classes());
+            row("passes", &annotation.passes.join(", "));
+            text.push('\n');
+        }
+        text
+    }
+}

@@ -1,0 +1,130 @@
+//! One file of IR, parsed.
+
+use std::sync::Arc;
+
+use super::TargetFlags;
+use crate::ir;
+use crate::source::{Diagnostic, FileId, SourceMap, Span};
+
+/// What people open by mistake: the starts of lines that give it away, and what to tell them.
+const OTHER_LANGUAGES: [(&[&str], &str); 3] = [
+    (
+        &[".version ", ".address_size ", ".visible .entry", ".visible .func"],
+        "this is PTX, not LLVM IR",
+    ),
+    (&[".amdgcn_target", "s_endpgm", "s_setpc_b64"], "this is AMD GPU assembly, not LLVM IR"),
+    (
+        &[
+            "#include",
+            "#define",
+            "__global__",
+            "__device__",
+            "__kernel",
+            "extern \"C\"",
+            "int ",
+            "kernel void ",
+        ],
+        "this is C or C++ source, not LLVM IR; `clang -S -emit-llvm` turns it into IR",
+    ),
+];
+
+/// Cloning shares the text and the parsed module.
+#[derive(Clone, Debug)]
+pub struct Document {
+    sources: Arc<SourceMap>,
+    file: FileId,
+    module: Arc<ir::Module>,
+    diagnostics: Arc<[Diagnostic]>,
+}
+
+impl Document {
+    /// Broken text gives a document with diagnostics, whose sound functions still compile.
+    pub fn parse(path: &str, text: &str) -> Document {
+        let mut sources = SourceMap::default();
+        let file = sources.add(path, text);
+        let (module, mut diagnostics) =
+            (ir::Module::default(), vec![Diagnostic::error(None, "no parser")]);
+        if diagnostics.iter().any(Diagnostic::is_error)
+            && module.functions.is_empty()
+            && let Some(mistake) = other_language(&sources, file)
+        {
+            diagnostics = vec![mistake];
+        }
+        Document {
+            sources: sources.into(),
+            file,
+            module: module.into(),
+            diagnostics: diagnostics.into(),
+        }
+    }
+
+    pub fn path(&self) -> &str {
+        self.sources.file(self.file).path()
+    }
+
+    /// Without a byte-order mark or CRLF. Spans count in this text.
+    pub fn text(&self) -> &str {
+        self.sources.file(self.file).text()
+    }
+
+    pub fn source_map(&self) -> &SourceMap {
+        &self.sources
+    }
+
+    /// What parsing and verifying found.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The functions with a body, without `@`, in the order of the file.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.module.definitions().map(|function| &*function.name)
+    }
+
+    /// What each `; RUN: llc` line asks for.
+    pub fn run_lines(&self) -> Vec<TargetFlags> {
+        let mut lines = self.text().lines().filter_map(|line| {
+            line.trim_start()
+                .strip_prefix(';')?
+                .trim_start_matches([';', ' ', '\t'])
+                .strip_prefix("RUN:")
+        });
+        let mut found = Vec::new();
+        while let Some(first) = lines.next() {
+            let mut command = first.trim_end().to_owned();
+            while command.ends_with('\\') {
+                command.pop();
+                command += lines.next().unwrap_or_default().trim_end();
+            }
+            found.extend(TargetFlags::from_llc_command(&command));
+        }
+        found
+    }
+
+    pub(crate) fn module(&self) -> &ir::Module {
+        &self.module
+    }
+
+    /// As in llc, the chosen triple decides the layout, whatever the file states.
+    pub(super) fn use_layout_of(&mut self, triple: &str) {
+        let layout = ir::DataLayout::for_triple(triple);
+        if let Some(layout) = layout.filter(|layout| *layout != self.module.layout) {
+            Arc::make_mut(&mut self.module).layout = layout;
+        }
+    }
+
+    /// The number of the line where `span` starts.
+    pub(super) fn line_of(&self, span: Span) -> usize {
+        self.sources.file(self.file).line_of(span.start as usize)
+    }
+}
+
+fn other_language(sources: &SourceMap, file: FileId) -> Option<Diagnostic> {
+    let text = sources.file(file).text();
+    OTHER_LANGUAGES.iter().find_map(|(starts, message)| {
+        let gives_away =
+            |line: &str| starts.iter().any(|start| line.trim_start().starts_with(start));
+        let line = sources.file(file).line_range(text.lines().position(gives_away)? + 1);
+        Some(Diagnostic::error(Span::new(file, line), *message))
+    })
+}

@@ -1,0 +1,267 @@
+//! Why a node became the instruction that it did.
+
+use std::fmt;
+
+use super::candidate::write_candidates;
+use super::reason::{Alternatives, Narrator};
+use super::{Candidate, Verdict, label, node_line, selections};
+use crate::codegen::select::foreign_attempts;
+use crate::codegen::{BlockTrace, Context, FunctionTrace, node_title};
+use crate::dag::{Cause, Journal, MachineBlockId, NodeId, Phase};
+use crate::patterns::PatternSet;
+use crate::patterns::cpus::unknown;
+use crate::report::{Compilation, IrLine};
+use crate::source::Cancel;
+
+/// A step that a Rust rule took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rewrite {
+    /// The index of the step in the block's journal.
+    pub step: usize,
+    pub rule: &'static str,
+    pub why: &'static str,
+    /// The node that it was applied to, as `t5 (fadd)`.
+    pub subject: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// The candidate that won says which.
+    Pattern,
+    /// Where LLVM too uses C++.
+    Rule(Rewrite),
+    CannotSelect,
+    /// Opaque code or a C++ selector decides. Only with LLVM's own patterns.
+    Open,
+    /// The node needs no instruction, was removed, or was not reached before a failure.
+    NotSelected,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Why {
+    pub block: MachineBlockId,
+    /// The node that selection decided on. It is not the one asked about if that was rewritten
+    /// first, was folded into a user, or is itself an instruction.
+    pub node: NodeId,
+    /// Its line in a DAG dump.
+    pub description: String,
+    pub ir: Vec<IrLine>,
+    /// The node asked about, if the match of `node` covers it.
+    pub folded: Option<NodeId>,
+    /// The rewrites that led from the built DAG to `node`, in order.
+    pub history: Vec<Rewrite>,
+    pub decision: Decision,
+    /// In the order tried.
+    pub candidates: Vec<Candidate>,
+}
+
+/// The moment at which selection came to a node.
+pub(super) struct Moment {
+    pub node: NodeId,
+    /// The position in the journal just before.
+    pub position: usize,
+    folded: Option<NodeId>,
+    /// What removed the node asked about, if a rewrite did.
+    removed_by: Option<usize>,
+}
+
+impl Compilation {
+    /// For any node of any phase. It compiles the function again up to the moment of the choice.
+    pub fn why(&self, function: usize, block: MachineBlockId, node: NodeId) -> Option<Why> {
+        let trace = self.traces.get(function)?;
+        let block = trace.block(block)?;
+        let (journal, set) = (&block.journal, &*self.job.set);
+        let moment = Moment::of(journal, node);
+        let step = journal.steps().get(moment.position).filter(|step| step.phase == Phase::Select);
+        let is_stuck = trace
+            .outcome
+            .as_ref()
+            .is_err_and(|failure| failure.unselected == Some((block.block, moment.node)));
+        let decision = match step.filter(|step| step.subject == Some(moment.node)) {
+            Some(_) => {
+                rewrite(set, journal, moment.position).map_or(Decision::Pattern, Decision::Rule)
+            }
+            None if is_stuck => Decision::CannotSelect,
+            None => Decision::NotSelected,
+        };
+        let attempts = match decision {
+            Decision::NotSelected => Vec::new(),
+            _ => self.job.compiler(&Cancel::default()).explain(trace, block.block, moment.node),
+        };
+        let dag = journal.snapshot(moment.position);
+        let narrator =
+            Narrator { job: &self.job, set, dag: &dag, alternatives: &Alternatives::default() };
+        Some(Why {
+            block: block.block,
+            node: moment.node,
+            description: node_line(set, &dag, moment.node),
+            ir: self.ir_lines(trace, journal.origins(moment.node)),
+            folded: moment.folded,
+            history: moment.history(set, journal),
+            candidates: narrator.candidates(moment.node, &attempts, decision == Decision::Pattern),
+            decision,
+        })
+    }
+
+    /// The same node, with the candidates of another set, such as LLVM's own.
+    pub fn why_upstream(&self, function: usize, why: &Why, upstream: &PatternSet) -> Why {
+        let trace = &self.traces[function];
+        let cancel = Cancel::default();
+        let try_all = |cx: &mut Context| foreign_attempts(cx, upstream, why.node);
+        let attempts = self.job.compiler(&cancel).replay(trace, why.block, why.node, try_all);
+        let candidates = trace.block(why.block).zip(attempts).map(|(block, attempts)| {
+            let dag = block.journal.snapshot(Moment::of(&block.journal, why.node).position);
+            let narrator = Narrator {
+                job: &self.job,
+                set: upstream,
+                dag: &dag,
+                alternatives: &Alternatives::default(),
+            };
+            narrator.candidates(why.node, &attempts, true)
+        });
+        let candidates = candidates.unwrap_or_default();
+        let first = candidates
+            .iter()
+            .map(|candidate| &candidate.verdict)
+            .find(|verdict| matches!(verdict, Verdict::Won | Verdict::Open(_)));
+        let decision = match first {
+            Some(Verdict::Won) => Decision::Pattern,
+            Some(_) => Decision::Open,
+            None => Decision::CannotSelect,
+        };
+        Why { decision, candidates, ..why.clone() }
+    }
+
+    /// Why [`Compilation::nodes_of_value`] finds nothing in any function, as a message.
+    pub fn missing_value(&self, name: &str) -> String {
+        let bare = name.strip_prefix('%').unwrap_or(name).trim_matches('"');
+        let functions = || self.job.functions();
+        let names = || {
+            functions().flat_map(|function| {
+                function.inst_ids().filter_map(move |id| function[id].name.as_deref())
+            })
+        };
+        if names().any(|known| known == bare) {
+            format!(
+                "%{bare} has no node of its own: it is unused, folds to a constant, or was rewritten before its DAG was built"
+            )
+        } else if functions()
+            .flat_map(|function| &function.params)
+            .any(|param| &*param.name == bare)
+        {
+            format!("%{bare} is a parameter; name the result of an instruction")
+        } else {
+            unknown("value", bare, names())
+        }
+    }
+
+    /// The nodes to ask about for an IR value such as `%sum`, or for a node such as `t7`.
+    pub fn nodes_of_value(&self, function: usize, name: &str) -> Vec<(MachineBlockId, NodeId)> {
+        let Some(trace) = self.traces.get(function) else { return Vec::new() };
+        let bare = name.strip_prefix('%').unwrap_or(name).trim_matches('"');
+        let inst =
+            trace.function.inst_ids().find(|&id| trace.function[id].name.as_deref() == Some(bare));
+        let number = name.strip_prefix('t').and_then(|digits| digits.parse::<u32>().ok());
+        let in_block = |block: &BlockTrace| {
+            let journal = &block.journal;
+            let mut nodes = (0..journal.steps().len()).flat_map(|step| journal.created_by(step));
+            let Some(inst) = inst else {
+                return nodes
+                    .find(|node| Some(node.index() as u32) == number)
+                    .into_iter()
+                    .collect();
+            };
+            let is_wanted = |node: &NodeId| journal.origins(*node).contains(&inst);
+            let mut roots: Vec<_> = selections(journal)
+                .map(|(_, node)| node)
+                .chain(stuck_node(trace, block))
+                .filter(is_wanted)
+                .collect();
+            roots.reverse();
+            if roots.is_empty() {
+                roots.extend(journal.created_by(0).filter(is_wanted).last());
+            }
+            roots
+        };
+        trace
+            .blocks
+            .iter()
+            .flat_map(|block| in_block(block).into_iter().map(|node| (block.block, node)))
+            .collect()
+    }
+}
+
+pub(super) fn stuck_node(trace: &FunctionTrace, block: &BlockTrace) -> Option<NodeId> {
+    let (stuck_in, node) = trace.outcome.as_ref().err()?.unselected?;
+    (stuck_in == block.block).then_some(node)
+}
+
+impl Moment {
+    pub fn of(journal: &Journal, asked: NodeId) -> Moment {
+        let start = journal.end_of(Phase::CombineLegal);
+        let removed_by = journal.died(asked).filter(|&step| step < start);
+        let node = match removed_by.map(|step| (step, journal.follow(asked, start))) {
+            Some((position, None)) => {
+                return Moment { node: asked, position, folded: None, removed_by };
+            }
+            Some((_, Some(successor))) => successor,
+            None => asked,
+        };
+        let subject_of = |step: usize| Some((step, journal.steps()[step].subject?));
+        let own = selections(journal).find(|&(_, subject)| subject == node);
+        let is_instruction = journal.born(node) >= start && journal.node(node).opcode.is_selected();
+        let maker = is_instruction.then(|| subject_of(journal.born(node))).flatten();
+        let coverer = journal.died(node).and_then(subject_of).filter(|_| own.or(maker).is_none());
+        let (position, subject) =
+            own.or(maker).or(coverer).unwrap_or((journal.steps().len(), node));
+        Moment { node: subject, position, folded: coverer.map(|_| node), removed_by }
+    }
+
+    fn history(&self, set: &PatternSet, journal: &Journal) -> Vec<Rewrite> {
+        let makers = std::iter::successors(Some(journal.born(self.node)), |&step| {
+            Some(journal.born(journal.steps()[step].subject?)).filter(|&earlier| earlier < step)
+        });
+        let mut steps: Vec<usize> = makers.chain(self.removed_by).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        steps.into_iter().filter_map(|step| rewrite(set, journal, step)).collect()
+    }
+}
+
+/// `None` for a pattern's step, and for building the block.
+pub(super) fn rewrite(set: &PatternSet, journal: &Journal, index: usize) -> Option<Rewrite> {
+    let step = &journal.steps()[index];
+    let (Cause::Rule(rule), node) = (step.cause, journal.node(step.subject?)) else { return None };
+    let subject = format!("{} ({} {})", label(node.id), node_title(set, node), node.ty());
+    Some(Rewrite { step: index, rule: rule.name, why: rule.why, subject })
+}
+
+impl fmt::Display for Rewrite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` rewrote {}. {}", self.rule, self.subject, self.why)
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.description)?;
+        self.ir.iter().try_for_each(|line| writeln!(f, "  from  {line}"))?;
+        self.history.iter().try_for_each(|rewrite| writeln!(f, "  step  {rewrite}"))?;
+        if let Some(folded) = self.folded {
+            writeln!(f, "  The match of this node covers {}.", label(folded))?;
+        }
+        match &self.decision {
+            Decision::Pattern => {}
+            Decision::Rule(rule) => {
+                writeln!(f, "  won   the Rust rule `{}`. {}", rule.rule, rule.why)?
+            }
+            Decision::CannotSelect => writeln!(f, "  No pattern matches.")?,
+            Decision::Open => writeln!(f, "  Code that cannot run here leaves the answer open.")?,
+            Decision::NotSelected => writeln!(f, "  No instruction was selected for this node.")?,
+        }
+        write_candidates(f, &self.candidates)
+    }
+}

@@ -1,0 +1,78 @@
+//! A wish for a target, as flags or a `RUN` line state it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What is left out is taken from the file, or else from the family's defaults.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TargetFlags {
+    pub triple: Option<String>,
+    /// llc's `-march`, which replaces only the first part of the triple.
+    pub architecture: Option<String>,
+    pub cpu: Option<String>,
+    /// Each as `+name` or `-name`.
+    pub features: Vec<String>,
+}
+
+impl TargetFlags {
+    pub fn for_cpu(cpu: &str) -> Self {
+        Self { cpu: Some(cpu.to_owned()), ..Self::default() }
+    }
+
+    /// Adds the features of a list such as `+ptx70,-xnack`.
+    pub fn add_features(&mut self, list: &str) {
+        let features = list.split(',').map(str::trim).filter(|feature| !feature.is_empty());
+        self.features.extend(features.map(str::to_owned));
+    }
+
+    /// The flags as llc and this program both accept them.
+    pub fn arguments(&self) -> Vec<String> {
+        let features = Some(self.features.join(",")).filter(|list| !list.is_empty());
+        let named = [
+            ("mtriple", &self.triple),
+            ("march", &self.architecture),
+            ("mcpu", &self.cpu),
+            ("mattr", &features),
+        ];
+        named
+            .iter()
+            .filter_map(|(flag, value)| Some(format!("-{flag}={}", value.as_ref()?)))
+            .collect()
+    }
+
+    /// The architecture or the triple, whichever decides the family.
+    pub(super) fn family_name(&self) -> Option<&str> {
+        self.architecture.as_deref().or(self.triple.as_deref())
+    }
+
+    /// `None` if the command does not start with llc.
+    pub(super) fn from_llc_command(command: &str) -> Option<TargetFlags> {
+        let command = command.split(['|', ';', '&']).next()?;
+        let words = command.split([' ', '\t', '<', '>']).filter(|word| !word.is_empty());
+        let mut words = words.map(|word| word.replace(['"', '\''], ""));
+        words.next().filter(|program| program == "llc" || program.starts_with("llc-"))?;
+        let mut flags = TargetFlags::default();
+        while let Some(word) = words.next() {
+            let (flag, value) =
+                word.split_once('=').map_or((&*word, None), |(flag, value)| (flag, Some(value)));
+            let mut value = || value.map(str::to_owned).or_else(|| words.next());
+            match flag.trim_start_matches('-') {
+                "mtriple" => flags.triple = value(),
+                "march" => flags.architecture = value(),
+                "mcpu" => flags.cpu = value(),
+                "mattr" => flags.add_features(&value()?),
+                _ => {}
+            }
+        }
+        Some(flags)
+    }
+}
+
+impl fmt::Display for TargetFlags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.arguments().join(" "))
+    }
+}

@@ -1,0 +1,174 @@
+//! A document, a target and a pattern set: all that a compilation depends on.
+
+use std::sync::Arc;
+
+use super::choice::{Choice, Chooser, Sets};
+use super::{Document, TargetFlags};
+use crate::codegen::{Compiler, Environment, Target};
+use crate::patterns::cpus::unknown;
+use crate::patterns::legality::Legality;
+use crate::patterns::subtarget::Subtarget;
+use crate::patterns::{Family, LoadError, PatternSet};
+use crate::source::{Cancel, Diagnostic, Span};
+use crate::{ir, targets};
+
+/// Cloning is cheap.
+#[derive(Clone)]
+pub struct Job {
+    pub(crate) document: Document,
+    pub(crate) set: Arc<PatternSet>,
+    pub(crate) subtarget: Arc<Subtarget>,
+    pub(crate) legality: Arc<Legality>,
+    target: &'static dyn Target,
+    only: Option<ir::Name>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Job {
+    /// Chooses the target from the flags and the document; `sets` gives a family's patterns.
+    pub fn new(
+        document: Document,
+        flags: &TargetFlags,
+        sets: &dyn Fn(Family) -> Result<Arc<PatternSet>, LoadError>,
+    ) -> Result<Job, LoadError> {
+        Self::among(document, flags, &Family::ALL, sets)
+    }
+
+    /// The set decides the family.
+    pub fn with_set(
+        document: Document,
+        flags: &TargetFlags,
+        set: Arc<PatternSet>,
+    ) -> Result<Job, LoadError> {
+        if set.is_upstream() {
+            let message = "LLVM's own patterns need its C++ to produce code; `explain`, `patterns`, \
+                           `lint` and `diff` can read them";
+            return Err(LoadError::new(message));
+        }
+        Self::among(document, flags, &[set.family()], &|_| Ok(set.clone()))
+    }
+
+    fn among(
+        mut document: Document,
+        flags: &TargetFlags,
+        families: &[Family],
+        sets: Sets,
+    ) -> Result<Job, LoadError> {
+        let Choice { set, subtarget, notes } =
+            Chooser { document: &document, flags, families, sets }.choose()?;
+        let target = targets::for_family(subtarget.family)
+            .ok_or_else(|| LoadError::new("this back end is not written yet"))?;
+        document.use_layout_of(&subtarget.triple);
+        let legality = set.platform.legality.resolve(&subtarget).into();
+        let job =
+            Job { document, set, subtarget: subtarget.into(), legality, target, only: None, notes };
+        if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
+            return Err(LoadError { diagnostics: vec![error], sources: job.set.sources.clone() });
+        }
+        Ok(job)
+    }
+
+    /// Narrows the job to one function, named with or without its `@`.
+    pub fn only(&self, function: &str) -> Result<Job, LoadError> {
+        let name = function.strip_prefix('@').unwrap_or(function);
+        let module = self.document.module();
+        match module.function(name).or_else(|| module.function(name.trim_matches('"'))) {
+            Some(found) if found.is_declaration() => {
+                Err(LoadError::new(format!("`{name}` is declared, but has no body")))
+            }
+            Some(found) => Ok(Job { only: Some(found.name.clone()), ..self.clone() }),
+            None => Err(LoadError::new(unknown("function", name, self.document.function_names()))),
+        }
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn pattern_set(&self) -> &Arc<PatternSet> {
+        &self.set
+    }
+
+    pub fn family(&self) -> Family {
+        self.subtarget.family
+    }
+
+    pub fn triple(&self) -> &str {
+        &self.subtarget.triple
+    }
+
+    pub fn cpu(&self) -> &str {
+        &self.subtarget.cpu
+    }
+
+    /// Those that were asked for, each as `+name` or `-name`.
+    pub fn features(&self) -> &[String] {
+        &self.subtarget.flags
+    }
+
+    /// The one function that the job is narrowed to.
+    pub fn function(&self) -> Option<&str> {
+        self.only.as_deref()
+    }
+
+    /// Flags that choose this very target.
+    pub fn flags(&self) -> TargetFlags {
+        let (triple, features) = (Some(self.triple().to_owned()), self.features().to_vec());
+        TargetFlags { triple, features, ..TargetFlags::for_cpu(self.cpu()) }
+    }
+
+    /// Remarks on how the target was chosen, such as that the CPU is the default.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.notes
+    }
+
+    /// What is wrong with the text itself, leaving out functions that the job leaves out.
+    pub fn input_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let only = self.function();
+        let functions = self.document.module().definitions();
+        let skipped = functions.filter(|function| only.is_some_and(|only| only != &*function.name));
+        let skipped: Vec<Span> = skipped.map(|function| function.span).collect();
+        self.document.diagnostics().iter().filter(move |diagnostic| {
+            let within = |outer: &Span| {
+                diagnostic.span.is_some_and(|span| outer.range().contains(&span.range().start))
+            };
+            !skipped.iter().any(within)
+        })
+    }
+
+    /// The same job for another CPU or other features of the same triple.
+    pub(crate) fn on(&self, subtarget: Subtarget) -> Job {
+        let legality = self.set.platform.legality.resolve(&subtarget).into();
+        Job { subtarget: subtarget.into(), legality, notes: Vec::new(), ..self.clone() }
+    }
+
+    /// Another CPU with those of the job's features that it can have.
+    pub(crate) fn subtarget_for(&self, cpu: &str) -> Result<Subtarget, String> {
+        let resolve =
+            |features: &[&String]| Subtarget::new(&self.set.platform, self.triple(), cpu, features);
+        let kept: Vec<_> =
+            self.features().iter().filter(|&feature| resolve(&[feature]).is_ok()).collect();
+        resolve(&kept)
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &ir::Function> {
+        let is_wanted =
+            |function: &&ir::Function| self.only.as_ref().is_none_or(|only| *only == function.name);
+        self.document.module().definitions().filter(is_wanted)
+    }
+
+    pub(crate) fn environment<'a>(&'a self, cancel: &'a Cancel) -> Environment<'a> {
+        Environment {
+            target: self.target,
+            set: &self.set,
+            subtarget: &self.subtarget,
+            legality: &self.legality,
+            module: self.document.module(),
+            cancel,
+        }
+    }
+
+    pub(crate) fn compiler<'a>(&'a self, cancel: &'a Cancel) -> Compiler<'a> {
+        Compiler::new(self.environment(cancel)).expect("making the job has checked its set")
+    }
+}
