@@ -1,7 +1,7 @@
 //! The one form of every DAG rule written in Rust: combines, expansions, a target's lowerings, and
 //! what it selects without a pattern.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::dag::{Cause, Node, Opcode, Rule, Value};
@@ -57,8 +57,7 @@ impl RuleTable {
     /// Applies the first rule that takes `node`, and says whether one did.
     pub fn apply(&self, cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
         for rewrite in self.on(node.opcode) {
-            if let Some(replacement) = cx.attempt(node, rewrite.apply)? {
-                cx.finish(node, replacement, Cause::Rule(rewrite.rule));
+            if cx.apply(node, rewrite.rule, rewrite.apply)? {
                 return Ok(true);
             }
         }
@@ -75,7 +74,48 @@ pub(super) fn step_limit(cx: &Context) -> usize {
     cx.journal().steps().len() + STEPS_PER_NODE * cx.node_limit() + SPARE_STEPS
 }
 
+/// Makes the folds of [`crate::dag::Dag::node`] on a node whose operands have changed since.
+pub(super) fn refold(cx: &mut Context, node: &Node) -> Option<Value> {
+    let [ty] = node.types[..] else { return None };
+    cx.fold(node.opcode, ty, &node.operands)
+}
+
 impl Context<'_> {
+    /// Replaces the results of a `merge_values` by its operands.
+    pub(super) fn dissolve(&mut self, node: &Node) {
+        self.work_on(node.id);
+        let why = "The node only bundled several values; each user takes its own.";
+        self.finish(node, node.value(), Cause::Rule(Rule::new("unbundle", why)));
+    }
+
+    /// Tries a rule and makes its replacement, if it has one. Says whether it did.
+    pub(super) fn apply(
+        &mut self,
+        node: &Node,
+        rule: Rule,
+        apply: impl FnOnce(&mut Self, &Node) -> Option<Value>,
+    ) -> Result<bool, Diagnostic> {
+        let replacement = self.attempt(node, apply)?;
+        Ok(replacement.map(|value| self.finish(node, value, Cause::Rule(rule))).is_some())
+    }
+
+    /// Whether `test` holds for all the nodes that the running rule has made for `replacement`
+    /// and for its other replacements.
+    pub(super) fn all_new_nodes(&self, replacement: Value, test: impl Fn(&Self, &Node) -> bool) -> bool {
+        let mut waiting = vec![replacement.node];
+        waiting.extend(self.side_replacements.iter().map(|(_, new)| new.node));
+        let mut seen = FxHashSet::default();
+        while let Some(id) = waiting.pop() {
+            if self.is_pending(id) && seen.insert(id) {
+                if self[id].opcode != Opcode::MergeValues && !test(self, &self[id]) {
+                    return false;
+                }
+                waiting.extend(self[id].operands.iter().map(|operand| operand.node));
+            }
+        }
+        true
+    }
+
     /// Runs a rule. If it gives a replacement, [`Context::finish`] or [`Context::abandon`] follows.
     pub(super) fn attempt(
         &mut self,

@@ -341,12 +341,22 @@ impl Dag {
         self.node(Opcode::ExtractVectorElt, self.lane_type(vector.ty), &[vector, index])
     }
 
+    /// One lane in exactly the element type, legal or not.
+    pub fn element(&mut self, vector: Value, index: u32) -> Value {
+        let index = self.constant(index.into(), ValueType::I32);
+        self.node(Opcode::ExtractVectorElt, vector.ty.element(), &[vector, index])
+    }
+
     pub fn lanes(&mut self, vector: Value) -> Vec<Value> {
         (0..vector.ty.lanes()).map(|index| self.lane(vector, index)).collect()
     }
 
+    /// Integer lanes may come in any width; their low bits count.
     pub fn build_vector(&mut self, ty: ValueType, lanes: &[Value]) -> Value {
-        self.node(Opcode::BuildVector, ty, lanes)
+        let wanted = self.lane_type(ty);
+        let fit = |&lane: &Value| if lane.ty == wanted { lane } else { self.anyext_or_trunc(lane, wanted) };
+        let lanes: SmallVec<[Value; 8]> = lanes.iter().map(fit).collect();
+        self.node(Opcode::BuildVector, ty, &lanes)
     }
 
     pub fn splat(&mut self, lane: Value, ty: ValueType) -> Value {

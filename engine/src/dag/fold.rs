@@ -42,6 +42,12 @@ impl Dag {
         if opcode == Bitcast {
             return self.fold_constant_bitcast(ty, operands[0]);
         }
+        // A constant too wide to evaluate holds zeros above bit 127.
+        if let Some(bits) = self[operands[0]].bits().filter(|_| operands[0].ty.bits().max(ty.bits()) > 128) {
+            let is_high_half = opcode == ExtractElement && !self.is_zero(operands[1]);
+            let keeps_bits = matches!(opcode, Truncate | ZeroExtend | AnyExtend | ExtractElement);
+            return keeps_bits.then(|| self.constant(if is_high_half { 0 } else { bits }, ty));
+        }
         if !opcode.is_lanewise() && (ty.is_vector() || operands.iter().any(|x| x.ty.is_vector())) {
             return None;
         }

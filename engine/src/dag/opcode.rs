@@ -206,6 +206,8 @@ opcodes! {
     SignExtendInReg "SIGN_EXTEND_INREG" "sign_extend_inreg" "Sign-extends the low bits of a value over the rest of it."
     FpExtend "FP_EXTEND" "fp_extend" "Converts to a wider floating-point type, exactly."
     FpRound "FP_ROUND" "fp_round" "Rounds to a narrower floating-point type."
+    Fp16ToFp "FP16_TO_FP" "fp16_to_fp" "Widens the half whose bits are in the low 16 of an integer."
+    FpToFp16 "FP_TO_FP16" "fp_to_fp16" "Rounds to a half, and gives its bits in an integer."
     SIntToFp "SINT_TO_FP" "sint_to_fp" "Converts a signed integer to floating point."
     UIntToFp "UINT_TO_FP" "uint_to_fp" "Converts an unsigned integer to floating point."
     FpToSInt "FP_TO_SINT" "fp_to_sint" "Converts to a signed integer, toward zero."

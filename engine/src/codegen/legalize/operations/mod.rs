@@ -1,12 +1,128 @@
-use super::Legalizer;
+//! Operation legalization: each node that the set's tables do not call legal is promoted to
+//! another type, expanded into other operations, or handed to the target.
+//!
+//! Users go first, as in LLVM, so a lowering still sees its operands in their general form. A
+//! rewrite may use illegal types; they are legalized at once.
+
+mod arithmetic;
+mod bits;
+mod compare;
+mod convert;
+mod float;
+mod promote;
+mod vector;
+
+use std::sync::LazyLock;
+
+pub use vector::unroll;
+
+use super::{Legalizer, memory};
 use crate::codegen::Context;
-use crate::dag::{Dag, Node, Opcode, Value, ValueType};
+use crate::codegen::rewrite::{RuleTable, refold, step_limit};
+use crate::dag::{Cause, Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
+use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
 
+pub(super) static EXPANSIONS: LazyLock<RuleTable> = LazyLock::new(|| {
+    RuleTable::new(&[arithmetic::RULES, bits::RULES, compare::RULES, convert::RULES, float::RULES, vector::RULES])
+});
+
+/// What stands between a node with legal types and its selection.
+#[derive(Clone, Copy, PartialEq)]
+enum Obstacle {
+    Operation(Action),
+    CondCode,
+    OddSize,
+    Conversion,
+    Misaligned,
+}
+
+const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.");
+const PROMOTE: Rule = Rule::new("promote-operation", "The target has this operation only on another type, so it is done there.");
+const UNROLL: Rule = Rule::new("unroll", "The target has no such operation on this vector, so each lane is done alone.");
+const COND_CODE: Rule = Rule::new("expand-condition", "The target cannot test this relation directly, so it is put in terms of those that it can.");
+const ODD_SIZE: Rule = Rule::new("split-odd-access", "Memory is read and written in powers of two bytes.");
+const CONVERSION: Rule = Rule::new("separate-conversion", "No instruction converts between these types while it loads or stores.");
+const MISALIGNED: Rule = Rule::new("split-misaligned", "The address is not aligned for an access of this size, so smaller ones are made.");
+
 impl Legalizer {
-    pub fn legalize_operations(&self, _cx: &mut Context) -> Result<(), Diagnostic> {
+    pub fn legalize_operations(&self, cx: &mut Context) -> Result<(), Diagnostic> {
+        let mut waiting = cx.topological_order();
+        let limit = step_limit(cx);
+        while let Some(id) = waiting.pop() {
+            let first_new = cx.node_limit();
+            if cx.is_alive(id) && self.legalize_node(cx, id)? {
+                waiting.extend((first_new..cx.node_limit()).map(NodeId::new));
+            }
+            if cx.journal().steps().len() > limit {
+                return Err(cx.error(format!("legalizing {} does not end", cx[id].opcode.name())));
+            }
+        }
         Ok(())
     }
+
+    /// Takes one step toward a legal node, if it needs one. Says whether it did.
+    pub(in crate::codegen) fn legalize_node(&self, cx: &mut Context, id: NodeId) -> Result<bool, Diagnostic> {
+        let is_own = matches!(cx[id].opcode, Opcode::Intrinsic(_) | Opcode::Target(_));
+        let obstacle = obstacle(cx, &cx[id]);
+        if obstacle.is_none() && (!is_own || self.lowerings.on(cx[id].opcode).is_empty()) {
+            return Ok(false);
+        }
+        let (node, first_new) = (cx[id].clone(), cx.node_limit());
+        let changed = self.overcome(cx, &node, obstacle.unwrap_or(Obstacle::Operation(Action::Custom)))?;
+        self.legalize_types_of(cx, (first_new..cx.node_limit()).map(NodeId::new).collect())?;
+        Ok(changed)
+    }
+
+    fn overcome(&self, cx: &mut Context, node: &Node, obstacle: Obstacle) -> Result<bool, Diagnostic> {
+        Ok(cx.apply(node, FOLD, refold)?
+            || match obstacle {
+                Obstacle::Operation(Action::Promote(to)) => cx.apply(node, PROMOTE, |cx, node| promote::promote(cx, node, to))?,
+                Obstacle::Operation(Action::Expand) => expand_by_rule(cx, node)?,
+                Obstacle::Operation(_) => {
+                    self.lowerings.apply(cx, node)?
+                        || match memory_obstacle(cx, node) {
+                            Some(obstacle) => self.overcome(cx, node, obstacle)?,
+                            None => false,
+                        }
+                }
+                Obstacle::CondCode => cx.apply(node, COND_CODE, compare::expand_cond_code)?,
+                Obstacle::OddSize => cx.apply(node, ODD_SIZE, memory::expand_odd_size)?,
+                Obstacle::Conversion => cx.apply(node, CONVERSION, memory::separate_conversion)?,
+                Obstacle::Misaligned => cx.apply(node, MISALIGNED, memory::expand_misaligned)?,
+            })
+    }
+}
+
+/// On a vector, an expansion is only worth having if the target can do its parts on vectors too.
+fn expand_by_rule(cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
+    let can_unroll = node.opcode.is_lanewise() && node.ty().is_vector();
+    let is_available = |cx: &Context, new: &Node| {
+        !super::has_illegal_types(cx, new)
+            && matches!(obstacle(cx, new), None | Some(Obstacle::Operation(Action::Custom | Action::Promote(_))))
+    };
+    for rewrite in EXPANSIONS.on(node.opcode) {
+        let apply = |cx: &mut Context, node: &Node| {
+            (rewrite.apply)(cx, node).filter(|&value| !can_unroll || cx.all_new_nodes(value, is_available))
+        };
+        if cx.apply(node, rewrite.rule, apply)? {
+            return Ok(true);
+        }
+    }
+    Ok(can_unroll && cx.apply(node, UNROLL, unroll)?)
+}
+
+/// What the action `Expand` would put in the place of `node`.
+pub fn expand(cx: &mut Context, node: &Node) -> Option<Value> {
+    if node.opcode.is_lanewise() && node.ty().is_vector() {
+        return unroll(cx, node);
+    }
+    EXPANSIONS.on(node.opcode).iter().find_map(|rewrite| (rewrite.apply)(cx, node))
+}
+
+/// Whether a node with legal types can go to selection as it is.
+pub fn is_legal_node(cx: &Context, node: &Node) -> bool {
+    obstacle(cx, node).is_none()
 }
 
 /// The type under which the legality tables list a node: that of its first result, except as here.
@@ -20,22 +136,44 @@ pub fn action_type(dag: &Dag, node: &Node) -> ValueType {
     }
 }
 
-/// What the action `Expand` would put in the place of `node`.
-pub fn expand(_cx: &mut Context, _node: &Node) -> Option<Value> {
-    None
+fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
+    use Opcode::*;
+    let legality = cx.env.legality;
+    if node.opcode.is_selected() || matches!(node.opcode, Undef | AssertSext | AssertZext | Freeze | MergeValues) {
+        return None;
+    }
+    let mut action = legality.action(node.opcode, action_type(cx, node));
+    if let (Load | Store, Some(access)) = (node.opcode, node.memory()) {
+        let ty = memory::moved_type(node);
+        if is_odd_size(access.ty) && action != Action::Custom {
+            return Some(Obstacle::OddSize);
+        }
+        if access.ty != ty {
+            let converting = if node.opcode == Load { legality.load_action(ty, access.ty) } else { legality.store_action(ty, access.ty) };
+            if matches!(converting, Action::Expand | Action::Promote(_)) {
+                return Some(if is_odd_size(access.ty) { Obstacle::OddSize } else { Obstacle::Conversion });
+            }
+            action = if action == Action::Custom { action } else { converting };
+        }
+    }
+    if node.opcode == SetCc && !matches!(action, Action::Promote(_)) && !node.ty().is_vector() {
+        match legality.cond_code_action(cx.as_cond_code(node[2])?, node[0].ty) {
+            Action::Legal => {}
+            Action::Custom => action = Action::Custom,
+            _ => return Some(Obstacle::CondCode),
+        }
+    }
+    if action == Action::Legal { memory_obstacle(cx, node) } else { Some(Obstacle::Operation(action)) }
 }
 
-/// A lanewise vector operation, done one lane at a time.
-pub fn unroll(_cx: &mut Context, _node: &Node) -> Option<Value> {
-    None
+fn memory_obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
+    let access = node.memory().filter(|_| matches!(node.opcode, Opcode::Load | Opcode::Store))?;
+    if is_odd_size(access.ty) {
+        return Some(Obstacle::OddSize);
+    }
+    memory::is_misaligned(cx, access).then_some(Obstacle::Misaligned)
 }
 
-/// A load or store of a vector, as accesses of at most `lanes` lanes each.
-pub fn split_access(_cx: &mut Context, _node: &Node, _lanes: u32) -> Option<Value> {
-    None
-}
-
-/// A load or store as smaller ones, if the target cannot do it at its alignment.
-pub fn expand_misaligned(_cx: &mut Context, _node: &Node) -> Option<Value> {
-    None
+fn is_odd_size(ty: ValueType) -> bool {
+    ty.is_scalar_integer() && (ty.bits() < 8 || !ty.bits().is_power_of_two())
 }

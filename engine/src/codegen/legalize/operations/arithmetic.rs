@@ -1,0 +1,268 @@
+//! Expansions of integer arithmetic.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{CondCode, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::patterns::legality::Action;
+
+pub(super) const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "min-max-by-select",
+        &[SMin, SMax, UMin, UMax],
+        "Without an instruction for it, a minimum or maximum is a compare and a select.",
+        |cx, node| {
+            let code = match node.opcode {
+                SMin => CondCode::Lt,
+                SMax => CondCode::Gt,
+                UMin => CondCode::Ult,
+                _ => CondCode::Ugt,
+            };
+            let takes_first = cx.setcc(node[0], node[1], code);
+            Some(cx.select(takes_first, node[0], node[1]))
+        },
+    ),
+    Rewrite::new("abs-by-max", &[Abs], "The magnitude is the larger of x and -x.", |cx, node| {
+        let negated = cx.env.is_legal(SMax, node.ty()).then(|| cx.negate(node[0]))?;
+        Some(cx.binary(SMax, node[0], negated))
+    }),
+    Rewrite::new(
+        "abs-by-sign",
+        &[Abs],
+        "With s all ones for a negative x and zero otherwise, the magnitude is (x ^ s) - s.",
+        |cx, node| {
+            let sign = sign_of(cx, node[0]);
+            let flipped = cx.binary(Xor, node[0], sign);
+            Some(cx.binary(Sub, flipped, sign))
+        },
+    ),
+    Rewrite::new("three-way-by-selects", &[SCmp, UCmp], "Two compares choose among -1, 0 and 1.", |cx, node| {
+        let less = if node.opcode == SCmp { CondCode::Lt } else { CondCode::Ult };
+        let [below, above] = [less, less.swapped()].map(|code| cx.setcc(node[0], node[1], code));
+        let (minus_one, otherwise) = (cx.int(-1, node.ty()), cx.node(ZeroExtend, node.ty(), &[above]));
+        Some(cx.select(below, minus_one, otherwise))
+    }),
+    Rewrite::new(
+        "remainder-by-division",
+        &[SRem, URem],
+        "The remainder is what is left after the quotient is multiplied back.",
+        |cx, node| {
+            let (divide, both) = if node.opcode == SRem { (SDiv, SDivRem) } else { (UDiv, UDivRem) };
+            if is_offered(cx, both, node.ty()) {
+                let pair = cx.multi(both, &[node.ty(); 2], &node.operands);
+                return Some(cx.result(pair, 1));
+            }
+            let quotient = cx.binary(divide, node[0], node[1]);
+            Some(remainder(cx, node, quotient))
+        },
+    ),
+    Rewrite::new(
+        "division-with-remainder",
+        &[SDiv, UDiv],
+        "The target computes a quotient only together with its remainder.",
+        |cx, node| {
+            let both = if node.opcode == SDiv { SDivRem } else { UDivRem };
+            is_offered(cx, both, node.ty()).then(|| cx.multi(both, &[node.ty(); 2], &node.operands))
+        },
+    ),
+    Rewrite::new(
+        "signed-division-by-magnitudes",
+        &[SDiv],
+        "The magnitudes are divided, and the quotient is negated if the signs differ.",
+        |cx, node| {
+            let [x, y] = [node[0], node[1]].map(|operand| cx.unary(Abs, operand));
+            let (quotient, signs) = (cx.binary(UDiv, x, y), cx.binary(Xor, node[0], node[1]));
+            let sign = sign_of(cx, signs);
+            let flipped = cx.binary(Xor, quotient, sign);
+            Some(cx.binary(Sub, flipped, sign))
+        },
+    ),
+    Rewrite::new(
+        "separate-remainder",
+        &[SDivRem, UDivRem],
+        "The remainder is what is left after the quotient is multiplied back.",
+        |cx, node| {
+            let quotient = cx.binary(if node.opcode == SDivRem { SDiv } else { UDiv }, node[0], node[1]);
+            let remainder = remainder(cx, node, quotient);
+            Some(cx.merge(&[quotient, remainder]))
+        },
+    ),
+    Rewrite::new(
+        "separate-product-halves",
+        &[SMulLoHi, UMulLoHi],
+        "One instruction gives the low half of a product and another the high half.",
+        |cx, node| {
+            let high = if node.opcode == SMulLoHi { MulHs } else { MulHu };
+            let halves = [Mul, high].map(|opcode| cx.binary(opcode, node[0], node[1]));
+            Some(cx.merge(&halves))
+        },
+    ),
+    Rewrite::new(
+        "high-product",
+        &[MulHs, MulHu],
+        "Without an instruction for it, the high half comes from a wider product or from four narrower ones.",
+        high_product,
+    ),
+    Rewrite::new(
+        "overflow-by-compare",
+        &[UAddO, USubO, SAddO, SSubO, UMulO, SMulO],
+        "The plain operation gives the value, and a comparison tells whether it wrapped.",
+        overflow,
+    ),
+    Rewrite::new(
+        "carry-in-two-steps",
+        &[UAddOCarry, USubOCarry],
+        "The carry is added on its own; at most one of the two steps carries out.",
+        |cx, node| {
+            let step = if node.opcode == UAddOCarry { UAddO } else { USubO };
+            let carry_in = cx.node(ZeroExtend, node.ty(), &[node[2]]);
+            let first = cx.multi(step, &node.types, &[node[0], node[1]]);
+            let second = cx.multi(step, &node.types, &[first, carry_in]);
+            let [early, late] = [first, second].map(|step| cx.result(step, 1));
+            let carry_out = cx.binary(Or, early, late);
+            Some(cx.merge(&[second, carry_out]))
+        },
+    ),
+    Rewrite::new(
+        "unsigned-saturation-by-min-max",
+        &[UAddSat, USubSat],
+        "Limiting the first operand beforehand keeps the result from wrapping.",
+        |cx, node| {
+            let (x, y) = (node[0], node[1]);
+            let (limit, bound, opcode) = if node.opcode == UAddSat { (UMin, cx.not(y), Add) } else { (UMax, y, Sub) };
+            let limited = cx.env.is_legal(limit, x.ty).then(|| cx.binary(limit, x, bound))?;
+            Some(cx.binary(opcode, limited, y))
+        },
+    ),
+    Rewrite::new(
+        "saturation-by-overflow",
+        &[UAddSat, USubSat, SAddSat, SSubSat],
+        "Where the operation overflows, the limit that it passed is selected instead.",
+        |cx, node| {
+            let checked = match node.opcode {
+                UAddSat => UAddO,
+                USubSat => USubO,
+                SAddSat => SAddO,
+                _ => SSubO,
+            };
+            let ty = node.ty();
+            let wrapped = cx.multi(checked, &[ty, ty.with_element(ValueType::I1)], &node.operands);
+            let limit = match node.opcode {
+                UAddSat => cx.int(-1, ty),
+                USubSat => cx.int(0, ty),
+                // A wrapped result has the wrong sign.
+                _ => {
+                    let (sign, smallest) = (sign_of(cx, wrapped), smallest(cx, ty));
+                    cx.binary(Xor, sign, smallest)
+                }
+            };
+            let overflowed = cx.result(wrapped, 1);
+            Some(cx.select(overflowed, limit, wrapped))
+        },
+    ),
+    Rewrite::new(
+        "saturating-shift",
+        &[UShlSat, SShlSat],
+        "If shifting back does not give the operand again, bits were lost and the limit is selected.",
+        |cx, node| {
+            let (x, is_signed) = (node[0], node.opcode == SShlSat);
+            let shifted = cx.binary(Shl, x, node[1]);
+            let back = cx.binary(if is_signed { Sra } else { Srl }, shifted, node[1]);
+            let mut limit = cx.int(-1, x.ty);
+            if is_signed {
+                let (sign, largest) = (sign_of(cx, x), cx.srl(limit, 1));
+                limit = cx.binary(Xor, sign, largest);
+            }
+            let lost = cx.setcc(x, back, CondCode::Ne);
+            Some(cx.select(lost, limit, shifted))
+        },
+    ),
+];
+
+/// A target may lower an operation on a type that it has no registers for.
+fn is_offered(cx: &Context, opcode: Opcode, ty: ValueType) -> bool {
+    cx.env.is_legal(opcode, ty) || cx.env.legality.action(opcode, ty) == Action::Custom
+}
+
+/// All ones if `x` is negative, else zero.
+fn sign_of(cx: &mut Context, x: Value) -> Value {
+    cx.sra(x, x.ty.element_bits() - 1)
+}
+
+fn smallest(cx: &mut Context, ty: ValueType) -> Value {
+    let one = cx.constant(1, ty);
+    cx.shl(one, ty.element_bits() - 1)
+}
+
+fn remainder(cx: &mut Context, node: &Node, quotient: Value) -> Value {
+    let product = cx.binary(Mul, quotient, node[1]);
+    cx.binary(Sub, node[0], product)
+}
+
+fn high_product(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (ty, bits, is_signed) = (node.ty(), node.ty().element_bits(), node.opcode == MulHs);
+    let both = if is_signed { SMulLoHi } else { UMulLoHi };
+    if cx.env.is_legal_or_custom(both, ty) {
+        let product = cx.multi(both, &[ty; 2], &node.operands);
+        return Some(cx.result(product, 1));
+    }
+    let wide = ty.with_element(ValueType::int(2 * bits));
+    if bits < 32 || !bits.is_power_of_two() || cx.env.is_legal(Mul, wide) {
+        let [x, y] = [node[0], node[1]].map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
+        let product = cx.binary(Mul, x, y);
+        let high = cx.srl(product, bits);
+        return Some(cx.node(Truncate, ty, &[high]));
+    }
+    if is_signed {
+        // A negative operand read as unsigned is too large by 2^bits, which adds the other one.
+        let unsigned = cx.binary(MulHu, node[0], node[1]);
+        return Some([(0, 1), (1, 0)].into_iter().fold(unsigned, |high, (signed, other)| {
+            let sign = sign_of(cx, node[signed]);
+            let excess = cx.binary(And, sign, node[other]);
+            cx.binary(Sub, high, excess)
+        }));
+    }
+    // Long multiplication in digits of half the width; no partial sum overflows.
+    let half = bits / 2;
+    let digits = |cx: &mut Context, x: Value| (cx.zext_in_reg(x, half), cx.srl(x, half));
+    let step = |cx: &mut Context, x: Value, y: Value, carry: Value| {
+        let product = cx.binary(Mul, x, y);
+        cx.binary(Add, product, carry)
+    };
+    let ((x_low, x_high), (y_low, y_high)) = (digits(cx, node[0]), digits(cx, node[1]));
+    let lowest = cx.binary(Mul, x_low, y_low);
+    let carry = cx.srl(lowest, half);
+    let first = step(cx, x_high, y_low, carry);
+    let (first_low, first_high) = digits(cx, first);
+    let second = step(cx, x_low, y_high, first_low);
+    let (highest, carry) = (step(cx, x_high, y_high, first_high), cx.srl(second, half));
+    Some(cx.binary(Add, highest, carry))
+}
+
+fn overflow(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (x, y) = (node[0], node[1]);
+    let plain = match node.opcode {
+        UAddO | SAddO => Add,
+        USubO | SSubO => Sub,
+        _ => Mul,
+    };
+    let value = cx.binary(plain, x, y);
+    let wrapped = match node.opcode {
+        UAddO if cx.as_uint(y) == Some(1) => cx.setcc_imm(value, 0, CondCode::Eq),
+        UAddO => cx.setcc(value, x, CondCode::Ult),
+        USubO => cx.setcc(value, x, CondCode::Ugt),
+        // The result should fall below x exactly when y pulls it down.
+        SAddO | SSubO => {
+            let fell = cx.setcc(value, x, CondCode::Lt);
+            let should_fall = cx.setcc_imm(y, 0, if plain == Add { CondCode::Lt } else { CondCode::Gt });
+            cx.binary(Xor, should_fall, fell)
+        }
+        UMulO => {
+            let high = cx.binary(MulHu, x, y);
+            cx.setcc_imm(high, 0, CondCode::Ne)
+        }
+        _ => {
+            let (high, sign) = (cx.binary(MulHs, x, y), sign_of(cx, value));
+            cx.setcc(high, sign, CondCode::Ne)
+        }
+    };
+    Some(cx.merge(&[value, wrapped]))
+}

@@ -1,0 +1,177 @@
+//! Expansions of rotates, counts and reversals.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{CondCode, Node, Opcode::*, Value, low_mask};
+
+pub(super) const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "rotate-the-other-way",
+        &[Rotl, Rotr],
+        "Rotating left by n is rotating right by -n, and the target has that direction.",
+        |cx, node| {
+            let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
+            let works = node.ty().element_bits().is_power_of_two() && cx.env.is_legal_or_custom(opposite, node.ty());
+            let negated = works.then(|| cx.negate(node[1]))?;
+            let amount = if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };
+            Some(cx.binary(opposite, node[0], amount))
+        },
+    ),
+    Rewrite::new(
+        "rotate-by-funnel-shift",
+        &[Rotl, Rotr],
+        "A rotate is a funnel shift of a value with itself.",
+        |cx, node| {
+            let (funnel, ty) = (if node.opcode == Rotl { Fshl } else { Fshr }, node.ty());
+            let is_offered = cx.env.is_legal(funnel, ty) || !ty.element_bits().is_power_of_two();
+            let amount = is_offered.then(|| cx.zext_or_trunc(node[1], ty))?;
+            Some(cx.node(funnel, ty, &[node[0], node[0], amount]))
+        },
+    ),
+    Rewrite::new(
+        "rotate-by-shifts",
+        &[Rotl, Rotr],
+        "The bits that one shift pushes out come back through a shift the other way.",
+        |cx, node| {
+            let (forward, back) = if node.opcode == Rotl { (Shl, Srl) } else { (Srl, Shl) };
+            let negated = cx.negate(node[1]);
+            let [kept, wrapped] = [(forward, node[1]), (back, negated)].map(|(shift, amount)| {
+                let amount = modulo_width(cx, amount, node);
+                cx.binary(shift, node[0], amount)
+            });
+            Some(cx.binary(Or, kept, wrapped))
+        },
+    ),
+    Rewrite::new(
+        "funnel-shift-the-other-way",
+        &[Fshl],
+        "Shifting the pair right by the rest of the width keeps the same bits.",
+        |cx, node| {
+            let (ty, bits) = (node.ty(), node.ty().element_bits());
+            if !bits.is_power_of_two() || !cx.env.is_legal_or_custom(Fshr, ty) {
+                return None;
+            }
+            if let Some(amount) = cx.as_uint(node[2]).map(|amount| amount % u128::from(bits)) {
+                let rest = cx.constant(u128::from(bits) - amount, ty);
+                return Some(if amount == 0 { node[0] } else { cx.node(Fshr, ty, &[node[0], node[1], rest]) });
+            }
+            // One bit is shifted beforehand, as the rest of the width could be all of it.
+            let (one, rest) = (cx.constant(1, ty), cx.not(node[2]));
+            let (high, low) = (cx.srl(node[0], 1), cx.node(Fshr, ty, &[node[0], node[1], one]));
+            Some(cx.node(Fshr, ty, &[high, low, rest]))
+        },
+    ),
+    Rewrite::new(
+        "funnel-shift-by-shifts",
+        &[Fshl, Fshr],
+        "Each operand is shifted on its own, and the two parts are joined.",
+        |cx, node| {
+            let bits = node.ty().element_bits();
+            let is_left = node.opcode == Fshl;
+            let ((near, forward), (far, back)) = if is_left { ((node[0], Shl), (node[1], Srl)) } else { ((node[1], Srl), (node[0], Shl)) };
+            let amount = modulo_width(cx, node[2], node);
+            let kept = cx.binary(forward, near, amount);
+            let crossing = match cx.as_uint(amount) {
+                Some(0) => return Some(near),
+                Some(amount) => cx.binary_imm(back, far, i128::from(bits) - amount as i128),
+                // In two shifts, so that an amount of zero does not become one of the whole width.
+                None => {
+                    let (once, last) = (cx.binary_imm(back, far, 1), cx.constant((bits - 1).into(), amount.ty));
+                    let inverted = cx.not(node[2]);
+                    let rest = if bits.is_power_of_two() { cx.binary(And, inverted, last) } else { cx.binary(Sub, last, amount) };
+                    cx.binary(back, once, rest)
+                }
+            };
+            Some(cx.binary(Or, kept, crossing))
+        },
+    ),
+    Rewrite::new(
+        "count-zeros-by-twin",
+        &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
+        "The target has this count in its other form, which differs only for zero.",
+        |cx, node| {
+            let twin = match node.opcode {
+                Ctlz => CtlzZeroUndef,
+                Cttz => CttzZeroUndef,
+                CtlzZeroUndef => Ctlz,
+                _ => Cttz,
+            };
+            let count = cx.env.is_legal_or_custom(twin, node.ty()).then(|| cx.unary(twin, node[0]))?;
+            if matches!(twin, Ctlz | Cttz) {
+                return Some(count);
+            }
+            let (is_zero, width) = (cx.setcc_imm(node[0], 0, CondCode::Eq), cx.constant(node.ty().element_bits().into(), node.ty()));
+            Some(cx.select(is_zero, width, count))
+        },
+    ),
+    Rewrite::new(
+        "trailing-zeros-by-population",
+        &[Cttz, CttzZeroUndef],
+        "~x & (x - 1) has a one for each trailing zero of x.",
+        |cx, node| {
+            let (inverted, less) = (cx.not(node[0]), cx.binary_imm(Add, node[0], -1));
+            let below = cx.binary(And, inverted, less);
+            Some(cx.unary(Ctpop, below))
+        },
+    ),
+    Rewrite::new(
+        "leading-zeros-by-population",
+        &[Ctlz, CtlzZeroUndef],
+        "Once the highest one is smeared downward, the zeros that are left are the leading ones.",
+        |cx, node| {
+            let smeared = doublings(1, node).fold(node[0], |x, distance| {
+                let lower = cx.srl(x, distance);
+                cx.binary(Or, x, lower)
+            });
+            let above = cx.not(smeared);
+            Some(cx.unary(Ctpop, above))
+        },
+    ),
+    Rewrite::new(
+        "population-by-halving",
+        &[Ctpop],
+        "Neighbouring fields are added, doubling their width until one holds the count.",
+        |cx, node| {
+            let bits = node.ty().element_bits();
+            Some(doublings(1, node).fold(node[0], |x, field| {
+                let upper = cx.srl(x, field);
+                let [even, odd] = [x, upper].map(|fields| cx.mask(fields, alternate_fields(field, bits)));
+                cx.binary(Add, even, odd)
+            }))
+        },
+    ),
+    Rewrite::new(
+        "reverse-by-swapping",
+        &[Bswap, BitReverse],
+        "Neighbouring fields change places, at each size of field in turn.",
+        |cx, node| {
+            let bits = node.ty().element_bits();
+            let swaps_bytes = node.opcode == BitReverse && bits > 8;
+            let start = if swaps_bytes { cx.unary(Bswap, node[0]) } else { node[0] };
+            let fields = doublings(if node.opcode == Bswap { 8 } else { 1 }, node);
+            Some(fields.filter(|&field| !swaps_bytes || field < 8).fold(start, |x, field| {
+                let (mask, upper) = (alternate_fields(field, bits), cx.srl(x, field));
+                let [down, up] = [upper, x].map(|fields| cx.mask(fields, mask));
+                let up = cx.shl(up, field);
+                cx.binary(Or, down, up)
+            }))
+        },
+    ),
+];
+
+fn modulo_width(cx: &mut Context, amount: Value, node: &Node) -> Value {
+    match node.ty().element_bits() {
+        bits if bits.is_power_of_two() => cx.mask(amount, (bits - 1).into()),
+        bits => cx.binary_imm(URem, amount, bits.into()),
+    }
+}
+
+/// `first`, twice that, and so on while below the node's width.
+fn doublings(first: u32, node: &Node) -> impl Iterator<Item = u32> + use<> {
+    let bits = node.ty().element_bits();
+    std::iter::successors(Some(first), |field| Some(2 * field)).take_while(move |&field| field < bits)
+}
+
+/// Every other field of `field` bits, from the lowest: 0x55…, 0x33…, 0x0f0f….
+fn alternate_fields(field: u32, bits: u32) -> u128 {
+    (0..bits).step_by(2 * field as usize).fold(0, |mask, position| mask | low_mask(field) << position)
+}
