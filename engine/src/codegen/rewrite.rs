@@ -101,7 +101,11 @@ impl Context<'_> {
 
     /// Whether `test` holds for all the nodes that the running rule has made for `replacement`
     /// and for its other replacements.
-    pub(super) fn all_new_nodes(&self, replacement: Value, test: impl Fn(&Self, &Node) -> bool) -> bool {
+    pub(super) fn all_new_nodes(
+        &self,
+        replacement: Value,
+        test: impl Fn(&Self, &Node) -> bool,
+    ) -> bool {
         let mut waiting = vec![replacement.node];
         waiting.extend(self.side_replacements.iter().map(|(_, new)| new.node));
         let mut seen = FxHashSet::default();

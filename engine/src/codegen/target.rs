@@ -108,6 +108,11 @@ pub trait Target: Sync {
         None
     }
 
+    /// Whether a product is fused even if it has other uses, and so is computed twice.
+    fn fuses_shared_products(&self) -> bool {
+        true
+    }
+
     /// Whether truncating from `from` to `to` takes no instruction.
     fn is_truncate_free(&self, _from: ValueType, _to: ValueType) -> bool {
         false

@@ -82,6 +82,23 @@ impl CondCode {
         Self::from_bits(self as u8 & (EQUAL | GREATER | LESS) | (u8::from(answer) * UNORDERED))
     }
 
+    /// The code that holds when both do, or else when either does, on the same operands.
+    pub fn join(self, other: CondCode, both: bool, on_integers: bool) -> Option<CondCode> {
+        let (first, second) = (self as u8, other as u8);
+        let outcomes = if both { first & second } else { first | second } & !NAN_IS_OPEN;
+        if !on_integers {
+            return ((first | second) & NAN_IS_OPEN == 0).then(|| Self::from_bits(outcomes));
+        }
+        let orders = [self, other].into_iter().filter(|code| !code.is_equality());
+        let (signed, unsigned): (Vec<_>, Vec<_>) = orders.partition(|code| code.is_signed());
+        let code = Self::from_bits(outcomes).without_nans();
+        match (signed.is_empty(), unsigned.is_empty()) {
+            (false, false) => None,
+            (true, false) => Some(code.unsigned()),
+            _ => Some(code),
+        }
+    }
+
     fn from_bits(bits: u8) -> CondCode {
         Self::ALL[usize::from(bits)]
     }

@@ -354,7 +354,9 @@ impl Dag {
     /// Integer lanes may come in any width; their low bits count.
     pub fn build_vector(&mut self, ty: ValueType, lanes: &[Value]) -> Value {
         let wanted = self.lane_type(ty);
-        let fit = |&lane: &Value| if lane.ty == wanted { lane } else { self.anyext_or_trunc(lane, wanted) };
+        let fit = |&lane: &Value| {
+            if lane.ty == wanted { lane } else { self.anyext_or_trunc(lane, wanted) }
+        };
         let lanes: SmallVec<[Value; 8]> = lanes.iter().map(fit).collect();
         self.node(Opcode::BuildVector, ty, &lanes)
     }

@@ -43,7 +43,9 @@ impl Dag {
             return self.fold_constant_bitcast(ty, operands[0]);
         }
         // A constant too wide to evaluate holds zeros above bit 127.
-        if let Some(bits) = self[operands[0]].bits().filter(|_| operands[0].ty.bits().max(ty.bits()) > 128) {
+        if let Some(bits) =
+            self[operands[0]].bits().filter(|_| operands[0].ty.bits().max(ty.bits()) > 128)
+        {
             let is_high_half = opcode == ExtractElement && !self.is_zero(operands[1]);
             let keeps_bits = matches!(opcode, Truncate | ZeroExtend | AnyExtend | ExtractElement);
             return keeps_bits.then(|| self.constant(if is_high_half { 0 } else { bits }, ty));

@@ -66,6 +66,12 @@ pub enum Cause {
     Pattern(PatternId),
 }
 
+impl Cause {
+    pub fn rule(self) -> Option<Rule> {
+        if let Cause::Rule(rule) = self { Some(rule) } else { None }
+    }
+}
+
 /// One rewrite.
 #[derive(Clone, Debug)]
 pub struct Step {

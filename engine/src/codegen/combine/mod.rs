@@ -4,10 +4,52 @@
 //! operations have been legalized, the driver throws away a rewrite that would bring an illegal one
 //! back. That also keeps the combiner and the legalizer from undoing each other for ever.
 
-use super::legalize::Legalizer;
-use super::rewrite::{RuleTable, step_limit};
+mod arithmetic;
+mod casts;
+mod chains;
+mod compare;
+mod demanded;
+mod division;
+mod float;
+mod fusion;
+mod loads;
+mod logic;
+mod magic;
+mod select;
+mod shifts;
+mod stores;
+mod vector;
+
+use std::sync::LazyLock;
+
+pub use demanded::simplify_demanded;
+
+use super::legalize::{Legalizer, has_legal_types, is_legal_node};
+use super::rewrite::{RuleTable, refold, step_limit};
 use super::{Context, Target};
+use crate::dag::{Node, NodeId, Opcode, Rule, Value};
 use crate::source::Diagnostic;
+
+static RULES: LazyLock<RuleTable> = LazyLock::new(|| {
+    RuleTable::new(&[
+        chains::RULES,
+        arithmetic::RULES,
+        division::RULES,
+        logic::RULES,
+        shifts::RULES,
+        casts::RULES,
+        compare::RULES,
+        select::RULES,
+        float::RULES,
+        fusion::RULES,
+        loads::RULES,
+        stores::RULES,
+        vector::RULES,
+        demanded::RULES,
+    ])
+});
+
+const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.");
 
 pub(super) struct Combiner {
     target_rules: RuleTable,
@@ -18,7 +60,115 @@ impl Combiner {
         Self { target_rules: RuleTable::new(target.combines()) }
     }
 
-    pub fn run(&self, _cx: &mut Context, _legalizer: &Legalizer) -> Result<(), Diagnostic> {
+    pub fn run(&self, cx: &mut Context, legalizer: &Legalizer) -> Result<(), Diagnostic> {
+        let mut waiting = Worklist::default();
+        cx.take_touched();
+        cx.topological_order().into_iter().for_each(|id| waiting.push(id));
+        let limit = step_limit(cx);
+        let first_new = cx.node_limit();
+        while let Some(id) = waiting.pop() {
+            if !cx.is_alive(id) || cx[id].opcode.is_operand_leaf() {
+                continue;
+            }
+            let is_unchecked = cx.operations_are_legal() && id.index() >= first_new;
+            if !(is_unchecked && legalizer.legalize_node(cx, id)?) && !self.combine(cx, id)? {
+                continue;
+            }
+            if cx.journal().steps().len() > limit {
+                let steps = cx.journal().steps().iter().rev().take(6);
+                let names = steps.filter_map(|step| step.cause.rule()).map(|rule| rule.name);
+                let names = names.collect::<Vec<_>>().join(", ");
+                return Err(
+                    cx.error(format!("combining does not end; the last rules were {names}"))
+                );
+            }
+            for touched in cx.take_touched() {
+                // A value that is down to one use may now be folded into that user.
+                if let [only] = cx.uses(touched) {
+                    waiting.push(only.user);
+                }
+                waiting.push(touched);
+            }
+        }
         Ok(())
     }
+
+    fn combine(&self, cx: &mut Context, id: NodeId) -> Result<bool, Diagnostic> {
+        let node = cx[id].clone();
+        if node.opcode == Opcode::MergeValues {
+            cx.dissolve(&node);
+            return Ok(true);
+        }
+        if cx.apply(&node, FOLD, |cx, node| {
+            refold(cx, node).filter(|&value| is_allowed(cx, node, value))
+        })? {
+            return Ok(true);
+        }
+        for rewrite in RULES.on(node.opcode) {
+            let apply = |cx: &mut Context, node: &Node| {
+                (rewrite.apply)(cx, node).filter(|&value| is_allowed(cx, node, value))
+            };
+            if !cx.env.target.declines(cx, rewrite.rule.name, &node)
+                && cx.apply(&node, rewrite.rule, apply)?
+            {
+                return Ok(true);
+            }
+        }
+        for rewrite in self.target_rules.on(node.opcode) {
+            let apply = |cx: &mut Context, node: &Node| {
+                let fits = |cx: &Context, value| {
+                    !cx.types_are_legal() || cx.all_new_nodes(value, has_legal_types)
+                };
+                (rewrite.apply)(cx, node).filter(|&value| fits(cx, value))
+            };
+            if cx.apply(&node, rewrite.rule, apply)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Whether the new nodes are as legal as the phase demands. One like the node that is being
+/// replaced always is: the target has let that one stand.
+fn is_allowed(cx: &Context, old: &Node, replacement: Value) -> bool {
+    !cx.types_are_legal()
+        || cx.all_new_nodes(replacement, |cx, new| {
+            let is_like_old =
+                new.opcode == old.opcode && new.types == old.types && new.payload == old.payload;
+            let is_like_old =
+                is_like_old && new.opcode != Opcode::SetCc && new.opcode != Opcode::SignExtendInReg;
+            let is_own = matches!(new.opcode, Opcode::Target(_) | Opcode::Intrinsic(_));
+            has_legal_types(cx, new)
+                && (!cx.operations_are_legal() || is_like_old || is_own || is_legal_node(cx, new))
+        })
+}
+
+/// A stack that holds each node at most once.
+#[derive(Default)]
+struct Worklist {
+    stack: Vec<NodeId>,
+    is_listed: Vec<bool>,
+}
+
+impl Worklist {
+    fn push(&mut self, id: NodeId) {
+        if self.is_listed.len() <= id.index() {
+            self.is_listed.resize(id.index() + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_listed[id.index()], true) {
+            self.stack.push(id);
+        }
+    }
+
+    fn pop(&mut self) -> Option<NodeId> {
+        let id = self.stack.pop()?;
+        self.is_listed[id.index()] = false;
+        Some(id)
+    }
+}
+
+/// A commutative node's operands, in both orders.
+pub fn both_orders(node: &Node) -> [(Value, Value); 2] {
+    [(node[0], node[1]), (node[1], node[0])]
 }

@@ -17,7 +17,8 @@ pub(super) fn load_parts(
         let is_inner = index + 1 < pieces.len() && !access.ty.is_vector();
         let extension = if is_inner { Extension::Zero } else { extension };
         let address = cx.offset(node[1], offset);
-        let value = cx.load(ty, node[0], address, access.part(offset, in_memory).extending(extension));
+        let value =
+            cx.load(ty, node[0], address, access.part(offset, in_memory).extending(extension));
         chains.push(cx.chain_of(value));
         values.push(value);
         offset += in_memory.bytes();
@@ -26,7 +27,11 @@ pub(super) fn load_parts(
 }
 
 /// Stores neighbouring pieces where `node` stores; each is a value and its type in memory.
-pub(super) fn store_parts(cx: &mut Context, node: &Node, pieces: &[(Value, ValueType)]) -> Option<Value> {
+pub(super) fn store_parts(
+    cx: &mut Context,
+    node: &Node,
+    pieces: &[(Value, ValueType)],
+) -> Option<Value> {
     let access = node.memory()?;
     let (mut chains, mut offset) = (Vec::new(), 0);
     for &(value, in_memory) in pieces {
@@ -44,18 +49,24 @@ pub fn split_access(cx: &mut Context, node: &Node, lanes: u32) -> Option<Value> 
         return as_integer(cx, node);
     }
     let total = access.ty.lanes();
-    let shaped = |ty: ValueType, count: u32| if count == 1 { ty.element() } else { ty.vector(count) };
+    let shaped =
+        |ty: ValueType, count: u32| if count == 1 { ty.element() } else { ty.vector(count) };
     let runs = (0..total).step_by(lanes as usize).map(|first| (first, lanes.min(total - first)));
     if node.opcode == Store {
         let piece = |(first, count)| {
-            let value = if count == 1 { cx.lane(node[1], first) } else { cx.subvector(node[1], first, count) };
+            let value = if count == 1 {
+                cx.lane(node[1], first)
+            } else {
+                cx.subvector(node[1], first, count)
+            };
             (value, shaped(access.ty, count))
         };
         let pieces: Vec<_> = runs.map(piece).collect();
         return store_parts(cx, node, &pieces);
     }
     let ty = node.ty();
-    let pieces: Vec<_> = runs.map(|(_, count)| (shaped(ty, count), shaped(access.ty, count))).collect();
+    let pieces: Vec<_> =
+        runs.map(|(_, count)| (shaped(ty, count), shaped(access.ty, count))).collect();
     let (parts, chain) = load_parts(cx, node, &pieces, access.extension)?;
     let value = if lanes > 1 && total.is_multiple_of(lanes) {
         cx.concat(&parts)
@@ -123,7 +134,8 @@ pub(super) fn separate_conversion(cx: &mut Context, node: &Node) -> Option<Value
         return split_access(cx, node, 1);
     }
     // With no register for the type in memory, go through the narrowest that there is.
-    let through = cx.env.register_parts(access.ty).map(|(part, _)| part).filter(|_| ty.is_integer());
+    let through =
+        cx.env.register_parts(access.ty).map(|(part, _)| part).filter(|_| ty.is_integer());
     let through = through.filter(|part| part.bits() >= access.ty.bits()).unwrap_or(access.ty);
     if node.opcode == Store {
         let value = cx.node(if ty.is_float() { FpRound } else { Truncate }, through, &[node[1]]);
@@ -131,7 +143,8 @@ pub(super) fn separate_conversion(cx: &mut Context, node: &Node) -> Option<Value
     }
     let (loaded, value);
     if through == ty {
-        let extension = if access.extension == Extension::Any { Extension::Zero } else { Extension::Any };
+        let extension =
+            if access.extension == Extension::Any { Extension::Zero } else { Extension::Any };
         loaded = cx.load(ty, node[0], node[1], access.extending(extension));
         value = match access.extension {
             Extension::Sign => cx.sext_in_reg(loaded, access.ty.bits()),

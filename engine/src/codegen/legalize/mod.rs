@@ -9,10 +9,10 @@ mod types;
 pub use memory::{expand_misaligned, split_access};
 pub use operations::{action_type, expand, is_legal_node, unroll};
 pub use type_action::TypeAction;
-pub(super) use types::needs_work as has_illegal_types;
 
-use super::Target;
 use super::rewrite::RuleTable;
+use super::{Context, Target};
+use crate::dag::Node;
 
 pub(super) struct Legalizer {
     lowerings: RuleTable,
@@ -22,4 +22,9 @@ impl Legalizer {
     pub fn new(target: &dyn Target) -> Self {
         Self { lowerings: RuleTable::new(target.lowerings()) }
     }
+}
+
+/// Whether all of a node's results fit registers. Immediates need none.
+pub fn has_legal_types(cx: &Context, node: &Node) -> bool {
+    node.opcode.is_operand_leaf() || node.types.iter().all(|&ty| cx.env.is_type_legal(ty))
 }

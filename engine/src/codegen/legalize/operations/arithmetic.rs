@@ -34,18 +34,26 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(cx.binary(Sub, flipped, sign))
         },
     ),
-    Rewrite::new("three-way-by-selects", &[SCmp, UCmp], "Two compares choose among -1, 0 and 1.", |cx, node| {
-        let less = if node.opcode == SCmp { CondCode::Lt } else { CondCode::Ult };
-        let [below, above] = [less, less.swapped()].map(|code| cx.setcc(node[0], node[1], code));
-        let (minus_one, otherwise) = (cx.int(-1, node.ty()), cx.node(ZeroExtend, node.ty(), &[above]));
-        Some(cx.select(below, minus_one, otherwise))
-    }),
+    Rewrite::new(
+        "three-way-by-selects",
+        &[SCmp, UCmp],
+        "Two compares choose among -1, 0 and 1.",
+        |cx, node| {
+            let less = if node.opcode == SCmp { CondCode::Lt } else { CondCode::Ult };
+            let [below, above] =
+                [less, less.swapped()].map(|code| cx.setcc(node[0], node[1], code));
+            let (minus_one, otherwise) =
+                (cx.int(-1, node.ty()), cx.node(ZeroExtend, node.ty(), &[above]));
+            Some(cx.select(below, minus_one, otherwise))
+        },
+    ),
     Rewrite::new(
         "remainder-by-division",
         &[SRem, URem],
         "The remainder is what is left after the quotient is multiplied back.",
         |cx, node| {
-            let (divide, both) = if node.opcode == SRem { (SDiv, SDivRem) } else { (UDiv, UDivRem) };
+            let (divide, both) =
+                if node.opcode == SRem { (SDiv, SDivRem) } else { (UDiv, UDivRem) };
             if is_offered(cx, both, node.ty()) {
                 let pair = cx.multi(both, &[node.ty(); 2], &node.operands);
                 return Some(cx.result(pair, 1));
@@ -80,7 +88,8 @@ pub(super) const RULES: &[Rewrite] = &[
         &[SDivRem, UDivRem],
         "The remainder is what is left after the quotient is multiplied back.",
         |cx, node| {
-            let quotient = cx.binary(if node.opcode == SDivRem { SDiv } else { UDiv }, node[0], node[1]);
+            let quotient =
+                cx.binary(if node.opcode == SDivRem { SDiv } else { UDiv }, node[0], node[1]);
             let remainder = remainder(cx, node, quotient);
             Some(cx.merge(&[quotient, remainder]))
         },
@@ -127,7 +136,8 @@ pub(super) const RULES: &[Rewrite] = &[
         "Limiting the first operand beforehand keeps the result from wrapping.",
         |cx, node| {
             let (x, y) = (node[0], node[1]);
-            let (limit, bound, opcode) = if node.opcode == UAddSat { (UMin, cx.not(y), Add) } else { (UMax, y, Sub) };
+            let (limit, bound, opcode) =
+                if node.opcode == UAddSat { (UMin, cx.not(y), Add) } else { (UMax, y, Sub) };
             let limited = cx.env.is_legal(limit, x.ty).then(|| cx.binary(limit, x, bound))?;
             Some(cx.binary(opcode, limited, y))
         },
@@ -206,7 +216,8 @@ fn high_product(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let wide = ty.with_element(ValueType::int(2 * bits));
     if bits < 32 || !bits.is_power_of_two() || cx.env.is_legal(Mul, wide) {
-        let [x, y] = [node[0], node[1]].map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
+        let [x, y] = [node[0], node[1]]
+            .map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
         let product = cx.binary(Mul, x, y);
         let high = cx.srl(product, bits);
         return Some(cx.node(Truncate, ty, &[high]));
@@ -252,7 +263,8 @@ fn overflow(cx: &mut Context, node: &Node) -> Option<Value> {
         // The result should fall below x exactly when y pulls it down.
         SAddO | SSubO => {
             let fell = cx.setcc(value, x, CondCode::Lt);
-            let should_fall = cx.setcc_imm(y, 0, if plain == Add { CondCode::Lt } else { CondCode::Gt });
+            let should_fall =
+                cx.setcc_imm(y, 0, if plain == Add { CondCode::Lt } else { CondCode::Gt });
             cx.binary(Xor, should_fall, fell)
         }
         UMulO => {

@@ -10,9 +10,11 @@ pub(super) const RULES: &[Rewrite] = &[
         "Rotating left by n is rotating right by -n, and the target has that direction.",
         |cx, node| {
             let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
-            let works = node.ty().element_bits().is_power_of_two() && cx.env.is_legal_or_custom(opposite, node.ty());
+            let works = node.ty().element_bits().is_power_of_two()
+                && cx.env.is_legal_or_custom(opposite, node.ty());
             let negated = works.then(|| cx.negate(node[1]))?;
-            let amount = if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };
+            let amount =
+                if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };
             Some(cx.binary(opposite, node[0], amount))
         },
     ),
@@ -52,7 +54,11 @@ pub(super) const RULES: &[Rewrite] = &[
             }
             if let Some(amount) = cx.as_uint(node[2]).map(|amount| amount % u128::from(bits)) {
                 let rest = cx.constant(u128::from(bits) - amount, ty);
-                return Some(if amount == 0 { node[0] } else { cx.node(Fshr, ty, &[node[0], node[1], rest]) });
+                return Some(if amount == 0 {
+                    node[0]
+                } else {
+                    cx.node(Fshr, ty, &[node[0], node[1], rest])
+                });
             }
             // One bit is shifted beforehand, as the rest of the width could be all of it.
             let (one, rest) = (cx.constant(1, ty), cx.not(node[2]));
@@ -67,7 +73,11 @@ pub(super) const RULES: &[Rewrite] = &[
         |cx, node| {
             let bits = node.ty().element_bits();
             let is_left = node.opcode == Fshl;
-            let ((near, forward), (far, back)) = if is_left { ((node[0], Shl), (node[1], Srl)) } else { ((node[1], Srl), (node[0], Shl)) };
+            let ((near, forward), (far, back)) = if is_left {
+                ((node[0], Shl), (node[1], Srl))
+            } else {
+                ((node[1], Srl), (node[0], Shl))
+            };
             let amount = modulo_width(cx, node[2], node);
             let kept = cx.binary(forward, near, amount);
             let crossing = match cx.as_uint(amount) {
@@ -75,9 +85,14 @@ pub(super) const RULES: &[Rewrite] = &[
                 Some(amount) => cx.binary_imm(back, far, i128::from(bits) - amount as i128),
                 // In two shifts, so that an amount of zero does not become one of the whole width.
                 None => {
-                    let (once, last) = (cx.binary_imm(back, far, 1), cx.constant((bits - 1).into(), amount.ty));
+                    let (once, last) =
+                        (cx.binary_imm(back, far, 1), cx.constant((bits - 1).into(), amount.ty));
                     let inverted = cx.not(node[2]);
-                    let rest = if bits.is_power_of_two() { cx.binary(And, inverted, last) } else { cx.binary(Sub, last, amount) };
+                    let rest = if bits.is_power_of_two() {
+                        cx.binary(And, inverted, last)
+                    } else {
+                        cx.binary(Sub, last, amount)
+                    };
                     cx.binary(back, once, rest)
                 }
             };
@@ -95,11 +110,15 @@ pub(super) const RULES: &[Rewrite] = &[
                 CtlzZeroUndef => Ctlz,
                 _ => Cttz,
             };
-            let count = cx.env.is_legal_or_custom(twin, node.ty()).then(|| cx.unary(twin, node[0]))?;
+            let count =
+                cx.env.is_legal_or_custom(twin, node.ty()).then(|| cx.unary(twin, node[0]))?;
             if matches!(twin, Ctlz | Cttz) {
                 return Some(count);
             }
-            let (is_zero, width) = (cx.setcc_imm(node[0], 0, CondCode::Eq), cx.constant(node.ty().element_bits().into(), node.ty()));
+            let (is_zero, width) = (
+                cx.setcc_imm(node[0], 0, CondCode::Eq),
+                cx.constant(node.ty().element_bits().into(), node.ty()),
+            );
             Some(cx.select(is_zero, width, count))
         },
     ),
@@ -134,7 +153,8 @@ pub(super) const RULES: &[Rewrite] = &[
             let bits = node.ty().element_bits();
             Some(doublings(1, node).fold(node[0], |x, field| {
                 let upper = cx.srl(x, field);
-                let [even, odd] = [x, upper].map(|fields| cx.mask(fields, alternate_fields(field, bits)));
+                let [even, odd] =
+                    [x, upper].map(|fields| cx.mask(fields, alternate_fields(field, bits)));
                 cx.binary(Add, even, odd)
             }))
         },
@@ -168,10 +188,13 @@ fn modulo_width(cx: &mut Context, amount: Value, node: &Node) -> Value {
 /// `first`, twice that, and so on while below the node's width.
 fn doublings(first: u32, node: &Node) -> impl Iterator<Item = u32> + use<> {
     let bits = node.ty().element_bits();
-    std::iter::successors(Some(first), |field| Some(2 * field)).take_while(move |&field| field < bits)
+    std::iter::successors(Some(first), |field| Some(2 * field))
+        .take_while(move |&field| field < bits)
 }
 
 /// Every other field of `field` bits, from the lowest: 0x55…, 0x33…, 0x0f0f….
 fn alternate_fields(field: u32, bits: u32) -> u128 {
-    (0..bits).step_by(2 * field as usize).fold(0, |mask, position| mask | low_mask(field) << position)
+    (0..bits)
+        .step_by(2 * field as usize)
+        .fold(0, |mask, position| mask | low_mask(field) << position)
 }

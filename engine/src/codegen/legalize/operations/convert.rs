@@ -19,16 +19,29 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(cx.sra(raised, spare))
         },
     ),
-    Rewrite::new("pair-by-shift", &[BuildPair], "The high half is shifted above the low one.", |cx, node| {
-        let (low, high) = (cx.node(ZeroExtend, node.ty(), &[node[0]]), cx.node(AnyExtend, node.ty(), &[node[1]]));
-        let high = cx.shl(high, node[0].ty.bits());
-        Some(cx.binary(Or, low, high))
-    }),
-    Rewrite::new("half-by-shift", &[ExtractElement], "A half is shifted down and cut off.", |cx, node| {
-        let position = cx.as_uint(node[1])? as u32 * node.ty().bits();
-        let lowered = cx.srl(node[0], position);
-        Some(cx.node(Truncate, node.ty(), &[lowered]))
-    }),
+    Rewrite::new(
+        "pair-by-shift",
+        &[BuildPair],
+        "The high half is shifted above the low one.",
+        |cx, node| {
+            let (low, high) = (
+                cx.node(ZeroExtend, node.ty(), &[node[0]]),
+                cx.node(AnyExtend, node.ty(), &[node[1]]),
+            );
+            let high = cx.shl(high, node[0].ty.bits());
+            Some(cx.binary(Or, low, high))
+        },
+    ),
+    Rewrite::new(
+        "half-by-shift",
+        &[ExtractElement],
+        "A half is shifted down and cut off.",
+        |cx, node| {
+            let position = cx.as_uint(node[1])? as u32 * node.ty().bits();
+            let lowered = cx.srl(node[0], position);
+            Some(cx.node(Truncate, node.ty(), &[lowered]))
+        },
+    ),
     Rewrite::new(
         "flag-to-float-by-select",
         &[SIntToFp, UIntToFp],
@@ -37,7 +50,8 @@ pub(super) const RULES: &[Rewrite] = &[
             if node[0].ty.element() != ValueType::I1 {
                 return None;
             }
-            let [set, clear] = [if node.opcode == SIntToFp { -1.0 } else { 1.0 }, 0.0].map(|value| cx.float(value, node.ty()));
+            let [set, clear] = [if node.opcode == SIntToFp { -1.0 } else { 1.0 }, 0.0]
+                .map(|value| cx.float(value, node.ty()));
             Some(cx.select(node[0], set, clear))
         },
     ),
@@ -59,22 +73,28 @@ pub(super) const RULES: &[Rewrite] = &[
         "After a plain conversion, the limits and zero are selected for what was out of range or NaN.",
         saturate,
     ),
-    Rewrite::new("widen-bfloat", &[FpExtend], "A bfloat is the top half of a float.", |cx, node| {
-        if node[0].ty != ValueType::BF16 {
-            return None;
-        }
-        let bits = cx.as_bits(node[0]);
-        let bits = cx.node(AnyExtend, ValueType::I32, &[bits]);
-        let raised = cx.shl(bits, 16);
-        let single = cx.bitcast(raised, ValueType::F32);
-        Some(cx.node(FpExtend, node.ty(), &[single]))
-    }),
+    Rewrite::new(
+        "widen-bfloat",
+        &[FpExtend],
+        "A bfloat is the top half of a float.",
+        |cx, node| {
+            if node[0].ty != ValueType::BF16 {
+                return None;
+            }
+            let bits = cx.as_bits(node[0]);
+            let bits = cx.node(AnyExtend, ValueType::I32, &[bits]);
+            let raised = cx.shl(bits, 16);
+            let single = cx.bitcast(raised, ValueType::F32);
+            Some(cx.node(FpExtend, node.ty(), &[single]))
+        },
+    ),
     Rewrite::new(
         "round-through-float",
         &[FpRound],
         "The double is first cut to a float with a sticky last bit, so that rounding again is still exact.",
         |cx, node| {
-            let single = (node[0].ty == ValueType::F64 && node.ty().bits() == 16).then(|| round_to_odd(cx, node[0]))?;
+            let single = (node[0].ty == ValueType::F64 && node.ty().bits() == 16)
+                .then(|| round_to_odd(cx, node[0]))?;
             Some(cx.node(FpRound, node.ty(), &[single]))
         },
     ),
@@ -92,7 +112,8 @@ pub(super) const RULES: &[Rewrite] = &[
             let bias = cx.binary_imm(Add, last, 0x7fff);
             let rounded = cx.binary(Add, bits, bias);
             // The carry could turn a NaN into infinity, so a NaN is only quieted.
-            let (is_nan, quiet) = (cx.setcc(node[0], node[0], CondCode::Uo), cx.binary_imm(Or, bits, 0x40_0000));
+            let (is_nan, quiet) =
+                (cx.setcc(node[0], node[0], CondCode::Uo), cx.binary_imm(Or, bits, 0x40_0000));
             let chosen = cx.select(is_nan, quiet, rounded);
             let top = cx.srl(chosen, 16);
             let top = cx.node(Truncate, ValueType::I16, &[top]);
@@ -121,7 +142,8 @@ fn round_to_odd(cx: &mut Context, double: Value) -> Value {
     let nearest = cx.node(FpRound, ValueType::F32, &[double]);
     let (back, bits) = (cx.node(FpExtend, ValueType::F64, &[nearest]), cx.as_bits(nearest));
     let last = cx.mask(bits, 1);
-    let (is_exact, is_odd) = (cx.setcc(double, back, CondCode::Ueq), cx.setcc_imm(last, 0, CondCode::Ne));
+    let (is_exact, is_odd) =
+        (cx.setcc(double, back, CondCode::Ueq), cx.setcc_imm(last, 0, CondCode::Ne));
     let [wanted, got] = [double, back].map(|x| cx.unary(FAbs, x));
     let fell_short = cx.setcc(wanted, got, CondCode::Ogt);
     let [up, down] = [1, -1].map(|step| cx.int(step, ValueType::I32));
@@ -149,7 +171,8 @@ fn wide_integer_to_float(cx: &mut Context, node: &Node) -> Option<Value> {
     let top = cx.binary(Srl, magnitude, dropped);
     let restored = cx.binary(Shl, top, dropped);
     let is_inexact = cx.setcc(restored, magnitude, CondCode::Ne);
-    let (top, sticky) = (cx.node(Truncate, narrow, &[top]), cx.node(ZeroExtend, narrow, &[is_inexact]));
+    let (top, sticky) =
+        (cx.node(Truncate, narrow, &[top]), cx.node(ZeroExtend, narrow, &[is_inexact]));
     let top = cx.binary(Or, top, sticky);
     let converted = cx.node(UIntToFp, float, &[top]);
 
@@ -181,13 +204,18 @@ fn float_to_wide_integer(cx: &mut Context, node: &Node) -> Option<Value> {
     let digits = cx.node(ZeroExtend, ty, &[digits]);
     let left = cx.binary_imm(Sub, exponent, exponent_bias(float) + i128::from(fraction));
     let right = cx.negate(left);
-    let (is_large, large, small) = (cx.setcc_imm(left, 0, CondCode::Gt), cx.binary(Shl, digits, left), cx.binary(Srl, digits, right));
+    let (is_large, large, small) = (
+        cx.setcc_imm(left, 0, CondCode::Gt),
+        cx.binary(Shl, digits, left),
+        cx.binary(Srl, digits, right),
+    );
     let mut value = cx.select(is_large, large, small);
     if node.opcode == FpToSInt {
         let (is_negative, negated) = (cx.setcc_imm(bits, 0, CondCode::Lt), cx.negate(value));
         value = cx.select(is_negative, negated, value);
     }
-    let (is_fraction, zero) = (cx.setcc_imm(exponent, exponent_bias(float), CondCode::Lt), cx.constant(0, ty));
+    let (is_fraction, zero) =
+        (cx.setcc_imm(exponent, exponent_bias(float), CondCode::Lt), cx.constant(0, ty));
     Some(cx.select(is_fraction, zero, value))
 }
 
@@ -196,12 +224,18 @@ fn saturate(cx: &mut Context, node: &Node) -> Option<Value> {
     if bits > 128 {
         return None;
     }
-    let float = if node[0].ty.element_bits() < 32 { node[0].ty.with_element(ValueType::F32) } else { node[0].ty };
+    let float = if node[0].ty.element_bits() < 32 {
+        node[0].ty.with_element(ValueType::F32)
+    } else {
+        node[0].ty
+    };
     let x = cx.node(FpExtend, float, &[node[0]]);
-    let (smallest, largest) = if is_signed { (sign_bit(bits), sign_bit(bits) - 1) } else { (0, low_mask(bits)) };
+    let (smallest, largest) =
+        if is_signed { (sign_bit(bits), sign_bit(bits) - 1) } else { (0, low_mask(bits)) };
     // Both bounds are powers of two or zero, which every float type holds exactly or not at all.
     let beyond = 2f64.powi((bits - u32::from(is_signed)) as i32);
-    let (low, high) = (cx.float(if is_signed { -beyond } else { 0.0 }, float), cx.float(beyond, float));
+    let (low, high) =
+        (cx.float(if is_signed { -beyond } else { 0.0 }, float), cx.float(beyond, float));
     let plain = cx.node(if is_signed { FpToSInt } else { FpToUInt }, ty, &[x]);
     let (is_low, is_high) = (cx.setcc(x, low, CondCode::Ult), cx.setcc(x, high, CondCode::Oge));
     let [smallest, largest, zero] = [smallest, largest, 0].map(|limit| cx.constant(limit, ty));

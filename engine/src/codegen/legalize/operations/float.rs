@@ -12,9 +12,16 @@ pub(super) const RULES: &[Rewrite] = &[
         |cx, node| {
             let ty = node.ty();
             let packed = ValueType::int(ty.bits());
-            let integer = if ty.is_vector() && !cx.env.is_legal(Xor, ty.as_integer()) && ty.bits() <= 64 { packed } else { ty.as_integer() };
+            let integer =
+                if ty.is_vector() && !cx.env.is_legal(Xor, ty.as_integer()) && ty.bits() <= 64 {
+                    packed
+                } else {
+                    ty.as_integer()
+                };
             let lanes = integer.element_bits() / ty.element_bits();
-            let signs = (0..lanes).fold(0, |signs, lane| signs | sign_bit(ty.element_bits()) << (lane * ty.element_bits()));
+            let signs = (0..lanes).fold(0, |signs, lane| {
+                signs | sign_bit(ty.element_bits()) << (lane * ty.element_bits())
+            });
             let (opcode, mask) = if node.opcode == FNeg { (Xor, signs) } else { (And, !signs) };
             let (bits, mask) = (cx.bitcast(node[0], integer), cx.constant(mask, integer));
             let changed = cx.binary(opcode, bits, mask);
@@ -29,7 +36,8 @@ pub(super) const RULES: &[Rewrite] = &[
             let (integer, from) = (node.ty().as_integer(), node[1].ty.as_integer());
             let (bits, from_bits) = (integer.element_bits(), from.element_bits());
             let (magnitude, sign) = (cx.bitcast(node[0], integer), cx.bitcast(node[1], from));
-            let (magnitude, sign) = (cx.mask(magnitude, !sign_bit(bits)), cx.mask(sign, sign_bit(from_bits)));
+            let (magnitude, sign) =
+                (cx.mask(magnitude, !sign_bit(bits)), cx.mask(sign, sign_bit(from_bits)));
             let sign = cx.srl(sign, from_bits.saturating_sub(bits));
             let sign = cx.zext_or_trunc(sign, integer);
             let sign = cx.shl(sign, bits.saturating_sub(from_bits));
@@ -41,10 +49,15 @@ pub(super) const RULES: &[Rewrite] = &[
         let negated = cx.unary(FNeg, node[1]);
         Some(cx.binary(FAdd, node[0], negated))
     }),
-    Rewrite::new("separate-multiply-add", &[FMad], "The target has no instruction that rounds twice.", |cx, node| {
-        let product = cx.node_with(FMul, node.ty(), &[node[0], node[1]], Flags::empty());
-        Some(cx.node_with(FAdd, node.ty(), &[product, node[2]], Flags::empty()))
-    }),
+    Rewrite::new(
+        "separate-multiply-add",
+        &[FMad],
+        "The target has no instruction that rounds twice.",
+        |cx, node| {
+            let product = cx.node_with(FMul, node.ty(), &[node[0], node[1]], Flags::empty());
+            Some(cx.node_with(FAdd, node.ty(), &[product, node[2]], Flags::empty()))
+        },
+    ),
     Rewrite::new(
         "canonicalize-by-multiply",
         &[FCanonicalize],
@@ -63,8 +76,10 @@ pub(super) const RULES: &[Rewrite] = &[
             if !cx.env.is_legal_or_custom(ieee, node.ty()) {
                 return None;
             }
-            let is_quiet = |cx: &Context, x| node.flags.contains(Flags::NNAN) || cx.is_never_signalling_nan(x);
-            let [x, y] = [node[0], node[1]].map(|x| if is_quiet(cx, x) { x } else { cx.unary(FCanonicalize, x) });
+            let is_quiet =
+                |cx: &Context, x| node.flags.contains(Flags::NNAN) || cx.is_never_signalling_nan(x);
+            let [x, y] = [node[0], node[1]]
+                .map(|x| if is_quiet(cx, x) { x } else { cx.unary(FCanonicalize, x) });
             Some(cx.binary(ieee, x, y))
         },
     ),
@@ -95,7 +110,9 @@ pub(super) const RULES: &[Rewrite] = &[
         &[FRint, FNearbyInt, FRoundEven],
         "In the default rounding mode these three are the same.",
         |cx, node| {
-            let twin = [FRoundEven, FRint, FNearbyInt].into_iter().find(|&twin| cx.env.is_legal_or_custom(twin, node.ty()))?;
+            let twin = [FRoundEven, FRint, FNearbyInt]
+                .into_iter()
+                .find(|&twin| cx.env.is_legal_or_custom(twin, node.ty()))?;
             Some(cx.unary(twin, node[0]))
         },
     ),
@@ -110,7 +127,12 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(cx.node(Fma, node.ty(), &[negated, node[1], node[0]]))
         },
     ),
-    Rewrite::new("class-by-bits", &[IsFpClass], "Each class of float is a range of bit patterns.", classify),
+    Rewrite::new(
+        "class-by-bits",
+        &[IsFpClass],
+        "Each class of float is a range of bit patterns.",
+        classify,
+    ),
 ];
 
 fn is_minimum(opcode: Opcode) -> bool {
@@ -121,13 +143,17 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, y, ty, is_min) = (node[0], node[1], node.ty(), is_minimum(node.opcode));
     let [ieee, plain] = if is_min { [FMinNumIeee, FMinNum] } else { [FMaxNumIeee, FMaxNum] };
     let nan_wins = matches!(node.opcode, FMinimum | FMaximum);
-    let may_be_nan = !node.flags.contains(Flags::NNAN) && !(cx.is_never_nan(x) && cx.is_never_nan(y));
-    let offered = [ieee, plain].into_iter().find(|&opcode| opcode != node.opcode && cx.env.is_legal_or_custom(opcode, ty));
+    let may_be_nan =
+        !node.flags.contains(Flags::NNAN) && !(cx.is_never_nan(x) && cx.is_never_nan(y));
+    let offered = [ieee, plain]
+        .into_iter()
+        .find(|&opcode| opcode != node.opcode && cx.env.is_legal_or_custom(opcode, ty));
     let mut value = match offered {
         Some(opcode) => cx.binary(opcode, x, y),
         None => {
             let takes_first = cx.setcc(x, y, if is_min { CondCode::Olt } else { CondCode::Ogt });
-            let (chosen, second_is_nan) = (cx.select(takes_first, x, y), cx.setcc(y, y, CondCode::Uo));
+            let (chosen, second_is_nan) =
+                (cx.select(takes_first, x, y), cx.setcc(y, y, CondCode::Uo));
             if may_be_nan && !nan_wins { cx.select(second_is_nan, x, chosen) } else { chosen }
         }
     };
@@ -136,10 +162,16 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
         value = cx.select(is_nan, nan, value);
     }
     let is_nonzero = |x| cx.as_float(x).is_some_and(|number| number != 0.0);
-    if node.opcode == plain || offered == Some(ieee) || node.flags.contains(Flags::NSZ) || is_nonzero(x) || is_nonzero(y) {
+    if node.opcode == plain
+        || offered == Some(ieee)
+        || node.flags.contains(Flags::NSZ)
+        || is_nonzero(x)
+        || is_nonzero(y)
+    {
         return Some(value);
     }
-    let (zero, preferred) = (cx.float(0.0, ty), if is_min { sign_bit(ty.element_bits()) } else { 0 });
+    let (zero, preferred) =
+        (cx.float(0.0, ty), if is_min { sign_bit(ty.element_bits()) } else { 0 });
     let is_zero = cx.setcc(value, zero, CondCode::Oeq);
     let right_zero = [x, y].into_iter().fold(value, |otherwise, operand| {
         let bits = cx.bitcast(operand, ty.as_integer());

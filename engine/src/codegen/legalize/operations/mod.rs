@@ -24,7 +24,14 @@ use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
 
 pub(super) static EXPANSIONS: LazyLock<RuleTable> = LazyLock::new(|| {
-    RuleTable::new(&[arithmetic::RULES, bits::RULES, compare::RULES, convert::RULES, float::RULES, vector::RULES])
+    RuleTable::new(&[
+        arithmetic::RULES,
+        bits::RULES,
+        compare::RULES,
+        convert::RULES,
+        float::RULES,
+        vector::RULES,
+    ])
 });
 
 /// What stands between a node with legal types and its selection.
@@ -38,12 +45,28 @@ enum Obstacle {
 }
 
 const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.");
-const PROMOTE: Rule = Rule::new("promote-operation", "The target has this operation only on another type, so it is done there.");
-const UNROLL: Rule = Rule::new("unroll", "The target has no such operation on this vector, so each lane is done alone.");
-const COND_CODE: Rule = Rule::new("expand-condition", "The target cannot test this relation directly, so it is put in terms of those that it can.");
-const ODD_SIZE: Rule = Rule::new("split-odd-access", "Memory is read and written in powers of two bytes.");
-const CONVERSION: Rule = Rule::new("separate-conversion", "No instruction converts between these types while it loads or stores.");
-const MISALIGNED: Rule = Rule::new("split-misaligned", "The address is not aligned for an access of this size, so smaller ones are made.");
+const PROMOTE: Rule = Rule::new(
+    "promote-operation",
+    "The target has this operation only on another type, so it is done there.",
+);
+const UNROLL: Rule = Rule::new(
+    "unroll",
+    "The target has no such operation on this vector, so each lane is done alone.",
+);
+const COND_CODE: Rule = Rule::new(
+    "expand-condition",
+    "The target cannot test this relation directly, so it is put in terms of those that it can.",
+);
+const ODD_SIZE: Rule =
+    Rule::new("split-odd-access", "Memory is read and written in powers of two bytes.");
+const CONVERSION: Rule = Rule::new(
+    "separate-conversion",
+    "No instruction converts between these types while it loads or stores.",
+);
+const MISALIGNED: Rule = Rule::new(
+    "split-misaligned",
+    "The address is not aligned for an access of this size, so smaller ones are made.",
+);
 
 impl Legalizer {
     pub fn legalize_operations(&self, cx: &mut Context) -> Result<(), Diagnostic> {
@@ -62,22 +85,34 @@ impl Legalizer {
     }
 
     /// Takes one step toward a legal node, if it needs one. Says whether it did.
-    pub(in crate::codegen) fn legalize_node(&self, cx: &mut Context, id: NodeId) -> Result<bool, Diagnostic> {
+    pub(in crate::codegen) fn legalize_node(
+        &self,
+        cx: &mut Context,
+        id: NodeId,
+    ) -> Result<bool, Diagnostic> {
         let is_own = matches!(cx[id].opcode, Opcode::Intrinsic(_) | Opcode::Target(_));
         let obstacle = obstacle(cx, &cx[id]);
         if obstacle.is_none() && (!is_own || self.lowerings.on(cx[id].opcode).is_empty()) {
             return Ok(false);
         }
         let (node, first_new) = (cx[id].clone(), cx.node_limit());
-        let changed = self.overcome(cx, &node, obstacle.unwrap_or(Obstacle::Operation(Action::Custom)))?;
+        let changed =
+            self.overcome(cx, &node, obstacle.unwrap_or(Obstacle::Operation(Action::Custom)))?;
         self.legalize_types_of(cx, (first_new..cx.node_limit()).map(NodeId::new).collect())?;
         Ok(changed)
     }
 
-    fn overcome(&self, cx: &mut Context, node: &Node, obstacle: Obstacle) -> Result<bool, Diagnostic> {
+    fn overcome(
+        &self,
+        cx: &mut Context,
+        node: &Node,
+        obstacle: Obstacle,
+    ) -> Result<bool, Diagnostic> {
         Ok(cx.apply(node, FOLD, refold)?
             || match obstacle {
-                Obstacle::Operation(Action::Promote(to)) => cx.apply(node, PROMOTE, |cx, node| promote::promote(cx, node, to))?,
+                Obstacle::Operation(Action::Promote(to)) => {
+                    cx.apply(node, PROMOTE, |cx, node| promote::promote(cx, node, to))?
+                }
                 Obstacle::Operation(Action::Expand) => expand_by_rule(cx, node)?,
                 Obstacle::Operation(_) => {
                     self.lowerings.apply(cx, node)?
@@ -98,12 +133,16 @@ impl Legalizer {
 fn expand_by_rule(cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
     let can_unroll = node.opcode.is_lanewise() && node.ty().is_vector();
     let is_available = |cx: &Context, new: &Node| {
-        !super::has_illegal_types(cx, new)
-            && matches!(obstacle(cx, new), None | Some(Obstacle::Operation(Action::Custom | Action::Promote(_))))
+        super::has_legal_types(cx, new)
+            && matches!(
+                obstacle(cx, new),
+                None | Some(Obstacle::Operation(Action::Custom | Action::Promote(_)))
+            )
     };
     for rewrite in EXPANSIONS.on(node.opcode) {
         let apply = |cx: &mut Context, node: &Node| {
-            (rewrite.apply)(cx, node).filter(|&value| !can_unroll || cx.all_new_nodes(value, is_available))
+            (rewrite.apply)(cx, node)
+                .filter(|&value| !can_unroll || cx.all_new_nodes(value, is_available))
         };
         if cx.apply(node, rewrite.rule, apply)? {
             return Ok(true);
@@ -139,7 +178,9 @@ pub fn action_type(dag: &Dag, node: &Node) -> ValueType {
 fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
     use Opcode::*;
     let legality = cx.env.legality;
-    if node.opcode.is_selected() || matches!(node.opcode, Undef | AssertSext | AssertZext | Freeze | MergeValues) {
+    if node.opcode.is_selected()
+        || matches!(node.opcode, Undef | AssertSext | AssertZext | Freeze | MergeValues)
+    {
         return None;
     }
     let mut action = legality.action(node.opcode, action_type(cx, node));
@@ -149,9 +190,17 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
             return Some(Obstacle::OddSize);
         }
         if access.ty != ty {
-            let converting = if node.opcode == Load { legality.load_action(ty, access.ty) } else { legality.store_action(ty, access.ty) };
+            let converting = if node.opcode == Load {
+                legality.load_action(ty, access.ty)
+            } else {
+                legality.store_action(ty, access.ty)
+            };
             if matches!(converting, Action::Expand | Action::Promote(_)) {
-                return Some(if is_odd_size(access.ty) { Obstacle::OddSize } else { Obstacle::Conversion });
+                return Some(if is_odd_size(access.ty) {
+                    Obstacle::OddSize
+                } else {
+                    Obstacle::Conversion
+                });
             }
             action = if action == Action::Custom { action } else { converting };
         }
@@ -163,7 +212,11 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
             _ => return Some(Obstacle::CondCode),
         }
     }
-    if action == Action::Legal { memory_obstacle(cx, node) } else { Some(Obstacle::Operation(action)) }
+    if action == Action::Legal {
+        memory_obstacle(cx, node)
+    } else {
+        Some(Obstacle::Operation(action))
+    }
 }
 
 fn memory_obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {

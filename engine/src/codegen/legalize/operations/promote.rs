@@ -16,8 +16,15 @@ pub(super) fn promote(cx: &mut Context, node: &Node, to: ValueType) -> Option<Va
         return in_wider_float(cx, node, to);
     }
     if matches!(node.opcode, SetCc | SIntToFp | UIntToFp) {
-        let is_signed = node.opcode == SIntToFp || cx.as_setcc(node.value()).is_some_and(|(.., code)| code.is_signed());
-        let extend = |&x: &Value| if x.ty == from { cx.node(if is_signed { SignExtend } else { ZeroExtend }, to, &[x]) } else { x };
+        let is_signed = node.opcode == SIntToFp
+            || cx.as_setcc(node.value()).is_some_and(|(.., code)| code.is_signed());
+        let extend = |&x: &Value| {
+            if x.ty == from {
+                cx.node(if is_signed { SignExtend } else { ZeroExtend }, to, &[x])
+            } else {
+                x
+            }
+        };
         let operands: Vec<Value> = node.operands.iter().map(extend).collect();
         return Some(cx.rebuild(node, &node.types, &operands));
     }
@@ -36,9 +43,21 @@ fn on_same_bits(cx: &mut Context, node: &Node, from: ValueType, to: ValueType) -
             return in_other_lanes(cx, node, to);
         }
         And | Or | Xor | Select | VSelect | BuildVector | ExtractVectorElt | InsertVectorElt => {
-            let recast = |ty: ValueType| if ty == from { to } else if ty == from.element() { to.element() } else { ty };
-            let is_index = |index: usize| matches!((node.opcode, index), (ExtractVectorElt, 1) | (InsertVectorElt, 2));
-            let convert = |(index, &x): (usize, &Value)| if is_index(index) { x } else { cx.bitcast(x, recast(x.ty)) };
+            let recast = |ty: ValueType| {
+                if ty == from {
+                    to
+                } else if ty == from.element() {
+                    to.element()
+                } else {
+                    ty
+                }
+            };
+            let is_index = |index: usize| {
+                matches!((node.opcode, index), (ExtractVectorElt, 1) | (InsertVectorElt, 2))
+            };
+            let convert = |(index, &x): (usize, &Value)| {
+                if is_index(index) { x } else { cx.bitcast(x, recast(x.ty)) }
+            };
             let operands: Vec<Value> = node.operands.iter().enumerate().map(convert).collect();
             cx.node(node.opcode, recast(ty), &operands)
         }
@@ -61,18 +80,26 @@ fn in_other_lanes(cx: &mut Context, node: &Node, to: ValueType) -> Option<Value>
     };
     let value = match node.opcode {
         BuildVector => {
-            let lanes: Vec<Value> = node.operands.iter().flat_map(|&lane| pieces(cx, lane)).collect();
+            let lanes: Vec<Value> =
+                node.operands.iter().flat_map(|&lane| pieces(cx, lane)).collect();
             cx.build_vector(to, &lanes)
         }
         ExtractVectorElt => {
             let (vector, lane_type) = (cx.bitcast(node[0], to), cx.lane_type(to));
             let indices = indices(cx, node[1]).into_iter();
-            let lanes: Vec<Value> = indices.map(|index| cx.node(ExtractVectorElt, lane_type, &[vector, index])).collect();
+            let lanes: Vec<Value> = indices
+                .map(|index| cx.node(ExtractVectorElt, lane_type, &[vector, index]))
+                .collect();
             cx.build_vector(group, &lanes)
         }
         _ => {
-            let (vector, changes) = (cx.bitcast(node[0], to), pieces(cx, node[1]).into_iter().zip(indices(cx, node[2])));
-            changes.fold(vector, |vector, (lane, index)| cx.node(InsertVectorElt, to, &[vector, lane, index]))
+            let (vector, changes) = (
+                cx.bitcast(node[0], to),
+                pieces(cx, node[1]).into_iter().zip(indices(cx, node[2])),
+            );
+            changes.fold(vector, |vector, (lane, index)| {
+                cx.node(InsertVectorElt, to, &[vector, lane, index])
+            })
         }
     };
     Some(cx.bitcast(value, node.ty()))
@@ -84,9 +111,11 @@ fn in_wider_float(cx: &mut Context, node: &Node, to: ValueType) -> Option<Value>
     let is_narrow = |ty: ValueType| ty.is_float() && ty.element_bits() < to.element_bits();
     let widen = |&x: &Value| if is_narrow(x.ty) { cx.node(FpExtend, to, &[x]) } else { x };
     let operands: Vec<Value> = node.operands.iter().map(widen).collect();
-    let types: Vec<ValueType> = node.types.iter().map(|&ty| if is_narrow(ty) { to } else { ty }).collect();
+    let types: Vec<ValueType> =
+        node.types.iter().map(|&ty| if is_narrow(ty) { to } else { ty }).collect();
     let wide = cx.rebuild(node, &types, &operands);
-    let mut results = vec![if is_narrow(node.ty()) { cx.node(FpRound, node.ty(), &[wide]) } else { wide }];
+    let mut results =
+        vec![if is_narrow(node.ty()) { cx.node(FpRound, node.ty(), &[wide]) } else { wide }];
     results.extend((1..types.len()).map(|index| cx.result(wide, index)));
     Some(cx.merge(&results))
 }

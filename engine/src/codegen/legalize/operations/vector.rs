@@ -20,7 +20,8 @@ pub(super) const RULES: &[Rewrite] = &[
             if !cx.env.is_type_legal(ValueType::int(vector.bits())) {
                 return None;
             }
-            let (whole, position) = (cx.as_bits(node[0]), cx.binary_imm(Mul, node[1], lane_bits.into()));
+            let (whole, position) =
+                (cx.as_bits(node[0]), cx.binary_imm(Mul, node[1], lane_bits.into()));
             let shifted = cx.binary(Srl, whole, position);
             let bits = cx.anyext_or_trunc(shifted, node.ty().as_integer());
             Some(cx.bitcast(bits, node.ty()))
@@ -38,7 +39,8 @@ pub(super) const RULES: &[Rewrite] = &[
         "The vector fits one integer register, so its lanes are shifted into place.",
         |cx, node| {
             let whole = ValueType::int(node.ty().bits());
-            let bits = cx.env.is_type_legal(whole).then(|| types::by_pieces(cx, node.value(), whole))?;
+            let bits =
+                cx.env.is_type_legal(whole).then(|| types::by_pieces(cx, node.value(), whole))?;
             Some(cx.bitcast(bits, node.ty()))
         },
     ),
@@ -48,7 +50,9 @@ pub(super) const RULES: &[Rewrite] = &[
         "No instruction moves this whole vector, so its halves are moved.",
         |cx, node| {
             let ty = node.memory()?.ty;
-            ty.is_vector().then(|| memory::split_access(cx, node, (ty.lanes().next_power_of_two() / 2).max(1)))?
+            ty.is_vector().then(|| {
+                memory::split_access(cx, node, (ty.lanes().next_power_of_two() / 2).max(1))
+            })?
         },
     ),
 ];
@@ -56,7 +60,8 @@ pub(super) const RULES: &[Rewrite] = &[
 /// A lanewise vector operation, done one lane at a time.
 pub fn unroll(cx: &mut Context, node: &Node) -> Option<Value> {
     let types: Vec<ValueType> = node.types.iter().map(|ty| ty.element()).collect();
-    let scalar = Node { opcode: if node.opcode == VSelect { Select } else { node.opcode }, ..node.clone() };
+    let scalar =
+        Node { opcode: if node.opcode == VSelect { Select } else { node.opcode }, ..node.clone() };
     let on_lane = |index: u32| {
         let pick = |&operand: &Value| match cx[operand].payload {
             Payload::Type(ty) => cx.type_leaf(ty.element()),

@@ -30,7 +30,9 @@ pub(super) fn rewrite(cx: &mut Context, node: &Node) -> Option<Value> {
             let vector = cx.build_vector(half.vector(2), &halves);
             cx.bitcast(vector, to)
         }
-        (from, into @ (Split(half) | Expand(half))) if is_halvable(x.ty) && !matches!(from, Promote(_)) => {
+        (from, into @ (Split(half) | Expand(half)))
+            if is_halvable(x.ty) && !matches!(from, Promote(_)) =>
+        {
             let halves = bit_halves(cx, x).map(|part| cx.bitcast(part, half));
             wrap(cx, if matches!(into, Split(_)) { ConcatVectors } else { BuildPair }, to, &halves)
         }
@@ -59,18 +61,28 @@ fn bit_halves(cx: &mut Context, x: Value) -> [Value; 2] {
 /// Assembles each lane of the result from the source lanes that overlap it.
 pub(in crate::codegen::legalize) fn by_pieces(cx: &mut Context, x: Value, to: ValueType) -> Value {
     let (from_bits, to_bits) = (x.ty.element_bits(), to.element_bits());
-    let source = |cx: &mut Context, index: u32| if x.ty.is_vector() { cx.element(x, index) } else { x };
+    let source =
+        |cx: &mut Context, index: u32| if x.ty.is_vector() { cx.element(x, index) } else { x };
     let packed = x.ty.vector(to_bits / from_bits);
     let unpacked = to.vector(from_bits / to_bits);
     let lane = |index: u32| {
         let start = index * to_bits;
         // A legal short vector moves its lanes better than shifts do.
-        if packed.bits() == to_bits && packed.lanes() > 1 && packed != x.ty && cx.env.is_type_legal(packed) {
-            let lanes: Vec<Value> = (0..packed.lanes()).map(|lane| cx.lane(x, start / from_bits + lane)).collect();
+        if packed.bits() == to_bits
+            && packed.lanes() > 1
+            && packed != x.ty
+            && cx.env.is_type_legal(packed)
+        {
+            let lanes: Vec<Value> =
+                (0..packed.lanes()).map(|lane| cx.lane(x, start / from_bits + lane)).collect();
             let vector = cx.build_vector(packed, &lanes);
             return cx.bitcast(vector, to.element());
         }
-        if unpacked.bits() == from_bits && unpacked.lanes() > 1 && unpacked != to && cx.env.is_type_legal(unpacked) {
+        if unpacked.bits() == from_bits
+            && unpacked.lanes() > 1
+            && unpacked != to
+            && cx.env.is_type_legal(unpacked)
+        {
             let whole = source(cx, start / from_bits);
             let vector = cx.bitcast(whole, unpacked);
             return cx.element(vector, index % unpacked.lanes());

@@ -13,7 +13,8 @@ pub(super) fn result(cx: &mut Context, node: &Node, half: ValueType) -> Option<V
     }
     let halves = match node.opcode {
         And | Or | Xor | Freeze => {
-            let operands: Vec<Halves> = node.operands.iter().map(|&operand| cx.halves(operand)).collect();
+            let operands: Vec<Halves> =
+                node.operands.iter().map(|&operand| cx.halves(operand)).collect();
             [0, 1].map(|side| {
                 let sides: Vec<Value> = operands.iter().map(|halves| halves[side]).collect();
                 cx.node(node.opcode, half, &sides)
@@ -41,7 +42,9 @@ pub(super) fn result(cx: &mut Context, node: &Node, half: ValueType) -> Option<V
             }
         }
         AssertSext | AssertZext => return Some(node[0]),
-        Ctpop | Ctlz | CtlzZeroUndef | Cttz | CttzZeroUndef => [count(cx, node, half), cx.constant(0, half)],
+        Ctpop | Ctlz | CtlzZeroUndef | Cttz | CttzZeroUndef => {
+            [count(cx, node, half), cx.constant(0, half)]
+        }
         Bswap | BitReverse => {
             let [low, high] = cx.halves(node[0]);
             [high, low].map(|part| cx.unary(node.opcode, part))
@@ -66,9 +69,9 @@ pub(super) fn operand(cx: &mut Context, node: &Node, half: ValueType) -> Option<
             cx.node(Truncate, ty, &[low])
         }
         SetCc => {
- let code = cx.as_cond_code(node[2])?;
- compare(cx, node[0], node[1], code)
-}
+            let code = cx.as_cond_code(node[2])?;
+            compare(cx, node[0], node[1], code)
+        }
         Store => {
             let (access, [low, _]) = (node.memory()?, cx.halves(node[1]));
             if access.ty.bits() <= half.bits() {
@@ -79,7 +82,8 @@ pub(super) fn operand(cx: &mut Context, node: &Node, half: ValueType) -> Option<
             memory::store_parts(cx, node, &[(halves[0], half), (halves[1], rest)])?
         }
         BuildVector => {
-            let lanes: Vec<Value> = node.operands.iter().flat_map(|&lane| cx.halves(lane)).collect();
+            let lanes: Vec<Value> =
+                node.operands.iter().flat_map(|&lane| cx.halves(lane)).collect();
             let vector = cx.build_vector(half.vector(2 * ty.lanes()), &lanes);
             cx.bitcast(vector, ty)
         }
@@ -103,7 +107,8 @@ fn load(cx: &mut Context, node: &Node, half: ValueType) -> Option<Value> {
         ([low, high_half(cx, low, extension)], cx.chain_of(low))
     } else {
         let rest = ValueType::int(access.ty.bits() - half.bits());
-        let (parts, chain) = memory::load_parts(cx, node, &[(half, half), (half, rest)], access.extension)?;
+        let (parts, chain) =
+            memory::load_parts(cx, node, &[(half, half), (half, rest)], access.extension)?;
         ([parts[0], parts[1]], chain)
     };
     let value = wrap(cx, BuildPair, node.ty(), &halves);
@@ -127,7 +132,11 @@ fn extend(cx: &mut Context, node: &Node, half: ValueType) -> Value {
     }
     // The operand has an odd width, and has been promoted to this very type.
     let whole = cx.node(AnyExtend, node.ty(), &[x]);
-    if node.opcode == SignExtend { cx.sext_in_reg(whole, bits) } else { cx.zext_in_reg(whole, bits) }
+    if node.opcode == SignExtend {
+        cx.sext_in_reg(whole, bits)
+    } else {
+        cx.zext_in_reg(whole, bits)
+    }
 }
 
 fn add_or_subtract(cx: &mut Context, node: &Node, half: ValueType) -> Halves {
@@ -136,7 +145,9 @@ fn add_or_subtract(cx: &mut Context, node: &Node, half: ValueType) -> Halves {
     let by_value = if adds { (UAddO, UAddOCarry) } else { (USubO, USubOCarry) };
     let by_flag = if adds { (AddC, AddE) } else { (SubC, SubE) };
     let ways = [(by_value, ValueType::I1), (by_flag, ValueType::GLUE)];
-    if let Some(((first, second), carry_type)) = ways.into_iter().find(|((_, second), _)| cx.env.is_legal_or_custom(*second, half)) {
+    if let Some(((first, second), carry_type)) =
+        ways.into_iter().find(|((_, second), _)| cx.env.is_legal_or_custom(*second, half))
+    {
         let low = cx.multi(first, &[half, carry_type], &[x_low, y_low]);
         let carry = cx.result(low, 1);
         return [low, cx.multi(second, &[half, carry_type], &[x_high, y_high, carry])];
@@ -146,16 +157,25 @@ fn add_or_subtract(cx: &mut Context, node: &Node, half: ValueType) -> Halves {
         (low, cx.result(low, 1))
     } else {
         let low = cx.binary(node.opcode, x_low, y_low);
-        (low, if adds { cx.setcc(low, x_low, CondCode::Ult) } else { cx.setcc(x_low, y_low, CondCode::Ult) })
+        (
+            low,
+            if adds {
+                cx.setcc(low, x_low, CondCode::Ult)
+            } else {
+                cx.setcc(x_low, y_low, CondCode::Ult)
+            },
+        )
     };
-    let (high, carry) = (cx.binary(node.opcode, x_high, y_high), cx.node(ZeroExtend, half, &[carry]));
+    let (high, carry) =
+        (cx.binary(node.opcode, x_high, y_high), cx.node(ZeroExtend, half, &[carry]));
     [low, cx.binary(node.opcode, high, carry)]
 }
 
 fn multiply(cx: &mut Context, node: &Node) -> Halves {
     let ([x_low, x_high], [y_low, y_high]) = (cx.halves(node[0]), cx.halves(node[1]));
     let low = cx.binary(Mul, x_low, y_low);
-    if node.operands.iter().all(|&x| cx.significant_bits(x) <= low.ty.bits()) && !cx.is_zero(x_high) {
+    if node.operands.iter().all(|&x| cx.significant_bits(x) <= low.ty.bits()) && !cx.is_zero(x_high)
+    {
         return [low, cx.binary(MulHs, x_low, y_low)];
     }
     let carried = cx.binary(MulHu, x_low, y_low);
@@ -183,7 +203,8 @@ fn shift(cx: &mut Context, node: &Node, half: ValueType) -> Halves {
         cx.binary(back, far, rest)
     } else {
         // In two shifts, so that an amount of zero does not become one of the whole width.
-        let (once, rest) = (cx.binary_imm(back, far, 1), cx.binary_imm(Xor, amount, (bits - 1).into()));
+        let (once, rest) =
+            (cx.binary_imm(back, far, 1), cx.binary_imm(Xor, amount, (bits - 1).into()));
         cx.binary(back, once, rest)
     };
     let kept = cx.binary(logical, near, amount);
@@ -219,10 +240,12 @@ fn compare(cx: &mut Context, x: Value, y: Value, code: CondCode) -> Value {
         return cx.setcc_imm(difference, 0, code);
     }
     let by_high = cx.setcc(x_high, y_high, code);
-    let tests_sign = (code == CondCode::Lt && cx.is_zero(y)) || (code == CondCode::Gt && cx.is_all_ones(y));
+    let tests_sign =
+        (code == CondCode::Lt && cx.is_zero(y)) || (code == CondCode::Gt && cx.is_all_ones(y));
     if tests_sign {
         return by_high;
     }
-    let (is_tied, by_low) = (cx.setcc(x_high, y_high, CondCode::Eq), cx.setcc(x_low, y_low, code.unsigned()));
+    let (is_tied, by_low) =
+        (cx.setcc(x_high, y_high, CondCode::Eq), cx.setcc(x_low, y_low, code.unsigned()));
     cx.select(is_tied, by_low, by_high)
 }

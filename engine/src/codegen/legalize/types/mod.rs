@@ -32,14 +32,19 @@ const FOLD: Rule = Rule::new(
 
 impl Legalizer {
     pub fn legalize_types(&self, cx: &mut Context) -> Result<(), Diagnostic> {
-        let narrowest = [8, 16, 32].into_iter().find(|&bits| cx.env.is_type_legal(ValueType::int(bits)));
+        let narrowest =
+            [8, 16, 32].into_iter().find(|&bits| cx.env.is_type_legal(ValueType::int(bits)));
         cx.set_narrowest_lane(narrowest.unwrap_or(1));
         let order = cx.topological_order();
         self.legalize_types_of(cx, order)
     }
 
     /// `nodes` lists operands before users, and includes all users of those with illegal results.
-    pub(in crate::codegen) fn legalize_types_of(&self, cx: &mut Context, mut nodes: Vec<NodeId>) -> Result<(), Diagnostic> {
+    pub(in crate::codegen) fn legalize_types_of(
+        &self,
+        cx: &mut Context,
+        mut nodes: Vec<NodeId>,
+    ) -> Result<(), Diagnostic> {
         nodes.reverse();
         let limit = step_limit(cx);
         while let Some(id) = nodes.pop() {
@@ -47,8 +52,11 @@ impl Legalizer {
                 continue;
             }
             // CSE may have handed a new node an operand whose turn has not come.
-            let is_early = |operand: &&Value| !cx.env.is_type_legal(operand.ty) && needs_work(cx, &cx[**operand]);
-            let early: Vec<NodeId> = cx[id].operands.iter().filter(is_early).map(|operand| operand.node).collect();
+            let is_early = |operand: &&Value| {
+                !cx.env.is_type_legal(operand.ty) && needs_work(cx, &cx[**operand])
+            };
+            let early: Vec<NodeId> =
+                cx[id].operands.iter().filter(is_early).map(|operand| operand.node).collect();
             if !early.is_empty() {
                 nodes.push(id);
                 nodes.extend(early);
@@ -58,7 +66,10 @@ impl Legalizer {
             self.step(cx, &node)?;
             nodes.extend((first_new..cx.node_limit()).rev().map(NodeId::new));
             if cx.journal().steps().len() > limit {
-                return Err(cx.error(format!("legalizing the types of {} does not end", node.opcode.name())));
+                return Err(cx.error(format!(
+                    "legalizing the types of {} does not end",
+                    node.opcode.name()
+                )));
             }
         }
         Ok(())
@@ -82,7 +93,8 @@ impl Legalizer {
             return Ok(());
         }
         if let Some(action) = cx.env.type_action(ty) {
-            let rewrite = |cx: &mut Context, node: &Node| rewrite(cx, node, action, result.is_some());
+            let rewrite =
+                |cx: &mut Context, node: &Node| rewrite(cx, node, action, result.is_some());
             if cx.apply(node, rule_for(action), rewrite)? {
                 return Ok(());
             }
@@ -129,7 +141,9 @@ fn rule_for(action: TypeAction) -> Rule {
             "widen-vector",
             "No register holds this number of lanes, so the vector is padded with unused ones.",
         ),
-        TypeAction::Scalarize => Rule::new("scalarize-vector", "A vector of one lane is just that lane."),
+        TypeAction::Scalarize => {
+            Rule::new("scalarize-vector", "A vector of one lane is just that lane.")
+        }
         TypeAction::Soften(_) => Rule::new(
             "soften-float",
             "No register holds this kind of float, so its bits travel in an integer.",
@@ -138,7 +152,7 @@ fn rule_for(action: TypeAction) -> Rule {
 }
 
 /// Whether `node` has an illegal type that is not waiting to be folded away.
-pub(in crate::codegen) fn needs_work(cx: &Context, node: &Node) -> bool {
+fn needs_work(cx: &Context, node: &Node) -> bool {
     if node.types.iter().all(|&ty| cx.env.is_type_legal(ty)) {
         node.opcode == Opcode::MergeValues || illegal_operand(cx, node).is_some()
     } else {
@@ -148,7 +162,9 @@ pub(in crate::codegen) fn needs_work(cx: &Context, node: &Node) -> bool {
 
 /// Immediates need no register, so their types do not count.
 fn illegal_operand(cx: &Context, node: &Node) -> Option<ValueType> {
-    let is_illegal = |operand: &&Value| !cx.env.is_type_legal(operand.ty) && !cx.opcode(**operand).is_operand_leaf();
+    let is_illegal = |operand: &&Value| {
+        !cx.env.is_type_legal(operand.ty) && !cx.opcode(**operand).is_operand_leaf()
+    };
     node.operands.iter().find(is_illegal).map(|operand| operand.ty)
 }
 
@@ -157,9 +173,13 @@ fn is_wrapper(cx: &Context, node: &Node) -> bool {
     match (node.opcode, cx.env.type_action(node.ty())) {
         (Constant | ConstantFp | Undef, _) => true,
         (Truncate, Some(TypeAction::Promote(wide))) => node[0].ty == wide,
-        (BuildPair, Some(TypeAction::Expand(_))) | (BuildVector, Some(TypeAction::Scalarize)) => true,
+        (BuildPair, Some(TypeAction::Expand(_))) | (BuildVector, Some(TypeAction::Scalarize)) => {
+            true
+        }
         (ConcatVectors, Some(TypeAction::Split(half))) => node[0].ty == half,
-        (ExtractSubvector, Some(TypeAction::Widen(wide))) => node[0].ty == wide && cx.is_zero(node[1]),
+        (ExtractSubvector, Some(TypeAction::Widen(wide))) => {
+            node[0].ty == wide && cx.is_zero(node[1])
+        }
         (Bitcast, Some(TypeAction::Soften(integer))) => node[0].ty == integer,
         (opcode, _) => opcode.is_operand_leaf(),
     }

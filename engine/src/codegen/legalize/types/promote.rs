@@ -3,7 +3,9 @@
 
 use super::{vector, wrap};
 use crate::codegen::Context;
-use crate::dag::{CondCode, Extension, Node, Opcode, Opcode::*, Value, ValueType, low_mask, sign_bit};
+use crate::dag::{
+    CondCode, Extension, Node, Opcode, Opcode::*, Value, ValueType, low_mask, sign_bit,
+};
 
 pub(super) fn result(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Value> {
     let narrow = node.ty();
@@ -12,7 +14,9 @@ pub(super) fn result(cx: &mut Context, node: &Node, wide: ValueType) -> Option<V
             return vector::by_lanes(cx, node);
         }
         Load => cx.load(wide, node[0], node[1], node.memory()?.clone()),
-        _ if node.memory().is_some() && !matches!(node.opcode, Intrinsic(_) | Target(_)) => atomic(cx, node, wide)?,
+        _ if node.memory().is_some() && !matches!(node.opcode, Intrinsic(_) | Target(_)) => {
+            atomic(cx, node, wide)?
+        }
         UAddO | USubO | SAddO | SSubO | UMulO | SMulO => return with_overflow(cx, node, wide),
         BuildVector | InsertVectorElt | ConcatVectors | ExtractSubvector | VectorShuffle => {
             let lanes = vector::lanes_of(cx, node)?;
@@ -31,7 +35,11 @@ pub(super) fn result(cx: &mut Context, node: &Node, wide: ValueType) -> Option<V
 }
 
 /// A `wide` integer whose low bits are the result of `node`.
-pub(in crate::codegen::legalize) fn compute_in(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Value> {
+pub(in crate::codegen::legalize) fn compute_in(
+    cx: &mut Context,
+    node: &Node,
+    wide: ValueType,
+) -> Option<Value> {
     let bits = node.ty().element_bits();
     let spare = wide.element_bits() - bits;
     let first = *node.operands.first()?;
@@ -89,13 +97,19 @@ pub(in crate::codegen::legalize) fn compute_in(cx: &mut Context, node: &Node, wi
             cx.sext_in_reg(x, from.element_bits())
         }
         AssertSext | AssertZext => {
-            let x = cx.node(if node.opcode == AssertSext { SignExtend } else { ZeroExtend }, wide, &[first]);
+            let x = cx.node(
+                if node.opcode == AssertSext { SignExtend } else { ZeroExtend },
+                wide,
+                &[first],
+            );
             cx.binary(node.opcode, x, node[1])
         }
         // A number that does not fit the narrow type gives poison, so it may be taken to fit.
         FpToSInt | FpToUInt => {
-            let prefers_signed = !cx.env.is_legal(FpToUInt, wide) && cx.env.is_legal_or_custom(FpToSInt, wide);
-            let value = cx.node(if prefers_signed { FpToSInt } else { node.opcode }, wide, &[first]);
+            let prefers_signed =
+                !cx.env.is_legal(FpToUInt, wide) && cx.env.is_legal_or_custom(FpToSInt, wide);
+            let value =
+                cx.node(if prefers_signed { FpToSInt } else { node.opcode }, wide, &[first]);
             if wide.is_vector() {
                 return Some(value);
             }
@@ -128,7 +142,8 @@ pub(super) fn operand(cx: &mut Context, node: &Node, wide: ValueType) -> Option<
                 cx.significant_bits(x) <= first.ty.element_bits()
             };
             // Extending both sides alike keeps equality and unsigned order, so take what is free.
-            let is_signed = code.is_signed() || (is_sign_extended(cx, first) && is_sign_extended(cx, node[1]));
+            let is_signed =
+                code.is_signed() || (is_sign_extended(cx, first) && is_sign_extended(cx, node[1]));
             let mut operands = node.operands.clone();
             for side in &mut operands[..2] {
                 *side = cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[*side]);
@@ -136,20 +151,27 @@ pub(super) fn operand(cx: &mut Context, node: &Node, wide: ValueType) -> Option<
             cx.rebuild(node, &node.types, &operands)
         }
         SIntToFp | UIntToFp => {
-            let x = cx.node(if node.opcode == SIntToFp { SignExtend } else { ZeroExtend }, wide, &[first]);
+            let x = cx.node(
+                if node.opcode == SIntToFp { SignExtend } else { ZeroExtend },
+                wide,
+                &[first],
+            );
             cx.with_operand(node, 0, x)
         }
         FLdexp | FPowI => {
             let exponent = cx.node(SignExtend, wide, &[node[1]]);
             cx.with_operand(node, 1, exponent)
         }
-        Store if wide.is_vector() && !node[1].ty.element_bits().is_multiple_of(8) => vector::by_lanes(cx, node)?,
+        Store if wide.is_vector() && !node[1].ty.element_bits().is_multiple_of(8) => {
+            vector::by_lanes(cx, node)?
+        }
         Store | AtomicStore => {
             let value = promoted(cx, node[1], wide);
             cx.with_operand(node, 1, value)
         }
         BuildVector => {
-            let lanes: Vec<Value> = node.operands.iter().map(|&lane| promoted(cx, lane, wide)).collect();
+            let lanes: Vec<Value> =
+                node.operands.iter().map(|&lane| promoted(cx, lane, wide)).collect();
             cx.node(BuildVector, ty, &lanes)
         }
         InsertVectorElt => {
@@ -173,7 +195,8 @@ pub(super) fn operand(cx: &mut Context, node: &Node, wide: ValueType) -> Option<
 
 /// Constants are sign-extended, as small negative numbers make the best immediates.
 fn promoted(cx: &mut Context, x: Value, wide: ValueType) -> Value {
-    cx.node(if cx.is_constant(x) { SignExtend } else { AnyExtend }, wide, &[x])
+    let extension = if cx.is_constant(x) { SignExtend } else { AnyExtend };
+    cx.node(extension, wide, &[x])
 }
 
 /// `x` in the top bits of a `wide` integer.
@@ -190,7 +213,8 @@ fn join_halves(cx: &mut Context, node: &Node, wide: ValueType) -> Value {
 
 /// The type in memory stays narrow.
 fn atomic(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Value> {
-    let extension = if matches!(node.opcode, AtomicLoadMin | AtomicLoadMax) { SignExtend } else { ZeroExtend };
+    let extension =
+        if matches!(node.opcode, AtomicLoadMin | AtomicLoadMax) { SignExtend } else { ZeroExtend };
     let mut operands = node.operands.clone();
     for operand in &mut operands[2..] {
         *operand = cx.node(extension, wide, &[*operand]);
@@ -203,7 +227,8 @@ fn atomic(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Value> {
 fn with_overflow(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Value> {
     let bits = node.ty().element_bits();
     let is_signed = matches!(node.opcode, SAddO | SSubO | SMulO);
-    let [x, y] = [node[0], node[1]].map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
+    let [x, y] = [node[0], node[1]]
+        .map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
     let (exact, lost) = match node.opcode {
         UAddO | SAddO => (cx.binary(Add, x, y), None),
         USubO | SSubO => (cx.binary(Sub, x, y), None),

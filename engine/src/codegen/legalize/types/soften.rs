@@ -37,16 +37,20 @@ pub(super) fn rewrite(cx: &mut Context, node: &Node) -> Option<Value> {
         }
         FpExtend | FpRound => return None,
         opcode if opcode.is_lanewise() => {
-            let values = node.types.iter().copied().chain(node.operands.iter().map(|operand| operand.ty));
+            let values =
+                node.types.iter().copied().chain(node.operands.iter().map(|operand| operand.ty));
             if values.filter(|&ty| is_soft(cx, ty)).any(|ty| ty.bits() > 16) {
                 return None;
             }
-            let widen = |&x: &Value| if is_soft(cx, x.ty) { cx.node(FpExtend, ValueType::F32, &[x]) } else { x };
+            let widen = |&x: &Value| {
+                if is_soft(cx, x.ty) { cx.node(FpExtend, ValueType::F32, &[x]) } else { x }
+            };
             let operands: Vec<Value> = node.operands.iter().map(widen).collect();
             if !is_soft(cx, ty) {
                 return Some(cx.rebuild(node, &node.types, &operands));
             }
-            let single = (node.types.len() == 1).then(|| cx.rebuild(node, &[ValueType::F32], &operands))?;
+            let single =
+                (node.types.len() == 1).then(|| cx.rebuild(node, &[ValueType::F32], &operands))?;
             return Some(cx.node(FpRound, ty, &[single]));
         }
         _ => return None,

@@ -15,7 +15,8 @@ pub(super) fn split(cx: &mut Context, node: &Node, lanes: u32) -> Option<Value> 
                 on_other_lanes(cx, node, lanes, |cx, operand| cx.subvector(operand, first, lanes))
             });
             return Some(rejoin(cx, node, |cx, ty, index| {
-                let parts = halves.map(|half| if node.types.len() > 1 { cx.result(half, index) } else { half });
+                let parts = halves
+                    .map(|half| if node.types.len() > 1 { cx.result(half, index) } else { half });
                 wrap(cx, ConcatVectors, ty, &parts)
             }));
         }
@@ -35,7 +36,10 @@ pub(super) fn split(cx: &mut Context, node: &Node, lanes: u32) -> Option<Value> 
         InsertVectorElt if cx.is_constant(node[2]) => {
             let index = cx.as_uint(node[2])? as u32;
             let mut halves = [0, lanes].map(|first| cx.subvector(node[0], first, lanes));
-            let (half, index) = (&mut halves[(index / lanes) as usize], cx.constant((index % lanes).into(), ValueType::I32));
+            let (half, index) = (
+                &mut halves[(index / lanes) as usize],
+                cx.constant((index % lanes).into(), ValueType::I32),
+            );
             *half = cx.node(InsertVectorElt, half.ty, &[*half, node[1], index]);
             halves
         }
@@ -55,17 +59,23 @@ pub(super) fn widen(cx: &mut Context, node: &Node, wide: ValueType) -> Option<Va
             let access = node.memory()?;
             let whole = access.ty.vector(wide.lanes());
             // What is aligned to the wider size cannot run into a page that is not there.
-            if !access.is_simple() || access.align < whole.bytes() || !whole.element_bits().is_multiple_of(8) {
+            if !access.is_simple()
+                || access.align < whole.bytes()
+                || !whole.element_bits().is_multiple_of(8)
+            {
                 return by_lanes(cx, node);
             }
-            let value = cx.load(wide, node[0], node[1], access.part(0, whole).extending(access.extension));
+            let value =
+                cx.load(wide, node[0], node[1], access.part(0, whole).extending(access.extension));
             let (chain, value) = (cx.chain_of(value), narrow(cx, ty, value));
             Some(cx.merge(&[value, chain]))
         }
         // The padding could be a zero divisor, and would make long expansions longer.
         SDiv | UDiv | SRem | URem | FDiv | FRem => unroll(cx, node),
         opcode if opcode.is_lanewise() && node.types.len() == 1 => {
-            let value = on_other_lanes(cx, node, wide.lanes(), |cx, operand| padded(cx, operand, wide.lanes()));
+            let value = on_other_lanes(cx, node, wide.lanes(), |cx, operand| {
+                padded(cx, operand, wide.lanes())
+            });
             Some(narrow(cx, ty, value))
         }
         opcode if opcode.is_lanewise() => unroll(cx, node),
@@ -96,10 +106,15 @@ pub(in crate::codegen::legalize) fn by_lanes(cx: &mut Context, node: &Node) -> O
         ExtractVectorElt => {
             let mut chosen = cx.lane(node[0], 0);
             for index in 1..node[0].ty.lanes() {
-                let (is_this, lane) = (cx.setcc_imm(node[1], index.into(), CondCode::Eq), cx.lane(node[0], index));
+                let (is_this, lane) =
+                    (cx.setcc_imm(node[1], index.into(), CondCode::Eq), cx.lane(node[0], index));
                 chosen = cx.select(is_this, lane, chosen);
             }
-            Some(if chosen.ty == node.ty() { chosen } else { cx.anyext_or_trunc(chosen, node.ty()) })
+            Some(if chosen.ty == node.ty() {
+                chosen
+            } else {
+                cx.anyext_or_trunc(chosen, node.ty())
+            })
         }
         opcode if opcode.is_lanewise() => unroll(cx, node),
         _ => {
@@ -115,7 +130,11 @@ pub(super) fn lanes_of(cx: &mut Context, node: &Node) -> Option<Vec<Value>> {
         BuildVector => Some(node.operands.to_vec()),
         InsertVectorElt if !cx.is_constant(node[2]) => {
             let old = cx.lanes(node[0]);
-            let new = if node[1].ty == old[0].ty { node[1] } else { cx.anyext_or_trunc(node[1], old[0].ty) };
+            let new = if node[1].ty == old[0].ty {
+                node[1]
+            } else {
+                cx.anyext_or_trunc(node[1], old[0].ty)
+            };
             let replace = |(index, old)| {
                 let is_this = cx.setcc_imm(node[2], index, CondCode::Eq);
                 cx.select(is_this, new, old)
@@ -123,7 +142,9 @@ pub(super) fn lanes_of(cx: &mut Context, node: &Node) -> Option<Vec<Value>> {
             Some((0..).zip(old).map(replace).collect())
         }
         // Extracting from these folds to the lane that they would have moved.
-        InsertVectorElt | ConcatVectors | ExtractSubvector | VectorShuffle => Some(cx.lanes(node.value())),
+        InsertVectorElt | ConcatVectors | ExtractSubvector | VectorShuffle => {
+            Some(cx.lanes(node.value()))
+        }
         _ => None,
     }
 }
@@ -146,7 +167,12 @@ fn on_other_lanes(
 }
 
 /// The replacement for all results of `node`, given one for the result with a type and index.
-fn rejoin(cx: &mut Context, node: &Node, join: impl Fn(&mut Context, ValueType, usize) -> Value) -> Value {
-    let results: Vec<Value> = node.types.iter().enumerate().map(|(index, &ty)| join(cx, ty, index)).collect();
+fn rejoin(
+    cx: &mut Context,
+    node: &Node,
+    join: impl Fn(&mut Context, ValueType, usize) -> Value,
+) -> Value {
+    let results: Vec<Value> =
+        node.types.iter().enumerate().map(|(index, &ty)| join(cx, ty, index)).collect();
     cx.merge(&results)
 }
