@@ -63,7 +63,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "constant-outermost",
         ASSOCIATIVE,
-        "A constant is moved to the last operation, where it may meet another or become an address offset.",
+        "A constant is moved to the last operation, where it may meet another or become an \
+         address offset.",
         |cx, node| {
             both_orders(node).into_iter().find_map(|(inner, other)| {
                 let [x, constant] = cx.as_sole(inner, node.opcode)?;

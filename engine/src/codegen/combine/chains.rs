@@ -28,7 +28,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "drop-freeze",
         &[Freeze],
-        "Selection never makes a value more undefined than a register is, so there is nothing to freeze.",
+        "Selection never makes a value more undefined than a register is, so there is nothing \
+         to freeze.",
         |cx, node| (!cx.is_undef(node[0])).then_some(node[0]),
     ),
 ];

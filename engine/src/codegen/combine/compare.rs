@@ -22,7 +22,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "compare-strictly",
         &[SetCc],
-        "Comparisons with a constant are put in one form: strict, or an equality at the ends of the range.",
+        "Comparisons with a constant are put in one form: strict, or an equality at the ends of \
+         the range.",
         |cx, node| {
             let (x, bound, code) = with_constant(cx, node)?;
             let bits = x.ty.element_bits();

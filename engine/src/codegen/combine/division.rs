@@ -37,7 +37,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "divide-exactly",
         &[SDiv, UDiv],
-        "There is no remainder, so after a shift, multiplying by the divisor's inverse modulo 2^n divides.",
+        "There is no remainder, so after a shift, multiplying by the divisor's inverse modulo \
+         2^n divides.",
         |cx, node| {
             let divisor = if node.opcode == SDiv {
                 cx.as_int(node[1])?
@@ -88,7 +89,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "remainder-by-constant",
         &[URem, SRem],
-        "Division by a constant is cheap, so the remainder is found by multiplying the quotient back.",
+        "Division by a constant is cheap, so the remainder is found by multiplying the quotient \
+         back.",
         |cx, node| {
             cx.as_uint(node[1]).filter(|&divisor| divisor != 0)?;
             let quotient =

@@ -107,7 +107,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "high-product",
         &[MulHs, MulHu],
-        "Without an instruction for it, the high half comes from a wider product or from four narrower ones.",
+        "Without an instruction for it, the high half comes from a wider product or from four \
+         narrower ones.",
         high_product,
     ),
     Rewrite::new(
@@ -171,7 +172,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "saturating-shift",
         &[UShlSat, SShlSat],
-        "If shifting back does not give the operand again, bits were lost and the limit is selected.",
+        "If shifting back does not give the operand again, bits were lost and the limit is \
+         selected.",
         |cx, node| {
             let (x, is_signed) = (node[0], node.opcode == SShlSat);
             let shifted = cx.binary(Shl, x, node[1]);

@@ -58,7 +58,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "wide-integer-to-float",
         &[SIntToFp, UIntToFp],
-        "The top bits are converted, with the lowest standing for all that were dropped, and the result is scaled.",
+        "The top bits are converted, with the lowest standing for all that were dropped, and \
+         the result is scaled.",
         wide_integer_to_float,
     ),
     Rewrite::new(
@@ -70,7 +71,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "saturate-by-selects",
         &[FpToSIntSat, FpToUIntSat],
-        "After a plain conversion, the limits and zero are selected for what was out of range or NaN.",
+        "After a plain conversion, the limits and zero are selected for what was out of range \
+         or NaN.",
         saturate,
     ),
     Rewrite::new(
@@ -91,7 +93,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "round-through-float",
         &[FpRound],
-        "The double is first cut to a float with a sticky last bit, so that rounding again is still exact.",
+        "The double is first cut to a float with a sticky last bit, so that rounding again is \
+         still exact.",
         |cx, node| {
             let single = (node[0].ty == ValueType::F64 && node.ty().bits() == 16)
                 .then(|| round_to_odd(cx, node[0]))?;
@@ -101,7 +104,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "round-to-bfloat",
         &[FpRound],
-        "Adding just under half a unit, plus the last kept bit, rounds the float's top half to even.",
+        "Adding just under half a unit, plus the last kept bit, rounds the float's top half to \
+         even.",
         |cx, node| {
             if node.ty() != ValueType::BF16 || node[0].ty != ValueType::F32 {
                 return None;

@@ -70,7 +70,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "min-max-with-quiet-inputs",
         &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
-        "The target's instruction returns NaN for a signalling one, so the inputs are quieted first.",
+        "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
+         first.",
         |cx, node| {
             let ieee = if is_minimum(node.opcode) { FMinNumIeee } else { FMaxNumIeee };
             if !cx.env.is_legal_or_custom(ieee, node.ty()) {
@@ -86,7 +87,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "min-max-with-fixups",
         &[FMinNum, FMaxNum, FMinimum, FMaximum, FMinimumNum, FMaximumNum],
-        "A plain minimum or maximum is taken, and selects put right what it does with NaN and with signed zeros.",
+        "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
+         with signed zeros.",
         min_max,
     ),
     Rewrite::new(
@@ -119,7 +121,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
         "remainder-by-truncation",
         &[FRem],
-        "As llc does on GPUs, the remainder is taken as x - trunc(x / y) * y, which is inexact for large quotients.",
+        "As llc does on GPUs, the remainder is taken as x - trunc(x / y) * y, which is inexact \
+         for large quotients.",
         |cx, node| {
             let quotient = cx.binary(FDiv, node[0], node[1]);
             let whole = cx.unary(FTrunc, quotient);

@@ -127,7 +127,8 @@ fn rule_for(action: TypeAction) -> Rule {
         TypeAction::Legal => FOLD,
         TypeAction::Promote(_) => Rule::new(
             "promote-type",
-            "No register holds integers this narrow, so the work is done in the low bits of wider ones.",
+            "No register holds integers this narrow, so the work is done in the low bits of wider \
+         ones.",
         ),
         TypeAction::Expand(_) => Rule::new(
             "expand-type",
