@@ -7,6 +7,7 @@ mod export;
 mod input;
 mod outcome;
 mod output;
+mod patterns;
 mod progress;
 mod sweep;
 mod targets;
@@ -49,6 +50,8 @@ enum Command {
     Export(export::Args),
     /// Show the output beside llc's, aligned
     Compare(compare::Args),
+    /// List the patterns of a set, with fragments inlined and variants added
+    Patterns(patterns::Args),
     /// List the CPUs, features and bundled pattern sets
     Targets(targets::Args),
     /// Print a completion script for a shell
@@ -63,6 +66,7 @@ impl Command {
             Command::Sweep(args) => sweep::run(args),
             Command::Export(args) => export::run(args),
             Command::Compare(args) => compare::run(args),
+            Command::Patterns(args) => patterns::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

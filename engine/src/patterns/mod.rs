@@ -11,9 +11,13 @@ pub(crate) mod subtarget;
 
 mod compile;
 mod model;
+mod show;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub use load::{LoadError, LoadOptions, describe, load, load_upstream, upstream_family};
 pub use manifest::join_path;
 pub use model::PatternSet;
 pub(crate) use model::*;
 pub use platform::Family;
+pub use show::ListedPattern;

@@ -16,6 +16,8 @@ mod measure;
 mod node_checks;
 mod registers;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod types;
 mod variants;
