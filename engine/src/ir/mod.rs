@@ -10,9 +10,15 @@ mod edit;
 mod function;
 mod instruction;
 mod layout;
+mod limits;
 mod metadata;
 mod module;
+mod parse;
+#[cfg(test)]
+mod tests;
 mod types;
+mod typing;
+mod verify;
 
 pub use attributes::{Attribute, AttributeValue, Attributes, CallingConv};
 pub use cfg::{Cfg, Dominators, Loop, LoopId, Loops};
@@ -26,7 +32,11 @@ pub use instruction::{
 pub use layout::{DataLayout, StructLayout};
 pub use metadata::{Attachments, Metadata, MetadataNode};
 pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
+#[cfg(test)]
+pub use parse::parse_valid;
+pub use parse::{Parsed, parse};
 pub use types::{FloatKind, FunctionType, StructType, Type};
+pub use verify::verify;
 
 /// A name without its `%`, `@` or quotes. Numbered values have their digits as their name.
 pub type Name = std::sync::Arc<str>;

@@ -1,0 +1,79 @@
+use std::sync::Arc;
+
+use super::lexer::Kind;
+use super::{Lazy, Parser, Result};
+use crate::ir::limits::MAX_NESTING;
+use crate::ir::{Attachments, Metadata, MetadataNode};
+
+impl Parser<'_> {
+    /// One `!name !0`.
+    pub(super) fn attachment(&mut self, attachments: &mut Attachments) -> Result<()> {
+        let token = self.expect_kind(Kind::Meta, "metadata")?;
+        let name = self.name_of(token);
+        if name == "dbg"
+            && self.kind() == Kind::Meta
+            && self.ahead(1).kind != Kind::Punctuation(b'(')
+        {
+            self.bump();
+            return Ok(());
+        }
+        let metadata = self.metadata()?;
+        attachments.0.push((name.into(), metadata));
+        Ok(())
+    }
+
+    pub(super) fn metadata(&mut self) -> Result<Metadata> {
+        self.eat_word("distinct");
+        match self.kind() {
+            Kind::Meta if self.ahead(1).kind == Kind::Punctuation(b'(') => {
+                self.bump();
+                self.skip_brackets().map(|()| Metadata::Omitted)
+            }
+            Kind::Meta => Ok(self.numbered_node()),
+            Kind::Punctuation(b'!') => {
+                let identity = self.bump().start;
+                if self.kind() == Kind::String {
+                    return self.string().map(Metadata::String);
+                }
+                self.expect(b'{')?;
+                let operands = self.nested(|parser| parser.list(b'}', Self::metadata))?;
+                Ok(Metadata::Node(Arc::new(MetadataNode { identity, operands })))
+            }
+            _ if self.eat_word("null") => Ok(Metadata::Omitted),
+            _ => {
+                let ty = self.ty()?;
+                if self.kind() == Kind::Local {
+                    self.bump();
+                    return Ok(Metadata::Omitted);
+                }
+                // A node may outlive the symbol that it mentions, as when one function is cut out.
+                let references = self.references.len();
+                let constant = self.constant(&ty);
+                self.references.truncate(references);
+                Ok(Metadata::Constant(Arc::new(constant?)))
+            }
+        }
+    }
+
+    /// Metadata only gives hints, so a node that is missing or too deep is left out. Pasted
+    /// functions seldom come with theirs.
+    pub(super) fn numbered_node(&mut self) -> Metadata {
+        let token = self.bump();
+        let name = self.text_of(token);
+        let (node, depth) = match self.nodes.get(name).cloned() {
+            Some(Lazy::Read(read)) => read,
+            Some(Lazy::At(position)) if self.depth < MAX_NESTING / 2 => {
+                self.nodes.insert(name, Lazy::Reading);
+                let (node, depth) = self.read_at(position, |parser| parser.nested(Self::metadata));
+                let node = node.unwrap_or_else(|error| {
+                    self.diagnostics.push(error);
+                    Metadata::Omitted
+                });
+                self.nodes.insert(name, Lazy::Read((node.clone(), depth)));
+                (node, depth)
+            }
+            _ => return Metadata::Omitted,
+        };
+        self.reach_depth(self.depth + depth, token).map_or(Metadata::Omitted, |()| node)
+    }
+}
