@@ -42,8 +42,7 @@ impl Document {
     pub fn parse(path: &str, text: &str) -> Document {
         let mut sources = SourceMap::default();
         let file = sources.add(path, text);
-        let (module, mut diagnostics) =
-            (ir::Module::default(), vec![Diagnostic::error(None, "no parser")]);
+        let ir::Parsed { module, mut diagnostics } = ir::parse(&sources, file);
         if diagnostics.iter().any(Diagnostic::is_error)
             && module.functions.is_empty()
             && let Some(mistake) = other_language(&sources, file)
