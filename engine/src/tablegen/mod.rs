@@ -1,6 +1,10 @@
 //! The TableGen language: text to records.
 
+mod eval;
+mod json;
+mod limits;
 mod operator;
+mod parse;
 mod print;
 mod records;
 mod store;
@@ -27,7 +31,8 @@ pub struct Progress<'a> {
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Options<'a> {
-    /// Where an `include` is looked for, in order.
+    /// Where an `include` is looked for first, in order. Next come the folder of the file that has
+    /// it, and the path as written.
     pub include_dirs: Vec<String>,
     /// Names that `#ifdef` finds defined.
     pub defines: Vec<String>,
@@ -38,10 +43,19 @@ pub struct Options<'a> {
 
 /// Reads `roots` in order, as if one file included each. Every file read is added to `sources`.
 pub fn load(
-    _provider: &dyn SourceProvider,
-    _roots: &[impl AsRef<str>],
-    _options: &Options<'_>,
-    _sources: &mut SourceMap,
+    provider: &dyn SourceProvider,
+    roots: &[impl AsRef<str>],
+    options: &Options<'_>,
+    sources: &mut SourceMap,
 ) -> Result<Records, Diagnostic> {
-    Err(Diagnostic::error(None, "the TableGen evaluator is not built yet"))
+    let roots: Vec<&str> = roots.iter().map(AsRef::as_ref).collect();
+    // Evaluation recurses, so it gets a stack that is known to hold what the limits allow.
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(limits::STACK_BYTES)
+            .spawn_scoped(scope, || parse::parse(provider, &roots, options, sources))
+            .map_err(|why| Diagnostic::error(None, format!("cannot start a thread: {why}")))?;
+        let result = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        result.map_err(|error| *error)
+    })
 }

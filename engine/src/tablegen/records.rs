@@ -86,7 +86,7 @@ impl<'a> Class<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        self.store.terms.text(self.store.classes[self.id.index()].name)
+        self.store.class_name(self.id)
     }
 
     /// The whole definition.
@@ -109,7 +109,7 @@ impl<'a> Record<'a> {
 
     /// The name, which is `anonymous_N` where the source gives none.
     pub fn name(self) -> &'a str {
-        self.store.terms.text(self.def().name)
+        self.store.def_name(self.id)
     }
 
     pub fn is_anonymous(self) -> bool {
@@ -123,7 +123,7 @@ impl<'a> Record<'a> {
 
     /// What made the record: its own statement, then each that encloses it, innermost first.
     pub fn chain(self) -> Vec<Step> {
-        self.store.chain(self.id)
+        self.store.steps(self.def().chain)
     }
 
     /// Whether the record derives from `class`, directly or not.
@@ -164,7 +164,7 @@ impl<'a> Record<'a> {
     /// The expression that gave `field` its value. Where that is just a template argument, this is
     /// the expression passed for it, so a pattern or a code fragment is found where it is written.
     pub fn field_span(self, field: &str) -> Option<Span> {
-        self.slot(field).map(|slot| self.store.origin(slot))
+        self.slot(field).map(|slot| self.store.span(slot.origin))
     }
 
     pub fn bit(self, field: &str) -> Result<bool, Diagnostic> {

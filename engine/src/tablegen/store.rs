@@ -1,9 +1,12 @@
+//! Records and classes as they are kept: a shared layout, and eight bytes for each field.
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::term::{Symbol, Term, Terms};
+use super::types::Type;
 use crate::source::{Span, index_type};
 
 index_type! {
@@ -35,40 +38,174 @@ pub enum StepKind {
     Foreach,
 }
 
+/// The span of an expression or statement, by its place in [`Store::spans`].
+#[derive(Clone, Copy)]
+pub(super) struct Origin(u32);
+
+/// A [`Step`] as it is kept.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub kind: StepKind,
+    pub statement: Origin,
+    /// The byte of that file which llvm-tblgen gives as the location.
+    pub anchor: u32,
+}
+
+/// A list of sites, by its outermost link in [`Store::links`]. Copies share the inner links.
+#[derive(Clone, Copy)]
+pub(super) struct Chain(u32);
+
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    pub ty: Type,
+    /// Declared with `field`, and so allowed to stay unresolved.
+    pub may_stay_open: bool,
+}
+
+/// What records with the same superclasses and declarations have in common.
+#[derive(Clone)]
 pub(super) struct Layout {
-    pub fields: IndexMap<Symbol, (), FxBuildHasher>,
+    pub fields: IndexMap<Symbol, Field, FxBuildHasher>,
+    /// Every superclass, each after its own.
     pub classes: Vec<ClassId>,
     pub direct: Vec<ClassId>,
+    pub ty: Type,
 }
+
+#[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub value: Term,
-    pub origin: u32,
+    pub origin: Origin,
 }
+
+/// An `assert`, or without a condition a `dump`.
+#[derive(Clone, Copy)]
+pub(super) struct Check {
+    pub condition: Option<Term>,
+    pub message: Term,
+    pub origin: Origin,
+}
+
+/// The part of a class or an unfinished record that inheritance copies.
+#[derive(Clone)]
+pub(super) struct Body {
+    pub layout: Arc<Layout>,
+    /// One for each field of the layout.
+    pub slots: Vec<Slot>,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Parameter {
+    /// As written.
+    pub name: Symbol,
+    /// Qualified by the class or multiclass, so that substitution cannot capture it.
+    pub variable: Symbol,
+    pub ty: Type,
+    pub default: Slot,
+}
+
+/// The head of a class or multiclass.
+#[derive(Clone)]
+pub(super) struct Template {
+    pub name: Symbol,
+    /// The variable behind `NAME`.
+    pub name_variable: Symbol,
+    pub parameters: Vec<Parameter>,
+}
+
+pub(super) struct ClassDef {
+    pub template: Arc<Template>,
+    pub span: Span,
+    /// The type of its instances.
+    pub ty: Type,
+    /// Grows while the definition is read, so that the class can refer to itself.
+    pub layout: Arc<Layout>,
+    /// Absent while the definition is read.
+    pub body: Option<Arc<Body>>,
+}
+
 pub(super) struct Def {
     pub name: Symbol,
     pub anonymous: bool,
     pub layout: Arc<Layout>,
+    /// Empty until the record is finished.
     pub slots: Vec<Slot>,
-    pub chain: Vec<Step>,
+    pub chain: Chain,
 }
-pub(super) struct ClassDef {
-    pub name: Symbol,
-    pub span: Span,
-}
+
 pub(super) struct Store {
     pub terms: Terms,
     pub defs: Vec<Def>,
     pub classes: Vec<ClassDef>,
-    pub spans: Vec<Span>,
     pub def_names: FxHashMap<Symbol, RecordId>,
     pub class_names: FxHashMap<Symbol, ClassId>,
     pub multiclass_spans: FxHashMap<Symbol, Span>,
+    pub empty_layout: Arc<Layout>,
+    spans: Vec<Span>,
+    links: Vec<(Site, Option<Chain>)>,
 }
+
 impl Store {
-    pub fn chain(&self, id: RecordId) -> Vec<Step> {
-        self.defs[id.index()].chain.clone()
+    pub fn new() -> Self {
+        let fields = IndexMap::default();
+        let empty = Layout { fields, classes: Vec::new(), direct: Vec::new(), ty: Type::RECORD };
+        Self {
+            terms: Terms::new(),
+            defs: Vec::new(),
+            classes: Vec::new(),
+            def_names: FxHashMap::default(),
+            class_names: FxHashMap::default(),
+            multiclass_spans: FxHashMap::default(),
+            empty_layout: Arc::new(empty),
+            spans: Vec::new(),
+            links: Vec::new(),
+        }
     }
-    pub fn origin(&self, slot: &Slot) -> Span {
-        self.spans[slot.origin as usize]
+
+    pub fn empty_body(&self) -> Body {
+        Body { layout: self.empty_layout.clone(), slots: Vec::new(), checks: Vec::new() }
+    }
+
+    pub fn class_name(&self, class: ClassId) -> &str {
+        self.terms.text(self.classes[class.index()].template.name)
+    }
+
+    pub fn def_name(&self, id: RecordId) -> &str {
+        self.terms.text(self.defs[id.index()].name)
+    }
+
+    pub fn add_origin(&mut self, span: Span) -> Origin {
+        self.spans.push(span);
+        Origin(self.spans.len() as u32 - 1)
+    }
+
+    pub fn span(&self, origin: Origin) -> Span {
+        self.spans[origin.0 as usize]
+    }
+
+    /// Corrects the span of a statement once its end is known.
+    pub fn set_span(&mut self, origin: Origin, span: Span) {
+        self.spans[origin.0 as usize] = span;
+    }
+
+    /// `inner`, enclosed by `site`.
+    pub fn link(&mut self, inner: Option<Chain>, site: Site) -> Chain {
+        self.links.push((site, inner));
+        Chain(self.links.len() as u32 - 1)
+    }
+
+    /// Innermost first; never empty.
+    pub fn sites(&self, chain: Chain) -> Vec<Site> {
+        let link = |chain: Chain| self.links[chain.0 as usize];
+        let outward = std::iter::successors(Some(link(chain)), |(_, inner)| inner.map(link));
+        let mut sites: Vec<Site> = outward.map(|(site, _)| site).collect();
+        sites.reverse();
+        sites
+    }
+
+    pub fn steps(&self, chain: Chain) -> Vec<Step> {
+        let step = |site: Site| Step { kind: site.kind, span: self.span(site.statement) };
+        self.sites(chain).into_iter().map(step).collect()
     }
 }

@@ -1,0 +1,350 @@
+//! Replacing variables in a term, and evaluating what that makes known.
+
+use std::sync::Arc;
+
+use super::{Evaluator, Fallible, fail};
+use crate::tablegen::limits::MAX_RECURSION;
+use crate::tablegen::operator::Operator;
+use crate::tablegen::store::{Body, Layout, Origin, Slot};
+use crate::tablegen::term::{Mentions, Node, OPEN, Seq, Symbol, Term};
+use crate::tablegen::types::Type;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Ready,
+    /// The value may mention other variables of the same scope: a default, or a field.
+    Lazy,
+    /// Being evaluated, so a mention of it now is circular.
+    Busy,
+    /// A field that is `?`. Mentions of it stay, as encodings rely on.
+    Unset,
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    name: Symbol,
+    value: Term,
+    origin: Option<Origin>,
+    state: State,
+}
+
+/// A set of variables with their values.
+#[derive(Default)]
+pub(in crate::tablegen) struct Scope {
+    /// Names this set of values in the memo; 0 until it is needed, and after any change.
+    id: u32,
+    mask: Mentions,
+    bindings: Vec<Binding>,
+    /// Iteration variables of the operators being looked into, which hide bindings.
+    hidden: Vec<Symbol>,
+    /// When the bindings are a record's fields, the index to them.
+    fields: Option<Arc<Layout>>,
+    /// The provisional name of that record, if it is anonymous, and the name that it got.
+    renamed: Option<(Symbol, Symbol)>,
+    met_cycle: bool,
+}
+
+impl Scope {
+    /// A scope that binds nothing, and settles everything that waits for a record to be defined.
+    pub fn last_chance() -> Self {
+        Self { mask: OPEN, ..Self::default() }
+    }
+
+    /// The scope that finishes a record.
+    pub(super) fn of_fields(body: &Body, renamed: Option<(Symbol, Symbol)>) -> Self {
+        let binding = |(&name, slot): (&Symbol, &Slot)| {
+            let state = if slot.value == Term::UNSET { State::Unset } else { State::Lazy };
+            Binding { name, value: slot.value, origin: None, state }
+        };
+        let bindings = body.layout.fields.keys().zip(&body.slots).map(binding).collect();
+        Self { bindings, fields: Some(body.layout.clone()), renamed, ..Self::last_chance() }
+    }
+
+    pub(super) fn bind(&mut self, name: Symbol, value: Term, origin: Option<Origin>) {
+        self.push(Binding { name, value, origin, state: State::Ready });
+    }
+
+    pub(super) fn bind_default(&mut self, name: Symbol, Slot { value, origin }: Slot) {
+        self.push(Binding { name, value, origin: Some(origin), state: State::Lazy });
+    }
+
+    /// Takes back the latest binding.
+    pub(super) fn unbind(&mut self) {
+        self.bindings.pop();
+        self.id = 0;
+    }
+
+    fn push(&mut self, binding: Binding) {
+        self.mask |= binding.name.mention();
+        self.bindings.push(binding);
+        self.id = 0;
+    }
+
+    fn is_last_chance(&self) -> bool {
+        self.mask & OPEN != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn may_change(&self, mentions: Mentions) -> bool {
+        self.mask & mentions != 0
+    }
+
+    fn position(&self, name: Symbol) -> Option<usize> {
+        match &self.fields {
+            _ if self.hidden.contains(&name) => None,
+            Some(layout) => layout.fields.get_index_of(&name),
+            None => self.bindings.iter().rposition(|binding| binding.name == name),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    #[inline(always)]
+    pub fn substitute(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
+        if scope.may_change(self.store.terms.mentions(term)) {
+            self.substitute_open(term, scope)
+        } else {
+            Ok(term)
+        }
+    }
+
+    /// Where the value of `term` is written, if `term` only passes on an argument of `scope`.
+    pub(super) fn passed_origin(&self, term: Term, scope: &Scope) -> Option<Origin> {
+        match self.node(term) {
+            Node::Var(name, _) => scope.bindings[scope.position(name)?].origin,
+            _ => None,
+        }
+    }
+
+    fn substitute_open(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
+        if scope.id == 0 {
+            self.scopes_made += 1;
+            scope.id = self.scopes_made;
+        }
+        if term.index() >= self.memo.len() {
+            self.memo.resize(self.store.terms.count() + 1024, (0, Term::UNSET));
+        }
+        let (id, known) = self.memo.as_slice()[term.index()];
+        if id == scope.id {
+            return Ok(known);
+        }
+        self.descend()?;
+        let result = self.rebuild(term, scope)?;
+        self.depth -= 1;
+        if scope.id != 0 {
+            self.memo.as_mut_slice()[term.index()] = (scope.id, result);
+        }
+        Ok(result)
+    }
+
+    /// Enters one more level of evaluation. The caller leaves it, unless an error ends the load.
+    #[inline(always)]
+    pub(super) fn descend(&mut self) -> Fallible<()> {
+        self.depth += 1;
+        if self.depth > MAX_RECURSION {
+            let message = format!("evaluation passes the limit of {MAX_RECURSION} levels");
+            return fail(None, message + "; does a class instantiate itself without end?");
+        }
+        self.spend(1)
+    }
+
+    fn rebuild(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
+        Ok(match self.node(term) {
+            Node::Var(name, _) => self.look_up(name, scope)?.unwrap_or(term),
+            Node::Anonymous(name) if scope.is_last_chance() => {
+                let renamed = scope.renamed.filter(|&(old, _)| old == name);
+                self.store.terms.name(renamed.map_or(name, |(_, new)| new))
+            }
+            Node::Bits(bits) => self.rebuild_bits(bits, scope)?.unwrap_or(term),
+            Node::List(element, items) => match self.substitute_all(items, scope)? {
+                Some(items) => self.store.terms.list(element, &items),
+                None => term,
+            },
+            Node::Dag { values, names } => {
+                let values = self.substitute_seq(values, scope)?;
+                let names = self.substitute_seq(names, scope)?;
+                self.store.terms.add(Node::Dag { values, names }, Type::DAG)
+            }
+            Node::BitOf(base, index) => match self.substitute(base, scope)? {
+                same if same == base => term,
+                base => self.store.bit_of(base, index as usize),
+            },
+            Node::Field(base, name, ty) => match self.substitute(base, scope)? {
+                same if same == base => term,
+                base => self.field(base, name, ty)?,
+            },
+            Node::Apply(operator, ty, operands) => {
+                self.rebuild_operation(operator, ty, operands, scope)?.unwrap_or(term)
+            }
+            Node::Instance { class, keys, values: old } => {
+                let values = self.substitute_seq(old, scope)?;
+                if values == old && !scope.is_last_chance() {
+                    return Ok(term);
+                }
+                self.instance(class, keys, values, |this| {
+                    let (site, mut origins) = this.waiting[&term].clone();
+                    for (origin, &value) in origins.iter_mut().zip(this.store.terms.items(old)) {
+                        *origin = this.passed_origin(value, scope).unwrap_or(*origin);
+                    }
+                    (site, origins)
+                })?
+            }
+            _ => term,
+        })
+    }
+
+    fn look_up(&mut self, name: Symbol, scope: &mut Scope) -> Fallible<Option<Term>> {
+        let Some(position) = scope.position(name) else { return Ok(None) };
+        let mut binding = scope.bindings[position];
+        match binding.state {
+            State::Ready => {}
+            State::Unset => return Ok(None),
+            State::Busy => {
+                scope.met_cycle = true;
+                return Ok(None);
+            }
+            State::Lazy => {
+                scope.bindings[position].state = State::Busy;
+                // The value is written outside of any operator that is being looked into.
+                let hidden = std::mem::take(&mut scope.hidden);
+                if !hidden.is_empty() {
+                    scope.id = 0;
+                }
+                let value = self.substitute(binding.value, scope)?;
+                let origin = self.passed_origin(binding.value, scope).or(binding.origin);
+                // What was evaluated inside a cycle is only partly right: forget it.
+                if !hidden.is_empty() || scope.met_cycle {
+                    scope.id = 0;
+                }
+                scope.hidden = hidden;
+                binding = Binding { name, value, origin, state: State::Ready };
+                scope.bindings[position] = binding;
+            }
+        }
+        Ok(Some(binding.value))
+    }
+
+    /// The new items, if any has changed.
+    fn substitute_all(&mut self, seq: Seq, scope: &mut Scope) -> Fallible<Option<Vec<Term>>> {
+        let mut items = self.store.terms.items(seq).to_vec();
+        self.spend(items.len())?;
+        let mut changed = false;
+        for item in &mut items {
+            let new = self.substitute(*item, scope)?;
+            changed |= new != *item;
+            *item = new;
+        }
+        Ok(changed.then_some(items))
+    }
+
+    fn substitute_seq(&mut self, seq: Seq, scope: &mut Scope) -> Fallible<Seq> {
+        Ok(self.substitute_all(seq, scope)?.map_or(seq, |items| self.store.terms.seq(&items)))
+    }
+
+    fn rebuild_bits(&mut self, old: Seq, scope: &mut Scope) -> Fallible<Option<Term>> {
+        let Some(mut bits) = self.substitute_all(old, scope)? else { return Ok(None) };
+        for (index, bit) in bits.iter_mut().enumerate() {
+            if self.store.terms.ty(*bit) != Type::BIT {
+                *bit = self.store.bit_of(*bit, 0);
+            }
+            // An encoding keeps its references to operands, whose bits are `?`.
+            if *bit == Term::UNSET && scope.fields.is_some() {
+                *bit = self.store.terms.items(old)[index];
+            }
+        }
+        Ok(Some(self.store.terms.bits(&bits)))
+    }
+
+    fn rebuild_operation(
+        &mut self,
+        operator: Operator,
+        ty: Type,
+        old: Seq,
+        scope: &mut Scope,
+    ) -> Fallible<Option<Term>> {
+        let mut operands = self.store.terms.items(old).to_vec();
+        match operator {
+            // Only the chosen arm is evaluated, which is what lets a recursion end.
+            Operator::If => {
+                operands[0] = self.substitute(operands[0], scope)?;
+                if let Some(condition) = self.store.terms.as_int(operands[0]) {
+                    let arm = operands[if condition != 0 { 1 } else { 2 }];
+                    return self.substitute(arm, scope).map(Some);
+                }
+                self.substitute_in_place(&mut operands[1..], scope)?;
+            }
+            Operator::And | Operator::Or => {
+                operands[0] = self.substitute(operands[0], scope)?;
+                let absorbing = if operator == Operator::And { 0 } else { -1 };
+                if self.store.terms.as_int(operands[0]) == Some(absorbing) {
+                    return Ok(Some(self.store.terms.int(absorbing)));
+                }
+                operands[1] = self.substitute(operands[1], scope)?;
+            }
+            Operator::Foreach | Operator::Filter => {
+                operands[1] = self.substitute(operands[1], scope)?;
+                operands[2] = self.substitute_body(operands[2], &operands[..1], scope)?;
+            }
+            Operator::Foldl => {
+                self.substitute_in_place(&mut operands[..2], scope)?;
+                operands[4] = self.substitute_body(operands[4], &operands[2..4], scope)?;
+            }
+            _ => self.substitute_in_place(&mut operands, scope)?,
+        }
+        let last_chance = scope.is_last_chance();
+        if operands == self.store.terms.items(old) && !last_chance {
+            return Ok(None);
+        }
+        let Some(result) = self.fold(operator, ty, &operands, last_chance)? else {
+            return Ok(Some(self.store.terms.unevaluated(operator, ty, &operands)));
+        };
+        // The copies of a body may name records that only their items have spelled out.
+        if last_chance && matches!(operator, Operator::Foreach | Operator::Foldl) {
+            return self.substitute(result, &mut Scope::last_chance()).map(Some);
+        }
+        Ok(Some(result))
+    }
+
+    fn substitute_in_place(&mut self, terms: &mut [Term], scope: &mut Scope) -> Fallible<()> {
+        for term in terms {
+            *term = self.substitute(*term, scope)?;
+        }
+        Ok(())
+    }
+
+    /// Substitutes in the body of an operator whose iteration variables are `names`.
+    fn substitute_body(&mut self, body: Term, names: &[Term], scope: &mut Scope) -> Fallible<Term> {
+        let outer = scope.hidden.len();
+        for &name in names {
+            if let Node::Str { text, .. } = self.node(name)
+                && scope.position(text).is_some()
+            {
+                scope.hidden.push(text);
+                scope.id = 0;
+            }
+        }
+        let body = self.substitute(body, scope)?;
+        if scope.hidden.len() > outer {
+            scope.hidden.truncate(outer);
+            scope.id = 0;
+        }
+        Ok(body)
+    }
+
+    /// The body of an operator, with its iteration variables `names` set to `values`.
+    pub(super) fn apply_body(
+        &mut self,
+        body: Term,
+        names: &[Term],
+        values: &[Term],
+    ) -> Fallible<Term> {
+        self.spend(1)?;
+        let mut scope = Scope::default();
+        for (&name, &value) in names.iter().zip(values) {
+            if let Node::Str { text, .. } = self.node(name) {
+                scope.bind(text, value, None);
+            }
+        }
+        self.substitute(body, &mut scope)
+    }
+}
