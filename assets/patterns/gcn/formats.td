@@ -67,12 +67,13 @@ class DivergentTernaryFrag<SDPatternOperator op>
     : PatFrag<(ops node:$a, node:$b, node:$c), (op $a, $b, $c), IsDivergent>;
 
 // Folding a node that something else needs too would compute it twice.
-let HasOneUse = true in {
-  class OneUseUnaryFrag<SDPatternOperator op> : PatFrag<(ops node:$a), (op $a)>;
-  class OneUseBinFrag<SDPatternOperator op> : PatFrag<(ops node:$a, node:$b), (op $a, $b)>;
-  class OneUseTernaryFrag<SDPatternOperator op>
-      : PatFrag<(ops node:$a, node:$b, node:$c), (op $a, $b, $c)>;
+class OneUseFrag<SDPatternOperator op, list<string> names>
+    : PatFrag<!dag(ops, !listsplat(node, !size(names)), names),
+              !dag(op, !listsplat(node, !size(names)), names)> {
+  let HasOneUse = true;
 }
+class OneUseUnaryFrag<SDPatternOperator op> : OneUseFrag<op, ["a"]>;
+class OneUseBinFrag<SDPatternOperator op> : OneUseFrag<op, ["a", "b"]>;
 
 //--- The scalar unit. An instruction that sets SCC for a reason has an output for it, and one that
 // reads it an input; neither is printed. `Defs = [SCC]` marks those that merely overwrite it.
@@ -129,7 +130,7 @@ class VOPProfile<list<ValueType> types, bit packed = false> {
   defvar sources = !foreach(i, !range(1, !size(types)), VOPSource<types[i], !sub(i, 1), packed>);
 
   ValueType DstVT = types[0];
-  int NumSources = !size(sources);
+  list<string> Names = !foreach(i, !range(sources), "src"#i);
   dag Outs = (outs VRegFor<DstVT>.ret:$vdst);
   dag Sources = !foldl((ins), sources, all, source, !con(all, source.Ins));
   dag Ins = !con(Sources, !cond(!eq(DstVT, i1) : (ins),
@@ -137,7 +138,7 @@ class VOPProfile<list<ValueType> types, bit packed = false> {
                                 true : (ins Clamp:$clamp)));
   dag Match = !foldl((ins), sources, all, source, !con(all, source.Match));
   dag Emit = !foldl((ins), sources, all, source, !con(all, source.Emit));
-  string SourceText = !interleave(!foreach(i, !range(NumSources), "$src"#i), ", ");
+  string SourceText = "$"#!interleave(Names, ", $");
 }
 
 class VOPInst<string format, string mnemonic, VOPProfile P>

@@ -144,7 +144,7 @@ class MemoryInst<AddressMode M, string verb, Access A, dag outputs, dag data, st
 multiclass VectorLoad<AddressMode M, Access A, list<Predicate> predicates = [], int priority = 0> {
   defvar name = !toupper(M.Prefix#"_load_"#A.Name)#M.Suffix;
   let Predicates = !listconcat(M.Requires, predicates) in {
-    let mayLoad = true in
+    let mayLoad = true, Predicates = predicates in
     def NAME#name : MemoryInst<M, "load", A, (outs A.Data:$vdst), (ins),
                                "$vdst"#!if(!empty(M.Before), "", ", ")#M.Before>;
     if !not(!empty(M.Spaces)) then
@@ -158,7 +158,7 @@ multiclass VectorLoad<AddressMode M, Access A, list<Predicate> predicates = [], 
 multiclass VectorStore<AddressMode M, Access A, list<Predicate> predicates = []> {
   defvar name = !toupper(M.Prefix#"_store_"#A.Name)#M.Suffix;
   let Predicates = !listconcat(M.Requires, predicates) in {
-    let mayStore = true in
+    let mayStore = true, Predicates = predicates in
     def NAME#name : MemoryInst<M, "store", A, (outs), (ins A.Data:$vdata),
                                M.Before#!if(!empty(M.Before), "", ", ")#"$vdata">;
     if !not(!empty(M.Spaces)) then

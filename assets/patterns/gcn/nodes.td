@@ -41,17 +41,9 @@ def AMDGPUffbh_i32 : GCNNode<"FFBH_I32", SDTIntBitCountUnaryOp,
 def AMDGPUffbl_b32 : GCNNode<"FFBL_B32", SDTIntBitCountUnaryOp,
   "Counts trailing zeros, and gives -1 for zero.">;
 
-foreach kind = ["s", "u", "f"] in {
-  defvar upper = !toupper(kind);
-  def "AMDGPU"#kind#"min3" : GCNNode<upper#"MIN3", SDTSameTernary, "The smallest of three.">;
-  def "AMDGPU"#kind#"max3" : GCNNode<upper#"MAX3", SDTSameTernary, "The largest of three.">;
-  def "AMDGPU"#kind#"med3" : GCNNode<upper#"MED3", SDTSameTernary, "The median of three.">;
-}
-
 //--- Floats
 
-def AMDGPUfminimum3 : GCNNode<"FMINIMUM3", SDTSameTernary, "The smallest of three; a NaN wins.">;
-def AMDGPUfmaximum3 : GCNNode<"FMAXIMUM3", SDTSameTernary, "The largest of three; a NaN wins.">;
+def AMDGPUfmed3 : GCNNode<"FMED3", SDTFPTernaryOp, "The median of three numbers.">;
 def AMDGPUclamp : GCNNode<"CLAMP", SDTFPUnaryOp, "Limits a number to [0, 1]; a NaN gives 0.">;
 def AMDGPUrcp : GCNNode<"RCP", SDTFPUnaryOp, "Approximately 1 / x.">;
 def AMDGPUrcp_iflag : GCNNode<"RCP_IFLAG", SDTFPUnaryOp,

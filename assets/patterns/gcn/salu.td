@@ -37,8 +37,14 @@ def S_ADDC_U32 : SOP2Carry<"s_addc_u32", (ins SCC_CLASS:$src2)>, Commutable,
 def S_SUBB_U32 : SOP2Carry<"s_subb_u32", (ins SCC_CLASS:$src2)>, GFX12Name<"s_sub_co_ci_u32">,
                  Twin<"V_SUBB_U32">;
 
-def : Pat<(UniformBinFrag<uaddo> i32:$a, i32:$b), (S_ADD_U32 $a, $b)>;
-def : Pat<(UniformBinFrag<usubo> i32:$a, i32:$b), (S_SUB_U32 $a, $b)>;
+// A carry that anything but the next link of a chain reads is wanted as a lane mask, which the
+// vector instruction gives at once.
+class ScalarCarryFrag<SDPatternOperator op>
+    : PatFrag<(ops node:$a, node:$b), (op $a, $b),
+              [{ return !N->isDivergent() && carryStaysInSCC(N); }]>;
+
+def : Pat<(ScalarCarryFrag<uaddo> i32:$a, i32:$b), (S_ADD_U32 $a, $b)>;
+def : Pat<(ScalarCarryFrag<usubo> i32:$a, i32:$b), (S_SUB_U32 $a, $b)>;
 def : Pat<(UniformTernaryFrag<uaddo_carry> i32:$a, i32:$b, i1:$c), (S_ADDC_U32 $a, $b, $c)>;
 def : Pat<(UniformTernaryFrag<usubo_carry> i32:$a, i32:$b, i1:$c), (S_SUBB_U32 $a, $b, $c)>;
 

@@ -44,10 +44,15 @@ let Predicates = [NotHasAddNoCarry] in {
   def : Pat<(DivergentBinFrag<add> i32:$a, i32:$b), (V_ADD_CO_U32 $a, $b)>;
   def : Pat<(DivergentBinFrag<sub> i32:$a, i32:$b), (V_SUB_CO_U32 $a, $b)>;
 }
-def : Pat<(DivergentBinFrag<uaddo> i32:$a, i32:$b), (V_ADD_CO_U32 $a, $b)>;
-def : Pat<(DivergentBinFrag<usubo> i32:$a, i32:$b), (V_SUB_CO_U32 $a, $b)>;
+def : Pat<(uaddo i32:$a, i32:$b), (V_ADD_CO_U32 $a, $b)>;
+def : Pat<(usubo i32:$a, i32:$b), (V_SUB_CO_U32 $a, $b)>;
 def : Pat<(DivergentTernaryFrag<uaddo_carry> i32:$a, i32:$b, i1:$c), (V_ADDC_U32 $a, $b, $c)>;
 def : Pat<(DivergentTernaryFrag<usubo_carry> i32:$a, i32:$b, i1:$c), (V_SUBB_U32 $a, $b, $c)>;
+
+let Predicates = [isGFX1250] in {
+  def V_ADD_U64 : VOPBinary<"VOP3", "v_add_nc_u64", VOP_I64_I64_I64, add>, Commutable;
+  def V_SUB_U64 : VOPBinary<"VOP3", "v_sub_nc_u64", VOP_I64_I64_I64, sub>;
+}
 
 // Saturation is the clamp bit.
 class SaturatingPat<SDPatternOperator op, Instruction inst, ValueType vt>
