@@ -237,6 +237,32 @@ impl Store {
         format!("{what} must be of type `{}`, not {}", self.show_type(wanted), self.describe(found))
     }
 
+    /// What keeps `term` from being a value, when nothing more will become known.
+    pub fn why_open(&self, term: Term) -> String {
+        let terms = &self.terms;
+        let parts = std::iter::successors(Some(term), |&term| terms.open_part(term));
+        let cause = parts.last().unwrap_or(term);
+        match terms.node(cause) {
+            Node::Var(name, _) => {
+                format!("the field `{}` is `?` or depends on itself", terms.text(name))
+            }
+            Node::Apply(Operator::Cast, ty, operand) => {
+                let value = self.quote(terms.items(operand)[0]);
+                format!("{value} does not fit `{}`", self.show_type(ty))
+            }
+            Node::Apply(Operator::Element | Operator::Slice, _, operands)
+                if let &[list, index] = terms.items(operands)
+                    && let Some(items) = terms.as_list(list) =>
+            {
+                format!("{} is out of range for a list of size {}", self.quote(index), items.len())
+            }
+            Node::Field(record, name, _) if let Node::Def(id) = terms.node(record) => {
+                format!("the field `{}` of `{}` has no value", terms.text(name), self.def_name(id))
+            }
+            _ => format!("{} cannot be evaluated", self.quote(cause)),
+        }
+    }
+
     pub fn defs_by_name(&self) -> Vec<RecordId> {
         let mut ids: Vec<RecordId> = (0..self.defs.len()).map(RecordId::new).collect();
         ids.sort_by_cached_key(|&id| self.def_name(id));

@@ -268,6 +268,12 @@ impl Terms {
         }
     }
 
+    /// The first part of `term` that is not yet a value.
+    pub fn open_part(&self, term: Term) -> Option<Term> {
+        let node = self.node(term);
+        self.children(&node).into_iter().flatten().copied().find(|&part| !self.is_value(part))
+    }
+
     /// Whether the variable `name` really occurs in `term`.
     pub fn contains(&self, term: Term, name: Symbol) -> bool {
         let mut seen = rustc_hash::FxHashSet::default();

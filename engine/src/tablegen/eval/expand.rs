@@ -156,7 +156,7 @@ impl Evaluator<'_> {
                 }
                 _ => list,
             };
-            return fail(inner.span, format!("{} cannot be resolved", self.store.quote(open)));
+            return fail(inner.span, self.store.why_open(open));
         }
         self.depth -= 1;
         Ok(())

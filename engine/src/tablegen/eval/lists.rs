@@ -21,11 +21,11 @@ impl Evaluator<'_> {
                 [head, ..] if operator == Operator::Head => return Ok(Some(*head)),
                 [_, tail @ ..] => tail.to_vec(),
             },
-            Operator::Element => return element_at(known!(list(0)), known!(int(1))).map(Some),
+            Operator::Element => return Ok(element_at(known!(list(0)), known!(int(1)))),
             Operator::Slice => {
                 let (items, mut picked) = (known!(list(0)), Vec::new());
                 for &index in known!(list(1)) {
-                    picked.push(element_at(items, known!(terms.as_int(index)))?);
+                    picked.push(known!(element_at(items, known!(terms.as_int(index)))));
                 }
                 picked
             }
@@ -115,9 +115,7 @@ impl Evaluator<'_> {
     }
 }
 
-fn element_at(items: &[Term], index: i64) -> Fallible<Term> {
-    match usize::try_from(index).ok().and_then(|index| items.get(index)) {
-        Some(&item) => Ok(item),
-        None => fail(None, format!("no element {index} in a list of size {}", items.len())),
-    }
+/// An index out of range is an error only if a `def` needs the result; LLVM's files rely on that.
+fn element_at(items: &[Term], index: i64) -> Option<Term> {
+    items.get(usize::try_from(index).ok()?).copied()
 }

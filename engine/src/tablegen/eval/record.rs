@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Evaluator, Fallible, Scope, fail, locate, suggestion};
 use crate::source::{Diagnostic, Severity, Span};
 use crate::tablegen::limits::{MAX_FIELDS, MAX_RECORDS};
-use crate::tablegen::operator::Operator;
 use crate::tablegen::store::{
     Body, Chain, Check, ClassId, Def, Field, Layout, Origin, RecordId, Site, Slot, Step, Template,
 };
@@ -310,7 +309,7 @@ impl Evaluator<'_> {
         match store.terms.as_int(condition) {
             Some(0) => fail(span, format!("assertion failed: {}", message())),
             Some(_) => Ok(()),
-            None => fail(span, format!("cannot tell whether {} holds", store.quote(condition))),
+            None => fail(span, format!("in this assertion, {}", store.why_open(condition))),
         }
     }
 
@@ -421,7 +420,7 @@ impl Evaluator<'_> {
         let mut scope = Scope::of_fields(&body, renamed);
         let name = self.substitute(name, &mut scope)?;
         let Some(name) = self.symbol(name) else {
-            return fail(None, format!("the name {} cannot be resolved", self.store.quote(name)));
+            return fail(None, format!("in this record's name, {}", self.store.why_open(name)));
         };
         if let Some(first) = self.store.def_names.insert(name, id) {
             let message = format!("`{}` is defined twice", self.store.terms.text(name));
@@ -457,15 +456,9 @@ impl Evaluator<'_> {
             if let Node::Bits(bits) = terms.node(open) {
                 let is_open = |&&bit: &&Term| !terms.is_value(bit) && !is_operand_bit(bit);
                 let Some(&bit) = terms.items(bits).iter().find(is_open) else { continue };
-                open = if let Node::BitOf(base, _) = terms.node(bit) { base } else { bit };
+                open = bit;
             }
-            let problem = match terms.node(open) {
-                Node::Apply(Operator::Cast, ty, operand) if terms.mentions(open) == OPEN => {
-                    let value = store.quote(terms.items(operand)[0]);
-                    format!("{value} does not fit `{}`", store.show_type(ty))
-                }
-                _ => format!("{} cannot be resolved", store.quote(open)),
-            };
+            let problem = store.why_open(open);
             let (name, field) =
                 (store.def_name(id), terms.text(def.layout.fields.keys()[position]));
             return fail(store.span(slot.origin), format!("in `{name}.{field}`, {problem}"));
