@@ -13,6 +13,7 @@ mod flags;
 mod job;
 pub mod layout;
 mod sweep;
+pub mod view;
 
 pub use annotation::{IrLine, UserNote};
 pub use compilation::Compilation;

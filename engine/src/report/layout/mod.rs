@@ -21,9 +21,9 @@ use rustc_hash::FxHashMap;
 use grid::{Grid, LaneKey};
 
 /// Between two rows.
-const ROW_GAP: f32 = 26.0;
+const ROW_GAP: f32 = 32.0;
 /// Between two nodes of a row.
-const NODE_GAP: f32 = 18.0;
+const NODE_GAP: f32 = 20.0;
 /// Between a lane and its neighbour.
 const LANE_GAP: f32 = 9.0;
 

@@ -1,0 +1,154 @@
+//! The assembly, and the machine IR after each pass, with what is known of each line.
+
+use rustc_hash::FxHashMap;
+
+use super::{FunctionView, MachineInstId, NodeRef, VReg};
+use crate::codegen::machine::{Operand, print_machine_ir};
+use crate::codegen::{FunctionTrace, Listing};
+use crate::dag::{InstructionId, Rule};
+use crate::patterns::Instruction;
+use crate::source::Cancel;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassView {
+    pub name: &'static str,
+    pub why: &'static str,
+    pub changed_something: bool,
+}
+
+impl PassView {
+    pub(super) fn new(rule: Rule, changed_something: bool) -> Self {
+        Self { name: rule.name, why: rule.why, changed_something }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutputLine {
+    pub text: String,
+    /// `None` for a label, a directive or a comment.
+    pub instruction: Option<MachineInstId>,
+    pub ir_line: Option<usize>,
+    /// An index into [`FunctionView::matches`].
+    pub matched: Option<usize>,
+    /// The pass that added the instruction, if selection did not.
+    pub added_by: Option<&'static str>,
+    /// The later passes that changed it.
+    pub changed_by: Vec<&'static str>,
+}
+
+/// Of one machine instruction, through all passes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct InstructionFacts {
+    pub node: Option<NodeRef>,
+    pub ir_line: Option<usize>,
+    /// The virtual registers that it writes in any pass.
+    pub defines: Vec<VReg>,
+    /// What it is in the end.
+    record: Option<InstructionId>,
+    matched: Option<usize>,
+    added_by: Option<&'static str>,
+    changed_by: Vec<&'static str>,
+}
+
+pub(super) fn passes(trace: &FunctionTrace) -> Vec<PassView> {
+    let code = |stage: usize| {
+        trace.stages[stage].code.instructions().map(|inst| (&inst.op, &inst.operands))
+    };
+    let pass = |stage: usize| {
+        PassView::new(trace.stages[stage].pass, stage == 0 || !code(stage).eq(code(stage - 1)))
+    };
+    (0..trace.stages.len()).map(pass).collect()
+}
+
+pub(super) fn instruction_meaning(instruction: &Instruction) -> String {
+    let syntax = instruction.asm.split_whitespace().collect::<Vec<_>>().join(" ");
+    let printed = (!syntax.is_empty()).then(|| format!("Printed as `{syntax}`"));
+    instruction.summary.iter().cloned().chain(printed).collect::<Vec<_>>().join("\n")
+}
+
+impl FunctionView {
+    /// The machine IR after the pass at this place in [`FunctionView::passes`].
+    pub fn machine_ir(&self, pass: usize) -> Vec<OutputLine> {
+        let (trace, cancel) = (self.trace(), Cancel::default());
+        let env = self.compilation.job.environment(&cancel);
+        let listing = trace
+            .stages
+            .get(pass)
+            .map(|stage| print_machine_ir(&env, &trace.function, &stage.code));
+        listing.map(|listing| self.annotate(&listing)).unwrap_or_default()
+    }
+
+    /// The name of an instruction's record, and what it does.
+    pub fn describe_instruction(&self, id: MachineInstId) -> Option<(&'static str, String)> {
+        let record = &self.set()[self.instructions.get(id.index())?.record?];
+        Some((record.name.as_str(), instruction_meaning(record)))
+    }
+
+    pub(super) fn assembly(&self) -> Vec<OutputLine> {
+        self.trace()
+            .outcome
+            .as_ref()
+            .map(|compiled| self.annotate(&compiled.listing))
+            .unwrap_or_default()
+    }
+
+    fn annotate(&self, listing: &Listing) -> Vec<OutputLine> {
+        let unknown = InstructionFacts::default();
+        let lines = listing.lines.iter().map(|line| {
+            let facts =
+                line.inst.and_then(|id| self.instructions.get(id.index())).unwrap_or(&unknown);
+            OutputLine {
+                text: line.text.clone(),
+                instruction: line.inst,
+                ir_line: facts.ir_line,
+                matched: facts.matched,
+                added_by: facts.added_by,
+                changed_by: facts.changed_by.clone(),
+            }
+        });
+        lines.collect()
+    }
+
+    /// By [`MachineInstId`].
+    pub(super) fn gather_instructions(&self) -> Vec<InstructionFacts> {
+        let trace = self.trace();
+        let mut match_of = FxHashMap::default();
+        for (index, matched) in self.matches.iter().enumerate() {
+            match_of
+                .extend(matched.made.iter().map(|&node| (NodeRef { node, ..matched.root }, index)));
+        }
+        let passes = trace.passes_by_instruction();
+        let mut all: Vec<Option<InstructionFacts>> = vec![None; passes.len()];
+        for (number, stage) in trace.stages.iter().enumerate() {
+            for (inst, id) in
+                stage.code.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
+            {
+                let facts = all[id].get_or_insert_with(|| {
+                    let node = inst.origin.node.map(|(block, node)| NodeRef { block, node });
+                    let added_by = (number > 0).then_some(stage.pass.name);
+                    InstructionFacts {
+                        node,
+                        ir_line: inst.origin.ir.map(|inst| self.line_of(inst)),
+                        matched: node.and_then(|node| match_of.get(&node).copied()),
+                        added_by,
+                        changed_by: passes[id]
+                            .iter()
+                            .map(|pass| pass.name)
+                            .filter(|&name| Some(name) != added_by)
+                            .collect(),
+                        ..InstructionFacts::default()
+                    }
+                });
+                facts.record = inst.instruction();
+                for register in inst.defs().iter().filter_map(Operand::vreg) {
+                    if !facts.defines.contains(&register) {
+                        facts.defines.push(register);
+                    }
+                }
+            }
+        }
+        all.into_iter().map(Option::unwrap_or_default).collect()
+    }
+}
