@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use isel_engine::report::{ExportOptions, Format, Phase, UserNote};
+use isel_engine::report::view::Milestone;
+use isel_engine::report::{ExportOptions, Format, UserNote};
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
@@ -12,8 +15,8 @@ pub struct Args {
     #[arg(long, default_value = "text", ignore_case = true, value_parser = one_of(Format::ALL, Format::name))]
     format: Format,
     /// Draw the DAGs as they are after this phase [default: selected]
-    #[arg(long, ignore_case = true, value_parser = one_of(Phase::ALL, Phase::name))]
-    phase: Option<Phase>,
+    #[arg(long, ignore_case = true, value_parser = one_of(Milestone::ALL, Milestone::name))]
+    phase: Option<Milestone>,
     /// Your own remark on a line of the IR
     #[arg(long, value_name = "LINE:TEXT", value_parser = parse_note)]
     note: Vec<UserNote>,
@@ -22,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let compilation = args.input.job()?.compile(&Cancel::default());
+    let compilation = Arc::new(args.input.job()?.compile(&Cancel::default()));
     let status = conclude(&compilation)?;
     let mut options = ExportOptions::default();
     options.format = args.format;
@@ -33,13 +36,13 @@ pub fn run(args: Args) -> Outcome {
     Ok(status)
 }
 
-/// Parses one of the engine's `values` by its name, with dashes for spaces.
+/// Parses one of the engine's `values` by its name.
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     values: [T; N],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
-    let names = values.map(|value| name(value).replace(' ', "-"));
-    PossibleValuesParser::new(names.clone()).try_map(move |typed| {
+    let names = values.map(name);
+    PossibleValuesParser::new(names).try_map(move |typed| {
         names
             .iter()
             .position(|name| name.eq_ignore_ascii_case(&typed))

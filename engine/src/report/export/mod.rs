@@ -8,8 +8,10 @@ mod listing;
 mod picture;
 mod svg;
 
+use std::sync::Arc;
+
+use super::view::Milestone;
 use super::{Compilation, UserNote};
-use crate::dag::Phase;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -57,14 +59,14 @@ pub struct ExportOptions {
     pub format: Format,
     pub notes: Vec<UserNote>,
     /// The phase after which DAGs are drawn; without one, selection.
-    pub phase: Option<Phase>,
+    pub phase: Option<Milestone>,
     /// The name of the pattern set for the recorded command, unless it is the bundled one.
     pub patterns: Option<String>,
 }
 
 /// What every format is made from.
 struct Export<'a> {
-    compilation: &'a Compilation,
+    compilation: &'a Arc<Compilation>,
     options: &'a ExportOptions,
     listing: super::annotation::AnnotatedListing<'a>,
     command: String,
@@ -72,7 +74,7 @@ struct Export<'a> {
 
 impl Compilation {
     /// It needs a compilation from [`super::Job::compile`].
-    pub fn export(&self, options: &ExportOptions) -> String {
+    pub fn export(self: &Arc<Self>, options: &ExportOptions) -> String {
         let (listing, command) = (self.annotated(&options.notes), self.command(options));
         let export = Export { compilation: self, options, listing, command };
         match options.format {
@@ -97,7 +99,7 @@ impl Compilation {
         words.extend(options.patterns.iter().map(|set| format!("--patterns={set}")));
         words.extend(self.job.function().map(|name| format!("--function={name}")));
         words.extend(
-            options.phase.map(|phase| format!("--phase={}", phase.name().replace(' ', "-"))),
+            options.phase.map(|phase| format!("--phase={}", phase.name())),
         );
         words
             .extend(options.notes.iter().map(|note| format!("--note={}:{}", note.line, note.text)));
@@ -113,16 +115,17 @@ impl Export<'_> {
 
     /// Failures, and the notes that found no instruction, so that an export never hides either.
     fn remarks(&self) -> Vec<String> {
+        self.remarks_with(&self.listing.loose_notes)
+    }
+
+    fn remarks_with(&self, notes: &[UserNote]) -> Vec<String> {
         let document = &self.compilation.job.document;
         let errors = self.compilation.diagnostics().into_iter().filter(|found| found.is_error());
         let errors = errors.map(|error| match error.span {
             Some(span) => format!("Error on line {}: {}", document.line_of(span), error.message),
             None => format!("Error: {}", error.message),
         });
-        let notes = self
-            .listing
-            .loose_notes
-            .iter()
+        let notes = notes.iter()
             .map(|note| format!("Note on line {}: {}", note.line, note.text));
         errors.chain(notes).map(|remark| visible(&remark)).collect()
     }

@@ -2,12 +2,12 @@
 
 use maud::{Markup, PreEscaped, html};
 
-use super::Export;
-use super::picture::{NodeBox, Picture};
-use crate::report::layout::{Edge, Graph, Layout, Point, Port};
+use super::picture::{Legend, Picture};
+use super::{Export, visible};
+use crate::report::layout::Point;
+use crate::report::view::{EdgeKind, GraphNode, NodeKind};
 
 pub(super) const STYLE: &str = include_str!("picture.css");
-const NODE_HEIGHT: f32 = 40.0;
 /// Of the style's monospace font.
 const CHAR_WIDTH: f32 = 7.3;
 const LINE_HEIGHT: f32 = 20.0;
@@ -21,16 +21,8 @@ pub(super) struct Drawing {
 
 impl Export<'_> {
     pub(super) fn svg(&self) -> String {
-        let notes =
-            self.options.notes.iter().filter(|note| !self.listing.loose_notes.contains(note));
-        let notes =
-            notes.map(|note| super::visible(&format!("Note on line {}: {}", note.line, note.text)));
-        let mut parts: Vec<Drawing> = [self.title()]
-            .into_iter()
-            .chain(self.remarks())
-            .chain(notes)
-            .map(|text| caption(&text))
-            .collect();
+        let captions = std::iter::once(self.title()).chain(self.all_remarks());
+        let mut parts: Vec<Drawing> = captions.map(|text| caption(&text)).collect();
         parts.extend(
             self.pictures().iter().flat_map(|picture| [caption(&picture.title), draw(picture)]),
         );
@@ -52,69 +44,47 @@ impl Export<'_> {
     }
 }
 
-fn text_width(text: &str) -> f32 {
-    text.chars().count() as f32 * CHAR_WIDTH + 2.0 * MARGIN
-}
-
 fn caption(text: &str) -> Drawing {
     let shapes = html!(text x=(MARGIN) y=(LINE_HEIGHT) { (text) });
-    Drawing { width: text_width(text), height: LINE_HEIGHT, shapes }
+    let width = text.chars().count() as f32 * CHAR_WIDTH + 2.0 * MARGIN;
+    Drawing { width, height: LINE_HEIGHT, shapes }
 }
 
 pub(super) fn draw(picture: &Picture) -> Drawing {
-    let width_of = |node: &NodeBox| {
-        text_width(&node.title)
-            .max(text_width(&node.subtitle))
-            .max(node.operand_count as f32 * MARGIN)
-            .round()
-    };
-    let widths: Vec<f32> = picture.boxes.iter().map(width_of).collect();
-    let port = |(node, index): (usize, usize), count: usize| Port {
-        node,
-        x: widths[node] * (index as f32 + 0.5) / count as f32,
-    };
-    let edges = picture.arrows.iter().map(|arrow| Edge {
-        from: port(arrow.from, picture.boxes[arrow.from.0].result_count),
-        to: port(arrow.to, picture.boxes[arrow.to.0].operand_count),
-    });
-    let graph = Graph { node_height: NODE_HEIGHT, edges: edges.collect(), widths };
-    let layout = Layout::new(&graph);
-    let spans = layout
-        .corners
-        .iter()
-        .zip(&graph.widths)
-        .flat_map(|(corner, width)| [corner.x, corner.x + width]);
-    let xs = spans.chain(layout.routes.iter().flatten().map(|point| point.x));
-    let (left, right) =
-        xs.fold((f32::MAX, f32::MIN), |(left, right), x| (left.min(x), right.max(x)));
-    let bottom = layout.corners.iter().map(|corner| corner.y + NODE_HEIGHT).fold(0.0, f32::max);
+    let graph = &picture.graph;
+    let sides = graph.nodes.iter().flat_map(|node| [node.corner.x, node.corner.x + node.width]);
+    let xs = sides.chain(graph.edges.iter().flat_map(|edge| &edge.points).map(|point| point.x));
+    let (left, right) = (xs.clone().reduce(f32::min).unwrap_or(0.0), xs.reduce(f32::max).unwrap_or(0.0));
+    let bottom = graph.nodes.iter().map(|node| node.corner.y + GraphNode::HEIGHT).fold(0.0, f32::max);
     let shapes = html! {
-        g transform=(format!("translate({:.0} {MARGIN})", MARGIN - left.min(right.max(0.0)))) {
-            @for (arrow, route) in picture.arrows.iter().zip(&layout.routes) {
-                path.order[arrow.is_order] d=(curve(route)) {}
+        g transform=(format!("translate({:.0} {MARGIN})", MARGIN - left)) {
+            @for edge in &graph.edges {
+                path.order[edge.kind != EdgeKind::Data] d=(curve(&edge.points)) {}
             }
-            @for ((node, corner), &width) in picture.boxes.iter().zip(&layout.corners).zip(&graph.widths) {
-                (node_shape(node, *corner, width))
-            }
+            @for (node, legend) in graph.nodes.iter().zip(&picture.legends) { (node_shape(node, legend)) }
         }
     };
-    Drawing {
-        width: (right - left).max(0.0).ceil() + 2.0 * MARGIN,
-        height: bottom + 2.0 * MARGIN,
-        shapes,
-    }
+    Drawing { width: (right - left).ceil() + 2.0 * MARGIN, height: bottom + 2.0 * MARGIN, shapes }
 }
 
-fn node_shape(node: &NodeBox, corner: Point, width: f32) -> Markup {
-    let lines: Vec<String> = node.ir.iter().map(|ir| ir.line.to_string()).collect();
+fn node_shape(node: &GraphNode, legend: &Legend) -> Markup {
+    let lines: Vec<String> = legend.ir_lines.iter().map(usize::to_string).collect();
+    let ports_height = if node.operands.is_empty() { 0.0 } else { GraphNode::PORT_HEIGHT };
+    let baseline = (ports_height + GraphNode::HEIGHT) / 2.0 + 4.0;
     html! {
-        g.node.instruction[node.is_instruction].divergent[node.is_divergent]
-            data-node=(node.key) data-lines=(lines.join(" "))
-            transform=(format!("translate({:.0} {:.0})", corner.x, corner.y)) {
-            title { (node.tooltip()) }
-            rect width=(width) height=(NODE_HEIGHT) rx="5" {}
-            text x=(width / 2.0) y="17" { (node.title) }
-            text.types x=(width / 2.0) y="32" { (node.subtitle) }
+        g.node.instruction[node.kind == NodeKind::Instruction].divergent[node.divergent]
+            data-node=(legend.key) data-lines=(lines.join(" "))
+            transform=(format!("translate({:.0} {:.0})", node.corner.x, node.corner.y)) {
+            title { (legend.tooltip) }
+            rect width=(node.width) height=(GraphNode::HEIGHT) rx="4" {}
+            @for port in &node.operands {
+                path d=(format!("M{:.0} 0v{ports_height}h{:.0}", port.left, port.width)) {}
+                text.port.faint[port.kind.is_some()] x=((port.left + port.width / 2.0).round()) y="11" { (visible(&port.text)) }
+            }
+            text x=(node.width / 2.0) y=(baseline) {
+                tspan.faint { (node.label) } " " (node.title) " "
+                tspan.faint { (visible(&node.detail)) " " (node.types) }
+            }
         }
     }
 }
