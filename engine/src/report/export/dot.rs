@@ -17,16 +17,30 @@ impl Export<'_> {
         text += "digraph {\n  node [shape=plain, fontname=monospace, fontsize=10];\n";
         for (number, picture) in self.pictures().iter().enumerate() {
             let (graph, legends) = (&picture.graph, &picture.legends);
-            _ = writeln!(text, "  subgraph cluster_{number} {{\n    label=<{}>;", html!((literal(&picture.title))).0);
+            _ = writeln!(
+                text,
+                "  subgraph cluster_{number} {{\n    label=<{}>;",
+                html!((literal(&picture.title))).0
+            );
             for (node, legend) in graph.nodes.iter().zip(legends) {
                 _ = writeln!(text, "    {} [label=<{}>];", legend.key, label(node, legend));
             }
             // A node's edges are in the order of its ports.
             for edges in graph.edges.chunk_by(|a, b| a.to == b.to) {
                 let ports = graph.nodes[edges[0].to].operands.iter().enumerate();
-                for (edge, (port, _)) in edges.iter().zip(ports.filter(|(_, port)| port.kind.is_some())) {
-                    let style = if edge.kind == EdgeKind::Data { "" } else { " [style=dashed, color=blue]" };
-                    _ = writeln!(text, "    {}:s -> {}:p{port}:n{style};", legends[edge.from].key, legends[edge.to].key);
+                for (edge, (port, _)) in
+                    edges.iter().zip(ports.filter(|(_, port)| port.kind.is_some()))
+                {
+                    let style = if edge.kind == EdgeKind::Data {
+                        ""
+                    } else {
+                        " [style=dashed, color=blue]"
+                    };
+                    _ = writeln!(
+                        text,
+                        "    {}:s -> {}:p{port}:n{style};",
+                        legends[edge.from].key, legends[edge.to].key
+                    );
                 }
             }
             text += "  }\n";

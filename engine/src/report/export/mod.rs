@@ -98,9 +98,7 @@ impl Compilation {
         words.extend(self.job.flags().arguments());
         words.extend(options.patterns.iter().map(|set| format!("--patterns={set}")));
         words.extend(self.job.function().map(|name| format!("--function={name}")));
-        words.extend(
-            options.phase.map(|phase| format!("--phase={}", phase.name())),
-        );
+        words.extend(options.phase.map(|phase| format!("--phase={}", phase.name())));
         words
             .extend(options.notes.iter().map(|note| format!("--note={}:{}", note.line, note.text)));
         words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
@@ -125,8 +123,7 @@ impl Export<'_> {
             Some(span) => format!("Error on line {}: {}", document.line_of(span), error.message),
             None => format!("Error: {}", error.message),
         });
-        let notes = notes.iter()
-            .map(|note| format!("Note on line {}: {}", note.line, note.text));
+        let notes = notes.iter().map(|note| format!("Note on line {}: {}", note.line, note.text));
         errors.chain(notes).map(|remark| visible(&remark)).collect()
     }
 }

@@ -32,7 +32,8 @@ pub(super) fn node_key(function: usize, block: MachineBlockId, node: NodeId) -> 
 impl Export<'_> {
     pub(super) fn pictures(&self) -> Vec<Picture> {
         let compilation = self.compilation;
-        let views = (0..compilation.traces.len()).filter_map(|function| FunctionView::new(compilation.clone(), function));
+        let views = (0..compilation.traces.len())
+            .filter_map(|function| FunctionView::new(compilation.clone(), function));
         views.flat_map(|view| self.pictures_of(&view)).collect()
     }
 
@@ -49,15 +50,27 @@ impl Export<'_> {
             let legends = graph.nodes.iter().map(|node| {
                 let ir = self.compilation.ir_lines(trace, block.journal.origins(node.id));
                 let ir_lines: Vec<usize> = ir.iter().map(|ir| ir.line).collect();
-                let maker = makers.get(&(block.block, node.id)).map(|maker| match maker.pattern() {
-                    Some(pattern) => visible(&pattern.to_string()),
-                    None => format!("rule {}", maker.name()),
-                });
+                let maker =
+                    makers.get(&(block.block, node.id)).map(|maker| match maker.pattern() {
+                        Some(pattern) => visible(&pattern.to_string()),
+                        None => format!("rule {}", maker.name()),
+                    });
                 let notes = self.options.notes.iter().filter(|note| ir_lines.contains(&note.line));
-                let notes: Vec<String> = notes.map(|note| visible(&format!("note: {}", note.text))).collect();
-                let facts = [node.description.clone()].into_iter().chain(maker.clone()).chain(ir.iter().map(ToString::to_string));
-                let tooltip: Vec<String> = facts.map(|fact| visible(&fact)).chain(notes.clone()).collect();
-                Legend { key: node_key(view.index, block.block, node.id), ir_lines, maker, notes, tooltip: tooltip.join("\n") }
+                let notes: Vec<String> =
+                    notes.map(|note| visible(&format!("note: {}", note.text))).collect();
+                let facts = [node.description.clone()]
+                    .into_iter()
+                    .chain(maker.clone())
+                    .chain(ir.iter().map(ToString::to_string));
+                let tooltip: Vec<String> =
+                    facts.map(|fact| visible(&fact)).chain(notes.clone()).collect();
+                Legend {
+                    key: node_key(view.index, block.block, node.id),
+                    ir_lines,
+                    maker,
+                    notes,
+                    tooltip: tooltip.join("\n"),
+                }
             });
             let title = format!("{}: {}", block_title(trace, block), milestone.name());
             Some(Picture { title, legends: legends.collect(), graph })

@@ -54,8 +54,10 @@ pub(super) fn draw(picture: &Picture) -> Drawing {
     let graph = &picture.graph;
     let sides = graph.nodes.iter().flat_map(|node| [node.corner.x, node.corner.x + node.width]);
     let xs = sides.chain(graph.edges.iter().flat_map(|edge| &edge.points).map(|point| point.x));
-    let (left, right) = (xs.clone().reduce(f32::min).unwrap_or(0.0), xs.reduce(f32::max).unwrap_or(0.0));
-    let bottom = graph.nodes.iter().map(|node| node.corner.y + GraphNode::HEIGHT).fold(0.0, f32::max);
+    let (left, right) =
+        (xs.clone().reduce(f32::min).unwrap_or(0.0), xs.reduce(f32::max).unwrap_or(0.0));
+    let bottom =
+        graph.nodes.iter().map(|node| node.corner.y + GraphNode::HEIGHT).fold(0.0, f32::max);
     let shapes = html! {
         g transform=(format!("translate({:.0} {MARGIN})", MARGIN - left)) {
             @for edge in &graph.edges {
