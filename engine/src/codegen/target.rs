@@ -81,6 +81,11 @@ pub trait Target: Sync {
         Ok(None)
     }
 
+    /// The type of the next piece of a short `memcpy` or `memset` that has `bytes` left to go.
+    fn copy_type(&self, bytes: u32, align: u32) -> ValueType {
+        ValueType::int(8 << bytes.min(align).min(8).ilog2())
+    }
+
     /// The class for an inline assembly constraint such as `r`, given an operand of type `ty`.
     fn constraint_class(
         &self,

@@ -59,6 +59,16 @@ keyword_enum! {
     }
 }
 
+impl Ordering {
+    /// The weakest ordering that gives all that this one and `other` give.
+    pub fn with(self, other: Ordering) -> Ordering {
+        match (self.min(other), self.max(other)) {
+            (Ordering::Acquire, Ordering::Release) => Ordering::AcqRel,
+            (_, stronger) => stronger,
+        }
+    }
+}
+
 keyword_enum! {
     AtomicOp {
         Xchg = "xchg", Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",

@@ -9,6 +9,7 @@ mod constant;
 mod edit;
 mod function;
 mod instruction;
+mod intrinsics;
 mod layout;
 mod limits;
 mod metadata;
@@ -29,6 +30,7 @@ pub use instruction::{
     Access, AtomicOp, BinaryOp, Call, Callee, CastOp, Flags, FloatPredicate, InlineAsm, Inst,
     IntPredicate, Op, Ordering,
 };
+pub use intrinsics::Transfer;
 pub use layout::{DataLayout, StructLayout};
 pub use metadata::{Attachments, Metadata, MetadataNode};
 pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
