@@ -10,6 +10,7 @@ mod output;
 mod patterns;
 mod progress;
 mod sweep;
+mod tablegen;
 mod targets;
 
 use std::ffi::OsString;
@@ -52,6 +53,8 @@ enum Command {
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
     Patterns(patterns::Args),
+    /// Evaluate a TableGen file and print its records, as llvm-tblgen does
+    Tablegen(tablegen::Args),
     /// List the CPUs, features and bundled pattern sets
     Targets(targets::Args),
     /// Print a completion script for a shell
@@ -67,6 +70,7 @@ impl Command {
             Command::Export(args) => export::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Patterns(args) => patterns::run(args),
+            Command::Tablegen(args) => tablegen::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -20,13 +20,19 @@ pub fn spinner(message: &'static str) -> ProgressBar {
     spinner
 }
 
-/// Loads a SET argument, naming each file as it is read.
-pub fn load_set(name: &str) -> Result<Arc<PatternSet>, Failure> {
+/// Runs `load` with a callback that names each file as it is read.
+pub fn with_load_progress<T>(load: impl FnOnce(&(dyn Fn(Progress<'_>) + Sync)) -> T) -> T {
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
-    let show = |progress: Progress<'_>| {
+    load(&|progress| {
         spinner.set_message(format!("{} records, in {}", progress.records, progress.path))
-    };
-    let mut options = LoadOptions::default();
-    options.progress = Some(&show);
-    Ok(sets::load_with(name, &options)?)
+    })
+}
+
+/// Loads a SET argument.
+pub fn load_set(name: &str) -> Result<Arc<PatternSet>, Failure> {
+    with_load_progress(|progress| {
+        let mut options = LoadOptions::default();
+        options.progress = Some(progress);
+        Ok(sets::load_with(name, &options)?)
+    })
 }

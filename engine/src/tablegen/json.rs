@@ -53,11 +53,10 @@ impl RecordJson<'_> {
         if sites[0].kind == StepKind::Instance {
             sites.truncate(1);
         }
-        sites.retain(|site| site.kind != StepKind::Foreach);
-        let located = sites.iter().map(|site| {
+        let located = sites.iter().filter_map(|site| {
             let file = self.sources.file(self.store.span(site.statement).file);
             let name = file.path().rsplit(['/', '\\']).next().unwrap_or_default();
-            format!("{name}:{}", file.line_of(site.anchor as usize))
+            Some(format!("{name}:{}", file.line_of(site.anchor? as usize)))
         });
         located.collect()
     }

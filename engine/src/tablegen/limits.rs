@@ -17,7 +17,7 @@ pub const MAX_STRING_BYTES: usize = 16 << 20;
 /// Of all values and records together.
 pub const MAX_MEMORY_BYTES: usize = 1 << 30;
 /// A step evaluates one expression, or copies one field or element.
-pub const MAX_STEPS: u64 = 1_000_000_000;
+pub const MAX_STEPS: u64 = 250_000_000;
 
 /// Enough for [`MAX_RECURSION`] in an unoptimized build. Only the part in use takes memory.
 pub const STACK_BYTES: usize = 256 << 20;

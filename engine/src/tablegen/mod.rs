@@ -9,6 +9,8 @@ mod print;
 mod records;
 mod store;
 mod term;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 

@@ -17,10 +17,13 @@ pub struct Records {
 
 impl Records {
     pub(super) fn new(store: Store, notes: Vec<Diagnostic>) -> Self {
-        let mut members = vec![Vec::new(); store.classes.len()];
+        let mut members: Vec<Vec<RecordId>> = vec![Vec::new(); store.classes.len()];
         for (index, def) in store.defs.iter().enumerate() {
             for class in &def.layout.classes {
-                members[class.index()].push(RecordId::new(index));
+                let (members, id) = (&mut members[class.index()], RecordId::new(index));
+                if members.last() != Some(&id) {
+                    members.push(id);
+                }
             }
         }
         Self { store, members, notes }

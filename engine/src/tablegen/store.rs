@@ -47,8 +47,8 @@ pub(super) struct Origin(u32);
 pub(super) struct Site {
     pub kind: StepKind,
     pub statement: Origin,
-    /// The byte of that file which llvm-tblgen gives as the location.
-    pub anchor: u32,
+    /// The byte of that file which llvm-tblgen lists as a location, if it lists this site.
+    pub anchor: Option<u32>,
 }
 
 /// A list of sites, by its outermost link in [`Store::links`]. Copies share the inner links.
@@ -66,7 +66,7 @@ pub(super) struct Field {
 #[derive(Clone)]
 pub(super) struct Layout {
     pub fields: IndexMap<Symbol, Field, FxBuildHasher>,
-    /// Every superclass, each after its own.
+    /// Every superclass, each after its own. One that is reached twice is listed twice.
     pub classes: Vec<ClassId>,
     pub direct: Vec<ClassId>,
     pub ty: Type,

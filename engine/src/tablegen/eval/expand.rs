@@ -130,6 +130,7 @@ impl Evaluator<'_> {
         sink: &mut Sink<'_>,
     ) -> Fallible<()> {
         self.descend()?;
+        let site = site.map(|site| Site { anchor: None, ..site });
         let can_wait = matches!(sink, Sink::Template(_));
         let list =
             self.loop_list(inner.list, scope, can_wait).map_err(|e| locate(e, inner.span))?;

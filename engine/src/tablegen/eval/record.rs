@@ -25,7 +25,7 @@ pub(in crate::tablegen) struct Draft {
     pub id: Option<RecordId>,
 }
 
-/// A template argument, already of its parameter's type.
+/// A template argument.
 #[derive(Clone, Copy)]
 pub(in crate::tablegen) struct Argument {
     pub parameter: usize,
@@ -154,7 +154,7 @@ impl Evaluator<'_> {
             position
         };
         let positions = added.fields.iter().map(place).collect();
-        after.classes.extend(added.classes.iter().filter(|class| !before.classes.contains(class)));
+        after.classes.extend(&added.classes);
         after.classes.push(class);
         after.direct.push(class);
         after.ty = self.store.terms.types.record(after.direct.clone());
@@ -368,7 +368,10 @@ impl Evaluator<'_> {
         let record = self.on_behalf(chain, |this| {
             let (name, mut body) = (this.anonymous_name(), this.store.empty_body());
             let id = Some(this.reserve_record(chain)?);
-            this.inherit(&mut body, class, &arguments, name)?;
+            // As in llvm-tblgen, `NAME` gets no value here.
+            let unnamed = this.store.classes[class.index()].template.name_variable;
+            let unnamed = this.store.terms.var(unnamed, Type::STRING);
+            this.inherit(&mut body, class, &arguments, unnamed)?;
             this.finish(Draft { name, anonymous: true, body, chain, id })
         })?;
         let record = self.def_term(record);

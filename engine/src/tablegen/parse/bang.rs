@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::value::Mode;
+use crate::source::Span;
 use crate::tablegen::eval::{Fallible, Scope, fail};
 use crate::tablegen::operator::Operator;
 use crate::tablegen::term::{Symbol, Term};
@@ -90,6 +91,8 @@ fn signature(operator: Operator) -> Option<(&'static [Want], Type)> {
 struct Call {
     operator: Operator,
     operands: Vec<Term>,
+    /// Where the latest operand starts.
+    latest: Span,
 }
 
 impl Parser<'_> {
@@ -107,10 +110,11 @@ impl Parser<'_> {
             return fail(None, format!("the type after !{} must be a class", operator.name()));
         }
         self.expect(b'(')?;
-        let mut call = Call { operator: operator.testing_for(given), operands: Vec::new() };
+        let mut call =
+            Call { operator: operator.testing_for(given), operands: Vec::new(), latest: self.span };
         let ty = self.operands(&mut call, given, hint)?;
         self.expect(b')')?;
-        let Call { operator, operands } = call;
+        let Call { operator, operands, .. } = call;
         match operator {
             Add | Mul | And | Or | Xor | StrConcat | Con | ListConcat => {
                 let (&last, rest) = operands.split_last().expect("there are two or more");
@@ -190,9 +194,8 @@ impl Parser<'_> {
             If => {
                 self.operand(call, Want::Number, None)?;
                 let first = self.operand(call, Want::Any, hint)?;
-                let start = self.span;
                 self.operand(call, Want::Any, hint.or(Some(first)))?;
-                self.unify(first, call.operands[2], start, "the arms of !if")
+                self.unify(first, call.operands[2], call.latest, "the arms of !if")
             }
             Cond => {
                 let mut ty = Type::UNSET;
@@ -215,6 +218,7 @@ impl Parser<'_> {
     fn operand(&mut self, call: &mut Call, want: Want, hint: Option<Type>) -> Fallible<Type> {
         self.separator(call)?;
         let start = self.span;
+        call.latest = start;
         let value = self.value(hint, Mode::Value)?;
         let (store, ty) = (&self.eval.store, self.type_of(value));
         if !want.admits(store.terms.types.kind(ty)) {
@@ -252,13 +256,12 @@ impl Parser<'_> {
         let chains = !matches!(want, Want::Comparable | Want::Ordered)
             && call.operator != Operator::ListRemove;
         while call.operands.len() < 2 || chains && self.is_at(b',') {
-            let start = self.span;
             let found = self.operand(call, want, Some(ty))?;
             let last = call.operands[call.operands.len() - 1];
             ty = match self.terms().types.is_number(found) && (ty == Type::UNSET || ty == Type::INT)
             {
                 true => Type::INT,
-                false => self.unify(ty, last, start, "the operands")?,
+                false => self.unify(ty, last, call.latest, "the operands")?,
             };
         }
         Ok(ty)

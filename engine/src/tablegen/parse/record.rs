@@ -111,6 +111,16 @@ impl Parser<'_> {
 
     /// `<value, name = value, ...>`, if it is there, for the template named at `span`.
     pub(super) fn arguments(&mut self, template: &Template, span: Span) -> Fallible<Vec<Argument>> {
+        let mut arguments = self.arguments_as_written(template, span)?;
+        for Argument { parameter, slot, .. } in &mut arguments {
+            let ty = template.parameters[*parameter].ty;
+            slot.value = self.eval.store.coerce(slot.value, ty).unwrap_or(slot.value);
+        }
+        Ok(arguments)
+    }
+
+    /// The same, checked against the parameters' types but not converted to them.
+    fn arguments_as_written(&mut self, template: &Template, span: Span) -> Fallible<Vec<Argument>> {
         let parameters = &template.parameters;
         let mut is_given = vec![false; parameters.len()];
         let (mut position, mut after_named) = (0, false);
@@ -146,11 +156,11 @@ impl Parser<'_> {
                 return fail(start, format!("`{}` is given twice", this.text(name)));
             }
             let slot = this.slot(Some(ty))?;
-            let Some(value) = this.eval.store.coerce(slot.value, ty) else {
+            if this.eval.store.coerce(slot.value, ty).is_none() {
                 let what = format!("the argument `{}` of `{}`", this.text(name), this.text(owner));
                 return fail(this.since(start), this.eval.store.mismatch(&what, ty, slot.value));
-            };
-            Ok(Argument { parameter, by_name: named.is_some(), slot: Slot { value, ..slot } })
+            }
+            Ok(Argument { parameter, by_name: named.is_some(), slot })
         };
         let arguments = if self.eat(b'<')? { self.until(b'>', argument)? } else { Vec::new() };
         let terms = &self.eval.store.terms;
@@ -322,16 +332,15 @@ impl Parser<'_> {
         let written = self.record_name()?;
         let name = written.unwrap_or_else(|| self.eval.anonymous_name());
         let statement = self.eval.store.add_origin(self.since(start));
-        let anchor = if written.is_some() { name_start } else { start.start };
+        let anchor = Some(if written.is_some() { name_start } else { start.start });
         let chain = self.eval.store.link(None, Site { kind: StepKind::Def, statement, anchor });
         let id = (!self.is_in_template()).then(|| self.eval.reserve_record(chain)).transpose()?;
         let record = OpenRecord { name, class: None, body: self.eval.store.empty_body() };
         self.eval.making = Some(chain);
         let body = self.in_record(record, Frame::default(), Self::record_body);
         self.eval.making = None;
-        self.eval
-            .store
-            .set_span(statement, start.to(if body.is_ok() { self.previous } else { self.span }));
+        let end = if body.is_ok() { self.previous } else { self.span };
+        self.eval.store.set_span(statement, start.to(end));
         let body = body.map_err(|error| self.eval.trace(error, chain))?;
         self.add(Entry::Def(Draft { name, anonymous: written.is_none(), body, chain, id }))
     }
@@ -383,7 +392,12 @@ impl Parser<'_> {
             };
             return fail(span, format!("there is no multiclass `{}`{hint}", self.text(used)));
         };
-        let arguments = self.arguments(&multiclass.template, span)?;
+        // llvm-tblgen converts the arguments of a `defm` but not those of a base multiclass, and
+        // AMDGPU relies on a -1 that stays -1 in a `bits<5>`.
+        let arguments = match site {
+            Some(_) => self.arguments(&multiclass.template, span)?,
+            None => self.arguments_as_written(&multiclass.template, span)?,
+        };
         let mut scope = self.eval.bind(&multiclass.template, &arguments, name);
         self.eval.expand(&multiclass.entries, &mut scope, site, sink)
     }
@@ -404,7 +418,7 @@ impl Parser<'_> {
         let mut more = true;
         let mut is_first = true;
         while more && (is_first || !self.is_at_class()) {
-            let site = Site { kind: StepKind::Defm, statement, anchor: self.span.start };
+            let site = Site { kind: StepKind::Defm, statement, anchor: Some(self.span.start) };
             let mut sink = match self.is_in_template() {
                 true => Sink::Template(&mut entries),
                 false => Sink::Complete(&mut entries),

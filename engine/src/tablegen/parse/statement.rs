@@ -126,7 +126,7 @@ impl Parser<'_> {
         let mut entry = self.loop_body(frame, Some(variable), list, span)?;
         let store = &mut self.eval.store;
         let site =
-            Site { kind: StepKind::Foreach, statement: store.add_origin(span), anchor: span.start };
+            Site { kind: StepKind::Foreach, statement: store.add_origin(span), anchor: None };
         entry.each_draft(&mut |draft| {
             draft.chain = store.link(Some(draft.chain), site);
             Ok(())

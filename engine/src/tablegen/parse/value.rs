@@ -128,7 +128,7 @@ impl Parser<'_> {
         let arguments = self.arguments(&template, start)?;
         let span = self.since(start);
         let statement = self.eval.store.add_origin(span);
-        let site = Site { kind: StepKind::Instance, statement, anchor: start.start };
+        let site = Site { kind: StepKind::Instance, statement, anchor: Some(start.start) };
         self.eval.written_instance(class, &arguments, site)
     }
 
@@ -140,7 +140,9 @@ impl Parser<'_> {
             let start = this.span;
             let part = this.value(None, Mode::Value)?;
             let (span, store) = (this.since(start), &mut this.eval.store);
-            if let Kind::Bits(width) = store.terms.types.kind(store.terms.ty(part)) {
+            if let Kind::Bits(width) = store.terms.types.kind(store.terms.ty(part))
+                && (width != 1 || matches!(store.terms.node(part), Node::Var(..)))
+            {
                 bits.extend((0..width).rev().map(|index| store.bit_of(part, index)));
             } else if let Some(bit) = store.coerce(part, Type::BIT) {
                 bits.push(bit);
