@@ -14,9 +14,10 @@ mod tests;
 mod types;
 mod value;
 
-pub use records::{Class, Record, Records};
-pub use store::{ClassId, RecordId, Step, StepKind};
-pub use value::{Bits, Dag, DagArg, Expression, List, Value};
+pub(crate) use records::Record;
+pub use records::Records;
+pub(crate) use store::{RecordId, Step, StepKind};
+pub(crate) use value::{Dag, Value};
 
 use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
 

@@ -30,21 +30,21 @@ impl Records {
     }
 
     /// All records, in source order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Record<'_>> + Clone {
         (0..self.store.defs.len()).map(|index| self.record(RecordId::new(index)))
     }
 
-    pub fn record(&self, id: RecordId) -> Record<'_> {
+    pub(crate) fn record(&self, id: RecordId) -> Record<'_> {
         Record { store: &self.store, id }
     }
 
-    pub fn get(&self, name: &str) -> Option<Record<'_>> {
+    pub(crate) fn get(&self, name: &str) -> Option<Record<'_>> {
         let id = self.store.def_names.get(&self.store.terms.find_symbol(name)?)?;
         Some(self.record(*id))
     }
 
     /// The records that derive from `class`, in source order; none if there is no such class.
-    pub fn derived_from<'a>(
+    pub(crate) fn derived_from<'a>(
         &'a self,
         class: &str,
     ) -> impl ExactSizeIterator<Item = Record<'a>> + Clone + use<'a> {
@@ -52,12 +52,12 @@ impl Records {
         ids.iter().map(|&id| self.record(id))
     }
 
-    pub fn class(&self, name: &str) -> Option<Class<'_>> {
+    pub(crate) fn class(&self, name: &str) -> Option<Class<'_>> {
         find_class(&self.store, name).map(|id| Class { store: &self.store, id })
     }
 
     /// The whole definition of the multiclass `name`.
-    pub fn multiclass_span(&self, name: &str) -> Option<Span> {
+    pub(crate) fn multiclass_span(&self, name: &str) -> Option<Span> {
         self.store.multiclass_spans.get(&self.store.terms.find_symbol(name)?).copied()
     }
 
@@ -84,10 +84,6 @@ pub struct Class<'a> {
 }
 
 impl<'a> Class<'a> {
-    pub fn id(self) -> ClassId {
-        self.id
-    }
-
     pub fn name(self) -> &'a str {
         self.store.class_name(self.id)
     }
@@ -131,11 +127,7 @@ impl<'a> Record<'a> {
 
     /// Whether the record derives from `class`, directly or not.
     pub fn is_a(self, class: &str) -> bool {
-        find_class(self.store, class).is_some_and(|id| self.derives_from(id))
-    }
-
-    pub fn derives_from(self, class: ClassId) -> bool {
-        self.def().layout.classes.contains(&class)
+        find_class(self.store, class).is_some_and(|id| self.def().layout.classes.contains(&id))
     }
 
     /// Every superclass, each after its own.

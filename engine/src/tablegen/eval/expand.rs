@@ -134,8 +134,8 @@ impl Evaluator<'_> {
         let can_wait = matches!(sink, Sink::Template(_));
         let list =
             self.loop_list(inner.list, scope, can_wait).map_err(|e| locate(e, inner.span))?;
-        if let Some(items) = self.store.terms.as_list(list) {
-            for item in items.to_owned() {
+        if let Some(items) = self.store.terms.as_list(list).map(<[Term]>::to_vec) {
+            for item in items {
                 if let Some(variable) = inner.variable {
                     scope.bind(variable, item, None);
                 }
