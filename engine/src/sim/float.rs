@@ -4,7 +4,7 @@
 //! which is harmless when the first step rounds to odd, and also for a single sum, product,
 //! quotient or root rounded to nearest, because `f64` has more than twice the digits.
 
-use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single};
 pub(crate) use rustc_apfloat::Round;
 use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
 
@@ -241,6 +241,15 @@ impl Format {
             return self.nearest(a.mul_add(b, c));
         }
         self.round_once(round, &|round| soft(a).mul_add_r(soft(b), soft(c), round))
+    }
+
+    /// `(a * b + c) * 2^exponent` with one rounding, to nearest.
+    pub fn fma_scaled(self, operands: [u64; 3], exponent: i32) -> u64 {
+        let [a, b, c]: [Quad; 3] = operands.map(|x| self.soft(x).convert(&mut false).value);
+        let truncated = a.mul_add_r(b, c, Round::TowardZero);
+        let sticky = u128::from(truncated.status.contains(Status::INEXACT));
+        let odd = Quad::from_bits(truncated.value.to_bits() | sticky).scalbn(exponent);
+        self.round_once(NEAREST, &|round| odd.convert_r(round, &mut false))
     }
 
     pub fn sqrt(self, a: u64, round: Round) -> u64 {

@@ -119,13 +119,19 @@ impl Inputs<'_> {
         }
         let active = match number % 4 {
             _ if self.signature.is_kernel() => u64::MAX,
-            _ if is_alone => 1 << random.u32(..lanes),
+            _ if is_alone || self.returns_one_value() => 1 << random.u32(..lanes),
             3 => random.u64(..) | random.u64(..) | 2,
             _ => u64::MAX,
         };
         let (grid, block) = self.shape(number / 2 + number / 6, is_alone);
         let active = active & mask(self.wave_size) as u64;
         Ok(Launch { grid, block, wave_size: self.wave_size, active, arguments, regions: buffers.regions })
+    }
+
+    /// Whether the wave has one result rather than one for each lane.
+    pub fn returns_one_value(&self) -> bool {
+        let Signature { convention, result, .. } = self.signature;
+        result.shape.parts.iter().any(|part| super::gcn::is_returned_in_scalars(*convention, part))
     }
 
     fn fill(&self, number: usize, flavor: Flavor, buffers: &mut Buffers, random: &mut Rng) -> Step<Fill> {

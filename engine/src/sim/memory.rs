@@ -166,15 +166,17 @@ impl Memory {
         start.offset
     }
 
-    /// The address of the assembly's global variable `name`: that of the IR's, if it has one.
-    pub fn bind(&mut self, name: &str, size: u64) -> u64 {
+    /// The address of the IR's global variable `name`.
+    pub fn variable(&self, name: &str) -> Option<u64> {
         let is_it = |region: &&Region| {
             region.start.space == Space::Global && region.name.strip_prefix('@') == Some(name)
         };
-        match self.regions.iter().find(is_it) {
-            Some(region) => region.start.offset,
-            None => self.allocate(name, size, Fill::zeros()),
-        }
+        self.regions.iter().find(is_it).map(|region| region.start.offset)
+    }
+
+    /// The address of the assembly's global variable `name`: that of the IR's, if it has one.
+    pub fn bind(&mut self, name: &str, size: u64) -> u64 {
+        self.variable(name).unwrap_or_else(|| self.allocate(name, size, Fill::zeros()))
     }
 
     /// Replaces the IR's initializer by the assembly's. What the host fills in stays.

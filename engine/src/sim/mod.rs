@@ -68,9 +68,9 @@ impl Checker {
         })?;
         let text = assembly.1.text();
         let (family, simulator) = match machine.triple.split('-').next() {
-            Some("amdgcn") => (Family::Gcn, gcn::parse(text, machine)),
+            Some("amdgcn") => (Family::Gcn, gcn::Gcn::parse(text, machine).map(boxed)),
             Some("r600") => (Family::R600, Err(Stop::not_modelled("R600"))),
-            _ => (Family::Ptx, ptx::parse(text).map(|program| Box::new(program) as Box<dyn Simulator>)),
+            _ => (Family::Ptx, ptx::parse(text).map(boxed)),
         };
         let simulator = simulator.map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;
         Ok(Self { interpreter: Interpreter::new(module, family), simulator, assembly })
@@ -107,6 +107,10 @@ impl Checker {
     fn line_span(&self, line: u32) -> Span {
         line_span(line, &self.assembly)
     }
+}
+
+fn boxed(simulator: impl Simulator + 'static) -> Box<dyn Simulator> {
+    Box::new(simulator)
 }
 
 fn locate(stop: &Stop, assembly: &(FileId, SourceFile)) -> Option<Span> {

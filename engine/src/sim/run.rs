@@ -106,7 +106,7 @@ impl Checker {
         let mut execution = self.interpret(&signature, &mut alone, THREAD_STEPS, Some(&mut values));
         let is_slow = execution.as_ref().map_or_else(|stop| stop.cause == Cause::Unfinished, |e| e.steps > THREAD_STEPS / 16);
         let mut all_values = ValueLog::default();
-        match (!is_slow).then(|| self.interpret(&signature, &mut launch, THREAD_STEPS, Some(&mut all_values))) {
+        match (!is_slow && !inputs.returns_one_value()).then(|| self.interpret(&signature, &mut launch, THREAD_STEPS, Some(&mut all_values))) {
             Some(all) if all.is_ok() || execution.is_err() => (execution, values) = (all, all_values),
             _ => launch = alone,
         }

@@ -6,7 +6,7 @@ use super::intrinsics::nothing;
 use super::scalar::Scalar;
 use crate::ir::Inst;
 use crate::sim::bits::{dot_product, mask, number, ones, saturate};
-use crate::sim::float::Relation;
+use crate::sim::float::{Format, Relation};
 use crate::sim::gcn;
 use crate::sim::launch::{Kind, Launch};
 use crate::sim::memory::{Address, Space, ThreadId};
@@ -50,7 +50,6 @@ fn mnemonic(name: &str, ty: &str) -> Option<String> {
         "sad.u8" | "sad.u16" | "sad.hi.u8" | "msad.u8" => format!("v_{}", name.replace('.', "_")),
         "lerp" => "v_lerp_u8".to_owned(),
         "cvt.pkrtz" => "v_cvt_pkrtz_f16_f32".to_owned(),
-        "fdot2" => "v_dot2_f32_f16".to_owned(),
         _ => return None,
     })
 }
@@ -107,6 +106,12 @@ impl Decoder<'_> {
                     Scalar::derived(Some(sum.into()), x)
                 }))
             }
+            "fdot2" => {
+                return self.as_instruction(inst, |[a, b, c, clamp]| {
+                    let sum = gcn::half_dot_product(Format::F16, [a, a >> 16, b, b >> 16], c);
+                    if clamp != 0 { Format::F32.saturate(sum) } else { sum }
+                });
+            }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => {
                 let (is_signed, bits) = (name.starts_with('s'), 32 / u32::from(name.as_bytes()[4] - b'0'));
                 return self.as_instruction(inst, move |[a, b, c, clamp]| {
@@ -155,7 +160,7 @@ fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
             of_lane(first as usize, 0, present, x).filter(|_| is_uniform && first < x.len() as u64)
         }),
         ("ds.bpermute", _) => exchange(|lane, present, x| {
-            of_lane(gcn::permuted_lane(lane, x[lane][0], x.len()), 1, present, x)
+            of_lane(gcn::permuted_lane(x[lane][0], x.len()), 1, present, x)
         }),
         ("ds.swizzle", _) => exchange(|lane, present, x| {
             of_lane(gcn::swizzled_lane(lane, x[lane][1])?, 0, present, x)
