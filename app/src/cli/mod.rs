@@ -9,9 +9,11 @@ mod outcome;
 mod output;
 mod patterns;
 mod progress;
+mod run;
 mod sweep;
 mod tablegen;
 mod targets;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -49,6 +51,10 @@ enum Command {
     Sweep(sweep::Args),
     /// Write an annotated listing or a picture of the DAGs
     Export(export::Args),
+    /// Evaluate one function on given arguments, as IR and as assembly
+    Run(run::Args),
+    /// Test the assembly against the IR on edge values and random inputs
+    Verify(verify::Args),
     /// Show the output beside llc's, aligned
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
@@ -68,6 +74,8 @@ impl Command {
             Command::Explain(args) => explain::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Export(args) => export::run(args),
+            Command::Run(args) => run::run(args),
+            Command::Verify(args) => verify::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Patterns(args) => patterns::run(args),
             Command::Tablegen(args) => tablegen::run(args),

@@ -81,6 +81,15 @@ impl Job {
         }
     }
 
+    /// The job for the whole module, if it is narrowed to a function that needs others to run.
+    pub fn with_callees(&self) -> Option<Job> {
+        let function = self.document.module().function(self.function()?)?;
+        let calls =
+            function.inst_ids().map(|id| &function[id]).filter(|inst| inst.call().is_some());
+        let mut callees = calls.map(|inst| inst.callee().unwrap_or_default());
+        callees.any(|name| !name.starts_with("llvm.")).then(|| Job { only: None, ..self.clone() })
+    }
+
     pub fn document(&self) -> &Document {
         &self.document
     }

@@ -13,8 +13,12 @@ pub(crate) enum Atomic {
     Nand,
     Or,
     Xor,
-    Min { signed: bool },
-    Max { signed: bool },
+    Min {
+        signed: bool,
+    },
+    Max {
+        signed: bool,
+    },
     /// Counts up to the operand, then starts again at zero.
     Increment,
     /// Counts down to zero, then starts again at the operand.
@@ -38,7 +42,9 @@ impl Atomic {
         let packed = |format: Format, operation: &dyn Fn(u64, u64) -> u64| -> u128 {
             let element = |value: u128, at| (value >> at & mask(format.bits())) as u64;
             let starts = (0..bits).step_by(format.bits() as usize);
-            starts.map(|at| u128::from(operation(element(old, at), element(operand, at))) << at).sum()
+            starts
+                .map(|at| u128::from(operation(element(old, at), element(operand, at))) << at)
+                .sum()
         };
         let operand_if = |condition| if condition { operand } else { old };
         let new = match self {

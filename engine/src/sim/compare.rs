@@ -24,7 +24,9 @@ impl Difference {
 pub(super) fn is_conclusive(execution: &Execution) -> bool {
     let mut returned = execution.returned.iter().flatten().flatten().peekable();
     let has_outputs = returned.peek().is_some() || execution.memory.stored_unspecified;
-    !has_outputs || execution.memory.stored_specified || returned.any(|scalar| scalar.is_specified())
+    !has_outputs
+        || execution.memory.stored_specified
+        || returned.any(|scalar| scalar.is_specified())
 }
 
 pub(super) fn first_difference(
@@ -36,20 +38,38 @@ pub(super) fn first_difference(
     in_results(signature, launch, execution, outcome).or_else(|| in_memory(execution, outcome))
 }
 
-fn in_results(signature: &Signature, launch: &Launch, execution: &Execution, outcome: &Outcome) -> Option<Difference> {
+fn in_results(
+    signature: &Signature,
+    launch: &Launch,
+    execution: &Execution,
+    outcome: &Outcome,
+) -> Option<Difference> {
     let results = execution.returned.iter().flatten().zip(&outcome.returned);
     for (thread, (expected, actual)) in launch.threads(0).zip(results) {
-        let Some(index) = (0..expected.len()).find(|&i| !expected[i].admits(actual[i])) else { continue };
+        let Some(index) = (0..expected.len()).find(|&i| !expected[i].admits(actual[i])) else {
+            continue;
+        };
         let (kind, _) = signature.result.shape.scalars().nth(index)?;
-        let what = if expected.len() == 1 { "the result".to_owned() } else { format!("element {index} of the result") };
-        return Some(Difference::new(Some(thread.index.into()), what, kind, expected[index], actual[index]));
+        let what = if expected.len() == 1 {
+            "the result".to_owned()
+        } else {
+            format!("element {index} of the result")
+        };
+        return Some(Difference::new(
+            Some(thread.index.into()),
+            what,
+            kind,
+            expected[index],
+            actual[index],
+        ));
     }
     None
 }
 
 fn in_memory(execution: &mut Execution, outcome: &mut Outcome) -> Option<Difference> {
     let (reference, memory) = (&mut execution.memory, &mut outcome.memory);
-    let pages: BTreeSet<_> = reference.memory.written_pages().chain(memory.written_pages()).collect();
+    let pages: BTreeSet<_> =
+        reference.memory.written_pages().chain(memory.written_pages()).collect();
     for page in pages {
         let Some(region) = reference.observed_region(page.address()).cloned() else { continue };
         let (mut expected, mut actual) = ([0; PAGE_SIZE], [0; PAGE_SIZE]);
@@ -67,8 +87,18 @@ fn in_memory(execution: &mut Execution, outcome: &mut Outcome) -> Option<Differe
                 (start, size) = (page.plus(offset & !3), 4);
                 value = Scalar::exact(reference.memory.read(start, size));
             }
-            let what = format!("the {size} bytes at {}+{}", region.name, start.address().offset - region.start.offset);
-            return Some(Difference::new(None, what, Kind::Int(8 * size as u32), value, memory.read(start, size)));
+            let what = format!(
+                "the {size} bytes at {}+{}",
+                region.name,
+                start.address().offset - region.start.offset
+            );
+            return Some(Difference::new(
+                None,
+                what,
+                Kind::Int(8 * size as u32),
+                value,
+                memory.read(start, size),
+            ));
         }
     }
     None

@@ -32,6 +32,7 @@ impl Flavor {
             (_, Kind::Float(format)) => self.float(format, random).into(),
             (Self::Edge, _) => edge_integer(bits, random),
             (Self::Small, _) if random.bool() => random.u128(..=9),
+            (Self::Small, _) if random.bool() => 8 * random.u128(1..=4),
             (Self::Small, _) => random.u128(..=33),
             (Self::Ordinary, _) => {
                 let magnitude = random.u128(..) & mask(random.u32(1..=bits));
@@ -86,7 +87,11 @@ pub(crate) enum Fill {
     /// These bytes, then zeros.
     Bytes(Arc<[u8]>),
     /// Elements of one kind, the same for the same seed.
-    Elements { flavor: Flavor, kind: Kind, seed: u64 },
+    Elements {
+        flavor: Flavor,
+        kind: Kind,
+        seed: u64,
+    },
     /// 64-bit pointers to different places in the buffer at this address.
     Pointers(u64),
 }

@@ -4,8 +4,8 @@
 //! which is harmless when the first step rounds to odd, and also for a single sum, product,
 //! quotient or root rounded to nearest, because `f64` has more than twice the digits.
 
-use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single};
 pub(crate) use rustc_apfloat::Round;
+use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
 
 pub(crate) const NEAREST: Round = Round::NearestTiesToEven;

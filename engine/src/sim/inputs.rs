@@ -23,10 +23,18 @@ struct Pool {
 }
 
 /// The global buffers start just below a multiple of 2³², so that addresses carry.
-const GLOBAL: Pool = Pool { space: Space::Global, first: 0x7_ffff_ff00, spacing: 1 << 34, size: 1 << 20, capacity: 4096 };
+const GLOBAL: Pool = Pool {
+    space: Space::Global,
+    first: 0x7_ffff_ff00,
+    spacing: 1 << 34,
+    size: 1 << 20,
+    capacity: 4096,
+};
 const GLOBAL_32: Pool = Pool { first: 0x1000_0000, spacing: 1 << 21, capacity: 128, ..GLOBAL };
-const SHARED: Pool = Pool { space: Space::Shared, first: 128 << 10, spacing: 20 << 10, size: 16 << 10, capacity: 9 };
-const PRIVATE: Pool = Pool { space: Space::Private, first: 4 << 10, spacing: 4 << 10, size: 2 << 10, capacity: 14 };
+const SHARED: Pool =
+    Pool { space: Space::Shared, first: 128 << 10, spacing: 20 << 10, size: 16 << 10, capacity: 9 };
+const PRIVATE: Pool =
+    Pool { space: Space::Private, first: 4 << 10, spacing: 4 << 10, size: 2 << 10, capacity: 14 };
 
 /// Hands out the disjoint buffers of one launch.
 pub(super) struct Buffers<'a> {
@@ -90,7 +98,14 @@ impl Inputs<'_> {
         let (grid, block) = shapes[number % shapes.len()];
         let (size, allowed) = (block.iter().product::<u32>(), &self.hints.block_sizes);
         let nearest = size.max(*allowed.start()).min(*allowed.end());
-        (grid, self.hints.required_block.unwrap_or(if size == nearest { block } else { [nearest, 1, 1] }))
+        (
+            grid,
+            self.hints.required_block.unwrap_or(if size == nearest {
+                block
+            } else {
+                [nearest, 1, 1]
+            }),
+        )
     }
 
     /// With `is_alone`, only one thread runs, so that nothing can race.
@@ -113,7 +128,8 @@ impl Inputs<'_> {
         let lanes = if self.signature.is_kernel() { 1 } else { self.wave_size };
         let mut arguments: Vec<Arguments> = Vec::new();
         for lane in 0..lanes {
-            let is_mixed = if lanes == 1 { flavor != Flavor::Small && random.bool() } else { random.bool() };
+            let is_mixed =
+                if lanes == 1 { flavor != Flavor::Small && random.bool() } else { random.bool() };
             let flavor = (!is_mixed).then_some(flavor);
             arguments.push(self.arguments(lane, flavor, &pointers, arguments.first(), random));
         }
@@ -125,7 +141,14 @@ impl Inputs<'_> {
         };
         let (grid, block) = self.shape(number / 2 + number / 6, is_alone);
         let active = active & mask(self.wave_size) as u64;
-        Ok(Launch { grid, block, wave_size: self.wave_size, active, arguments, regions: buffers.regions })
+        Ok(Launch {
+            grid,
+            block,
+            wave_size: self.wave_size,
+            active,
+            arguments,
+            regions: buffers.regions,
+        })
     }
 
     /// Whether the wave has one result rather than one for each lane.
@@ -134,7 +157,13 @@ impl Inputs<'_> {
         result.shape.parts.iter().any(|part| super::gcn::is_returned_in_scalars(*convention, part))
     }
 
-    fn fill(&self, number: usize, flavor: Flavor, buffers: &mut Buffers, random: &mut Rng) -> Step<Fill> {
+    fn fill(
+        &self,
+        number: usize,
+        flavor: Flavor,
+        buffers: &mut Buffers,
+        random: &mut Rng,
+    ) -> Step<Fill> {
         let loaded = &self.hints.loaded;
         let kind = random.choice(loaded).copied().unwrap_or(Kind::Int(32));
         let seed = random.u64(..);
@@ -150,7 +179,14 @@ impl Inputs<'_> {
     }
 
     /// Without a `flavor`, each scalar gets one of its own. `first` are the arguments of lane 0.
-    fn arguments(&self, lane: u32, flavor: Option<Flavor>, pointers: &[Buffer], first: Option<&Arguments>, random: &mut Rng) -> Arguments {
+    fn arguments(
+        &self,
+        lane: u32,
+        flavor: Option<Flavor>,
+        pointers: &[Buffer],
+        first: Option<&Arguments>,
+        random: &mut Rng,
+    ) -> Arguments {
         let (mut pointers, mut earlier) = (pointers.iter(), Vec::new());
         let mut arguments = Arguments::new();
         for (index, parameter) in self.signature.parameters.iter().enumerate() {
@@ -164,12 +200,20 @@ impl Inputs<'_> {
                 earlier.push((kind, value));
                 values.push(value);
             }
-            arguments.push(first.filter(|_| parameter.is_uniform).map_or(values, |first| first[index].clone()));
+            arguments.push(
+                first.filter(|_| parameter.is_uniform).map_or(values, |first| first[index].clone()),
+            );
         }
         arguments
     }
 
-    fn scalar(&self, kind: Kind, flavor: Option<Flavor>, earlier: &[(Kind, u128)], random: &mut Rng) -> u128 {
+    fn scalar(
+        &self,
+        kind: Kind,
+        flavor: Option<Flavor>,
+        earlier: &[(Kind, u128)],
+        random: &mut Rng,
+    ) -> u128 {
         if let Some(flavor) = flavor {
             return flavor.pick(kind, random);
         }

@@ -124,7 +124,9 @@ impl Parameter {
     pub fn narrow(&self, slot: u128, bits: u32) -> Step<u128> {
         let value = slot & mask(bits);
         if bits < 32 && self.widen(value, bits, slot) != slot & mask(32) {
-            return Err(Stop::fault(format!("returns {slot:#x}, which is not extended as declared")));
+            return Err(Stop::fault(format!(
+                "returns {slot:#x}, which is not extended as declared"
+            )));
         }
         Ok(value)
     }
@@ -136,7 +138,9 @@ pub(crate) enum Convention {
     Function,
     /// `amdgpu_gfx`: a function that shaders call.
     Graphics,
-    Shader { is_pixel: bool },
+    Shader {
+        is_pixel: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

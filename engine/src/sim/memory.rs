@@ -193,7 +193,8 @@ impl Memory {
     pub fn locate(&self, address: Address, size: u64, thread: ThreadId) -> Step<Location> {
         let is_mapped = match address.space {
             Space::Global => self.region_before(address).is_some_and(|region| {
-                (address.offset - region.start.offset).saturating_add(size) <= region.size + OVERREAD
+                (address.offset - region.start.offset).saturating_add(size)
+                    <= region.size + OVERREAD
             }),
             Space::Shared => address.offset < SHARED_SIZE,
             Space::Private => address.offset < PRIVATE_SIZE,

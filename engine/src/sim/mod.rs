@@ -48,7 +48,11 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(triple: &str, cpu: &str, features: &str) -> Self {
-        Self { triple: triple.to_lowercase(), cpu: cpu.to_lowercase(), features: features.to_lowercase() }
+        Self {
+            triple: triple.to_lowercase(),
+            cpu: cpu.to_lowercase(),
+            features: features.to_lowercase(),
+        }
     }
 }
 
@@ -61,8 +65,14 @@ pub struct Checker {
 
 impl Checker {
     /// The spans in all results refer to `sources`. The errors are those of unreadable text.
-    pub fn new(sources: &SourceMap, ir: FileId, assembly: FileId, machine: &Machine) -> Result<Self, Vec<Diagnostic>> {
-        let (mut module, assembly) = (ir::parse(sources, ir).module, (assembly, sources.file(assembly).clone()));
+    pub fn new(
+        sources: &SourceMap,
+        ir: FileId,
+        assembly: FileId,
+        machine: &Machine,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (mut module, assembly) =
+            (ir::parse(sources, ir).module, (assembly, sources.file(assembly).clone()));
         module.layout = DataLayout::for_triple(&machine.triple).ok_or_else(|| {
             vec![Diagnostic::error(None, format!("there is no simulator for `{}`", machine.triple))]
         })?;
@@ -72,7 +82,8 @@ impl Checker {
             Some("r600") => (Family::R600, Err(Stop::not_modelled("R600"))),
             _ => (Family::Ptx, ptx::parse(text).map(boxed)),
         };
-        let simulator = simulator.map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;
+        let simulator = simulator
+            .map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;
         Ok(Self { interpreter: Interpreter::new(module, family), simulator, assembly })
     }
 
@@ -86,13 +97,21 @@ impl Checker {
         let function = self.interpreter.module.function(name).filter(|f| !f.is_declaration());
         let Some(function) = function else {
             let nearest = nearest_names(name, self.functions());
-            let hint = nearest.first().map_or(String::new(), |other| format!("; did you mean `@{other}`?"));
-            return Err(Diagnostic::error(None, format!("the IR defines no function `@{name}`{hint}")));
+            let hint = nearest
+                .first()
+                .map_or(String::new(), |other| format!("; did you mean `@{other}`?"));
+            return Err(Diagnostic::error(
+                None,
+                format!("the IR defines no function `@{name}`{hint}"),
+            ));
         };
         match &function.error {
             Some(error) => Err(error.clone()),
             None if self.simulator.defines(name) => Ok(function),
-            None => Err(Diagnostic::error(function.name_span, format!("the assembly does not define `@{name}`"))),
+            None => Err(Diagnostic::error(
+                function.name_span,
+                format!("the assembly does not define `@{name}`"),
+            )),
         }
     }
 
@@ -101,7 +120,10 @@ impl Checker {
     }
 
     fn fault(&self, stop: Stop, fallback: Span) -> Diagnostic {
-        self.diagnostic(&Stop { message: format!("the assembly {}", stop.message), ..stop }, fallback)
+        self.diagnostic(
+            &Stop { message: format!("the assembly {}", stop.message), ..stop },
+            fallback,
+        )
     }
 
     fn line_span(&self, line: u32) -> Span {

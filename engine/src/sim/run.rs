@@ -61,7 +61,8 @@ impl Returned {
 }
 
 fn show(shape: &Shape, scalars: &[Scalar]) -> String {
-    let shown: Vec<_> = shape.scalars().zip(scalars).map(|((kind, _), scalar)| scalar.show(kind)).collect();
+    let shown: Vec<_> =
+        shape.scalars().zip(scalars).map(|((kind, _), scalar)| scalar.show(kind)).collect();
     if shown.len() == 1 { shown.concat() } else { format!("<{}>", shown.join(", ")) }
 }
 
@@ -80,7 +81,11 @@ impl Checker {
     pub fn run(&self, function: &str, arguments: &[&str]) -> Result<Run, Diagnostic> {
         let function = self.function(function)?;
         let undecided = |stop: Stop, side: &str| {
-            let message = if stop.cause == Cause::NotModelled { stop.message } else { format!("the {side} {}", stop.message) };
+            let message = if stop.cause == Cause::NotModelled {
+                stop.message
+            } else {
+                format!("the {side} {}", stop.message)
+            };
             let diagnostic = self.diagnostic(&Stop { message, ..stop }, function.name_span);
             Verdict::Undecided(Diagnostic { severity: Severity::Warning, ..diagnostic })
         };
@@ -97,17 +102,24 @@ impl Checker {
             Err(stop) => return Ok(Run { verdict: undecided(stop, "IR"), ..run }),
         };
         let inputs = self.inputs(function, &signature);
-        let mut launch = launch_of(&inputs, arguments).map_err(|message| Diagnostic::error(function.name_span, message))?;
+        let mut launch = launch_of(&inputs, arguments)
+            .map_err(|message| Diagnostic::error(function.name_span, message))?;
         run.lane_count = launch.wave_size as usize;
 
         // Lanes with the same arguments do the same, so a loop without end shows in the first.
         let mut values = ValueLog::default();
         let mut alone = Launch { active: 1, ..launch.clone() };
         let mut execution = self.interpret(&signature, &mut alone, THREAD_STEPS, Some(&mut values));
-        let is_slow = execution.as_ref().map_or_else(|stop| stop.cause == Cause::Unfinished, |e| e.steps > THREAD_STEPS / 16);
+        let is_slow = execution
+            .as_ref()
+            .map_or_else(|stop| stop.cause == Cause::Unfinished, |e| e.steps > THREAD_STEPS / 16);
         let mut all_values = ValueLog::default();
-        match (!is_slow && !inputs.returns_one_value()).then(|| self.interpret(&signature, &mut launch, THREAD_STEPS, Some(&mut all_values))) {
-            Some(all) if all.is_ok() || execution.is_err() => (execution, values) = (all, all_values),
+        match (!is_slow && !inputs.returns_one_value())
+            .then(|| self.interpret(&signature, &mut launch, THREAD_STEPS, Some(&mut all_values)))
+        {
+            Some(all) if all.is_ok() || execution.is_err() => {
+                (execution, values) = (all, all_values)
+            }
             _ => launch = alone,
         }
         run.values = self.traced_values(&signature, &values, run.lane_count);
@@ -117,10 +129,12 @@ impl Checker {
         let outcome = self.simulate(&signature, &launch, steps, Some(&mut registers));
         run.registers = self.traced_registers(registers, run.lane_count);
         if let Ok(execution) = &execution {
-            run.ir_results = by_lane(&signature, &launch, execution.returned.iter().flatten().cloned());
+            run.ir_results =
+                by_lane(&signature, &launch, execution.returned.iter().flatten().cloned());
         }
         if let Ok(outcome) = &outcome {
-            let exact = |values: &Vec<u128>| values.iter().map(|&bits| Scalar::exact(bits)).collect();
+            let exact =
+                |values: &Vec<u128>| values.iter().map(|&bits| Scalar::exact(bits)).collect();
             run.machine_results = by_lane(&signature, &launch, outcome.returned.iter().map(exact));
         }
         run.verdict = match (execution, outcome) {
@@ -130,19 +144,32 @@ impl Checker {
             }
             (_, Err(stop)) if stop.cause == Cause::NotModelled => undecided(stop, "assembly"),
             (_, Err(stop)) => Verdict::Mismatch(self.fault(stop, function.name_span)),
-            (Ok(mut execution), Ok(mut outcome)) => first_difference(&signature, &launch, &mut execution, &mut outcome)
-                .map_or(run.verdict, |difference| Verdict::Mismatch(Diagnostic::error(function.name_span, difference.describe()))),
+            (Ok(mut execution), Ok(mut outcome)) => first_difference(
+                &signature,
+                &launch,
+                &mut execution,
+                &mut outcome,
+            )
+            .map_or(run.verdict, |difference| {
+                Verdict::Mismatch(Diagnostic::error(function.name_span, difference.describe()))
+            }),
         };
         Ok(run)
     }
 
-    fn traced_values(&self, signature: &Signature, log: &ValueLog, lane_count: usize) -> Vec<Traced> {
+    fn traced_values(
+        &self,
+        signature: &Signature,
+        log: &ValueLog,
+        lane_count: usize,
+    ) -> Vec<Traced> {
         let mut named = self.interpreter.named_values(&signature.name).unwrap_or_default();
         named.sort_by_key(|&(_, span, ..)| span);
         let traced = named.into_iter().map(|(name, span, shape, first_slot)| {
             let in_lane = |lane| {
                 let slots = (first_slot..).take(shape.scalars().count());
-                let scalars: Option<Vec<_>> = slots.map(|slot| log.get(&(slot, lane)).copied()).collect();
+                let scalars: Option<Vec<_>> =
+                    slots.map(|slot| log.get(&(slot, lane)).copied()).collect();
                 Some(show(shape, &scalars?))
             };
             Traced { name: name.to_owned(), span, lanes: (0..lane_count).map(in_lane).collect() }
@@ -152,14 +179,19 @@ impl Checker {
 
     fn traced_registers(&self, log: RegisterLog, lane_count: usize) -> Vec<Traced> {
         let traced = log.writes.into_iter().map(|((line, name), values)| {
-            let lanes = (0..lane_count).map(|lane| values.get(&lane).map(|value| format!("{value:#x}")));
+            let lanes =
+                (0..lane_count).map(|lane| values.get(&lane).map(|value| format!("{value:#x}")));
             Traced { name, span: self.line_span(line), lanes: lanes.collect() }
         });
         traced.collect()
     }
 }
 
-fn by_lane(signature: &Signature, launch: &Launch, results: impl Iterator<Item = Vec<Scalar>>) -> Vec<Option<Returned>> {
+fn by_lane(
+    signature: &Signature,
+    launch: &Launch,
+    results: impl Iterator<Item = Vec<Scalar>>,
+) -> Vec<Option<Returned>> {
     let shape = &signature.result.shape;
     let mut lanes = vec![None; if shape.parts.is_empty() { 0 } else { launch.wave_size as usize }];
     for (thread, scalars) in launch.threads(0).zip(results) {
@@ -198,51 +230,97 @@ fn launch_of(inputs: &Inputs, texts: &[&str]) -> Result<Launch, String> {
     let omits_pointers = texts.len() != parameters.len();
     if omits_pointers && texts.len() != parameters.iter().filter(|p| !is_pointer(p)).count() {
         let (name, wanted, given) = (&inputs.signature.name, parameters.len(), texts.len());
-        return Err(format!("`@{name}` takes {wanted} argument{}, not {given}", if wanted == 1 { "" } else { "s" }));
+        return Err(format!(
+            "`@{name}` takes {wanted} argument{}, not {given}",
+            if wanted == 1 { "" } else { "s" }
+        ));
     }
-    let (mut buffers, mut texts, mut given) = (Buffers::new(inputs.interpreter), texts.iter(), Vec::new());
+    let (mut buffers, mut texts, mut given) =
+        (Buffers::new(inputs.interpreter), texts.iter(), Vec::new());
     for parameter in parameters {
-        let text = if omits_pointers && is_pointer(parameter) { "small" } else { texts.next().map_or("", |text| text.trim()) };
+        let text = if omits_pointers && is_pointer(parameter) {
+            "small"
+        } else {
+            texts.next().map_or("", |text| text.trim())
+        };
         let scalars = argument(inputs, parameter, text, &mut buffers);
-        given.push(scalars.map_err(|problem| format!("`{text}` does not suit {}: {problem}", parameter.name))?);
+        given.push(
+            scalars.map_err(|problem| {
+                format!("`{text}` does not suit {}: {problem}", parameter.name)
+            })?,
+        );
     }
     let lanes = if inputs.signature.is_kernel() { 1 } else { inputs.wave_size };
     let arguments = (0..lanes).map(|lane| {
         let value = |(scalars, parameter): (&Vec<Given>, &Parameter)| {
-            scalars.iter().map(|scalar| scalar.in_lane(if parameter.is_uniform { 0 } else { lane })).collect()
+            scalars
+                .iter()
+                .map(|scalar| scalar.in_lane(if parameter.is_uniform { 0 } else { lane }))
+                .collect()
         };
         given.iter().zip(parameters).map(value).collect()
     });
     let ((grid, block), wave_size) = (inputs.shape(0, false), inputs.wave_size);
     let active = mask(wave_size) as u64;
-    Ok(Launch { grid, block, wave_size, active, arguments: arguments.collect(), regions: buffers.regions })
+    Ok(Launch {
+        grid,
+        block,
+        wave_size,
+        active,
+        arguments: arguments.collect(),
+        regions: buffers.regions,
+    })
 }
 
-fn argument(inputs: &Inputs, parameter: &Parameter, text: &str, buffers: &mut Buffers) -> Result<Vec<Given>, String> {
+fn argument(
+    inputs: &Inputs,
+    parameter: &Parameter,
+    text: &str,
+    buffers: &mut Buffers,
+) -> Result<Vec<Given>, String> {
     let kinds: Vec<_> = parameter.shape.scalars().map(|(kind, _)| kind).collect();
-    let words: Vec<_> = text.trim_matches(['<', '>', '[', ']', '{', '}']).split(',').map(str::trim).collect();
+    let words: Vec<_> =
+        text.trim_matches(['<', '>', '[', ']', '{', '}']).split(',').map(str::trim).collect();
     if words.len() != kinds.len() {
         let packed = integer(text, parameter.shape.size * 8).ok_or_else(|| {
             format!("expected {} values with commas, or all their bits as one number", kinds.len())
         })?;
-        return Ok(parameter.shape.read(&packed.to_bytes_le()).into_iter().map(Given::Bits).collect());
+        return Ok(parameter
+            .shape
+            .read(&packed.to_bytes_le())
+            .into_iter()
+            .map(Given::Bits)
+            .collect());
     }
     let scalar = |(word, kind): (&str, Kind)| {
-        let flavor = Flavor::ALL.into_iter().find(|flavor| format!("{flavor:?}").eq_ignore_ascii_case(word));
+        let flavor =
+            Flavor::ALL.into_iter().find(|flavor| format!("{flavor:?}").eq_ignore_ascii_case(word));
         let bits = match (word, kind) {
             ("lane", _) => return Ok(Given::LaneNumber(kind)),
             ("true", Kind::Int(1)) => Some(1),
             ("false", Kind::Int(1)) => Some(0),
             (_, Kind::Pointer { address_space, bits }) if flavor.is_some() || word == "zeros" => {
-                let loaded = inputs.hints.loaded.iter().find(|kind| matches!(kind, Kind::Float(_) | Kind::Int(8 | 16 | 32 | 64)));
-                let (kind, seed) = (loaded.copied().unwrap_or(Kind::Int(32)), buffers.regions.len() as u64);
-                let fill = flavor.map_or_else(Fill::zeros, |flavor| Fill::Elements { flavor, kind, seed });
-                return buffers.add(&parameter.name, address_space, bits, fill).map(Given::Buffer).map_err(|stop| stop.message);
+                let loaded = inputs
+                    .hints
+                    .loaded
+                    .iter()
+                    .find(|kind| matches!(kind, Kind::Float(_) | Kind::Int(8 | 16 | 32 | 64)));
+                let (kind, seed) =
+                    (loaded.copied().unwrap_or(Kind::Int(32)), buffers.regions.len() as u64);
+                let fill =
+                    flavor.map_or_else(Fill::zeros, |flavor| Fill::Elements { flavor, kind, seed });
+                return buffers
+                    .add(&parameter.name, address_space, bits, fill)
+                    .map(Given::Buffer)
+                    .map_err(|stop| stop.message);
             }
-            (_, Kind::Float(format)) if !word.to_lowercase().starts_with("0x") => format.parse(word).map(u128::from),
+            (_, Kind::Float(format)) if !word.to_lowercase().starts_with("0x") => {
+                format.parse(word).map(u128::from)
+            }
             _ => integer(word, kind.bits().into()).and_then(|value| u128::try_from(value).ok()),
         };
-        bits.map(Given::Bits).ok_or_else(|| format!("expected a decimal or 0x number that fits {kind}"))
+        bits.map(Given::Bits)
+            .ok_or_else(|| format!("expected a decimal or 0x number that fits {kind}"))
     };
     words.into_iter().zip(kinds).map(scalar).collect()
 }
@@ -250,10 +328,10 @@ fn argument(inputs: &Inputs, parameter: &Parameter, text: &str, buffers: &mut Bu
 /// The two's complement of a number that fits in `bits` bits, signed or not.
 fn integer(text: &str, bits: u64) -> Option<BigUint> {
     let text = text.to_lowercase();
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text.as_str()), |digits| (-1, digits));
+    let (sign, digits) = text.strip_prefix('-').map_or((1i8, text.as_str()), |digits| (-1, digits));
     let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
-    let value = BigInt::from(BigUint::parse_bytes(digits.as_bytes(), radix)?) * sign;
-    let modulus = BigInt::from(1) << bits;
+    let value: BigInt = BigInt::from(BigUint::parse_bytes(digits.as_bytes(), radix)?) * sign;
+    let modulus: BigInt = BigInt::from(1) << bits;
     let fits = value < modulus && &value * -2 <= modulus;
     fits.then(|| ((value + &modulus) % modulus).into_parts().1)
 }

@@ -6,8 +6,9 @@ pub(crate) enum Cause {
     NotModelled,
     /// The IR has undefined behaviour on this input.
     Undefined,
+    /// Threads race, or their order shows in the outcome.
     Race,
-    /// The IR allows several outcomes, by thread order, fusion or approximation.
+    /// The IR allows several outcomes, by fusion, approximation or `undef`.
     Indeterminate,
     Unfinished,
     /// The assembly did what the hardware forbids.

@@ -43,7 +43,10 @@ impl Default for VerifyOptions {
 pub enum Verdict {
     /// Both sides agreed on `tested` inputs. On `discarded` others the IR fixes no outcome.
     #[non_exhaustive]
-    Passed { tested: usize, discarded: usize },
+    Passed {
+        tested: usize,
+        discarded: usize,
+    },
     /// The message says what differs, and the notes give the input.
     Mismatch(Diagnostic),
     Undecided(Diagnostic),
@@ -67,27 +70,36 @@ impl Checker {
     /// Tests the assembly for `function` against its IR.
     pub fn verify(&self, function: &str, options: &VerifyOptions) -> Verdict {
         let outcome = self.function(function).and_then(|function| {
-            self.try_inputs(function, options).map_err(|stop| self.diagnostic(&stop, function.name_span))
+            self.try_inputs(function, options)
+                .map_err(|stop| self.diagnostic(&stop, function.name_span))
         });
-        outcome.unwrap_or_else(|reason| Verdict::Undecided(Diagnostic { severity: Severity::Warning, ..reason }))
+        outcome.unwrap_or_else(|reason| {
+            Verdict::Undecided(Diagnostic { severity: Severity::Warning, ..reason })
+        })
     }
 
     fn try_inputs(&self, function: &Function, options: &VerifyOptions) -> Step<Verdict> {
         let signature = self.interpreter.signature(function)?;
         let inputs = self.inputs(function, &signature);
-        let mut random = Rng::with_seed(FxBuildHasher.hash_one((options.seed, signature.name.as_bytes())));
+        let mut random =
+            Rng::with_seed(FxBuildHasher.hash_one((options.seed, signature.name.as_bytes())));
         let (mut tested, mut discarded, mut steps, mut races) = (0, 0, 0, 0);
         let mut last_reason = Stop::indeterminate("none was tried");
         let budget = STEPS_PER_LAUNCH.saturating_mul(options.launches as u64);
         for number in 0..options.launches.saturating_mul(4) {
             // Past the launches asked for, the search goes on only until one is usable.
             let is_spent = number >= options.launches || number >= 6 && steps > budget;
-            if tested > 0 && is_spent || steps > budget.saturating_mul(4) || options.cancel.is_cancelled() {
+            if tested > 0 && is_spent
+                || steps > budget.saturating_mul(4)
+                || options.cancel.is_cancelled()
+            {
                 break;
             }
             let is_alone = 2 * races > number && number % 3 != 0;
             let mut launch = inputs.launch(number, is_alone, &mut random)?;
-            let count = |launch: &Launch| if signature.is_kernel() { 1 } else { launch.active.count_ones() as usize };
+            let count = |launch: &Launch| {
+                if signature.is_kernel() { 1 } else { launch.active.count_ones() as usize }
+            };
             let offered = count(&launch);
             match self.trial(&signature, &mut launch, &mut steps) {
                 Trial::Agreed => {
@@ -97,33 +109,50 @@ impl Checker {
                 }
                 Trial::Discarded(stop) => {
                     discarded += offered;
-                    races += usize::from(is_alone || matches!(stop.cause, Cause::Race | Cause::Indeterminate));
+                    races += usize::from(stop.cause == Cause::Race);
                     last_reason = stop;
                 }
                 Trial::NotModelled(stop) => return Err(stop),
-                failure => return Ok(Verdict::Mismatch(self.counterexample(function, &inputs, launch, failure))),
+                failure => {
+                    return Ok(Verdict::Mismatch(
+                        self.counterexample(function, &inputs, launch, failure),
+                    ));
+                }
             }
         }
         if tested == 0 {
-            let message = format!("no input was usable; on the last, the IR {}", last_reason.message);
+            let message =
+                format!("no input was usable; on the last, the IR {}", last_reason.message);
             return Err(Stop { message, ..last_reason });
         }
         Ok(Verdict::Passed { tested, discarded })
     }
 
-    pub(super) fn inputs<'a>(&'a self, function: &Function, signature: &'a Signature) -> Inputs<'a> {
+    pub(super) fn inputs<'a>(
+        &'a self,
+        function: &Function,
+        signature: &'a Signature,
+    ) -> Inputs<'a> {
         let (interpreter, wave_size) = (&self.interpreter, self.simulator.wave_size(signature));
         Inputs { interpreter, signature, hints: interpreter.hints(function), wave_size }
     }
 
     /// Runs the IR, taking out of `launch` the lanes whose own input is unusable.
-    pub(super) fn interpret(&self, signature: &Signature, launch: &mut Launch, step_limit: u64, mut log: Option<&mut ValueLog>) -> Step<Execution> {
+    pub(super) fn interpret(
+        &self,
+        signature: &Signature,
+        launch: &mut Launch,
+        step_limit: u64,
+        mut log: Option<&mut ValueLog>,
+    ) -> Step<Execution> {
         let mut steps = 0;
         loop {
-            let execution = self.interpreter.run(signature, launch, step_limit, log.as_deref_mut())?;
+            let execution =
+                self.interpreter.run(signature, launch, step_limit, log.as_deref_mut())?;
             steps += execution.steps;
             let lanes = ones(launch.active).zip(&execution.returned);
-            let stopped: u64 = lanes.filter(|(_, result)| result.is_err()).map(|(lane, _)| 1 << lane).sum();
+            let stopped: u64 =
+                lanes.filter(|(_, result)| result.is_err()).map(|(lane, _)| 1 << lane).sum();
             match execution.returned.first() {
                 _ if stopped == 0 => return Ok(Execution { steps, ..execution }),
                 Some(Err(stop)) if stopped == launch.active => return Err(stop.clone()),
@@ -132,7 +161,13 @@ impl Checker {
         }
     }
 
-    pub(super) fn simulate(&self, signature: &Signature, launch: &Launch, ir_steps: u64, log: Option<&mut RegisterLog>) -> Step<Outcome> {
+    pub(super) fn simulate(
+        &self,
+        signature: &Signature,
+        launch: &Launch,
+        ir_steps: u64,
+        log: Option<&mut RegisterLog>,
+    ) -> Step<Outcome> {
         let step_limit = MACHINE_STEPS.0 + MACHINE_STEPS.1 * ir_steps;
         self.simulator.run(Job { signature, launch, step_limit, log })
     }
@@ -148,10 +183,13 @@ impl Checker {
         };
         *steps += execution.steps;
         if !is_conclusive(&execution) {
-            return Trial::Discarded(Stop::indeterminate("gives only poison or unspecified values"));
+            return Trial::Discarded(Stop::indeterminate(
+                "gives only poison or unspecified values",
+            ));
         }
         match self.simulate(signature, launch, execution.steps, None) {
-            Ok(mut outcome) => first_difference(signature, launch, &mut execution, &mut outcome).map_or(Trial::Agreed, Trial::Differed),
+            Ok(mut outcome) => first_difference(signature, launch, &mut execution, &mut outcome)
+                .map_or(Trial::Agreed, Trial::Differed),
             Err(stop) if stop.cause == Cause::NotModelled => Trial::NotModelled(stop),
             Err(stop) => Trial::Faulted(stop),
         }
@@ -160,13 +198,18 @@ impl Checker {
     /// Makes a failing launch smaller, one change at a time, for as long as it still fails.
     fn shrink(&self, inputs: &Inputs, launch: &mut Launch, failure: &mut Trial) {
         let (signature, mut attempts) = (inputs.signature, 0);
-        let mut attempt = |launch: &mut Launch, failure: &mut Trial, change: &dyn Fn(&mut Launch)| {
-            attempts += 1;
-            let mut smaller = launch.clone();
-            change(&mut smaller);
-            let trial = (attempts <= MAX_SHRINK_ATTEMPTS).then(|| self.trial(signature, &mut smaller, &mut 0));
-            trial.filter(Trial::is_failure).map(|trial| (*launch, *failure) = (smaller, trial)).is_some()
-        };
+        let mut attempt =
+            |launch: &mut Launch, failure: &mut Trial, change: &dyn Fn(&mut Launch)| {
+                attempts += 1;
+                let mut smaller = launch.clone();
+                change(&mut smaller);
+                let trial = (attempts <= MAX_SHRINK_ATTEMPTS)
+                    .then(|| self.trial(signature, &mut smaller, &mut 0));
+                trial
+                    .filter(Trial::is_failure)
+                    .map(|trial| (*launch, *failure) = (smaller, trial))
+                    .is_some()
+            };
         if signature.is_kernel() {
             for (grid, block) in [inputs.shape(0, false), inputs.shape(0, true)] {
                 attempt(launch, failure, &|launch| (launch.grid, launch.block) = (grid, block));
@@ -176,7 +219,10 @@ impl Checker {
                 Trial::Differed(Difference { lane: Some(lane), .. }) => 1 << *lane,
                 _ => launch.active,
             };
-            if !ones(suspects).take(32).any(|lane| attempt(launch, failure, &|launch| launch.active = 1 << lane)) {
+            if !ones(suspects)
+                .take(32)
+                .any(|lane| attempt(launch, failure, &|launch| launch.active = 1 << lane))
+            {
                 return;
             }
         }
@@ -191,40 +237,59 @@ impl Checker {
                 _ = simple.into_iter().any(|value| {
                     launch.arguments[lane][index][position] == value
                         || attempt(launch, failure, &|launch| {
-                            launch.arguments.iter_mut().for_each(|own| own[index][position] = value);
+                            launch
+                                .arguments
+                                .iter_mut()
+                                .for_each(|own| own[index][position] = value);
                         })
                 });
             }
         }
     }
 
-    fn counterexample(&self, function: &Function, inputs: &Inputs, mut launch: Launch, mut failure: Trial) -> Diagnostic {
+    fn counterexample(
+        &self,
+        function: &Function,
+        inputs: &Inputs,
+        mut launch: Launch,
+        mut failure: Trial,
+    ) -> Diagnostic {
         self.shrink(inputs, &mut launch, &mut failure);
         let (diagnostic, lane) = match failure {
-            Trial::Differed(difference) => (Diagnostic::error(function.name_span, difference.describe()), difference.lane),
+            Trial::Differed(difference) => {
+                (Diagnostic::error(function.name_span, difference.describe()), difference.lane)
+            }
             Trial::Faulted(stop) => (self.fault(stop, function.name_span), None),
             _ => unreachable!("only failures are shrunk"),
         };
         let lane = lane.unwrap_or(launch.active.trailing_zeros()) as usize;
-        describe(inputs.signature, &launch, lane).into_iter().fold(diagnostic, |all, note| all.with_note(None, note))
+        describe(inputs.signature, &launch, lane)
+            .into_iter()
+            .fold(diagnostic, |all, note| all.with_note(None, note))
     }
 }
 
 impl Difference {
     pub(super) fn describe(&self) -> String {
-        format!("for {} the IR gives {} but the assembly gives {}", self.what, self.expected, self.actual)
+        format!(
+            "for {} the IR gives {} but the assembly gives {}",
+            self.what, self.expected, self.actual
+        )
     }
 }
 
 /// The input as lines of text, with the arguments of `lane`.
 fn describe(signature: &Signature, launch: &Launch, lane: usize) -> Vec<String> {
     let mut lines = Vec::new();
-    for (parameter, values) in signature.parameters.iter().zip(&launch.arguments[lane % launch.arguments.len()]) {
+    for (parameter, values) in
+        signature.parameters.iter().zip(&launch.arguments[lane % launch.arguments.len()])
+    {
         let buffer = launch.regions.iter().find(|region| *region.name == parameter.name);
-        let shown = parameter.shape.scalars().zip(values).map(|((kind, _), &value)| match (kind, buffer) {
-            (Kind::Pointer { .. }, Some(buffer)) => format!("a buffer of {}", buffer.fill),
-            _ => kind.show(value),
-        });
+        let shown =
+            parameter.shape.scalars().zip(values).map(|((kind, _), &value)| match (kind, buffer) {
+                (Kind::Pointer { .. }, Some(buffer)) => format!("a buffer of {}", buffer.fill),
+                _ => kind.show(value),
+            });
         lines.push(format!("{} = {}", parameter.name, shown.collect::<Vec<_>>().join(", ")));
     }
     if signature.is_kernel() {

@@ -59,10 +59,16 @@ fn size(word: &str) -> Option<(usize, bool)> {
         "dword" => (4, false),
         "x2" => (8, false),
         _ => match word.strip_prefix("dwordx") {
-            Some(count) => (4 * count.parse::<usize>().ok().filter(|count| (2..=16).contains(count))?, false),
+            Some(count) => {
+                (4 * count.parse::<usize>().ok().filter(|count| (2..=16).contains(count))?, false)
+            }
             None => {
                 let bits = word.strip_prefix(['b', 'u', 'i', 'f'])?.parse::<usize>().ok();
-                (bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64 | 96 | 128 | 256 | 512))? / 8, word.starts_with('i'))
+                (
+                    bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64 | 96 | 128 | 256 | 512))?
+                        / 8,
+                    word.starts_with('i'),
+                )
             }
         },
     })
@@ -95,13 +101,21 @@ fn atomic(words: &[&str]) -> Option<Atomic> {
 }
 
 fn registers(source: Source) -> Option<Registers> {
-    if let Source::Scalar(registers) | Source::Vector(registers) = source { Some(registers) } else { None }
+    if let Source::Scalar(registers) | Source::Vector(registers) = source {
+        Some(registers)
+    } else {
+        None
+    }
 }
 
 pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Access> {
     let words: Vec<_> = statement.mnemonic.split('_').collect();
-    let is_unusual = |word: &&str| matches!(*word, "format" | "lds" | "addtid" | "tr" | "block" | "async" | "buffer");
-    if words[1..].iter().any(is_unusual) || ["idxen", "gds", "lds"].iter().any(|name| statement.has(name)) {
+    let is_unusual = |word: &&str| {
+        matches!(*word, "format" | "lds" | "addtid" | "tr" | "block" | "async" | "buffer")
+    };
+    if words[1..].iter().any(is_unusual)
+        || ["idxen", "gds", "lds"].iter().any(|name| statement.has(name))
+    {
         return None;
     }
     let (size, is_signed) = words.iter().find_map(|word| size(word)).unwrap_or((4, false));
@@ -115,7 +129,8 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ac
     };
     let size = if words.contains(&"pk") { 4 } else { size };
     let half = words.contains(&"d16").then(|| words.contains(&"hi").into());
-    let mut access = Access { unit, space, terms: Vec::new(), transfers: Vec::new(), size, is_signed, half };
+    let mut access =
+        Access { unit, space, terms: Vec::new(), transfers: Vec::new(), size, is_signed, half };
     let mut operands: Vec<_> = statement.operands.iter().map(|operand| operand.source).collect();
     if unit == Unit::Lds {
         access.data_share(statement, &words[1..], &operands)?;
@@ -127,20 +142,31 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ac
         "load" => Transfer::Load { to: registers(take(0)?)? },
         "store" => Transfer::Store { from: registers(take(usize::from(!is_buffer))?)? },
         "atomic" if !is_buffer => {
-            let returns = statement.operands.iter().filter(|o| matches!(o.source, Source::Vector(_))).count() == 3;
+            let returns =
+                statement.operands.iter().filter(|o| matches!(o.source, Source::Vector(_))).count()
+                    == 3;
             let to = if returns { take(0)? } else { Source::Nothing };
             let data = Registers { count: size.div_ceil(4), ..registers(take(1)?)? };
             let operand = Source::Vector(data);
-            Transfer::Atomic { operation: atomic(&words[1..])?, operand, expected: operand.indexed(data.count), to }
+            Transfer::Atomic {
+                operation: atomic(&words[1..])?,
+                operand,
+                expected: operand.indexed(data.count),
+                to,
+            }
         }
         _ => return None,
     };
     access.transfers.push((transfer, statement.number("offset").unwrap_or(0) as u64));
     let scale = if statement.has("scale_offset") { size as u64 } else { 1 };
     access.terms = match *operands.as_slice() {
-        [address, _, offset] if is_buffer => vec![term(address), Term { is_per_wave: true, ..term(offset) }],
+        [address, _, offset] if is_buffer => {
+            vec![term(address), Term { is_per_wave: true, ..term(offset) }]
+        }
         [base, offset] if unit == Unit::Scalar => vec![term(base), Term { scale, ..term(offset) }],
-        [offset, base] => vec![Term { is_signed: generation.is_gfx1250, scale, ..term(offset) }, term(base)],
+        [offset, base] => {
+            vec![Term { is_signed: generation.is_gfx1250, scale, ..term(offset) }, term(base)]
+        }
         [address] => vec![term(address)],
         _ => return None,
     };
@@ -148,12 +174,20 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ac
 }
 
 impl Access {
-    fn data_share(&mut self, statement: &Statement, words: &[&str], operands: &[Source]) -> Option<()> {
+    fn data_share(
+        &mut self,
+        statement: &Statement,
+        words: &[&str],
+        operands: &[Source],
+    ) -> Option<()> {
         let operation = *words.first()?;
         let is_pair = operation.contains('2') || words.contains(&"2addr");
-        let stride = self.size as i64 * if operation.ends_with("st64") || words.contains(&"stride64") { 64 } else { 1 };
+        let stride = self.size as i64
+            * if operation.ends_with("st64") || words.contains(&"stride64") { 64 } else { 1 };
         let offset = |index: usize| match is_pair {
-            true => statement.number(&format!("offset{index}")).unwrap_or(0).wrapping_mul(stride) as u64,
+            true => {
+                statement.number(&format!("offset{index}")).unwrap_or(0).wrapping_mul(stride) as u64
+            }
             false => statement.number("offset").unwrap_or(0) as u64,
         };
         let count = self.size.div_ceil(4);
@@ -167,19 +201,28 @@ impl Access {
             }
             ("write" | "store", [address, data @ ..]) => {
                 for (index, &from) in data.iter().enumerate() {
-                    self.transfers.push((Transfer::Store { from: registers(from)? }, offset(index)));
+                    self.transfers
+                        .push((Transfer::Store { from: registers(from)? }, offset(index)));
                 }
                 *address
             }
             _ if is_pair => return None,
             _ => {
-                let (to, rest) = if words.contains(&"rtn") { (*operands.first()?, &operands[1..]) } else { (Source::Nothing, operands) };
-                let (&address, mut operand, mut expected) = (rest.first()?, *rest.get(1)?, *rest.last()?);
+                let (to, rest) = if words.contains(&"rtn") {
+                    (*operands.first()?, &operands[1..])
+                } else {
+                    (Source::Nothing, operands)
+                };
+                let (&address, mut operand, mut expected) =
+                    (rest.first()?, *rest.get(1)?, *rest.last()?);
                 // The two data operands changed places when the instruction got its longer name.
                 if operation == "cmpst" {
                     std::mem::swap(&mut operand, &mut expected);
                 }
-                self.transfers.push((Transfer::Atomic { operation: atomic(words)?, operand, expected, to }, offset(0)));
+                self.transfers.push((
+                    Transfer::Atomic { operation: atomic(words)?, operand, expected, to },
+                    offset(0),
+                ));
                 address
             }
         };

@@ -21,7 +21,8 @@ impl Mode {
     }
 
     fn round(self, format: Format) -> Round {
-        [NEAREST, Round::TowardPositive, Round::TowardNegative, Round::TowardZero][self.field(format, 0) as usize]
+        [NEAREST, Round::TowardPositive, Round::TowardNegative, Round::TowardZero]
+            [self.field(format, 0) as usize]
     }
 
     fn input(self, format: Format, value: u64) -> u64 {
@@ -44,12 +45,22 @@ impl Type {
     pub const B32: Self = Self { bits: 32, is_signed: false, format: None };
 
     pub fn named(word: &str) -> Option<Self> {
-        let formats = [("f16", Format::F16), ("bf16", Format::BF16), ("f32", Format::F32), ("f64", Format::F64)];
+        let formats = [
+            ("f16", Format::F16),
+            ("bf16", Format::BF16),
+            ("f32", Format::F32),
+            ("f64", Format::F64),
+        ];
         if let Some(&(_, format)) = formats.iter().find(|(name, _)| *name == word) {
             return Some(Self::float(format));
         }
-        let bits = word.strip_prefix("iu").or_else(|| word.strip_prefix(['b', 'u', 'i']))?.parse().ok()?;
-        matches!(bits, 4 | 8 | 16 | 24 | 32 | 64).then(|| Self { bits, is_signed: word.starts_with('i'), format: None })
+        let bits =
+            word.strip_prefix("iu").or_else(|| word.strip_prefix(['b', 'u', 'i']))?.parse().ok()?;
+        matches!(bits, 4 | 8 | 16 | 24 | 32 | 64).then(|| Self {
+            bits,
+            is_signed: word.starts_with('i'),
+            format: None,
+        })
     }
 
     pub fn float(format: Format) -> Self {
@@ -76,7 +87,9 @@ impl Name {
     pub fn parse(text: &str) -> Option<Self> {
         let types: Vec<_> = text.split('_').filter_map(Type::named).collect();
         let words = || text.split('_').filter(|word| Type::named(word).is_none());
-        let stem: Vec<_> = words().filter(|word| !matches!(*word, "nc" | "num" | "legacy" | "dx9" | "zero" | "iflag")).collect();
+        let stem: Vec<_> = words()
+            .filter(|word| !matches!(*word, "nc" | "num" | "legacy" | "dx9" | "zero" | "iflag"))
+            .collect();
         Some(Self {
             stem: stem.join("_"),
             result: *types.first()?,
@@ -129,27 +142,48 @@ impl Alu {
                 if c.f.is_zero(a) || c.f.is_zero(b) { 0 } else { c.f.mul(a, b, c.round) }
             }),
             _ if is_legacy_single => return None,
-            "bfe" => Function::Integer(integer(if source.is_signed { "bfe_signed" } else { "bfe_unsigned" }, 32)?),
+            "bfe" => Function::Integer(integer(
+                if source.is_signed { "bfe_signed" } else { "bfe_unsigned" },
+                32,
+            )?),
             _ if stem.starts_with("cvt") || stem == "pack" => Function::Float(conversion(stem)?),
             _ if source.format.is_some() => Function::Float(float(stem)?),
             _ => Function::Integer(integer(stem, source.bits)?),
         };
         match stem {
-            "ldexp" => sources[1] = Type { bits: source.bits.min(32), is_signed: true, format: None },
-            "cvt_pkrtz" | "cvt_pk_rtz" | "cvt_pk" => result = Type { format: None, bits: 32, ..result },
+            "ldexp" => {
+                sources[1] = Type { bits: source.bits.min(32), is_signed: true, format: None }
+            }
+            "cvt_pkrtz" | "cvt_pk_rtz" | "cvt_pk" => {
+                result = Type { format: None, bits: 32, ..result }
+            }
             "sad" | "sad_hi" | "msad" | "lerp" => (result, sources) = (Type::B32, [Type::B32; 3]),
             _ if stem.starts_with("cvt_ubyte") => sources[0] = Type::B32,
             _ => {}
         }
-        let is_transcendental = matches!(stem, "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos");
-        let always_flushes = source.format.is_some() && (stem == "mad" || is_transcendental && source.bits == 32);
+        let is_transcendental =
+            matches!(stem, "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos");
+        let always_flushes =
+            source.format.is_some() && (stem == "mad" || is_transcendental && source.bits == 32);
         let function = match (stem, name.result.format) {
-            ("cvt_pk", Some(Format::F16)) => Function::Float(|c, x| pack(c, x, Format::F16, NEAREST)),
-            ("cvt_pk", Some(Format::BF16)) => Function::Float(|c, x| pack(c, x, Format::BF16, NEAREST)),
+            ("cvt_pk", Some(Format::F16)) => {
+                Function::Float(|c, x| pack(c, x, Format::F16, NEAREST))
+            }
+            ("cvt_pk", Some(Format::BF16)) => {
+                Function::Float(|c, x| pack(c, x, Format::BF16, NEAREST))
+            }
             ("cvt_pk", _) if source.format.is_some() => return None,
             _ => function,
         };
-        Some(Self { result, sources, function, is_number: name.is_number, always_flushes, clamps: false, scale: 0 })
+        Some(Self {
+            result,
+            sources,
+            function,
+            is_number: name.is_number,
+            always_flushes,
+            clamps: false,
+            scale: 0,
+        })
     }
 
     /// The result, and whether it overflowed its type.
@@ -157,7 +191,8 @@ impl Alu {
         let (result, [first, second, third]) = (self.result, self.sources);
         let function = match self.function {
             Function::Integer(function) => {
-                let exact = function([first.number(a), second.number(b), third.number(c)], result.bits);
+                let exact =
+                    function([first.number(a), second.number(b), third.number(c)], result.bits);
                 let limited = saturate(exact, result.bits, result.is_signed);
                 let value = if self.clamps { limited } else { exact };
                 return (value as u64 & mask(result.bits) as u64, limited != exact);
@@ -171,13 +206,25 @@ impl Alu {
         };
         let f = first.format.or(result.format).unwrap_or(Format::F32);
         let quiets_signaling = mode.0 & Mode::IEEE != 0 && !self.is_number;
-        let context = Context { f, result, source: first, round: mode.round(result.format.unwrap_or(f)), quiets_signaling };
+        let context = Context {
+            f,
+            result,
+            source: first,
+            round: mode.round(result.format.unwrap_or(f)),
+            quiets_signaling,
+        };
         let value = function(&context, [input(first, a), input(second, b), input(third, c)]);
-        (result.format.map_or(value & mask(result.bits) as u64, |format| self.finish(mode, format, value)), false)
+        (
+            result.format.map_or(value & mask(result.bits) as u64, |format| {
+                self.finish(mode, format, value)
+            }),
+            false,
+        )
     }
 
     fn finish(&self, mode: Mode, format: Format, value: u64) -> u64 {
-        let value = mode.output(format, if self.scale == 0 { value } else { format.ldexp(value, self.scale) });
+        let value = mode
+            .output(format, if self.scale == 0 { value } else { format.ldexp(value, self.scale) });
         let keeps_nan = format.is_nan(value) && mode.0 & Mode::DX10_CLAMP == 0;
         if self.clamps && !keeps_nan { format.saturate(value) } else { value }
     }
@@ -256,14 +303,19 @@ fn integer(stem: &str, source_bits: u32) -> Option<IntegerFunction> {
             |[a, ..], _| position(a.max(!a).checked_ilog2().map(|highest| 31 - highest))
         }
         "sext" => |[a, ..], _| a,
-        "perm" => |[a, b, c], _| (0..4).map(|i| permuted_byte(a << 32 | b, c >> (8 * i) & 0xff) << (8 * i)).sum(),
+        "perm" => |[a, b, c], _| {
+            (0..4).map(|i| permuted_byte(a << 32 | b, c >> (8 * i) & 0xff) << (8 * i)).sum()
+        },
         "sad" if source_bits == 8 => |x, _| byte_sum(x, 8, |a, b| (a - b).abs()) + x[2],
         "sad" if source_bits == 16 => |x, _| byte_sum(x, 16, |a, b| (a - b).abs()) + x[2],
         "sad" => |[a, b, c], _| (a - b).abs() + c,
         "sad_hi" => |x, _| (byte_sum(x, 8, |a, b| (a - b).abs()) << 16) + x[2],
         "msad" => |x, _| byte_sum(x, 8, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + x[2],
         "lerp" => |[a, b, c], _| {
-            [0, 8, 16, 24].map(|at| ((a >> at & 0xff) + (b >> at & 0xff) + (c >> at & 1)) >> 1 << at).iter().sum()
+            [0, 8, 16, 24]
+                .map(|at| ((a >> at & 0xff) + (b >> at & 0xff) + (c >> at & 1)) >> 1 << at)
+                .iter()
+                .sum()
         },
         _ => return None,
     })
@@ -323,8 +375,12 @@ fn float(stem: &str) -> Option<FloatFunction> {
         "maximum" => |c, [a, b, _]| c.f.extreme_or_nan(a, b, true),
         "minimum3" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, false), z, false),
         "maximum3" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, true), z, true),
-        "minimummaximum" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, false), z, true),
-        "maximumminimum" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, true), z, false),
+        "minimummaximum" => {
+            |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, false), z, true)
+        }
+        "maximumminimum" => {
+            |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, true), z, false)
+        }
         "floor" => |c, [a, ..]| c.f.apply(a, f64::floor),
         "ceil" => |c, [a, ..]| c.f.apply(a, f64::ceil),
         "trunc" => |c, [a, ..]| c.f.apply(a, f64::trunc),
@@ -365,10 +421,15 @@ fn conversion(stem: &str) -> Option<FloatFunction> {
         "cvt_ubyte2" => |c, [a, ..]| c.produce((a >> 16 & 0xff) as f64),
         "cvt_ubyte3" => |c, [a, ..]| c.produce((a >> 24) as f64),
         "cvt_flr" | "cvt_floor" => |c, [a, ..]| c.produce(c.f.value(a).floor()),
-        "cvt_rpi" | "cvt_nearest" => |c, [a, ..]| c.produce(c.f.value(c.f.add(a, c.f.nearest(0.5), NEAREST)).floor()),
-        "cvt_pkrtz" | "cvt_pk_rtz" => |c, operands| pack(c, operands, Format::F16, Round::TowardZero),
+        "cvt_rpi" | "cvt_nearest" => {
+            |c, [a, ..]| c.produce(c.f.value(c.f.add(a, c.f.nearest(0.5), NEAREST)).floor())
+        }
+        "cvt_pkrtz" | "cvt_pk_rtz" => {
+            |c, operands| pack(c, operands, Format::F16, Round::TowardZero)
+        }
         "cvt_pk" => |c, [a, b, _]| {
-            let half = |value| saturate(c.source.number(value), 16, c.source.is_signed) as u64 & 0xffff;
+            let half =
+                |value| saturate(c.source.number(value), 16, c.source.is_signed) as u64 & 0xffff;
             half(b) << 16 | half(a)
         },
         "pack" => |_, [a, b, _]| b << 16 | a,
@@ -397,7 +458,10 @@ pub(super) fn comparison(name: &str, ty: Type) -> Option<impl Fn(Mode, u64, u64)
 }
 
 /// The function of one lane that the vector instruction `mnemonic` computes.
-pub(crate) fn lane_function(mnemonic: &str, flushes: bool) -> Option<impl Fn([u64; 3]) -> u64 + use<>> {
+pub(crate) fn lane_function(
+    mnemonic: &str,
+    flushes: bool,
+) -> Option<impl Fn([u64; 3]) -> u64 + use<>> {
     let alu = Alu::new(&Name::parse(mnemonic.strip_prefix("v_")?)?)?;
     let mode = Mode(if flushes { 0 } else { 0xf0 });
     Some(move |sources| alu.evaluate(mode, sources).0)

@@ -14,11 +14,16 @@ pub(super) fn scale(format: Format, [value, denominator, numerator]: [u64; 3]) -
         return (format.nan(), false);
     }
     let (power, gap) = limits(format);
-    let is_tiny = |dividend| format.abs(format.div(dividend, denominator, Round::TowardZero)) < format.smallest_normal();
-    let only = |operand, power| (if value == operand { format.ldexp(value, power) } else { value }, true);
+    let is_tiny = |dividend| {
+        format.abs(format.div(dividend, denominator, Round::TowardZero)) < format.smallest_normal()
+    };
+    let only =
+        |operand, power| (if value == operand { format.ldexp(value, power) } else { value }, true);
     let both = |power| (format.ldexp(value, power), false);
     match (is_tiny(format.one()), is_tiny(numerator)) {
-        _ if format.biased_exponent(numerator) - format.biased_exponent(denominator) >= gap => only(denominator, power),
+        _ if format.biased_exponent(numerator) - format.biased_exponent(denominator) >= gap => {
+            only(denominator, power)
+        }
         _ if format.is_denormal(denominator) => both(power),
         (true, true) => only(denominator, -power),
         (true, false) => both(-power),

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use super::Generation;
 use super::access::{self, Access};
 use super::scalar::{self, ScalarOperation};
 use super::syntax::{EXEC, Source, Statement, VCC, call, integer};
 use super::vector::{self, VectorOperation};
 use super::waits::{Wait, units};
-use super::Generation;
 use crate::sim::bits::mask;
 
 #[derive(Clone, Copy)]
@@ -37,15 +37,23 @@ pub(super) enum Action {
     Access(Access),
     CrossLane(CrossLane),
     /// A move whose source or destination is indexed by `m0`.
-    MoveRelative { indexes_source: bool },
+    MoveRelative {
+        indexes_source: bool,
+    },
     /// `s_set_gpr_idx_on`, with a bit for each of three sources and the destination.
     SetIndexing(u32),
     Branch(Condition, usize),
     GetPc,
     SetPc,
     SwapPc,
-    GetMode { offset: u32, width: u32 },
-    SetMode { offset: u32, width: u32 },
+    GetMode {
+        offset: u32,
+        width: u32,
+    },
+    SetMode {
+        offset: u32,
+        width: u32,
+    },
     Wait(Wait),
     Barrier,
     End,
@@ -65,24 +73,66 @@ pub(super) struct Instruction {
 }
 
 const WITHOUT_EFFECT: &[&str] = &[
-    "s_nop", "v_nop", "s_delay_alu", "s_clause", "s_sendmsg", "s_setprio", "s_sleep", "s_inst_prefetch",
-    "s_set_inst_prefetch_distance", "s_code_end", "s_barrier_signal", "s_dcache_inv", "s_dcache_wb", "s_icache_inv",
-    "s_waitcnt_depctr", "s_waitcnt_vscnt", "s_waitcnt_expcnt", "s_wait_alu", "s_wait_expcnt", "s_wait_samplecnt",
-    "s_wait_bvhcnt", "s_wait_storecnt", "s_wait_xcnt", "buffer_gl0_inv", "buffer_gl1_inv", "buffer_wbinvl1",
-    "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2", "buffer_inv", "global_inv", "global_wb", "global_wbinv",
+    "s_nop",
+    "v_nop",
+    "s_delay_alu",
+    "s_clause",
+    "s_sendmsg",
+    "s_setprio",
+    "s_sleep",
+    "s_inst_prefetch",
+    "s_set_inst_prefetch_distance",
+    "s_code_end",
+    "s_barrier_signal",
+    "s_dcache_inv",
+    "s_dcache_wb",
+    "s_icache_inv",
+    "s_waitcnt_depctr",
+    "s_waitcnt_vscnt",
+    "s_waitcnt_expcnt",
+    "s_wait_alu",
+    "s_wait_expcnt",
+    "s_wait_samplecnt",
+    "s_wait_bvhcnt",
+    "s_wait_storecnt",
+    "s_wait_xcnt",
+    "buffer_gl0_inv",
+    "buffer_gl1_inv",
+    "buffer_wbinvl1",
+    "buffer_wbinvl1_vol",
+    "buffer_wbl2",
+    "buffer_invl2",
+    "buffer_inv",
+    "global_inv",
+    "global_wb",
+    "global_wbinv",
 ];
 
 impl Instruction {
     /// `relocation` numbers an expression over a symbol.
-    pub fn decode(text: &str, line: u32, address: u64, generation: Generation, relocation: &mut dyn FnMut(&str) -> Option<usize>) -> Self {
+    pub fn decode(
+        text: &str,
+        line: u32,
+        address: u64,
+        generation: Generation,
+        relocation: &mut dyn FnMut(&str) -> Option<usize>,
+    ) -> Self {
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        let mut instruction = Self { line, address, action: Action::Nothing, operands: Vec::new(), units: Vec::new() };
+        let mut instruction = Self {
+            line,
+            address,
+            action: Action::Nothing,
+            operands: Vec::new(),
+            units: Vec::new(),
+        };
         if WITHOUT_EFFECT.contains(&mnemonic) {
             return instruction;
         }
-        let statements: Option<Vec<_>> = text.split("::").map(|half| Statement::parse(half.trim(), relocation)).collect();
+        let statements: Option<Vec<_>> =
+            text.split("::").map(|half| Statement::parse(half.trim(), relocation)).collect();
         let operands = statements.iter().flatten().flat_map(|statement| &statement.operands);
-        (instruction.operands, instruction.units) = operands.map(|operand| (operand.source, units(operand.source, operand.half))).unzip();
+        (instruction.operands, instruction.units) =
+            operands.map(|operand| (operand.source, units(operand.source, operand.half))).unzip();
         let action = statements.and_then(|statements| action(&statements, generation));
         instruction.action = action.unwrap_or_else(|| Action::NotModelled(mnemonic.to_owned()));
         instruction
@@ -104,42 +154,64 @@ fn action(statements: &[Statement], generation: Generation) -> Option<Action> {
         "s_barrier" | "s_barrier_wait" => Some(Action::Barrier),
         "s_branch" => branch(Condition::Always),
         "s_cbranch_scc0" | "s_cbranch_scc1" => branch(Condition::Scc(mnemonic.ends_with('1'))),
-        "s_cbranch_vccz" | "s_cbranch_vccnz" => branch(Condition::MaskIsZero(VCC, !mnemonic.ends_with("nz"))),
-        "s_cbranch_execz" | "s_cbranch_execnz" => branch(Condition::MaskIsZero(EXEC, !mnemonic.ends_with("nz"))),
+        "s_cbranch_vccz" | "s_cbranch_vccnz" => {
+            branch(Condition::MaskIsZero(VCC, !mnemonic.ends_with("nz")))
+        }
+        "s_cbranch_execz" | "s_cbranch_execnz" => {
+            branch(Condition::MaskIsZero(EXEC, !mnemonic.ends_with("nz")))
+        }
         "s_getpc_b64" | "s_get_pc_i64" => with(1, Action::GetPc),
         "s_setpc_b64" | "s_set_pc_i64" => with(1, Action::SetPc),
         "s_swappc_b64" | "s_swap_pc_i64" => with(2, Action::SwapPc),
         "s_round_mode" => with(1, Action::SetMode { offset: 0, width: 4 }),
         "s_denorm_mode" => with(1, Action::SetMode { offset: 4, width: 4 }),
-        "s_setreg_b32" | "s_setreg_imm32_b32" | "s_getreg_b32" => with(1, hardware_register(statement)?),
+        "s_setreg_b32" | "s_setreg_imm32_b32" | "s_getreg_b32" => {
+            with(1, hardware_register(statement)?)
+        }
         "s_set_gpr_idx_off" => Some(Action::SetIndexing(0)),
         "s_set_gpr_idx_on" => {
             let named = statement.modifier("gpr_idx")?;
-            let modes = (0..).zip(["SRC0", "SRC1", "SRC2", "DST"]).filter(|(_, mode)| named.contains(mode));
+            let modes =
+                (0..).zip(["SRC0", "SRC1", "SRC2", "DST"]).filter(|(_, mode)| named.contains(mode));
             with(1, Action::SetIndexing(modes.map(|(bit, _)| 1 << bit).sum()))
         }
-        "v_movrels_b32" | "s_movrels_b32" | "s_movrels_b64" => with(2, Action::MoveRelative { indexes_source: true }),
-        "v_movreld_b32" | "s_movreld_b32" | "s_movreld_b64" => with(2, Action::MoveRelative { indexes_source: false }),
+        "v_movrels_b32" | "s_movrels_b32" | "s_movrels_b64" => {
+            with(2, Action::MoveRelative { indexes_source: true })
+        }
+        "v_movreld_b32" | "s_movreld_b32" | "s_movreld_b64" => {
+            with(2, Action::MoveRelative { indexes_source: false })
+        }
         "v_readfirstlane_b32" => cross(2, CrossLane::ReadFirst),
         "v_readlane_b32" => cross(3, CrossLane::Read),
         "v_writelane_b32" => cross(3, CrossLane::Write),
         "v_swap_b32" => cross(2, CrossLane::Swap),
         "v_mbcnt_lo_u32_b32" => cross(3, CrossLane::CountBelow { shift: 0 }),
         "v_mbcnt_hi_u32_b32" => cross(3, CrossLane::CountBelow { shift: 32 }),
-        "ds_bpermute_b32" => cross(3, CrossLane::Permute { offset: statement.number("offset").unwrap_or(0) as u64 }),
-        "ds_swizzle_b32" => cross(2, CrossLane::Swizzle { pattern: swizzle(statement.modifier("offset").unwrap_or("0"))? }),
-        _ if mnemonic.starts_with("s_wait") => Wait::decode(statement).map(Action::Wait),
-        _ if mnemonic.starts_with("v_") => {
-            statements.iter().map(|statement| vector::decode(statement, generation)).collect::<Option<_>>().map(Action::Vector)
+        "ds_bpermute_b32" => {
+            cross(3, CrossLane::Permute { offset: statement.number("offset").unwrap_or(0) as u64 })
         }
-        _ if mnemonic.starts_with("s_") && !mnemonic.starts_with("s_load") => scalar::decode(statement).map(Action::Scalar),
+        "ds_swizzle_b32" => cross(
+            2,
+            CrossLane::Swizzle { pattern: swizzle(statement.modifier("offset").unwrap_or("0"))? },
+        ),
+        _ if mnemonic.starts_with("s_wait") => Wait::decode(statement).map(Action::Wait),
+        _ if mnemonic.starts_with("v_") => statements
+            .iter()
+            .map(|statement| vector::decode(statement, generation))
+            .collect::<Option<_>>()
+            .map(Action::Vector),
+        _ if mnemonic.starts_with("s_") && !mnemonic.starts_with("s_load") => {
+            scalar::decode(statement).map(Action::Scalar)
+        }
         _ => access::decode(statement, generation).map(Action::Access),
     }
 }
 
 fn hardware_register(statement: &Statement) -> Option<Action> {
     let fields: Vec<_> = statement.modifier("hwreg")?.split(',').map(str::trim).collect();
-    let field = |index: usize, default| fields.get(index).map_or(Some(default), |text| text.parse::<u32>().ok());
+    let field = |index: usize, default| {
+        fields.get(index).map_or(Some(default), |text| text.parse::<u32>().ok())
+    };
     let (offset, width) = (field(1, 0).filter(|&offset| offset < 32)?, field(2, 32)?.min(32));
     let reads = statement.mnemonic == "s_getreg_b32";
     match fields[0] {
@@ -156,15 +228,23 @@ fn hardware_register(statement: &Statement) -> Option<Action> {
 fn swizzle(text: &str) -> Option<u64> {
     let Some(arguments) = call(text, "swizzle") else { return Some(integer(text)? as u64) };
     let (kind, rest) = arguments.split_once(',')?;
-    let numbers: Vec<u64> = rest.split(',').filter_map(|number| number.trim().parse::<u8>().ok().map(u64::from)).collect();
+    let numbers: Vec<u64> = rest
+        .split(',')
+        .filter_map(|number| number.trim().parse::<u8>().ok().map(u64::from))
+        .collect();
     let masks = |and: u64, or: u64, xor: u64| Some(and & 31 | or << 5 | xor << 10);
     match (kind, numbers.as_slice()) {
         ("QUAD_PERM", &[a, b, c, d]) => Some(0x8000 | a | b << 2 | c << 4 | d << 6),
         ("SWAP", &[size]) => masks(31, 0, size),
-        ("REVERSE", &[size @ 1..]) => masks(31, 0, size - 1),
-        ("BROADCAST", &[size @ 1.., lane]) => masks(!(size - 1), lane, 0),
+        ("REVERSE", &[size @ (1..)]) => masks(31, 0, size - 1),
+        ("BROADCAST", &[size @ (1..), lane]) => masks(!(size - 1), lane, 0),
         ("BITMASK_PERM", _) => {
-            let bits = |letters: &str| rest.trim_matches(['"', ' ']).chars().take(5).fold(0, |bits, c| bits << 1 | u64::from(letters.contains(c)));
+            let bits = |letters: &str| {
+                rest.trim_matches(['"', ' '])
+                    .chars()
+                    .take(5)
+                    .fold(0, |bits, c| bits << 1 | u64::from(letters.contains(c)))
+            };
             masks(bits("pi"), bits("1"), bits("i"))
         }
         _ => None,

@@ -81,10 +81,15 @@ fn unescape(quoted: &str) -> Vec<u8> {
         bytes.push(match if byte == b'\\' { rest.next() } else { None } {
             None => byte,
             Some(first @ b'0'..=b'7') => {
-                let digits = std::iter::from_fn(|| rest.next_if(|digit| (b'0'..=b'7').contains(digit))).take(2);
+                let digits =
+                    std::iter::from_fn(|| rest.next_if(|digit| (b'0'..=b'7').contains(digit)))
+                        .take(2);
                 digits.fold(first - b'0', |value, digit| value << 3 | (digit - b'0'))
             }
-            Some(letter) => b"btnfr".iter().position(|&known| known == letter).map_or(letter, |i| b"\x08\t\n\x0c\r"[i]),
+            Some(letter) => b"btnfr"
+                .iter()
+                .position(|&known| known == letter)
+                .map_or(letter, |i| b"\x08\t\n\x0c\r"[i]),
         });
     }
     bytes
@@ -93,7 +98,14 @@ fn unescape(quoted: &str) -> Vec<u8> {
 impl Program {
     pub fn parse(text: &str, generation: Generation) -> Self {
         let program = Self::default();
-        let mut reader = Reader { program, generation, section: Section::Text, address: CODE_START, configuration: Vec::new(), kernel: None };
+        let mut reader = Reader {
+            program,
+            generation,
+            section: Section::Text,
+            address: CODE_START,
+            configuration: Vec::new(),
+            kernel: None,
+        };
         let mut line = 0;
         for text in text.lines() {
             line += 1;
@@ -104,13 +116,21 @@ impl Program {
     }
 
     pub fn entry(&self, function: &str) -> Option<usize> {
-        let symbol = self.symbols.get_index_of(function).or_else(|| self.symbols.get_index_of(&format!(".L{function}")))?;
+        let symbol = self
+            .symbols
+            .get_index_of(function)
+            .or_else(|| self.symbols.get_index_of(&format!(".L{function}")))?;
         self.labels.get(&symbol).copied()
     }
 
     fn relocation(&mut self, text: &str, place: u64) -> Option<usize> {
-        let name_end = text.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(1, |end| end + 2);
-        let split = |text: &str, marks: &[char]| text.get(name_end..).and_then(|rest| rest.find(marks)).map_or(text.len(), |at| at + name_end);
+        let name_end =
+            text.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(1, |end| end + 2);
+        let split = |text: &str, marks: &[char]| {
+            text.get(name_end..)
+                .and_then(|rest| rest.find(marks))
+                .map_or(text.len(), |at| at + name_end)
+        };
         let (reference, addend) = text.split_at(split(text, &['+', '-']));
         let (name, kind) = reference.split_at(split(reference, &['@']));
         let addend = if addend.is_empty() { 0 } else { integer(addend.trim_start_matches('+'))? };
@@ -121,28 +141,46 @@ impl Program {
 
     /// Puts the data in memory, and returns the value of each relocation whose symbol is defined.
     pub fn link(&self, memory: &mut Memory) -> Vec<Option<u64>> {
-        let mut addresses: Vec<_> = (0..self.symbols.len()).map(|symbol| Some(self.code[*self.labels.get(&symbol)?].address)).collect();
+        let mut addresses: Vec<_> = (0..self.symbols.len())
+            .map(|symbol| Some(self.code[*self.labels.get(&symbol)?].address))
+            .collect();
         for (symbol, data) in &self.data {
-            addresses[*symbol] = Some(memory.bind(&self.symbols[*symbol], data.bytes.len() as u64 + data.padding));
+            addresses[*symbol] =
+                Some(memory.bind(&self.symbols[*symbol], data.bytes.len() as u64 + data.padding));
         }
-        for (address, name) in addresses.iter_mut().zip(&self.symbols).filter(|(address, _)| address.is_none()) {
+        for (address, name) in
+            addresses.iter_mut().zip(&self.symbols).filter(|(address, _)| address.is_none())
+        {
             // The loader fills in the scratch descriptor, whose contents play no part here.
-            *address = if name.starts_with("SCRATCH_RSRC") { Some(0) } else { memory.variable(name) };
+            *address =
+                if name.starts_with("SCRATCH_RSRC") { Some(0) } else { memory.variable(name) };
         }
-        let table: Vec<_> = addresses.iter().flat_map(|address| address.unwrap_or(0).to_le_bytes()).collect();
+        let table: Vec<_> =
+            addresses.iter().flat_map(|address| address.unwrap_or(0).to_le_bytes()).collect();
         let table = memory.allocate("", table.len() as u64, Fill::Bytes(table.into()));
-        let value = |relocation: &Relocation| {
-            let Relocation { symbol, kind, addend, place } = relocation;
-            let address = addresses[*symbol]?;
-            let target = if kind.starts_with("@got") { table + 8 * *symbol as u64 } else { address };
-            let value = target.wrapping_add_signed(*addend).wrapping_sub(if kind.contains("rel") { *place } else { 0 });
-            Some(if kind.ends_with("@hi") { value >> 32 } else if kind.ends_with("@lo") { value & 0xffff_ffff } else { value })
-        };
+        let value =
+            |relocation: &Relocation| {
+                let Relocation { symbol, kind, addend, place } = relocation;
+                let address = addresses[*symbol]?;
+                let target =
+                    if kind.starts_with("@got") { table + 8 * *symbol as u64 } else { address };
+                let value = target
+                    .wrapping_add_signed(*addend)
+                    .wrapping_sub(if kind.contains("rel") { *place } else { 0 });
+                Some(if kind.ends_with("@hi") {
+                    value >> 32
+                } else if kind.ends_with("@lo") {
+                    value & 0xffff_ffff
+                } else {
+                    value
+                })
+            };
         let values: Vec<_> = self.relocations.iter().map(value).collect();
         for (symbol, data) in &self.data {
             let mut bytes = data.bytes.clone();
             for &(offset, size, relocation) in &data.addresses {
-                bytes[offset..offset + size].copy_from_slice(&values[relocation].unwrap_or(0).to_le_bytes()[..size]);
+                bytes[offset..offset + size]
+                    .copy_from_slice(&values[relocation].unwrap_or(0).to_le_bytes()[..size]);
             }
             memory.initialize(addresses[*symbol].unwrap_or(0), bytes);
         }
@@ -156,14 +194,21 @@ impl Reader {
         let rest = rest.trim();
         match word {
             "" => {}
-            ".end_amdgpu_metadata" | ".end_amdgpu_pal_metadata" | ".end_amd_kernel_code_t" | ".text" => self.section = Section::Text,
-            ".amdgpu_metadata" | ".amdgpu_pal_metadata" | ".amd_kernel_code_t" => self.section = Section::Ignored,
+            ".end_amdgpu_metadata"
+            | ".end_amdgpu_pal_metadata"
+            | ".end_amd_kernel_code_t"
+            | ".text" => self.section = Section::Text,
+            ".amdgpu_metadata" | ".amdgpu_pal_metadata" | ".amd_kernel_code_t" => {
+                self.section = Section::Ignored
+            }
             ".data" | ".bss" | ".rodata" => self.section = Section::Data,
             ".section" => {
                 self.section = match rest.trim_start_matches('"') {
                     name if name.starts_with(".text") => Section::Text,
                     name if name.starts_with(".AMDGPU.config") => Section::Configuration,
-                    name if [".AMDGPU", ".debug", ".note"].iter().any(|p| name.starts_with(p)) => Section::Ignored,
+                    name if [".AMDGPU", ".debug", ".note"].iter().any(|p| name.starts_with(p)) => {
+                        Section::Ignored
+                    }
                     _ => Section::Data,
                 };
             }
@@ -171,17 +216,31 @@ impl Reader {
             ".end_amdhsa_kernel" => self.kernel = None,
             _ if let Some(kernel) = &self.kernel => {
                 let field = word.trim_start_matches(".amdhsa_").to_owned();
-                self.program.descriptors.entry(kernel.clone()).or_default().extend(integer(rest).map(|value| (field, value)));
+                self.program
+                    .descriptors
+                    .entry(kernel.clone())
+                    .or_default()
+                    .extend(integer(rest).map(|value| (field, value)));
             }
-            ".long" if self.section == Section::Configuration => self.configuration.push(integer(rest)),
+            ".long" if self.section == Section::Configuration => {
+                self.configuration.push(integer(rest))
+            }
             ".comm" => {
                 let mut fields = rest.split(',').map(str::trim);
-                let symbol = self.program.symbols.insert_full(fields.next().unwrap_or_default().to_owned()).0;
+                let symbol = self
+                    .program
+                    .symbols
+                    .insert_full(fields.next().unwrap_or_default().to_owned())
+                    .0;
                 let padding = fields.next().and_then(integer).unwrap_or(0) as u32;
-                self.program.data.push((symbol, Data { padding: padding.into(), ..Data::default() }));
+                self.program
+                    .data
+                    .push((symbol, Data { padding: padding.into(), ..Data::default() }));
             }
             _ if matches!(self.section, Section::Ignored | Section::Configuration) => {}
-            _ if let Some(name) = text.strip_suffix(':') => self.label(name.trim_matches('"'), line),
+            _ if let Some(name) = text.strip_suffix(':') => {
+                self.label(name.trim_matches('"'), line)
+            }
             _ if self.section == Section::Data => _ = self.datum(word, rest),
             ".size" => self.end_function(line),
             _ if word.starts_with('.') => {}
@@ -198,7 +257,10 @@ impl Reader {
             return self.end_function(line);
         }
         self.program.labels.insert(symbol, self.program.code.len());
-        let registers = self.configuration.chunks_exact(2).filter_map(|pair| Some((pair[0]?.to_string(), pair[1]?)));
+        let registers = self
+            .configuration
+            .chunks_exact(2)
+            .filter_map(|pair| Some((pair[0]?.to_string(), pair[1]?)));
         let registers: Descriptor = registers.collect();
         if !registers.is_empty() {
             self.program.descriptors.insert(name.to_owned(), registers);
@@ -209,14 +271,23 @@ impl Reader {
     /// A shader that returns values runs off its end, into code that the driver appends.
     fn end_function(&mut self, line: u32) {
         let (operands, units) = (Vec::new(), Vec::new());
-        self.program.code.push(Instruction { line, address: self.address, action: Action::End, operands, units });
+        self.program.code.push(Instruction {
+            line,
+            address: self.address,
+            action: Action::End,
+            operands,
+            units,
+        });
         self.address += 4;
     }
 
     fn instruction(&mut self, text: &str, line: u32) {
         let (address, program) = (self.address, &mut self.program);
-        let instruction = Instruction::decode(text, line, address, self.generation, &mut |text| program.relocation(text, address + 4));
-        let has_literal = instruction.operands.iter().any(|operand| matches!(operand, Source::Relocation(_)));
+        let instruction = Instruction::decode(text, line, address, self.generation, &mut |text| {
+            program.relocation(text, address + 4)
+        });
+        let has_literal =
+            instruction.operands.iter().any(|operand| matches!(operand, Source::Relocation(_)));
         self.address += if has_literal { 8 } else { 4 };
         program.code.push(instruction);
     }
@@ -229,14 +300,19 @@ impl Reader {
             ".quad" => 8,
             _ => 0,
         };
-        let relocation = if size > 0 && integer(rest).is_none() { self.program.relocation(rest, 0) } else { None };
+        let relocation = if size > 0 && integer(rest).is_none() {
+            self.program.relocation(rest, 0)
+        } else {
+            None
+        };
         let (_, data) = self.program.data.last_mut()?;
         let bytes = match directive {
             ".ascii" => unescape(rest),
             ".asciz" => [unescape(rest), vec![0]].concat(),
             ".zero" | ".space" => {
                 let (count, filler) = rest.split_once(',').unwrap_or((rest, "0"));
-                let (count, filler) = (u32::try_from(integer(count)?).ok()?, integer(filler.trim())? as u8);
+                let (count, filler) =
+                    (u32::try_from(integer(count)?).ok()?, integer(filler.trim())? as u8);
                 if filler == 0 {
                     data.padding += u64::from(count);
                     return Some(());
@@ -246,7 +322,8 @@ impl Reader {
             _ if size == 0 => return None,
             _ => integer(rest).unwrap_or(0).to_le_bytes()[..size].to_vec(),
         };
-        let offset = Some(data.bytes.len() + data.padding as usize).filter(|&offset| offset < MAX_DATA_SIZE)?;
+        let offset = Some(data.bytes.len() + data.padding as usize)
+            .filter(|&offset| offset < MAX_DATA_SIZE)?;
         data.bytes.resize(offset, 0);
         data.bytes.extend(bytes);
         data.padding = 0;

@@ -29,7 +29,8 @@ fn condition(stem: &str, ty: Type) -> Condition {
     match stem {
         _ if ty.format.is_some() || stem.starts_with("cvt") => Condition::Unchanged,
         "add" | "sub" if ty.bits == 64 => Condition::Unchanged,
-        "mov" | "mul" | "mul_hi" | "bfm" | "brev" | "sext" | "ff1" | "ctz" | "flbit" | "clz" | "cls" => Condition::Unchanged,
+        "mov" | "mul" | "mul_hi" | "bfm" | "brev" | "sext" | "ff1" | "ctz" | "flbit" | "clz"
+        | "cls" => Condition::Unchanged,
         "min" | "max" => Condition::ChoseFirst,
         _ if stem.contains("add") || stem.contains("sub") => Condition::Overflow,
         _ => Condition::NotZero,
@@ -56,9 +57,16 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
         }
         _ => None,
     };
-    let typed = |inputs: Vec<Source>, bits| inputs.into_iter().map(|input| input.typed(bits, ty.format)).collect();
+    let typed = |inputs: Vec<Source>, bits| {
+        inputs.into_iter().map(|input| input.typed(bits, ty.format)).collect()
+    };
     if let Some(compute) = test {
-        return Some(ScalarOperation { inputs: typed(inputs, ty.bits), compute, output: Source::Nothing, saved_exec: None });
+        return Some(ScalarOperation {
+            inputs: typed(inputs, ty.bits),
+            compute,
+            output: Source::Nothing,
+            saved_exec: None,
+        });
     }
     let mut output = *inputs.first()?;
     inputs.remove(0);
@@ -74,12 +82,15 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
         }
         "fmaak" | "fmamk" => "fma".to_owned(),
         "movk" => "mov".to_owned(),
-        stem => stem.strip_suffix("_saveexec").map_or(stem, |operation| {
-            let exec = Source::scalar(EXEC, ty.bits as usize / 32);
-            inputs.push(exec);
-            saved_exec = Some(std::mem::replace(&mut output, exec));
-            operation
-        }).to_owned(),
+        stem => stem
+            .strip_suffix("_saveexec")
+            .map_or(stem, |operation| {
+                let exec = Source::scalar(EXEC, ty.bits as usize / 32);
+                inputs.push(exec);
+                saved_exec = Some(std::mem::replace(&mut output, exec));
+                operation
+            })
+            .to_owned(),
     };
     if matches!(&*stem, "addc" | "subb" | "add_co_ci" | "sub_co_ci" | "cselect" | "cmov") {
         inputs.push(Source::Scc);
@@ -94,7 +105,9 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
                 Condition::Unchanged => None,
                 Condition::NotZero => Some(value != 0),
                 Condition::Overflow => Some(overflows),
-                Condition::ChoseFirst => Some(value == sources[0] && (is_max || value != sources[1])),
+                Condition::ChoseFirst => {
+                    Some(value == sources[0] && (is_max || value != sources[1]))
+                }
             };
             (value, scc)
         }))
@@ -106,7 +119,9 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
 /// The instructions that have no vector counterpart.
 fn special(name: &Name) -> Option<Compute> {
     let ty = name.source;
-    let silent = |function: fn([u64; 3], u32) -> u64| -> Compute { Box::new(move |_, x| (function(x, ty.bits), None)) };
+    let silent = |function: fn([u64; 3], u32) -> u64| -> Compute {
+        Box::new(move |_, x| (function(x, ty.bits), None))
+    };
     Some(match name.stem.as_str() {
         "cselect" | "cmov" => silent(|[a, b, scc], _| if scc != 0 { a } else { b }),
         "bitset0" => silent(|[bit, old, _], bits| old & !(1 << (bit as u32 % bits))),
@@ -119,7 +134,9 @@ fn special(name: &Name) -> Option<Compute> {
         "bfe" => Box::new(move |_, [a, field, _]| {
             let value = match (field >> 16 & 0x7f).min(64) as u32 {
                 0 => 0,
-                width => number((ty.number(a) >> (field as u32 % ty.bits)) as u64, width, ty.is_signed),
+                width => {
+                    number((ty.number(a) >> (field as u32 % ty.bits)) as u64, width, ty.is_signed)
+                }
             };
             let value = (value as u128 & mask(ty.bits)) as u64;
             (value, Some(value != 0))

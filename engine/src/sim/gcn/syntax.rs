@@ -61,13 +61,25 @@ impl Source {
     pub fn typed(self, bits: u32, format: Option<Format>) -> Self {
         let value = match self {
             Self::Real(value) => {
-                let by_width = if bits == 64 { Format::F64 } else if bits == 16 { Format::F16 } else { Format::F32 };
+                let by_width = if bits == 64 {
+                    Format::F64
+                } else if bits == 16 {
+                    Format::F16
+                } else {
+                    Format::F32
+                };
                 // 1/(2π) is an inline constant, printed with fewer digits than it has.
                 let is_inverse_tau = (value - 0.159_154_94).abs() < 1e-8;
-                format.unwrap_or(by_width).nearest(if is_inverse_tau { 0.159_154_943_091_895_32 } else { value })
+                format.unwrap_or(by_width).nearest(if is_inverse_tau {
+                    0.159_154_943_091_895_32
+                } else {
+                    value
+                })
             }
             // A 32-bit literal is the upper half of a double.
-            Self::Integer(value @ 65..=0xffff_ffff) if format == Some(Format::F64) => (value as u64) << 32,
+            Self::Integer(value @ 65..=0xffff_ffff) if format == Some(Format::F64) => {
+                (value as u64) << 32
+            }
             Self::Integer(value) => value as u64 & mask(bits.max(32)) as u64,
             _ => return self,
         };
@@ -80,7 +92,9 @@ pub(super) fn scalar_name(index: usize) -> String {
         VCC | EXEC => format!("{}_lo", if index == VCC { "vcc" } else { "exec" }),
         107 | 127 => format!("{}_hi", if index < EXEC { "vcc" } else { "exec" }),
         M0 => "m0".to_owned(),
-        FLAT_SCRATCH.. => format!("flat_scratch_{}", if index == FLAT_SCRATCH { "lo" } else { "hi" }),
+        FLAT_SCRATCH.. => {
+            format!("flat_scratch_{}", if index == FLAT_SCRATCH { "lo" } else { "hi" })
+        }
         TTMP.. => format!("ttmp{}", index - TTMP),
         _ => format!("s{index}"),
     }
@@ -116,7 +130,8 @@ fn register(text: &str) -> Option<Source> {
         "null" | "off" => return Some(Source::Nothing),
         _ => text.split_at(text.find(|c: char| !c.is_ascii_lowercase())?),
     };
-    let range = numbers.strip_prefix('[').and_then(|range| range.strip_suffix(']')).unwrap_or(numbers);
+    let range =
+        numbers.strip_prefix('[').and_then(|range| range.strip_suffix(']')).unwrap_or(numbers);
     let (first, last) = range.split_once(':').unwrap_or((range, range));
     let (first, last) = (first.parse::<usize>().ok()?, last.parse::<usize>().ok()?);
     let (base, limit) = match prefix {
@@ -126,8 +141,13 @@ fn register(text: &str) -> Option<Source> {
         "a" => (AGPR, AGPR),
         _ => return None,
     };
-    let registers = (first <= last && last < limit).then(|| Registers { first: base + first, count: last - first + 1 })?;
-    Some(if matches!(prefix, "v" | "a") { Source::Vector(registers) } else { Source::Scalar(registers) })
+    let registers = (first <= last && last < limit)
+        .then(|| Registers { first: base + first, count: last - first + 1 })?;
+    Some(if matches!(prefix, "v" | "a") {
+        Source::Vector(registers)
+    } else {
+        Source::Scalar(registers)
+    })
 }
 
 pub(super) fn call<'a>(text: &'a str, function: &str) -> Option<&'a str> {
@@ -145,11 +165,16 @@ fn operand(text: &str, relocation: &mut dyn FnMut(&str) -> Option<usize>) -> Opt
     }
     let negated = text.strip_prefix('-').or_else(|| call(text, "neg"));
     let text = negated.unwrap_or(text);
-    let absolute = text.strip_prefix('|').and_then(|text| text.strip_suffix('|')).or_else(|| call(text, "abs"));
+    let absolute = text
+        .strip_prefix('|')
+        .and_then(|text| text.strip_suffix('|'))
+        .or_else(|| call(text, "abs"));
     let extended = call(text, "sext");
     let text = absolute.or(extended).unwrap_or(text);
     let halves = [(".l", 0), (".h", 1)].into_iter();
-    let half = halves.filter_map(|(suffix, half)| Some((register(text.strip_suffix(suffix)?)?, half))).next();
+    let half = halves
+        .filter_map(|(suffix, half)| Some((register(text.strip_suffix(suffix)?)?, half)))
+        .next();
     let source = half.map(|(source, _)| source).or_else(|| register(text)).or_else(|| number(text));
     Some(Operand {
         source: source.or_else(|| relocation(text).map(Source::Relocation))?,
@@ -160,8 +185,22 @@ fn operand(text: &str, relocation: &mut dyn FnMut(&str) -> Option<usize>) -> Opt
     })
 }
 
-const BARE_MODIFIERS: &[&str] =
-    &["clamp", "offen", "idxen", "glc", "slc", "dlc", "scc1", "sc0", "sc1", "nt", "nv", "gds", "lds", "scale_offset"];
+const BARE_MODIFIERS: &[&str] = &[
+    "clamp",
+    "offen",
+    "idxen",
+    "glc",
+    "slc",
+    "dlc",
+    "scc1",
+    "sc0",
+    "sc1",
+    "nt",
+    "nv",
+    "gds",
+    "lds",
+    "scale_offset",
+];
 
 pub(super) struct Statement<'a> {
     pub mnemonic: &'a str,
@@ -182,7 +221,8 @@ impl<'a> Statement<'a> {
         });
         for word in words.filter(|word| !matches!(*word, "" | "&" | "|")) {
             let (name, value) = word.split_at(word.find([':', '(', '[']).unwrap_or(word.len()));
-            let is_call = value.starts_with('(') && name.starts_with(char::is_alphabetic)
+            let is_call = value.starts_with('(')
+                && name.starts_with(char::is_alphabetic)
                 && !matches!(name, "neg" | "abs" | "sext" | "lit" | "lit64");
             if let Some(value) = value.strip_prefix(':') {
                 statement.modifiers.push((name, value));

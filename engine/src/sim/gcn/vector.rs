@@ -44,7 +44,8 @@ impl Input {
     pub fn extract(&self, raw: u64) -> u64 {
         let unused = 64 - self.width;
         let field = raw >> self.shift << unused;
-        let field = if self.sign_extends { (field as i64 >> unused) as u64 } else { field >> unused };
+        let field =
+            if self.sign_extends { (field as i64 >> unused) as u64 } else { field >> unused };
         field & self.keep ^ self.flip
     }
 }
@@ -94,7 +95,18 @@ struct Decoder<'a> {
 }
 
 const KNOWN_MODIFIERS: &[&str] = &[
-    "clamp", "mul", "div", "op_sel", "op_sel_hi", "neg_lo", "neg_hi", "bitop3", "dst_sel", "dst_unused", "src0_sel", "src1_sel",
+    "clamp",
+    "mul",
+    "div",
+    "op_sel",
+    "op_sel_hi",
+    "neg_lo",
+    "neg_hi",
+    "bitop3",
+    "dst_sel",
+    "dst_unused",
+    "src0_sel",
+    "src1_sel",
 ];
 
 pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<VectorOperation> {
@@ -105,7 +117,9 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ve
     for suffix in ["_e32", "_e64", "_sdwa"] {
         text = text.strip_suffix(suffix).unwrap_or(text);
     }
-    if statement.operands.len() < 2 || statement.modifiers.iter().any(|(name, _)| !KNOWN_MODIFIERS.contains(name)) {
+    if statement.operands.len() < 2
+        || statement.modifiers.iter().any(|(name, _)| !KNOWN_MODIFIERS.contains(name))
+    {
         return None;
     }
     let mut decoder = Decoder { statement, generation, name: Name::parse(text)? };
@@ -163,11 +177,14 @@ impl Decoder<'_> {
             return Some(Output { destination, shift, width, rest });
         }
         // gfx8 clears the other half and gfx10 keeps it. On gfx9 only the newer instructions keep it.
-        let is_newer = source_count == 3 || self.name.result.is_signed && matches!(&*self.name.stem, "add" | "sub");
+        let is_newer = source_count == 3
+            || self.name.result.is_signed && matches!(&*self.name.stem, "add" | "sub");
         let preserves = bits == 16
             && matches!(destination, Source::Vector(_))
-            && (self.generation.major >= 10 || self.generation.major == 9 && is_newer && !self.name.is_legacy);
-        let half = operand.half.unwrap_or(u32::from(bits == 16 && self.flag("op_sel", source_count)));
+            && (self.generation.major >= 10
+                || self.generation.major == 9 && is_newer && !self.name.is_legacy);
+        let half =
+            operand.half.unwrap_or(u32::from(bits == 16 && self.flag("op_sel", source_count)));
         let rest = if preserves { Rest::Preserved } else { Rest::Zeroed };
         Some(Output { destination, shift: 16 * half, width: bits, rest })
     }
@@ -175,7 +192,8 @@ impl Decoder<'_> {
     fn alu(&self) -> Option<Alu> {
         let mut alu = Alu::new(&self.name)?;
         alu.clamps = self.statement.has("clamp");
-        let exponent = |name| self.statement.number(name).and_then(i64::checked_ilog2).unwrap_or(0) as i32;
+        let exponent =
+            |name| self.statement.number(name).and_then(i64::checked_ilog2).unwrap_or(0) as i32;
         alu.scale = exponent("mul") - exponent("div");
         Some(alu)
     }
@@ -187,7 +205,10 @@ impl Decoder<'_> {
         let mut masks: Vec<_> = masks.iter().map(|operand| operand.source).collect();
         masks.extend(writes_exec.then_some(Source::scalar(EXEC, 2)));
         Some(VectorOperation {
-            inputs: vec![self.input(*a, 0, ty)?, self.input(*b, 1, if test == "class" { Type::B32 } else { ty })?],
+            inputs: vec![
+                self.input(*a, 0, ty)?,
+                self.input(*b, 1, if test == "class" { Type::B32 } else { ty })?,
+            ],
             compute: Box::new(move |mode, [a, b, ..]| (0, holds(mode, a, b))),
             output: None,
             masks,
@@ -217,7 +238,8 @@ impl Decoder<'_> {
         let mut sources = self.statement.operands[1..].to_vec();
         let is_reversed = self.normalize(&mut sources);
         let (stem, ty) = (self.name.stem.as_str(), self.name.result);
-        let takes_carry = matches!(stem, "addc" | "subb" | "addc_co" | "subb_co" | "add_co_ci" | "sub_co_ci");
+        let takes_carry =
+            matches!(stem, "addc" | "subb" | "addc_co" | "subb_co" | "add_co_ci" | "sub_co_ci");
         let gives_mask = takes_carry
             || matches!(stem, "add_co" | "sub_co" | "mad_co" | "div_scale")
             || matches!(stem, "add" | "sub") && sources.len() == 3
@@ -232,47 +254,85 @@ impl Decoder<'_> {
         };
         let mut types = (ty, [ty; 3]);
         let compute: Compute = match (stem, ty.format) {
-            ("cndmask", _) => Box::new(|_, [a, b, chooses_second, ..]| (if chooses_second != 0 { b } else { a }, false)),
+            ("cndmask", _) => Box::new(|_, [a, b, chooses_second, ..]| {
+                (if chooses_second != 0 { b } else { a }, false)
+            }),
             ("bitop3" | "bitop2", _) => {
                 let table = self.statement.number("bitop3").unwrap_or(0) as u64;
                 // With two sources, the second takes the place of the third.
                 let is_binary = stem == "bitop2";
-                Box::new(move |_, [a, b, c, ..]| (if is_binary { truth_table(table, a, 0, b) } else { truth_table(table, a, b, c) }, false))
+                Box::new(move |_, [a, b, c, ..]| {
+                    (
+                        if is_binary {
+                            truth_table(table, a, 0, b)
+                        } else {
+                            truth_table(table, a, b, c)
+                        },
+                        false,
+                    )
+                })
             }
-            ("div_scale", Some(format)) => Box::new(move |_, [a, b, c, ..]| division::scale(format, [a, b, c])),
-            ("div_fmas", Some(format)) => {
-                Box::new(move |_, [a, b, c, is_scaled, ..]| (division::last_step(format, [a, b, c], is_scaled != 0), false))
+            ("div_scale", Some(format)) => {
+                Box::new(move |_, [a, b, c, ..]| division::scale(format, [a, b, c]))
             }
+            ("div_fmas", Some(format)) => Box::new(move |_, [a, b, c, is_scaled, ..]| {
+                (division::last_step(format, [a, b, c], is_scaled != 0), false)
+            }),
             _ => {
                 let alu = self.alu()?;
                 types = (alu.result, alu.sources);
-                Box::new(move |mode, [a, b, c, ..]| alu.evaluate(mode, if is_reversed { [b, a, c] } else { [a, b, c] }))
+                Box::new(move |mode, [a, b, c, ..]| {
+                    alu.evaluate(mode, if is_reversed { [b, a, c] } else { [a, b, c] })
+                })
             }
         };
-        let inputs = sources.iter().zip(types.1).enumerate().map(|(i, (&operand, ty))| self.input(operand, i, ty));
+        let inputs = sources
+            .iter()
+            .zip(types.1)
+            .enumerate()
+            .map(|(i, (&operand, ty))| self.input(operand, i, ty));
         let mut inputs = inputs.collect::<Option<Vec<_>>>()?;
         inputs.extend(lane_bit.map(Input::lane_bit));
         let source_count = if stem == "cndmask" { 3 } else { sources.len() };
-        Some(VectorOperation { inputs, compute, output: self.output(types.0.bits, source_count), masks })
+        Some(VectorOperation {
+            inputs,
+            compute,
+            output: self.output(types.0.bits, source_count),
+            masks,
+        })
     }
 
     /// The low and the high element of a packed source.
     fn halves(&self, operand: Operand, index: usize, ty: Type) -> [Input; 2] {
         let source = operand.source.typed(32, ty.format);
-        let half = |is_high: bool, negates| Input::new(Operand { negates, ..source.into() }, ty, if is_high { ty.bits } else { 0 });
+        let half = |is_high: bool, negates| {
+            Input::new(Operand { negates, ..source.into() }, ty, if is_high { ty.bits } else { 0 })
+        };
         let takes_high = self.statement.bit("op_sel_hi", index).unwrap_or(true);
-        [half(self.flag("op_sel", index), self.flag("neg_lo", index)), half(takes_high, self.flag("neg_hi", index))]
+        [
+            half(self.flag("op_sel", index), self.flag("neg_lo", index)),
+            half(takes_high, self.flag("neg_hi", index)),
+        ]
     }
 
     fn whole_output(&self, width: u32) -> Option<Output> {
-        Some(Output { destination: self.statement.operands[0].source, shift: 0, width, rest: Rest::Zeroed })
+        Some(Output {
+            destination: self.statement.operands[0].source,
+            shift: 0,
+            width,
+            rest: Rest::Zeroed,
+        })
     }
 
     fn packed(&mut self) -> Option<VectorOperation> {
         let mut sources = self.statement.operands[1..].to_vec();
         let is_reversed = self.normalize(&mut sources);
         let (alu, bits) = (self.alu().filter(|alu| alu.result.bits <= 32)?, self.name.result.bits);
-        let halves = sources.iter().take(3).enumerate().flat_map(|(i, &operand)| self.halves(operand, i, self.name.source));
+        let halves = sources
+            .iter()
+            .take(3)
+            .enumerate()
+            .flat_map(|(i, &operand)| self.halves(operand, i, self.name.source));
         let compute: Compute = match &*self.name.stem {
             "mov" => Box::new(|_, [a, _, b, ..]| (b << 32 | a, false)),
             _ => Box::new(move |mode, x| {
@@ -281,16 +341,29 @@ impl Decoder<'_> {
                 (half(1) << bits | half(0), false)
             }),
         };
-        Some(VectorOperation { inputs: halves.collect(), compute, output: self.whole_output(2 * bits), masks: Vec::new() })
+        Some(VectorOperation {
+            inputs: halves.collect(),
+            compute,
+            output: self.whole_output(2 * bits),
+            masks: Vec::new(),
+        })
     }
 
     /// Single-precision arithmetic on sources that may each be a half.
     fn mixed(&self, operation: &str) -> Option<VectorOperation> {
-        let narrow = if self.name.source.format == Some(Format::BF16) { Format::BF16 } else { Format::F16 };
-        let formats = [0, 1, 2].map(|index| if self.flag("op_sel_hi", index) { narrow } else { Format::F32 });
-        let inputs = self.statement.operands[1..].iter().zip(formats).enumerate().map(|(index, (&operand, format))| {
-            Input::new(operand, Type::float(format), if format == narrow && self.flag("op_sel", index) { 16 } else { 0 })
-        });
+        let narrow =
+            if self.name.source.format == Some(Format::BF16) { Format::BF16 } else { Format::F16 };
+        let formats =
+            [0, 1, 2].map(|index| if self.flag("op_sel_hi", index) { narrow } else { Format::F32 });
+        let inputs = self.statement.operands[1..].iter().zip(formats).enumerate().map(
+            |(index, (&operand, format))| {
+                Input::new(
+                    operand,
+                    Type::float(format),
+                    if format == narrow && self.flag("op_sel", index) { 16 } else { 0 },
+                )
+            },
+        );
         let alu = Alu::new(&Name::parse(&format!("{operation}_f32"))?)?;
         let (result, clamps) = (self.name.result.format?, self.statement.has("clamp"));
         let compute: Compute = Box::new(move |mode, x| {
@@ -300,35 +373,69 @@ impl Decoder<'_> {
         });
         let shift = if self.name.stem.ends_with("hi") { 16 } else { 0 };
         let output = Output { shift, rest: Rest::Preserved, ..self.whole_output(result.bits())? };
-        Some(VectorOperation { inputs: inputs.collect(), compute, output: Some(output), masks: Vec::new() })
+        Some(VectorOperation {
+            inputs: inputs.collect(),
+            compute,
+            output: Some(output),
+            masks: Vec::new(),
+        })
     }
 
     fn dot(&mut self) -> Option<VectorOperation> {
         let mut sources = self.statement.operands[1..].to_vec();
         self.normalize(&mut sources);
-        let (&[a, b, c], result, source) = (sources.as_slice(), self.name.result, self.name.source) else { return None };
+        let (&[a, b, c], result, source) = (sources.as_slice(), self.name.result, self.name.source)
+        else {
+            return None;
+        };
         let clamps = self.statement.has("clamp");
         let (inputs, compute): (_, Compute) = match source.format {
             _ if result.bits != 32 || source.bits > 16 => return None,
             Some(format) => {
-                let addend = Input::new(Operand { negates: self.flag("neg_lo", 2), is_absolute: self.flag("neg_hi", 2), ..c }, result, 0);
-                let inputs = [&self.halves(a, 0, source)[..], &self.halves(b, 1, source), &[addend]].concat();
-                (inputs, Box::new(move |_, [a0, a1, b0, b1, c, _]| {
-                    let sum = half_dot_product(format, [a0, a1, b0, b1], c);
-                    (if clamps { Format::F32.saturate(sum) } else { sum }, false)
-                }))
+                let addend = Input::new(
+                    Operand {
+                        negates: self.flag("neg_lo", 2),
+                        is_absolute: self.flag("neg_hi", 2),
+                        ..c
+                    },
+                    result,
+                    0,
+                );
+                let inputs =
+                    [&self.halves(a, 0, source)[..], &self.halves(b, 1, source), &[addend]]
+                        .concat();
+                (
+                    inputs,
+                    Box::new(move |_, [a0, a1, b0, b1, c, _]| {
+                        let sum = half_dot_product(format, [a0, a1, b0, b1], c);
+                        (if clamps { Format::F32.saturate(sum) } else { sum }, false)
+                    }),
+                )
             }
             None => {
                 // In the `iu` forms, `neg_lo` says which sources are signed.
                 let is_chosen = self.statement.mnemonic.contains("_iu");
-                let is_signed = [0, 1].map(|index| if is_chosen { self.flag("neg_lo", index) } else { source.is_signed });
+                let is_signed = [0, 1].map(|index| {
+                    if is_chosen { self.flag("neg_lo", index) } else { source.is_signed }
+                });
                 let half = Type { bits: 16, ..Type::B32 };
-                let unsigned = |operand, index| self.halves(operand, index, half).map(|input| Input { flip: 0, ..input });
-                let inputs = [&unsigned(a, 0)[..], &unsigned(b, 1), &[Input::new(c, result, 0)]].concat();
-                (inputs, Box::new(move |_, [a0, a1, b0, b1, c, _]| {
-                    let sum = dot_product([a1 << 16 | a0, b1 << 16 | b0], source.bits, is_signed) + result.number(c);
-                    ((if clamps { saturate(sum, 32, result.is_signed) } else { sum }) as u64, false)
-                }))
+                let unsigned = |operand, index| {
+                    self.halves(operand, index, half).map(|input| Input { flip: 0, ..input })
+                };
+                let inputs =
+                    [&unsigned(a, 0)[..], &unsigned(b, 1), &[Input::new(c, result, 0)]].concat();
+                (
+                    inputs,
+                    Box::new(move |_, [a0, a1, b0, b1, c, _]| {
+                        let sum =
+                            dot_product([a1 << 16 | a0, b1 << 16 | b0], source.bits, is_signed)
+                                + result.number(c);
+                        (
+                            (if clamps { saturate(sum, 32, result.is_signed) } else { sum }) as u64,
+                            false,
+                        )
+                    }),
+                )
             }
         };
         Some(VectorOperation { inputs, compute, output: self.whole_output(32), masks: Vec::new() })
@@ -339,7 +446,9 @@ impl Source {
     /// The same vector registers, `offset` further on.
     pub fn indexed(self, offset: usize) -> Self {
         match self {
-            Self::Vector(registers) => Self::Vector(Registers { first: registers.first + offset, ..registers }),
+            Self::Vector(registers) => {
+                Self::Vector(Registers { first: registers.first + offset, ..registers })
+            }
             other => other,
         }
     }

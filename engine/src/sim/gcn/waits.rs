@@ -36,7 +36,9 @@ impl Wait {
         let shared = |count: Option<i64>, vector| [count, vector, count];
         Some(Self(match statement.mnemonic {
             "s_waitcnt" if count == Some(0) => [count; 3],
-            "s_waitcnt" if count.is_none() => shared(statement.number("lgkmcnt"), statement.number("vmcnt")),
+            "s_waitcnt" if count.is_none() => {
+                shared(statement.number("lgkmcnt"), statement.number("vmcnt"))
+            }
             "s_waitcnt_lgkmcnt" => shared(count, None),
             "s_wait_idle" => [Some(0); 3],
             "s_wait_kmcnt" => [count, None, None],
@@ -67,7 +69,8 @@ impl Pending {
 
     pub fn wait(&mut self, Wait(counts): Wait) {
         for (index, (queue, count)) in self.0.iter_mut().zip(counts).enumerate() {
-            if let Some(count) = count.filter(|&count| count == 0 || index != Unit::Scalar as usize) {
+            if let Some(count) = count.filter(|&count| count == 0 || index != Unit::Scalar as usize)
+            {
                 queue.drain(..queue.len().saturating_sub(count as usize));
             }
         }
@@ -79,10 +82,16 @@ impl Pending {
             if queue.is_empty() || in_order_with.is_some_and(|unit| unit as usize == index) {
                 continue;
             }
-            if let Some((filled, line)) = queue.iter().find(|(filled, _)| filled.start < used.end && used.start < filled.end) {
+            if let Some((filled, line)) =
+                queue.iter().find(|(filled, _)| filled.start < used.end && used.start < filled.end)
+            {
                 let unit = filled.start.max(used.start);
-                let name = unit.checked_sub(SCALAR_COUNT).map_or_else(|| scalar_name(unit), |half| vector_name(half / 2));
-                return Err(Stop::fault(format!("uses {name} without waiting for the load on line {line}")));
+                let name = unit
+                    .checked_sub(SCALAR_COUNT)
+                    .map_or_else(|| scalar_name(unit), |half| vector_name(half / 2));
+                return Err(Stop::fault(format!(
+                    "uses {name} without waiting for the load on line {line}"
+                )));
             }
         }
         Ok(())

@@ -69,7 +69,9 @@ impl Wave {
             state: State::Running,
             mode,
             scalars: std::array::from_fn(junk),
-            vectors: (0..VECTOR_COUNT).map(|index| [junk(SCALAR_COUNT + index); MAX_LANES]).collect(),
+            vectors: (0..VECTOR_COUNT)
+                .map(|index| [junk(SCALAR_COUNT + index); MAX_LANES])
+                .collect(),
             pending: Pending::default(),
             line: 0,
             scc: false,
@@ -117,7 +119,9 @@ impl Wave {
             for index in registers.first..registers.first + registers.count {
                 for lane in ones(lanes & mask(self.size as u32) as u64) {
                     let (name, value) = match source {
-                        Source::Scalar(_) => (scalar_name(index), self.scalars[index % SCALAR_COUNT]),
+                        Source::Scalar(_) => {
+                            (scalar_name(index), self.scalars[index % SCALAR_COUNT])
+                        }
                         _ => (vector_name(index), self.vectors[index % VECTOR_COUNT][lane]),
                     };
                     log.record(self.line, &name, lane, value.into());
@@ -130,7 +134,8 @@ impl Wave {
     fn read(&self, device: &Device, source: Source, lane: usize) -> u64 {
         match source {
             Source::Vector(Registers { first, count }) => {
-                let high = if count > 1 { self.vectors[(first + 1) % VECTOR_COUNT][lane] } else { 0 };
+                let high =
+                    if count > 1 { self.vectors[(first + 1) % VECTOR_COUNT][lane] } else { 0 };
                 (high as u64) << 32 | self.vectors[first % VECTOR_COUNT][lane] as u64
             }
             Source::Scalar(Registers { first, count }) => {
@@ -171,9 +176,12 @@ impl Wave {
     fn check_operands(&self, device: &Device, instruction: &Instruction) -> Step {
         // A load may overtake no earlier load of its own kind, so they may share a destination.
         let ordered = match &instruction.action {
-            Action::Access(Access { unit: unit @ (Unit::Vector | Unit::Lds), transfers, .. })
-                if matches!(transfers.first(), Some((Transfer::Load { .. }, _))) => Some(*unit),
-            Action::CrossLane(CrossLane::Permute { .. } | CrossLane::Swizzle { .. }) => Some(Unit::Lds),
+            Action::Access(Access {
+                unit: unit @ (Unit::Vector | Unit::Lds), transfers, ..
+            }) if matches!(transfers.first(), Some((Transfer::Load { .. }, _))) => Some(*unit),
+            Action::CrossLane(CrossLane::Permute { .. } | CrossLane::Swizzle { .. }) => {
+                Some(Unit::Lds)
+            }
             _ => None,
         };
         for (index, used) in instruction.units.iter().enumerate() {
@@ -202,13 +210,19 @@ impl Wave {
             Action::MoveRelative { indexes_source } => {
                 let offset = self.scalars[M0] as usize;
                 let moved = |source: Source, by: usize| match source {
-                    Source::Scalar(registers) => Source::scalar(registers.first + by, registers.count),
+                    Source::Scalar(registers) => {
+                        Source::scalar(registers.first + by, registers.count)
+                    }
                     other => other.indexed(by),
                 };
                 let (to, from) = if indexes_source { (0, offset) } else { (offset, 0) };
                 let is_vector = matches!(operands[0], Source::Vector(_));
                 for lane in ones(if is_vector { self.mask_at(EXEC) } else { 1 }) {
-                    self.write(moved(operands[0], to), lane, self.read(device, moved(operands[1], from), lane));
+                    self.write(
+                        moved(operands[0], to),
+                        lane,
+                        self.read(device, moved(operands[1], from), lane),
+                    );
                 }
             }
             Action::SetIndexing(modes) => {
@@ -221,7 +235,9 @@ impl Wave {
                 let is_taken = match condition {
                     Condition::Always => true,
                     Condition::Scc(wanted) => self.scc == wanted,
-                    Condition::MaskIsZero(register, wanted) => (self.mask_at(register) == 0) == wanted,
+                    Condition::MaskIsZero(register, wanted) => {
+                        (self.mask_at(register) == 0) == wanted
+                    }
                 };
                 if is_taken {
                     self.jump(device, self.read(device, Source::Relocation(target), 0))?;
@@ -233,9 +249,12 @@ impl Wave {
                 self.jump(device, self.read(device, operands[1], 0))?;
                 self.write(operands[0], 0, instruction.address + 4);
             }
-            Action::GetMode { offset, width } => self.write(operands[0], 0, u64::from(self.mode.0 >> offset & mask(width) as u32)),
+            Action::GetMode { offset, width } => {
+                self.write(operands[0], 0, u64::from(self.mode.0 >> offset & mask(width) as u32))
+            }
             Action::SetMode { offset, width } => {
-                let (field, value) = ((mask(width) << offset) as u32, self.read(device, operands[0], 0) as u32);
+                let (field, value) =
+                    ((mask(width) << offset) as u32, self.read(device, operands[0], 0) as u32);
                 self.mode = Mode(self.mode.0 & !field | value << offset & field);
             }
             Action::Wait(wait) => self.pending.wait(wait),
@@ -248,10 +267,13 @@ impl Wave {
     }
 
     fn jump(&mut self, device: &Device, address: u64) -> Step {
-        match device.program.code.binary_search_by_key(&address, |instruction| instruction.address) {
+        match device.program.code.binary_search_by_key(&address, |instruction| instruction.address)
+        {
             Ok(next) => self.next = next,
             Err(_) if address == RETURN_ADDRESS => self.state = State::Returned,
-            Err(_) => return Err(Stop::fault(format!("jumps to {address:#x}, where there is no code"))),
+            Err(_) => {
+                return Err(Stop::fault(format!("jumps to {address:#x}, where there is no code")));
+            }
         }
         Ok(())
     }
@@ -271,7 +293,11 @@ impl Wave {
 
     /// The operand at `position`, where 3 is the destination, under `s_set_gpr_idx_on`.
     fn indexed(&self, source: Source, position: usize) -> Source {
-        if self.indexing >> position & 1 == 0 { source } else { source.indexed(self.scalars[M0] as usize & 0xff) }
+        if self.indexing >> position & 1 == 0 {
+            source
+        } else {
+            source.indexed(self.scalars[M0] as usize & 0xff)
+        }
     }
 
     fn vector(&mut self, device: &Device, operations: &[VectorOperation]) {
@@ -287,7 +313,8 @@ impl Wave {
                 while position < operation.inputs.len() {
                     let input = &operation.inputs[position];
                     let raw = self.read(device, self.indexed(input.source, position), lane);
-                    let value = if input.is_lane_bit { raw >> lane & 1 } else { input.extract(raw) };
+                    let value =
+                        if input.is_lane_bit { raw >> lane & 1 } else { input.extract(raw) };
                     if sources[position] != value {
                         (sources[position], last) = (value, None);
                     }
@@ -303,7 +330,11 @@ impl Wave {
             if let Some(output) = operation.output {
                 let destination = self.indexed(output.destination, 3);
                 for lane in ones(exec) {
-                    self.write(destination, lane, output.merge(self.read(device, destination, lane), values[lane]));
+                    self.write(
+                        destination,
+                        lane,
+                        output.merge(self.read(device, destination, lane), values[lane]),
+                    );
                 }
             }
             for &destination in &operation.masks {
@@ -316,24 +347,45 @@ impl Wave {
 
     fn cross_lane(&mut self, device: &Device, operation: CrossLane, operands: &[Source]) -> Step {
         let exec = self.mask_at(EXEC);
-        let read = |wave: &Self, index: usize, lane: usize| wave.read(device, operands[index], lane % wave.size) & 0xffff_ffff;
-        let of_active = |wave: &Self, index, lane: usize| if exec >> lane & 1 != 0 { read(wave, index, lane) } else { 0 };
+        let read = |wave: &Self, index: usize, lane: usize| {
+            wave.read(device, operands[index], lane % wave.size) & 0xffff_ffff
+        };
+        let of_active = |wave: &Self, index, lane: usize| {
+            if exec >> lane & 1 != 0 { read(wave, index, lane) } else { 0 }
+        };
         let mut writes = Vec::new();
         match operation {
-            CrossLane::ReadFirst => writes.push((0, 0, read(self, 1, exec.trailing_zeros() as usize))),
+            CrossLane::ReadFirst => {
+                writes.push((0, 0, read(self, 1, exec.trailing_zeros() as usize)))
+            }
             CrossLane::Read => writes.push((0, 0, read(self, 1, read(self, 2, 0) as usize))),
-            CrossLane::Write => writes.push((0, read(self, 2, 0) as usize % self.size, read(self, 1, 0))),
-            CrossLane::Swap => writes.extend(ones(exec).flat_map(|lane| [(0, lane, read(self, 1, lane)), (1, lane, read(self, 0, lane))])),
+            CrossLane::Write => {
+                writes.push((0, read(self, 2, 0) as usize % self.size, read(self, 1, 0)))
+            }
+            CrossLane::Swap => {
+                writes.extend(ones(exec).flat_map(|lane| {
+                    [(0, lane, read(self, 1, lane)), (1, lane, read(self, 0, lane))]
+                }))
+            }
             CrossLane::CountBelow { shift } => writes.extend(ones(exec).map(|lane| {
                 let below = read(self, 1, lane) << shift & mask(lane as u32) as u64;
                 (0, lane, u64::from(below.count_ones()) + read(self, 2, lane))
             })),
             CrossLane::Permute { offset } => writes.extend(ones(exec).map(|lane| {
-                (0, lane, of_active(self, 2, permuted_lane(read(self, 1, lane).wrapping_add(offset), self.size)))
+                (
+                    0,
+                    lane,
+                    of_active(
+                        self,
+                        2,
+                        permuted_lane(read(self, 1, lane).wrapping_add(offset), self.size),
+                    ),
+                )
             })),
             CrossLane::Swizzle { pattern } => {
                 for lane in ones(exec) {
-                    let source = swizzled_lane(lane, pattern).ok_or_else(|| Stop::not_modelled("a rotating swizzle"))?;
+                    let source = swizzled_lane(lane, pattern)
+                        .ok_or_else(|| Stop::not_modelled("a rotating swizzle"))?;
                     writes.push((0, lane, of_active(self, 1, source)));
                 }
             }
@@ -354,15 +406,28 @@ impl Wave {
         if term.is_per_wave { value / self.size as u64 } else { value.wrapping_mul(term.scale) }
     }
 
-    fn locate(&self, device: &Device, access: &Access, pointer: u64, lane: usize) -> Step<Location> {
+    fn locate(
+        &self,
+        device: &Device,
+        access: &Access,
+        pointer: u64,
+        lane: usize,
+    ) -> Step<Location> {
         let address = match access.space {
-            Some(Space::Global) if access.unit == Unit::Scalar && access.size >= 4 => Address::new(Space::Global, pointer & !3),
+            Some(Space::Global) if access.unit == Unit::Scalar && access.size >= 4 => {
+                Address::new(Space::Global, pointer & !3)
+            }
             Some(Space::Global) => Address::new(Space::Global, pointer),
             Some(space) => Address::new(space, pointer & 0xffff_ffff),
-            None if pointer >> 58 == FLAT_SCRATCH_START >> 58 => Address::new(Space::Private, pointer & 0xffff_ffff),
+            None if pointer >> 58 == FLAT_SCRATCH_START >> 58 => {
+                Address::new(Space::Private, pointer & 0xffff_ffff)
+            }
             None => Address::of_generic(pointer, 64),
         };
-        if device.generation.major == 8 && access.unit == Unit::Lds && address.offset >= self.scalars[M0].into() {
+        if device.generation.major == 8
+            && access.unit == Unit::Lds
+            && address.offset >= self.scalars[M0].into()
+        {
             return Err(Stop::fault("accesses LDS beyond the limit in m0"));
         }
         device.memory.locate(address, access.size as u64, self.thread(lane))
@@ -373,7 +438,10 @@ impl Wave {
         let lanes = if is_scalar { 1 } else { self.mask_at(EXEC) };
         let (mut reaches_lds, mut reaches_rest) = (false, lanes == 0);
         for lane in ones(lanes) {
-            let base = access.terms.iter().fold(0u64, |sum, term| sum.wrapping_add(self.term(device, term, lane)));
+            let base = access
+                .terms
+                .iter()
+                .fold(0u64, |sum, term| sum.wrapping_add(self.term(device, term, lane)));
             for &(transfer, offset) in &access.transfers {
                 let location = self.locate(device, access, base.wrapping_add(offset), lane)?;
                 let is_lds = location.address().space == Space::Shared;
@@ -387,13 +455,23 @@ impl Wave {
             Transfer::Atomic { to, .. } => units(to, None),
             Transfer::Store { .. } => 0..0,
         };
-        let fills = access.transfers.iter().map(filled).reduce(|first, last| first.start..last.end).unwrap_or(0..0);
+        let fills = access
+            .transfers
+            .iter()
+            .map(filled)
+            .reduce(|first, last| first.start..last.end)
+            .unwrap_or(0..0);
         // From gfx10 on, stores have a counter of their own.
-        let is_counted = access.unit != Unit::Vector || device.generation.major < 10 || !fills.is_empty();
+        let is_counted =
+            access.unit != Unit::Vector || device.generation.major < 10 || !fills.is_empty();
         let is_flat = access.space.is_none();
         if is_counted {
             let is_from_lds = is_flat && !reaches_rest;
-            self.pending.issue(access.unit, if is_from_lds { 0..0 } else { fills.clone() }, self.line);
+            self.pending.issue(
+                access.unit,
+                if is_from_lds { 0..0 } else { fills.clone() },
+                self.line,
+            );
         }
         if is_flat && reaches_lds {
             self.pending.issue(Unit::Lds, fills, self.line);
@@ -401,7 +479,14 @@ impl Wave {
         Ok(())
     }
 
-    fn transfer(&mut self, device: &mut Device, access: &Access, transfer: Transfer, location: Location, lane: usize) {
+    fn transfer(
+        &mut self,
+        device: &mut Device,
+        access: &Access,
+        transfer: Transfer,
+        location: Location,
+        lane: usize,
+    ) {
         let word = |registers: Registers, index: usize| {
             let one = Registers { first: registers.first + index, count: 1 };
             if access.unit == Unit::Scalar { Source::Scalar(one) } else { Source::Vector(one) }
@@ -413,7 +498,8 @@ impl Wave {
                     let loaded = device.memory.read(location.plus(4 * index), piece) as u64;
                     let mut value = number(loaded, 8 * piece as u32, access.is_signed) as u64;
                     if access.half.is_some() {
-                        value = self.read(device, word(to, 0), lane) & !(0xffff << shift) | (value & 0xffff) << shift;
+                        value = self.read(device, word(to, 0), lane) & !(0xffff << shift)
+                            | (value & 0xffff) << shift;
                     }
                     self.write(word(to, index), lane, value);
                 }
@@ -426,9 +512,14 @@ impl Wave {
             }
             Transfer::Atomic { operation, operand, expected, to } => {
                 let size = access.size.min(8);
-                let [operand, expected] = [operand, expected].map(|source| self.read(device, source, lane).into());
+                let [operand, expected] =
+                    [operand, expected].map(|source| self.read(device, source, lane).into());
                 let old = device.memory.read(location, size);
-                device.memory.write(location, size, operation.apply(8 * size as u32, old, operand, expected));
+                device.memory.write(
+                    location,
+                    size,
+                    operation.apply(8 * size as u32, old, operand, expected),
+                );
                 self.write(to, lane, old as u64);
             }
         }

@@ -27,13 +27,17 @@ fn query(name: &str) -> Option<Action> {
         "global.size" => |launch, _, axis| launch.grid[axis] * launch.block[axis],
         _ => return None,
     };
-    Some(Action::Query(Box::new(move |launch, thread| Scalar::exact(read(launch, thread, axis).into()))))
+    Some(Action::Query(Box::new(move |launch, thread| {
+        Scalar::exact(read(launch, thread, axis).into())
+    })))
 }
 
 /// The instruction that defines an intrinsic whose first operand has the type `ty`.
 fn mnemonic(name: &str, ty: &str) -> Option<String> {
     Some(match name {
-        "rcp" | "rsq" | "sqrt" | "sin" | "cos" | "log" | "fract" | "ldexp" => format!("v_{name}_{ty}"),
+        "rcp" | "rsq" | "sqrt" | "sin" | "cos" | "log" | "fract" | "ldexp" => {
+            format!("v_{name}_{ty}")
+        }
         "exp2" => format!("v_exp_{ty}"),
         "fmed3" => format!("v_med3_{ty}"),
         "frexp.mant" | "div.fixup" => format!("v_{}_{ty}", name.replace('.', "_")),
@@ -54,7 +58,9 @@ fn mnemonic(name: &str, ty: &str) -> Option<String> {
     })
 }
 
-fn exchange(function: impl Fn(usize, u64, &[[u64; 4]]) -> Option<u64> + Send + Sync + 'static) -> Exchange {
+fn exchange(
+    function: impl Fn(usize, u64, &[[u64; 4]]) -> Option<u64> + Send + Sync + 'static,
+) -> Exchange {
     Box::new(move |lane, present, sources| Some([function(lane, present, sources)?, 0]))
 }
 
@@ -70,15 +76,29 @@ fn of_lane(lane: usize, operand: usize, present: u64, sources: &[[u64; 4]]) -> O
 
 impl Decoder<'_> {
     /// `name` is without `llvm.amdgcn.` or `llvm.r600.`, and without type suffixes.
-    pub fn amd(&mut self, name: &str, inst: &Inst, inputs: &mut Vec<Slots>) -> Step<Option<Action>> {
+    pub fn amd(
+        &mut self,
+        name: &str,
+        inst: &Inst,
+        inputs: &mut Vec<Slots>,
+    ) -> Step<Option<Action>> {
         let placed = |address| Action::Query(Box::new(move |_, _| Scalar::placed(address)));
         Ok(Some(match name {
             "s.barrier" | "s.barrier.wait" | "group.barrier" => Action::Barrier(None),
-            "s.barrier.signal" | "wave.barrier" | "sched.barrier" | "sched.group.barrier" | "iglp.opt"
-            | "s.waitcnt" | "s.sleep" | "s.nop" | "s.setprio" => nothing(),
+            "s.barrier.signal"
+            | "wave.barrier"
+            | "sched.barrier"
+            | "sched.group.barrier"
+            | "iglp.opt"
+            | "s.waitcnt"
+            | "s.sleep"
+            | "s.nop"
+            | "s.setprio" => nothing(),
             "implicitarg.ptr" => placed(IMPLICIT_ARGUMENTS),
             "dispatch.ptr" => placed(DISPATCH_PACKET),
-            "wavefrontsize" => Action::Query(Box::new(|launch, _| Scalar::exact(launch.wave_size.into()))),
+            "wavefrontsize" => {
+                Action::Query(Box::new(|launch, _| Scalar::exact(launch.wave_size.into())))
+            }
             _ if inputs.is_empty() => return Ok(query(name)),
             "is.shared" | "is.private" => {
                 let space = if name == "is.shared" { Space::Shared } else { Space::Private };
@@ -89,7 +109,9 @@ impl Decoder<'_> {
             }
             "mbcnt.lo" | "mbcnt.hi" if inputs.len() == 2 => {
                 let lane = self.allocate(vec![Scalar::POISON])?;
-                let read = |launch: &Launch, thread: ThreadId| Scalar::exact((u32::from(thread.index) % launch.wave_size).into());
+                let read = |launch: &Launch, thread: ThreadId| {
+                    Scalar::exact((u32::from(thread.index) % launch.wave_size).into())
+                };
                 self.emit(Action::Query(Box::new(read)), Vec::new(), lane);
                 inputs.push(lane);
                 let shift = if name == "mbcnt.hi" { 32 } else { 0 };
@@ -101,7 +123,11 @@ impl Decoder<'_> {
             "sudot4" | "sudot8" if inputs.len() == 6 => {
                 let bits = if name == "sudot4" { 8 } else { 4 };
                 Action::Lanewise(lanewise(move |x| {
-                    let sum = dot_product([x[1].bits as u64, x[3].bits as u64], bits, [x[0].bits != 0, x[2].bits != 0]);
+                    let sum = dot_product(
+                        [x[1].bits as u64, x[3].bits as u64],
+                        bits,
+                        [x[0].bits != 0, x[2].bits != 0],
+                    );
                     let sum = accumulate(sum, x[4].bits as u64, true, x[5].bits != 0);
                     Scalar::derived(Some(sum.into()), x)
                 }))
@@ -113,7 +139,8 @@ impl Decoder<'_> {
                 });
             }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => {
-                let (is_signed, bits) = (name.starts_with('s'), 32 / u32::from(name.as_bytes()[4] - b'0'));
+                let (is_signed, bits) =
+                    (name.starts_with('s'), 32 / u32::from(name.as_bytes()[4] - b'0'));
                 return self.as_instruction(inst, move |[a, b, c, clamp]| {
                     accumulate(dot_product([a, b], bits, [is_signed; 2]), c, is_signed, clamp != 0)
                 });
@@ -123,22 +150,36 @@ impl Decoder<'_> {
     }
 
     fn amd_on_operands(&self, name: &str, inst: &Inst) -> Step<Option<Action>> {
-        let (Ok(kind), Ok(result)) = (self.kind_of(&inst.operands[0]), self.interpreter.kind(&inst.ty)) else {
+        let (Ok(kind), Ok(result)) =
+            (self.kind_of(&inst.operands[0]), self.interpreter.kind(&inst.ty))
+        else {
             return Ok(None);
         };
-        if let Some(exchange) = cross_lane(name, kind).filter(|_| !inst.ty.is_vector() && kind.bits() <= 64) {
-            return Ok(Some(Action::Exchange { exchange, members: None, result_bits: result.bits() }));
+        if let Some(exchange) =
+            cross_lane(name, kind).filter(|_| !inst.ty.is_vector() && kind.bits() <= 64)
+        {
+            return Ok(Some(Action::Exchange {
+                exchange,
+                members: None,
+                result_bits: result.bits(),
+            }));
         }
-        let ty = format!("{}{}", if matches!(kind, Kind::Float(_)) { 'f' } else { 'i' }, kind.bits());
-        let flushes = self.rules(inst, self.function.type_of(&inst.operands[0])).is_ok_and(|rules| rules.flushes);
+        let ty =
+            format!("{}{}", if matches!(kind, Kind::Float(_)) { 'f' } else { 'i' }, kind.bits());
+        let flushes = self
+            .rules(inst, self.function.type_of(&inst.operands[0]))
+            .is_ok_and(|rules| rules.flushes);
         match (name, kind) {
-            ("class", Kind::Float(format)) => {
-                self.as_instruction(inst, move |[a, b, ..]| (u64::from(format.class(a)) & b != 0).into())
-            }
-            ("bitop3", _) => {
-                self.as_instruction(inst, |[a, b, c, table]| crate::sim::bits::truth_table(table, a, b, c))
-            }
-            _ => match mnemonic(name, &ty).filter(|_| result.bits() <= kind.bits().max(32)).and_then(|name| gcn::lane_function(&name, flushes)) {
+            ("class", Kind::Float(format)) => self.as_instruction(inst, move |[a, b, ..]| {
+                (u64::from(format.class(a)) & b != 0).into()
+            }),
+            ("bitop3", _) => self.as_instruction(inst, |[a, b, c, table]| {
+                crate::sim::bits::truth_table(table, a, b, c)
+            }),
+            _ => match mnemonic(name, &ty)
+                .filter(|_| result.bits() <= kind.bits().max(32))
+                .and_then(|name| gcn::lane_function(&name, flushes))
+            {
                 Some(compute) => self.as_instruction(inst, move |[a, b, c, _]| compute([a, b, c])),
                 None => Ok(None),
             },
@@ -153,7 +194,9 @@ fn accumulate(sum: i128, addend: u64, is_signed: bool, clamp: bool) -> u64 {
 
 fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
     Some(match (name, kind) {
-        ("readfirstlane", _) => exchange(|_, present, x| of_lane(present.trailing_zeros() as usize, 0, present, x)),
+        ("readfirstlane", _) => {
+            exchange(|_, present, x| of_lane(present.trailing_zeros() as usize, 0, present, x))
+        }
         ("readlane", _) => exchange(|_, present, x| {
             let first = x[present.trailing_zeros() as usize][1];
             let is_uniform = ones(present).all(|lane| x[lane][1] == first);
@@ -172,7 +215,9 @@ fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
             let names = ["eq", "ne", "gt", "ge", "lt", "le", "gt", "ge", "lt", "le"];
             let holds = Relation::named(names.get(predicate)?)?;
             let operand = |lane: usize, side: usize| number(x[lane][side], bits, predicate >= 6);
-            ballot(present, |lane| holds.intersects(Relation::of(operand(lane, 0), operand(lane, 1))))
+            ballot(present, |lane| {
+                holds.intersects(Relation::of(operand(lane, 0), operand(lane, 1)))
+            })
         }),
         _ => return None,
     })

@@ -61,13 +61,23 @@ pub(super) enum Action {
     Whole(Whole),
     Query(Query),
     /// Makes the result poison unless it points into the same object as the operand.
-    KeepInBounds { address_space: u32 },
-    Allocate { element_size: u64, address_space: u32 },
+    KeepInBounds {
+        address_space: u32,
+    },
+    Allocate {
+        element_size: u64,
+        address_space: u32,
+    },
     Load(Shape, Pointer),
     /// Pointer, value.
     Store(Shape, Pointer),
     /// Pointer, operand, and the expected value of a compare-and-exchange.
-    Atomic { operation: Atomic, shape: Shape, pointer: Pointer, is_used: bool },
+    Atomic {
+        operation: Atomic,
+        shape: Shape,
+        pointer: Pointer,
+        is_used: bool,
+    },
     /// Destination, source, length.
     Copy([Pointer; 2]),
     /// Destination, byte, length.
@@ -76,10 +86,17 @@ pub(super) enum Action {
     Call,
     Return,
     /// Takes the edge of the case that equals the operand, or else the first.
-    Branch { cases: Vec<u128>, edges: Vec<Edge> },
+    Branch {
+        cases: Vec<u128>,
+        edges: Vec<Edge>,
+    },
     Barrier(Option<Flag>),
     /// `members` is the operand that names the lanes to wait for, where there is one.
-    Exchange { exchange: Exchange, members: Option<usize>, result_bits: u32 },
+    Exchange {
+        exchange: Exchange,
+        members: Option<usize>,
+        result_bits: u32,
+    },
     Stop(Stop),
 }
 

@@ -49,7 +49,8 @@ pub(super) fn decode(interpreter: &Interpreter, function: &Function) -> Step<Cod
         ambient: ambient.map(|(_, flags)| flags).collect(),
         span: function.name_span,
     };
-    for used in function.inst_ids().flat_map(|id| &function[id].operands).filter_map(Value::as_inst) {
+    for used in function.inst_ids().flat_map(|id| &function[id].operands).filter_map(Value::as_inst)
+    {
         decoder.is_used[used.index()] = true;
     }
     decoder.parameters()?;
@@ -100,7 +101,9 @@ impl Decoder<'_> {
     pub fn allocate(&mut self, scalars: Vec<Scalar>) -> Step<Slots> {
         let slots = Slots { start: self.code.frame.len(), count: scalars.len() };
         if slots.range().end > MAX_FRAME_SIZE {
-            return Err(Stop::not_modelled(format_args!("a frame of over {MAX_FRAME_SIZE} values")));
+            return Err(Stop::not_modelled(format_args!(
+                "a frame of over {MAX_FRAME_SIZE} values"
+            )));
         }
         self.code.frame.extend(scalars);
         Ok(slots)
@@ -179,7 +182,12 @@ impl Decoder<'_> {
                     self.emit(Action::Call, inputs, output);
                 }
             }
-            return self.restrict(output, &inst.ty, &call.result_attributes, inst.metadata.get("range"));
+            return self.restrict(
+                output,
+                &inst.ty,
+                &call.result_attributes,
+                inst.metadata.get("range"),
+            );
         }
         let mut inputs = self.all_slots(&inst.operands)?;
         let layout = &interpreter.module.layout;
@@ -194,7 +202,12 @@ impl Decoder<'_> {
             },
             (Op::Load(_), Some(pointer)) => {
                 self.emit(Action::Load(accessed()?, pointer), inputs, output);
-                return self.restrict(output, &inst.ty, &Attributes::default(), inst.metadata.get("range"));
+                return self.restrict(
+                    output,
+                    &inst.ty,
+                    &Attributes::default(),
+                    inst.metadata.get("range"),
+                );
             }
             (Op::Store(_), Some(pointer)) => {
                 inputs.reverse();
@@ -206,7 +219,12 @@ impl Decoder<'_> {
             }
             (Op::CmpXchg { .. }, Some(pointer)) => {
                 inputs.swap(1, 2);
-                Action::Atomic { operation: Atomic::CompareExchange, shape: accessed()?, pointer, is_used }
+                Action::Atomic {
+                    operation: Atomic::CompareExchange,
+                    shape: accessed()?,
+                    pointer,
+                    is_used,
+                }
             }
             (Op::Ret, _) => {
                 if let Some(&value) = inputs.first() {
@@ -233,7 +251,8 @@ impl Decoder<'_> {
     }
 
     fn element_pointer(&mut self, inst: &Inst, inputs: Vec<Slots>, output: Slots) -> Step {
-        let types: Vec<_> = inst.operands.iter().map(|value| self.function.type_of(value)).collect();
+        let types: Vec<_> =
+            inst.operands.iter().map(|value| self.function.type_of(value)).collect();
         let constants: Vec<_> = inst.operands.iter().map(Value::as_constant).collect();
         let action = self.interpreter.element_pointer(&inst.op, inst.flags, &types, &constants)?;
         let base = inputs[0];
@@ -267,7 +286,11 @@ impl Decoder<'_> {
             AtomicOp::FSub => {
                 let rules = self.rules(inst, &inst.ty)?;
                 let negated = self.allocate(vec![Scalar::POISON; operand.count])?;
-                self.emit(Action::Lanewise(lanewise(move |x| rules.negate(x))), vec![*operand], negated);
+                self.emit(
+                    Action::Lanewise(lanewise(move |x| rules.negate(x))),
+                    vec![*operand],
+                    negated,
+                );
                 *operand = negated;
                 Atomic::FloatAdd(rules.format)
             }
@@ -343,12 +366,16 @@ impl Decoder<'_> {
         let signs = [1.0, if op == BinaryOp::FSub { -1.0 } else { 1.0 }];
         let mut fusions = Vec::new();
         for side in 0..2 {
-            let (mut sign, mut product) = (signs[side], self.function.definition(&inst.operands[side]));
-            while let Some(between @ Inst { op: Op::FNeg | Op::Cast(CastOp::FpExt), .. }) = product {
+            let (mut sign, mut product) =
+                (signs[side], self.function.definition(&inst.operands[side]));
+            while let Some(between @ Inst { op: Op::FNeg | Op::Cast(CastOp::FpExt), .. }) = product
+            {
                 sign = if between.op == Op::FNeg { -sign } else { sign };
                 product = self.function.definition(&between.operands[0]);
             }
-            let Some(product @ Inst { op: Op::Binary(BinaryOp::FMul), .. }) = product else { continue };
+            let Some(product @ Inst { op: Op::Binary(BinaryOp::FMul), .. }) = product else {
+                continue;
+            };
             let factors = self.rules(product, &product.ty)?;
             if (factors.flags & rules.flags).contains(Flags::CONTRACT) {
                 fusions.push((factors, inputs.len(), 1 - side, [sign, signs[1 - side]]));
@@ -357,16 +384,27 @@ impl Decoder<'_> {
         }
         Ok(lanewise(move |x| {
             fusions.iter().fold(rules.binary(op, &x[..2]), |sum, &(factors, at, addend, signs)| {
-                either(rules.format, sum, factors.fused(rules, &[x[at], x[at + 1], x[addend]], signs))
+                either(
+                    rules.format,
+                    sum,
+                    factors.fused(rules, &[x[at], x[at + 1], x[addend]], signs),
+                )
             })
         }))
     }
 
     /// Makes a value poison where it breaks what `range`, `!range` or `nofpclass` promise.
-    fn restrict(&mut self, slots: Slots, ty: &Type, attributes: &Attributes, range: Option<&Metadata>) -> Step {
+    fn restrict(
+        &mut self,
+        slots: Slots,
+        ty: &Type,
+        attributes: &Attributes,
+        range: Option<&Metadata>,
+    ) -> Step {
         let bound = |metadata: &Metadata| metadata.as_constant()?.as_u128();
         let pairs = range.map_or(&[][..], Metadata::operands).chunks_exact(2);
-        let mut ranges: Vec<_> = pairs.filter_map(|pair| bound(&pair[0]).zip(bound(&pair[1]))).collect();
+        let mut ranges: Vec<_> =
+            pairs.filter_map(|pair| bound(&pair[0]).zip(bound(&pair[1]))).collect();
         ranges.extend(attributes.range());
         let excluded = attributes.text("nofpclass").map_or(0, float_classes);
         if ranges.is_empty() && excluded == 0 {
@@ -385,9 +423,12 @@ impl Decoder<'_> {
 
 /// The mask, as [`Format::class`] has it, of the words in `nofpclass(…)`.
 fn float_classes(text: &str) -> u32 {
-    let singles = ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
+    let singles =
+        ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
     let class = |word: &str| -> u32 {
-        let members = (0..).zip(singles).filter(|(_, name)| word == "all" || word == *name || word == &name[1..]);
+        let members = (0..)
+            .zip(singles)
+            .filter(|(_, name)| word == "all" || word == *name || word == &name[1..]);
         word.parse().unwrap_or_else(|_| members.map(|(bit, _)| 1 << bit).sum())
     };
     text.split_whitespace().map(class).fold(0, |all, class| all | class)

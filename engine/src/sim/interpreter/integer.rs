@@ -44,12 +44,18 @@ pub(super) fn binary(op: BinaryOp, flags: Flags, bits: u32) -> Lanewise {
             }
             UDiv | URem | SDiv | SRem => {
                 let (quotient, remainder) = divide(inputs, bits, matches!(op, SDiv | SRem))?;
-                (if matches!(op, UDiv | SDiv) { quotient } else { remainder }, exact && remainder != 0)
+                (
+                    if matches!(op, UDiv | SDiv) { quotient } else { remainder },
+                    exact && remainder != 0,
+                )
             }
             Shl | LShr | AShr if b >= bits.into() => (0, true),
             Shl => {
                 let result = a << b & mask(bits);
-                (result, nuw && result >> b != a || nsw && signed(result, bits) >> b != signed(a, bits))
+                (
+                    result,
+                    nuw && result >> b != a || nsw && signed(result, bits) >> b != signed(a, bits),
+                )
             }
             LShr => (a >> b, exact && a & mask(b as u32) != 0),
             AShr => ((signed(a, bits) >> b) as u128, exact && a & mask(b as u32) != 0),
@@ -60,7 +66,11 @@ pub(super) fn binary(op: BinaryOp, flags: Flags, bits: u32) -> Lanewise {
         let result = if is_poison { None } else { Some(result & mask(bits)) };
         let moves_address = matches!(op, Add) || matches!(op, Sub) && inputs[1].is_exact();
         let scalar = Scalar::derived(result, inputs);
-        Ok(if moves_address && !scalar.is_exact() { Scalar::displaced(result, inputs) } else { scalar })
+        Ok(if moves_address && !scalar.is_exact() {
+            Scalar::displaced(result, inputs)
+        } else {
+            scalar
+        })
     })
 }
 
@@ -82,12 +92,16 @@ fn divide(inputs: &[Scalar], bits: u32, is_signed: bool) -> Step<(u128, u128)> {
 pub(super) fn compare(predicate: IntPredicate, flags: Flags, bits: u32) -> Lanewise {
     let keyword = predicate.keyword();
     let is_signed = keyword.starts_with('s');
-    let holds = Relation::named(keyword.trim_start_matches(['u', 's'])).unwrap_or(Relation::empty());
+    let holds =
+        Relation::named(keyword.trim_start_matches(['u', 's'])).unwrap_or(Relation::empty());
     let same_sign = flags.contains(Flags::SAMESIGN);
     lanewise(move |inputs| {
         let (a, b) = (inputs[0].bits, inputs[1].bits);
-        let relation =
-            if is_signed { Relation::of(signed(a, bits), signed(b, bits)) } else { Relation::of(a, b) };
+        let relation = if is_signed {
+            Relation::of(signed(a, bits), signed(b, bits))
+        } else {
+            Relation::of(a, b)
+        };
         let result = holds.intersects(relation).into();
         if inputs.iter().all(|input| input.slack == Slack::Placed) {
             return Scalar::exact(result);
@@ -106,7 +120,11 @@ pub(super) fn resize(from: u32, to: u32, is_signed: bool, flags: Flags) -> Lanew
             || flags.contains(Flags::NNEG) && signed(value, from) < 0;
         let is_lossless = result == value && to >= 32;
         let result = (!is_poison).then_some(result);
-        if is_lossless { Scalar::displaced(result, inputs) } else { Scalar::derived(result, inputs) }
+        if is_lossless {
+            Scalar::displaced(result, inputs)
+        } else {
+            Scalar::derived(result, inputs)
+        }
     })
 }
 
@@ -150,7 +168,9 @@ pub(super) fn intrinsic(name: &str, bits: u32, result_bits: u32) -> Option<Lanew
         "ctlz" => |[a, poison, _], n| {
             (poison == 0 || a != 0).then(|| (a.leading_zeros() + n - 128).into())
         },
-        "cttz" => |[a, poison, _], n| (poison == 0 || a != 0).then(|| a.trailing_zeros().min(n).into()),
+        "cttz" => {
+            |[a, poison, _], n| (poison == 0 || a != 0).then(|| a.trailing_zeros().min(n).into())
+        }
         "bswap" => |[a, ..], n| Some(a.swap_bytes() >> (128 - n)),
         "bitreverse" => |[a, ..], n| Some(a.reverse_bits() >> (128 - n)),
         "fshl" => |[a, b, c], n| funnel_left(a, b, (c % u128::from(n)) as u32, n),

@@ -10,8 +10,15 @@ use crate::sim::launch::Kind;
 use crate::sim::ptx::Sources;
 use crate::sim::stop::{Step, Stop};
 
-const WITHOUT_EFFECT: &[&str] =
-    &["dbg.", "lifetime.", "invariant.", "experimental.noalias.", "donothing", "sideeffect", "prefetch"];
+const WITHOUT_EFFECT: &[&str] = &[
+    "dbg.",
+    "lifetime.",
+    "invariant.",
+    "experimental.noalias.",
+    "donothing",
+    "sideeffect",
+    "prefetch",
+];
 
 /// `name` without the suffixes that spell its overloaded types.
 pub(super) fn base_name(mut name: &str) -> &str {
@@ -37,7 +44,13 @@ fn arity(name: &str) -> usize {
 
 impl Decoder<'_> {
     /// `full_name` is without `llvm.`.
-    pub fn intrinsic(&mut self, full_name: &str, inst: &Inst, output: Slots, is_used: bool) -> Step {
+    pub fn intrinsic(
+        &mut self,
+        full_name: &str,
+        inst: &Inst,
+        output: Slots,
+        is_used: bool,
+    ) -> Step {
         if WITHOUT_EFFECT.iter().any(|prefix| full_name.starts_with(prefix)) {
             return Ok(());
         }
@@ -61,7 +74,8 @@ impl Decoder<'_> {
             (_, "with.overflow") => return self.with_overflow(name, inst, inputs, output),
             ("frexp", _) => {
                 let rules = self.rules(inst, self.function.type_of(&inst.operands[0]))?;
-                let bits = self.interpreter.kind(inst.ty.member(1).ok_or_else(not_modelled)?)?.bits();
+                let bits =
+                    self.interpreter.kind(inst.ty.member(1).ok_or_else(not_modelled)?)?.bits();
                 let part = |index: usize| lanewise(move |x| rules.frexp(x[0], bits)[index]);
                 self.emit_pair([part(0), part(1)], inputs, output);
                 return Ok(());
@@ -79,12 +93,21 @@ impl Decoder<'_> {
         }
     }
 
-    fn with_overflow(&mut self, name: &str, inst: &Inst, inputs: Vec<Slots>, output: Slots) -> Step {
+    fn with_overflow(
+        &mut self,
+        name: &str,
+        inst: &Inst,
+        inputs: Vec<Slots>,
+        output: Slots,
+    ) -> Step {
         let op = name.get(1..4).and_then(BinaryOp::from_keyword);
         let op = op.ok_or_else(|| Stop::not_modelled(format_args!("`llvm.{name}`")))?;
         let (bits, is_signed) = (self.kind_of(&inst.operands[0])?.bits(), name.starts_with('s'));
         let overflow = lanewise(move |x| {
-            Scalar::derived(Some(integer::overflows(op, x[0].bits, x[1].bits, bits, is_signed).into()), x)
+            Scalar::derived(
+                Some(integer::overflows(op, x[0].bits, x[1].bits, bits, is_signed).into()),
+                x,
+            )
         });
         self.emit_pair([integer::binary(op, Flags::empty(), bits), overflow], inputs, output);
         Ok(())
@@ -97,7 +120,9 @@ impl Decoder<'_> {
             self.pointer(&args[index], align.unwrap_or(1))
         };
         Ok(Some(match name {
-            "memcpy" | "memmove" | "memcpy.inline" if args.len() > 2 => Action::Copy([pointer(0), pointer(1)]),
+            "memcpy" | "memmove" | "memcpy.inline" if args.len() > 2 => {
+                Action::Copy([pointer(0), pointer(1)])
+            }
             "memset" | "memset.inline" if args.len() > 2 => Action::Set(pointer(0)),
             "expect" | "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" => {
                 Action::Lanewise(lanewise(|x| x[0]))
@@ -120,7 +145,8 @@ impl Decoder<'_> {
 
     fn elementwise(&self, name: &str, inst: &Inst) -> Step<Option<Lanewise>> {
         let ty = self.function.type_of(&inst.operands[0]);
-        let (Ok(kind), Ok(result)) = (self.interpreter.kind(ty), self.interpreter.kind(&inst.ty)) else {
+        let (Ok(kind), Ok(result)) = (self.interpreter.kind(ty), self.interpreter.kind(&inst.ty))
+        else {
             return Ok(None);
         };
         if !ty.is_float() {
@@ -142,7 +168,9 @@ impl Decoder<'_> {
                 Some(lanewise(move |x| rules.binary(op, x)))
             }
             (Some(op), _) => Some(integer::binary(op, Flags::empty(), bits)),
-            (_, "fmin" | "fmax") => self.rules(inst, &inst.ty)?.intrinsic(&format!("{}num", &step[1..]), bits),
+            (_, "fmin" | "fmax") => {
+                self.rules(inst, &inst.ty)?.intrinsic(&format!("{}num", &step[1..]), bits)
+            }
             (_, "fminimum" | "fmaximum") => self.rules(inst, &inst.ty)?.intrinsic(&step[1..], bits),
             _ => integer::intrinsic(step, bits, bits),
         };
@@ -175,7 +203,10 @@ impl Decoder<'_> {
                 }
                 let result = u128::from(compute(registers.map(|register| register.bits as u64)));
                 let result = Scalar::derived(Some(result & mask(bits)), &registers);
-                regroup(&[result], bits, kind.bits()).into_iter().map(|lane| lane.with_any_nan(kind)).collect()
+                regroup(&[result], bits, kind.bits())
+                    .into_iter()
+                    .map(|lane| lane.with_any_nan(kind))
+                    .collect()
             }))
         }))
     }

@@ -69,34 +69,43 @@ pub(super) struct Execution {
 impl Interpreter {
     pub fn new(module: Module, family: Family) -> Self {
         let functions = (0..).zip(&module.functions);
-        let addresses = functions.map(|(i, f)| (f.name.clone(), Scalar::placed(CODE_START + i))).collect();
+        let addresses =
+            functions.map(|(i, f)| (f.name.clone(), Scalar::placed(CODE_START + i))).collect();
         let code = module.functions.iter().map(|_| OnceLock::new()).collect();
         let generic_bits = module.layout.pointer_bits(0);
-        let mut interpreter = Self { module, family, generic_bits, addresses, variables: Vec::new(), code };
+        let mut interpreter =
+            Self { module, family, generic_bits, addresses, variables: Vec::new(), code };
         interpreter.place_variables();
         interpreter
     }
 
     fn place_variables(&mut self) {
         let (mut next, mut placed) = (VARIABLES_START, Vec::new());
-        for global in self.module.globals.iter().filter(|global| !global.name.starts_with("llvm.")) {
+        for global in self.module.globals.iter().filter(|global| !global.name.starts_with("llvm."))
+        {
             let space = match self.space(global.address_space) {
                 Ok(None | Some(Space::Global)) => Space::Global,
                 Ok(Some(Space::Shared)) => Space::Shared,
                 _ => continue,
             };
             let size = Some(self.module.layout.alloc_size(&global.ty)).filter(|&size| size > 0);
-            let (start, size) = (Address::new(space, next[space as usize]), size.unwrap_or(UNSIZED_BYTES));
+            let (start, size) =
+                (Address::new(space, next[space as usize]), size.unwrap_or(UNSIZED_BYTES));
             if size >= VARIABLES_END.saturating_sub(start.offset) {
                 continue;
             }
-            next[space as usize] = (start.offset + size + VARIABLE_GAP).next_multiple_of(VARIABLE_GAP);
+            next[space as usize] =
+                (start.offset + size + VARIABLE_GAP).next_multiple_of(VARIABLE_GAP);
             // The assembly has the variable at the same address only if it has it by the same name.
             let is_shared = space == Space::Global
                 && global.linkage != Linkage::Private
                 && !global.name.starts_with(|c: char| c.is_ascii_digit())
                 && global.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let pointer = if is_shared { Scalar::exact(start.offset.into()) } else { Scalar::placed(start.offset) };
+            let pointer = if is_shared {
+                Scalar::exact(start.offset.into())
+            } else {
+                Scalar::placed(start.offset)
+            };
             self.addresses.insert(global.name.clone(), pointer);
             placed.push((global, start, size, is_shared));
         }
@@ -112,7 +121,9 @@ impl Interpreter {
     }
 
     fn fill_of(&self, global: &Global, start: Address) -> Step<Fill> {
-        let Some(initializer) = global.initializer.as_ref().filter(|_| !global.externally_initialized) else {
+        let Some(initializer) =
+            global.initializer.as_ref().filter(|_| !global.externally_initialized)
+        else {
             let shape = self.shape(&global.ty).ok();
             let kind = shape.and_then(|shape| shape.parts.first().map(|part| part.kind));
             let kind = kind.filter(|kind| matches!(kind, Kind::Float(_))).unwrap_or(Kind::Int(32));
@@ -136,22 +147,27 @@ impl Interpreter {
         {
             return self.address_of(target, alias_depth + 1);
         }
-        self.addresses.get(name).copied().ok_or_else(|| Stop::not_modelled(format_args!("`@{name}`")))
+        self.addresses
+            .get(name)
+            .copied()
+            .ok_or_else(|| Stop::not_modelled(format_args!("`@{name}`")))
     }
 
-    /// A pointer to a stack object. Constant space has no window on the stack, so it gets the generic one.
     fn stack_pointer(&self, object: Address, address_space: u32) -> Scalar {
-        Scalar::placed(self.pointer_to(object, if address_space == 4 { 0 } else { address_space }))
+        Scalar::placed(self.pointer_to(object, address_space))
     }
 
     fn code_at(&self, pointer: Scalar) -> Step<&Code> {
         let index = (pointer.bits as u64).wrapping_sub(CODE_START) as usize;
-        let Some(function) = self.module.functions.get(index).filter(|_| pointer.is_address()) else {
+        let Some(function) = self.module.functions.get(index).filter(|_| pointer.is_address())
+        else {
             return Err(Stop::undefined("calls something that is not a function"));
         };
         let code = self.code[index].get_or_init(|| match &function.error {
             None if !function.is_declaration() => decode::decode(self, function),
-            _ => Err(Stop::not_modelled(format_args!("the external function `@{}`", function.name))),
+            _ => {
+                Err(Stop::not_modelled(format_args!("the external function `@{}`", function.name)))
+            }
         });
         code.as_ref().map_err(Stop::clone)
     }
@@ -159,11 +175,19 @@ impl Interpreter {
     /// The name, definition and shape of each named value of `function`, and its first slot.
     pub fn named_values(&self, function: &str) -> Step<Vec<(&str, Span, &Shape, usize)>> {
         let values = self.code_at(self.address_of(function, 0)?)?.values.iter();
-        Ok(values.map(|value| (value.name.as_str(), value.span, &value.shape, value.slots.start)).collect())
+        Ok(values
+            .map(|value| (value.name.as_str(), value.span, &value.shape, value.slots.start))
+            .collect())
     }
 
     /// `step_limit` is for each thread.
-    pub fn run(&self, signature: &Signature, launch: &Launch, step_limit: u64, log: Option<&mut ValueLog>) -> Step<Execution> {
+    pub fn run(
+        &self,
+        signature: &Signature,
+        launch: &Launch,
+        step_limit: u64,
+        log: Option<&mut ValueLog>,
+    ) -> Step<Execution> {
         let code = self.code_at(self.address_of(&signature.name, 0)?)?;
         let mut regions = launch.regions.clone();
         if self.family == Family::Gcn {
@@ -176,21 +200,35 @@ impl Interpreter {
                 Region::unobserved("", start, bytes.len() as u64, Fill::Bytes(bytes.into()))
             }));
         }
-        let mut world = World { interpreter: self, launch, memory: Tracked::new(regions), epoch: 0, step_limit, log };
+        let mut world = World {
+            interpreter: self,
+            launch,
+            memory: Tracked::new(regions),
+            epoch: 0,
+            step_limit,
+            log,
+        };
         let (mut returned, mut steps) = (Vec::new(), 0);
         for block in 0..launch.block_count() {
-            let threads = launch.threads(block).map(|id| Thread::start(&mut world, id, code, signature));
+            let threads =
+                launch.threads(block).map(|id| Thread::start(&mut world, id, code, signature));
             let mut threads = threads.collect::<Step<Vec<_>>>()?;
             schedule::run_block(&mut world, &mut threads, !signature.is_kernel())?;
             steps += threads.iter().map(|thread| thread.steps).sum::<u64>();
-            returned.extend(threads.into_iter().filter(|_| !signature.is_kernel()).filter_map(|thread| match thread.state {
-                State::Returned(scalars) => {
-                    let kinds = signature.result.shape.scalars();
-                    Some(Ok(scalars.iter().zip(kinds).map(|(scalar, (kind, _))| scalar.with_any_nan(kind)).collect()))
-                }
-                State::Stopped(stop) => Some(Err(stop)),
-                State::Running | State::Waiting(_) => None,
-            }));
+            returned.extend(threads.into_iter().filter(|_| !signature.is_kernel()).filter_map(
+                |thread| match thread.state {
+                    State::Returned(scalars) => {
+                        let kinds = signature.result.shape.scalars();
+                        Some(Ok(scalars
+                            .iter()
+                            .zip(kinds)
+                            .map(|(scalar, (kind, _))| scalar.with_any_nan(kind))
+                            .collect()))
+                    }
+                    State::Stopped(stop) => Some(Err(stop)),
+                    State::Running | State::Waiting(_) => None,
+                },
+            ));
         }
         Ok(Execution { memory: world.memory, returned, steps })
     }

@@ -38,7 +38,11 @@ fn conversion(name: &str) -> Option<String> {
     let (to, modifiers) = rest.split_once('.')?;
     let [from, to] = [from, to].map(|word| abbreviated_type(word).unwrap_or(word));
     let is_to_integer = to.starts_with(['s', 'u']);
-    let modifiers = if is_to_integer { format!("{}i{}", modifiers.get(..2)?, modifiers.get(2..)?) } else { modifiers.to_owned() };
+    let modifiers = if is_to_integer {
+        format!("{}i{}", modifiers.get(..2)?, modifiers.get(2..)?)
+    } else {
+        modifiers.to_owned()
+    };
     Some(format!("cvt.{modifiers}.{to}.{from}"))
 }
 
@@ -50,8 +54,8 @@ fn opcode_for(name: &str, result: &str) -> Option<String> {
     let modifiers: String = modifiers.map(|word| format!(".{word}")).collect();
     let integer = rest.rsplit('.').next().and_then(abbreviated_type);
     Some(match head {
-        "add" | "sub" | "mul" | "div" | "fma" | "rcp" | "sqrt" | "rsqrt" | "ex2" | "lg2" | "sin"
-        | "cos" | "tanh" | "neg" | "abs" => format!("{head}{modifiers}.{result}"),
+        "add" | "sub" | "mul" | "div" | "fma" | "rcp" | "sqrt" | "rsqrt" | "ex2" | "lg2"
+        | "sin" | "cos" | "tanh" | "neg" | "abs" => format!("{head}{modifiers}.{result}"),
         "fmin" | "fmax" | "fabs" => format!("{}{modifiers}.{result}", &head[1..]),
         "floor" => format!("cvt.rmi{modifiers}.{result}.{result}"),
         "ceil" => format!("cvt.rpi{modifiers}.{result}.{result}"),
@@ -82,20 +86,33 @@ impl Decoder<'_> {
     }
 
     /// `full_name` is without `llvm.nvvm.`.
-    pub fn nvvm(&mut self, full_name: &str, inst: &Inst, inputs: &mut Vec<Slots>, is_used: bool) -> Step<Option<Action>> {
+    pub fn nvvm(
+        &mut self,
+        full_name: &str,
+        inst: &Inst,
+        inputs: &mut Vec<Slots>,
+        is_used: bool,
+    ) -> Step<Option<Action>> {
         let name = base_name(full_name);
         let (head, rest) = name.split_once('.').unwrap_or((name, ""));
         let args = inst.args();
         Ok(match head {
             "read" => {
                 let register = rest.trim_start_matches("ptx.sreg.");
-                let register = register.replace("lanemask.", "lanemask_").replace("cluster.", "cluster_");
+                let register =
+                    register.replace("lanemask.", "lanemask_").replace("cluster.", "cluster_");
                 SpecialRegister::named(&register).map(|register| {
-                    Action::Query(Box::new(move |launch, thread| Scalar::exact(register.read(launch, thread).into())))
+                    Action::Query(Box::new(move |launch, thread| {
+                        Scalar::exact(register.read(launch, thread).into())
+                    }))
                 })
             }
-            "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" => Some(nothing()),
-            "shfl" | "vote" | "match" | "redux" | "elect" | "activemask" => self.collective(name, inst, inputs)?,
+            "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" => {
+                Some(nothing())
+            }
+            "shfl" | "vote" | "match" | "redux" | "elect" | "activemask" => {
+                self.collective(name, inst, inputs)?
+            }
             "bar" if rest == "warp.sync" => self.collective(name, inst, inputs)?,
             "barrier0" | "bar" | "barrier" => barrier(name),
             _ if args.is_empty() => None,
@@ -105,12 +122,17 @@ impl Decoder<'_> {
             }
             "atomic" => self.scoped_atomic(rest, inst, inputs, is_used)?,
             "isspacep" => {
-                let space = Opcode::parse(name).and_then(|opcode| opcode.space).filter(|_| !rest.contains('.'));
+                let space = Opcode::parse(name)
+                    .and_then(|opcode| opcode.space)
+                    .filter(|_| !rest.contains('.'));
                 let bits = self.interpreter.generic_bits;
                 space.map(|space| {
                     Action::Lanewise(lanewise(move |x| {
                         let result = Address::of_generic(x[0].bits as u64, bits).space == space;
-                        Scalar::derived(Some(result.into()), if x[0].is_address() { &[] } else { x })
+                        Scalar::derived(
+                            Some(result.into()),
+                            if x[0].is_address() { &[] } else { x },
+                        )
                     }))
                 })
             }
@@ -126,11 +148,16 @@ impl Decoder<'_> {
     }
 
     fn arithmetic(&self, name: &str, inst: &Inst) -> Step<Option<Action>> {
-        let name = if name.starts_with("ex2") || name.starts_with("lg2") { base_name(name) } else { name };
-        let Some(mut opcode) = opcode_for(name, &self.ptx_type(&inst.ty)?).and_then(|text| Opcode::parse(&text)) else {
+        let name =
+            if name.starts_with("ex2") || name.starts_with("lg2") { base_name(name) } else { name };
+        let Some(mut opcode) =
+            opcode_for(name, &self.ptx_type(&inst.ty)?).and_then(|text| Opcode::parse(&text))
+        else {
             return Ok(None);
         };
-        if name.starts_with("idp2a") && inst.args().get(2).and_then(|is_high| is_high.as_u64()) == Some(1) {
+        if name.starts_with("idp2a")
+            && inst.args().get(2).and_then(|is_high| is_high.as_u64()) == Some(1)
+        {
             opcode.flags |= Flag::HI;
         }
         let order = match name.get(..5) {
@@ -138,14 +165,20 @@ impl Decoder<'_> {
             Some("fshl." | "fshr.") => [1, 0, 2, 3],
             _ => [0, 1, 2, 3],
         };
-        let Some(computation) = Computation::new(&opcode, inst.args().len()) else { return Ok(None) };
-        self.as_instruction(inst, move |sources| computation.evaluate(order.map(|index| sources[index])))
+        let Some(computation) = Computation::new(&opcode, inst.args().len()) else {
+            return Ok(None);
+        };
+        self.as_instruction(inst, move |sources| {
+            computation.evaluate(order.map(|index| sources[index]))
+        })
     }
 
     fn collective(&self, name: &str, inst: &Inst, inputs: &mut [Slots]) -> Step<Option<Action>> {
-        let result = if inst.ty.is_aggregate() { inst.ty.member(0).unwrap_or(&Type::I32) } else { &inst.ty };
+        let result =
+            if inst.ty.is_aggregate() { inst.ty.member(0).unwrap_or(&Type::I32) } else { &inst.ty };
         let result_bits = result.scalar_bits().unwrap_or(32);
-        let operand_bits = inst.args().last().and_then(|arg| self.function.type_of(arg).scalar_bits());
+        let operand_bits =
+            inst.args().last().and_then(|arg| self.function.type_of(arg).scalar_bits());
         let text = match name.strip_prefix("redux.sync.") {
             Some(operation @ ("umin" | "umax")) => format!("redux.sync.{}.u32", &operation[1..]),
             Some(_) => format!("{name}.s32"),
@@ -168,7 +201,13 @@ impl Decoder<'_> {
         }))
     }
 
-    fn scoped_atomic(&self, name: &str, inst: &Inst, inputs: &mut [Slots], is_used: bool) -> Step<Option<Action>> {
+    fn scoped_atomic(
+        &self,
+        name: &str,
+        inst: &Inst,
+        inputs: &mut [Slots],
+        is_used: bool,
+    ) -> Step<Option<Action>> {
         let operation = name.trim_start_matches("load.").split('.').next().unwrap_or_default();
         let opcode = Opcode::parse(&format!("atom.{operation}.{}", self.ptx_type(&inst.ty)?));
         let Some(operation) = opcode.and_then(|opcode| opcode.atomic()) else { return Ok(None) };
@@ -187,9 +226,12 @@ impl Decoder<'_> {
         if inst.ty.is_void() && (text.is_empty() || text.starts_with(';') && !text.contains('\n')) {
             return Ok(());
         }
-        let not_modelled = || Stop::not_modelled("inline assembly other than one arithmetic instruction");
-        let (computation, order) = single_instruction(text, inst.args().len()).ok_or_else(not_modelled)?;
-        let action = self.as_instruction(inst, move |sources| computation.evaluate(order.map(|i| sources[i])))?;
+        let not_modelled =
+            || Stop::not_modelled("inline assembly other than one arithmetic instruction");
+        let (computation, order) =
+            single_instruction(text, inst.args().len()).ok_or_else(not_modelled)?;
+        let action = self
+            .as_instruction(inst, move |sources| computation.evaluate(order.map(|i| sources[i])))?;
         let inputs = self.all_slots(inst.args())?;
         self.emit(action.ok_or_else(not_modelled)?, inputs, output);
         Ok(())
@@ -206,16 +248,20 @@ fn single_instruction(text: &str, argument_count: usize) -> Option<(Computation,
     for (index, number) in sources.iter().enumerate() {
         *order.get_mut(index)? = number.checked_sub(1).filter(|&i| i < argument_count.min(4))?;
     }
-    let opcode = Opcode::parse(opcode).filter(|opcode| !opcode.has(Flag::CC) && !opcode.name.ends_with('c'))?;
+    let opcode = Opcode::parse(opcode)
+        .filter(|opcode| !opcode.has(Flag::CC) && !opcode.name.ends_with('c'))?;
     Some((Computation::new(&opcode, sources.len())?, order))
 }
 
 /// The barriers at which the whole block meets.
 fn barrier(name: &str) -> Option<Action> {
-    if ["count", "cnt", "arrive", "cluster"].iter().any(|partial| name.contains(partial)) || name == "barrier" {
+    if ["count", "cnt", "arrive", "cluster"].iter().any(|partial| name.contains(partial))
+        || name == "barrier"
+    {
         return None;
     }
     let reductions = [("and", Flag::AND), ("or", Flag::OR), ("popc", Flag::POPC)];
-    let reduction = reductions.into_iter().find(|(word, _)| name.split('.').any(|part| part == *word));
+    let reduction =
+        reductions.into_iter().find(|(word, _)| name.split('.').any(|part| part == *word));
     Some(Action::Barrier(reduction.map(|(_, flag)| flag)))
 }

@@ -24,7 +24,10 @@ impl Interpreter {
             Type::Float(FloatKind::Float) => Kind::Float(Format::F32),
             Type::Float(FloatKind::Double) => Kind::Float(Format::F64),
             Type::Ptr(address_space) if self.module.layout.pointer_bits(address_space) <= 64 => {
-                Kind::Pointer { address_space, bits: self.module.layout.pointer_bits(address_space) }
+                Kind::Pointer {
+                    address_space,
+                    bits: self.module.layout.pointer_bits(address_space),
+                }
             }
             _ => return Err(Stop::not_modelled(format_args!("the type {ty}"))),
         })
@@ -42,13 +45,21 @@ impl Interpreter {
             let (count, is_vector) = (leaf.lanes().unwrap_or(1), leaf.is_vector());
             Ok(Part { offset, kind: self.kind(&leaf)?, count, is_vector })
         });
-        Ok(Shape { parts: parts.collect::<Step<_>>()?, size: layout.alloc_size(ty), align: layout.align(ty) })
+        Ok(Shape {
+            parts: parts.collect::<Step<_>>()?,
+            size: layout.alloc_size(ty),
+            align: layout.align(ty),
+        })
     }
 
     pub(super) fn constant(&self, constant: &Constant) -> Step<Vec<Scalar>> {
         let all = |scalar| Ok(vec![scalar; self.shape(&constant.ty)?.scalars().count()]);
         let members = |members: &[Constant]| -> Step<Vec<Scalar>> {
-            Ok(members.iter().map(|member| self.constant(member)).collect::<Step<Vec<_>>>()?.concat())
+            Ok(members
+                .iter()
+                .map(|member| self.constant(member))
+                .collect::<Step<Vec<_>>>()?
+                .concat())
         };
         match &constant.kind {
             ConstantKind::Int(_) => all(Scalar::exact(constant.as_u128().unwrap_or(0))),
@@ -57,7 +68,9 @@ impl Interpreter {
             ConstantKind::Undef => all(Scalar::UNDEF),
             ConstantKind::Poison => all(Scalar::POISON),
             ConstantKind::Aggregate(parts) => members(parts),
-            ConstantKind::Bytes(bytes) => Ok(bytes.iter().map(|&b| Scalar::exact(b.into())).collect()),
+            ConstantKind::Bytes(bytes) => {
+                Ok(bytes.iter().map(|&b| Scalar::exact(b.into())).collect())
+            }
             ConstantKind::Global(name) => Ok(vec![self.address_of(name, 0)?]),
             ConstantKind::Expr { op, flags, operands } => {
                 let types: Vec<_> = operands.iter().map(|operand| &operand.ty).collect();
@@ -81,14 +94,24 @@ impl Interpreter {
         }
     }
 
-    pub(super) fn pure_action(&self, op: &Op, flags: Flags, types: &[&Type], result: &Type) -> Step<Action> {
+    pub(super) fn pure_action(
+        &self,
+        op: &Op,
+        flags: Flags,
+        types: &[&Type],
+        result: &Type,
+    ) -> Step<Action> {
         let not_modelled = || Stop::not_modelled(format_args!("`{}`", op.keyword()));
         let first = *types.first().ok_or_else(not_modelled)?;
         let bits = |ty| self.kind(ty).map(Kind::bits);
         let lanes = first.lanes().unwrap_or(1) as usize;
         Ok(match op {
-            Op::Binary(op) if !op.is_float() => Action::Lanewise(integer::binary(*op, flags, bits(first)?)),
-            Op::ICmp(predicate) => Action::Lanewise(integer::compare(*predicate, flags, bits(first)?)),
+            Op::Binary(op) if !op.is_float() => {
+                Action::Lanewise(integer::binary(*op, flags, bits(first)?))
+            }
+            Op::ICmp(predicate) => {
+                Action::Lanewise(integer::compare(*predicate, flags, bits(first)?))
+            }
             Op::Select => Action::Lanewise(lanewise(integer::select)),
             Op::Freeze => Action::Lanewise(lanewise(|x| match x[0].slack {
                 Slack::Poison => Scalar::UNDEF,
@@ -99,9 +122,9 @@ impl Interpreter {
                 Action::Whole(Box::new(move |x| regroup(x, from, to)))
             }
             Op::Cast(CastOp::AddrSpaceCast) => Action::Lanewise(self.space_cast(first, result)?),
-            Op::Cast(op) if !first.is_float() && !result.is_float() => {
-                Action::Lanewise(integer::resize(bits(first)?, bits(result)?, *op == CastOp::SExt, flags))
-            }
+            Op::Cast(op) if !first.is_float() && !result.is_float() => Action::Lanewise(
+                integer::resize(bits(first)?, bits(result)?, *op == CastOp::SExt, flags),
+            ),
             Op::ExtractElement => Action::Whole(Box::new(move |x| {
                 vec![lane_index(x[lanes], lanes).map_or(Scalar::POISON, |index| x[index])]
             })),
@@ -124,7 +147,9 @@ impl Interpreter {
             }
             Op::InsertValue(path) => {
                 let (member, end) = (member_scalars(first, path), scalar_count(first));
-                Action::Whole(Box::new(move |x| [&x[..member.start], &x[end..], &x[member.end..end]].concat()))
+                Action::Whole(Box::new(move |x| {
+                    [&x[..member.start], &x[end..], &x[member.end..end]].concat()
+                }))
             }
             _ => return Err(not_modelled()),
         })
@@ -145,7 +170,8 @@ impl Interpreter {
         let bits = self.kind(types[0])?.bits();
         let (mut ty, mut fields, mut steps) = (source, 0, Vec::new());
         for position in 1..types.len() {
-            let index = constants[position].and_then(Constant::splat_value).and_then(|c| c.as_u64());
+            let index =
+                constants[position].and_then(Constant::splat_value).and_then(|c| c.as_u64());
             let outer = ty;
             if position > 1 {
                 ty = ty.member(index.unwrap_or(0)).unwrap_or(ty);
@@ -185,14 +211,20 @@ impl Interpreter {
 
     pub(super) fn resolve(&self, pointer: u64, address_space: u32) -> Step<Address> {
         Ok(match self.space(address_space)? {
-            Some(space) => Address::new(space, pointer),
-            None => Address::of_generic(pointer, self.generic_bits),
+            // `byref` arguments are in constant memory, but are kept on the stack here.
+            Some(space) if address_space != 4 => Address::new(space, pointer),
+            _ => Address::of_generic(pointer, self.generic_bits),
         })
     }
 
     /// The inverse of [`resolve`](Self::resolve).
     pub(super) fn pointer_to(&self, address: Address, address_space: u32) -> u64 {
-        address.offset + if address_space == 0 { address.space.window(self.generic_bits) } else { 0 }
+        address.offset
+            + if matches!(address_space, 0 | 4) {
+                address.space.window(self.generic_bits)
+            } else {
+                0
+            }
     }
 
     fn space_cast(&self, from: &Type, to: &Type) -> Step<Lanewise> {

@@ -29,7 +29,10 @@ type Samples = SmallVec<[u64; 6]>;
 
 fn between(format: Format, bits: u128, low: i64, high: i64) -> Scalar {
     let [low, high] = [low, high].map(|rank| format.rank(format.at_rank(rank)));
-    Scalar { bits, slack: if low == high { Slack::None } else { Slack::Range { format, low, high } } }
+    Scalar {
+        bits,
+        slack: if low == high { Slack::None } else { Slack::Range { format, low, high } },
+    }
 }
 
 /// The lowest and highest rank of a value that is certainly a number.
@@ -166,9 +169,11 @@ impl Rules {
         if !absolute.is_finite() {
             return unspecified(value);
         }
-        let moved = |rank, by: f64| format.rank(format.nearest(format.value(format.at_rank(rank)) + by));
+        let moved =
+            |rank, by: f64| format.rank(format.nearest(format.value(format.at_rank(rank)) + by));
         let (low, high) = (moved(low, -absolute).min(low), moved(high, absolute).max(high));
-        let widened = between(format, value.bits, low.saturating_sub(ulps), high.saturating_add(ulps));
+        let widened =
+            between(format, value.bits, low.saturating_sub(ulps), high.saturating_add(ulps));
         Rules { flags: Flags::empty(), ..self }.loosen(widened)
     }
 
@@ -202,7 +207,9 @@ impl Rules {
         let size = self.magnitude(result);
         match op {
             _ if size.is_infinite() => unspecified(result),
-            BinaryOp::FAdd | BinaryOp::FSub => self.widen(result, 1, 2.0 * largest * self.epsilon()),
+            BinaryOp::FAdd | BinaryOp::FSub => {
+                self.widen(result, 1, 2.0 * largest * self.epsilon())
+            }
             _ if size < f.value(f.smallest_normal()) => unspecified(result),
             _ => self.widen(result, APPROXIMATION_ULPS, 0.0),
         }
@@ -224,21 +231,34 @@ impl Rules {
         let f = self.format;
         let exact = self.same(inputs, &|[a, b, _]| f.nearest(f.value(a) % f.value(b)));
         let whole = self.quotient(inputs);
-        let whole = self.same(&[whole], &|[q, ..]| f.round_to_integral(f.neg(q), Round::TowardZero));
-        let formula = self.same(&[whole, inputs[1], inputs[0]], &|[a, b, c]| f.fma(a, b, c, NEAREST));
+        let whole =
+            self.same(&[whole], &|[q, ..]| f.round_to_integral(f.neg(q), Round::TowardZero));
+        let formula =
+            self.same(&[whole, inputs[1], inputs[0]], &|[a, b, c]| f.fma(a, b, c, NEAREST));
         if exact == formula && exact.is_exact() { exact } else { unspecified(exact) }
     }
 
     /// `a * b + c` rounded once, where the product follows `self` and the sum follows `sum`.
-    pub fn fused(self, sum: Rules, inputs: &[Scalar], [product_sign, addend_sign]: [f64; 2]) -> Scalar {
+    pub fn fused(
+        self,
+        sum: Rules,
+        inputs: &[Scalar],
+        [product_sign, addend_sign]: [f64; 2],
+    ) -> Scalar {
         let operands = |[a, b, c]: [u64; 3]| {
-            [self.format.value(a) * product_sign, self.format.value(b), sum.format.value(c) * addend_sign]
+            [
+                self.format.value(a) * product_sign,
+                self.format.value(b),
+                sum.format.value(c) * addend_sign,
+            ]
         };
-        let once = self.evaluate_mixed(sum, sum, inputs, &|x| sum.format.fuse(operands(x), NEAREST));
+        let once =
+            self.evaluate_mixed(sum, sum, inputs, &|x| sum.format.fuse(operands(x), NEAREST));
         if sum.format.bits() > 16 {
             return once;
         }
-        let through_single = |x| Format::F32.convert(Format::F32.fuse(operands(x), NEAREST), sum.format, NEAREST);
+        let through_single =
+            |x| Format::F32.convert(Format::F32.fuse(operands(x), NEAREST), sum.format, NEAREST);
         either(sum.format, once, self.evaluate_mixed(sum, sum, inputs, &through_single))
     }
 
@@ -256,7 +276,8 @@ impl Rules {
             (Ok(left), Ok(right)) => (left, right),
             (Err(spoiled), _) | (_, Err(spoiled)) => return Scalar::derived(result, &[spoiled]),
         };
-        let corners = left.iter().flat_map(|&a| right.iter().map(move |&b| self.format.relation(a, b)));
+        let corners =
+            left.iter().flat_map(|&a| right.iter().map(move |&b| self.format.relation(a, b)));
         let mut possible: Relation = corners.collect();
         if possible.contains(Relation::LESS | Relation::GREATER) {
             possible |= Relation::EQUAL;
@@ -266,7 +287,8 @@ impl Rules {
     }
 
     pub fn convert(self, to: Rules, inputs: &[Scalar]) -> Scalar {
-        let result = self.evaluate(to, inputs, &|[a, ..]| self.format.convert(a, to.format, NEAREST));
+        let result =
+            self.evaluate(to, inputs, &|[a, ..]| self.format.convert(a, to.format, NEAREST));
         let may_round_twice = self.has(Flags::AFN) && self.format.bits() == 4 * to.format.bits();
         if may_round_twice { to.widen(result, 1, 0.0) } else { result }
     }
@@ -314,7 +336,13 @@ impl Rules {
 
     /// An approximation of `function` that may be off by `ulps` more units in the last place than
     /// usual, and by `absolute` times the epsilon.
-    fn elementary(self, input: Scalar, function: fn(f64) -> f64, ulps: f64, absolute: f64) -> Scalar {
+    fn elementary(
+        self,
+        input: Scalar,
+        function: fn(f64) -> f64,
+        ulps: f64,
+        absolute: f64,
+    ) -> Scalar {
         let rules = self.approximating();
         let result = rules.same(&[input], &|[a, ..]| self.format.apply(a, function));
         rules.widen(result, APPROXIMATION_ULPS + ulps.min(1e6) as i64, absolute * self.epsilon())
@@ -368,7 +396,9 @@ impl Rules {
             "sqrt" => |r, x, _| r.same(x, &|[a, ..]| r.format.sqrt(a, NEAREST)),
             "exp2" => |r, x, _| Rules { flushes: true, ..r }.elementary(x[0], f64::exp2, 0.0, 0.0),
             "exp" => |r, x, _| r.elementary(x[0], f64::exp, 2.0 * r.magnitude(x[0]), 0.0),
-            "exp10" => |r, x, _| r.elementary(x[0], |x| 10f64.powf(x), 4.0 * r.magnitude(x[0]), 0.0),
+            "exp10" => {
+                |r, x, _| r.elementary(x[0], |x| 10f64.powf(x), 4.0 * r.magnitude(x[0]), 0.0)
+            }
             "log2" => |r, x, _| r.elementary(x[0], f64::log2, 0.0, 4.0),
             "log" => |r, x, _| r.elementary(x[0], f64::ln, 0.0, 4.0),
             "log10" => |r, x, _| r.elementary(x[0], f64::log10, 0.0, 4.0),

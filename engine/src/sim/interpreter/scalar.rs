@@ -12,7 +12,11 @@ use crate::sim::launch::Kind;
 pub(crate) enum Slack {
     None,
     /// Any float whose [`Format::rank`] lies between these.
-    Range { format: Format, low: i64, high: i64 },
+    Range {
+        format: Format,
+        low: i64,
+        high: i64,
+    },
     AnyNan(Format),
     /// The address of something that the compiler places. It is good for access, not for show.
     Placed,

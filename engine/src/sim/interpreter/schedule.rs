@@ -8,7 +8,11 @@ use crate::sim::ptx::reduce_votes;
 use crate::sim::stop::{Cause, Place, Step, Stop};
 
 /// With `tolerates_stops`, a thread whose own input is unusable leaves the others running.
-pub(super) fn run_block<'a>(world: &mut World<'a>, threads: &mut [Thread<'a>], tolerates_stops: bool) -> Step {
+pub(super) fn run_block<'a>(
+    world: &mut World<'a>,
+    threads: &mut [Thread<'a>],
+    tolerates_stops: bool,
+) -> Step {
     let mut overruns = 0;
     loop {
         for thread in threads.iter_mut().filter(|thread| matches!(thread.state, State::Running)) {
@@ -41,19 +45,29 @@ fn waiting_at<'a>(thread: &Thread<'a>) -> Option<&'a Operation> {
 
 /// Completes the cross-lane operation at which the lanes that are furthest behind wait.
 fn exchange(world: &mut World, wave: &mut [Thread]) -> Step<bool> {
-    let Some(last) = wave.iter().filter(|thread| waiting_at(thread).is_some()).min_by_key(|t| t.position()) else {
+    let Some(last) =
+        wave.iter().filter(|thread| waiting_at(thread).is_some()).min_by_key(|t| t.position())
+    else {
         return Ok(false);
     };
-    let Some(operation @ Operation { action: Action::Exchange { exchange, members, result_bits }, .. }) = waiting_at(last) else {
+    let Some(
+        operation @ Operation {
+            action: Action::Exchange { exchange, members, result_bits }, ..
+        },
+    ) = waiting_at(last)
+    else {
         return Ok(false);
     };
     let (position, back_edges, is_in_loop) = (last.position(), last.back_edges, last.is_in_loop());
     let wave_size = world.launch.wave_size as usize;
     let lane_of = |thread: &Thread| usize::from(thread.id.index) % wave_size;
     let (mut present, mut operands, mut sources) = (0u64, Vec::new(), vec![[0; 4]; wave_size]);
-    for thread in wave.iter().filter(|thread| waiting_at(thread).is_some() && thread.position() == position) {
+    for thread in
+        wave.iter().filter(|thread| waiting_at(thread).is_some() && thread.position() == position)
+    {
         if is_in_loop && members.is_none() && thread.back_edges != back_edges {
-            return Err(Stop::indeterminate("depends on where lanes reconverge").at(Place::Ir(operation.span)));
+            return Err(Stop::indeterminate("depends on where lanes reconverge")
+                .at(Place::Ir(operation.span)));
         }
         present |= 1 << lane_of(thread);
         for (source, &input) in sources[lane_of(thread)].iter_mut().zip(&operation.inputs) {
@@ -66,7 +80,8 @@ fn exchange(world: &mut World, wave: &mut [Thread]) -> Step<bool> {
         if let Some(named) = members.and_then(|operand| sources[lane].get(operand))
             && (named & !present != 0 || named >> lane & 1 == 0)
         {
-            return Err(Stop::undefined("has a member mask that differs from the lanes present").at(Place::Ir(operation.span)));
+            return Err(Stop::undefined("has a member mask that differs from the lanes present")
+                .at(Place::Ir(operation.span)));
         }
         let result = match exchange(lane, present, &sources) {
             Some([value, flag]) => [u128::from(value) & mask(*result_bits), flag.into()]
@@ -85,7 +100,8 @@ fn pass_barrier(world: &mut World, threads: &mut [Thread]) -> Step<bool> {
     let mut predicates = Vec::new();
     for thread in threads.iter().filter(|thread| !matches!(thread.state, State::Stopped(_))) {
         if !waiting_at(thread).is_some_and(|own| std::ptr::eq(own, operation)) {
-            return Err(Stop::undefined("has a barrier that only some threads reach").at(Place::Ir(operation.span)));
+            return Err(Stop::undefined("has a barrier that only some threads reach")
+                .at(Place::Ir(operation.span)));
         }
         predicates.extend(operation.inputs.last().map(|&input| thread.first(input)));
     }
@@ -93,7 +109,11 @@ fn pass_barrier(world: &mut World, threads: &mut [Thread]) -> Step<bool> {
     for thread in threads.iter_mut().filter(|thread| waiting_at(thread).is_some()) {
         if let Action::Barrier(Some(reduction)) = operation.action {
             let outcome = reduce_votes(reduction, votes as u32, predicates.len() as u32);
-            thread.put(world, operation.output, &[Scalar::derived(Some(outcome.into()), &predicates)]);
+            thread.put(
+                world,
+                operation.output,
+                &[Scalar::derived(Some(outcome.into()), &predicates)],
+            );
         }
         (thread.state, thread.back_edges) = (State::Running, 0);
     }

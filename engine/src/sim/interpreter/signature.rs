@@ -33,13 +33,16 @@ impl Interpreter {
         let convention = match function.calling_conv {
             _ if function.variadic => return Err(Stop::not_modelled("a variadic function")),
             convention if convention.is_kernel() => Convention::Kernel,
-            convention if convention.is_shader() => Convention::Shader { is_pixel: convention == AmdgpuPs },
+            convention if convention.is_shader() => {
+                Convention::Shader { is_pixel: convention == AmdgpuPs }
+            }
             AmdgpuGfx => Convention::Graphics,
             C | Fast | Cold | PtxDevice | SpirFunc => Convention::Function,
             other => return Err(Stop::not_modelled(format_args!("`{}`", other.keyword()))),
         };
         let parameters = function.params.iter().map(|param| {
-            let mut parameter = self.parameter(pointee(param).unwrap_or(&param.ty), &param.attributes)?;
+            let mut parameter =
+                self.parameter(pointee(param).unwrap_or(&param.ty), &param.attributes)?;
             parameter.name = format!("%{}", param.name);
             parameter.is_indirect = pointee(param).is_some();
             if let Some(align) = param.attributes.int("align").filter(|_| parameter.is_indirect) {
@@ -73,34 +76,47 @@ impl Interpreter {
     pub fn hints(&self, function: &Function) -> Hints {
         let listed = |key: &str| -> Option<Vec<u32>> {
             let annotated = ["x", "y", "z"].map(|axis| {
-                self.module.annotations(&function.name, &format!("{key}{axis}")).find_map(Metadata::as_u64)
+                self.module
+                    .annotations(&function.name, &format!("{key}{axis}"))
+                    .find_map(Metadata::as_u64)
             });
             let attribute = function.attributes.text(&format!("nvvm.{key}")).map(numbers);
-            attribute.or_else(|| annotated[0].map(|_| annotated.map(|n| n.unwrap_or(1) as u32).to_vec()))
+            attribute
+                .or_else(|| annotated[0].map(|_| annotated.map(|n| n.unwrap_or(1) as u32).to_vec()))
         };
         let required = function.metadata.get("reqd_work_group_size").map(|sizes| {
             sizes.operands().iter().filter_map(Metadata::as_u64).map(|size| size as u32).collect()
         });
-        let size_of = |sizes: &[u32]| sizes.iter().fold(1u32, |size, &axis| size.saturating_mul(axis));
+        let size_of =
+            |sizes: &[u32]| sizes.iter().fold(1u32, |size, &axis| size.saturating_mul(axis));
         let required = required.or_else(|| listed("reqntid"));
-        let required = required.filter(|sizes: &Vec<u32>| (1..=MAX_BLOCK_SIZE).contains(&size_of(sizes)));
+        let required =
+            required.filter(|sizes: &Vec<u32>| (1..=MAX_BLOCK_SIZE).contains(&size_of(sizes)));
         let flat = function.attributes.text("amdgpu-flat-work-group-size").map(numbers);
         let block_sizes = match flat.as_deref() {
             Some(&[low, high]) => low.clamp(1, MAX_BLOCK_SIZE)..=high.clamp(1, MAX_BLOCK_SIZE),
-            _ => 1..=listed("maxntid").map_or(MAX_BLOCK_SIZE, |sizes| size_of(&sizes).clamp(1, MAX_BLOCK_SIZE)),
+            _ => {
+                1..=listed("maxntid")
+                    .map_or(MAX_BLOCK_SIZE, |sizes| size_of(&sizes).clamp(1, MAX_BLOCK_SIZE))
+            }
         };
         let insts = || function.inst_ids().map(|id| &function[id]);
-        let asks = |axis| insts().any(|inst| inst.callee().is_some_and(|name| name.ends_with(axis)));
+        let asks =
+            |axis| insts().any(|inst| inst.callee().is_some_and(|name| name.ends_with(axis)));
         let constants = insts().flat_map(|inst| &inst.operands).filter_map(Value::as_constant);
         let constants = constants.filter_map(|constant| {
             Some((self.kind(&constant.ty).ok()?, self.constant(constant).ok()?.first()?.bits))
         });
         Hints {
-            required_block: required.map(|sizes| std::array::from_fn(|i| sizes.get(i).copied().unwrap_or(1))),
+            required_block: required
+                .map(|sizes| std::array::from_fn(|i| sizes.get(i).copied().unwrap_or(1))),
             block_sizes,
             axes: if asks(".z") { 3 } else { 1 + usize::from(asks(".y")) },
             constants: constants.collect(),
-            loaded: insts().filter(|inst| inst.pointer().is_some()).filter_map(|inst| self.kind(&inst.ty).ok()).collect(),
+            loaded: insts()
+                .filter(|inst| inst.pointer().is_some())
+                .filter_map(|inst| self.kind(&inst.ty).ok())
+                .collect(),
         }
     }
 }

@@ -56,7 +56,12 @@ pub(super) struct Thread<'a> {
 }
 
 impl<'a> Thread<'a> {
-    pub fn start(world: &mut World<'a>, id: ThreadId, code: &'a Code, signature: &Signature) -> Step<Self> {
+    pub fn start(
+        world: &mut World<'a>,
+        id: ThreadId,
+        code: &'a Code,
+        signature: &Signature,
+    ) -> Step<Self> {
         let mut thread = Self {
             id,
             state: State::Running,
@@ -71,7 +76,12 @@ impl<'a> Thread<'a> {
             let mut scalars: Vec<_> = values.iter().map(|&bits| Scalar::exact(bits)).collect();
             if let Some((size, address_space)) = code.copied[index] {
                 let copy = thread.allocate(size)?;
-                thread.store(world, Location::new(copy, id), &signature.parameters[index].shape, &scalars)?;
+                thread.store(
+                    world,
+                    Location::new(copy, id),
+                    &signature.parameters[index].shape,
+                    &scalars,
+                )?;
                 scalars = vec![world.interpreter.stack_pointer(copy, address_space)];
             }
             thread.put(world, code.parameters[index], &scalars);
@@ -100,7 +110,8 @@ impl<'a> Thread<'a> {
     }
 
     pub fn is_in_loop(&self) -> bool {
-        let in_loop = |frame: &Frame| frame.code.loops.iter().any(|body| body.contains(&(frame.next - 1)));
+        let in_loop =
+            |frame: &Frame| frame.code.loops.iter().any(|body| body.contains(&(frame.next - 1)));
         self.callers.iter().chain([&self.frame]).any(in_loop)
     }
 
@@ -169,9 +180,12 @@ impl<'a> Thread<'a> {
         match *action {
             Action::KeepInBounds { address_space } => {
                 let result = self.first(*output);
-                let resolve = |pointer: Scalar| world.interpreter.resolve(pointer.bits as u64, address_space);
+                let resolve =
+                    |pointer: Scalar| world.interpreter.resolve(pointer.bits as u64, address_space);
                 let object = self.object_at(world, resolve(first)?, 0);
-                if result.bits != first.bits && (object.is_none() || object != self.object_at(world, resolve(result)?, 0)) {
+                if result.bits != first.bits
+                    && (object.is_none() || object != self.object_at(world, resolve(result)?, 0))
+                {
                     self.put(world, *output, &[Scalar::POISON]);
                 }
             }
@@ -204,11 +218,13 @@ impl<'a> Thread<'a> {
                 self.put(world, *output, &results);
             }
             Action::Copy([to, _]) | Action::Set(to) => {
-                let (second, length) = (self.first(inputs[1]), certain(self.first(inputs[2]))? as u64);
+                let (second, length) =
+                    (self.first(inputs[1]), certain(self.first(inputs[2]))? as u64);
                 if length == 0 {
                     return Ok(());
                 }
-                let (target, now) = (self.locate(world, first, to, length, true)?, self.stamp(world));
+                let (target, now) =
+                    (self.locate(world, first, to, length, true)?, self.stamp(world));
                 self.steps += length;
                 if self.steps > world.step_limit {
                     return Err(Stop::unfinished(world.step_limit));
@@ -248,25 +264,31 @@ impl<'a> Thread<'a> {
         if address.space == Space::Private && address.offset >= STACK_START {
             let after = self.objects.partition_point(|&(start, _)| start <= address.offset);
             let &(start, length) = self.objects[..after].last()?;
-            return ((address.offset - start).saturating_add(size) <= length).then_some((start, false));
+            return ((address.offset - start).saturating_add(size) <= length)
+                .then_some((start, false));
         }
         let region = world.memory.memory.region_before(address)?;
         region.holds(address, size).then_some((region.start.offset, region.is_constant))
     }
 
-    fn locate(&self, world: &World, value: Scalar, pointer: Pointer, size: u64, writes: bool) -> Step<Location> {
+    fn locate(
+        &self,
+        world: &World,
+        value: Scalar,
+        pointer: Pointer,
+        size: u64,
+        writes: bool,
+    ) -> Step<Location> {
         if !value.is_address() {
             return Err(Stop::undefined("accesses memory through a poison or unspecified pointer"));
         }
-        let mut address = world.interpreter.resolve(value.bits as u64, pointer.address_space)?;
-        // `byref` arguments are in constant memory, but are kept on the stack here.
-        if value.slack == Slack::Placed && pointer.address_space == 4 {
-            address = Address::of_generic(address.offset, world.interpreter.generic_bits);
-        }
+        let address = world.interpreter.resolve(value.bits as u64, pointer.address_space)?;
         match self.object_at(world, address, size) {
             None => Err(Stop::undefined("accesses memory out of bounds")),
             Some((_, true)) if writes => Err(Stop::undefined("writes to a constant")),
-            _ if !address.offset.is_multiple_of(pointer.align) => Err(Stop::undefined("makes a misaligned access")),
+            _ if !address.offset.is_multiple_of(pointer.align) => {
+                Err(Stop::undefined("makes a misaligned access"))
+            }
             _ => Ok(Location::new(address, self.id)),
         }
     }
@@ -274,7 +296,8 @@ impl<'a> Thread<'a> {
     fn load(&self, world: &mut World, location: Location, shape: &Shape) -> Step<Vec<Scalar>> {
         let (mut scalars, now) = (Vec::new(), self.stamp(world));
         for part in &shape.parts {
-            let (start, bits, count) = (location.plus(part.offset as usize), part.kind.bits(), part.count as usize);
+            let (start, bits, count) =
+                (location.plus(part.offset as usize), part.kind.bits(), part.count as usize);
             if bits.is_multiple_of(8) {
                 let size = bits as usize / 8;
                 for lane in 0..count {
@@ -282,34 +305,55 @@ impl<'a> Thread<'a> {
                 }
                 continue;
             }
-            let bytes = (0..(count * bits as usize).div_ceil(8)).map(|i| world.memory.load(start.plus(i), 1, now));
+            let bytes = (0..(count * bits as usize).div_ceil(8))
+                .map(|i| world.memory.load(start.plus(i), 1, now));
             let pieces = regroup(&bytes.collect::<Step<Vec<_>>>()?, 8, bits);
             // Only a store of the same type, which pads with zeros, leaves a defined value.
             let is_padded = pieces[count..].iter().all(|padding| padding.bits == 0);
-            scalars.extend(pieces[..count].iter().map(|&piece| if is_padded { piece } else { Scalar::UNDEF }));
+            scalars.extend(
+                pieces[..count].iter().map(|&piece| if is_padded { piece } else { Scalar::UNDEF }),
+            );
         }
         Ok(scalars)
     }
 
-    fn store(&self, world: &mut World, location: Location, shape: &Shape, mut scalars: &[Scalar]) -> Step {
+    fn store(
+        &self,
+        world: &mut World,
+        location: Location,
+        shape: &Shape,
+        mut scalars: &[Scalar],
+    ) -> Step {
         let now = self.stamp(world);
         for part in &shape.parts {
             let (start, bits) = (location.plus(part.offset as usize), part.kind.bits());
             let (own, rest) = scalars.split_at(part.count as usize);
             let size = if bits.is_multiple_of(8) { bits as usize / 8 } else { 1 };
             for (index, piece) in regroup(own, bits, size as u32 * 8).into_iter().enumerate() {
-                world.memory.store(start.plus(index * size), size, piece.with_any_nan(part.kind), now)?;
+                world.memory.store(
+                    start.plus(index * size),
+                    size,
+                    piece.with_any_nan(part.kind),
+                    now,
+                )?;
             }
             scalars = rest;
         }
         Ok(())
     }
 
-    fn branch(&mut self, world: &mut World, selector: Option<&Slots>, cases: &[u128], edges: &[Edge]) -> Step {
+    fn branch(
+        &mut self,
+        world: &mut World,
+        selector: Option<&Slots>,
+        cases: &[u128],
+        edges: &[Edge],
+    ) -> Step {
         let mut edge = &edges[0];
         if let Some(&selector) = selector {
             let value = certain(self.first(selector))?;
-            edge = &edges[cases.iter().position(|&case| case == value).map_or(0, |index| index + 1)];
+            edge =
+                &edges[cases.iter().position(|&case| case == value).map_or(0, |index| index + 1)];
         }
         let sources: Vec<_> = edge.moves.iter().map(|&(from, _)| from).collect();
         let (values, mut taken) = (self.gather(&sources), 0);
@@ -330,14 +374,26 @@ impl<'a> Thread<'a> {
             return Err(Stop::undefined("calls a function with the wrong arguments"));
         }
         if self.callers.len() >= MAX_CALL_DEPTH {
-            return Err(Stop::new(Cause::Unfinished, format!("nests calls more than {MAX_CALL_DEPTH} deep")));
+            return Err(Stop::new(
+                Cause::Unfinished,
+                format!("nests calls more than {MAX_CALL_DEPTH} deep"),
+            ));
         }
-        let mut frame = Frame { code, next: 0, values: code.frame.clone(), object_count: self.objects.len() };
+        let mut frame =
+            Frame { code, next: 0, values: code.frame.clone(), object_count: self.objects.len() };
         self.steps += frame.values.len() as u64 / 64;
-        for ((argument, parameter), copied) in arguments.iter().zip(&code.parameters).zip(&code.copied) {
+        for ((argument, parameter), copied) in
+            arguments.iter().zip(&code.parameters).zip(&code.copied)
+        {
             frame.values[parameter.range()].copy_from_slice(&self.frame.values[argument.range()]);
             let Some((size, address_space)) = *copied else { continue };
-            let source = self.locate(world, self.first(*argument), Pointer { address_space, align: 1 }, size, false)?;
+            let source = self.locate(
+                world,
+                self.first(*argument),
+                Pointer { address_space, align: 1 },
+                size,
+                false,
+            )?;
             let (copy, now) = (self.allocate(size)?, self.stamp(world));
             for offset in 0..size as usize {
                 let byte = world.memory.load(source.plus(offset), 1, now)?;
@@ -371,18 +427,24 @@ fn certain(value: Scalar) -> Step<u128> {
 
 /// The bytes from the start of a value to the end of its last scalar.
 fn extent(shape: &Shape) -> u64 {
-    shape.parts.last().map_or(0, |part| part.offset + u64::from(part.count * part.kind.bits()).div_ceil(8))
+    shape
+        .parts
+        .last()
+        .map_or(0, |part| part.offset + u64::from(part.count * part.kind.bits()).div_ceil(8))
 }
 
 /// What an atomic operation leaves, given the old value, the operand and the expected value.
 fn updated(operation: Atomic, kind: Kind, inputs: [Scalar; 3]) -> Scalar {
     let [old, operand, expected] = inputs;
-    let bits = operation.apply(kind.bits(), old.bits, operand.bits, expected.bits) & mask(kind.bits());
+    let bits =
+        operation.apply(kind.bits(), old.bits, operand.bits, expected.bits) & mask(kind.bits());
     match (operation, kind) {
         (Atomic::Exchange, _) => operand.with_any_nan(kind),
         // Memory units differ on zeros, denormals and NaNs.
         (_, Kind::Float(format))
-            if [old.bits, operand.bits, bits].iter().any(|&x| format.is_nan(x as u64) || format.is_denormal(x as u64))
+            if [old.bits, operand.bits, bits]
+                .iter()
+                .any(|&x| format.is_nan(x as u64) || format.is_denormal(x as u64))
                 || format.is_zero(bits as u64) =>
         {
             Scalar { bits, slack: Slack::Any }

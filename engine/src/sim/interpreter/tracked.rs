@@ -99,10 +99,14 @@ impl Tracked {
 
     fn peek(&mut self, location: Location, size: usize) -> Scalar {
         let (mut first, mut is_whole) = (None, true);
-        self.each_cell(location, size, |cell| is_whole &= *first.get_or_insert(cell.note) == cell.note);
+        self.each_cell(location, size, |cell| {
+            is_whole &= *first.get_or_insert(cell.note) == cell.note
+        });
         let slack = match first.map(|note| (note, self.inexact.get(note as usize))) {
             Some((EXACT, _)) if is_whole => Slack::None,
-            Some((_, Some(note))) if is_whole && note.start == location && note.size == size => note.slack,
+            Some((_, Some(note))) if is_whole && note.start == location && note.size == size => {
+                note.slack
+            }
             _ => Slack::Any,
         };
         Scalar { bits: self.memory.read(location, size), slack }
@@ -131,7 +135,13 @@ impl Tracked {
         }
     }
 
-    pub(super) fn store(&mut self, location: Location, size: usize, value: Scalar, now: Stamp) -> Step {
+    pub(super) fn store(
+        &mut self,
+        location: Location,
+        size: usize,
+        value: Scalar,
+        now: Stamp,
+    ) -> Step {
         let mut races = false;
         self.each_cell(location, size, |cell| {
             races |= now.races(cell.writer) || now.races(cell.reader);
@@ -170,7 +180,7 @@ impl Tracked {
             return Err(race());
         }
         if order_shows || is_contended && !operation.commutes() {
-            return Err(Stop::indeterminate("depends on the order of threads"));
+            return Err(Stop::new(Cause::Race, "depends on the order of threads"));
         }
         let old = self.peek(location, size);
         self.put(location, size, update(old));
@@ -194,7 +204,8 @@ impl Tracked {
     pub fn observed_region(&self, address: Address) -> Option<&Region> {
         // A page's worth past the end counts too, so that an overrun shows.
         self.memory.region_before(address).filter(|region| {
-            region.is_observed && address.offset - region.start.offset < region.size + PAGE_SIZE as u64
+            region.is_observed
+                && address.offset - region.start.offset < region.size + PAGE_SIZE as u64
         })
     }
 }

@@ -53,7 +53,8 @@ impl Computation {
             return self.element(ty, sources);
         }
         let bits = ty.element_bits();
-        let half = |at: u32| self.element(ty, sources.map(|source| source >> at)) & mask(bits) as u64;
+        let half =
+            |at: u32| self.element(ty, sources.map(|source| source >> at)) & mask(bits) as u64;
         half(0) | half(bits) << bits
     }
 

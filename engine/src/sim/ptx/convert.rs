@@ -7,7 +7,8 @@ use crate::sim::float::{Format, Round};
 
 pub(super) fn convert(opcode: &Opcode, [a, b, ..]: Sources) -> u64 {
     let (to, from) = (opcode.types[0], opcode.types[1]);
-    let one = |value| element(opcode, to.element, from.element, value & mask(from.element_bits()) as u64);
+    let one =
+        |value| element(opcode, to.element, from.element, value & mask(from.element_bits()) as u64);
     if to.count == 1 {
         return one(a);
     }
@@ -22,7 +23,9 @@ fn element(opcode: &Opcode, to: Element, from: Element, value: u64) -> u64 {
         _ => value,
     };
     let real = match from {
-        Element::Int { bits, signed } => return of_integer(opcode, to, number(value, bits, signed)),
+        Element::Int { bits, signed } => {
+            return of_integer(opcode, to, number(value, bits, signed));
+        }
         Element::Float(format) if opcode.rounds_to_integer => {
             format.value(format.round_to_integral(flush(format, value), opcode.round))
         }
@@ -57,7 +60,9 @@ fn element(opcode: &Opcode, to: Element, from: Element, value: u64) -> u64 {
 
 fn of_integer(opcode: &Opcode, to: Element, value: i128) -> u64 {
     match to {
-        Element::Int { bits, signed } if opcode.has(Flag::SAT) => saturate(value, bits, signed) as u64,
+        Element::Int { bits, signed } if opcode.has(Flag::SAT) => {
+            saturate(value, bits, signed) as u64
+        }
         Element::Int { bits, signed } => number(value as u64, bits, signed) as u64,
         Element::Float(format) => finish(opcode, format, format.of_signed(value, opcode.round)),
         Element::Float8(format) => format.nearest_finite(value as f64),

@@ -16,7 +16,7 @@ mod warp;
 pub(super) use alu::{Computation, Sources};
 pub(super) use opcode::{Flag, Opcode};
 pub(super) use parser::parse;
-use program::{Action, Function, Operand, Program, Symbol};
+use program::{Action, Function, MIN_SLOT_SIZE, Operand, Program, Symbol};
 use thread::{CODE_START, Device, JUNK, State, Thread};
 pub(super) use warp::{Collective, SpecialRegister, WARP_SIZE};
 
@@ -36,14 +36,16 @@ impl Simulator for Program {
 
     fn run(&self, job: Job<'_>) -> Step<Outcome> {
         let Job { signature, launch, step_limit, log } = job;
-        let function = self.function(&signature.name).ok_or_else(|| Stop::fault("is not defined"))?;
+        let function =
+            self.function(&signature.name).ok_or_else(|| Stop::fault("is not defined"))?;
         let mut memory = Memory::new(launch.regions.clone());
         let addresses = self.place_symbols(&mut memory);
         let job = Job { signature, launch, step_limit, log };
         let mut device = Device { program: self, job, memory, addresses };
         let mut returned = Vec::new();
         for block in 0..launch.block_count() {
-            let mut threads: Vec<_> = launch.threads(block).map(|id| Thread::new(id, function)).collect();
+            let mut threads: Vec<_> =
+                launch.threads(block).map(|id| Thread::new(id, function)).collect();
             for thread in &threads {
                 pass_arguments(&mut device, thread, function)?;
             }
@@ -61,7 +63,8 @@ impl Simulator for Program {
 impl Program {
     fn function(&self, name: &str) -> Option<&Function> {
         // PTX has no spelling for these characters, so LLVM replaces them.
-        let symbol = self.symbols.get(name).or_else(|| self.symbols.get(&name.replace(['.', '@'], "_$_")));
+        let symbol =
+            self.symbols.get(name).or_else(|| self.symbols.get(&name.replace(['.', '@'], "_$_")));
         match symbol? {
             Symbol::Function(function) => Some(function),
             _ => None,
@@ -107,10 +110,26 @@ impl Program {
     }
 }
 
+/// LLVM passes a vector of `i1` with a byte for each element, whatever size it declares.
+fn flags_as_bytes(parameter: &Parameter) -> Option<u64> {
+    match *parameter.shape.parts {
+        [Part { kind: Kind::Int(1), is_vector: true, count, .. }]
+            if u64::from(count) <= MIN_SLOT_SIZE =>
+        {
+            Some(count.into())
+        }
+        _ => None,
+    }
+}
+
 /// The width of a lone integer that travels in a 32-bit parameter.
 fn promoted_bits(parameter: &Parameter) -> Step<Option<u32>> {
     let parts = parameter.shape.parts.as_slice();
-    if parts.iter().any(|part| part.is_vector && !matches!(part.kind.bits(), 8 | 16 | 32 | 64 | 128)) {
+    if parts
+        .iter()
+        .any(|part| part.is_vector && !matches!(part.kind.bits(), 8 | 16 | 32 | 64 | 128))
+        && flags_as_bytes(parameter).is_none()
+    {
         return Err(Stop::not_modelled("passing a vector of odd-sized integers"));
     }
     Ok(match *parts {
@@ -127,7 +146,10 @@ fn pass_arguments(device: &mut Device, thread: &Thread, function: &Function) -> 
     let arguments = signature.parameters.iter().zip(launch.arguments_of(thread.id));
     for ((parameter, values), &slot) in arguments.zip(&function.parameters) {
         let mut bytes = match promoted_bits(parameter)? {
-            Some(bits) => parameter.widen(values[0], bits, 0).to_le_bytes().to_vec(),
+            Some(bits) => parameter.widen(values[0], bits, 0).to_le_bytes()[..4].to_vec(),
+            None if flags_as_bytes(parameter).is_some() => {
+                values.iter().map(|&flag| flag as u8).collect()
+            }
             None => parameter.shape.to_bytes(values),
         };
         bytes.truncate(slot.size as usize);
@@ -145,6 +167,9 @@ fn take_result(device: &mut Device, thread: &Thread, function: &Function) -> Ste
     };
     match promoted_bits(result)? {
         Some(bits) => Ok(vec![result.narrow(extract(&bytes, 0, 32), bits)?]),
+        None if let Some(count) = flags_as_bytes(result) => {
+            Ok((0..count as usize).map(|index| extract(&bytes, 8 * index, 1)).collect())
+        }
         None => Ok(result.shape.read(&bytes)),
     }
 }
@@ -179,7 +204,8 @@ fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
         alive |= 1 << lane_of(thread);
         if let Action::Collective(collective) = &instruction.action {
             let first_source = usize::from(instruction.operands.len() > 1);
-            sources[lane_of(thread)] = thread.sources(device, &instruction.operands[first_source..])?;
+            sources[lane_of(thread)] =
+                thread.sources(device, &instruction.operands[first_source..])?;
             waiting.push((lane_of(thread), instruction, collective));
         }
     }
@@ -191,10 +217,14 @@ fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
         if members & alive & !present != 0 {
             continue;
         }
-        let has_result = instruction.operands.len() > 1 || collective.members(sources[lane]).is_none();
+        let has_result =
+            instruction.operands.len() > 1 || collective.members(sources[lane]).is_none();
         for lane in ones(members & present) {
-            let Some(thread) = warp.iter_mut().find(|thread| lane_of(thread) == lane) else { continue };
-            let (value, predicate) = collective.result(lane, present, &sources).unwrap_or((JUNK as u64, false));
+            let Some(thread) = warp.iter_mut().find(|thread| lane_of(thread) == lane) else {
+                continue;
+            };
+            let (value, predicate) =
+                collective.result(lane, present, &sources).unwrap_or((JUNK as u64, false));
             let destinations = if has_result { instruction.operands[0].members() } else { &[] };
             for (destination, value) in destinations.iter().zip([value, predicate.into()]) {
                 thread.write(device, destination, value.into())?;

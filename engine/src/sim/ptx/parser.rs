@@ -21,9 +21,14 @@ const MAX_VARIABLE_SIZE: u64 = 1 << 32;
 #[derive(Clone)]
 enum Declared<'a> {
     Operand(Operand),
-    Register { bits: u32 },
+    Register {
+        bits: u32,
+    },
     /// `%r<9>` declares `%r0` to `%r8`.
-    Registers { bits: u32, count: u64 },
+    Registers {
+        bits: u32,
+        count: u64,
+    },
     BranchTargets(Vec<&'a str>),
 }
 
@@ -199,8 +204,11 @@ impl<'a> Parser<'a> {
 
     fn add_slot(&mut self, scope: usize, name: &'a str, variable: &Variable) -> Slot {
         let offset = self.function.frame_size.next_multiple_of(variable.align);
-        let slot = Slot { offset, size: variable.size };
-        self.function.frame_size = offset + variable.size;
+        let slot = Slot {
+            offset,
+            size: if variable.size == 0 { 0 } else { variable.size.max(MIN_SLOT_SIZE) },
+        };
+        self.function.frame_size = offset + slot.size;
         self.scopes[scope].names.insert(name, Declared::Operand(Operand::Slot(slot)));
         slot
     }
@@ -234,8 +242,11 @@ impl<'a> Parser<'a> {
                 }
                 ".shared" | ".global" | ".const" => {
                     let (name, variable) = self.variable()?;
-                    let symbol = self.define(&format!("{function}/{name}"), Symbol::Variable(variable));
-                    self.scopes[scope].names.insert(name, Declared::Operand(Operand::Symbol(symbol)));
+                    let symbol =
+                        self.define(&format!("{function}/{name}"), Symbol::Variable(variable));
+                    self.scopes[scope]
+                        .names
+                        .insert(name, Declared::Operand(Operand::Symbol(symbol)));
                 }
                 word if word.starts_with(".reg") => self.registers(scope)?,
                 _ => {
@@ -298,11 +309,14 @@ impl<'a> Parser<'a> {
         let mut operands = Vec::new();
         while !self.tokens.eat(";") {
             let operand = self.operand(scope, format);
-            operands.push(operand.map_err(|stop| if stop.at.is_some() { not_modelled() } else { stop })?);
+            operands.push(
+                operand.map_err(|stop| if stop.at.is_some() { not_modelled() } else { stop })?,
+            );
             self.tokens.eat(",");
         }
         let count = operands.len();
-        let action = self.actions.entry((text, count)).or_insert_with(|| Action::decode(text, count));
+        let action =
+            self.actions.entry((text, count)).or_insert_with(|| Action::decode(text, count));
         Ok(Instruction { line, guard, action: action.clone().ok_or_else(not_modelled)?, operands })
     }
 
@@ -338,7 +352,11 @@ impl<'a> Parser<'a> {
             return Ok(Operand::Immediate(if is_negative { value.wrapping_neg() } else { value }));
         }
         if let (Some(format), true, Ok(value)) = (format, word.contains('.'), word.parse::<f64>()) {
-            return Ok(Operand::Immediate(format.nearest(if is_negative { -value } else { value })));
+            return Ok(Operand::Immediate(format.nearest(if is_negative {
+                -value
+            } else {
+                value
+            })));
         }
         match self.resolve(scope, word)? {
             Operand::Register(register) if is_inverted => Ok(Operand::Negated(register)),
@@ -363,7 +381,9 @@ impl<'a> Parser<'a> {
                     return Ok(Operand::List(targets.iter().map(label).collect()));
                 }
                 (Some(&Declared::Register { bits }), ..) => bits,
-                (_, Some(number), Some(&Declared::Registers { bits, count })) if number < count => bits,
+                (_, Some(number), Some(&Declared::Registers { bits, count })) if number < count => {
+                    bits
+                }
                 _ => {
                     next = self.scopes[scope].parent;
                     continue;
@@ -377,9 +397,11 @@ impl<'a> Parser<'a> {
         match (name, name.strip_prefix('%')) {
             ("_", _) => Ok(Operand::Sink),
             ("WARP_SZ", _) => Ok(Operand::Immediate(WARP_SIZE.into())),
-            (_, Some(special)) => SpecialRegister::named(special)
-                .map(Operand::Special)
-                .ok_or_else(|| Stop::not_modelled(format_args!("the undeclared register `{name}`"))),
+            (_, Some(special)) => {
+                SpecialRegister::named(special).map(Operand::Special).ok_or_else(|| {
+                    Stop::not_modelled(format_args!("the undeclared register `{name}`"))
+                })
+            }
             _ => Ok(Operand::Symbol(self.symbol(name))),
         }
     }

@@ -47,6 +47,9 @@ pub(super) struct Function {
     pub code: Vec<Instruction>,
 }
 
+/// Smaller variables are padded, because LLVM writes past the end of a vector of `i1`.
+pub(super) const MIN_SLOT_SIZE: u64 = 16;
+
 /// A variable in the frame.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
@@ -104,7 +107,12 @@ pub(super) enum Action {
     Move(Type),
     Load(Type, Option<Space>),
     Store(Type, Option<Space>),
-    Atomic { operation: Atomic, ty: Type, space: Option<Space>, returns: bool },
+    Atomic {
+        operation: Atomic,
+        ty: Type,
+        space: Option<Space>,
+        returns: bool,
+    },
     ToGeneric(Space),
     FromGeneric(Space),
     IsInSpace(Space),
@@ -128,7 +136,8 @@ impl Action {
     /// `None` if the instruction is not modelled with so many operands.
     pub fn decode(text: &str, operand_count: usize) -> Option<Self> {
         let name = text.split('.').next()?;
-        if let "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" = name {
+        if let "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" = name
+        {
             return Some(Self::Nothing);
         }
         let opcode = Opcode::parse(text)?;
@@ -156,7 +165,9 @@ impl Action {
             "alloca" => (Self::Allocate, 2..=3),
             "stacksave" => (Self::SaveStack, 1..=1),
             "stackrestore" => (Self::RestoreStack, 1..=1),
-            "bar" | "barrier" if opcode.has(Flag::RED) => (Self::Barrier(Some(opcode.flags)), 3..=3),
+            "bar" | "barrier" if opcode.has(Flag::RED) => {
+                (Self::Barrier(Some(opcode.flags)), 3..=3)
+            }
             "bar" | "barrier" if !opcode.has(Flag::WARP) => (Self::Barrier(None), 1..=1),
             "setp" => (Self::Compare(compute()?), 3..=4),
             "addc" | "subc" | "madc" => (Self::Carry(compute()?), 3..=4),

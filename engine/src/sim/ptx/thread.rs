@@ -149,32 +149,31 @@ impl<'a> Thread<'a> {
         }
         let operands = instruction.operands.as_slice();
         let pointer_bits = device.program.pointer_bits;
-        let result = match &instruction.action {
-            Action::Compute(computation) => {
-                computation.evaluate(self.sources(device, &operands[1..])?)
-            }
-            Action::Carry(computation) => {
-                self.with_carry(computation, self.sources(device, &operands[1..])?)
-            }
-            Action::ToGeneric(space) => {
-                (self.read(device, &operands[1])? as u64).wrapping_add(space.window(pointer_bits))
-            }
-            Action::FromGeneric(space) => {
-                (self.read(device, &operands[1])? as u64).wrapping_sub(space.window(pointer_bits))
-            }
-            Action::IsInSpace(space) => {
-                let pointer = self.read(device, &operands[1])? as u64;
-                (Address::of_generic(pointer, pointer_bits).space == *space).into()
-            }
-            Action::SaveStack => self.stack_top,
-            Action::Allocate => {
-                let [size, align, ..] = self.sources(device, &operands[1..])?;
-                let start = self.stack_top.next_multiple_of(align.clamp(16, 1 << 16));
-                self.stack_top = start + (size & 0xffff_ffff);
-                start
-            }
-            _ => return self.perform(device, instruction),
-        };
+        let result =
+            match &instruction.action {
+                Action::Compute(computation) => {
+                    computation.evaluate(self.sources(device, &operands[1..])?)
+                }
+                Action::Carry(computation) => {
+                    self.with_carry(computation, self.sources(device, &operands[1..])?)
+                }
+                Action::ToGeneric(space) => (self.read(device, &operands[1])? as u64)
+                    .wrapping_add(space.window(pointer_bits)),
+                Action::FromGeneric(space) => (self.read(device, &operands[1])? as u64)
+                    .wrapping_sub(space.window(pointer_bits)),
+                Action::IsInSpace(space) => {
+                    let pointer = self.read(device, &operands[1])? as u64;
+                    (Address::of_generic(pointer, pointer_bits).space == *space).into()
+                }
+                Action::SaveStack => self.stack_top,
+                Action::Allocate => {
+                    let [size, align, ..] = self.sources(device, &operands[1..])?;
+                    let start = self.stack_top.next_multiple_of(align.clamp(16, 1 << 16));
+                    self.stack_top = start + (size & 0xffff_ffff);
+                    start
+                }
+                _ => return self.perform(device, instruction),
+            };
         self.write(device, &operands[0], result.into())
     }
 
@@ -199,7 +198,8 @@ impl<'a> Thread<'a> {
                 let location = self.access(device, &operands[1], space, size * members.len())?;
                 for (index, member) in members.iter().enumerate() {
                     let value = device.memory.read(location.plus(index * size), size);
-                    let value = if ty.is_signed() { signed(value, ty.bits()) as u128 } else { value };
+                    let value =
+                        if ty.is_signed() { signed(value, ty.bits()) as u128 } else { value };
                     self.write(device, member, value)?;
                 }
             }
@@ -359,7 +359,8 @@ impl<'a> Thread<'a> {
             return Ok(());
         };
         let slots = self.frame.function.results.iter();
-        let values: Step<Vec<_>> = slots.map(|&s| self.bytes_of(device, &Operand::Slot(s))).collect();
+        let values: Step<Vec<_>> =
+            slots.map(|&s| self.bytes_of(device, &Operand::Slot(s))).collect();
         let callee = std::mem::replace(&mut self.frame, caller);
         self.stack_top = callee.base;
         for (result, bytes) in callee.results.iter().zip(values?) {

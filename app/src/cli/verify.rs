@@ -1,0 +1,131 @@
+use std::path::PathBuf;
+
+use isel_engine::report::Job;
+use isel_engine::sim::{Checker, Machine, Verdict, VerifyOptions};
+use isel_engine::source::{Cancel, Diagnostic, SourceMap};
+use rayon::prelude::*;
+
+use super::input::{IrArgs, conclude};
+use super::progress::spinner;
+use super::{Failure, Outcome, Output, Status};
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    subject: SubjectArgs,
+    /// Chooses the random inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many launches to try for each function
+    #[arg(long, value_name = "N", default_value_t = VerifyOptions::default().launches as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    launches: u32,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// The IR and the assembly that `run` and `verify` compare.
+#[derive(clap::Args)]
+pub struct SubjectArgs {
+    #[command(flatten)]
+    pub input: IrArgs,
+    /// Check this assembly, from any compiler, instead of our own
+    #[arg(long, value_name = "FILE")]
+    asm: Option<PathBuf>,
+}
+
+pub struct Subject {
+    pub job: Job,
+    pub checker: Checker,
+    pub sources: SourceMap,
+    /// How compiling went. Its errors have been reported.
+    pub compiled: Status,
+}
+
+impl SubjectArgs {
+    pub fn load(&self) -> Result<Subject, Failure> {
+        let job = self.input.job()?;
+        let (document, mut compiled) = (job.document(), Status::Yes);
+        let errors: Vec<_> = job.input_diagnostics().cloned().collect();
+        if errors.iter().any(Diagnostic::is_error) {
+            return Err(Failure::diagnostics(&errors, document.source_map()));
+        }
+        let mut sources = SourceMap::default();
+        let ir = sources.add(document.path(), document.text());
+        let assembly = match &self.asm {
+            Some(path) => {
+                let name = files::display_path(path);
+                let text = files::read_text(path)
+                    .map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+                sources.add(&name, &text)
+            }
+            None => {
+                let compilation = job.compile_output(&Cancel::default());
+                compiled = conclude(&compilation)?;
+                let whole = job.with_callees().map(|job| job.compile_output(&Cancel::default()));
+                sources.add("<output>", whole.as_ref().unwrap_or(&compilation).assembly())
+            }
+        };
+        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+        let checker = Checker::new(&sources, ir, assembly, &machine)
+            .map_err(|errors| Failure::diagnostics(&errors, &sources))?;
+        Ok(Subject { job, checker, sources, compiled })
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    let Subject { job, checker, sources, compiled } = args.subject.load()?;
+    let mut options = VerifyOptions::default();
+    (options.seed, options.launches) = (args.seed, args.launches as usize);
+    let functions = job.function().map_or_else(|| checker.functions(), |name| vec![name]);
+    let progress = spinner("verifying");
+    let verdicts: Vec<_> =
+        functions.par_iter().map(|name| checker.verify(name, &options)).collect();
+    drop(progress);
+
+    let (mut text, mut wrong, mut undecided) = (String::new(), 0, 0);
+    for (name, verdict) in functions.iter().zip(&verdicts) {
+        text += &format!("@{name}: {}\n", describe(verdict, &sources));
+        wrong += usize::from(matches!(verdict, Verdict::Mismatch(_)));
+        undecided += usize::from(matches!(verdict, Verdict::Undecided(_)));
+    }
+    text += &format!("{} passed", functions.len() - wrong - undecided);
+    for (count, word) in [(wrong, "mismatched"), (undecided, "undecided")] {
+        if count > 0 {
+            text += &format!(", {count} {word}");
+        }
+    }
+    args.output.write(text + "\n")?;
+    Ok(match compiled {
+        Status::Yes if wrong > 0 => Status::No,
+        Status::Yes if undecided > 0 => Status::Undecided,
+        status => status,
+    })
+}
+
+/// The verdict on one line, followed by its place and its counterexample.
+pub fn describe(verdict: &Verdict, sources: &SourceMap) -> String {
+    let (word, diagnostic) = match verdict {
+        Verdict::Mismatch(diagnostic) => ("mismatch", diagnostic),
+        Verdict::Undecided(diagnostic) => ("undecided", diagnostic),
+        Verdict::Passed { tested, discarded, .. } => {
+            let plural = if *tested == 1 { "" } else { "s" };
+            let rest =
+                if *discarded > 0 { format!(" ({discarded} discarded)") } else { String::new() };
+            return format!("passed, tested on {tested} input{plural}{rest}");
+        }
+        _ => return "undecided".to_owned(),
+    };
+    let place = diagnostic.span.map(|span| {
+        let quoted = sources.text(span).lines().next().unwrap_or_default();
+        format!(
+            "at {}: {}",
+            sources.location(span),
+            quoted.split_whitespace().collect::<Vec<_>>().join(" ")
+        )
+    });
+    let details = place.into_iter().chain(diagnostic.notes.iter().map(|note| note.message.clone()));
+    details
+        .fold(format!("{word}: {}", diagnostic.message), |text, line| format!("{text}\n    {line}"))
+}
