@@ -71,8 +71,8 @@ foreach t = [I32RT, I64RT] in {
 }
 
 let Summary = "Replaces a field of a word." in
-def BFI_B32 : BasicNVPTXInst<(outs B32:$dst), (ins RI32:$bits, RI32:$a, RI32:$start, RI32:$length),
-  "bfi.b32", [(set i32:$dst, (bfi RegOrImm:$bits, RegOrImm:$a, RegOrImm:$start, RegOrImm:$length))]>;
+def BFI_B32 : BasicNVPTXInst<(outs B32:$dst), (ins RI32:$value, RI32:$a, RI32:$start, RI32:$length),
+  "bfi.b32", [(set i32:$dst, (bfi RegOrImm:$value, RegOrImm:$a, RegOrImm:$start, RegOrImm:$length))]>;
 
 def ByteSelector : RegisterOperand<B32, "printHex">;
 let Summary = "Builds a word from any four bytes of two others." in

@@ -35,8 +35,8 @@ let Summary = "Braces keep the names of one call's parameters apart from the nex
 
 let Summary = "Declares a parameter or the result of a call." in {
   def DECLARE_PARAM_scalar
-      : NVPTXInst<(outs), (ins i32imm:$name, i32imm:$bits), ".param .b$bits \t$name;",
-                  [(declare_scalar_param texternalsym:$name, timm:$bits)]>;
+      : NVPTXInst<(outs), (ins i32imm:$name, i32imm:$width), ".param .b$width \t$name;",
+                  [(declare_scalar_param texternalsym:$name, timm:$width)]>;
   def DECLARE_PARAM_array
       : NVPTXInst<(outs), (ins i32imm:$name, i32imm:$align, i32imm:$size),
                   ".param .align $align .b8 \t$name[$size];",

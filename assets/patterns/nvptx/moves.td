@@ -37,7 +37,6 @@ multiclass Halves<NVPTXRegClass whole, NVPTXRegClass half> {
     def _SPLIT : NVPTXInst<(outs half:$lo, half:$hi), (ins whole:$src), mov # "{{$lo, $hi}}, $src;">;
 
     // PTX 7.1 brought `_` for a result that nobody wants. Before it, that takes a scratch register.
-    if !lt(half.Alignment, 64) then
     let Summary = "Takes one half of a register." in {
       def _LO : NVPTXInst<(outs half:$lo), (ins whole:$src), mov # "{{$lo, _}}, $src;">;
       def _HI : NVPTXInst<(outs half:$hi), (ins whole:$src), mov # "{{_, $hi}}, $src;">;
@@ -86,4 +85,4 @@ let isMoveImm = true, isAsCheapAsAMove = true, hasSideEffects = false,
 }
 
 class PackedConstant<ValueType vector>
-    : Pat<(vector PackedImm:$bits), (!cast<Instruction>("MOV_packed" # vector.Size # "_i") $bits)>;
+    : Pat<(vector PackedImm:$value), (!cast<Instruction>("MOV_packed" # vector.Size # "_i") $value)>;

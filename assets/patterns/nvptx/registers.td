@@ -1,8 +1,8 @@
 // Register classes. They know a width and nothing else: the instruction says whether 32 bits are an
 // integer, a float or two halves. No register is ever allocated; ptxas does that.
 
-class NVPTXRegClass<list<ValueType> types, int bits, string prefix, string ptxType>
-    : RegisterClass<"NVPTX", types, bits, (add)> {
+class NVPTXRegClass<list<ValueType> types, int width, string prefix, string ptxType>
+    : RegisterClass<"NVPTX", types, width, (add)> {
   string Prefix = prefix;   // %r1, %r2 and so on.
   string PtxType = ptxType; // For the `.reg` line that declares them.
 }
@@ -26,7 +26,7 @@ def f16imm : Operand<f16>;
 def bf16imm : Operand<bf16>;
 
 // All that a multiclass needs to know to make an instruction for one type.
-class RegTyInfo<ValueType type, NVPTXRegClass registers, string ptxType, Operand immediate = ?> {
+class RegTyInfo<ValueType type, NVPTXRegClass registers, string ptxType, Operand immediate = i32imm> {
   ValueType Ty = type;
   NVPTXRegClass RC = registers;
   int Size = type.Size;

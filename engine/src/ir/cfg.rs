@@ -12,17 +12,26 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
-        let mut successors = vec![Vec::new(); function.block_capacity()];
-        let mut predecessors = vec![Vec::new(); function.block_capacity()];
-        for &block in &function.layout {
-            for &successor in function.successors(block) {
-                if predecessors[successor.index()].last() != Some(&block) {
-                    predecessors[successor.index()].push(block);
-                    successors[block.index()].push(successor);
-                }
+        let edges = (function.layout.iter())
+            .flat_map(|&from| function.successors(from).iter().map(move |&to| (from, to)));
+        Cfg::from_edges(function.entry(), function.block_capacity(), edges)
+    }
+
+    /// The edges that leave one block stand together.
+    pub fn from_edges(
+        entry: BlockId,
+        block_capacity: usize,
+        edges: impl Iterator<Item = (BlockId, BlockId)>,
+    ) -> Cfg {
+        let mut successors = vec![Vec::new(); block_capacity];
+        let mut predecessors = vec![Vec::new(); block_capacity];
+        for (from, to) in edges {
+            if predecessors[to.index()].last() != Some(&from) {
+                predecessors[to.index()].push(from);
+                successors[from.index()].push(to);
             }
         }
-        let order = reverse_post_order(function.entry(), &successors);
+        let order = reverse_post_order(entry, &successors);
         Cfg { successors, predecessors, order }
     }
 

@@ -106,7 +106,8 @@ multiclass Builtin<string asm, list<Slot> results, list<Slot> parameters,
   defvar immediates = !filter(i, !range(parameters), parameters[i].IsImmediate);
   def int_nvvm_#NAME : Intrinsic<!foreach(slot, results, slot.Type), !foreach(slot, parameters, slot.Type),
                                  properties # !foreach(i, immediates, ImmArg<ArgIndex<i>>),
-                                 !if(!empty(name), "", "llvm.nvvm." # name)>;
+                                 !if(!empty(name), "", "llvm.nvvm." # name)>,
+                       Requires<needs>;
   def !toupper(NAME) : IntrinsicInst<!cast<Intrinsic>("int_nvvm_" # NAME), asm, results, parameters>,
                        Requires<needs>;
 }

@@ -44,11 +44,11 @@ foreach g = Geometries in
   }
 
 // `mode` says what a coordinate outside the surface does.
-multiclass Surface<Geometry g, int lanes, int bits, string mode> {
+multiclass Surface<Geometry g, int lanes, int width, string mode> {
   defvar vector = !if(!eq(lanes, 1), "", "v" # lanes);
-  defvar name = g.Name # "_" # vector # "i" # bits # "_" # mode;
-  defvar form = ".b." # g.PtxName # !if(!empty(vector), "", "." # vector) # ".b" # bits # "." # mode # " \t";
-  defvar data = !listsplat(!cond(!le(bits, 16): R16, !eq(bits, 32): R32, true: R64), lanes);
+  defvar name = g.Name # "_" # vector # "i" # width # "_" # mode;
+  defvar form = ".b." # g.PtxName # !if(!empty(vector), "", "." # vector) # ".b" # width # "." # mode # " \t";
+  defvar data = !listsplat(!cond(!le(width, 16): R16, !eq(width, 32): R32, true: R64), lanes);
   defvar place = [R64] # !listsplat(R32, g.Count);
   defvar address = "[$a0, " # Coordinates<g, 1>.Text # "]";
   defm NAME # ld_ # name : Builtin<"suld" # form # Numbered<"d", lanes>.Braced # ", " # address # ";",
@@ -59,8 +59,8 @@ multiclass Surface<Geometry g, int lanes, int bits, string mode> {
 
 foreach g = Geometries in
   foreach mode = ["trap", "clamp", "zero"] in {
-    foreach bits = [8, 16, 32, 64] in
-      defm su : Surface<g, 1, bits, mode>;
+    foreach width = [8, 16, 32, 64] in
+      defm su : Surface<g, 1, width, mode>;
     foreach lanes = [2, 4] in
       defm su : Surface<g, lanes, 32, mode>;
   }

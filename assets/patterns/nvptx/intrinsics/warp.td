@@ -33,10 +33,10 @@ foreach question = ["all", "any", "uni", "ballot"] in {
 
 let Predicates = [hasSM<70>], Summary = "Finds the threads that hold the same value." in
 foreach type = [I32, I64] in {
-  defvar bits = type.Type.VT.Size;
-  defm match_any_sync_i#bits : Builtin<"match.any.sync.b" # bits # " \t$d0, $a1, $a0;",
+  defvar width = type.Type.VT.Size;
+  defm match_any_sync_i#width : Builtin<"match.any.sync.b" # width # " \t$d0, $a1, $a0;",
                                        [R32], [I32, type], Collective>;
-  defm match_all_sync_i#bits#p : Builtin<"match.all.sync.b" # bits # " \t$d0|$d1, $a1, $a0;",
+  defm match_all_sync_i#width#p : Builtin<"match.all.sync.b" # width # " \t$d0|$d1, $a1, $a0;",
                                          [R32, Pred], [I32, type], Collective>;
 }
 

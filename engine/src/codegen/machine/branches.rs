@@ -1,0 +1,53 @@
+//! Jumps that the layout makes needless.
+
+use super::{MachineFunction, MachineInst, MachinePass, Operand};
+use crate::dag::MachineBlockId;
+use crate::patterns::{InstructionFlags, PatternSet};
+
+pub const FALL_THROUGH: MachinePass = MachinePass::new(
+    "branch-folder",
+    "A jump to a jump goes straight to the end, and a jump to the next block is no jump at all.",
+    |fx| {
+        skip_empty_blocks(&mut fx.machine, fx.env.set);
+        remove_jumps_to_next(&mut fx.machine, fx.env.set);
+        Ok(())
+    },
+);
+
+/// Where an unconditional branch goes.
+fn jump_target(inst: &MachineInst, set: &PatternSet) -> Option<MachineBlockId> {
+    let is_jump = inst.has(set, InstructionFlags::BRANCH) && inst.has(set, InstructionFlags::BARRIER);
+    inst.inputs().iter().find_map(Operand::block).filter(|_| is_jump)
+}
+
+/// For code without phis.
+fn skip_empty_blocks(code: &mut MachineFunction, set: &PatternSet) {
+    let mut ends: Vec<MachineBlockId> = (0..code.block_limit()).map(MachineBlockId::new).collect();
+    let mut is_end = vec![false; code.block_limit()];
+    for &block in code.layout[1..].iter().rev() {
+        // A block that others were sent to stays, which also keeps an empty endless loop.
+        if let [only] = &code[block].insts[..]
+            && let Some(end) = jump_target(only, set).map(|target| ends[target.index()])
+            && !is_end[block.index()]
+        {
+            ends[block.index()] = end;
+            is_end[end.index()] = true;
+        }
+    }
+    code.layout.retain(|&block| ends[block.index()] == block);
+    for block in code.layout.clone() {
+        let block = &mut code[block];
+        block.successors.iter_mut().for_each(|to| *to = ends[to.index()]);
+        for operand in block.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
+            if let Operand::Block(to) = operand {
+                *to = ends[to.index()];
+            }
+        }
+    }
+}
+
+fn remove_jumps_to_next(code: &mut MachineFunction, set: &PatternSet) {
+    for pair in code.layout.clone().windows(2) {
+        code[pair[0]].insts.pop_if(|last| jump_target(last, set) == Some(pair[1]));
+    }
+}

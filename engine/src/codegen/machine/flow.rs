@@ -1,0 +1,115 @@
+//! Dominators and loops of machine blocks, and what may move between them.
+
+use super::{MachineFunction, MachineInst, MachineOp, Operand};
+use crate::dag::{AccessFlags, MachineBlockId, Register, VReg};
+use crate::ir::{BlockId, Cfg, Dominators, LoopId, Loops};
+use crate::patterns::{InstructionFlags, PatternSet};
+
+/// The IR's analyses need only numbered blocks, so they are run on the machine blocks' numbers.
+pub struct Flow {
+    cfg: Cfg,
+    dominators: Dominators,
+    loops: Loops,
+}
+
+fn numbered(block: MachineBlockId) -> BlockId {
+    BlockId::new(block.index())
+}
+
+fn machine(block: BlockId) -> MachineBlockId {
+    MachineBlockId::new(block.index())
+}
+
+impl Flow {
+    pub fn new(code: &MachineFunction) -> Self {
+        let edges = code.layout.iter().flat_map(|&from| {
+            code[from].successors.iter().map(move |&to| (numbered(from), numbered(to)))
+        });
+        let cfg = Cfg::from_edges(numbered(code.layout[0]), code.block_limit(), edges);
+        let dominators = cfg.dominators();
+        let loops = Loops::new(&cfg, &dominators);
+        Self { cfg, dominators, loops }
+    }
+
+    /// The reachable blocks, each directly followed by all those that it dominates.
+    pub fn dominance_order(&self) -> Vec<MachineBlockId> {
+        let mut pending = vec![self.cfg.reverse_post_order()[0]];
+        let mut order = Vec::new();
+        while let Some(block) = pending.pop() {
+            order.push(machine(block));
+            pending.extend(self.dominators.children(block).iter().rev());
+        }
+        order
+    }
+
+    pub fn dominates(&self, above: MachineBlockId, below: MachineBlockId) -> bool {
+        self.dominators.dominates(numbered(above), numbered(below))
+    }
+
+    /// The innermost loop around `block`.
+    pub fn loop_of(&self, block: MachineBlockId) -> Option<LoopId> {
+        self.loops.around(numbered(block)).next()
+    }
+
+    pub fn loop_depth(&self, block: MachineBlockId) -> usize {
+        self.loops.around(numbered(block)).count()
+    }
+
+    pub fn is_in(&self, id: LoopId, block: MachineBlockId) -> bool {
+        self.loops.contains(id, numbered(block))
+    }
+
+    pub fn header(&self, id: LoopId) -> MachineBlockId {
+        machine(self.loops[id].header)
+    }
+
+    /// The last block that every path into the loop passes.
+    pub fn before_loop(&self, id: LoopId) -> Option<MachineBlockId> {
+        self.dominators.parent(self.loops[id].header).map(machine)
+    }
+}
+
+impl MachineInst {
+    pub fn virtual_defs(&self) -> impl Iterator<Item = VReg> {
+        self.defs().iter().filter_map(Operand::vreg)
+    }
+
+    pub fn virtual_inputs(&self) -> impl Iterator<Item = VReg> {
+        self.inputs().iter().filter_map(Operand::vreg)
+    }
+
+    /// Whether all that it does is to write virtual registers.
+    pub fn only_defines(&self, set: &PatternSet) -> bool {
+        use InstructionFlags as Is;
+        let effects = Is::MAY_STORE | Is::SIDE_EFFECTS | Is::TERMINATOR | Is::CALL;
+        !self.has(set, effects)
+            && self.def_count > 0
+            && self.virtual_defs().count() == self.def_count
+            && self.memory.as_ref().is_none_or(|access| access.is_simple())
+    }
+
+    /// Whether it gives the same results wherever its inputs are available.
+    pub fn is_movable(&self, set: &PatternSet) -> bool {
+        let MachineOp::Instruction(id) = self.op else { return false };
+        let is_physical = |operand: &Operand| {
+            operand.register().is_some_and(|register| !matches!(register, Register::Virtual(_)))
+        };
+        let reads_constant_memory =
+            self.memory.as_ref().is_some_and(|access| access.flags.contains(AccessFlags::INVARIANT));
+        self.only_defines(set)
+            && !self.has(set, InstructionFlags::CONVERGENT)
+            && (reads_constant_memory || !self.has(set, InstructionFlags::MAY_LOAD))
+            && set[id].implicit_defs.is_empty()
+            && set[id].implicit_uses.is_empty()
+            && !self.inputs().iter().any(is_physical)
+    }
+
+    /// Puts `new(register)` in the place of each virtual register.
+    pub fn rename(&mut self, mut new: impl FnMut(VReg) -> VReg) {
+        for operand in &mut self.operands {
+            if let Operand::Register(Register::Virtual(vreg), _) = operand {
+                *vreg = new(*vreg);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Passes over SSA form that move an instruction to a block that runs less often.
+
+use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass};
+use crate::dag::MachineBlockId;
+use crate::patterns::{InstructionFlags, PatternSet};
+
+pub const HOIST_FROM_LOOPS: MachinePass = MachinePass::new(
+    "machine-licm",
+    "Its inputs do not change in the loop, so it runs once before the loop.",
+    |fx| {
+        hoist(&mut fx.machine, fx.env.set);
+        Ok(())
+    },
+);
+
+pub const SINK_TO_USES: MachinePass = MachinePass::new(
+    "machine-sink",
+    "Only one later block reads the result, so it is computed there and other paths skip it.",
+    |fx| {
+        sink(&mut fx.machine, fx.env.set);
+        Ok(())
+    },
+);
+
+fn hoist(code: &mut MachineFunction, set: &PatternSet) {
+    let flow = Flow::new(code);
+    let mut homes = vec![code.layout[0]; code.register_limit()];
+    for block in flow.dominance_order() {
+        for inst in std::mem::take(&mut code[block].insts) {
+            // A load might not have run at all, and so must not run early.
+            let may_move = inst.is_movable(set) && !inst.has(set, InstructionFlags::MAY_LOAD);
+            let mut home = block;
+            while let Some(id) = flow.loop_of(home).filter(|_| may_move)
+                && inst.virtual_inputs().all(|vreg| !flow.is_in(id, homes[vreg.index()]))
+                && let Some(before) = flow.before_loop(id)
+                && flow.loop_of(before).is_none_or(|outer| flow.is_in(outer, home))
+            {
+                home = before;
+            }
+            inst.virtual_defs().for_each(|vreg| homes[vreg.index()] = home);
+            let end = if home == block { code[home].insts.len() } else { code[home].first_terminator(set) };
+            code[home].insts.insert(end, inst);
+        }
+    }
+}
+
+/// Where a register is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Readers {
+    None,
+    OnlyIn(MachineBlockId),
+    Scattered,
+}
+
+impl Readers {
+    fn and(self, other: Readers) -> Readers {
+        match (self, other) {
+            (Readers::None, only) | (only, Readers::None) => only,
+            _ if self == other => self,
+            _ => Readers::Scattered,
+        }
+    }
+}
+
+/// Goes through the function backwards, so that each reader is in its final place before the
+/// instruction that it reads is looked at.
+fn sink(code: &mut MachineFunction, set: &PatternSet) {
+    let flow = Flow::new(code);
+    let mut readers = vec![Readers::None; code.register_limit()];
+    // A phi reads each value at the end of the block that it comes from.
+    for phi in code.instructions().filter(|inst| inst.op == MachineOp::Phi) {
+        for pair in phi.inputs().chunks_exact(2) {
+            if let (Some(vreg), Some(from)) = (pair[0].vreg(), pair[1].block()) {
+                readers[vreg.index()] = readers[vreg.index()].and(Readers::OnlyIn(from));
+            }
+        }
+    }
+
+    let order = flow.dominance_order();
+    let mut phis: Vec<Vec<MachineInst>> = vec![Vec::new(); code.block_limit()];
+    let mut reversed = phis.clone();
+    for &block in order.iter().rev() {
+        for inst in std::mem::take(&mut code[block].insts).into_iter().rev() {
+            if inst.op == MachineOp::Phi {
+                phis[block.index()].push(inst);
+                continue;
+            }
+            let read = inst.virtual_defs().fold(Readers::None, |all, vreg| all.and(readers[vreg.index()]));
+            let home = match read {
+                Readers::OnlyIn(only) if inst.is_movable(set) && flow.loop_of(only) == flow.loop_of(block) => only,
+                _ => block,
+            };
+            for vreg in inst.virtual_inputs() {
+                readers[vreg.index()] = readers[vreg.index()].and(Readers::OnlyIn(home));
+            }
+            reversed[home.index()].push(inst);
+        }
+    }
+    for block in order {
+        let insts = reversed[block.index()].drain(..).chain(phis[block.index()].drain(..));
+        code[block].insts = insts.rev().collect();
+    }
+}

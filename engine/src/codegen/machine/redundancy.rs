@@ -1,0 +1,99 @@
+//! Passes over SSA form that delete instructions. Selection sees one block at a time, so it cannot
+//! know what other blocks have computed or will never read.
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
+use crate::dag::{MachineBlockId, Register, VReg};
+use crate::patterns::{InstructionFlags, PatternSet};
+
+pub const REMOVE_DEAD_CODE: MachinePass = MachinePass::new(
+    "dead-code",
+    "Nothing reads this instruction's result, and it has no other effect.",
+    |fx| {
+        remove_dead_code(&mut fx.machine, fx.env.set);
+        Ok(())
+    },
+);
+
+pub const REUSE_VALUES: MachinePass = MachinePass::new(
+    "machine-cse",
+    "A register of the same class already holds this value on every path, so it is used instead.",
+    |fx| {
+        reuse_values(&mut fx.machine, fx.env.set);
+        Ok(())
+    },
+);
+
+fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
+    let mut definitions: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
+    let mut pending: Vec<VReg> = Vec::new();
+    for inst in code.instructions() {
+        if inst.only_defines(set) {
+            inst.virtual_defs().for_each(|vreg| definitions[vreg.index()].push(inst));
+        } else {
+            pending.extend(inst.virtual_inputs());
+        }
+    }
+    let mut is_read = vec![false; code.register_limit()];
+    while let Some(vreg) = pending.pop() {
+        if !std::mem::replace(&mut is_read[vreg.index()], true) {
+            pending.extend(definitions[vreg.index()].iter().flat_map(|inst| inst.virtual_inputs()));
+        }
+    }
+    for block in code.layout.clone() {
+        code[block].insts.retain(|inst| {
+            !inst.only_defines(set) || inst.virtual_defs().any(|vreg| is_read[vreg.index()])
+        });
+    }
+}
+
+fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
+    let flow = Flow::new(code);
+    let mut stand_ins: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
+    // In this order, a value that does not dominate one block dominates no later one either.
+    let mut computed: FxHashMap<(MachineOp, Vec<Operand>), (MachineBlockId, Vec<VReg>)> =
+        FxHashMap::default();
+    for block in flow.dominance_order() {
+        let mut insts = std::mem::take(&mut code[block].insts);
+        insts.retain_mut(|inst| {
+            inst.rename(|vreg| stand_ins[vreg.index()]);
+            if let Some((to, from)) = code.as_plain_copy(inst) {
+                stand_ins[to.index()] = from;
+                return false;
+            }
+            if !inst.is_movable(set) {
+                return true;
+            }
+            let key = (inst.op.clone(), inst.inputs().to_vec());
+            // Keeping a constant alive across blocks costs more than making it again.
+            let is_cheap = inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE);
+            match computed.get(&key) {
+                Some((at, earlier)) if *at == block || (!is_cheap && flow.dominates(*at, block)) => {
+                    inst.virtual_defs().zip(earlier).for_each(|(new, &old)| stand_ins[new.index()] = old);
+                    false
+                }
+                _ => {
+                    computed.insert(key, (block, inst.virtual_defs().collect()));
+                    true
+                }
+            }
+        });
+        code[block].insts = insts;
+    }
+    code.instructions_mut().for_each(|inst| inst.rename(|vreg| stand_ins[vreg.index()]));
+}
+
+impl MachineFunction {
+    /// The destination and the source of a copy between whole virtual registers of one class.
+    pub fn as_plain_copy(&self, inst: &MachineInst) -> Option<(VReg, VReg)> {
+        use Register::Virtual;
+        match (&inst.op, &inst.operands[..]) {
+            (
+                MachineOp::Copy,
+                &[Operand::Register(Virtual(to), None), Operand::Register(Virtual(from), None)],
+            ) => (self[to].class == self[from].class).then_some((to, from)),
+            _ => None,
+        }
+    }
+}
