@@ -8,7 +8,7 @@ multiclass Atom<string operation, SDNode update, ValueType vt, DAGOperand value,
                        "atom${order}${scope}${space}." # operation # " \t$dst, [$base$offset], $v;">;
 
   defvar operand = !if(!isa<RegisterOperand>(value), (vt RegOrImm:$v), (vt node:$v));
-  def : Pat<(vt (update access, operand)), WithAccess<(!cast<Instruction>(NAME) $v)>.Result>,
+  def : Pat<(vt (update access, operand)), !con((!cast<Instruction>(NAME) $v), passedOn)>,
         Requires<needs>;
 }
 
@@ -43,7 +43,7 @@ foreach t = [I32RT, I64RT] in {
       : NVPTXInst<(outs t.RC:$dst), !con((ins value:$expected, value:$v), AccessOperands),
                   "atom${order}${scope}${space}.cas.b" # t.Size # " \t$dst, [$base$offset], $expected, $v;">;
   def : Pat<(t.Ty (atomic_cmp_swap access, RegOrImm:$expected, RegOrImm:$v)),
-            WithAccess<(!cast<Instruction>("ATOM_CAS" # t.Size) $expected, $v)>.Result>;
+            !con((!cast<Instruction>("ATOM_CAS" # t.Size) $expected, $v), passedOn)>;
 }
 
 //--- Fences. The node's operands are LLVM's numbers for an ordering and for a scope.

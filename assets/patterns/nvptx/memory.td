@@ -15,11 +15,8 @@ defvar access = (Access i32:$order, i32:$scope, i32:$space, i32:$type, iPTR:$bas
 defvar AccessOperands = (ins Order:$order, Scope:$scope, Space:$space, Element:$type,
                              unknown:$base, Offset:$offset);
 
-// `instruction` with the operands of `access` after its own.
-class WithAccess<dag instruction> {
-  dag Result = !con(instruction, !setdagop((ops $order, $scope, $space, $type, $base, $offset),
-                                           !getdagop(instruction)));
-}
+// The same six, for a pattern's result to pass on.
+defvar passedOn = (? $order, $scope, $space, $type, $base, $offset);
 
 // The registers of an access to n neighbouring values.
 class Lanes<int n> {
@@ -49,8 +46,8 @@ multiclass Load<NVPTXRegClass rc, int n, SDPatternOperator load, SDNode plain> {
   }
 
   foreach vt = rc.RegTypes in {
-    def : Pat<(vt (load access)), WithAccess<(!cast<Instruction>("LD_" # NAME))>.Result>;
-    def : Pat<(vt (ReadOnly<plain> access)), WithAccess<(!cast<Instruction>("LD_NC_" # NAME))>.Result>,
+    def : Pat<(vt (load access)), !con((!cast<Instruction>("LD_" # NAME)), passedOn)>;
+    def : Pat<(vt (ReadOnly<plain> access)), !con((!cast<Instruction>("LD_NC_" # NAME)), passedOn)>,
           Requires<[hasSM<32>]>;
   }
 }
@@ -61,8 +58,9 @@ foreach rc = [B16, B32, B64] in {
   defm !cast<string>(rc) : Load<rc, 1, any_load, ld>;
   defm V2_ # rc : Load<rc, 2, load_v2, load_v2>;
   defm V4_ # rc : Load<rc, 4, load_v4, load_v4>;
+  if !eq(rc, B32) then
+    defm V8_ # rc : Load<rc, 8, load_v8, load_v8>;
 }
-defm V8_B32 : Load<B32, 8, load_v8, load_v8>;
 
 //--- Stores
 
@@ -75,7 +73,7 @@ multiclass Store<RegisterOperand operand, int n, SDPatternOperator store> {
   defvar st = !cast<Instruction>("ST_" # NAME);
   foreach vt = operand.RegClass.RegTypes in {
     defvar values = !foreach(name, lanes.Names, !dag(vt, [RegOrImm], [name]));
-    def : Pat<!dag(store, values # [access], ?), WithAccess<!dag(st, ?, lanes.Names)>.Result>;
+    def : Pat<!dag(store, values # [access], ?), !con(!dag(st, ?, lanes.Names), passedOn)>;
   }
 }
 
@@ -85,5 +83,6 @@ foreach operand = [RI16, RI32, RI64] in {
   defm !cast<string>(operand.RegClass) : Store<operand, 1, any_store>;
   defm V2_ # operand.RegClass : Store<operand, 2, store_v2>;
   defm V4_ # operand.RegClass : Store<operand, 4, store_v4>;
+  if !eq(operand, RI32) then
+    defm V8_ # operand.RegClass : Store<operand, 8, store_v8>;
 }
-defm V8_B32 : Store<RI32, 8, store_v8>;

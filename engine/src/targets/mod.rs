@@ -1,6 +1,7 @@
 //! The NVPTX, GCN and R600 back ends.
 
 mod gcn;
+mod nvptx;
 
 use crate::codegen::Target;
 use crate::patterns::Family;
@@ -8,7 +9,7 @@ use crate::patterns::Family;
 /// `None` until the family's back end is written.
 pub(crate) fn for_family(family: Family) -> Option<&'static dyn Target> {
     match family {
-        Family::Nvptx => None,
+        Family::Nvptx => Some(&nvptx::Nvptx),
 
         Family::Gcn => None,
 

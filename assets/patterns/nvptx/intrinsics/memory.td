@@ -50,7 +50,7 @@ foreach n = [1, 2, 4] in {
         : NVPTXInst<!dag(outs, !listsplat(t.RC, n), lanes.Names), AccessOperands,
                     "ldu${space}" # lanes.Modifier # "${type} \t" # lanes.Asm # ", [$base$offset];">;
     def : Pat<(t.Ty (!cast<SDNode>("ldu_v" # n) access)),
-              WithAccess<(!cast<Instruction>("LDU_V" # n # "_" # t.RC))>.Result>;
+              !con((!cast<Instruction>("LDU_V" # n # "_" # t.RC)), passedOn)>;
   }
 }
 

@@ -1,0 +1,94 @@
+//! The passes between selection and printing.
+
+use std::sync::Arc;
+
+use super::state::State;
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{self, MachineInst, MachineOp, MachinePass, Operand, Origin};
+use crate::dag::{Register, Symbol};
+use crate::source::Diagnostic;
+
+pub const PASSES: &[MachinePass] = &[
+    machine::REMOVE_DEAD_CODE,
+    machine::HOIST_FROM_LOOPS,
+    machine::REUSE_VALUES,
+    machine::SINK_TO_USES,
+    machine::ELIMINATE_PHIS,
+    machine::COALESCE_COPIES,
+    MachinePass::new("expand-copies", "A copy that coalescing could not remove becomes a mov.", expand_copies),
+    MachinePass::new(
+        "lay-out-frame",
+        "Each stack object gets its place in one array of local memory, which %SP and %SPL point to.",
+        lay_out_frame,
+    ),
+    machine::FALL_THROUGH,
+];
+
+pub const ROLES: &[&str] = &[
+    "copy.pred", "copy.b16", "copy.b32", "copy.b64", "copy.b128", "frame.local32", "frame.local64",
+    "frame.generic32", "frame.generic64",
+];
+
+fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    for block in fx.machine.layout.clone() {
+        let mut insts = std::mem::take(&mut fx.machine[block].insts);
+        for copy in insts.iter_mut().filter(|inst| inst.op == MachineOp::Copy) {
+            let bits = copy.virtual_defs().next().map_or(0, |to| fx.env.set[fx.machine[to].class].bits);
+            let role = match bits {
+                16 | 32 | 64 | 128 => format!("copy.b{bits}"),
+                _ => "copy.pred".to_owned(),
+            };
+            copy.op = MachineOp::Instruction(fx.env.role(&role));
+        }
+        fx.machine[block].insts = insts;
+    }
+    Ok(())
+}
+
+/// A stack object is always followed by its offset, as in an address.
+fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let set = fx.env.set;
+    let (Some(generic), Some(local)) = (set.register("VRFrame"), set.register("VRFrameLocal")) else {
+        return Err(fx.error(None, "the pattern set lacks the registers VRFrame and VRFrameLocal"));
+    };
+    let mut offsets = vec![None; fx.machine.frame.len()];
+    let (mut size, mut align, mut needs_generic) = (0u64, 1, false);
+    let objects = fx.machine.frame.clone();
+    for inst in fx.machine.instructions_mut() {
+        let Some(at) = inst.operands.iter().position(|it| matches!(it, Operand::Frame(_))) else { continue };
+        let uses = inst.instruction().and_then(|id| set[id].implicit_uses.first().copied());
+        let pointer = uses.unwrap_or(generic);
+        if let [Operand::Frame(id), Operand::Int(within), ..] = inst.operands[at..] {
+            let start = *offsets[id.index()].get_or_insert_with(|| {
+                let object = objects[id.index()];
+                let start = size.next_multiple_of(object.align);
+                (size, align) = (start.saturating_add(object.size.max(1)).min(u32::MAX.into()), align.max(object.align));
+                start
+            });
+            inst.operands[at] = Register::Named(pointer).into();
+            inst.operands[at + 1] = Operand::Int(start as i64 + within);
+            needs_generic |= pointer == generic;
+        }
+    }
+    if size > i32::MAX as u64 {
+        return Err(fx.error(None, "the stack frame is larger than 2 GiB"));
+    }
+    if size == 0 {
+        return Ok(());
+    }
+
+    let state = fx.state.get_mut::<State>();
+    state.frame = Some((size.next_multiple_of(align), align));
+    let depot = Operand::Symbol(Arc::new(Symbol::new(state.depot_name())));
+    let [generic, local] = [generic, local].map(|pointer| Operand::from(Register::Named(pointer)));
+    let bits = fx.env.pointer_type(0).bits();
+    let set_up = |role: &str, pointer: Operand, from: Operand| {
+        let op = MachineOp::Instruction(fx.env.role(&format!("{role}{bits}")));
+        MachineInst::new(op, [pointer], [from], Origin::default())
+    };
+    let mut prologue = vec![set_up("frame.local", local.clone(), depot)];
+    prologue.extend(needs_generic.then(|| set_up("frame.generic", generic, local)));
+    let entry = fx.machine.layout[0];
+    fx.machine[entry].insts.splice(..0, prologue);
+    Ok(())
+}

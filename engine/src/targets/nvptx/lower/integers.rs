@@ -1,0 +1,74 @@
+use crate::codegen::{Context, Rewrite, legalize};
+use crate::dag::Opcode::*;
+use crate::dag::{Node, Value, ValueType};
+use crate::targets::nvptx::nodes::{UNPACK, permute};
+
+const I32: ValueType = ValueType::I32;
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "swap-bytes-with-prmt",
+        &[Bswap],
+        "prmt puts the bytes of a word in any order.",
+        swap_bytes,
+    ),
+    Rewrite::new(
+        "rotate-with-shf",
+        &[Rotl, Rotr],
+        "A rotation is a funnel shift with the same word on both sides.",
+        |cx, node| {
+            let funnel = if node.opcode == Rotl { Fshl } else { Fshr };
+            (node.ty() == I32).then(|| cx.node(funnel, I32, &[node[0], node[0], node[1]]))
+        },
+    ),
+    Rewrite::new(
+        "funnel-shift-by-words",
+        &[Rotl, Rotr, Fshl, Fshr],
+        "A constant amount tells which three of the four words matter; two shf then make the result.",
+        funnel_shift_by_words,
+    ),
+    Rewrite::new(
+        "funnel-shift-in-full",
+        &[Rotl, Rotr, Fshl, Fshr],
+        "shf has only 32 bits, so a variable amount takes two plain shifts and an or.",
+        legalize::expand,
+    ),
+];
+
+fn swap_bytes(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (ty, zero) = (node.ty(), cx.constant(0, I32));
+    if ty == ValueType::I64 {
+        let [low, high] = words(cx, node[0]).map(|word| permute(cx, word, zero, 0x0123));
+        return Some(cx.pair(high, low));
+    }
+    let selector = match ty {
+        ValueType::I16 => 0x7701,
+        I32 => 0x0123,
+        _ => 0x2301,
+    };
+    let bits = cx.as_bits(node[0]);
+    let word = cx.anyext_or_trunc(bits, I32);
+    let swapped = permute(cx, word, zero, selector);
+    let swapped = cx.anyext_or_trunc(swapped, bits.ty);
+    Some(cx.bitcast(swapped, ty))
+}
+
+/// The low and the high word of an i64.
+fn words(cx: &mut Context, value: Value) -> [Value; 2] {
+    let split = cx.multi(UNPACK, &[I32, I32], &[value]);
+    [split, cx.result(split, 1)]
+}
+
+fn funnel_shift_by_words(cx: &mut Context, node: &Node) -> Option<Value> {
+    let amount = cx.as_uint(*node.operands.last()?)? % 64;
+    let (high, low) = (node[0], node[node.operands.len() - 2]);
+    let is_left = matches!(node.opcode, Rotl | Fshl);
+    let all = [words(cx, low), words(cx, high)].concat();
+    let first = usize::from(is_left == (amount < 32));
+    let (opcode, within) = (if is_left { Fshl } else { Fshr }, cx.constant(amount % 32, I32));
+    let [low, high] = [first, first + 1].map(|index| match amount % 32 {
+        0 => all[index + usize::from(is_left)],
+        _ => cx.node(opcode, I32, &[all[index + 1], all[index], within]),
+    });
+    Some(cx.pair(low, high))
+}

@@ -1,0 +1,198 @@
+use crate::codegen::{Context, Environment, Rewrite};
+use crate::dag::Opcode::*;
+use crate::dag::{Extension, MemoryAccess, Node, Payload, Value, ValueType};
+use crate::ir::Ordering;
+use crate::targets::nvptx::calls::cast;
+use crate::targets::nvptx::nodes;
+use crate::targets::nvptx::spaces::{self, GENERIC, LOCAL, Scope};
+
+/// The alignment of what `alloca` reserves at run time, unless the IR asks for more.
+const STACK_ALIGN: u128 = 8;
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "load-into-registers",
+        &[Load],
+        "No register holds this type, but one ld.v2 or ld.v4 can fill several.",
+        load_into_registers,
+    ),
+    Rewrite::new(
+        "store-from-registers",
+        &[Store],
+        "No register holds this type, but one st.v2 or st.v4 can write several.",
+        store_from_registers,
+    ),
+    Rewrite::new(
+        "load-predicate",
+        &[Load],
+        "A predicate register cannot be loaded, so a byte is, and its low bit is tested.",
+        |cx, node| {
+            let access = node.memory().filter(|_| node.ty() == ValueType::I1)?;
+            let access = access.part(0, ValueType::I8).extending(Extension::Zero);
+            let byte = cx.load(ValueType::I16, node[0], node[1], access);
+            let results = [cx.node(Truncate, ValueType::I1, &[byte]), cx.chain_of(byte)];
+            Some(cx.merge(&results))
+        },
+    ),
+    Rewrite::new(
+        "store-predicate",
+        &[Store],
+        "A predicate register cannot be stored, so it becomes a byte of 0 or 1.",
+        |cx, node| {
+            let access = node.memory().filter(|_| node[1].ty == ValueType::I1)?;
+            let byte = cx.node(ZeroExtend, ValueType::I16, &[node[1]]);
+            Some(cx.store(node[0], byte, node[2], access.part(0, ValueType::I8)))
+        },
+    ),
+    Rewrite::new(
+        "atomic-subtraction",
+        &[AtomicLoadSub],
+        "There is no atom.sub, so the negated value is added.",
+        |cx, node| {
+            let operands = [node[0], node[1], cx.negate(node[2])];
+            Some(cx.memory_node(AtomicLoadAdd, &node.types, &operands, node.memory()?.clone()))
+        },
+    ),
+    Rewrite::new(
+        "fence-operands",
+        &[AtomicFence],
+        "The ordering and the scope become operands, which the fence patterns test.",
+        |cx, node| {
+            let atomic = node.memory()?.atomic.as_ref()?;
+            fence(cx, node[0], atomic.ordering, &atomic.scope)
+        },
+    ),
+    Rewrite::new(
+        "cast-through-generic",
+        &[AddrSpaceCast],
+        "cvta converts only to and from generic addresses, so this takes two.",
+        |cx, node| {
+            let Payload::AddressSpaces { from, to } = node.payload else { return None };
+            if from == GENERIC || to == GENERIC {
+                return None;
+            }
+            let generic = cast(cx, node[0], from, GENERIC);
+            Some(cast(cx, generic, GENERIC, to))
+        },
+    ),
+    Rewrite::new(
+        "stack-is-local",
+        &[DynamicStackAlloc, StackSave, StackRestore],
+        "PTX's stack pointer is an address in local memory, and the IR's is a generic one.",
+        stack_is_local,
+    ),
+];
+
+/// The type that each register holds of a vector access, and how many registers it takes. Narrow
+/// lanes stay packed. `None` if one instruction cannot do it.
+pub fn registers_for(env: &Environment, access: &MemoryAccess) -> Option<(ValueType, u32)> {
+    let ty = access.ty;
+    let is_global = access.address_space == spaces::GLOBAL;
+    let widest = if is_global && env.has("has256BitVectorLoadStore") { 256 } else { 128 };
+    if ty.bits() > widest || ty.bytes() > access.align {
+        return None;
+    }
+    let packed = ty.vector((32 / ty.element_bits()).max(2));
+    let piece = match ty.element_bits() {
+        128 if !ty.is_vector() => ValueType::I64,
+        8 | 16 | 32 if packed.lanes() < ty.lanes() && env.is_type_legal(packed) => packed,
+        8 | 16 | 32 | 64 => ty.element(),
+        _ => return None,
+    };
+    let count = ty.bits() / piece.bits();
+    let exists = matches!(count, 2 | 4) || (count, piece.bits()) == (8, 32);
+    (exists && ty.lanes().is_power_of_two()).then_some((piece, count))
+}
+
+/// A byte is loaded into, and stored from, a 16-bit register.
+fn register_type(piece: ValueType) -> ValueType {
+    if piece == ValueType::I8 { ValueType::I16 } else { piece }
+}
+
+/// The values of `count` registers, then the chain.
+pub fn vector_load(cx: &mut Context, like: &Node, register: ValueType, count: u32) -> Option<Vec<Value>> {
+    let mut types = vec![register; count as usize];
+    types.push(ValueType::CHAIN);
+    let opcode = nodes::LOADS[count.ilog2() as usize];
+    let load = cx.memory_node(opcode, &types, &like.operands, like.memory()?.clone());
+    Some(cx[load].results().collect())
+}
+
+pub fn vector_store(cx: &mut Context, like: &Node, values: &[Value]) -> Option<Value> {
+    let operands = [&[like[0]], values, &[*like.operands.last()?]].concat();
+    let opcode = nodes::STORES[values.len().ilog2() as usize];
+    Some(cx.memory_node(opcode, &[ValueType::CHAIN], &operands, like.memory()?.clone()))
+}
+
+fn load_into_registers(cx: &mut Context, node: &Node) -> Option<Value> {
+    let ty = node.ty();
+    let (piece, count) = registers_for(&cx.env, node.memory().filter(|access| access.ty == ty)?)?;
+    let mut registers = vector_load(cx, node, register_type(piece), count)?;
+    let chain = registers.pop()?;
+    let value = match registers[..] {
+        [low, high] if !ty.is_vector() => {
+            let bits = cx.pair(low, high);
+            cx.bitcast(bits, ty)
+        }
+        _ if piece.is_vector() => cx.concat(&registers),
+        _ => cx.build_vector(ty, &registers),
+    };
+    Some(cx.merge(&[value, chain]))
+}
+
+fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
+    let value = node[1];
+    let (piece, count) = registers_for(&cx.env, node.memory().filter(|access| access.ty == value.ty)?)?;
+    let registers: Vec<Value> = match () {
+        _ if !value.ty.is_vector() => {
+            let bits = cx.as_bits(value);
+            cx.halves(bits).to_vec()
+        }
+        _ if piece.is_vector() => {
+            (0..count).map(|index| cx.subvector(value, index * piece.lanes(), piece.lanes())).collect()
+        }
+        _ if piece == ValueType::I8 => {
+            cx.lanes(value).into_iter().map(|lane| cx.anyext_or_trunc(lane, ValueType::I16)).collect()
+        }
+        _ => cx.lanes(value),
+    };
+    vector_store(cx, node, &registers)
+}
+
+/// The operands are LLVM's numbers for the ordering and the scope.
+pub fn fence(cx: &mut Context, chain: Value, ordering: Ordering, scope: &str) -> Option<Value> {
+    let scope = match Scope::from_name(scope) {
+        Some(Scope::Thread) => return Some(chain),
+        Some(Scope::Cluster) if !cx.env.has("hasClusters") => return cx.fail("the cluster scope needs sm_90"),
+        Some(scope) => scope,
+        None => return cx.fail(format!("NVPTX has no scope named \"{scope}\"")),
+    };
+    let ordering = match ordering {
+        Ordering::Acquire => 4,
+        Ordering::Release => 5,
+        Ordering::SeqCst => 7,
+        _ => 6,
+    };
+    let [ordering, scope] = [ordering, scope.id()].map(|n| cx.target_constant(n.into(), ValueType::I32));
+    Some(cx.multi(AtomicFence, &[ValueType::CHAIN], &[chain, ordering, scope]))
+}
+
+fn stack_is_local(cx: &mut Context, node: &Node) -> Option<Value> {
+    let types = [cx.env.pointer_type(LOCAL), ValueType::CHAIN];
+    let local = match node.opcode {
+        StackRestore => {
+            let top = cast(cx, node[1], GENERIC, LOCAL);
+            return Some(cx.multi(nodes::LOCAL_STACK_RESTORE, &node.types, &[node[0], top]));
+        }
+        StackSave => cx.multi(nodes::LOCAL_STACK_SAVE, &types, &[node[0]]),
+        _ => {
+            let align = cx.as_uint(node[2]).unwrap_or(0).max(STACK_ALIGN);
+            let padded = cx.binary_imm(Add, node[1], STACK_ALIGN as i128 - 1);
+            let size = cx.mask(padded, !(STACK_ALIGN - 1));
+            let operands = [node[0], size, cx.target_constant(align as i128, ValueType::I32)];
+            cx.multi(nodes::LOCAL_ALLOCA, &types, &operands)
+        }
+    };
+    let results = [cast(cx, local, LOCAL, GENERIC), cx.chain_of(local)];
+    Some(cx.merge(&results))
+}

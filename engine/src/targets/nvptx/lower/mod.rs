@@ -1,0 +1,12 @@
+//! What becomes of the operations that legality.ron calls `Custom`.
+
+mod floats;
+mod integers;
+mod memory;
+mod vectors;
+
+pub use memory::{fence, registers_for, vector_load, vector_store};
+
+use crate::codegen::RuleGroups;
+
+pub const RULES: RuleGroups = &[memory::RULES, vectors::RULES, integers::RULES, floats::RULES];

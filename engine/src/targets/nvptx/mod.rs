@@ -1,0 +1,136 @@
+//! The NVPTX back end: NVIDIA's PTX, with the conventions of llc 22.
+//!
+//! The instructions are all in `assets/patterns/nvptx`. Here is what LLVM too does in C++: the
+//! parameter ABI, IR passes that find the memory behind a pointer, lowerings and combines, the
+//! selectors behind the complex patterns, and printing. PTX has unlimited registers, so none is
+//! allocated.
+
+mod abi;
+mod calls;
+mod combine;
+mod finish;
+mod intrinsics;
+mod lower;
+mod nodes;
+mod prepare;
+mod print;
+mod select;
+mod spaces;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use crate::codegen::machine::{MachineInst, MachinePass};
+use crate::codegen::prepare::Pass;
+use crate::codegen::select::Selector;
+use crate::codegen::{
+    Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
+    RuleGroups, Target, TargetState,
+};
+use crate::dag::{Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
+use crate::ir;
+use crate::source::Diagnostic;
+use spaces::Scope;
+use state::State;
+
+pub struct Nvptx;
+
+impl Target for Nvptx {
+    fn semantics(&self) -> &'static dyn NodeSemantics {
+        &nodes::Semantics
+    }
+
+    fn roles(&self) -> Vec<String> {
+        finish::ROLES.iter().chain(select::ROLES).map(|&role| role.to_owned()).collect()
+    }
+
+    fn preparations(&self) -> &'static [Pass] {
+        prepare::PASSES
+    }
+
+    fn begin_function(&self, env: &Environment, function: &ir::Function) -> Result<TargetState, Diagnostic> {
+        Ok(TargetState::new(State::new(env, function)))
+    }
+
+    fn lower_arguments(&self, cx: &mut Context) -> Result<Arguments, Diagnostic> {
+        calls::lower_arguments(cx)
+    }
+
+    fn lower_return(&self, cx: &mut Context, chain: Value, values: &[Value]) -> Result<Value, Diagnostic> {
+        calls::lower_return(cx, chain, values)
+    }
+
+    fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic> {
+        calls::lower_call(cx, site)
+    }
+
+    fn lower_intrinsic(&self, cx: &mut Context, site: &CallSite) -> Result<Option<CallResult>, Diagnostic> {
+        intrinsics::lower(cx, site)
+    }
+
+    fn constraint_class(&self, env: &Environment, code: &str, _ty: ValueType) -> Option<RegClassId> {
+        let ty = match code {
+            "b" => ValueType::I1,
+            "c" | "h" => ValueType::I16,
+            "r" => ValueType::I32,
+            "f" => ValueType::F32,
+            "l" | "N" => ValueType::I64,
+            "d" => ValueType::F64,
+            _ => return None,
+        };
+        env.legality.register_class(ty, false)
+    }
+
+    fn combines(&self) -> RuleGroups {
+        combine::RULES
+    }
+
+    fn fused_multiply_add(&self, _cx: &Context, _add: &Node) -> Option<Opcode> {
+        Some(Opcode::Fma)
+    }
+
+    /// A chip holds 64 bits in a pair of registers, so ptxas drops the `cvt`.
+    fn is_truncate_free(&self, from: ValueType, to: ValueType) -> bool {
+        from == ValueType::I64 && to == ValueType::I32
+    }
+
+    fn widens_lanes_of(&self, _vector: ValueType) -> bool {
+        true
+    }
+
+    fn lowerings(&self) -> RuleGroups {
+        lower::RULES
+    }
+
+    fn selections(&self) -> RuleGroups {
+        &[select::RULES]
+    }
+
+    fn selectors(&self) -> &'static [Selector] {
+        select::SELECTORS
+    }
+
+    fn function_query(&self, state: &TargetState, name: &str) -> Option<i64> {
+        (name == "doF32FTZ").then(|| state.get::<State>().flushes_denormals.into())
+    }
+
+    fn sync_scope_id(&self, name: &str) -> Option<u8> {
+        Scope::from_name(name).map(Scope::id)
+    }
+
+    fn machine_passes(&self) -> &'static [MachinePass] {
+        finish::PASSES
+    }
+
+    fn decode_operand(&self, env: &Environment, inst: &MachineInst, index: usize) -> Option<String> {
+        print::decode_modifier(env.set, inst, index)
+    }
+
+    fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
+        print::function(fx)
+    }
+
+    fn print_module(&self, env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagnostic>) -> String {
+        print::module(env, functions, errors)
+    }
+}

@@ -1,0 +1,242 @@
+//! Global variables and their initializers.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::operands::{float_literal, offset};
+use super::{header, names};
+use crate::codegen::Environment;
+use crate::ir::{self, BinaryOp, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
+use crate::source::Diagnostic;
+use crate::targets::nvptx::spaces;
+
+/// How far into a variable an initializer may hold something other than zeros.
+const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
+
+/// Lists such as `llvm.used`, which take no memory.
+pub fn is_for_the_compiler(global: &Global) -> bool {
+    global.name.starts_with("llvm.")
+        || global.name.starts_with("nvvm.")
+        || global.attributes.text("section") == Some("llvm.metadata")
+}
+
+/// One that cannot be printed is declared as external, so that the rest still assembles.
+pub fn variables(env: &Environment, errors: &mut Vec<Diagnostic>) -> String {
+    let mut declared = FxHashSet::default();
+    let mut text = String::new();
+    for global in in_order_of_need(env.module) {
+        let line = variable(env, global, global.initializer.as_ref(), &declared).or_else(|problem| {
+            errors.push(Diagnostic::error(global.span, problem));
+            variable(env, global, None, &declared)
+        });
+        text += &line.unwrap_or_default();
+        declared.insert(&*global.name);
+    }
+    text
+}
+
+/// Each variable after those whose addresses it holds, unless they form a cycle.
+fn in_order_of_need(module: &ir::Module) -> Vec<&Global> {
+    let listed = module.globals.iter().filter(|global| !is_for_the_compiler(global));
+    let mut pending: Vec<(&Global, bool)> = listed.rev().map(|global| (global, false)).collect();
+    let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
+    while let Some((global, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(global);
+        } else if seen.insert(&*global.name) {
+            pending.push((global, true));
+            if let Some(initializer) = &global.initializer {
+                initializer.for_each_global(&mut |name| pending.extend(module.global(name).map(|it| (it, false))));
+            }
+        }
+    }
+    order
+}
+
+fn variable(env: &Environment, global: &Global, initializer: Option<&Constant>, declared: &FxHashSet<&str>) -> Result<String, String> {
+    let (module, ty) = (env.module, &global.ty);
+    let name = names::symbol(module, &global.name);
+    let is = |kind| module.annotations(&global.name, kind).next().is_some();
+    let space = if global.address_space == spaces::GENERIC { spaces::GLOBAL } else { global.address_space };
+    let linkage = match global.linkage {
+        Linkage::Common if space == spaces::GLOBAL && env.query("getPTXVersion") >= 50 => ".common ",
+        Linkage::AvailableExternally => ".extern ",
+        other => header::linkage(env, other, initializer.is_some()),
+    };
+    let images = [("texture", "texref"), ("surface", "surfref"), ("sampler", "samplerref")];
+    if let Some((_, kind)) = images.into_iter().find(|(key, _)| is(key)) {
+        return Ok(format!("{linkage}.global .{kind} {name};\n"));
+    }
+    let directive = spaces::directive(space).filter(|_| space <= spaces::LOCAL);
+    let directive = directive.ok_or_else(|| format!("PTX has no variables in address space {space}"))?;
+    let managed = if is("managed") { " .attribute(.managed)" } else { "" };
+    let size = module.layout.alloc_size(ty);
+    // Like llc, give a large variable an alignment that allows vector accesses.
+    let preferred = module.layout.align(ty).max(if size > 16 && initializer.is_some() { 16 } else { 1 });
+    let start = format!("{linkage}{directive}{managed} .align {}", global.align.unwrap_or(preferred));
+
+    let mut image = Image { env, declared, bytes: Vec::new(), addresses: BTreeMap::new() };
+    initializer.filter(|_| linkage != ".extern ").map_or(Ok(()), |constant| image.write(constant, 0))?;
+    let is_blank = image.bytes.is_empty() && image.addresses.is_empty();
+    if !is_blank && !matches!(space, spaces::GLOBAL | spaces::CONSTANT) {
+        return Err(format!("a variable in {directive} memory cannot have an initial value"));
+    }
+    let (element, count, values) = match *ty {
+        Type::Int(..=64) | Type::Ptr(_) => (format!(".u{}", 8 * size), None, image.words(size as usize)),
+        Type::Float(kind) if kind.bits() <= 64 => {
+            let float = env.value_type(ty).zip(image.words(size as usize).pop().and_then(|it| it.parse().ok()));
+            let element = if size == 2 { ".b16".to_owned() } else { format!(".f{}", 8 * size) };
+            (element, None, float.map(|(ty, bits)| float_literal(bits, ty)).into_iter().collect())
+        }
+        _ => image.array(size)?,
+    };
+    // An array of no bytes is the shared memory whose size the launch sets.
+    let brackets = match count {
+        Some(0) if initializer.is_none() => "[]".to_owned(),
+        Some(count) => format!("[{}]", count.max(1)),
+        None => String::new(),
+    };
+    let values = match count {
+        _ if is_blank => String::new(),
+        Some(_) => format!(" = {{{}}}", values.join(", ")),
+        None => format!(" = {}", values.join(", ")),
+    };
+    Ok(format!("{start} {element} {name}{brackets}{values};\n"))
+}
+
+/// The initial contents of one variable.
+struct Image<'a> {
+    env: &'a Environment<'a>,
+    declared: &'a FxHashSet<&'a str>,
+    /// Up to the last that is not zero.
+    bytes: Vec<u8>,
+    /// By offset: an address that only the linker knows, and its size.
+    addresses: BTreeMap<usize, (String, usize)>,
+}
+
+impl Image<'_> {
+    fn write(&mut self, constant: &Constant, at: u64) -> Result<(), String> {
+        let layout = &self.env.module.layout;
+        let lane_bits = constant.ty.lanes().and(constant.ty.scalar_bits()).filter(|bits| bits % 8 != 0);
+        match &constant.kind {
+            ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Ok(()),
+            ConstantKind::Int(value) => self.put(&value.to_bytes_le(), at),
+            ConstantKind::Float(bits) => self.put(&bits.to_le_bytes(), at),
+            ConstantKind::Bytes(bytes) => self.put(bytes, at),
+            ConstantKind::Aggregate(lanes) if lane_bits.is_some() => {
+                let bits = |lane: &Constant| lane.as_u128().unwrap_or(0);
+                let packed = lanes.iter().rev().fold(num_bigint::BigUint::ZERO, |all, lane| {
+                    all << lane_bits.unwrap_or(0) | num_bigint::BigUint::from(bits(lane))
+                });
+                self.put(&packed.to_bytes_le(), at)
+            }
+            ConstantKind::Aggregate(members) => {
+                let fields = match &constant.ty {
+                    Type::Struct(body) => layout.struct_layout(body).offsets,
+                    _ => Vec::new(),
+                };
+                members.iter().enumerate().try_for_each(|(index, member)| {
+                    let within = fields.get(index).copied();
+                    let within = within.unwrap_or_else(|| layout.member_offset(&constant.ty, index as u64));
+                    self.write(member, at.saturating_add(within))
+                })
+            }
+            _ => {
+                let size = layout.store_size(&constant.ty) as usize;
+                let address = self.address(constant).filter(|_| size <= 8);
+                match address.ok_or("PTX cannot express this initializer")? {
+                    (None, number) => self.put(&number.to_le_bytes()[..size], at),
+                    (Some(symbol), bytes) => {
+                        check_reach(at)?;
+                        self.addresses.insert(at as usize, (symbol + &offset(bytes), size));
+                        Ok(())
+                    }
+                }
+            }
+        }
+    }
+
+    fn put(&mut self, bytes: &[u8], at: u64) -> Result<(), String> {
+        let Some(last) = bytes.iter().rposition(|&byte| byte != 0) else { return Ok(()) };
+        check_reach(at)?;
+        let span = at as usize..at as usize + last + 1;
+        self.bytes.resize(self.bytes.len().max(span.end), 0);
+        self.bytes[span].copy_from_slice(&bytes[..=last]);
+        Ok(())
+    }
+
+    /// A constant expression as a symbol, if it has one, plus a number.
+    fn address(&self, constant: &Constant) -> Option<(Option<String>, i64)> {
+        let module = self.env.module;
+        match &constant.kind {
+            ConstantKind::Zero => Some((None, 0)),
+            ConstantKind::Global(name) => {
+                let symbol = names::symbol(module, name);
+                match module.global(name) {
+                    Some(_) if !self.declared.contains(&**name) => None,
+                    Some(global) if global.address_space == spaces::GENERIC => Some((Some(format!("generic({symbol})")), 0)),
+                    _ => Some((Some(symbol.into_owned()), 0)),
+                }
+            }
+            ConstantKind::Expr { op, operands, .. } => {
+                let (symbol, base) = self.address(operands.first()?)?;
+                let added = match op {
+                    Op::Cast(CastOp::AddrSpaceCast) if constant.ty.address_space() == Some(spaces::GENERIC) => {
+                        return Some((symbol.map(|symbol| format!("generic({symbol})")), base));
+                    }
+                    Op::Cast(CastOp::AddrSpaceCast) => {
+                        let plain = symbol?.strip_prefix("generic(")?.strip_suffix(')')?.to_owned();
+                        return Some((Some(plain), base));
+                    }
+                    Op::Cast(CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => 0,
+                    Op::Binary(BinaryOp::Add) => operands[1].as_i64()?,
+                    Op::Binary(BinaryOp::Sub) => operands[1].as_i64()?.wrapping_neg(),
+                    Op::GetElementPtr(source) => {
+                        let indices: Vec<i64> = operands[1..].iter().map(Constant::as_i64).collect::<Option<_>>()?;
+                        module.layout.constant_offset(source, &indices)
+                    }
+                    _ => return None,
+                };
+                Some((symbol, base.wrapping_add(added)))
+            }
+            _ => Some((None, constant.as_i64()?)),
+        }
+    }
+
+    /// The contents in words of `width` bytes, up to the last that is not zero.
+    fn words(&self, width: usize) -> Vec<String> {
+        let last_address = self.addresses.last_key_value().map_or(0, |(at, (_, size))| at + size);
+        let word = |at: usize| match self.addresses.range(..=at).next_back() {
+            Some((&start, (address, size))) if at < start + size => match width {
+                // A mask picks one byte of an address.
+                1 => format!("0xFF{}({address})", "00".repeat(at - start)),
+                _ => address.clone(),
+            },
+            _ => {
+                let bytes = self.bytes.iter().skip(at).take(width).rev();
+                bytes.fold(0u64, |word, &byte| word << 8 | u64::from(byte)).to_string()
+            }
+        };
+        (0..self.bytes.len().max(last_address)).step_by(width).map(word).collect()
+    }
+
+    /// The element type, the length and the values of an array that holds the contents.
+    fn array(&self, size: u64) -> Result<(String, Option<u64>, Vec<String>), String> {
+        let width = self.env.pointer_type(0).bytes() as usize;
+        let is_word = |(at, (_, bytes)): (&usize, &(String, usize))| at.is_multiple_of(width) && *bytes == width;
+        match () {
+            _ if self.addresses.is_empty() => Ok((".b8".to_owned(), Some(size), self.words(1))),
+            _ if size.is_multiple_of(width as u64) && self.addresses.iter().all(is_word) => {
+                Ok((format!(".u{}", 8 * width), Some(size / width as u64), self.words(width)))
+            }
+            _ if self.env.has("hasMaskOperator") => Ok((".u8".to_owned(), Some(size), self.words(1))),
+            _ => Err("an initializer with a misaligned pointer needs PTX 7.1".to_owned()),
+        }
+    }
+}
+
+fn check_reach(at: u64) -> Result<(), String> {
+    let problem = || format!("an initializer can set only the first {MAX_INITIALIZED_BYTES} bytes of a variable");
+    (at < MAX_INITIALIZED_BYTES).then_some(()).ok_or_else(problem)
+}

@@ -1,0 +1,108 @@
+//! What stands before a function's body: linkage, parameters and a kernel's launch bounds.
+
+use super::names;
+use crate::codegen::Environment;
+use crate::ir::{self, Linkage, Type};
+use crate::targets::nvptx::abi::{Signature, Slot};
+use crate::targets::nvptx::spaces;
+use crate::targets::nvptx::state::is_opencl;
+
+pub fn linkage(env: &Environment, linkage: Linkage, is_defined: bool) -> &'static str {
+    match linkage {
+        _ if !is_defined => ".extern ",
+        _ if linkage.is_local() || is_opencl(env) => "",
+        Linkage::External => ".visible ",
+        _ => ".weak ",
+    }
+}
+
+pub fn declaration(env: &Environment, function: &ir::Function, name: &str, is_defined: bool) -> String {
+    format!("{};\n", signature(env, function, name, is_defined))
+}
+
+pub fn definition(env: &Environment, function: &ir::Function) -> String {
+    let mut lines = vec![signature(env, function, &function.name, true)];
+    if function.calling_conv.is_kernel() {
+        lines.extend(launch_bounds(env, function));
+    }
+    lines.join("\n")
+}
+
+fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined: bool) -> String {
+    let Signature { result, parameters } = Signature::of_function(env, function);
+    let is_kernel = function.calling_conv.is_kernel();
+    let kind = match &result {
+        _ if is_kernel => ".entry".to_owned(),
+        Some(slot) => format!(".func ({})", slot.declaration("func_retval0")),
+        None => ".func".to_owned(),
+    };
+    let declare = |(index, slot): (usize, &Slot)| {
+        let name = names::parameter_name(env.module, name, index);
+        match function.params.get(index).filter(|_| is_kernel && !slot.is_array()) {
+            Some(param) => format!("\n\t.param {} {name}", kernel_scalar(env, function, index, param)),
+            None => format!("\n\t{}", slot.declaration(&name)),
+        }
+    };
+    let list: Vec<String> = parameters.iter().enumerate().map(declare).collect();
+    let never_returns = function.attributes.has("noreturn") && result.is_none() && !is_kernel;
+    format!(
+        "{}{kind} {}({}{}){}",
+        linkage(env, function.linkage, is_defined),
+        names::symbol(env.module, name),
+        list.join(","),
+        if list.is_empty() { "" } else { "\n" },
+        if never_returns && env.has("hasNoReturn") { "\n.noreturn" } else { "" },
+    )
+}
+
+/// The host fills in a kernel's parameters, so these have their true size and type.
+fn kernel_scalar(env: &Environment, function: &ir::Function, index: usize, param: &ir::Param) -> String {
+    let bits = 8 * env.module.layout.alloc_size(&param.ty);
+    let is = |kind| env.module.annotations(&function.name, kind).any(|it| it.as_u64() == Some(index as u64));
+    match param.ty {
+        _ if is("rdoimage") => ".u64 .ptr .texref".to_owned(),
+        _ if is("wroimage") || is("rdwrimage") => ".u64 .ptr .surfref".to_owned(),
+        _ if is("sampler") => ".u64 .ptr .samplerref".to_owned(),
+        Type::Ptr(space) => {
+            let align = format!(".align {}", param.attributes.int("align").unwrap_or(1));
+            match spaces::directive(space).filter(|_| (spaces::GLOBAL..=spaces::LOCAL).contains(&space)) {
+                Some(directive) => format!(".u{bits} .ptr {directive} {align}"),
+                None => format!(".u{bits} .ptr {align}"),
+            }
+        }
+        Type::Float(_) => format!(".f{bits}"),
+        _ => format!(".u{bits}"),
+    }
+}
+
+fn launch_bounds(env: &Environment, function: &ir::Function) -> Vec<String> {
+    // LLVM 20 moved these from !nvvm.annotations, with a key for each axis, into attributes.
+    let numbers = |key: &str, old_keys: &[&str]| -> Vec<u64> {
+        if let Some(text) = function.attributes.text(&format!("nvvm.{key}")) {
+            return text.split(',').map_while(|number| number.trim().parse().ok()).collect();
+        }
+        let find = |key: &&str| env.module.annotations(&function.name, key).find_map(ir::Metadata::as_u64);
+        let found: Vec<Option<u64>> = old_keys.iter().map(find).collect();
+        let count = found.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        found[..count].iter().map(|number| number.unwrap_or(1)).collect()
+    };
+    let mut bounds = vec![
+        (".reqntid", numbers("reqntid", &["reqntidx", "reqntidy", "reqntidz"])),
+        (".maxntid", numbers("maxntid", &["maxntidx", "maxntidy", "maxntidz"])),
+        (".minnctapersm", numbers("minctasm", &["minctasm"])),
+        (".maxnreg", numbers("maxnreg", &["maxnreg"])),
+    ];
+    let mut lines = Vec::new();
+    if env.has("hasClusters") {
+        let cluster = numbers("cluster_dim", &["cluster_dim_x", "cluster_dim_y", "cluster_dim_z"]);
+        lines.extend((!cluster.is_empty()).then(|| ".explicitcluster".to_owned()));
+        // Zeros leave the shape of the cluster to the launch.
+        bounds.extend((!cluster.contains(&0)).then_some((".reqnctapercluster", cluster)));
+        bounds.push((".maxclusterrank", numbers("maxclusterrank", &["maxclusterrank", "cluster_max_blocks"])));
+    }
+    for (directive, numbers) in bounds.into_iter().filter(|(_, numbers)| !numbers.is_empty()) {
+        let numbers: Vec<String> = numbers.iter().map(u64::to_string).collect();
+        lines.push(format!("{directive} {}", numbers.join(", ")));
+    }
+    lines
+}
