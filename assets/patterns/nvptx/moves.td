@@ -30,7 +30,7 @@ multiclass Halves<NVPTXRegClass whole, NVPTXRegClass half> {
   defvar scratch = "{{ .reg " # half.PtxType # " tmp; ";
 
   let hasSideEffects = false in {
-    let Summary = "Joins two registers into one, the low half first." in
+    let Summary = "Joins two registers into one, the low half first.", Roles = ["join" # whole.PtxType] in
     def _JOIN : NVPTXInst<(outs whole:$dst), (ins half:$lo, half:$hi), mov # "$dst, {{$lo, $hi}};">;
 
     let Summary = "Splits a register into its halves.", Roles = ["split" # whole.PtxType] in
@@ -64,6 +64,7 @@ foreach shift = [srl, sra] in {
 
 // Rules use these to work on the two words of a 64-bit value.
 def : Pat<(i64 (build_pair i32:$lo, i32:$hi)), (B64_JOIN $lo, $hi)>;
+def : Pat<(unpack i64:$a), (B64_SPLIT $a)>;
 
 //--- Vectors of two lanes
 

@@ -26,6 +26,9 @@ def prmt : NVPTXNode<"PRMT", Signature<[i32], [i32, i32, i32]>,
 def bfi : NVPTXNode<"BFI", Signature<[i32], [i32, i32, i32, i32]>,
   "Puts the low bits of the first value into the second, at a position and with a length.">;
 
+def unpack : NVPTXNode<"UNPACK_VECTOR", Signature<[i32, i32], [i64]>,
+  "The low and the high word of a 64-bit value.">;
+
 def setp_packed : NVPTXNode<"SETP_F16X2",
   SDTypeProfile<2, 3, [SDTCisVT<0, i1>, SDTCisVT<1, i1>, SDTCisSameAs<2, 3>, SDTCisVT<4, OtherVT>]>,
   "Compares two pairs of 16-bit floats, and gives one predicate for each lane.">;

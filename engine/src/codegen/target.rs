@@ -96,6 +96,12 @@ pub trait Target: Sync {
         None
     }
 
+    /// Moves an integer operand of inline assembly into or out of a class that holds no legal type.
+    /// There it is `untyped`.
+    fn convert_untyped(&self, _cx: &mut Context, _value: Value) -> Option<Value> {
+        None
+    }
+
     // Combining
 
     /// Tried after the target-independent combines. They may create any node whose types are

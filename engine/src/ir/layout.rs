@@ -208,6 +208,14 @@ impl DataLayout {
         }
     }
 
+    /// What a `getelementptr` over `source` with constant indices adds to the address.
+    pub fn constant_offset(&self, source: &Type, indices: &[i64]) -> i64 {
+        let steps = self.gep_steps(source, indices.iter().map(|&index| Some(index as u64)));
+        steps.iter().zip(indices).fold(0, |sum: i64, (&(offset, stride), index)| {
+            sum.wrapping_add(offset as i64).wrapping_add(index.wrapping_mul(stride as i64))
+        })
+    }
+
     /// What each index of a `getelementptr` over `source` adds to the address, as `(offset, stride)`:
     /// a field adds its offset and has no stride; any other index is multiplied by its stride.
     /// `indices` holds the value of each index that is a constant, as those of fields always are.

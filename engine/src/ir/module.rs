@@ -1,4 +1,6 @@
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Attachments, Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type,
@@ -85,6 +87,7 @@ pub struct Module {
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
     pub(super) symbols: FxHashMap<Name, SymbolIndex>,
     pub(super) annotations: FxHashMap<Name, Vec<(Name, Metadata)>>,
+    pub(super) address_taken: OnceLock<FxHashSet<Name>>,
 }
 
 impl Module {
@@ -113,6 +116,22 @@ impl Module {
     /// The functions with a body, including those whose body has an error.
     pub fn definitions(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().filter(|function| !function.is_declaration())
+    }
+
+    /// Whether anything but a direct call mentions the symbol.
+    pub fn is_address_taken(&self, name: &str) -> bool {
+        let find = || {
+            let insts = self.functions.iter().flat_map(|it| it.inst_ids().map(move |id| &it[id]));
+            let operands = insts.flat_map(|inst| &inst.operands).filter_map(|it| it.as_constant());
+            let initializers = self.globals.iter().filter_map(|global| global.initializer.as_ref());
+            let aliasees = self.aliases.iter().map(|alias| &alias.aliasee);
+            let mut names = Vec::new();
+            for constant in operands.chain(initializers).chain(aliasees) {
+                constant.for_each_global(&mut |name| names.push(name.clone()));
+            }
+            names.into_iter().collect()
+        };
+        self.address_taken.get_or_init(find).contains(name)
     }
 
     pub fn named_metadata(&self, name: &str) -> &[Metadata] {

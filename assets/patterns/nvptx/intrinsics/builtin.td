@@ -83,19 +83,19 @@ class Numbered<string prefix, int count, int first = 0> {
 // unless it places them itself.
 class IntrinsicInst<Intrinsic intrinsic, string asm, list<Slot> results, list<Slot> parameters>
     : NVPTXInst<(outs), (ins), ""> {
-  defvar d = Numbered<"d", !size(results)>;
-  defvar a = Numbered<"a", !size(parameters)>;
+  defvar d = !foreach(i, !range(results), "d" # i);
+  defvar a = !foreach(i, !range(parameters), "a" # i);
   defvar source = !dag(intrinsic,
-                     !foreach(i, !range(parameters), !setdagname(parameters[i].Leaf, 0, a.Names[i])), ?);
-  defvar operands = !interleave(!filter(part, [d.List, a.List], !not(!empty(part))), ", ");
+                     !foreach(i, !range(parameters), !setdagname(parameters[i].Leaf, 0, a[i])), ?);
+  defvar operands = !interleave(!foreach(name, !listconcat(d, a), "$" # name), ", ");
 
-  let OutOperandList = !dag(outs, !foreach(slot, results, slot.Operand), d.Names);
-  let InOperandList = !dag(ins, !foreach(slot, parameters, slot.Operand), a.Names);
+  let OutOperandList = !dag(outs, !foreach(slot, results, slot.Operand), d);
+  let InOperandList = !dag(ins, !foreach(slot, parameters, slot.Operand), a);
   let AsmString = !cond(!ge(!find(asm, ";"), 0): asm,
                         !empty(operands): asm # ";",
                         true: asm # " \t" # operands # ";");
   let Pattern = [!if(!empty(results), source,
-                     !con(!dag(set, !foreach(slot, results, slot.Type.VT), d.Names), (set source)))];
+                     !con(!dag(set, !foreach(slot, results, slot.Type.VT), d), (set source)))];
   let isConvergent = !not(!empty(!filter(p, intrinsic.IntrProperties, !eq(p, IntrConvergent))));
 }
 

@@ -128,11 +128,17 @@ impl BlockBuilder<'_, '_> {
             .copied()
             .filter(|&carrier| env.is_type_legal(carrier) && carrier.bits() >= ty.bits());
         let carrier = roomy.min_by_key(|&carrier| (carrier != ty, carrier.bits()));
-        Ok((class, carrier.ok_or_else(unfit)?))
+        let fills_class = ty.is_scalar_integer() && held[..] == [ty];
+        Ok((class, carrier.or(fills_class.then_some(ValueType::UNTYPED)).ok_or_else(unfit)?))
     }
 
     /// The same low bits as another type, which may be of another size.
     fn reinterpret(&mut self, value: Value, ty: ValueType) -> Value {
+        if [value.ty, ty].contains(&ValueType::UNTYPED)
+            && let Some(converted) = self.cx.env.target.convert_untyped(self.cx, value)
+        {
+            return converted;
+        }
         if value.ty.bits() == ty.bits() {
             return self.cx.bitcast(value, ty);
         }

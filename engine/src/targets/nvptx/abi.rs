@@ -3,6 +3,7 @@
 //! PTX passes each in a variable of `.param` space: a scalar, or an array of bytes. The caller
 //! stores to it and the callee loads from it, in as few vector accesses as its alignment allows.
 
+use crate::codegen::build::value_type;
 use crate::codegen::{Context, Environment};
 use crate::dag::{Opcode, Value, ValueType};
 use crate::ir::{self, Type};
@@ -197,7 +198,7 @@ impl Run {
 pub fn runs(env: &Environment, slot: &Slot) -> Vec<Run> {
     let mut pieces = Vec::new();
     for (leaf, offset) in env.module.layout.leaves(&slot.ty) {
-        let Some((piece, count)) = env.value_type(&leaf).map(|ty| pieces_of(env, ty)) else { continue };
+        let Some((piece, count)) = value_type(env, &leaf).map(|ty| pieces_of(env, ty)) else { continue };
         pieces.extend((0..count).map(|index| (piece, offset as u32 + index * piece.bytes())));
     }
     let mut runs = Vec::new();

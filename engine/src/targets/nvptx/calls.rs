@@ -2,6 +2,7 @@
 
 use super::abi::{self, MAX_PARAMETER_BYTES, Run, Signature, Slot};
 use super::{nodes, print, spaces};
+use crate::codegen::build::value_type;
 use crate::codegen::{Arguments, CallResult, CallSite, Context};
 use crate::dag::{AccessFlags, MemoryAccess, Opcode, Payload, Symbol, Value, ValueType};
 use crate::ir;
@@ -16,7 +17,7 @@ struct Place<'s> {
 
 impl<'s> Place<'s> {
     fn named(cx: &mut Context, slot: &'s Slot, name: &str) -> Self {
-        let address = cx.symbol(Opcode::ExternalSymbol, Symbol::new(name), cx.env.pointer_type(spaces::PARAMETER));
+        let address = address_of(cx, name);
         let align = if slot.is_array() { slot.align } else { slot.scalar_bits() / 8 };
         Place { slot, address, access: MemoryAccess::new(ValueType::I8, spaces::PARAMETER, align as u32) }
     }
@@ -70,7 +71,7 @@ impl<'s> Place<'s> {
         let (pieces, chains) = self.load_runs(cx, chain);
         let (env, mut rest) = (cx.env, &pieces[..]);
         let leaves = env.module.layout.leaves(&self.slot.ty);
-        let values = leaves.iter().filter_map(|(leaf, _)| env.value_type(leaf)).map(|ty| {
+        let values = leaves.iter().filter_map(|(leaf, _)| value_type(&env, leaf)).map(|ty| {
             let (members, others) = rest.split_at(abi::pieces_of(&env, ty).1 as usize);
             rest = others;
             abi::join_pieces(cx, members, ty)
@@ -105,7 +106,7 @@ fn checked(cx: &Context, signature: Signature) -> Result<Signature, Diagnostic> 
         if slot.size > MAX_PARAMETER_BYTES {
             return Err(cx.error(format!("a parameter or result has more than {MAX_PARAMETER_BYTES} bytes")));
         }
-        if layout.leaves(&slot.ty).iter().any(|(leaf, _)| cx.env.value_type(leaf).is_none()) {
+        if layout.leaves(&slot.ty).iter().any(|(leaf, _)| value_type(&cx.env, leaf).is_none()) {
             return Err(cx.error(format!("NVPTX cannot pass a value of type {}", slot.ty)));
         }
     }
@@ -115,7 +116,12 @@ fn checked(cx: &Context, signature: Signature) -> Result<Signature, Diagnostic> 
 /// The address, in parameter space, of the current function's parameter.
 pub fn parameter_address(cx: &mut Context, index: usize) -> Value {
     let name = print::parameter_name(cx.env.module, &cx.function.name, index);
-    cx.symbol(Opcode::ExternalSymbol, Symbol::new(name), cx.env.pointer_type(spaces::PARAMETER))
+    address_of(cx, &name)
+}
+
+fn address_of(cx: &mut Context, name: &str) -> Value {
+    let ty = cx.env.pointer_type(spaces::PARAMETER);
+    cx.symbol(Opcode::ExternalSymbol, Symbol::new(name), ty)
 }
 
 pub fn cast(cx: &mut Context, pointer: Value, from: u32, to: u32) -> Value {
@@ -181,7 +187,7 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
     for (index, slot) in signature.parameters.iter().enumerate() {
         let (place, values) = (Place::named(cx, slot, &format!("param{index}")), &site.arguments[index]);
         let attributes = &call.arg_attributes[index];
-        stores.push(if slot.is_byval {
+        let stored = if slot.is_byval {
             let pointer = cx.function.type_of(&site.inst.args()[index]);
             let source = Place::behind(cx, slot, values[0], pointer, attributes);
             let (pieces, loads) = source.load_runs(cx, chain);
@@ -189,7 +195,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
             place.store_runs(cx, chain, &pieces)
         } else {
             place.store(cx, chain, values, attributes)
-        });
+        };
+        stores.push(stored);
     }
     chain = cx.token_factor(&stores);
 

@@ -14,6 +14,11 @@ pub const PASSES: &[MachinePass] = &[
     machine::REUSE_VALUES,
     machine::SINK_TO_USES,
     machine::ELIMINATE_PHIS,
+    MachinePass::new(
+        "two-address",
+        "Inline assembly reads and writes this operand in one register, so the input is copied there.",
+        tie_operands,
+    ),
     machine::COALESCE_COPIES,
     MachinePass::new("expand-copies", "A copy that coalescing could not remove becomes a mov.", expand_copies),
     MachinePass::new(
@@ -28,6 +33,23 @@ pub const ROLES: &[&str] = &[
     "copy.pred", "copy.b16", "copy.b32", "copy.b64", "copy.b128", "frame.local32", "frame.local64",
     "frame.generic32", "frame.generic64",
 ];
+
+fn tie_operands(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    for block in fx.machine.layout.clone() {
+        let insts = &mut fx.machine[block].insts;
+        for mut inst in std::mem::take(insts) {
+            if let MachineOp::InlineAsm(asm) = inst.op.clone() {
+                for &(output, input) in &asm.ties {
+                    let shared = inst.defs()[usize::from(output)].clone();
+                    let value = std::mem::replace(&mut inst.inputs_mut()[usize::from(input)], shared.clone());
+                    insts.push(MachineInst::copy(shared, value, inst.origin));
+                }
+            }
+            insts.push(inst);
+        }
+    }
+    Ok(())
+}
 
 fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for block in fx.machine.layout.clone() {

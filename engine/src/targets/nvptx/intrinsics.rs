@@ -3,7 +3,7 @@
 use super::lower::registers_for;
 use super::{calls, nodes, spaces};
 use crate::codegen::{CallResult, CallSite, Context};
-use crate::dag::{AccessFlags, MemoryAccess, Opcode, Value, ValueType};
+use crate::dag::{MemoryAccess, Opcode, Value, ValueType};
 use crate::patterns::{Intrinsic, IntrinsicType};
 use crate::source::Diagnostic;
 
@@ -49,14 +49,13 @@ fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnos
 
 /// The set declares an intrinsic with the registers of its instruction. A call differs from that if
 /// it has a long vector or an i128, passes bfloats as integers as LLVM 16 did, or lacks a flag that
-/// was added later. And a node must be told the memory behind a pointer that may point anywhere.
+/// was added later.
 fn needs_reshaping(site: &CallSite, intrinsic: &Intrinsic) -> bool {
     let differs = |(declared, ty): (&IntrinsicType, ValueType)| {
         matches!(*declared, IntrinsicType::Value(wanted) if wanted != ty)
     };
     let arguments = || site.arguments.iter().flatten().map(|value| value.ty);
-    (intrinsic.has_chain() && intrinsic.parameters.contains(&IntrinsicType::AnyPointer))
-        || arguments().count() != intrinsic.parameters.len()
+    arguments().count() != intrinsic.parameters.len()
         || intrinsic.parameters.iter().zip(arguments()).any(differs)
         || intrinsic.results.iter().zip(site.result_types.iter().copied()).any(differs)
 }
@@ -106,10 +105,7 @@ fn reshape(cx: &mut Context, site: &CallSite, intrinsic: &Intrinsic) -> Result<C
     let (node, chain) = if intrinsic.has_chain() {
         types.push(ValueType::CHAIN);
         operands.insert(0, site.chain);
-        let spaces = site.inst.args().iter().map(|argument| cx.function.type_of(argument).address_space());
-        let mut access = MemoryAccess::new(ValueType::I8, spaces.flatten().next().unwrap_or(0), 1);
-        access.flags |= AccessFlags::VOLATILE;
-        let node = cx.memory_node(opcode, &types, &operands, access);
+        let node = cx.multi(opcode, &types, &operands);
         (node, cx.chain_of(node))
     } else {
         (cx.multi(opcode, &types, &operands), site.chain)

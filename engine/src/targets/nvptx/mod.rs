@@ -41,7 +41,7 @@ impl Target for Nvptx {
     }
 
     fn roles(&self) -> Vec<String> {
-        finish::ROLES.iter().chain(select::ROLES).map(|&role| role.to_owned()).collect()
+        [finish::ROLES, select::ROLES, &["join.b128", "split.b128"]].concat().into_iter().map(String::from).collect()
     }
 
     fn preparations(&self) -> &'static [Pass] {
@@ -76,9 +76,20 @@ impl Target for Nvptx {
             "f" => ValueType::F32,
             "l" | "N" => ValueType::I64,
             "d" => ValueType::F64,
+            "q" => return env.set[env.role("join.b128")].outs().first()?.class(),
             _ => return None,
         };
         env.legality.register_class(ty, false)
+    }
+
+    fn convert_untyped(&self, cx: &mut Context, value: Value) -> Option<Value> {
+        if value.ty == ValueType::UNTYPED {
+            let low = cx.instruction("split.b128", &[ValueType::I64; 2], &[value]);
+            let high = cx.result(low, 1);
+            return Some(cx.pair(low, high));
+        }
+        let halves = cx.halves(value);
+        Some(cx.instruction("join.b128", &[ValueType::UNTYPED], &halves))
     }
 
     fn combines(&self) -> RuleGroups {

@@ -2,7 +2,7 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
 use crate::dag::{AccessFlags, Atomicity, MemoryAccess, Node, Payload, Value, ValueType};
 use crate::ir::Ordering;
-use crate::targets::nvptx::lower::{fence, vector_load, vector_store};
+use crate::targets::nvptx::lower::{checked_scope, vector_load, vector_store};
 use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, STORE_V2, STORE_V4, registers_moved};
 use crate::targets::nvptx::spaces;
 
@@ -81,6 +81,8 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
+    /// LLVM's number for the ordering.
+    const SEQ_CST: u8 = 7;
     let access = node.memory().filter(|access| spaces::is_visible_to_others(access.address_space))?;
     let Atomicity { scope, .. } = access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst)?;
     let is_plain = matches!(node.opcode, AtomicLoad | AtomicStore);
@@ -89,7 +91,9 @@ fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let mut operands = node.operands.clone();
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
-    operands[0] = fence(cx, node[0], Ordering::SeqCst, if is_volatile && is_plain { "" } else { &scope })?;
+    let reach = checked_scope(cx, if is_volatile && is_plain { "" } else { &scope })?;
+    let [strength, reach] = [SEQ_CST, reach.id()].map(|n| cx.target_constant(n.into(), ValueType::I32));
+    operands[0] = cx.multi(AtomicFence, &[ValueType::CHAIN], &[node[0], strength, reach]);
     let ordering = if node.opcode == AtomicStore { Ordering::Release } else { Ordering::Acquire };
     let weaker = MemoryAccess { atomic: Some(Atomicity { ordering, scope }), ..access.clone() };
     Some(cx.memory_node(node.opcode, &node.types, &operands, weaker))

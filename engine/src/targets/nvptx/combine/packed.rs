@@ -40,10 +40,10 @@ pub const RULES: &[Rewrite] = &[
         "prmt hands out and takes in bytes as words, so the words are chosen and nothing is narrowed.",
         |cx, node| {
             let [yes, no] = (node.ty() == V4I8).then(|| [1, 2].map(|arm| bytes_of(cx, node[arm], false)))?;
-            let conditions = cx.lanes(node[0]);
+            let (conditions, lane_type) = (cx.lanes(node[0]), cx.lane_type(V4I8));
             let lanes = [0, 1, 2, 3].map(|lane| {
                 let word = cx.select(conditions[lane], yes[lane], no[lane]);
-                cx.anyext_or_trunc(word, cx.lane_type(V4I8))
+                cx.anyext_or_trunc(word, lane_type)
             });
             Some(cx.build_vector(V4I8, &lanes))
         },

@@ -1,7 +1,6 @@
 use crate::codegen::{Context, Environment, Rewrite};
 use crate::dag::Opcode::*;
 use crate::dag::{Extension, MemoryAccess, Node, Payload, Value, ValueType};
-use crate::ir::Ordering;
 use crate::targets::nvptx::calls::cast;
 use crate::targets::nvptx::nodes;
 use crate::targets::nvptx::spaces::{self, GENERIC, LOCAL, Scope};
@@ -54,12 +53,12 @@ pub const RULES: &[Rewrite] = &[
         },
     ),
     Rewrite::new(
-        "fence-operands",
+        "drop-fence-for-one-thread",
         &[AtomicFence],
-        "The ordering and the scope become operands, which the fence patterns test.",
+        "A thread always sees its own accesses in order.",
         |cx, node| {
-            let atomic = node.memory()?.atomic.as_ref()?;
-            fence(cx, node[0], atomic.ordering, &atomic.scope)
+            let scope = checked_scope(cx, &node.memory()?.atomic.as_ref()?.scope)?;
+            (scope == Scope::Thread).then(|| node[0])
         },
     ),
     Rewrite::new(
@@ -159,22 +158,13 @@ fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
     vector_store(cx, node, &registers)
 }
 
-/// The operands are LLVM's numbers for the ordering and the scope.
-pub fn fence(cx: &mut Context, chain: Value, ordering: Ordering, scope: &str) -> Option<Value> {
-    let scope = match Scope::from_name(scope) {
-        Some(Scope::Thread) => return Some(chain),
-        Some(Scope::Cluster) if !cx.env.has("hasClusters") => return cx.fail("the cluster scope needs sm_90"),
-        Some(scope) => scope,
-        None => return cx.fail(format!("NVPTX has no scope named \"{scope}\"")),
-    };
-    let ordering = match ordering {
-        Ordering::Acquire => 4,
-        Ordering::Release => 5,
-        Ordering::SeqCst => 7,
-        _ => 6,
-    };
-    let [ordering, scope] = [ordering, scope.id()].map(|n| cx.target_constant(n.into(), ValueType::I32));
-    Some(cx.multi(AtomicFence, &[ValueType::CHAIN], &[chain, ordering, scope]))
+/// Fails the function if this level has no such scope.
+pub fn checked_scope(cx: &mut Context, name: &str) -> Option<Scope> {
+    match Scope::from_name(name) {
+        Some(Scope::Cluster) if !cx.env.has("hasClusters") => cx.fail("the cluster scope needs sm_90"),
+        None => cx.fail(format!("NVPTX has no scope named \"{name}\"")),
+        scope => scope,
+    }
 }
 
 fn stack_is_local(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -5,7 +5,7 @@ mod integers;
 mod memory;
 mod vectors;
 
-pub use memory::{fence, registers_for, vector_load, vector_store};
+pub use memory::{checked_scope, registers_for, vector_load, vector_store};
 
 use crate::codegen::RuleGroups;
 

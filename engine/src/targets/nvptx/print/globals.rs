@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::operands::{float_literal, offset};
 use super::{header, names};
+use crate::codegen::build::value_type;
 use crate::codegen::Environment;
 use crate::ir::{self, BinaryOp, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
 use crate::source::Diagnostic;
@@ -85,7 +86,7 @@ fn variable(env: &Environment, global: &Global, initializer: Option<&Constant>, 
     let (element, count, values) = match *ty {
         Type::Int(..=64) | Type::Ptr(_) => (format!(".u{}", 8 * size), None, image.words(size as usize)),
         Type::Float(kind) if kind.bits() <= 64 => {
-            let float = env.value_type(ty).zip(image.words(size as usize).pop().and_then(|it| it.parse().ok()));
+            let float = value_type(env, ty).zip(image.words(size as usize).pop().and_then(|it| it.parse().ok()));
             let element = if size == 2 { ".b16".to_owned() } else { format!(".f{}", 8 * size) };
             (element, None, float.map(|(ty, bits)| float_literal(bits, ty)).into_iter().collect())
         }

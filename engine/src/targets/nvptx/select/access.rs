@@ -6,6 +6,7 @@ use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
 use crate::dag::{AccessFlags, Extension, MemoryAccess, Node, Opcode, Symbol, Value, ValueType};
 use crate::ir::Ordering;
+use crate::targets::nvptx::lower::checked_scope;
 use crate::targets::nvptx::nodes::registers_moved;
 use crate::targets::nvptx::spaces::{self, Scope};
 
@@ -70,7 +71,8 @@ pub fn access(cx: &mut Context, site: Site) -> Option<Selected> {
     let Some(space) = spaces::operand(access.address_space) else {
         return cx.fail(format!("PTX cannot load or store in address space {}", access.address_space));
     };
-    let (order, scope) = match order_and_scope(cx, &node, access) {
+    let scope = checked_scope(cx, access.atomic.as_ref().map_or("", |atomic| &atomic.scope))?;
+    let (order, scope) = match order_and_scope(cx, &node, access, scope) {
         Ok(found) => found,
         Err(problem) => return cx.fail(problem),
     };
@@ -82,7 +84,7 @@ pub fn access(cx: &mut Context, site: Site) -> Option<Selected> {
     Some(modifiers.into_iter().chain(address(cx, site.value)).collect())
 }
 
-fn order_and_scope(cx: &Context, node: &Node, access: &MemoryAccess) -> Result<(Order, Option<Scope>), String> {
+fn order_and_scope(cx: &Context, node: &Node, access: &MemoryAccess, scope: Scope) -> Result<(Order, Option<Scope>), String> {
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
     let is_plain = access.atomic.is_none() || matches!(node.opcode, Opcode::AtomicLoad | Opcode::AtomicStore);
     let is_write = !is_plain || !node.ty().is_data();
@@ -94,11 +96,6 @@ fn order_and_scope(cx: &Context, node: &Node, access: &MemoryAccess) -> Result<(
     }
     let Some(atomic) = &access.atomic else {
         return Ok((if is_volatile { Order::Volatile } else { Order::Weak }, None));
-    };
-    let scope = match Scope::from_name(&atomic.scope) {
-        Some(Scope::Cluster) if !cx.env.has("hasClusters") => return Err("the cluster scope needs sm_90".to_owned()),
-        Some(scope) => scope,
-        None => return Err(format!("NVPTX has no scope named \"{}\"", atomic.scope)),
     };
     let order = Order::from(atomic.ordering);
     if is_plain { plain_order(cx, access, order, scope) } else { Ok(update_order(cx, node.opcode, order, scope)) }
