@@ -29,8 +29,8 @@ def BRKPT : BasicNVPTXInst<(outs), (ins), "brkpt", [(debugtrap)]>;
 // for each parameter and for the result, stores the arguments, calls, and loads the result.
 
 let Summary = "Braces keep the names of one call's parameters apart from the next one's." in {
-  def CALLSEQ_START : NVPTXInst<(outs), (ins), "{{ // callseq", [(callseq_start)]>;
-  def CALLSEQ_END : NVPTXInst<(outs), (ins), "}} // callseq", [(callseq_end)]>;
+  def CALLSEQ_START : NVPTXInst<(outs), (ins), "\\{ // callseq", [(callseq_start)]>;
+  def CALLSEQ_END : NVPTXInst<(outs), (ins), "\\} // callseq", [(callseq_end)]>;
 }
 
 let Summary = "Declares a parameter or the result of a call." in {

@@ -40,8 +40,8 @@ multiclass Halves<NVPTXRegClass whole, NVPTXRegClass half> {
     let Summary = "Takes one half of a register." in {
       def _LO : NVPTXInst<(outs half:$lo), (ins whole:$src), mov # "{{$lo, _}}, $src;">;
       def _HI : NVPTXInst<(outs half:$hi), (ins whole:$src), mov # "{{_, $hi}}, $src;">;
-      def _LO_tmp : NVPTXInst<(outs half:$lo), (ins whole:$src), scratch # mov # "{{$lo, tmp}}, $src; }}">;
-      def _HI_tmp : NVPTXInst<(outs half:$hi), (ins whole:$src), scratch # mov # "{{tmp, $hi}}, $src; }}">;
+      def _LO_tmp : NVPTXInst<(outs half:$lo), (ins whole:$src), scratch # mov # "{$lo, tmp}, $src; }}">;
+      def _HI_tmp : NVPTXInst<(outs half:$hi), (ins whole:$src), scratch # mov # "{tmp, $hi}, $src; }}">;
     }
   }
 }

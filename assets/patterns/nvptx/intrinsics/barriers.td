@@ -105,7 +105,7 @@ defm try_cancel_multicast
 
 // The answer is an i128, which arrives here as two halves.
 multiclass QueryCancel<string question, string mnemonic, Slot result> {
-  defm query_cancel_#NAME : Builtin<"{{ .reg .b128 %answer; mov.b128 %answer, {{$a0, $a1}};\n\t"
+  defm query_cancel_#NAME : Builtin<"{{ .reg .b128 %answer; mov.b128 %answer, {$a0, $a1};\n\t"
                                     "clusterlaunchcontrol.query_cancel." # mnemonic # ".b128 $d0, %answer; }}",
                                     [result], [R64, R64], Pure, [hasSM<100>],
                                     "clusterlaunchcontrol.query_cancel." # question>;

@@ -96,7 +96,7 @@ class IntrinsicInst<Intrinsic intrinsic, string asm, list<Slot> results, list<Sl
                         true: asm # " \t" # operands # ";");
   let Pattern = [!if(!empty(results), source,
                      !con(!dag(set, !foreach(slot, results, slot.Type.VT), d), (set source)))];
-  let isConvergent = !not(!empty(!filter(p, intrinsic.IntrProperties, !eq(p, IntrConvergent))));
+  let isConvergent = !not(!empty(!filter(property, intrinsic.IntrProperties, !eq(property, IntrConvergent))));
 }
 
 // Each `_` of the name is a dot in the IR. Where one is not, `name` spells it out.

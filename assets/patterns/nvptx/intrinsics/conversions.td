@@ -12,14 +12,14 @@ foreach rounding = Roundings in {
   foreach ftz = Flushings in
     defm d2f # r # Id<ftz>.Text : Builtin<"cvt" # rounding # ftz # ".f32.f64", [RF32], [RF64]>;
 
-  foreach i = [NamedInteger<"i", ".s32", R32>, NamedInteger<"ui", ".u32", R32>,
-               NamedInteger<"ll", ".s64", R64>, NamedInteger<"ull", ".u64", R64>] in {
-    defm i.Letters # "2f" # r : Builtin<"cvt" # rounding # ".f32" # i.PtxType, [RF32], [i.Type]>;
-    defm i.Letters # "2d" # r : Builtin<"cvt" # rounding # ".f64" # i.PtxType, [RF64], [i.Type]>;
-    defm d2 # i.Letters # r : Builtin<"cvt" # rounding # "i" # i.PtxType # ".f64", [i.Type], [RF64]>;
+  foreach whole = [NamedInteger<"i", ".s32", R32>, NamedInteger<"ui", ".u32", R32>,
+                   NamedInteger<"ll", ".s64", R64>, NamedInteger<"ull", ".u64", R64>] in {
+    defm whole.Letters # "2f" # r : Builtin<"cvt" # rounding # ".f32" # whole.PtxType, [RF32], [whole.Type]>;
+    defm whole.Letters # "2d" # r : Builtin<"cvt" # rounding # ".f64" # whole.PtxType, [RF64], [whole.Type]>;
+    defm d2 # whole.Letters # r : Builtin<"cvt" # rounding # "i" # whole.PtxType # ".f64", [whole.Type], [RF64]>;
     foreach ftz = Flushings in
-      defm f2 # i.Letters # r # Id<ftz>.Text
-          : Builtin<"cvt" # rounding # "i" # ftz # i.PtxType # ".f32", [i.Type], [RF32]>;
+      defm f2 # whole.Letters # r # Id<ftz>.Text
+          : Builtin<"cvt" # rounding # "i" # ftz # whole.PtxType # ".f32", [whole.Type], [RF32]>;
   }
 }
 
@@ -28,8 +28,8 @@ foreach ftz = Flushings in
 
 // The two words of a double.
 defm lohi_i2d : Builtin<"mov.b64 \t$d0, {{$a0, $a1}};", [RF64], [R32, R32]>;
-defm d2i_lo : Builtin<"{{ .reg .b32 tmp; mov.b64 \t{{$d0, tmp}}, $a0; }}", [R32], [RF64]>;
-defm d2i_hi : Builtin<"{{ .reg .b32 tmp; mov.b64 \t{{tmp, $d0}}, $a0; }}", [R32], [RF64]>;
+defm d2i_lo : Builtin<"{{ .reg .b32 tmp; mov.b64 \t{$d0, tmp}, $a0; }}", [R32], [RF64]>;
+defm d2i_hi : Builtin<"{{ .reg .b32 tmp; mov.b64 \t{tmp, $d0}, $a0; }}", [R32], [RF64]>;
 
 //--- To 16 bits and to tf32. `.relu` clamps negative numbers to zero, and `.satfinite` gives the
 // largest number in place of an infinity.

@@ -90,11 +90,11 @@ multiclass ScopedAtom<string operation, list<Slot> types, list<string> ptxTypes,
     defvar name = "atomic_" # NAME # "_" # scope;
     def int_nvvm_atomic_#NAME#_#scope
         : Intrinsic<[overload], [llvm_anyptr_ty] # !listsplat(LLVMMatchType<0>, values), Effects>;
-    foreach i = !range(types) in
-      def ATOMIC_ # !toupper(NAME # "_" # scope # "_" # ptxTypes[i])
+    foreach index = !range(types) in
+      def ATOMIC_ # !toupper(NAME # "_" # scope # "_" # ptxTypes[index])
           : IntrinsicInst<!cast<Intrinsic>("int_nvvm_" # name),
-                          "atom." # scope # "${a0:space}." # operation # "." # ptxTypes[i],
-                          [types[i]], [AnyAddr] # !listsplat(types[i], values)>,
+                          "atom." # scope # "${a0:space}." # operation # "." # ptxTypes[index],
+                          [types[index]], [AnyAddr] # !listsplat(types[index], values)>,
             Requires<[hasSM<60>]>;
   }
 }

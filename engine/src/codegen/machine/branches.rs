@@ -16,7 +16,8 @@ pub const FALL_THROUGH: MachinePass = MachinePass::new(
 
 /// Where an unconditional branch goes.
 fn jump_target(inst: &MachineInst, set: &PatternSet) -> Option<MachineBlockId> {
-    let is_jump = inst.has(set, InstructionFlags::BRANCH) && inst.has(set, InstructionFlags::BARRIER);
+    let is_jump =
+        inst.has(set, InstructionFlags::BRANCH) && inst.has(set, InstructionFlags::BARRIER);
     inst.inputs().iter().find_map(Operand::block).filter(|_| is_jump)
 }
 

@@ -94,8 +94,10 @@ impl MachineInst {
         let is_physical = |operand: &Operand| {
             operand.register().is_some_and(|register| !matches!(register, Register::Virtual(_)))
         };
-        let reads_constant_memory =
-            self.memory.as_ref().is_some_and(|access| access.flags.contains(AccessFlags::INVARIANT));
+        let reads_constant_memory = self
+            .memory
+            .as_ref()
+            .is_some_and(|access| access.flags.contains(AccessFlags::INVARIANT));
         self.only_defines(set)
             && !self.has(set, InstructionFlags::CONVERGENT)
             && (reads_constant_memory || !self.has(set, InstructionFlags::MAY_LOAD))

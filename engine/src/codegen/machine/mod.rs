@@ -12,14 +12,14 @@ mod redundancy;
 
 pub use branches::FALL_THROUGH;
 pub use flow::Flow;
+pub use function::{FrameObject, MachineBlock, MachineFunction, VRegInfo};
+pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
 pub use liveness::live_ranges;
 pub use motion::{HOIST_FROM_LOOPS, SINK_TO_USES};
 pub use phis::{COALESCE_COPIES, ELIMINATE_PHIS};
-pub use redundancy::{REMOVE_DEAD_CODE, REUSE_VALUES};
-pub use function::{FrameObject, MachineBlock, MachineFunction, VRegInfo};
-pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
 pub use print::{expand_inline_asm, expand_syntax, print_machine_ir, register_name};
 pub(super) use print::{part_name, symbol_name};
+pub use redundancy::{REMOVE_DEAD_CODE, REUSE_VALUES};
 
 use super::FunctionContext;
 use crate::dag::Rule;

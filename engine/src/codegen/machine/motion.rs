@@ -38,7 +38,11 @@ fn hoist(code: &mut MachineFunction, set: &PatternSet) {
                 home = before;
             }
             inst.virtual_defs().for_each(|vreg| homes[vreg.index()] = home);
-            let end = if home == block { code[home].insts.len() } else { code[home].first_terminator(set) };
+            let end = if home == block {
+                code[home].insts.len()
+            } else {
+                code[home].first_terminator(set)
+            };
             code[home].insts.insert(end, inst);
         }
     }
@@ -85,9 +89,14 @@ fn sink(code: &mut MachineFunction, set: &PatternSet) {
                 phis[block.index()].push(inst);
                 continue;
             }
-            let read = inst.virtual_defs().fold(Readers::None, |all, vreg| all.and(readers[vreg.index()]));
+            let read =
+                inst.virtual_defs().fold(Readers::None, |all, vreg| all.and(readers[vreg.index()]));
             let home = match read {
-                Readers::OnlyIn(only) if inst.is_movable(set) && flow.loop_of(only) == flow.loop_of(block) => only,
+                Readers::OnlyIn(only)
+                    if inst.is_movable(set) && flow.loop_of(only) == flow.loop_of(block) =>
+                {
+                    only
+                }
                 _ => block,
             };
             for vreg in inst.virtual_inputs() {

@@ -31,7 +31,9 @@ pub const COALESCE_COPIES: MachinePass = MachinePass::new(
 fn eliminate_phis(code: &mut MachineFunction, set: &PatternSet) {
     let mut is_undefined = vec![false; code.register_limit()];
     let undefined = code.instructions().filter(|inst| inst.op == MachineOp::ImplicitDef);
-    undefined.flat_map(MachineInst::virtual_defs).for_each(|vreg| is_undefined[vreg.index()] = true);
+    undefined
+        .flat_map(MachineInst::virtual_defs)
+        .for_each(|vreg| is_undefined[vreg.index()] = true);
 
     let mut copies = vec![Vec::new(); code.block_limit()];
     for block in code.layout.clone() {

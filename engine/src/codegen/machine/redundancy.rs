@@ -69,8 +69,12 @@ fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
             // Keeping a constant alive across blocks costs more than making it again.
             let is_cheap = inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE);
             match computed.get(&key) {
-                Some((at, earlier)) if *at == block || (!is_cheap && flow.dominates(*at, block)) => {
-                    inst.virtual_defs().zip(earlier).for_each(|(new, &old)| stand_ins[new.index()] = old);
+                Some((at, earlier))
+                    if *at == block || (!is_cheap && flow.dominates(*at, block)) =>
+                {
+                    inst.virtual_defs()
+                        .zip(earlier)
+                        .for_each(|(new, &old)| stand_ins[new.index()] = old);
                     false
                 }
                 _ => {

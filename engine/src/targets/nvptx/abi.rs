@@ -36,7 +36,8 @@ impl Slot {
         let mut slot = Slot { ty, is_byval: byval.is_some(), align: natural, size };
         if slot.is_array() {
             let stated = attributes.int("align").filter(|_| slot.is_byval).unwrap_or(1);
-            slot.align = attributes.int("alignstack").unwrap_or(natural.max(least_align).max(stated));
+            slot.align =
+                attributes.int("alignstack").unwrap_or(natural.max(least_align).max(stated));
         }
         slot
     }
@@ -86,7 +87,12 @@ impl Signature {
     }
 
     /// As far as the call itself tells.
-    pub fn of_call(env: &Environment, caller: &ir::Function, inst: &ir::Inst, call: &ir::Call) -> Signature {
+    pub fn of_call(
+        env: &Environment,
+        caller: &ir::Function,
+        inst: &ir::Inst,
+        call: &ir::Call,
+    ) -> Signature {
         let types = inst.args().iter().map(|argument| caller.type_of(argument));
         Self::new(env, (&inst.ty, &call.result_attributes), types.zip(&call.arg_attributes), 1)
     }
@@ -99,7 +105,10 @@ impl Signature {
     ) -> Signature {
         let slot = |(ty, attributes)| Slot::new(env, ty, attributes, least_align);
         let result = Slot::new(env, result.0, result.1, least_align);
-        Signature { result: (result.size > 0).then_some(result), parameters: parameters.map(slot).collect() }
+        Signature {
+            result: (result.size > 0).then_some(result),
+            parameters: parameters.map(slot).collect(),
+        }
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
@@ -109,13 +118,15 @@ impl Signature {
     /// Whether a call with this signature may name a function that has `other`.
     pub fn fits(&self, other: &Signature) -> bool {
         let shape = |slot: &Slot| (slot.is_array(), slot.is_byval, slot.size);
-        self.result.is_some() == other.result.is_some() && self.slots().map(shape).eq(other.slots().map(shape))
+        self.result.is_some() == other.result.is_some()
+            && self.slots().map(shape).eq(other.slots().map(shape))
     }
 
     /// The text of a `.callprototype`.
     pub fn prototype(&self, never_returns: bool) -> String {
         let result = self.result.as_ref().map(|slot| slot.declaration("_")).unwrap_or_default();
-        let parameters: Vec<String> = self.parameters.iter().map(|slot| slot.declaration("_")).collect();
+        let parameters: Vec<String> =
+            self.parameters.iter().map(|slot| slot.declaration("_")).collect();
         let note = if never_returns && self.result.is_none() { " .noreturn" } else { "" };
         format!("({result}) _ ({}){note}", parameters.join(", "))
     }
@@ -125,7 +136,8 @@ impl Signature {
 pub fn pieces_of(env: &Environment, ty: ValueType) -> (ValueType, u32) {
     let (bits, lanes) = (ty.element_bits(), ty.lanes());
     let packed = ty.vector((32 / bits).max(2));
-    let fills_packed = (lanes.is_power_of_two() && lanes >= packed.lanes()) || (bits, lanes) == (8, 3);
+    let fills_packed =
+        (lanes.is_power_of_two() && lanes >= packed.lanes()) || (bits, lanes) == (8, 3);
     match () {
         _ if fills_packed && env.is_type_legal(packed) => (packed, lanes.div_ceil(packed.lanes())),
         _ if bits > 64 => (ValueType::I64, lanes * bits.div_ceil(64)),
@@ -139,12 +151,14 @@ pub fn split_into_pieces(cx: &mut Context, value: Value, extension: Opcode) -> V
     let (piece, count) = pieces_of(&cx.env, value.ty);
     match () {
         _ if piece.lanes() > value.ty.lanes() => vec![cx.pad_lanes(value, piece)],
-        _ if piece.is_vector() => {
-            (0..count).map(|index| cx.subvector(value, index * piece.lanes(), piece.lanes())).collect()
-        }
-        _ if value.ty.is_vector() => {
-            cx.lanes(value).into_iter().flat_map(|lane| split_into_pieces(cx, lane, extension)).collect()
-        }
+        _ if piece.is_vector() => (0..count)
+            .map(|index| cx.subvector(value, index * piece.lanes(), piece.lanes()))
+            .collect(),
+        _ if value.ty.is_vector() => cx
+            .lanes(value)
+            .into_iter()
+            .flat_map(|lane| split_into_pieces(cx, lane, extension))
+            .collect(),
         _ if count > 1 => {
             let bits = cx.as_bits(value);
             let wide = cx.resize(extension, bits, ValueType::int(64 * count.next_power_of_two()));
@@ -164,7 +178,8 @@ pub fn join_pieces(cx: &mut Context, pieces: &[Value], ty: ValueType) -> Value {
         }
         _ if ty.is_vector() => {
             let groups = pieces.chunks(pieces.len() / ty.lanes() as usize);
-            let lanes: Vec<Value> = groups.map(|group| join_pieces(cx, group, ty.element())).collect();
+            let lanes: Vec<Value> =
+                groups.map(|group| join_pieces(cx, group, ty.element())).collect();
             cx.build_vector(ty, &lanes)
         }
         &[only] if only.ty == ty => only,
@@ -190,7 +205,11 @@ pub struct Run {
 
 impl Run {
     pub fn ty(self) -> ValueType {
-        if self.count == 1 { self.piece } else { self.piece.vector(self.piece.lanes() * self.count) }
+        if self.count == 1 {
+            self.piece
+        } else {
+            self.piece.vector(self.piece.lanes() * self.count)
+        }
     }
 }
 
@@ -198,7 +217,9 @@ impl Run {
 pub fn runs(env: &Environment, slot: &Slot) -> Vec<Run> {
     let mut pieces = Vec::new();
     for (leaf, offset) in env.module.layout.leaves(&slot.ty) {
-        let Some((piece, count)) = value_type(env, &leaf).map(|ty| pieces_of(env, ty)) else { continue };
+        let Some((piece, count)) = value_type(env, &leaf).map(|ty| pieces_of(env, ty)) else {
+            continue;
+        };
         pieces.extend((0..count).map(|index| (piece, offset as u32 + index * piece.bytes())));
     }
     let mut runs = Vec::new();

@@ -19,11 +19,21 @@ impl<'s> Place<'s> {
     fn named(cx: &mut Context, slot: &'s Slot, name: &str) -> Self {
         let address = address_of(cx, name);
         let align = if slot.is_array() { slot.align } else { slot.scalar_bits() / 8 };
-        Place { slot, address, access: MemoryAccess::new(ValueType::I8, spaces::PARAMETER, align as u32) }
+        Place {
+            slot,
+            address,
+            access: MemoryAccess::new(ValueType::I8, spaces::PARAMETER, align as u32),
+        }
     }
 
     /// What a `byval` argument points to.
-    fn behind(cx: &Context, slot: &'s Slot, pointer: Value, ty: &ir::Type, attributes: &ir::Attributes) -> Self {
+    fn behind(
+        cx: &Context,
+        slot: &'s Slot,
+        pointer: Value,
+        ty: &ir::Type,
+        attributes: &ir::Attributes,
+    ) -> Self {
         let (address, space) = match cx[pointer].payload {
             Payload::AddressSpaces { from, .. } => (cx[pointer][0], from),
             _ => (pointer, ty.address_space().unwrap_or(spaces::GENERIC)),
@@ -79,7 +89,13 @@ impl<'s> Place<'s> {
         (values.collect(), chains)
     }
 
-    fn store(&self, cx: &mut Context, chain: Value, values: &[Value], attributes: &ir::Attributes) -> Value {
+    fn store(
+        &self,
+        cx: &mut Context,
+        chain: Value,
+        values: &[Value],
+        attributes: &ir::Attributes,
+    ) -> Value {
         let extension = match () {
             _ if attributes.has("signext") => Opcode::SignExtend,
             _ if attributes.has("zeroext") => Opcode::ZeroExtend,
@@ -104,7 +120,9 @@ fn checked(cx: &Context, signature: Signature) -> Result<Signature, Diagnostic> 
     let layout = &cx.env.module.layout;
     for slot in signature.slots() {
         if slot.size > MAX_PARAMETER_BYTES {
-            return Err(cx.error(format!("a parameter or result has more than {MAX_PARAMETER_BYTES} bytes")));
+            return Err(cx.error(format!(
+                "a parameter or result has more than {MAX_PARAMETER_BYTES} bytes"
+            )));
         }
         if layout.leaves(&slot.ty).iter().any(|(leaf, _)| value_type(&cx.env, leaf).is_none()) {
             return Err(cx.error(format!("NVPTX cannot pass a value of type {}", slot.ty)));
@@ -134,7 +152,8 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
     let signature = checked(cx, Signature::of_function(&cx.env, function))?;
     let chain = cx.entry();
     let lower = |(index, slot): (usize, &Slot)| {
-        let mut place = Place::named(cx, slot, &print::parameter_name(cx.env.module, &function.name, index));
+        let mut place =
+            Place::named(cx, slot, &print::parameter_name(cx.env.module, &function.name, index));
         place.access.flags |= AccessFlags::INVARIANT;
         match () {
             _ if !slot.is_byval => place.load(cx, chain).0,
@@ -147,17 +166,27 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             }
         }
     };
-    let values = signature.parameters.iter().take(function.params.len()).enumerate().map(lower).collect();
+    let values =
+        signature.parameters.iter().take(function.params.len()).enumerate().map(lower).collect();
     Ok(Arguments { chain, values })
 }
 
-pub fn lower_return(cx: &mut Context, mut chain: Value, values: &[Value]) -> Result<Value, Diagnostic> {
+pub fn lower_return(
+    cx: &mut Context,
+    mut chain: Value,
+    values: &[Value],
+) -> Result<Value, Diagnostic> {
     let function = cx.function;
     if let Some(slot) = &Signature::of_function(&cx.env, function).result {
         if function.calling_conv.is_kernel() {
             return Err(cx.error("a kernel cannot return a value"));
         }
-        chain = Place::named(cx, slot, "func_retval0").store(cx, chain, values, &function.result_attributes);
+        chain = Place::named(cx, slot, "func_retval0").store(
+            cx,
+            chain,
+            values,
+            &function.result_attributes,
+        );
     }
     Ok(cx.multi(nodes::RETURN, &[ValueType::CHAIN], &[chain]))
 }
@@ -170,11 +199,14 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
         return Err(cx.error("a kernel can be launched but not called"));
     }
     // ptxas checks a direct call against the declaration, so one that differs goes by pointer.
-    let declared = callee.map(|callee| Signature::of_function(&env, callee)).filter(|it| written.fits(it));
+    let declared =
+        callee.map(|callee| Signature::of_function(&env, callee)).filter(|it| written.fits(it));
     let is_direct = declared.is_some();
     let mut signature = checked(cx, written)?;
     let slots = signature.result.iter_mut().chain(&mut signature.parameters);
-    slots.zip(declared.iter().flat_map(Signature::slots)).for_each(|(slot, it)| slot.align = it.align);
+    slots
+        .zip(declared.iter().flat_map(Signature::slots))
+        .for_each(|(slot, it)| slot.align = it.align);
 
     let mut chain = step(cx, nodes::CALLSEQ_START, site.chain, &[]);
     for (index, slot) in signature.parameters.iter().enumerate() {
@@ -185,7 +217,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
     }
     let mut stores = vec![chain];
     for (index, slot) in signature.parameters.iter().enumerate() {
-        let (place, values) = (Place::named(cx, slot, &format!("param{index}")), &site.arguments[index]);
+        let (place, values) =
+            (Place::named(cx, slot, &format!("param{index}")), &site.arguments[index]);
         let attributes = &call.arg_attributes[index];
         let stored = if slot.is_byval {
             let pointer = cx.function.type_of(&site.inst.args()[index]);
@@ -203,7 +236,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
     let target = match (site.pointer, site.inst.callee()) {
         (Some(pointer), _) => pointer,
         (None, name) => {
-            let opcode = if is_direct { Opcode::TargetGlobalAddress } else { Opcode::GlobalAddress };
+            let opcode =
+                if is_direct { Opcode::TargetGlobalAddress } else { Opcode::GlobalAddress };
             cx.symbol(opcode, Symbol::new(name.unwrap_or_default()), env.pointer_type(0))
         }
     };
@@ -212,7 +246,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
         let prototype = text_operand(cx, &signature.prototype(never_returns));
         chain = step(cx, nodes::CALL_PROTOTYPE, chain, &[prototype]);
     }
-    let counts = [signature.result.iter().count(), signature.parameters.len()].map(|n| number(cx, n as u64));
+    let counts =
+        [signature.result.iter().count(), signature.parameters.len()].map(|n| number(cx, n as u64));
     chain = step(cx, nodes::CALL, chain, &[target, counts[0], counts[1]]);
 
     let mut values = Vec::new();
@@ -220,7 +255,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
         let place = Place::named(cx, slot, "retval0");
         let loads;
         (values, loads) = if place.is_widened() {
-            let word = cx.load(ValueType::I32, chain, place.address, place.access.part(0, ValueType::I32));
+            let word =
+                cx.load(ValueType::I32, chain, place.address, place.access.part(0, ValueType::I32));
             (vec![cx.anyext_or_trunc(word, site.result_types[0])], vec![cx.chain_of(word)])
         } else {
             place.load(cx, chain)

@@ -16,22 +16,35 @@ pub const PASSES: &[MachinePass] = &[
     machine::ELIMINATE_PHIS,
     MachinePass::new(
         "two-address",
-        "Inline assembly reads and writes this operand in one register, so the input is copied there.",
+        "Inline assembly reads and writes this operand in one register, so the input is copied \
+         there.",
         tie_operands,
     ),
     machine::COALESCE_COPIES,
-    MachinePass::new("expand-copies", "A copy that coalescing could not remove becomes a mov.", expand_copies),
+    MachinePass::new(
+        "expand-copies",
+        "A copy that coalescing could not remove becomes a mov.",
+        expand_copies,
+    ),
     MachinePass::new(
         "lay-out-frame",
-        "Each stack object gets its place in one array of local memory, which %SP and %SPL point to.",
+        "Each stack object gets its place in one array of local memory, which %SP and %SPL \
+         point to.",
         lay_out_frame,
     ),
     machine::FALL_THROUGH,
 ];
 
 pub const ROLES: &[&str] = &[
-    "copy.pred", "copy.b16", "copy.b32", "copy.b64", "copy.b128", "frame.local32", "frame.local64",
-    "frame.generic32", "frame.generic64",
+    "copy.pred",
+    "copy.b16",
+    "copy.b32",
+    "copy.b64",
+    "copy.b128",
+    "frame.local32",
+    "frame.local64",
+    "frame.generic32",
+    "frame.generic64",
 ];
 
 fn tie_operands(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
@@ -41,7 +54,10 @@ fn tie_operands(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             if let MachineOp::InlineAsm(asm) = inst.op.clone() {
                 for &(output, input) in &asm.ties {
                     let shared = inst.defs()[usize::from(output)].clone();
-                    let value = std::mem::replace(&mut inst.inputs_mut()[usize::from(input)], shared.clone());
+                    let value = std::mem::replace(
+                        &mut inst.inputs_mut()[usize::from(input)],
+                        shared.clone(),
+                    );
                     insts.push(MachineInst::copy(shared, value, inst.origin));
                 }
             }
@@ -55,7 +71,8 @@ fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for block in fx.machine.layout.clone() {
         let mut insts = std::mem::take(&mut fx.machine[block].insts);
         for copy in insts.iter_mut().filter(|inst| inst.op == MachineOp::Copy) {
-            let bits = copy.virtual_defs().next().map_or(0, |to| fx.env.set[fx.machine[to].class].bits);
+            let bits =
+                copy.virtual_defs().next().map_or(0, |to| fx.env.set[fx.machine[to].class].bits);
             let role = match bits {
                 16 | 32 | 64 | 128 => format!("copy.b{bits}"),
                 _ => "copy.pred".to_owned(),
@@ -70,21 +87,27 @@ fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 /// A stack object is always followed by its offset, as in an address.
 fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let set = fx.env.set;
-    let (Some(generic), Some(local)) = (set.register("VRFrame"), set.register("VRFrameLocal")) else {
+    let (Some(generic), Some(local)) = (set.register("VRFrame"), set.register("VRFrameLocal"))
+    else {
         return Err(fx.error(None, "the pattern set lacks the registers VRFrame and VRFrameLocal"));
     };
     let mut offsets = vec![None; fx.machine.frame.len()];
     let (mut size, mut align, mut needs_generic) = (0u64, 1, false);
     let objects = fx.machine.frame.clone();
     for inst in fx.machine.instructions_mut() {
-        let Some(at) = inst.operands.iter().position(|it| matches!(it, Operand::Frame(_))) else { continue };
+        let Some(at) = inst.operands.iter().position(|it| matches!(it, Operand::Frame(_))) else {
+            continue;
+        };
         let uses = inst.instruction().and_then(|id| set[id].implicit_uses.first().copied());
         let pointer = uses.unwrap_or(generic);
         if let [Operand::Frame(id), Operand::Int(within), ..] = inst.operands[at..] {
             let start = *offsets[id.index()].get_or_insert_with(|| {
                 let object = objects[id.index()];
                 let start = size.next_multiple_of(object.align);
-                (size, align) = (start.saturating_add(object.size.max(1)).min(u32::MAX.into()), align.max(object.align));
+                (size, align) = (
+                    start.saturating_add(object.size.max(1)).min(u32::MAX.into()),
+                    align.max(object.align),
+                );
                 start
             });
             inst.operands[at] = Register::Named(pointer).into();

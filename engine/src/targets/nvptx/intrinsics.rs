@@ -20,16 +20,21 @@ pub fn lower(cx: &mut Context, site: &CallSite) -> Result<Option<CallResult>, Di
         return uniform_load(cx, site).map(Some);
     }
     match cx.env.set.intrinsic(name) {
-        Some(intrinsic) if needs_reshaping(site, intrinsic) => reshape(cx, site, intrinsic).map(Some),
+        Some(intrinsic) if needs_reshaping(site, intrinsic) => {
+            reshape(cx, site, intrinsic).map(Some)
+        }
         _ => Ok(None),
     }
 }
 
 fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic> {
-    let (&[ty], Some([pointer])) = (&site.result_types[..], site.arguments.first().map(Vec::as_slice)) else {
+    let (&[ty], Some([pointer])) =
+        (&site.result_types[..], site.arguments.first().map(Vec::as_slice))
+    else {
         return Err(cx.error("ldu takes a pointer and gives a scalar or a vector"));
     };
-    let is_generic = cx.function.type_of(&site.inst.args()[0]).address_space() == Some(spaces::GENERIC);
+    let is_generic =
+        cx.function.type_of(&site.inst.args()[0]).address_space() == Some(spaces::GENERIC);
     let space = if is_generic { spaces::GENERIC } else { spaces::GLOBAL };
     let access = MemoryAccess::new(ty, space, ty.bytes().next_power_of_two());
     let count = registers_for(&cx.env, &access).map_or(1, |(_, count)| count);
@@ -42,7 +47,8 @@ fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnos
     types.push(ValueType::CHAIN);
     let load = cx.memory_node(opcode, &types, &[site.chain, *pointer], access);
     let registers: Vec<Value> = cx[load].results().take(count as usize).collect();
-    let pieces: Vec<Value> = registers.into_iter().map(|value| cx.anyext_or_trunc(value, piece)).collect();
+    let pieces: Vec<Value> =
+        registers.into_iter().map(|value| cx.anyext_or_trunc(value, piece)).collect();
     let bits = if count == 1 { pieces[0] } else { cx.build_vector(piece.vector(count), &pieces) };
     Ok(CallResult { chain: cx.chain_of(load), values: vec![cx.bitcast(bits, ty)] })
 }
@@ -51,17 +57,21 @@ fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnos
 /// it has a long vector or an i128, passes bfloats as integers as LLVM 16 did, or lacks a flag that
 /// was added later.
 fn needs_reshaping(site: &CallSite, intrinsic: &Intrinsic) -> bool {
-    let differs = |(declared, ty): (&IntrinsicType, ValueType)| {
-        matches!(*declared, IntrinsicType::Value(wanted) if wanted != ty)
-    };
+    let differs = |(declared, ty): (&IntrinsicType, ValueType)| matches!(*declared, IntrinsicType::Value(wanted) if wanted != ty);
     let arguments = || site.arguments.iter().flatten().map(|value| value.ty);
     arguments().count() != intrinsic.parameters.len()
         || intrinsic.parameters.iter().zip(arguments()).any(differs)
         || intrinsic.results.iter().zip(site.result_types.iter().copied()).any(differs)
 }
 
-fn reshape(cx: &mut Context, site: &CallSite, intrinsic: &Intrinsic) -> Result<CallResult, Diagnostic> {
-    let mismatch = |cx: &Context| cx.error(format!("this call does not fit the signature of {}", intrinsic.name));
+fn reshape(
+    cx: &mut Context,
+    site: &CallSite,
+    intrinsic: &Intrinsic,
+) -> Result<CallResult, Diagnostic> {
+    let mismatch = |cx: &Context| {
+        cx.error(format!("this call does not fit the signature of {}", intrinsic.name))
+    };
     let register_type = |declared: Option<&IntrinsicType>, given: ValueType| match declared {
         Some(&IntrinsicType::Value(ty)) => given.bits().is_multiple_of(ty.bits()).then_some(ty),
         other => other.map(|_| given),
@@ -79,11 +89,17 @@ fn reshape(cx: &mut Context, site: &CallSite, intrinsic: &Intrinsic) -> Result<C
         }
     }
     for &index in &intrinsic.immediate_arguments {
-        if let (true, IntrinsicType::Value(ty)) = (index == operands.len(), intrinsic.parameters[index]) {
+        if let (true, IntrinsicType::Value(ty)) =
+            (index == operands.len(), intrinsic.parameters[index])
+        {
             operands.push(cx.constant(0, ty));
         }
         let Some(bits) = operands.get(index).and_then(|&operand| cx.as_uint(operand)) else {
-            return Err(cx.error(format!("argument {} of {} must be a constant", index + 1, intrinsic.name)));
+            return Err(cx.error(format!(
+                "argument {} of {} must be a constant",
+                index + 1,
+                intrinsic.name
+            )));
         };
         operands[index] = cx.target_constant(bits as i128, operands[index].ty);
     }

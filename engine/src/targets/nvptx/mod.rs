@@ -41,14 +41,22 @@ impl Target for Nvptx {
     }
 
     fn roles(&self) -> Vec<String> {
-        [finish::ROLES, select::ROLES, &["join.b128", "split.b128"]].concat().into_iter().map(String::from).collect()
+        [finish::ROLES, select::ROLES, &["join.b128", "split.b128"]]
+            .concat()
+            .into_iter()
+            .map(String::from)
+            .collect()
     }
 
     fn preparations(&self) -> &'static [Pass] {
         prepare::PASSES
     }
 
-    fn begin_function(&self, env: &Environment, function: &ir::Function) -> Result<TargetState, Diagnostic> {
+    fn begin_function(
+        &self,
+        env: &Environment,
+        function: &ir::Function,
+    ) -> Result<TargetState, Diagnostic> {
         Ok(TargetState::new(State::new(env, function)))
     }
 
@@ -56,7 +64,12 @@ impl Target for Nvptx {
         calls::lower_arguments(cx)
     }
 
-    fn lower_return(&self, cx: &mut Context, chain: Value, values: &[Value]) -> Result<Value, Diagnostic> {
+    fn lower_return(
+        &self,
+        cx: &mut Context,
+        chain: Value,
+        values: &[Value],
+    ) -> Result<Value, Diagnostic> {
         calls::lower_return(cx, chain, values)
     }
 
@@ -64,11 +77,20 @@ impl Target for Nvptx {
         calls::lower_call(cx, site)
     }
 
-    fn lower_intrinsic(&self, cx: &mut Context, site: &CallSite) -> Result<Option<CallResult>, Diagnostic> {
+    fn lower_intrinsic(
+        &self,
+        cx: &mut Context,
+        site: &CallSite,
+    ) -> Result<Option<CallResult>, Diagnostic> {
         intrinsics::lower(cx, site)
     }
 
-    fn constraint_class(&self, env: &Environment, code: &str, _ty: ValueType) -> Option<RegClassId> {
+    fn constraint_class(
+        &self,
+        env: &Environment,
+        code: &str,
+        _ty: ValueType,
+    ) -> Option<RegClassId> {
         let ty = match code {
             "b" => ValueType::I1,
             "c" | "h" => ValueType::I16,
@@ -133,7 +155,12 @@ impl Target for Nvptx {
         finish::PASSES
     }
 
-    fn decode_operand(&self, env: &Environment, inst: &MachineInst, index: usize) -> Option<String> {
+    fn decode_operand(
+        &self,
+        env: &Environment,
+        inst: &MachineInst,
+        index: usize,
+    ) -> Option<String> {
         print::decode_modifier(env.set, inst, index)
     }
 
@@ -141,7 +168,12 @@ impl Target for Nvptx {
         print::function(fx)
     }
 
-    fn print_module(&self, env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagnostic>) -> String {
+    fn print_module(
+        &self,
+        env: &Environment,
+        functions: &[&Compiled],
+        errors: &mut Vec<Diagnostic>,
+    ) -> String {
         print::module(env, functions, errors)
     }
 }

@@ -1,6 +1,8 @@
 //! The nodes of nodes.td, and what the DAG may assume about their values.
 
-use crate::dag::{Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Value, ValueType, low_mask};
+use crate::dag::{
+    Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Value, ValueType, low_mask,
+};
 
 pub const MUL_WIDE_SIGNED: Opcode = Opcode::Target("NVPTXISD::MUL_WIDE_SIGNED");
 pub const MUL_WIDE_UNSIGNED: Opcode = Opcode::Target("NVPTXISD::MUL_WIDE_UNSIGNED");
@@ -16,7 +18,8 @@ pub const STORE_V2: Opcode = Opcode::Target("NVPTXISD::StoreV2");
 pub const STORE_V4: Opcode = Opcode::Target("NVPTXISD::StoreV4");
 /// For 1, 2, 4 and 8 registers.
 pub const LOADS: [Opcode; 4] = [Opcode::Load, LOAD_V2, LOAD_V4, Opcode::Target("NVPTXISD::LoadV8")];
-pub const STORES: [Opcode; 4] = [Opcode::Store, STORE_V2, STORE_V4, Opcode::Target("NVPTXISD::StoreV8")];
+pub const STORES: [Opcode; 4] =
+    [Opcode::Store, STORE_V2, STORE_V4, Opcode::Target("NVPTXISD::StoreV8")];
 pub const UNIFORM_LOADS: [Opcode; 3] = [
     Opcode::Target("NVPTXISD::LDUV1"),
     Opcode::Target("NVPTXISD::LDUV2"),

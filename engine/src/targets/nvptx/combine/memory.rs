@@ -32,9 +32,23 @@ pub const RULES: &[Rewrite] = &[
     ),
     Rewrite::new(
         "fence-for-seq-cst",
-        &[AtomicLoad, AtomicStore, AtomicCmpSwap, AtomicSwap, AtomicLoadAdd, AtomicLoadAnd, AtomicLoadOr,
-          AtomicLoadXor, AtomicLoadMin, AtomicLoadMax, AtomicLoadUMin, AtomicLoadUMax, AtomicLoadFAdd,
-          AtomicLoadUIncWrap, AtomicLoadUDecWrap],
+        &[
+            AtomicLoad,
+            AtomicStore,
+            AtomicCmpSwap,
+            AtomicSwap,
+            AtomicLoadAdd,
+            AtomicLoadAnd,
+            AtomicLoadOr,
+            AtomicLoadXor,
+            AtomicLoadMin,
+            AtomicLoadMax,
+            AtomicLoadUMin,
+            AtomicLoadUMax,
+            AtomicLoadFAdd,
+            AtomicLoadUIncWrap,
+            AtomicLoadUDecWrap,
+        ],
         "No access is sequentially consistent by itself; a fence.sc before it makes it so.",
         fence_for_seq_cst,
     ),
@@ -44,7 +58,8 @@ pub const RULES: &[Rewrite] = &[
 fn registers_when_apart(cx: &Context, node: &Node, packed: ValueType) -> Option<u32> {
     let access = node.memory()?;
     let count = 2 * registers_moved(node.opcode);
-    let is_whole = access.ty.bits() == packed.bits() * count / 2 && access.ty.bytes() <= access.align;
+    let is_whole =
+        access.ty.bits() == packed.bits() * count / 2 && access.ty.bytes() <= access.align;
     let exists = count <= 4 || packed.element_bits() == 32;
     (cx.operations_are_legal() && packed.lanes() == 2 && is_whole && exists).then_some(count)
 }
@@ -83,8 +98,10 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
 fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     /// LLVM's number for the ordering.
     const SEQ_CST: u8 = 7;
-    let access = node.memory().filter(|access| spaces::is_visible_to_others(access.address_space))?;
-    let Atomicity { scope, .. } = access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst)?;
+    let access =
+        node.memory().filter(|access| spaces::is_visible_to_others(access.address_space))?;
+    let Atomicity { scope, .. } =
+        access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst)?;
     let is_plain = matches!(node.opcode, AtomicLoad | AtomicStore);
     if !cx.env.has("hasMemoryOrdering") && !is_plain {
         return None;
@@ -92,7 +109,8 @@ fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     let mut operands = node.operands.clone();
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
     let reach = checked_scope(cx, if is_volatile && is_plain { "" } else { &scope })?;
-    let [strength, reach] = [SEQ_CST, reach.id()].map(|n| cx.target_constant(n.into(), ValueType::I32));
+    let [strength, reach] =
+        [SEQ_CST, reach.id()].map(|n| cx.target_constant(n.into(), ValueType::I32));
     operands[0] = cx.multi(AtomicFence, &[ValueType::CHAIN], &[node[0], strength, reach]);
     let ordering = if node.opcode == AtomicStore { Ordering::Release } else { Ordering::Acquire };
     let weaker = MemoryAccess { atomic: Some(Atomicity { ordering, scope }), ..access.clone() };

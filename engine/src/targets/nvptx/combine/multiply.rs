@@ -37,10 +37,12 @@ pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "remainder-from-quotient",
         &[SRem, URem],
-        "The quotient is computed anyway, and a multiplication is far cheaper than a second division.",
+        "The quotient is computed anyway, and a multiplication is far cheaper than a second \
+         division.",
         |cx, node| {
             let divide = if node.opcode == SRem { SDiv } else { UDiv };
-            let is_quotient = |user: &&Node| user.opcode == divide && user.operands == node.operands;
+            let is_quotient =
+                |user: &&Node| user.opcode == divide && user.operands == node.operands;
             let quotient = cx.users(node[1]).find(is_quotient)?.value();
             let product = cx.binary(Mul, quotient, node[1]);
             Some(cx.binary(Sub, node[0], product))
@@ -92,8 +94,15 @@ fn extend_product(cx: &mut Context, node: &Node) -> Option<Value> {
         SignExtend => (Flags::NSW, MUL_WIDE_SIGNED),
         _ => (Flags::NUW, MUL_WIDE_UNSIGNED),
     };
-    let doubles = matches!((node[0].ty, node.ty()), (ValueType::I16, ValueType::I32) | (ValueType::I32, ValueType::I64));
-    if !doubles || !matches!(product.opcode, Mul | Shl) || !product.flags.contains(promise) || !cx.has_one_use(node[0]) {
+    let doubles = matches!(
+        (node[0].ty, node.ty()),
+        (ValueType::I16, ValueType::I32) | (ValueType::I32, ValueType::I64)
+    );
+    if !doubles
+        || !matches!(product.opcode, Mul | Shl)
+        || !product.flags.contains(promise)
+        || !cx.has_one_use(node[0])
+    {
         return None;
     }
     let y = factor(cx, &product)?;
@@ -104,7 +113,9 @@ fn extend_product(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn times_successor(cx: &mut Context, x: Value, factor: Value) -> Option<Value> {
     let mad = |cx: &mut Context, successor: Value| {
-        let (y, _) = cx.as_op_imm(successor, Add).filter(|&(_, addend)| addend == 1 && !cx.is_constant(x))?;
+        let (y, _) = cx
+            .as_op_imm(successor, Add)
+            .filter(|&(_, addend)| addend == 1 && !cx.is_constant(x))?;
         let product = cx.binary(Mul, x, y);
         Some(cx.binary(Add, product, x))
     };

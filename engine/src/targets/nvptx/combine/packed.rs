@@ -29,7 +29,8 @@ pub const RULES: &[Rewrite] = &[
         "prmt hands out each byte as a word, so the words are compared and nothing is narrowed.",
         |cx, node| {
             let code = cx.as_cond_code(node[2]).filter(|_| node[0].ty == V4I8)?;
-            let [left, right] = [node[0], node[1]].map(|vector| bytes_of(cx, vector, code.is_signed()));
+            let [left, right] =
+                [node[0], node[1]].map(|vector| bytes_of(cx, vector, code.is_signed()));
             let lanes = [0, 1, 2, 3].map(|lane| cx.setcc(left[lane], right[lane], code));
             Some(cx.build_vector(node.ty(), &lanes))
         },
@@ -37,9 +38,11 @@ pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "select-bytes-as-words",
         &[VSelect],
-        "prmt hands out and takes in bytes as words, so the words are chosen and nothing is narrowed.",
+        "prmt hands out and takes in bytes as words, so the words are chosen and nothing is \
+         narrowed.",
         |cx, node| {
-            let [yes, no] = (node.ty() == V4I8).then(|| [1, 2].map(|arm| bytes_of(cx, node[arm], false)))?;
+            let [yes, no] =
+                (node.ty() == V4I8).then(|| [1, 2].map(|arm| bytes_of(cx, node[arm], false)))?;
             let (conditions, lane_type) = (cx.lanes(node[0]), cx.lane_type(V4I8));
             let lanes = [0, 1, 2, 3].map(|lane| {
                 let word = cx.select(conditions[lane], yes[lane], no[lane]);
@@ -54,9 +57,18 @@ pub const RULES: &[Rewrite] = &[
         "The prmt that takes the byte out can fill the rest with its sign just as well.",
         |cx, node| {
             let source = cx.as_op(node[0], Truncate).map_or(node[0], |[source]| source);
-            let (word, index) = as_byte(cx, source).filter(|_| cx.as_type(node[1]) == Some(ValueType::I8))?;
-            let byte = if index == 0 { cx.anyext_or_trunc(word, node.ty()) } else { byte_of(cx, word, index, true) };
-            Some(if index == 0 { cx.sext_in_reg(byte, 8) } else { cx.anyext_or_trunc(byte, node.ty()) })
+            let (word, index) =
+                as_byte(cx, source).filter(|_| cx.as_type(node[1]) == Some(ValueType::I8))?;
+            let byte = if index == 0 {
+                cx.anyext_or_trunc(word, node.ty())
+            } else {
+                byte_of(cx, word, index, true)
+            };
+            Some(if index == 0 {
+                cx.sext_in_reg(byte, 8)
+            } else {
+                cx.anyext_or_trunc(byte, node.ty())
+            })
         },
     ),
     Rewrite::new(
@@ -74,7 +86,11 @@ pub const RULES: &[Rewrite] = &[
 ];
 
 fn byte_of(cx: &mut Context, word: Value, index: u128, is_signed: bool) -> Value {
-    let selector = if is_signed { (index | SIGN_OF_BYTE) * 0x1110 | index } else { nodes::zero_extending(index) };
+    let selector = if is_signed {
+        (index | SIGN_OF_BYTE) * 0x1110 | index
+    } else {
+        nodes::zero_extending(index)
+    };
     let zero = cx.constant(0, I32);
     permute(cx, word, zero, selector)
 }
@@ -113,10 +129,12 @@ fn pack_halves_of_words(cx: &mut Context, node: &Node) -> Option<Value> {
 fn prmt_reads_few_bytes(cx: &mut Context, node: &Node) -> Option<Value> {
     let selector = cx.as_uint(node[2])?;
     let digits = [0, 4, 8, 12].map(|shift| selector >> shift & 0xf);
-    let bits = |digit: u128| if digit & SIGN_OF_BYTE == 0 { 0xff } else { 0x80 } << (8 * (digit & 7));
+    let bits =
+        |digit: u128| if digit & SIGN_OF_BYTE == 0 { 0xff } else { 0x80 } << (8 * (digit & 7));
     let demanded: u128 = digits.into_iter().fold(0, |all, digit| all | bits(digit));
     (0..2).find_map(|index| {
         let simpler = simplify_demanded(cx, node[index], demanded >> (32 * index) & 0xffff_ffff)?;
-        (simpler != node[index] && !cx.is_undef(simpler)).then(|| cx.with_operand(node, index, simpler))
+        (simpler != node[index] && !cx.is_undef(simpler))
+            .then(|| cx.with_operand(node, index, simpler))
     })
 }

@@ -92,7 +92,8 @@ pub const RULES: &[Rewrite] = &[
         "copysign wants two values of one type, so the sign is tested and chooses |x| or -|x|.",
         |cx, node| {
             let bits = (node[1].ty != node.ty()).then(|| cx.as_bits(node[1]))?;
-            let (is_negative, magnitude) = (cx.setcc_imm(bits, 0, CondCode::Lt), cx.unary(FAbs, node[0]));
+            let (is_negative, magnitude) =
+                (cx.setcc_imm(bits, 0, CondCode::Lt), cx.unary(FAbs, node[0]));
             let negative = cx.unary(FNeg, magnitude);
             Some(cx.select(is_negative, negative, magnitude))
         },
@@ -111,7 +112,8 @@ fn integer_to_bfloat(cx: &mut Context, node: &Node) -> Option<Value> {
         let (low, high) = (cx.mask(x, 0xfff), cx.mask(x, !0xfff));
         let is_large = cx.setcc_imm(magnitude, 1 << 53, CondCode::Uge);
         let is_inexact = cx.setcc_imm(low, 0, CondCode::Ne);
-        let (loses_bits, marked) = (cx.binary(And, is_large, is_inexact), cx.binary_imm(Or, high, 0x800));
+        let (loses_bits, marked) =
+            (cx.binary(And, is_large, is_inexact), cx.binary_imm(Or, high, 0x800));
         x = cx.select(loses_bits, marked, x);
     }
     let exact = cx.node(node.opcode, if x.ty.bits() <= 16 { F32 } else { ValueType::F64 }, &[x]);

@@ -24,7 +24,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "funnel-shift-by-words",
         &[Rotl, Rotr, Fshl, Fshr],
-        "A constant amount tells which three of the four words matter; two shf then make the result.",
+        "A constant amount tells which three of the four words matter; two shf then make the \
+         result.",
         funnel_shift_by_words,
     ),
     Rewrite::new(

@@ -109,7 +109,12 @@ fn register_type(piece: ValueType) -> ValueType {
 }
 
 /// The values of `count` registers, then the chain.
-pub fn vector_load(cx: &mut Context, like: &Node, register: ValueType, count: u32) -> Option<Vec<Value>> {
+pub fn vector_load(
+    cx: &mut Context,
+    like: &Node,
+    register: ValueType,
+    count: u32,
+) -> Option<Vec<Value>> {
     let mut types = vec![register; count as usize];
     types.push(ValueType::CHAIN);
     let opcode = nodes::LOADS[count.ilog2() as usize];
@@ -141,18 +146,21 @@ fn load_into_registers(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
     let value = node[1];
-    let (piece, count) = registers_for(&cx.env, node.memory().filter(|access| access.ty == value.ty)?)?;
+    let (piece, count) =
+        registers_for(&cx.env, node.memory().filter(|access| access.ty == value.ty)?)?;
     let registers: Vec<Value> = match () {
         _ if !value.ty.is_vector() => {
             let bits = cx.as_bits(value);
             cx.halves(bits).to_vec()
         }
-        _ if piece.is_vector() => {
-            (0..count).map(|index| cx.subvector(value, index * piece.lanes(), piece.lanes())).collect()
-        }
-        _ if piece == ValueType::I8 => {
-            cx.lanes(value).into_iter().map(|lane| cx.anyext_or_trunc(lane, ValueType::I16)).collect()
-        }
+        _ if piece.is_vector() => (0..count)
+            .map(|index| cx.subvector(value, index * piece.lanes(), piece.lanes()))
+            .collect(),
+        _ if piece == ValueType::I8 => cx
+            .lanes(value)
+            .into_iter()
+            .map(|lane| cx.anyext_or_trunc(lane, ValueType::I16))
+            .collect(),
         _ => cx.lanes(value),
     };
     vector_store(cx, node, &registers)
@@ -161,7 +169,9 @@ fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
 /// Fails the function if this level has no such scope.
 pub fn checked_scope(cx: &mut Context, name: &str) -> Option<Scope> {
     match Scope::from_name(name) {
-        Some(Scope::Cluster) if !cx.env.has("hasClusters") => cx.fail("the cluster scope needs sm_90"),
+        Some(Scope::Cluster) if !cx.env.has("hasClusters") => {
+            cx.fail("the cluster scope needs sm_90")
+        }
         None => cx.fail(format!("NVPTX has no scope named \"{name}\"")),
         scope => scope,
     }

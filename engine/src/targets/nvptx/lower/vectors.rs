@@ -28,7 +28,8 @@ pub const RULES: &[Rewrite] = &[
         |cx, node| {
             let word = (node.ty() == V4I8).then(|| cx.as_bits(node[0]))?;
             let index = cx.zext_or_trunc(node[2], I32);
-            let operands = [cx.anyext_or_trunc(node[1], I32), word, cx.shl(index, 3), cx.constant(8, I32)];
+            let operands =
+                [cx.anyext_or_trunc(node[1], I32), word, cx.shl(index, 3), cx.constant(8, I32)];
             let changed = cx.node(nodes::BFI, I32, &operands);
             Some(cx.bitcast(changed, V4I8))
         },
@@ -53,7 +54,10 @@ pub const RULES: &[Rewrite] = &[
         "Any shuffle of bytes is one prmt, with the mask as the hex digits of its selector.",
         |cx, node| {
             let (Payload::Shuffle(mask), V4I8) = (&node.payload, node.ty()) else { return None };
-            let selector = mask.iter().rev().fold(0, |digits, lane| digits << 4 | u128::from(lane.unwrap_or(0)));
+            let selector = mask
+                .iter()
+                .rev()
+                .fold(0, |digits, lane| digits << 4 | u128::from(lane.unwrap_or(0)));
             let (low, high) = (cx.as_bits(node[0]), cx.as_bits(node[1]));
             let word = join(cx, low, high, selector);
             Some(cx.bitcast(word, V4I8))
@@ -82,13 +86,15 @@ pub const RULES: &[Rewrite] = &[
 
 /// A `prmt` in which an undefined word is zero, which needs no register.
 fn join(cx: &mut Context, low: Value, high: Value, selector: u128) -> Value {
-    let [low, high] = [low, high].map(|word| if cx.is_undef(word) { cx.constant(0, I32) } else { word });
+    let [low, high] =
+        [low, high].map(|word| if cx.is_undef(word) { cx.constant(0, I32) } else { word });
     permute(cx, low, high, selector)
 }
 
 fn insert_by_rebuilding(cx: &mut Context, node: &Node) -> Option<Value> {
     let mut lanes = (node.ty().lanes() == 2).then(|| cx.lanes(node[0]))?;
-    let new = if node[1].ty == lanes[0].ty { node[1] } else { cx.anyext_or_trunc(node[1], lanes[0].ty) };
+    let new =
+        if node[1].ty == lanes[0].ty { node[1] } else { cx.anyext_or_trunc(node[1], lanes[0].ty) };
     for (index, lane) in (0..).zip(&mut lanes) {
         let is_replaced = cx.setcc_imm(node[2], index, CondCode::Eq);
         *lane = cx.select(is_replaced, new, *lane);

@@ -10,13 +10,16 @@ use crate::targets::nvptx::spaces::{GENERIC, GLOBAL, LOCAL};
 pub const GLOBALS_TO_GLOBAL_MEMORY: Pass = Pass {
     rule: Rule::new(
         "generic-to-nvvm",
-        "PTX has no generic variables, so this one is put in global memory and its address is cast.",
+        "PTX has no generic variables, so this one is put in global memory and its address is \
+         cast.",
     ),
     run: |function, env| {
         let mut changed = false;
         for id in function.inst_ids().collect::<Vec<_>>() {
             for operand in &mut function[id].operands {
-                if let Some(moved) = operand.as_constant().and_then(|it| in_global_memory(env.module, it)) {
+                if let Some(moved) =
+                    operand.as_constant().and_then(|it| in_global_memory(env.module, it))
+                {
                     (*operand, changed) = (moved.into(), true);
                 }
             }
@@ -26,16 +29,26 @@ pub const GLOBALS_TO_GLOBAL_MEMORY: Pass = Pass {
 };
 
 pub const ALLOCAS_TO_LOCAL_MEMORY: Pass = Pass {
-    rule: Rule::new("nvptx-lower-alloca", "The stack is in local memory, so its accesses can say so."),
+    rule: Rule::new(
+        "nvptx-lower-alloca",
+        "The stack is in local memory, so its accesses can say so.",
+    ),
     run: |function, _| Ok(mark_allocas(function)),
 };
 
 /// `None` if it mentions no generic variable.
 fn in_global_memory(module: &ir::Module, constant: &Constant) -> Option<Constant> {
     let all_moved = |parts: &[Constant]| {
-        let moved: Vec<Option<Constant>> = parts.iter().map(|part| in_global_memory(module, part)).collect();
+        let moved: Vec<Option<Constant>> =
+            parts.iter().map(|part| in_global_memory(module, part)).collect();
         let any = moved.iter().any(Option::is_some);
-        any.then(|| moved.into_iter().zip(parts).map(|(new, old)| new.unwrap_or_else(|| old.clone())).collect())
+        any.then(|| {
+            moved
+                .into_iter()
+                .zip(parts)
+                .map(|(new, old)| new.unwrap_or_else(|| old.clone()))
+                .collect()
+        })
     };
     let kind = match &constant.kind {
         ConstantKind::Global(name) if module.global(name)?.address_space == GENERIC => {

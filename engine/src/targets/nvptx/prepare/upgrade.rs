@@ -4,18 +4,24 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    self, Access, AtomicOp, Builder, CastOp, ConstantKind, InstId, IntPredicate, Metadata, Op, Ordering,
-    Type, Value,
+    self, Access, AtomicOp, Builder, CastOp, ConstantKind, InstId, IntPredicate, Metadata, Op,
+    Ordering, Type, Value,
 };
 use crate::targets::nvptx::spaces;
 
 pub const UPGRADE_INTRINSICS: Pass = Pass {
-    rule: Rule::new("auto-upgrade", "This intrinsic has an older spelling, or plain IR says the same."),
+    rule: Rule::new(
+        "auto-upgrade",
+        "This intrinsic has an older spelling, or plain IR says the same.",
+    ),
     run: |function, _| Ok(function.rewrite(upgrade)),
 };
 
 pub const ANSWER_REFLECTION: Pass = Pass {
-    rule: Rule::new("nvvm-reflect", "Library code asks which level it is compiled for, and gets a constant."),
+    rule: Rule::new(
+        "nvvm-reflect",
+        "Library code asks which level it is compiled for, and gets a constant.",
+    ),
     run: |function, env| Ok(function.rewrite(|builder, id| reflect(builder.function, id, env))),
 };
 
@@ -33,10 +39,14 @@ fn upgrade(builder: &mut Builder, id: InstId) -> Option<Value> {
     let keeps_type = inst.call()?.signature.params.iter().all(|param| *param == ty);
     Some(match (&words[..], inst.args()) {
         (["barrier0"], []) => call("nvvm.barrier.cta.sync.aligned.all", &[&zero]),
-        (["bar", "sync"] | ["barrier", "n"], [id]) => call("nvvm.barrier.cta.sync.aligned.all", &[id]),
+        (["bar", "sync"] | ["barrier", "n"], [id]) => {
+            call("nvvm.barrier.cta.sync.aligned.all", &[id])
+        }
         (["barrier"], [id, count]) => call("nvvm.barrier.cta.sync.aligned.count", &[id, count]),
         (["barrier", "sync"], [id]) => call("nvvm.barrier.cta.sync.all", &[id]),
-        (["barrier", "sync", "cnt"], [id, count]) => call("nvvm.barrier.cta.sync.count", &[id, count]),
+        (["barrier", "sync", "cnt"], [id, count]) => {
+            call("nvvm.barrier.cta.sync.count", &[id, count])
+        }
         (["abs", "bf16" | "bf16x2"], [x]) if ty.is_float() => call("nvvm.fabs", &[x]),
         (["sqrt", "f"], [x]) if keeps_type && ty.is_float() => call("sqrt", &[x]),
         (["abs", "i" | "ll"], [x]) if is_integer && keeps_type => call("abs", &[x, &no]),
@@ -58,19 +68,29 @@ fn upgrade_to_sequence(builder: &mut Builder, inst: &ir::Inst, words: &[&str]) -
             let zero = Value::int(Type::I32, 0);
             let flag = builder.compare(IntPredicate::Ne, x, &zero);
             let name = format!("llvm.nvvm.barrier.cta.red.{vote}.aligned.all");
-            let result = builder.intrinsic(&name, if *vote == "popc" { Type::I32 } else { Type::I1 }, &[zero, flag]);
+            let result = builder.intrinsic(
+                &name,
+                if *vote == "popc" { Type::I32 } else { Type::I1 },
+                &[zero, flag],
+            );
             builder.cast(CastOp::ZExt, &result, ty)
         }
         (["popc" | "clz", "i" | "ll"], [from @ Type::Int(_)], Type::Int(_)) => {
             let count = match words[0] {
                 "popc" => builder.intrinsic("llvm.ctpop", from.clone(), arguments),
-                _ => builder.intrinsic("llvm.ctlz", from.clone(), &[x.clone(), Value::int(Type::I1, 0)]),
+                _ => builder.intrinsic(
+                    "llvm.ctlz",
+                    from.clone(),
+                    &[x.clone(), Value::int(Type::I1, 0)],
+                ),
             };
             builder.resize(CastOp::ZExt, &count, ty)
         }
-        (["rotate", ..] | ["swap", "lo", "hi", "b64"], [from @ Type::Int(_), Type::Int(_)] | [from @ Type::Int(64)], _)
-            if *from == ty =>
-        {
+        (
+            ["rotate", ..] | ["swap", "lo", "hi", "b64"],
+            [from @ Type::Int(_), Type::Int(_)] | [from @ Type::Int(64)],
+            _,
+        ) if *from == ty => {
             let amount = arguments.get(1).cloned().unwrap_or(Value::int(Type::I32, 32));
             let amount = builder.resize(CastOp::ZExt, &amount, ty.clone());
             let name = if words.contains(&"right") { "llvm.fshr" } else { "llvm.fshl" };
@@ -80,16 +100,19 @@ fn upgrade_to_sequence(builder: &mut Builder, inst: &ir::Inst, words: &[&str]) -
             let half = builder.cast(CastOp::Bitcast, x, Type::F16);
             builder.cast(CastOp::FpExt, &half, ty)
         }
-        (["bitcast", _], [from @ (Type::Int(_) | Type::Float(_))], Type::Int(_) | Type::Float(_))
-            if from.scalar_bits() == ty.scalar_bits() =>
-        {
-            builder.cast(CastOp::Bitcast, x, ty)
+        (
+            ["bitcast", _],
+            [from @ (Type::Int(_) | Type::Float(_))],
+            Type::Int(_) | Type::Float(_),
+        ) if from.scalar_bits() == ty.scalar_bits() => builder.cast(CastOp::Bitcast, x, ty),
+        (["ptr", _, "to", ..], [Type::Ptr(_)], Type::Ptr(_)) => {
+            builder.cast(CastOp::AddrSpaceCast, x, ty)
         }
-        (["ptr", _, "to", ..], [Type::Ptr(_)], Type::Ptr(_)) => builder.cast(CastOp::AddrSpaceCast, x, ty),
         (["ldg", "global", ..], [Type::Ptr(_), Type::Int(_)], _) if ty.is_sized() => {
             let pointer = builder.cast(CastOp::AddrSpaceCast, x, Type::Ptr(spaces::GLOBAL));
             let align = arguments[1].as_u64().filter(|align| align.is_power_of_two());
-            let load = builder.emit_id(Op::Load(Access { align, ..Access::default() }), ty, [pointer]);
+            let load =
+                builder.emit_id(Op::Load(Access { align, ..Access::default() }), ty, [pointer]);
             builder.function[load].metadata.0.push(("invariant.load".into(), Metadata::Omitted));
             Value::Inst(load)
         }
@@ -109,14 +132,17 @@ fn upgrade_to_sequence(builder: &mut Builder, inst: &ir::Inst, words: &[&str]) -
 
 fn reflect(function: &ir::Function, id: InstId, env: &Environment) -> Option<Value> {
     let inst = &function[id];
-    let asks = matches!(inst.callee()?, "__nvvm_reflect" | "__nvvm_reflect_ocl" | "llvm.nvvm.reflect");
+    let asks =
+        matches!(inst.callee()?, "__nvvm_reflect" | "__nvvm_reflect_ocl" | "llvm.nvvm.reflect");
     let mut question = inst.args().first().filter(|_| asks && inst.ty.is_integer())?;
     while let Some(cast) = function.definition(question).filter(|it| matches!(it.op, Op::Cast(_))) {
         question = &cast.operands[0];
     }
     let mut name = None;
     question.as_constant()?.for_each_global(&mut |global| name = Some(global));
-    let ConstantKind::Bytes(text) = &env.module.global(name?)?.initializer.as_ref()?.kind else { return None };
+    let ConstantKind::Bytes(text) = &env.module.global(name?)?.initializer.as_ref()?.kind else {
+        return None;
+    };
     let flag = |key| env.module.flag(key).and_then(Metadata::as_u64).unwrap_or(0) as i64;
     let answer = match &text[..] {
         b"__CUDA_ARCH\0" => 10 * env.query("getSmVersion"),

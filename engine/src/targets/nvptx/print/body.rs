@@ -39,10 +39,15 @@ pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
         for inst in insts {
             let fail = |problem: String| fx.error(inst.origin.ir, problem);
             let text = match &inst.op {
-                MachineOp::Instruction(id) => printer.instruction(&fx.env.set[*id], inst).map_err(fail)?,
-                MachineOp::ImplicitDef => format!("// implicit-def: {}", printer.operand(&inst.operands[0])),
+                MachineOp::Instruction(id) => {
+                    printer.instruction(&fx.env.set[*id], inst).map_err(fail)?
+                }
+                MachineOp::ImplicitDef => {
+                    format!("// implicit-def: {}", printer.operand(&inst.operands[0]))
+                }
                 MachineOp::InlineAsm(asm) => {
-                    let text = expand_inline_asm(asm, inst, |operand| printer.operand(operand)).map_err(fail)?;
+                    let text = expand_inline_asm(asm, inst, |operand| printer.operand(operand))
+                        .map_err(fail)?;
                     format!("// begin inline asm\n\t{text}\n\t// end inline asm")
                 }
                 _ => return Err(fail("PTX has no tuples of registers".to_owned())),
@@ -58,7 +63,9 @@ pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
 fn rolled_loop_headers(function: &ir::Function) -> Vec<bool> {
     let forbids = |hint: &ir::Metadata| match hint.operands() {
         [name] => name.as_str() == Some("llvm.loop.unroll.disable"),
-        [name, count] => name.as_str() == Some("llvm.loop.unroll.count") && count.as_u64() == Some(1),
+        [name, count] => {
+            name.as_str() == Some("llvm.loop.unroll.count") && count.as_u64() == Some(1)
+        }
         _ => false,
     };
     let mut headers = vec![false; function.block_capacity()];

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::operands::{float_literal, offset};
 use super::{header, names};
-use crate::codegen::build::value_type;
 use crate::codegen::Environment;
+use crate::codegen::build::value_type;
 use crate::ir::{self, BinaryOp, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
 use crate::source::Diagnostic;
 use crate::targets::nvptx::spaces;
@@ -27,10 +27,11 @@ pub fn variables(env: &Environment, errors: &mut Vec<Diagnostic>) -> String {
     let mut declared = FxHashSet::default();
     let mut text = String::new();
     for global in in_order_of_need(env.module) {
-        let line = variable(env, global, global.initializer.as_ref(), &declared).or_else(|problem| {
-            errors.push(Diagnostic::error(global.span, problem));
-            variable(env, global, None, &declared)
-        });
+        let line =
+            variable(env, global, global.initializer.as_ref(), &declared).or_else(|problem| {
+                errors.push(Diagnostic::error(global.span, problem));
+                variable(env, global, None, &declared)
+            });
         text += &line.unwrap_or_default();
         declared.insert(&*global.name);
     }
@@ -48,20 +49,30 @@ fn in_order_of_need(module: &ir::Module) -> Vec<&Global> {
         } else if seen.insert(&*global.name) {
             pending.push((global, true));
             if let Some(initializer) = &global.initializer {
-                initializer.for_each_global(&mut |name| pending.extend(module.global(name).map(|it| (it, false))));
+                initializer.for_each_global(&mut |name| {
+                    pending.extend(module.global(name).map(|it| (it, false)))
+                });
             }
         }
     }
     order
 }
 
-fn variable(env: &Environment, global: &Global, initializer: Option<&Constant>, declared: &FxHashSet<&str>) -> Result<String, String> {
+fn variable(
+    env: &Environment,
+    global: &Global,
+    initializer: Option<&Constant>,
+    declared: &FxHashSet<&str>,
+) -> Result<String, String> {
     let (module, ty) = (env.module, &global.ty);
     let name = names::symbol(module, &global.name);
     let is = |kind| module.annotations(&global.name, kind).next().is_some();
-    let space = if global.address_space == spaces::GENERIC { spaces::GLOBAL } else { global.address_space };
+    let space =
+        if global.address_space == spaces::GENERIC { spaces::GLOBAL } else { global.address_space };
     let linkage = match global.linkage {
-        Linkage::Common if space == spaces::GLOBAL && env.query("getPTXVersion") >= 50 => ".common ",
+        Linkage::Common if space == spaces::GLOBAL && env.query("getPTXVersion") >= 50 => {
+            ".common "
+        }
         Linkage::AvailableExternally => ".extern ",
         other => header::linkage(env, other, initializer.is_some()),
     };
@@ -70,23 +81,31 @@ fn variable(env: &Environment, global: &Global, initializer: Option<&Constant>, 
         return Ok(format!("{linkage}.global .{kind} {name};\n"));
     }
     let directive = spaces::directive(space).filter(|_| space <= spaces::LOCAL);
-    let directive = directive.ok_or_else(|| format!("PTX has no variables in address space {space}"))?;
+    let directive =
+        directive.ok_or_else(|| format!("PTX has no variables in address space {space}"))?;
     let managed = if is("managed") { " .attribute(.managed)" } else { "" };
     let size = module.layout.alloc_size(ty);
     // Like llc, give a large variable an alignment that allows vector accesses.
-    let preferred = module.layout.align(ty).max(if size > 16 && initializer.is_some() { 16 } else { 1 });
-    let start = format!("{linkage}{directive}{managed} .align {}", global.align.unwrap_or(preferred));
+    let preferred =
+        module.layout.align(ty).max(if size > 16 && initializer.is_some() { 16 } else { 1 });
+    let start =
+        format!("{linkage}{directive}{managed} .align {}", global.align.unwrap_or(preferred));
 
     let mut image = Image { env, declared, bytes: Vec::new(), addresses: BTreeMap::new() };
-    initializer.filter(|_| linkage != ".extern ").map_or(Ok(()), |constant| image.write(constant, 0))?;
+    initializer
+        .filter(|_| linkage != ".extern ")
+        .map_or(Ok(()), |constant| image.write(constant, 0))?;
     let is_blank = image.bytes.is_empty() && image.addresses.is_empty();
     if !is_blank && !matches!(space, spaces::GLOBAL | spaces::CONSTANT) {
         return Err(format!("a variable in {directive} memory cannot have an initial value"));
     }
     let (element, count, values) = match *ty {
-        Type::Int(..=64) | Type::Ptr(_) => (format!(".u{}", 8 * size), None, image.words(size as usize)),
+        Type::Int(..=64) | Type::Ptr(_) => {
+            (format!(".u{}", 8 * size), None, image.words(size as usize))
+        }
         Type::Float(kind) if kind.bits() <= 64 => {
-            let float = value_type(env, ty).zip(image.words(size as usize).pop().and_then(|it| it.parse().ok()));
+            let float = value_type(env, ty)
+                .zip(image.words(size as usize).pop().and_then(|it| it.parse().ok()));
             let element = if size == 2 { ".b16".to_owned() } else { format!(".f{}", 8 * size) };
             (element, None, float.map(|(ty, bits)| float_literal(bits, ty)).into_iter().collect())
         }
@@ -119,7 +138,8 @@ struct Image<'a> {
 impl Image<'_> {
     fn write(&mut self, constant: &Constant, at: u64) -> Result<(), String> {
         let layout = &self.env.module.layout;
-        let lane_bits = constant.ty.lanes().and(constant.ty.scalar_bits()).filter(|bits| bits % 8 != 0);
+        let lane_bits =
+            constant.ty.lanes().and(constant.ty.scalar_bits()).filter(|bits| bits % 8 != 0);
         match &constant.kind {
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Ok(()),
             ConstantKind::Int(value) => self.put(&value.to_bytes_le(), at),
@@ -139,7 +159,8 @@ impl Image<'_> {
                 };
                 members.iter().enumerate().try_for_each(|(index, member)| {
                     let within = fields.get(index).copied();
-                    let within = within.unwrap_or_else(|| layout.member_offset(&constant.ty, index as u64));
+                    let within =
+                        within.unwrap_or_else(|| layout.member_offset(&constant.ty, index as u64));
                     self.write(member, at.saturating_add(within))
                 })
             }
@@ -176,14 +197,18 @@ impl Image<'_> {
                 let symbol = names::symbol(module, name);
                 match module.global(name) {
                     Some(_) if !self.declared.contains(&**name) => None,
-                    Some(global) if global.address_space == spaces::GENERIC => Some((Some(format!("generic({symbol})")), 0)),
+                    Some(global) if global.address_space == spaces::GENERIC => {
+                        Some((Some(format!("generic({symbol})")), 0))
+                    }
                     _ => Some((Some(symbol.into_owned()), 0)),
                 }
             }
             ConstantKind::Expr { op, operands, .. } => {
                 let (symbol, base) = self.address(operands.first()?)?;
                 let added = match op {
-                    Op::Cast(CastOp::AddrSpaceCast) if constant.ty.address_space() == Some(spaces::GENERIC) => {
+                    Op::Cast(CastOp::AddrSpaceCast)
+                        if constant.ty.address_space() == Some(spaces::GENERIC) =>
+                    {
                         return Some((symbol.map(|symbol| format!("generic({symbol})")), base));
                     }
                     Op::Cast(CastOp::AddrSpaceCast) => {
@@ -194,7 +219,8 @@ impl Image<'_> {
                     Op::Binary(BinaryOp::Add) => operands[1].as_i64()?,
                     Op::Binary(BinaryOp::Sub) => operands[1].as_i64()?.wrapping_neg(),
                     Op::GetElementPtr(source) => {
-                        let indices: Vec<i64> = operands[1..].iter().map(Constant::as_i64).collect::<Option<_>>()?;
+                        let indices: Vec<i64> =
+                            operands[1..].iter().map(Constant::as_i64).collect::<Option<_>>()?;
                         module.layout.constant_offset(source, &indices)
                     }
                     _ => return None,
@@ -225,19 +251,25 @@ impl Image<'_> {
     /// The element type, the length and the values of an array that holds the contents.
     fn array(&self, size: u64) -> Result<(String, Option<u64>, Vec<String>), String> {
         let width = self.env.pointer_type(0).bytes() as usize;
-        let is_word = |(at, (_, bytes)): (&usize, &(String, usize))| at.is_multiple_of(width) && *bytes == width;
+        let is_word = |(at, (_, bytes)): (&usize, &(String, usize))| {
+            at.is_multiple_of(width) && *bytes == width
+        };
         match () {
             _ if self.addresses.is_empty() => Ok((".b8".to_owned(), Some(size), self.words(1))),
             _ if size.is_multiple_of(width as u64) && self.addresses.iter().all(is_word) => {
                 Ok((format!(".u{}", 8 * width), Some(size / width as u64), self.words(width)))
             }
-            _ if self.env.has("hasMaskOperator") => Ok((".u8".to_owned(), Some(size), self.words(1))),
+            _ if self.env.has("hasMaskOperator") => {
+                Ok((".u8".to_owned(), Some(size), self.words(1)))
+            }
             _ => Err("an initializer with a misaligned pointer needs PTX 7.1".to_owned()),
         }
     }
 }
 
 fn check_reach(at: u64) -> Result<(), String> {
-    let problem = || format!("an initializer can set only the first {MAX_INITIALIZED_BYTES} bytes of a variable");
+    let problem = || {
+        format!("an initializer can set only the first {MAX_INITIALIZED_BYTES} bytes of a variable")
+    };
     (at < MAX_INITIALIZED_BYTES).then_some(()).ok_or_else(problem)
 }

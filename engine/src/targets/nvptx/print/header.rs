@@ -16,7 +16,12 @@ pub fn linkage(env: &Environment, linkage: Linkage, is_defined: bool) -> &'stati
     }
 }
 
-pub fn declaration(env: &Environment, function: &ir::Function, name: &str, is_defined: bool) -> String {
+pub fn declaration(
+    env: &Environment,
+    function: &ir::Function,
+    name: &str,
+    is_defined: bool,
+) -> String {
     format!("{};\n", signature(env, function, name, is_defined))
 }
 
@@ -39,7 +44,9 @@ fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined:
     let declare = |(index, slot): (usize, &Slot)| {
         let name = names::parameter_name(env.module, name, index);
         match function.params.get(index).filter(|_| is_kernel && !slot.is_array()) {
-            Some(param) => format!("\n\t.param {} {name}", kernel_scalar(env, function, index, param)),
+            Some(param) => {
+                format!("\n\t.param {} {name}", kernel_scalar(env, function, index, param))
+            }
             None => format!("\n\t{}", slot.declaration(&name)),
         }
     };
@@ -56,16 +63,25 @@ fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined:
 }
 
 /// The host fills in a kernel's parameters, so these have their true size and type.
-fn kernel_scalar(env: &Environment, function: &ir::Function, index: usize, param: &ir::Param) -> String {
+fn kernel_scalar(
+    env: &Environment,
+    function: &ir::Function,
+    index: usize,
+    param: &ir::Param,
+) -> String {
     let bits = 8 * env.module.layout.alloc_size(&param.ty);
-    let is = |kind| env.module.annotations(&function.name, kind).any(|it| it.as_u64() == Some(index as u64));
+    let is = |kind| {
+        env.module.annotations(&function.name, kind).any(|it| it.as_u64() == Some(index as u64))
+    };
     match param.ty {
         _ if is("rdoimage") => ".u64 .ptr .texref".to_owned(),
         _ if is("wroimage") || is("rdwrimage") => ".u64 .ptr .surfref".to_owned(),
         _ if is("sampler") => ".u64 .ptr .samplerref".to_owned(),
         Type::Ptr(space) => {
             let align = format!(".align {}", param.attributes.int("align").unwrap_or(1));
-            match spaces::directive(space).filter(|_| (spaces::GLOBAL..=spaces::LOCAL).contains(&space)) {
+            match spaces::directive(space)
+                .filter(|_| (spaces::GLOBAL..=spaces::LOCAL).contains(&space))
+            {
                 Some(directive) => format!(".u{bits} .ptr {directive} {align}"),
                 None => format!(".u{bits} .ptr {align}"),
             }
@@ -81,7 +97,8 @@ fn launch_bounds(env: &Environment, function: &ir::Function) -> Vec<String> {
         if let Some(text) = function.attributes.text(&format!("nvvm.{key}")) {
             return text.split(',').map_while(|number| number.trim().parse().ok()).collect();
         }
-        let find = |key: &&str| env.module.annotations(&function.name, key).find_map(ir::Metadata::as_u64);
+        let find =
+            |key: &&str| env.module.annotations(&function.name, key).find_map(ir::Metadata::as_u64);
         let found: Vec<Option<u64>> = old_keys.iter().map(find).collect();
         let count = found.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
         found[..count].iter().map(|number| number.unwrap_or(1)).collect()
@@ -98,7 +115,10 @@ fn launch_bounds(env: &Environment, function: &ir::Function) -> Vec<String> {
         lines.extend((!cluster.is_empty()).then(|| ".explicitcluster".to_owned()));
         // Zeros leave the shape of the cluster to the launch.
         bounds.extend((!cluster.contains(&0)).then_some((".reqnctapercluster", cluster)));
-        bounds.push((".maxclusterrank", numbers("maxclusterrank", &["maxclusterrank", "cluster_max_blocks"])));
+        bounds.push((
+            ".maxclusterrank",
+            numbers("maxclusterrank", &["maxclusterrank", "cluster_max_blocks"]),
+        ));
     }
     for (directive, numbers) in bounds.into_iter().filter(|(_, numbers)| !numbers.is_empty()) {
         let numbers: Vec<String> = numbers.iter().map(u64::to_string).collect();

@@ -46,12 +46,17 @@ pub fn module(env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagn
         };
         let is_spelled = env.query("getSmVersion") >= 30 && version >= 63;
         if !is_spelled || function.calling_conv.is_kernel() {
-            errors.push(Diagnostic::error(alias.span, "an alias needs sm_30, PTX 6.3 and a function that is no kernel"));
+            errors.push(Diagnostic::error(
+                alias.span,
+                "an alias needs sm_30, PTX 6.3 and a function that is no kernel",
+            ));
         }
-        let is_defined = is_spelled && compiled.contains(&*function.name) && !function.calling_conv.is_kernel();
+        let is_defined =
+            is_spelled && compiled.contains(&*function.name) && !function.calling_conv.is_kernel();
         text += &header::declaration(env, function, &alias.name, is_defined);
         if is_defined {
-            let [alias, function] = [&alias.name, &function.name].map(|name| names::symbol(module, name));
+            let [alias, function] =
+                [&alias.name, &function.name].map(|name| names::symbol(module, name));
             writeln!(aliases, ".alias {alias}, {function};").ok();
         }
     }
@@ -63,7 +68,10 @@ pub fn module(env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagn
 }
 
 /// PTX is read in one pass, so these names need declaring first.
-fn used_before_definition<'a>(module: &'a ir::Module, functions: &[&'a Compiled]) -> FxHashSet<&'a str> {
+fn used_before_definition<'a>(
+    module: &'a ir::Module,
+    functions: &[&'a Compiled],
+) -> FxHashSet<&'a str> {
     let mut early = FxHashSet::default();
     let variables = module.globals.iter().filter(|global| !globals::is_for_the_compiler(global));
     for initializer in variables.filter_map(|global| global.initializer.as_ref()) {

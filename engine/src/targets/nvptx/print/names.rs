@@ -6,7 +6,8 @@ use crate::ir::{self, ConstantKind};
 
 pub fn symbol<'a>(module: &ir::Module, name: &'a str) -> Cow<'a, str> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '$';
-    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || (name.len() > 1 && !c.is_ascii_digit()));
+    let starts_well = name
+        .starts_with(|c: char| c.is_ascii_alphabetic() || (name.len() > 1 && !c.is_ascii_digit()));
     if starts_well && name.chars().all(is_allowed) {
         return name.into();
     }
@@ -35,7 +36,10 @@ pub fn function_behind<'a>(module: &'a ir::Module, mut name: &'a str) -> Option<
     for _ in 0..=module.aliases.len() {
         match module.symbol(name)? {
             ir::Symbol::Function(function) => return Some(function),
-            ir::Symbol::Alias(ir::Alias { aliasee: ir::Constant { kind: ConstantKind::Global(next), .. }, .. }) => {
+            ir::Symbol::Alias(ir::Alias {
+                aliasee: ir::Constant { kind: ConstantKind::Global(next), .. },
+                ..
+            }) => {
                 name = next;
             }
             _ => break,

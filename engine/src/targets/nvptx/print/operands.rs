@@ -33,7 +33,8 @@ impl<'a> Printer<'a> {
     pub fn register_declarations(&self) -> impl Iterator<Item = String> {
         let classes = self.fx.env.set.register_classes.iter().zip(&self.counts);
         classes.filter(|&(_, &count)| count > 0).map(|(class, count)| {
-            let [ty, prefix] = ["PtxType", "Prefix"].map(|field| class.fields.text(field).unwrap_or_default());
+            let [ty, prefix] =
+                ["PtxType", "Prefix"].map(|field| class.fields.text(field).unwrap_or_default());
             format!("\t.reg {ty} \t{prefix}<{}>;", count + 1)
         })
     }
@@ -42,27 +43,47 @@ impl<'a> Printer<'a> {
         format!("$L__BB{}_{}", self.fx.state.get::<State>().number, block.index())
     }
 
-    pub fn instruction(&self, instruction: &Instruction, inst: &MachineInst) -> Result<String, String> {
+    pub fn instruction(
+        &self,
+        instruction: &Instruction,
+        inst: &MachineInst,
+    ) -> Result<String, String> {
         expand_syntax(instruction, |text, index, modifier| {
             let printed = self.declared_operand(instruction, inst, index, modifier);
             let name = instruction.operands[index].name;
-            *text += &printed.ok_or_else(|| format!("{} cannot be printed with this ${name}", instruction.name))?;
+            *text += &printed.ok_or_else(|| {
+                format!("{} cannot be printed with this ${name}", instruction.name)
+            })?;
             Ok(())
         })
     }
 
-    fn declared_operand(&self, instruction: &Instruction, inst: &MachineInst, index: usize, modifier: &str) -> Option<String> {
+    fn declared_operand(
+        &self,
+        instruction: &Instruction,
+        inst: &MachineInst,
+        index: usize,
+        modifier: &str,
+    ) -> Option<String> {
         let (declared, operand) = (&instruction.operands[index], inst.operands.get(index)?);
         let number = |index: usize| inst.operands.get(index)?.int();
         if let Some(flag) = modifier.strip_prefix("if_") {
             let is_set = number(instruction.operand_index(flag)?)? != 0;
-            return Some(if is_set { format!(", {}", self.operand(operand)) } else { String::new() });
+            return Some(if is_set {
+                format!(", {}", self.operand(operand))
+            } else {
+                String::new()
+            });
         }
         let method = declared.print_method.map_or("printOperand", |name| name.as_str());
         Some(match (method, modifier, operand.int()) {
-            ("printMemOperand", "space", _) => spaces::directive(number(index + 2)? as u32)?.to_owned(),
+            ("printMemOperand", "space", _) => {
+                spaces::directive(number(index + 2)? as u32)?.to_owned()
+            }
             ("printMemOperand", "bare", _) => self.operand(operand) + &offset(number(index + 1)?),
-            ("printMemOperand", "", _) => format!("[{}{}]", self.operand(operand), offset(number(index + 1)?)),
+            ("printMemOperand", "", _) => {
+                format!("[{}{}]", self.operand(operand), offset(number(index + 1)?))
+            }
             ("printOffset", "", Some(bytes)) => offset(bytes),
             ("printHex", "", Some(bits)) => format!("{:#x}U", bits as u32),
             ("printParameterList", "", Some(count)) => {
@@ -90,7 +111,9 @@ impl<'a> Printer<'a> {
             Operand::Symbol(ref symbol) if module.symbol(&symbol.name).is_none() => {
                 symbol.name.to_string() + &offset(symbol.offset)
             }
-            Operand::Symbol(ref symbol) => names::symbol(module, &symbol.name).into_owned() + &offset(symbol.offset),
+            Operand::Symbol(ref symbol) => {
+                names::symbol(module, &symbol.name).into_owned() + &offset(symbol.offset)
+            }
             Operand::Frame(_) | Operand::Part(_) => "?".to_owned(),
         }
     }
@@ -111,7 +134,8 @@ pub fn float_literal(bits: u64, ty: ValueType) -> String {
 
 /// What a `Modifier` operand adds to the mnemonic.
 fn spelling(declared: &MachineOperand, operand: &Operand) -> Option<&'static str> {
-    let spellings = declared.print_method?.as_str().strip_prefix("printModifier(")?.strip_suffix(')')?;
+    let spellings =
+        declared.print_method?.as_str().strip_prefix("printModifier(")?.strip_suffix(')')?;
     spellings.split('|').nth(operand.int()?.try_into().ok()?)
 }
 

@@ -69,7 +69,8 @@ pub fn access(cx: &mut Context, site: Site) -> Option<Selected> {
     let node = cx[site.parent].clone();
     let access = node.memory()?;
     let Some(space) = spaces::operand(access.address_space) else {
-        return cx.fail(format!("PTX cannot load or store in address space {}", access.address_space));
+        return cx
+            .fail(format!("PTX cannot load or store in address space {}", access.address_space));
     };
     let scope = checked_scope(cx, access.atomic.as_ref().map_or("", |atomic| &atomic.scope))?;
     let (order, scope) = match order_and_scope(cx, &node, access, scope) {
@@ -84,25 +85,44 @@ pub fn access(cx: &mut Context, site: Site) -> Option<Selected> {
     Some(modifiers.into_iter().chain(address(cx, site.value)).collect())
 }
 
-fn order_and_scope(cx: &Context, node: &Node, access: &MemoryAccess, scope: Scope) -> Result<(Order, Option<Scope>), String> {
+fn order_and_scope(
+    cx: &Context,
+    node: &Node,
+    access: &MemoryAccess,
+    scope: Scope,
+) -> Result<(Order, Option<Scope>), String> {
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
-    let is_plain = access.atomic.is_none() || matches!(node.opcode, Opcode::AtomicLoad | Opcode::AtomicStore);
+    let is_plain =
+        access.atomic.is_none() || matches!(node.opcode, Opcode::AtomicLoad | Opcode::AtomicStore);
     let is_write = !is_plain || !node.ty().is_data();
     if is_write && access.address_space == spaces::CONSTANT {
         return Err("constant memory cannot be written".to_owned());
     }
     if !spaces::is_visible_to_others(access.address_space) {
-        return if is_plain { Ok((Order::Weak, None)) } else { Err("atom works only on global and shared memory".to_owned()) };
+        return if is_plain {
+            Ok((Order::Weak, None))
+        } else {
+            Err("atom works only on global and shared memory".to_owned())
+        };
     }
     let Some(atomic) = &access.atomic else {
         return Ok((if is_volatile { Order::Volatile } else { Order::Weak }, None));
     };
     let order = Order::from(atomic.ordering);
-    if is_plain { plain_order(cx, access, order, scope) } else { Ok(update_order(cx, node.opcode, order, scope)) }
+    if is_plain {
+        plain_order(cx, access, order, scope)
+    } else {
+        Ok(update_order(cx, node.opcode, order, scope))
+    }
 }
 
 /// Of an atomic load or store. Before sm_70 `volatile` is all that PTX has, and it is relaxed.
-fn plain_order(cx: &Context, access: &MemoryAccess, order: Order, scope: Scope) -> Result<(Order, Option<Scope>), String> {
+fn plain_order(
+    cx: &Context,
+    access: &MemoryAccess,
+    order: Order,
+    scope: Scope,
+) -> Result<(Order, Option<Scope>), String> {
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
     let (has_orders, has_mmio) = (cx.env.has("hasMemoryOrdering"), cx.env.has("hasRelaxedMMIO"));
     Ok(match order {
@@ -117,9 +137,15 @@ fn plain_order(cx: &Context, access: &MemoryAccess, order: Order, scope: Scope) 
 
 /// Of an `atom`. Unqualified, it is relaxed and spans the device; llc writes it so for the default
 /// scope too, except for a compare-and-swap.
-fn update_order(cx: &Context, opcode: Opcode, order: Order, scope: Scope) -> (Order, Option<Scope>) {
+fn update_order(
+    cx: &Context,
+    opcode: Opcode,
+    order: Order,
+    scope: Scope,
+) -> (Order, Option<Scope>) {
     let order = if cx.env.has("hasMemoryOrdering") { order } else { Order::Weak };
-    let is_default = matches!(order, Order::Weak | Order::Relaxed) && matches!(scope, Scope::System | Scope::Device);
+    let is_default = matches!(order, Order::Weak | Order::Relaxed)
+        && matches!(scope, Scope::System | Scope::Device);
     if is_default && opcode != Opcode::AtomicCmpSwap {
         return (Order::Weak, None);
     }

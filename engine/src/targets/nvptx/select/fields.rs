@@ -9,7 +9,8 @@ use crate::dag::{Opcode, Value, ValueType, low_mask};
 
 pub fn unsigned_field(cx: &mut Context, site: Site) -> Option<Selected> {
     let value = site.value;
-    let found = mask_of_shift(cx, value).or(shift_of_mask(cx, value)).or(two_shifts(cx, value, Srl));
+    let found =
+        mask_of_shift(cx, value).or(shift_of_mask(cx, value)).or(two_shifts(cx, value, Srl));
     Some(operands(cx, found?))
 }
 
@@ -21,7 +22,8 @@ pub fn signed_field(cx: &mut Context, site: Site) -> Option<Selected> {
 type Field = (Value, u32, u32);
 
 fn operands(cx: &mut Context, (source, start, length): Field) -> Selected {
-    let [start, length] = [start, length].map(|number| cx.target_constant(number.into(), ValueType::I32));
+    let [start, length] =
+        [start, length].map(|number| cx.target_constant(number.into(), ValueType::I32));
     smallvec![source, start, length]
 }
 

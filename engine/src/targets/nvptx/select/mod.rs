@@ -10,14 +10,18 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::{Node, Opcode, Value, ValueType, low_mask};
 
 pub const SELECTORS: &[Selector] = &[
-    Selector::new("SelectRegOrImm", |cx, site| Some(smallvec![immediate(cx, site.value).unwrap_or(site.value)])),
+    Selector::new("SelectRegOrImm", |cx, site| {
+        Some(smallvec![immediate(cx, site.value).unwrap_or(site.value)])
+    }),
     Selector::new("SelectPackedImm", |cx, site| {
         let bits = site.value.ty.is_vector().then(|| immediate(cx, site.value))??;
         Some(smallvec![bits])
     }),
     Selector::new("SelectSymbol", |cx, site| Some(smallvec![access::symbol(cx, site.value)?])),
     Selector::new("SelectFrameIndex", frame_index),
-    Selector::new("SelectADDR", |cx, site| Some(access::address(cx, site.value).into_iter().collect())),
+    Selector::new("SelectADDR", |cx, site| {
+        Some(access::address(cx, site.value).into_iter().collect())
+    }),
     Selector::new("SelectADDRInSpace", access::address_in_space),
     Selector::new("SelectAccess", access::access),
     Selector::new("SelectUnsignedField", fields::unsigned_field),
@@ -40,7 +44,8 @@ fn immediate(cx: &mut Context, value: Value) -> Option<Value> {
     }
     let width = value.ty.element_bits();
     let lanes = cx.is_constant(value).then(|| cx[value].operands.iter().rev())?;
-    let bits = lanes.fold(0, |bits, &lane| bits << width | cx[lane].bits().unwrap_or(0) & low_mask(width));
+    let bits =
+        lanes.fold(0, |bits, &lane| bits << width | cx[lane].bits().unwrap_or(0) & low_mask(width));
     Some(cx.target_constant(bits as i128, ValueType::int(value.ty.bits())))
 }
 
@@ -51,7 +56,9 @@ fn frame_index(cx: &mut Context, site: Site) -> Option<Selected> {
 
 fn split_register(cx: &mut Context, node: &Node) -> Option<Value> {
     let (vector, index) = cx.as_lane(node.value()).filter(|(vector, _)| vector.ty.lanes() == 2)?;
-    let is_other = |user: &&Node| cx.as_lane(user.value()) == Some((vector, 1 - index)) && user.ty() == node.ty();
+    let is_other = |user: &&Node| {
+        cx.as_lane(user.value()) == Some((vector, 1 - index)) && user.ty() == node.ty()
+    };
     let other = cx.users(vector).find(is_other)?.value();
     let role = ROLES[usize::from(vector.ty.bits() == 64)];
     let split = cx.instruction(role, &[node.ty(); 2], &[vector]);
