@@ -9,7 +9,7 @@ pub static PATTERNS: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
 pub static SYNTAXES: Dir = include_dir!("$CARGO_MANIFEST_DIR/syntaxes");
 /// The light and dark colours, by purpose.
 pub static THEMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
-/// Fonts with the symbols that egui's own lack.
+/// The window's fonts, with their licence.
 pub static FONTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/fonts");
 /// The guided lessons.
 pub static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");

@@ -4,6 +4,8 @@
 
 mod cli;
 mod files;
+#[cfg(feature = "gui")]
+mod gui;
 mod llc;
 mod sets;
 mod threads;

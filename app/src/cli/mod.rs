@@ -111,6 +111,16 @@ fn respell_llc_flag(argument: OsString) -> OsString {
     respelled
 }
 
+#[cfg(feature = "gui")]
+fn open_window(files: Vec<PathBuf>) -> Outcome {
+    crate::gui::run(files).map(|()| Status::Yes).map_err(|cause| {
+        let cli = Cli::command();
+        let commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).collect();
+        Failure::new(format!("{cause}\nThese commands need no window: {}.", commands.join(", ")))
+    })
+}
+
+#[cfg(not(feature = "gui"))]
 fn open_window(_files: Vec<PathBuf>) -> Outcome {
     Err(Failure::new("this build has no window; `isel-explorer --help` lists the commands"))
 }

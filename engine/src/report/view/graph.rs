@@ -54,6 +54,8 @@ pub struct Graph {
     /// By ascending user.
     pub edges: Vec<GraphEdge>,
     pub tiles: Vec<Tile>,
+    /// Whether the nodes of the earlier graph are where they were.
+    pub kept_places: bool,
     layout: Layout,
 }
 
@@ -140,12 +142,16 @@ impl FunctionView {
             nodes,
             edges: Vec::new(),
             tiles: Vec::new(),
+            kept_places: false,
             layout: Layout::default(),
         };
         let shape = connect(&mut graph, &shown);
         graph.layout =
             match earlier.and_then(|earlier| Some((earlier, graph.heirs(earlier, journal)?))) {
-                Some((earlier, former)) => Layout::after(&shape, &earlier.layout, &former),
+                Some((earlier, former)) => {
+                    graph.kept_places = true;
+                    Layout::after(&shape, &earlier.layout, &former)
+                }
                 None => Layout::new(&shape),
             };
         for (node, &corner) in graph.nodes.iter_mut().zip(&graph.layout.corners) {

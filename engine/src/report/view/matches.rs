@@ -56,19 +56,23 @@ pub struct Match {
     /// The nodes that took their place.
     pub made: Vec<NodeId>,
     /// The names of the instructions among `made`.
-    pub instructions: Vec<&'static str>,
+    instructions: Vec<&'static str>,
     pub ir_line: Option<usize>,
 }
 
 impl Match {
-    /// The instructions, or the rule's name if it gave none.
-    pub fn label(&self) -> String {
+    /// As `2× V_BFI_B32, REG_SEQUENCE`.
+    pub fn instructions(&self) -> String {
         let runs = self.instructions.chunk_by(|a, b| a == b).map(|run| match run {
             [one] => (*one).to_owned(),
             _ => format!("{}× {}", run.len(), run[0]),
         });
-        let label = runs.collect::<Vec<_>>().join(", ");
-        if label.is_empty() { self.maker.name().to_owned() } else { label }
+        runs.collect::<Vec<_>>().join(", ")
+    }
+
+    /// The instructions, or a word on there being none.
+    pub fn label(&self) -> String {
+        if self.instructions.is_empty() { "no instruction".into() } else { self.instructions() }
     }
 }
 

@@ -25,7 +25,7 @@ pub use registers::RegisterView;
 pub use crate::codegen::machine::MachineInstId;
 pub use crate::dag::{MachineBlockId, NodeId, VReg};
 
-use super::Compilation;
+use super::{Compilation, Document};
 use crate::codegen::FunctionTrace;
 use crate::dag::Journal;
 use crate::ir;
@@ -59,15 +59,12 @@ impl FunctionView {
     /// `None` if the compilation has no function at `index`.
     pub fn new(compilation: Arc<Compilation>, index: usize) -> Option<FunctionView> {
         let trace = compilation.traces.get(index)?;
-        let span = trace.function.span;
-        let file = compilation.job.document.source_map().file(span.file);
         let stuck = trace.outcome.as_ref().err().and_then(|failure| failure.unselected);
         let mut view = FunctionView {
             compilation: compilation.clone(),
             index,
             name: trace.function.name.to_string(),
-            lines: file.line_of(span.start as usize)
-                ..=file.line_of(span.end.saturating_sub(1) as usize),
+            lines: compilation.job.document.lines_of(&trace.function),
             preparations: trace
                 .preparations
                 .iter()
@@ -112,5 +109,18 @@ impl FunctionView {
     /// The line of the IR instruction that the node was first made for.
     fn first_line(&self, journal: &Journal, node: NodeId) -> Option<usize> {
         journal.origins(node).first().map(|&inst| self.line_of(inst))
+    }
+}
+
+impl Document {
+    /// The name of the function whose text takes up this line, from 1.
+    pub fn function_at(&self, line: usize) -> Option<&str> {
+        let mut functions = self.module().definitions();
+        functions.find(|function| self.lines_of(function).contains(&line)).map(|found| &*found.name)
+    }
+
+    fn lines_of(&self, function: &ir::Function) -> RangeInclusive<usize> {
+        let (span, file) = (function.span, self.source_map().file(function.span.file));
+        file.line_of(span.start as usize)..=file.line_of(span.end.saturating_sub(1) as usize)
     }
 }

@@ -1,0 +1,275 @@
+//! A DAG that can be panned and zoomed. Only what is in sight is painted.
+
+mod camera;
+mod minimap;
+mod paint;
+
+use std::sync::Arc;
+
+use egui::{Color32, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
+use isel_engine::report::layout::Point;
+use isel_engine::report::view::{Graph, GraphEdge, GraphNode, NodeId, Tile};
+
+pub use camera::{Camera, Framing};
+pub use paint::Brush;
+
+use super::highlight::Language;
+use super::session::Emphasis;
+use super::theme::{self, Theme};
+use super::widgets;
+
+const GLIDE_SECONDS: f64 = 0.25;
+/// With more in sight, nodes are too small to point at.
+const MAX_CLICKABLE: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Added,
+    Rewired,
+    /// Nothing can select it.
+    Stuck,
+    /// By a search.
+    Found,
+}
+
+impl Mark {
+    fn word(self, theme: &Theme) -> Option<(&'static str, Color32)> {
+        match self {
+            Mark::Added => Some(("new", theme.success)),
+            Mark::Rewired => Some(("rewired", theme.warning)),
+            Mark::Stuck => Some(("cannot select", theme.error)),
+            Mark::Found => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeLook {
+    pub emphasis: Emphasis,
+    pub mark: Option<Mark>,
+    /// A short text on the node's top edge, such as its value in a run.
+    pub badge: Option<String>,
+}
+
+/// What the pointer did in this frame.
+#[derive(Default)]
+pub struct Pointed {
+    pub hovered: Option<NodeId>,
+    pub clicked: Option<NodeId>,
+    pub clicked_background: bool,
+}
+
+#[derive(Default)]
+pub struct Canvas {
+    pub camera: Camera,
+    graph: Option<Arc<Graph>>,
+    /// For each node, from its place to where it was in the graph before; and since when.
+    glide: Option<(Vec<Vec2>, f64)>,
+    reveal: Option<NodeId>,
+}
+
+pub fn position(point: Point) -> Pos2 {
+    pos2(point.x, point.y)
+}
+
+fn rect_of(node: &GraphNode) -> Rect {
+    Rect::from_min_size(position(node.corner), vec2(node.width, GraphNode::HEIGHT))
+}
+
+/// Fills the pane, and takes the drags and clicks that nothing on it takes.
+pub fn background(ui: &mut Ui, label: &str) -> Response {
+    let response = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, label));
+    ui.shrink_clip_rect(response.rect);
+    ui.painter().rect_filled(response.rect, 0.0, theme::of(ui).canvas);
+    response
+}
+
+impl Canvas {
+    pub fn graph(&self) -> Option<&Arc<Graph>> {
+        self.graph.as_ref()
+    }
+
+    /// If it `continues` the graph before, as another moment of the same DAG, nodes glide over.
+    pub fn set_graph(&mut self, ui: &Ui, graph: Option<Arc<Graph>>, continues: bool) {
+        let earlier = std::mem::replace(&mut self.graph, graph).filter(|_| continues);
+        self.glide = earlier.zip(self.graph.as_ref()).map(|(earlier, graph)| {
+            let offset = |node: &GraphNode| {
+                Some(
+                    position(earlier.nodes[earlier.index_of(node.id)?].corner)
+                        - position(node.corner),
+                )
+            };
+            (graph.nodes.iter().map(|node| offset(node).unwrap_or_default()).collect(), ui.time())
+        });
+        if !self.graph.as_ref().is_some_and(|graph| graph.kept_places) {
+            self.camera.reframe();
+        }
+    }
+
+    pub fn reveal(&mut self, node: NodeId) {
+        self.reveal = Some(node);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, look: &dyn Fn(&GraphNode) -> NodeLook) -> Pointed {
+        let response = background(ui, "DAG canvas");
+        let mut pointed = Pointed { clicked_background: response.clicked(), ..Pointed::default() };
+        let Some(graph) = self.graph.clone().filter(|graph| !graph.nodes.is_empty()) else {
+            return pointed;
+        };
+        let (pane, theme) = (response.rect, theme::of(ui));
+        let boxes = graph.nodes.iter().map(rect_of).fold(Rect::NOTHING, Rect::union);
+        let bounds = boxes.expand2(vec2(paint::TILE_RIM, paint::TILE_FOOT));
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.double_clicked())
+        {
+            self.camera.zoom_in_on(self.camera.to_screen(pane).inverse() * pointer);
+        }
+        let tops =
+            graph.nodes.iter().map(rect_of).filter(|rect| rect.top() < boxes.top() + pane.height());
+        self.camera.update(
+            ui,
+            &response,
+            bounds,
+            tops.fold(Rect::NOTHING, Rect::union).center_top(),
+        );
+        if let Some(index) = self.reveal.take().and_then(|id| graph.index_of(id)) {
+            self.camera.reveal(rect_of(&graph.nodes[index]).expand(paint::TILE_FOOT), pane);
+            self.camera.update(ui, &response, bounds, bounds.center());
+        }
+        let scene = Scene {
+            graph: &graph,
+            looks: graph.nodes.iter().map(look).collect(),
+            offsets: self.offsets(ui),
+        };
+        let brush = Brush { painter: ui.painter(), theme, to_screen: self.camera.to_screen(pane) };
+        let visible: Vec<usize> = (0..graph.nodes.len())
+            .filter(|&index| brush.sees(scene.rect(index).expand(20.0)))
+            .collect();
+        scene.paint(&brush, &visible);
+        for &index in visible.iter().filter(|_| visible.len() <= MAX_CLICKABLE) {
+            let node = &graph.nodes[index];
+            let response = ui.interact(
+                brush.to_screen * scene.rect(index),
+                ui.scope_id().with(node.id),
+                Sense::CLICK,
+            );
+            let is_selected = scene.looks[index].emphasis == Emphasis::Selected;
+            response.widget_info(|| {
+                WidgetInfo::selected(Role::Button, true, is_selected, &node.description)
+            });
+            pointed.hovered = pointed.hovered.or(response.hovered().then_some(node.id));
+            pointed.clicked = pointed.clicked.or(response.clicked().then_some(node.id));
+            response.on_hover_ui(|ui| explain(ui, node));
+        }
+        let dot = |(node, look): (&GraphNode, &NodeLook)| {
+            (
+                rect_of(node),
+                if look.emphasis == Emphasis::Selected || look.mark.is_some() {
+                    theme.accent
+                } else {
+                    theme.node_border
+                },
+            )
+        };
+        minimap::show(
+            ui,
+            &mut self.camera,
+            pane,
+            bounds,
+            graph.nodes.iter().zip(&scene.looks).map(dot),
+        );
+        pointed
+    }
+
+    /// Empty once the nodes have arrived.
+    fn offsets(&mut self, ui: &Ui) -> Vec<Vec2> {
+        self.glide.take_if(|(_, since)| ui.time() - *since >= GLIDE_SECONDS);
+        let Some((offsets, since)) = &self.glide else { return Vec::new() };
+        ui.request_repaint();
+        let left = (1.0 - (ui.time() - since) / GLIDE_SECONDS).powi(3) as f32;
+        offsets.iter().map(|&offset| offset * left).collect()
+    }
+}
+
+fn explain(ui: &mut Ui, node: &GraphNode) {
+    widgets::code(ui, Language::Machine, &node.description);
+    if !node.meaning.is_empty() {
+        widgets::prose(ui, &node.meaning);
+    }
+    if node.divergent {
+        ui.colored_label(
+            theme::of(ui).divergent,
+            "◆ Divergent: the lanes of a wave may hold different values.",
+        );
+    }
+}
+
+/// A graph as it stands in this frame.
+struct Scene<'a> {
+    graph: &'a Graph,
+    looks: Vec<NodeLook>,
+    offsets: Vec<Vec2>,
+}
+
+impl Scene<'_> {
+    fn offset(&self, node: usize) -> Vec2 {
+        self.offsets.get(node).copied().unwrap_or_default()
+    }
+
+    fn rect(&self, node: usize) -> Rect {
+        rect_of(&self.graph.nodes[node]).translate(self.offset(node))
+    }
+
+    fn points(&self, edge: &GraphEdge) -> Vec<Pos2> {
+        let (from, to, last) =
+            (self.offset(edge.from), self.offset(edge.to), (edge.points.len() - 1) as f32);
+        edge.points
+            .iter()
+            .enumerate()
+            .map(|(index, &point)| position(point) + from + (to - from) * index as f32 / last)
+            .collect()
+    }
+
+    fn paint(&self, brush: &Brush, visible: &[usize]) {
+        let graph = self.graph;
+        let extent = |tile: &Tile| {
+            tile.nodes
+                .iter()
+                .map(|&node| self.rect(node))
+                .fold(Rect::NOTHING, Rect::union)
+                .expand(20.0)
+        };
+        let is_near = brush.zoom() >= paint::TEXT_ZOOM;
+        let tiles: Vec<_> = graph
+            .tiles
+            .iter()
+            .filter(|tile| brush.zoom() > 0.1 && brush.sees(extent(tile)))
+            .collect();
+        let colours = |tile: &Tile| {
+            (
+                brush.theme.mark(graph.nodes[tile.nodes[0]].ir_line),
+                self.looks[tile.nodes[0]].emphasis,
+            )
+        };
+        for tile in &tiles {
+            let nodes: Vec<_> = tile.nodes.iter().map(|&node| self.rect(node)).collect();
+            let edges: Vec<_> =
+                tile.edges.iter().map(|&edge| self.points(&graph.edges[edge])).collect();
+            let (mark, emphasis) = colours(tile);
+            brush.tile(&nodes, &edges, mark, emphasis);
+        }
+        for edge in &graph.edges {
+            let is_lit = [edge.from, edge.to]
+                .iter()
+                .any(|&node| self.looks[node].emphasis == Emphasis::Selected);
+            brush.edge(&self.points(edge), edge.kind, is_lit);
+        }
+        for tile in tiles.iter().filter(|_| is_near) {
+            let (mark, emphasis) = colours(tile);
+            brush.tile_label(self.rect(tile.nodes[0]), &tile.label, mark, emphasis);
+        }
+        for &index in visible {
+            brush.node(&graph.nodes[index], self.rect(index), &self.looks[index]);
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! One tab's state: the exploration, its latest result, and the selection.
+
+mod compile;
+mod exploration;
+mod focus;
+mod place;
+mod target;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use egui::{Context, Id};
+use isel_engine::patterns::LoadError;
+use isel_engine::report::view::{FunctionView, Milestone};
+use isel_engine::report::{Compilation, Document, Job};
+use isel_engine::source::{Cancel, Diagnostic, normalize};
+
+pub use exploration::Exploration;
+pub use focus::{Emphasis, Focus};
+pub use place::Moment;
+
+use super::command::Command;
+use super::task::Task;
+use crate::files;
+use crate::sets::SetName;
+use compile::{Compiled, Request, SetCache};
+use watch::Watch;
+
+pub struct Session {
+    /// Unlike that of any other session, for widgets to keep their state under.
+    pub id: Id,
+    /// Change it, and the results follow.
+    pub exploration: Exploration,
+    /// Where it was read from or saved to: IR, or an exploration.
+    pub path: Option<PathBuf>,
+    /// As last read or saved.
+    pub saved: Exploration,
+    /// The latest text, parsed.
+    pub document: Option<Document>,
+    /// For all functions; the last that could be made.
+    pub job: Option<Job>,
+    /// Why there is no job for the latest choices: a broken set, or an unknown target.
+    pub load_error: Option<LoadError>,
+    /// A panic in the engine.
+    pub crash: Option<String>,
+    /// The chosen function, as last compiled from sound IR. Its own job is narrowed to it.
+    pub view: Option<Arc<FunctionView>>,
+    /// Whether `view` is left from before the text or the set broke.
+    pub is_stale: bool,
+    /// Changes whenever `job` or `view` does. Use it among the inputs of a [`Task`].
+    pub generation: u64,
+    /// The output and errors of all functions, which arrive after `view`.
+    pub module: Option<Arc<Compilation>>,
+    pub focus: Focus,
+    pub moment: Moment,
+    block_index: usize,
+    function_index: usize,
+    commands: Vec<Command>,
+    compiling: Task<Compiled>,
+    compiling_module: Task<Compilation>,
+    set_cache: SetCache,
+    reloads: u64,
+    set_watch: Watch,
+    ir_watch: Watch,
+}
+
+/// Explorations and manifests are RON; any other file is taken for IR.
+pub fn is_ron(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+impl Session {
+    pub fn new(exploration: Exploration, path: Option<PathBuf>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: Id::unique(("session", COUNT.fetch_add(1, Ordering::Relaxed))),
+            saved: exploration.clone(),
+            exploration,
+            path,
+            document: None,
+            job: None,
+            load_error: None,
+            crash: None,
+            view: None,
+            is_stale: false,
+            generation: 0,
+            module: None,
+            focus: Focus::default(),
+            moment: Moment::Phase(Milestone::default()),
+            block_index: 0,
+            function_index: 0,
+            commands: Vec::new(),
+            compiling: Task::default(),
+            compiling_module: Task::default(),
+            set_cache: SetCache::default(),
+            reloads: 0,
+            set_watch: Watch::default(),
+            ir_watch: Watch::default(),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let file = self.path.as_deref().and_then(Path::file_name);
+        file.map_or_else(
+            || self.exploration.name.clone(),
+            |name| name.to_string_lossy().into_owned(),
+        )
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        !self.exploration.has_same_work(&self.saved)
+    }
+
+    /// The SET in use, as the command line would name it.
+    pub fn set_name(&self) -> Option<&str> {
+        self.exploration.patterns.as_deref().or(self.job.as_ref().map(|job| job.family().name()))
+    }
+
+    /// The window carries it out at the end of the frame.
+    pub fn send(&mut self, command: Command) {
+        self.commands.push(command);
+    }
+
+    /// What is wrong with the IR, or cannot be selected. The spans are in `document`.
+    pub fn diagnostics(&self) -> Vec<&Diagnostic> {
+        let mut all: Vec<_> = self.document.iter().flat_map(Document::diagnostics).collect();
+        let current = self.view.as_ref().filter(|_| !self.is_stale).map(|view| &view.compilation);
+        if let Some(compilation) = self.module.as_ref().or(current) {
+            all.extend(
+                (0..compilation.function_names().len())
+                    .filter_map(|index| compilation.failure(index)),
+            );
+            all.extend(compilation.module_errors());
+        }
+        all
+    }
+
+    /// Starts the work that the last frame's changes call for, and takes in what has finished.
+    pub fn begin_frame(&mut self, ctx: &Context) {
+        self.reloads += u64::from(self.set_watch.has_changed());
+        if self.ir_watch.has_changed() {
+            self.reload_ir();
+        }
+        let Exploration { name, ir, target, patterns, edits, function, .. } = &self.exploration;
+        let inputs = (name, ir, target, patterns, edits, function, self.reloads);
+        let outcome = self.compiling.poll(ctx, inputs, || {
+            let (exploration, cache) = (self.exploration.clone(), self.set_cache.clone());
+            let request = Request {
+                exploration,
+                fallback: self.function_index,
+                reloads: self.reloads,
+                cache,
+            };
+            move |cancel: &Cancel| request.run(cancel)
+        });
+        match outcome {
+            Some(Ok(compiled)) => self.accept(ctx, compiled),
+            Some(Err(crash)) => (self.crash, self.is_stale) = (Some(crash), true),
+            None => {}
+        }
+        if let Some(job) = self.job.as_ref().filter(|_| self.load_error.is_none()) {
+            let prepare = || {
+                let job = job.clone();
+                move |cancel: &Cancel| job.compile_output(cancel)
+            };
+            match self.compiling_module.poll(ctx, self.generation, prepare) {
+                Some(Ok(module)) => self.module = Some(module.into()),
+                Some(Err(crash)) => self.crash = Some(crash),
+                None => {}
+            }
+        }
+    }
+
+    /// Returns the commands sent in this frame.
+    pub fn end_frame(&mut self, ctx: &Context) -> Vec<Command> {
+        if self.focus.end_frame(ctx, self.view.as_deref())
+            && let Some(subject) = self.focus.subject()
+        {
+            self.show_block_of(subject);
+        }
+        std::mem::take(&mut self.commands)
+    }
+
+    fn accept(&mut self, ctx: &Context, Compiled { document, job, view }: Compiled) {
+        let is_broken = job.is_err() || document.diagnostics().iter().any(Diagnostic::is_error);
+        self.is_stale = view.is_none() && is_broken && self.view.is_some();
+        if !self.is_stale {
+            self.moment = Moment::Phase(self.milestone());
+            let index = view
+                .as_ref()
+                .and_then(|view| document.function_names().position(|name| name == view.name));
+            if index
+                .is_some_and(|index| std::mem::replace(&mut self.function_index, index) != index)
+            {
+                self.block_index = 0;
+            }
+            self.view = view;
+            self.focus.carry_over();
+            if let Some(stuck) = self.view.as_ref().and_then(|view| view.stuck) {
+                self.show_block_of(stuck);
+            }
+        }
+        let set =
+            job.as_ref().map_or_else(|error| &error.sources, |job| job.pattern_set().source_map());
+        let name = self.exploration.patterns.as_deref().map(SetName::parse);
+        let is_on_disk = matches!(name, Some(SetName::File { revision: None, .. }));
+        self.set_watch
+            .follow(ctx, set.files().filter(|_| is_on_disk).map(|(_, file)| file.path().into()));
+        self.ir_watch.follow(ctx, self.path.clone().filter(|path| !is_ron(path)));
+        (self.document, self.module, self.crash) = (Some(document), None, None);
+        self.generation += 1;
+        match job {
+            Ok(job) => (self.job, self.load_error) = (Some(job), None),
+            Err(error) => self.load_error = Some(error),
+        }
+    }
+
+    /// What was typed here and not saved wins over the disk.
+    fn reload_ir(&mut self) {
+        let path = self
+            .path
+            .as_deref()
+            .filter(|&path| !is_ron(path) && self.exploration.ir == self.saved.ir);
+        // An editor may empty the file for a moment while it saves.
+        if let Some(text) =
+            path.and_then(|path| files::read_text(path).ok()).filter(|text| !text.is_empty())
+        {
+            let old = std::mem::replace(&mut self.exploration.ir, normalize(&text));
+            self.exploration.move_notes(&old);
+            self.saved.ir = self.exploration.ir.clone();
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The one dialog that may be open.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Button, Context, Id, Modal};
+use isel_engine::report::Format;
+
+use super::palette::Palette;
+use super::{App, help};
+use crate::gui::command::Command;
+use crate::gui::session::{Session, is_ron};
+use crate::gui::widgets::{self, Answer, PathPrompt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaving {
+    Tab,
+    Window,
+}
+
+/// What a path is asked for. A save may be the last thing before leaving.
+#[derive(Clone, Copy, Debug)]
+pub enum Purpose {
+    Open,
+    SaveIr(Option<Leaving>),
+    SaveExploration(Option<Leaving>),
+    Export(Format),
+    Patterns,
+    Upstream,
+}
+
+impl Purpose {
+    /// The plainest kind of file that holds all of the session's work.
+    pub fn to_save(session: &Session, then: Option<Leaving>) -> Purpose {
+        let is_only_ir =
+            session.exploration.notes.is_empty() && session.exploration.edits.is_empty();
+        if is_only_ir { Purpose::SaveIr(then) } else { Purpose::SaveExploration(then) }
+    }
+}
+
+pub enum Dialog {
+    Path(Purpose, PathPrompt),
+    /// About the current tab.
+    Unsaved(Leaving),
+    Palette(Palette),
+    Help,
+}
+
+impl App {
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose) {
+        let title = self.session().title();
+        let stem = Path::new(&title).file_stem().unwrap_or_default().to_string_lossy();
+        let near = self.session().path.clone().or(self.settings.recent.first().cloned());
+        let near = near.as_deref();
+        let prompt = match purpose {
+            Purpose::Open => PathPrompt::open("Open IR or an exploration", &["ll", "ron"], near),
+            Purpose::Patterns => {
+                PathPrompt::open("Use a pattern set: choose its manifest", &["ron"], near)
+            }
+            Purpose::Upstream => PathPrompt::open(
+                "Choose the root .td file of an LLVM target; add @REV for a git revision",
+                &["td"],
+                near,
+            ),
+            Purpose::SaveIr(_) => PathPrompt::save("Save the IR", &stem, "ll", near),
+            Purpose::SaveExploration(_) => {
+                PathPrompt::save("Save the IR, target, pattern edits and notes", &stem, "ron", near)
+            }
+            Purpose::Export(format) => PathPrompt::save(
+                Command::Export(format).title().trim_end_matches('…'),
+                &stem,
+                format.extension(),
+                near,
+            ),
+        };
+        self.dialog = Some(Dialog::Path(purpose, prompt));
+    }
+
+    pub(super) fn show_dialog(&mut self, ctx: &Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let stays_open = match &mut dialog {
+            Dialog::Path(purpose, prompt) => match prompt.show(ctx) {
+                Answer::Pending => true,
+                Answer::Cancelled => false,
+                Answer::Chosen(path) => {
+                    prompt.error = self.use_path(ctx, *purpose, path).err();
+                    prompt.error.is_some()
+                }
+            },
+            Dialog::Unsaved(leaving) => self.ask_about_unsaved_work(ctx, *leaving),
+            Dialog::Palette(palette) => palette.show(ctx, self.session()),
+            Dialog::Help => help::show(ctx),
+        };
+        if stays_open {
+            self.dialog = Some(dialog);
+        } else {
+            ctx.request_repaint();
+        }
+    }
+
+    fn use_path(&mut self, ctx: &Context, purpose: Purpose, path: PathBuf) -> Result<(), String> {
+        match purpose {
+            Purpose::Open => self.open(&path),
+            Purpose::Patterns | Purpose::Upstream => self.use_patterns(&path),
+            Purpose::Export(format) => self.start_export(format, path),
+            Purpose::SaveExploration(_) if !is_ron(&path) => {
+                Err("The name of an exploration ends in .ron.".into())
+            }
+            Purpose::SaveIr(then) | Purpose::SaveExploration(then) => {
+                self.save_to(&path)?;
+                then.into_iter().for_each(|leaving| self.leave(ctx, leaving));
+                Ok(())
+            }
+        }
+    }
+
+    /// Returns whether the question is still open.
+    fn ask_about_unsaved_work(&mut self, ctx: &Context, leaving: Leaving) -> bool {
+        let modal = Modal::new(Id::unique("unsaved")).show(ctx, |ui| {
+            ui.set_width(360.0);
+            ui.heading(format!("Save the changes to {}?", self.session().title()));
+            ui.label("Without saving, its IR, notes and pattern edits go back to how they were.");
+            ui.add_space(8.0);
+            let mut answers = [false; 3];
+            ui.horizontal(|ui| {
+                answers[0] = ui.button("Discard changes").clicked();
+                widgets::right_aligned(ui, |ui| {
+                    answers[1] = ui.add(Button::new("Save changes").selected(true)).clicked();
+                    answers[2] = ui.button("Cancel").clicked();
+                });
+            });
+            answers
+        });
+        let [discards, saves, cancels] = modal.inner;
+        if discards {
+            self.remove_tab();
+            if leaving == Leaving::Window {
+                self.leave(ctx, leaving);
+            }
+        } else if saves {
+            let purpose = Purpose::to_save(self.session(), Some(leaving));
+            match self
+                .session()
+                .path
+                .clone()
+                .filter(|path| is_ron(path) || matches!(purpose, Purpose::SaveIr(_)))
+            {
+                Some(path) => match self.save_to(&path) {
+                    Ok(()) => self.leave(ctx, leaving),
+                    Err(error) => self.tell(Err(error)),
+                },
+                None => self.ask_for_path(purpose),
+            }
+        }
+        !(discards || saves || cancels || modal.should_close())
+    }
+}

@@ -1,0 +1,159 @@
+//! Opening, saving and exporting.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::Context;
+use isel_engine::report::{ExportOptions, Format, Job};
+use isel_engine::source::Cancel;
+
+use super::App;
+use super::dialogs::Purpose;
+use crate::files;
+use crate::gui::session::{Exploration, Session, is_ron};
+use crate::gui::task::Task;
+
+const MAX_RECENT: usize = 10;
+
+pub struct PendingExport {
+    path: PathBuf,
+    job: Job,
+    options: ExportOptions,
+    task: Task<String>,
+}
+
+/// A `.td` file, or a `.ron` file that is not an exploration.
+pub fn is_pattern_set(path: &Path) -> bool {
+    let is_manifest =
+        || is_ron(path) && files::read_text(path).is_ok_and(|text| !Exploration::is_in(&text));
+    path.extension().is_some_and(|extension| extension == "td") || is_manifest()
+}
+
+fn write(path: &Path, text: &str) -> Result<(), String> {
+    files::write_atomically(path, text.as_bytes())
+        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
+}
+
+impl App {
+    pub(super) fn open_or_tell(&mut self, path: &Path) {
+        if let Err(error) = self.open(path) {
+            self.tell(Err(error));
+        }
+    }
+
+    /// IR and explorations get a tab; a pattern set is used in the current one.
+    pub(super) fn open(&mut self, path: &Path) -> Result<(), String> {
+        let failed = |cause: String| format!("Cannot open {}: {cause}", path.display());
+        if is_pattern_set(path) {
+            return self.use_patterns(path);
+        }
+        let absolute = path.canonicalize().ok();
+        if let Some(index) =
+            self.tabs.iter().position(|tab| absolute.is_some() && tab.session.path == absolute)
+        {
+            self.current = index;
+            return Ok(());
+        }
+        let text = files::read_text(path).map_err(|error| failed(error.to_string()))?;
+        let exploration = if is_ron(path) {
+            Exploration::parse(&text).map_err(failed)?
+        } else {
+            Exploration::new(&files::display_path(path), &text)
+        };
+        absolute.iter().for_each(|path| self.remember(path));
+        self.add_tab(Session::new(exploration, absolute));
+        Ok(())
+    }
+
+    /// A manifest replaces the patterns. LLVM's own can only be tried beside them.
+    pub(super) fn use_patterns(&mut self, path: &Path) -> Result<(), String> {
+        let name =
+            files::display_path(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        match crate::sets::SetName::parse(&name) {
+            crate::sets::SetName::File { path, .. } if path.ends_with(".td") => {
+                self.tell(Ok(format!(
+                    "The Why pane now also tries the patterns of {name} on the selected node."
+                )));
+                self.session().exploration.upstream = Some(name);
+            }
+            crate::sets::SetName::File { .. } => self.session().choose_patterns(Some(&name)),
+            crate::sets::SetName::Bundled(_) => {
+                return Err("Choose a .ron manifest, or the root .td file of an LLVM target.".into());
+            }
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, path: &Path) {
+        let recent = &mut self.settings.recent;
+        recent.retain(|known| known != path);
+        recent.insert(0, path.to_owned());
+        recent.truncate(MAX_RECENT);
+    }
+
+    pub(super) fn save_or_ask(&mut self) {
+        let Some(path) = self.session().path.clone() else {
+            let purpose = Purpose::to_save(self.session(), None);
+            return self.ask_for_path(purpose);
+        };
+        if let Err(error) = self.save_to(&path) {
+            self.tell(Err(error));
+        }
+    }
+
+    /// A `.ron` file takes the whole exploration, and any other only the IR.
+    pub(super) fn save_to(&mut self, path: &Path) -> Result<(), String> {
+        let Session { exploration, saved, .. } = self.session();
+        if is_ron(path) {
+            write(path, &exploration.to_ron())?;
+            *saved = exploration.clone();
+        } else {
+            write(path, &exploration.ir)?;
+            exploration.name = files::display_path(path);
+            *saved = Exploration::new(&exploration.name, &exploration.ir);
+        }
+        let rest = if self.session().has_unsaved_work() {
+            " Notes and pattern edits are kept only by Save exploration."
+        } else {
+            ""
+        };
+        self.tell(Ok(format!("Saved {}.{rest}", path.display())));
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        self.remember(&path);
+        self.session().path = Some(path);
+        Ok(())
+    }
+
+    /// Listings are of the whole file; a picture is of the function and phase in the DAG pane.
+    pub(super) fn start_export(&mut self, format: Format, path: PathBuf) -> Result<(), String> {
+        let session = self.session();
+        let view = session.view.as_ref().filter(|_| !session.is_stale);
+        let (Some(view), Some(job)) = (view, &session.job) else {
+            return Err("There is nothing to export until the errors are mended.".into());
+        };
+        let job =
+            if matches!(format, Format::Svg | Format::Dot) { view.compilation.job() } else { job };
+        let mut options = ExportOptions::default();
+        (options.format, options.phase) = (format, Some(session.milestone()));
+        (options.notes, options.patterns) =
+            (session.exploration.notes.clone(), session.exploration.patterns.clone());
+        self.export =
+            Some(PendingExport { path, job: job.clone(), options, task: Task::default() });
+        Ok(())
+    }
+
+    pub(super) fn finish_export(&mut self, ctx: &Context) {
+        let Some(PendingExport { path, job, options, task }) = &mut self.export else { return };
+        let outcome = task.poll(ctx, (), || {
+            let (job, options) = (job.clone(), options.clone());
+            move |cancel: &Cancel| Arc::new(job.compile(cancel)).export(&options)
+        });
+        if let Some(outcome) = outcome {
+            let written = outcome
+                .and_then(|text| write(path, &text))
+                .map(|()| format!("Exported {}.", path.display()));
+            self.tell(written);
+            self.export = None;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The keys, and what the marks in the DAG mean.
+
+use egui::{Context, Grid, Id, Modal, RichText, Ui};
+
+use crate::gui::command::Command;
+use crate::gui::theme;
+use crate::gui::widgets;
+
+/// Returns whether it stays open.
+pub fn show(ctx: &Context) -> bool {
+    let modal = Modal::new(Id::unique("help")).show(ctx, |ui| {
+        ui.set_width(660.0);
+        ui.spacing_mut().interact_size.y = 15.0;
+        let keyed = Command::all()
+            .filter_map(|command| Some((command.shortcut()?.modifiers.is_none(), command)));
+        let (plain, modified): (Vec<_>, Vec<_>) = keyed.partition(|(is_plain, _)| *is_plain);
+        egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 100.0).show(
+            ui,
+            |ui| {
+                ui.columns_const(|[left, right]| {
+                    for (ui, title, commands) in
+                        [(left, "Anywhere", modified), (right, "While not typing", plain)]
+                    {
+                        table(
+                            ui,
+                            title,
+                            commands.iter().map(|(_, command)| {
+                                (RichText::new(command.shortcut_text(ctx)).weak(), command.title())
+                            }),
+                        );
+                    }
+                });
+                ui.separator();
+                marks(ui);
+            },
+        );
+        ui.horizontal(|ui| {
+            widgets::right_aligned(ui, |ui| {
+                ui.button("Close").clicked().then(|| ui.close()).unwrap_or_default()
+            })
+        });
+    });
+    !modal.should_close()
+}
+
+fn marks(ui: &mut Ui) {
+    let theme = theme::of(ui);
+    let marks = [
+        ("———", theme.data_edge, "A value, from its node down to an operand port of its user."),
+        (
+            "- - - -",
+            theme.chain_edge,
+            "A chain, which orders side effects. Glue is thick and orange.",
+        ),
+        ("42", theme.number, "A constant, register or symbol, written in the port that uses it."),
+        ("◆", theme.divergent, "Divergent: the lanes of a wave may hold different values."),
+        (
+            "■",
+            theme.mark(Some(0)),
+            "A match, as a tile. Its IR line and its instructions have a stripe of its colour.",
+        ),
+        (
+            "Mouse",
+            theme.weak_text,
+            "Drag or scroll to pan. Pinch, Ctrl+scroll or double-click to zoom.",
+        ),
+    ];
+    table(
+        ui,
+        "In the DAG",
+        marks
+            .into_iter()
+            .map(|(sign, colour, meaning)| (RichText::new(sign).color(colour), meaning.to_owned())),
+    );
+}
+
+fn table(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (RichText, String)>) {
+    ui.heading(title);
+    Grid::new(title).spacing([14.0, 3.0]).show(ui, |ui| {
+        for (sign, meaning) in rows {
+            ui.label(sign);
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
+}

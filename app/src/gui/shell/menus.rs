@@ -1,0 +1,73 @@
+//! The menus.
+
+use std::path::PathBuf;
+
+use egui::{Button, Ui};
+use isel_engine::patterns::Family;
+use isel_engine::report::Format;
+use isel_samples::Sample;
+
+use crate::gui::command::{Command, Groups};
+use crate::gui::session::Session;
+
+pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
+    ui.menu_button("File", |ui| {
+        groups(ui, session, vec![vec![Command::New, Command::Open]]);
+        ui.add_enabled_ui(!recent.is_empty(), |ui| {
+            ui.menu_button("Open recent", |ui| {
+                groups(ui, session, vec![recent.iter().cloned().map(Command::OpenPath).collect()])
+            });
+        });
+        ui.menu_button("Export", |ui| {
+            groups(ui, session, vec![Format::ALL.map(Command::Export).into()])
+        });
+        ui.separator();
+        groups(ui, session, Command::file_menu());
+    });
+    ui.menu_button("Edit", |ui| groups(ui, session, Command::edit_menu()));
+    ui.menu_button("View", |ui| groups(ui, session, Command::view_menu()));
+    ui.menu_button("Go", |ui| groups(ui, session, Command::dag_menu()));
+    ui.menu_button("Samples", |ui| samples(ui, session));
+}
+
+fn groups(ui: &mut Ui, session: &mut Session, groups: Groups) {
+    for (index, group) in groups.into_iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        for command in group {
+            let button =
+                Button::new(command.title()).shortcut_text(command.shortcut_text(ui.ctx()));
+            if ui
+                .add(button.wrap_mode(egui::TextWrapMode::Extend))
+                .accessible_name(command.title())
+                .clicked()
+            {
+                session.send(command);
+            }
+        }
+    }
+}
+
+fn samples(ui: &mut Ui, session: &mut Session) {
+    for family in Family::ALL {
+        ui.menu_button(family.to_string(), |ui| {
+            for sample in isel_samples::all().filter(|sample| sample.family == family.name()) {
+                if ui.button(sample.name).on_hover_text(summary(sample)).clicked() {
+                    session.send(Command::OpenSample(sample));
+                }
+            }
+        });
+    }
+}
+
+/// The first paragraph of the sample's comments.
+fn summary(sample: Sample) -> String {
+    let comments = sample.text.lines().map(|line| {
+        line.strip_prefix(';')
+            .map(str::trim)
+            .filter(|text| !text.is_empty() && !text.starts_with("RUN:"))
+    });
+    let paragraph: Vec<_> = comments.skip_while(Option::is_none).map_while(|line| line).collect();
+    if paragraph.is_empty() { format!("{}.ll", sample.name) } else { paragraph.join(" ") }
+}
