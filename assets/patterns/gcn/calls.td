@@ -28,3 +28,5 @@ def SI_PC_ADD_REL_OFFSET : PseudoInst<(outs SReg_64:$sdst), (ins unknown:$symbol
                                       "Reads the program counter and adds a symbol's distance.">;
 
 def : Pat<(AMDGPUpc_add_rel_offset tglobaladdr:$symbol), (SI_PC_ADD_REL_OFFSET $symbol)>;
+
+def : Pat<(atomic_fence (i32 timm:$ordering), (i32 timm:$scope)), (ATOMIC_FENCE $ordering, $scope)>;

@@ -82,11 +82,9 @@ let Predicates = [HasSALUFloatInsts] in
       defm "" : ScalarCompare<R.Name, R.Swapped, vt, "f"#vt.Size, R.Codes>;
 
 // Tests a float against ten classes at once: NaNs, infinities, normals, denormals and zeros.
-def fp_class : PatFrags<(ops node:$x, node:$classes),
-                        [(is_fpclass $x, $classes), (int_amdgcn_class $x, $classes)]>;
 foreach vt = [f16, f32, f64] in
   def "V_CMP_CLASS_F"#vt.Size
-      : VOP<"VOPC", "v_cmp_class_f"#vt.Size, VOPProfile<[i1, vt, i32]>, fp_class>;
+      : VOP<"VOPC", "v_cmp_class_f"#vt.Size, VOPProfile<[i1, vt, i32]>, int_amdgcn_class>;
 
 //--- Selects. v_cndmask takes the value for false first.
 
@@ -123,7 +121,7 @@ foreach vt = [i16, f16] in {
 //--- Lane masks
 
 let WaveSuffix = true in {
-  def S_MOV_MASK : GCNInst<"SOP1", (outs SReg_1:$sdst), (ins SSrc_mask:$src0), "s_mov_b",
+  def S_MOV_MASK : GCNInst<"SOP1", (outs SReg_1:$sdst), (ins unknown:$src0), "s_mov_b",
                            "$sdst, $src0"> {
     let isMoveImm = true;
     let isReMaterializable = true;

@@ -27,6 +27,3 @@ def UseRealTrue16Insts : Predicate<"Subtarget->useRealTrue16Insts()">;
 def D16PreservesUnusedBits : Predicate<"Subtarget->d16PreservesUnusedBits()">;
 def EnableFlatScratch : Predicate<"Subtarget->enableFlatScratch()">;
 def DisableFlatScratch : Predicate<"!Subtarget->enableFlatScratch()">;
-
-// These depend on the function's attributes, not on the level.
-def NoFP32Denormals : Predicate<"flushesF32Denormals()">;

@@ -11,7 +11,7 @@ pub(crate) fn for_family(family: Family) -> Option<&'static dyn Target> {
     match family {
         Family::Nvptx => Some(&nvptx::Nvptx),
 
-        Family::Gcn => None,
+        Family::Gcn => Some(&gcn::Gcn),
 
         Family::R600 => None,
     }

@@ -25,8 +25,27 @@
 //!   that returns. Nothing sets `m0` for the LDS.
 //! - **`SI_PC_ADD_REL_OFFSET`** has a symbol whose relocation is `rel32` or `gotpcrel32`.
 
+mod combine;
+mod convention;
 mod inputs;
+mod lds;
+mod lower;
+mod nodes;
+mod queries;
+mod select;
 mod state;
+mod values;
+
+use crate::codegen::machine::MachinePass;
+use crate::codegen::select::Selector;
+use crate::codegen::{
+    Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
+    RuleGroups, Target, TargetState, prepare,
+};
+use crate::dag::{Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
+use crate::ir;
+use crate::source::Diagnostic;
+use state::FunctionState;
 
 /// The numbers in `addrspace(N)`.
 mod space {
@@ -37,4 +56,141 @@ mod space {
     pub const PRIVATE: u32 = 5;
     /// Constant memory through a 32-bit pointer.
     pub const CONSTANT_32BIT: u32 = 6;
+}
+
+/// The names in `syncscope("…")`, by the number that `ATOMIC_FENCE` has for them.
+const SYNC_SCOPES: [&str; 5] = ["singlethread", "", "agent", "workgroup", "wavefront"];
+
+/// The instructions that lowering and selection name.
+const ROLES: &str = "ATOMIC_FENCE SI_CALL SI_RETURN SI_RETURN_TO_EPILOG S_ADDC_U32 S_BFE_I32 \
+    S_BFE_U32 S_DENORM_MODE S_ENDPGM S_MOV_B32 S_MOV_B64 S_SETREG_B32 S_SUBB_U32 V_DIV_FMAS_F32 \
+    V_FMA_F32 V_MOV_B32 V_MUL_F32";
+
+const PREPARATIONS: &[prepare::Pass] = &[];
+
+pub struct Gcn;
+
+impl Target for Gcn {
+    fn semantics(&self) -> &'static dyn NodeSemantics {
+        &nodes::Semantics
+    }
+
+    fn roles(&self) -> Vec<String> {
+        ROLES.split_whitespace().map(str::to_owned).collect()
+    }
+
+    fn preparations(&self) -> &'static [prepare::Pass] {
+        PREPARATIONS
+    }
+
+    fn begin_function(
+        &self,
+        env: &Environment,
+        function: &ir::Function,
+    ) -> Result<TargetState, Diagnostic> {
+        let is_misplaced = |inst: &&ir::Inst| {
+            matches!(inst.op, ir::Op::Alloca { .. })
+                && inst.ty.address_space() != Some(space::PRIVATE)
+        };
+        if let Some(alloca) = function.inst_ids().map(|id| &function[id]).find(is_misplaced) {
+            let name = alloca.name.as_ref().map_or(String::new(), |name| format!(" %{name}"));
+            let message =
+                format!("the alloca{name} must be in address space 5, where the stack is");
+            return Err(Diagnostic::error(alloca.span, message));
+        }
+        Ok(TargetState::new(FunctionState::new(env, function)))
+    }
+
+    fn lower_arguments(&self, cx: &mut Context) -> Result<Arguments, Diagnostic> {
+        convention::lower_arguments(cx)
+    }
+
+    fn lower_return(
+        &self,
+        cx: &mut Context,
+        chain: Value,
+        values: &[Value],
+    ) -> Result<Value, Diagnostic> {
+        convention::lower_return(cx, chain, values)
+    }
+
+    fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic> {
+        convention::lower_call(cx, site)
+    }
+
+    fn copy_type(&self, bytes: u32, align: u32) -> ValueType {
+        match bytes.min(if align >= 4 { 16 } else { align }).ilog2() {
+            log @ 0..=2 => ValueType::int(8 << log),
+            log => ValueType::I32.vector(1 << (log - 2)),
+        }
+    }
+
+    fn constraint_class(&self, env: &Environment, code: &str, ty: ValueType) -> Option<RegClassId> {
+        let in_vgprs = ["s", "v"].iter().position(|&known| known == code)? == 1;
+        let words = values::words_type(ty.bits().div_ceil(32));
+        env.legality.register_class(if ty == ValueType::I1 { ty } else { words }, in_vgprs)
+    }
+
+    fn combines(&self) -> RuleGroups {
+        combine::RULES
+    }
+
+    fn declines(&self, cx: &Context, rule: &str, node: &Node) -> bool {
+        combine::declines(cx, rule, node)
+    }
+
+    fn fused_multiply_add(&self, cx: &Context, add: &Node) -> Option<Opcode> {
+        combine::fused_multiply_add(cx, add.ty())
+    }
+
+    fn is_truncate_free(&self, from: ValueType, to: ValueType) -> bool {
+        to.bits() < from.bits() && to.bits().is_multiple_of(32) && !to.is_vector()
+    }
+
+    fn is_zero_extend_free(&self, from: ValueType, to: ValueType) -> bool {
+        (from, to) == (ValueType::I32, ValueType::I64)
+    }
+
+    fn allows_misaligned(&self, env: &Environment, access: &MemoryAccess) -> bool {
+        lower::allows_misaligned(env, access)
+    }
+
+    fn lowerings(&self) -> RuleGroups {
+        lower::RULES
+    }
+
+    fn selections(&self) -> RuleGroups {
+        select::RULES
+    }
+
+    fn selectors(&self) -> &'static [Selector] {
+        select::SELECTORS
+    }
+
+    fn node_query(&self, env: &Environment, dag: &Dag, name: &str, value: Value) -> Option<i64> {
+        queries::node_query(env, dag, name, value).map(i64::from)
+    }
+
+    fn sync_scope_id(&self, name: &str) -> Option<u8> {
+        // These say that only the accessed address space is ordered; ordering all is safe.
+        let name = name.trim_end_matches("one-as").trim_end_matches('-');
+        SYNC_SCOPES.iter().position(|&scope| scope == name).map(|id| id as u8)
+    }
+
+    fn machine_passes(&self) -> &'static [MachinePass] {
+        &[]
+    }
+
+    fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
+        Err(fx.error(None, "the GCN printer is not written yet"))
+    }
+
+    fn print_module(
+        &self,
+        _env: &Environment,
+        _functions: &[&Compiled],
+        _errors: &mut Vec<Diagnostic>,
+    ) -> String {
+        String::new()
+    }
 }

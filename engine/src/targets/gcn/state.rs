@@ -1,6 +1,7 @@
 //! What is known about one function from its arguments to its descriptor.
 
 use super::inputs::Inputs;
+use super::lds::LdsLayout;
 use crate::codegen::Environment;
 use crate::dag::FrameId;
 use crate::ir;
@@ -65,6 +66,7 @@ pub struct FunctionState {
     pub arguments: KernelArguments,
     pub mode: FloatMode,
     pub max_workgroup_size: u32,
+    pub lds: LdsLayout,
     /// The bytes of LDS that a kernel needs besides those that its launch adds.
     pub lds_size: u32,
     pub stack_arguments: Vec<(FrameId, StackArgument)>,
@@ -73,7 +75,7 @@ pub struct FunctionState {
 }
 
 impl FunctionState {
-    pub fn new(env: &Environment, function: &ir::Function, lds_size: u32) -> Self {
+    pub fn new(env: &Environment, function: &ir::Function) -> Self {
         let kind = match function.calling_conv {
             convention if convention.is_kernel() => FunctionKind::Kernel,
             convention if convention.is_shader() => FunctionKind::Shader,
@@ -84,13 +86,15 @@ impl FunctionState {
             if is_kernel { KernelArguments::new(env, function) } else { Default::default() };
         let sizes = function.attributes.text("amdgpu-flat-work-group-size");
         let largest = sizes.and_then(|sizes| sizes.split(',').nth(1)?.trim().parse().ok());
+        let lds = LdsLayout::new(env.module, function);
         Self {
             kind,
             inputs: Inputs::new(env, function, kind, &arguments),
             arguments,
             mode: FloatMode::new(function),
             max_workgroup_size: largest.unwrap_or(LARGEST_WORKGROUP).clamp(1, LARGEST_WORKGROUP),
-            lds_size,
+            lds_size: lds.size,
+            lds,
             stack_arguments: Vec::new(),
             argument_registers: (0, 0),
         }

@@ -1,0 +1,59 @@
+//! Limiting a float to a range.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{Node, Opcode::*, Value};
+use crate::targets::gcn::nodes::{CLAMP, FMED3};
+use crate::targets::gcn::values::{F16, F32, F64, generation, is_inline, mode};
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "clamp-or-median",
+        &[FMinNum, FMinNumIeee, FMinimumNum],
+        "Limiting a number to [0, 1] is the clamp modifier; limiting it to another range is a \
+         median of three.",
+        clamp_or_median,
+    ),
+    Rewrite::new(
+        "median-is-clamp",
+        &[FMED3],
+        "The median of 0, 1 and a number is that number clamped.",
+        |cx, node| {
+            let position =
+                |end: f64| node.operands.iter().position(|&operand| is_exactly(cx, operand, end));
+            let other = 3 - position(0.0)? - position(1.0)?;
+            (other == 2 || clamps_nan_to_zero(cx)).then(|| cx.unary(CLAMP, node[other]))
+        },
+    ),
+];
+
+fn is_exactly(cx: &Context, value: Value, number: f64) -> bool {
+    cx.as_float(value).is_some_and(|found| found.to_bits() == number.to_bits())
+}
+
+/// As max(NaN, 0) does. gfx12 has no mode in which it does not.
+fn clamps_nan_to_zero(cx: &Context) -> bool {
+    mode(cx).dx10_clamp || generation(cx) >= 12
+}
+
+fn clamp_or_median(cx: &mut Context, node: &Node) -> Option<Value> {
+    let maximum = match node.opcode {
+        FMinNum => FMaxNum,
+        FMinNumIeee => FMaxNumIeee,
+        _ => FMaximumNum,
+    };
+    let ([x, low], high, ty) = (cx.as_sole(node[0], maximum)?, node[1], node.ty());
+    if cx.as_float(low)?.partial_cmp(&cx.as_float(high)?)?.is_gt() {
+        return None;
+    }
+    let can_clamp = [F16, F32, F64].contains(&ty) || (ty == F16.vector(2) && generation(cx) >= 9);
+    if can_clamp && clamps_nan_to_zero(cx) && is_exactly(cx, low, 0.0) && is_exactly(cx, high, 1.0)
+    {
+        return Some(cx.unary(CLAMP, x));
+    }
+    // The short encodings of minimum and maximum take a literal for free; the median has none.
+    let is_free = |end: Value| is_inline(cx, end) || !cx.has_one_use(end);
+    let has_median = ty == F32 || (ty == F16 && generation(cx) >= 9);
+    let is_quiet = cx.is_never_signalling_nan(x) || super::is_canonical(cx, x);
+    (has_median && is_quiet && is_free(low) && is_free(high))
+        .then(|| cx.node(FMED3, ty, &[x, low, high]))
+}

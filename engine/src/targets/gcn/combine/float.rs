@@ -1,0 +1,183 @@
+//! Moving negations to where they are free, and dropping work that the hardware has done.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{Flags, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::targets::gcn::nodes::*;
+use crate::targets::gcn::values::{
+    BF16, F16, F32, F64, flushes_denormals, generation, halves, join,
+};
+
+const MAX_DEPTH: u32 = 5;
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "already-canonical",
+        &[FCanonicalize],
+        "Arithmetic has already quieted any NaN, and flushed a denormal if the mode says so.",
+        |cx, node| is_canonical(cx, node[0]).then_some(node[0]),
+    ),
+    Rewrite::new(
+        "negate-sources",
+        &[FNeg],
+        "A user here has no source modifiers, so the negation moves to the sources of what it \
+         negates, where it is free.",
+        negate_sources,
+    ),
+    Rewrite::new(
+        "sign-of-lane",
+        &[ExtractVectorElt],
+        "On one lane, fneg and fabs are modifiers of the instruction that uses it.",
+        |cx, node| {
+            let opcode = Some(cx.opcode(node[0])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
+            let operands =
+                all_users_take_modifiers(cx, node.value()).then(|| [cx[node[0]][0], node[1]])?;
+            let lane = cx.node(ExtractVectorElt, node.ty(), &operands);
+            Some(cx.unary(opcode, lane))
+        },
+    ),
+    Rewrite::new(
+        "sign-outside-select",
+        &[Select],
+        "Both arms have the same modifier, which the select's user can apply for free.",
+        |cx, node| {
+            let opcode = Some(cx.opcode(node[1])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
+            let ([x], [y]) = (cx.as_op(node[1], opcode)?, cx.as_op(node[2], opcode)?);
+            let chosen =
+                all_users_take_modifiers(cx, node.value()).then(|| cx.select(node[0], x, y))?;
+            Some(cx.unary(opcode, chosen))
+        },
+    ),
+    Rewrite::new(
+        "reciprocal-square-root",
+        &[FDiv],
+        "One instruction gives the reciprocal of a square root, closely enough where `contract` \
+         allows.",
+        |cx, node| {
+            let (sign, [x]) = (
+                cx.as_float(node[0]).filter(|number| number.abs() == 1.0)?,
+                cx.as_sole(node[1], FSqrt)?,
+            );
+            let flags = node.flags & cx[node[1]].flags;
+            let is_close = node.ty() == F16 || (node.ty() == F32 && flags.contains(Flags::AFN));
+            let inverse =
+                (is_close && flags.contains(Flags::CONTRACT)).then(|| cx.unary(RSQ, x))?;
+            Some(if sign < 0.0 { cx.unary(FNeg, inverse) } else { inverse })
+        },
+    ),
+    Rewrite::new(
+        "sign-onto-constant",
+        &[FCopySign],
+        "The magnitude's bits are known, so the sign bit is just put beside them.",
+        sign_onto_constant,
+    ),
+];
+
+/// `v_mad` is as fast as an addition, but flushes denormals. `v_fma` is that fast only on some chips.
+pub fn fused_multiply_add(cx: &Context, ty: ValueType) -> Option<Opcode> {
+    let (flushes, has) = (flushes_denormals(cx, ty), |query| cx.env.has(query));
+    let has_mad = flushes && cx.env.is_legal(FMad, ty);
+    let is_fma_fast = match ty.element() {
+        F32 if flushes && has("hasMadMacF32Insts") => has("hasDLInsts"),
+        F32 => has("hasFastFMAF32"),
+        F16 => !flushes,
+        element => element == F64,
+    };
+    if has_mad && cx.operations_are_legal() { Some(FMad) } else { is_fma_fast.then_some(Fma) }
+}
+
+fn takes_modifiers(user: &Node) -> bool {
+    match user.opcode {
+        Select => user.ty() == F32,
+        CopyToReg | FDiv | FRem | InlineAsm | Bitcast | BuildVector | InsertVectorElt
+        | DIV_SCALE => false,
+        _ => user.memory().is_none(),
+    }
+}
+
+fn all_users_take_modifiers(cx: &Context, value: Value) -> bool {
+    cx.users(value).all(takes_modifiers)
+}
+
+/// Whether the value is as `fcanonicalize` would leave it.
+pub fn is_canonical(cx: &Context, value: Value) -> bool {
+    is_canonical_at(cx, value, 0)
+}
+
+fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
+    let node = &cx[value];
+    let all = |operands: &[Value]| {
+        depth < MAX_DEPTH && operands.iter().all(|&x| is_canonical_at(cx, x, depth + 1))
+    };
+    let keeps_denormals = !flushes_denormals(cx, value.ty);
+    match node.opcode {
+        FAdd | FSub | FMul | Fma | FMad | FDiv | FRem | FSqrt | FCeil | FFloor | FTrunc | FRint
+        | FRoundEven => true,
+        FCanonicalize | FpRound | FLdexp | SIntToFp | UIntToFp => true,
+        FpExtend => node[0].ty != BF16,
+        FMAD_FTZ | RCP | RSQ | SQRT | RCP_IFLAG | EXP | LOG | FRACT | SIN_HW | COS_HW
+        | DIV_FMAS | DIV_FIXUP => true,
+        CVT_F32_UBYTE0 | CVT_F32_UBYTE1 | CVT_F32_UBYTE2 | CVT_F32_UBYTE3 => true,
+        // gfx8's minimum and maximum let a denormal through.
+        FMinNum | FMaxNum | FMinNumIeee | FMaxNumIeee | FMinimumNum | FMaximumNum | CLAMP
+        | FMED3 => keeps_denormals || generation(cx) >= 9 || all(&node.operands),
+        ConstantFp => cx
+            .as_float(value)
+            .is_some_and(|x| !x.is_nan() && (keeps_denormals || x == 0.0 || x.abs() > 1e-4)),
+        FNeg | FAbs | FCopySign | ExtractVectorElt | ExtractSubvector => all(&node.operands[..1]),
+        Select => all(&node.operands[1..]),
+        BuildVector => all(&node.operands),
+        _ => keeps_denormals && cx.is_never_signalling_nan(value),
+    }
+}
+
+fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
+    let inner = cx[node[0]].clone();
+    if !cx.has_one_use(node[0])
+        || all_users_take_modifiers(cx, node.value())
+        || node.ty().element() == BF16
+    {
+        return None;
+    }
+    let ignores_zero_sign = inner.flags.contains(Flags::NSZ);
+    let (opcode, negated): (Opcode, &[usize]) = match inner.opcode {
+        FMul => (FMul, &[1]),
+        FAdd if ignores_zero_sign => (FAdd, &[0, 1]),
+        Fma | FMad if ignores_zero_sign => (inner.opcode, &[1, 2]),
+        FMinNum => (FMaxNum, &[0, 1]),
+        FMaxNum => (FMinNum, &[0, 1]),
+        FMinNumIeee => (FMaxNumIeee, &[0, 1]),
+        FMaxNumIeee => (FMinNumIeee, &[0, 1]),
+        FMinimum => (FMaximum, &[0, 1]),
+        FMaximum => (FMinimum, &[0, 1]),
+        FMED3 => (FMED3, &[0, 1, 2]),
+        FpExtend | FpRound | FTrunc | FRint | FRoundEven | FCanonicalize | RCP | SIN_HW => {
+            (inner.opcode, &[0])
+        }
+        _ => return None,
+    };
+    let mut operands = inner.operands.clone();
+    for &index in negated {
+        operands[index] = cx.unary(FNeg, operands[index]);
+    }
+    Some(cx.node_with(opcode, node.ty(), &operands, inner.flags))
+}
+
+fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (ty, magnitude) = (node.ty(), cx[node[0]].bits()?);
+    let width = ty.bits().min(32);
+    let mut sign = if node[1].ty == F64 { halves(cx, node[1])[1] } else { cx.as_bits(node[1]) };
+    if sign.ty.bits() > width {
+        sign = cx.srl(sign, 16);
+    }
+    let is_narrow = sign.ty.bits() < width;
+    let sign = cx.anyext_or_trunc(sign, ValueType::int(width));
+    let sign = if is_narrow { cx.shl(sign, 16) } else { sign };
+    let (bit, top) = (1 << (width - 1), magnitude >> (ty.bits() - width));
+    let sign = cx.mask(sign, bit);
+    let mut bits = cx.binary_imm(Or, sign, (top & !bit) as i128);
+    if ty == F64 {
+        let low = cx.constant(magnitude, bits.ty);
+        bits = join(cx, low, bits);
+    }
+    Some(cx.bitcast(bits, ty))
+}

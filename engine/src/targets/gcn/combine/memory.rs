@@ -1,0 +1,85 @@
+//! Memory is best moved in whole words, whatever they hold.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, ValueType};
+use crate::targets::gcn::lower::{allows_misaligned, is_uniform_load};
+use crate::targets::gcn::space;
+use crate::targets::gcn::values::{I16, I32, generation, words_type};
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "load-as-words",
+        &[Load],
+        "No register has this type. Loaded as words, it is taken apart in registers, not loaded \
+         piece by piece.",
+        |cx, node| {
+            let access = as_words(cx, node, node.ty())?;
+            let loaded = cx.load(access.ty, node[0], node[1], access);
+            let results = [cx.bitcast(loaded, node.ty()), cx.chain_of(loaded)];
+            Some(cx.merge(&results))
+        },
+    ),
+    Rewrite::new(
+        "store-as-words",
+        &[Store],
+        "No register has this type. It is put together in registers and stored as words, not \
+         piece by piece.",
+        |cx, node| {
+            let access = as_words(cx, node, node[1].ty)?;
+            let value = cx.bitcast(node[1], access.ty);
+            Some(cx.store(node[0], value, node[2], access))
+        },
+    ),
+    Rewrite::new(
+        "widen-to-scalar-load",
+        &[Load],
+        "The scalar unit loads only whole words. This one is aligned and constant, so reading \
+         all of it is safe.",
+        |cx, node| {
+            let access = node
+                .memory()
+                .filter(|access| access.ty.is_scalar_integer() && access.ty.bits() < 32)?;
+            let is_wanted =
+                access.align >= 4 && access.address_space == space::CONSTANT && generation(cx) < 12;
+            if !cx.types_are_legal() || !is_wanted || !is_uniform_load(node) || !access.is_simple()
+            {
+                return None;
+            }
+            let loaded = cx.load(I32, node[0], node[1], access.part(0, I32));
+            let value = match access.extension {
+                Extension::Sign => cx.sext_in_reg(loaded, access.ty.bits()),
+                _ => cx.zext_in_reg(loaded, access.ty.bits()),
+            };
+            let extension =
+                if access.extension == Extension::Sign { SignExtend } else { ZeroExtend };
+            let results = [cx.resize(extension, value, node.ty()), cx.chain_of(loaded)];
+            Some(cx.merge(&results))
+        },
+    ),
+];
+
+fn as_words(cx: &Context, node: &Node, ty: ValueType) -> Option<MemoryAccess> {
+    let access = node.memory().filter(|access| access.ty == ty && access.is_simple())?;
+    let words = match ty.bits() {
+        16 => I16,
+        bits if bits.is_multiple_of(32) => words_type(bits / 32),
+        _ => return None,
+    };
+    let is_better = !cx.env.is_type_legal(ty) && cx.env.is_type_legal(words);
+    let is_aligned = access.align >= ty.bytes().min(4) || allows_misaligned(&cx.env, access);
+    (is_better && is_aligned).then(|| access.part(0, words))
+}
+
+/// A load of less than a word costs as much as one of a word, and the scalar unit has none.
+pub fn would_load_less_than_a_word(cx: &Context, node: &Node) -> bool {
+    let source = cx.as_shift(node[0], Srl).map_or(node[0], |(source, _)| source);
+    let Some(loaded) = cx[source].memory().map(|access| access.ty.bits()) else { return false };
+    let kept = match node.opcode {
+        And => cx.as_uint(node[1]).map(u128::count_ones),
+        SignExtendInReg => cx.as_type(node[1]).map(ValueType::bits),
+        Srl => cx.as_uint(node[1]).map(|amount| loaded.saturating_sub(amount as u32)),
+        ExtractVectorElt => Some(source.ty.element_bits()),
+        _ => Some(node.ty().bits()),
+    };
+    loaded >= 32 && kept.is_some_and(|kept| kept < 32)
+}

@@ -1,0 +1,110 @@
+//! The buffer intrinsics, brought to two nodes on whole words.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{MemoryAccess, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::targets::gcn::nodes::{BUFFER_LOAD, BUFFER_STORE, amdgcn};
+use crate::targets::gcn::space;
+use crate::targets::gcn::values::{I32, from_words, halves, immediate, word, words_type};
+
+const LARGEST_OFFSET: i128 = 4095;
+/// The bits of the last argument that the instruction has a place for.
+const CACHE_POLICY_BITS: u128 = 0x1f;
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "buffer-load",
+        &[
+            amdgcn!("raw.buffer.load"),
+            amdgcn!("raw.ptr.buffer.load"),
+            amdgcn!("struct.buffer.load"),
+            amdgcn!("struct.ptr.buffer.load"),
+        ],
+        "Every kind of buffer load becomes one node on whole words, with the constant part of \
+         its offset set apart.",
+        |cx, node| {
+            let address = address(cx, &node.operands[1..]);
+            let loaded = load(cx, node[0], &address, node.ty())?;
+            Some(cx.merge(&loaded))
+        },
+    ),
+    Rewrite::new(
+        "constant-buffer-load",
+        &[amdgcn!("s.buffer.load")],
+        "A load from a buffer that never changes needs no place in the chain.",
+        |cx, node| {
+            let operands = [node[0], node[1], word(cx, 0), immediate(cx, 0)];
+            let (entry, address) = (cx.entry(), address(cx, &operands));
+            Some(load(cx, entry, &address, node.ty())?[0])
+        },
+    ),
+    Rewrite::new(
+        "buffer-store",
+        &[
+            amdgcn!("raw.buffer.store"),
+            amdgcn!("raw.ptr.buffer.store"),
+            amdgcn!("struct.buffer.store"),
+            amdgcn!("struct.ptr.buffer.store"),
+        ],
+        "Every kind of buffer store becomes one node on whole words, with the constant part of \
+         its offset set apart.",
+        |cx, node| {
+            let (ty, access) = shape(cx, node[1].ty)?;
+            let bits = cx.bitcast(node[1], access.ty);
+            let data = cx.node(AnyExtend, ty, &[bits]);
+            let operands = [&[node[0], data], &address(cx, &node.operands[2..])[..]].concat();
+            Some(cx.memory_node(BUFFER_STORE, &node.types, &operands, access))
+        },
+    ),
+    Rewrite::new(
+        "make-descriptor",
+        &[amdgcn!("make.buffer.rsrc")],
+        "A descriptor is a 48-bit address, a stride, a size and a word of flags.",
+        make_descriptor,
+    ),
+];
+
+/// The type in registers, and the access.
+fn shape(cx: &mut Context, ty: ValueType) -> Option<(ValueType, MemoryAccess)> {
+    let (in_registers, in_memory) = match ty.bits() {
+        8 | 16 => (I32, ValueType::int(ty.bits())),
+        32 | 64 | 96 | 128 => (words_type(ty.bits() / 32), words_type(ty.bits() / 32)),
+        _ => return cx.fail(format!("no buffer instruction moves a {ty}")),
+    };
+    Some((in_registers, MemoryAccess::new(in_memory, space::GLOBAL, 1)))
+}
+
+fn load(cx: &mut Context, chain: Value, address: &[Value], ty: ValueType) -> Option<[Value; 2]> {
+    let (in_registers, access) = shape(cx, ty)?;
+    let (in_memory, operands) = (access.ty, [&[chain], address].concat());
+    let loaded = cx.memory_node(BUFFER_LOAD, &[in_registers, ValueType::CHAIN], &operands, access);
+    let bits = cx.node(Truncate, in_memory, &[loaded]);
+    Some([cx.bitcast(bits, ty), cx.chain_of(loaded)])
+}
+
+/// From an intrinsic's descriptor, index if it has one, two offsets and policy.
+fn address(cx: &mut Context, arguments: &[Value]) -> [Value; 6] {
+    let &[.., lane_offset, wave_offset, policy] = arguments else {
+        unreachable!("the table gives these")
+    };
+    let index = if arguments.len() == 5 { arguments[1] } else { cx.undef(I32) };
+    let (base, constant) = match cx.as_int(lane_offset) {
+        Some(constant) => (word(cx, 0), constant),
+        None => cx.as_base_offset(lane_offset).unwrap_or((lane_offset, 0)),
+    };
+    let folded = if constant < 0 { 0 } else { constant & LARGEST_OFFSET };
+    let (lane_offset, policy) =
+        (cx.binary_imm(Opcode::Add, base, constant - folded), cx.as_uint(policy).unwrap_or(0));
+    let [offset, policy] =
+        [folded as i64, (policy & CACHE_POLICY_BITS) as i64].map(|value| immediate(cx, value));
+    [cx.bitcast(arguments[0], I32.vector(4)), index, lane_offset, wave_offset, offset, policy]
+}
+
+fn make_descriptor(cx: &mut Context, node: &Node) -> Option<Value> {
+    if cx.env.has("hasGFX1250Insts") || node.ty().bits() != 128 {
+        return cx.fail("this kind of buffer descriptor is not supported");
+    }
+    let ([low, high], stride) = (halves(cx, node[0]), cx.node(ZeroExtend, I32, &[node[1]]));
+    let (high, stride) = (cx.mask(high, 0xffff), cx.shl(stride, 16));
+    let words = [low, cx.binary(Or, high, stride), cx.zext_or_trunc(node[2], I32), node[3]];
+    Some(from_words(cx, &words, node.ty()))
+}

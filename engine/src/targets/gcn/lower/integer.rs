@@ -1,0 +1,177 @@
+//! 64-bit integers on a 32-bit machine, and counting bits.
+
+use crate::codegen::legalize::expand;
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{CondCode, Dag, Node, Opcode::*, Value};
+use crate::targets::gcn::nodes::{
+    FFBH_U32, FFBL_B32, MAD_I64_I32, MAD_U64_U32, MUL_I24, MUL_U24, MULHI_I24, MULHI_U24,
+};
+use crate::targets::gcn::values::{I1, I16, I32, I64, generation, halves, join};
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "halves-are-registers",
+        &[BuildPair, ExtractElement],
+        "A 64-bit integer is a pair of registers, as a vector of two words is.",
+        |cx, node| match node.opcode {
+            BuildPair => Some(join(cx, node[0], node[1])),
+            _ => Some(halves(cx, node[0])[cx.as_uint(node[1])? as usize]),
+        },
+    ),
+    Rewrite::new(
+        "select-each-half",
+        &[Select],
+        "A select moves one register, so each half has its own.",
+        |cx, node| {
+            let [if_true, if_false] = [node[1], node[2]].map(|arm| halves(cx, arm));
+            let [low, high] = [0, 1].map(|half| cx.select(node[0], if_true[half], if_false[half]));
+            Some(join(cx, low, high))
+        },
+    ),
+    Rewrite::new(
+        "extend-through-word",
+        &[SignExtend, ZeroExtend, AnyExtend],
+        "The low register is filled first, and the high one follows from it.",
+        |cx, node| {
+            let word = (node[0].ty == I16).then(|| cx.node(node.opcode, I32, &[node[0]]))?;
+            let high = match node.opcode {
+                SignExtend => cx.sra(word, 31),
+                ZeroExtend => cx.constant(0, I32),
+                _ => cx.undef(I32),
+            };
+            Some(join(cx, word, high))
+        },
+    ),
+    Rewrite::new(
+        "carry-through-halves",
+        &[UAddO, USubO, UAddOCarry, USubOCarry],
+        "The carry of the low halves goes into the high ones, whose carry is the result's.",
+        |cx, node| {
+            let chained =
+                if matches!(node.opcode, UAddO | UAddOCarry) { UAddOCarry } else { USubOCarry };
+            let [x, y] = [node[0], node[1]].map(|operand| halves(cx, operand));
+            let low =
+                cx.multi(node.opcode, &[I32, I1], &[&[x[0], y[0]], &node.operands[2..]].concat());
+            let carry = cx.result(low, 1);
+            let high = cx.multi(chained, &[I32, I1], &[x[1], y[1], carry]);
+            let results = [join(cx, low, high), cx.result(high, 1)];
+            Some(cx.merge(&results))
+        },
+    ),
+    Rewrite::new(
+        "multiply-by-halves",
+        &[Mul],
+        "The low halves give a full product. Each cross product adds only to the high half.",
+        |cx, node| {
+            let is_native = generation(cx) >= 12 && !node.divergent;
+            (!is_native).then(|| multiply_add(cx, node[0], node[1], None))
+        },
+    ),
+    Rewrite::new(
+        "full-product",
+        &[UMulLoHi, SMulLoHi],
+        "Both halves of a product come from one multiply-add with nothing to add, unless \
+         something cheaper will do.",
+        full_product,
+    ),
+    Rewrite::new(
+        "count-by-find-first-bit",
+        &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
+        "The hardware finds the first set bit and gives -1 for none, which an unsigned minimum \
+         turns into the width.",
+        count_zeros,
+    ),
+    Rewrite::new(
+        "overflow-by-saturation",
+        &[SAddO, SSubO],
+        "A signed sum overflowed if it differs from the saturating one.",
+        |cx, node| {
+            let (plain, saturating) =
+                if node.opcode == SAddO { (Add, SAddSat) } else { (Sub, SSubSat) };
+            let [wrapped, limited] =
+                [plain, saturating].map(|opcode| cx.binary(opcode, node[0], node[1]));
+            let results = [wrapped, cx.setcc(wrapped, limited, CondCode::Ne)];
+            Some(cx.merge(&results))
+        },
+    ),
+];
+
+/// Whether both are 24-bit numbers, and if so whether they must be read as signed.
+pub fn fits_24_bits(dag: &Dag, factors: [Value; 2]) -> Option<bool> {
+    if factors.iter().all(|&factor| dag.known_bits(factor).active_bits() <= 24) {
+        return Some(false);
+    }
+    factors.iter().all(|&factor| dag.significant_bits(factor) <= 24).then_some(true)
+}
+
+/// `x * y + addend` on 64 bits.
+pub fn multiply_add(cx: &mut Context, x: Value, y: Value, addend: Option<Value>) -> Value {
+    let is_narrow = [x, y].map(|factor| cx.known_bits(factor).active_bits() <= 32);
+    let is_signed =
+        is_narrow != [true; 2] && [x, y].iter().all(|&factor| cx.significant_bits(factor) <= 32);
+    let ([x_low, x_high], [y_low, y_high]) = (halves(cx, x), halves(cx, y));
+    let [low, mut high] = match addend {
+        Some(addend) => {
+            let sum = cx.node(
+                if is_signed { MAD_I64_I32 } else { MAD_U64_U32 },
+                I64,
+                &[x_low, y_low, addend],
+            );
+            halves(cx, sum)
+        }
+        None => {
+            let low =
+                cx.multi(if is_signed { SMulLoHi } else { UMulLoHi }, &[I32, I32], &[x_low, y_low]);
+            [low, cx.result(low, 1)]
+        }
+    };
+    for (is_zero, low, other) in [(is_narrow[1], x_low, y_high), (is_narrow[0], y_low, x_high)] {
+        if !is_zero && !is_signed {
+            let cross = cx.binary(Mul, low, other);
+            high = cx.binary(Add, high, cross);
+        }
+    }
+    join(cx, low, high)
+}
+
+fn full_product(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (is_signed, factors) = (node.opcode == SMulLoHi, [node[0], node[1]]);
+    if !node.divergent && generation(cx) >= 9 {
+        return expand(cx, node);
+    }
+    let results = match fits_24_bits(cx, factors) {
+        Some(false) => [MUL_U24, MULHI_U24].map(|opcode| cx.node(opcode, I32, &factors)),
+        Some(true) if is_signed => {
+            [MUL_I24, MULHI_I24].map(|opcode| cx.node(opcode, I32, &factors))
+        }
+        _ if !cx.is_used(node.value()) || !cx.is_used(node.result(1)) => return expand(cx, node),
+        _ => {
+            let zero = cx.constant(0, I64);
+            let product = cx.node(
+                if is_signed { MAD_I64_I32 } else { MAD_U64_U32 },
+                I64,
+                &[node[0], node[1], zero],
+            );
+            halves(cx, product)
+        }
+    };
+    Some(cx.merge(&results))
+}
+
+fn count_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (ty, is_leading) = (node.ty(), matches!(node.opcode, Ctlz | CtlzZeroUndef));
+    let (find, may_be_zero) =
+        (if is_leading { FFBH_U32 } else { FFBL_B32 }, matches!(node.opcode, Ctlz | Cttz));
+    let mut count = if ty == I32 || !node.divergent {
+        cx.node(find, I32, &[node[0]])
+    } else {
+        let [low, high] = halves(cx, node[0]).map(|half| cx.unary(find, half));
+        let (near, far) = if is_leading { (high, low) } else { (low, high) };
+        let far = cx.binary_imm(if may_be_zero { UAddSat } else { Add }, far, 32);
+        cx.binary(UMin, far, near)
+    };
+    if may_be_zero {
+        count = cx.binary_imm(UMin, count, ty.bits().into());
+    }
+    Some(cx.node(ZeroExtend, ty, &[count]))
+}

@@ -1,0 +1,209 @@
+//! Intrinsics that read an input register, stand for a node, or need more than a pattern.
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::targets::gcn::convention::{read_input, workitem_id};
+use crate::targets::gcn::inputs::Input;
+use crate::targets::gcn::nodes::*;
+use crate::targets::gcn::values::{
+    I1, I16, I32, I64, from_words, generation, join, state, word, words,
+};
+
+const INPUTS: &[Opcode] = &[
+    amdgcn!("workitem.id.x"),
+    amdgcn!("workitem.id.y"),
+    amdgcn!("workitem.id.z"),
+    amdgcn!("workgroup.id.x"),
+    amdgcn!("workgroup.id.y"),
+    amdgcn!("workgroup.id.z"),
+    amdgcn!("dispatch.ptr"),
+    amdgcn!("queue.ptr"),
+    amdgcn!("kernarg.segment.ptr"),
+    amdgcn!("implicitarg.ptr"),
+    amdgcn!("dispatch.id"),
+];
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "read-input-register",
+        INPUTS,
+        "The hardware or the caller left this value in a register before the function began.",
+        |cx, node| {
+            use Input::*;
+            let value = match INPUTS.iter().position(|&listed| listed == node.opcode)? {
+                axis @ 0..3 => workitem_id(cx, axis as u8),
+                index @ 3..6 => read_input(cx, WorkgroupId(index as u8 - 3)),
+                index => {
+                    let inputs = [
+                        DispatchPointer,
+                        QueuePointer,
+                        KernargPointer,
+                        ImplicitArgumentPointer,
+                        DispatchId,
+                    ];
+                    read_input(cx, inputs[index - 6])
+                }
+            };
+            // Using an input that an attribute waives gives poison.
+            Some(value.unwrap_or_else(|| cx.undef(node.ty())))
+        },
+    ),
+    Rewrite::new(
+        "known-size",
+        &[amdgcn!("groupstaticsize"), amdgcn!("wavefrontsize")],
+        "The compiler knows this size.",
+        |cx, node| {
+            let is_lds = node.opcode == amdgcn!("groupstaticsize");
+            let size =
+                if is_lds { state(cx).lds_size.into() } else { cx.env.query("getWavefrontSize") };
+            Some(word(cx, size))
+        },
+    ),
+    Rewrite::new(
+        "intrinsic-is-node",
+        &[
+            amdgcn!("rcp"),
+            amdgcn!("rsq"),
+            amdgcn!("sqrt"),
+            amdgcn!("exp2"),
+            amdgcn!("log"),
+            amdgcn!("sin"),
+            amdgcn!("cos"),
+            amdgcn!("fract"),
+            amdgcn!("fmed3"),
+            amdgcn!("fmad.ftz"),
+            amdgcn!("div.fixup"),
+            amdgcn!("div.fmas"),
+            amdgcn!("div.scale"),
+            amdgcn!("ubfe"),
+            amdgcn!("sbfe"),
+            amdgcn!("sffbh"),
+            amdgcn!("perm"),
+            amdgcn!("mul.u24"),
+            amdgcn!("mul.i24"),
+            amdgcn!("mulhi.u24"),
+            amdgcn!("mulhi.i24"),
+        ],
+        "Lowerings and combines make the same operation as a node, so one set of patterns \
+         serves both.",
+        as_node,
+    ),
+    Rewrite::new(
+        "ballot",
+        &[amdgcn!("ballot"), amdgcn!("icmp"), amdgcn!("fcmp")],
+        "The bits of a lane mask are read as an integer as wide as the wave.",
+        ballot,
+    ),
+    Rewrite::new(
+        "cross-lanes-by-words",
+        &[amdgcn!("readfirstlane"), amdgcn!("readlane"), amdgcn!("writelane")],
+        "The instruction moves one 32-bit register between lanes, so each word of the value \
+         gets its own.",
+        by_words,
+    ),
+    Rewrite::new(
+        "split-barrier",
+        &[amdgcn!("s.barrier")],
+        "From gfx12 a wave first says that it has arrived, and then waits for the others.",
+        |cx, node| {
+            let steps = [(amdgcn!("s.barrier.signal"), I32), (amdgcn!("s.barrier.wait"), I16)];
+            (generation(cx) >= 12).then(|| {
+                steps.into_iter().fold(node[0], |chain, (step, ty)| {
+                    let workgroup = cx.target_constant(-1, ty);
+                    cx.multi(step, &[ValueType::CHAIN], &[chain, workgroup])
+                })
+            })
+        },
+    ),
+    Rewrite::new(
+        "drop-scheduling-hint",
+        &[amdgcn!("wave.barrier"), amdgcn!("sched.barrier")],
+        "It only keeps a scheduler from moving code, and a wave's lanes run in step anyway.",
+        |_, node| Some(node[0]),
+    ),
+];
+
+fn as_node(cx: &mut Context, node: &Node) -> Option<Value> {
+    let opcode = match node.opcode.name().strip_prefix("llvm.amdgcn.")? {
+        "rcp" => RCP,
+        "rsq" => RSQ,
+        "sqrt" => SQRT,
+        "exp2" => EXP,
+        "log" => LOG,
+        "sin" => SIN_HW,
+        "cos" => COS_HW,
+        "fract" => FRACT,
+        "fmed3" => FMED3,
+        "fmad.ftz" => FMAD_FTZ,
+        "div.fixup" => DIV_FIXUP,
+        "div.fmas" => DIV_FMAS,
+        "ubfe" => BFE_U32,
+        "sbfe" => BFE_I32,
+        "sffbh" => FFBH_I32,
+        "perm" => PERM,
+        "mul.u24" => MUL_U24,
+        "mul.i24" => MUL_I24,
+        "mulhi.u24" => MULHI_U24,
+        "mulhi.i24" => MULHI_I24,
+        _ => {
+            let scaled = if cx.is_zero(node[2]) { node[1] } else { node[0] };
+            return Some(cx.multi(DIV_SCALE, &node.types, &[scaled, node[1], node[0]]));
+        }
+    };
+    if node.ty() == I64 && matches!(opcode, MUL_U24 | MUL_I24) {
+        let upper = if opcode == MUL_U24 { MULHI_U24 } else { MULHI_I24 };
+        let [low, high] = [opcode, upper].map(|opcode| cx.node(opcode, I32, &node.operands));
+        return Some(join(cx, low, high));
+    }
+    Some(cx.node(opcode, node.ty(), &node.operands))
+}
+
+fn ballot(cx: &mut Context, node: &Node) -> Option<Value> {
+    use CondCode::*;
+    let condition = if node.opcode == amdgcn!("ballot") {
+        node[0]
+    } else {
+        // The predicate is numbered as in IR, where those of floats are the DAG's own.
+        let predicate = cx.as_uint(node[2])? as usize;
+        let integer_codes = [Eq, Ne, Ugt, Uge, Ult, Ule, Gt, Ge, Lt, Le];
+        let code = match node[0].ty.is_float() {
+            true => CondCode::ALL[..16].get(predicate),
+            false => integer_codes.get(predicate.wrapping_sub(32)),
+        };
+        match code {
+            Some(&code) => cx.setcc(node[0], node[1], code),
+            None => cx.undef(I1),
+        }
+    };
+    if cx.is_zero(condition) || cx.is_undef(condition) {
+        return Some(cx.constant(0, node.ty()));
+    }
+    let wave = ValueType::int(cx.env.query("getWavefrontSize") as u32);
+    let bits = cx.node(BALLOT, wave, &[condition]);
+    Some(cx.zext_or_trunc(bits, node.ty()))
+}
+
+fn by_words(cx: &mut Context, node: &Node) -> Option<Value> {
+    let ty = Some(node.ty()).filter(|&ty| ty != I32)?;
+    let padded = ValueType::int(ty.bits().next_multiple_of(32));
+    let mut split = |value: Value| {
+        if padded.bits() == ty.bits() {
+            return words(cx, value);
+        }
+        let bits = cx.as_bits(value);
+        let bits = cx.node(AnyExtend, padded, &[bits]);
+        words(cx, bits)
+    };
+    // The second operand, if there is one, names the lane.
+    let (first, last) = (split(node[0]), node.operands.get(2).map(|&old| split(old)));
+    let on_word = |(index, &word): (usize, &Value)| {
+        let others =
+            node.operands.get(1).copied().into_iter().chain(last.as_ref().map(|last| last[index]));
+        let operands: Vec<Value> = [word].into_iter().chain(others).collect();
+        cx.node_with(node.opcode, I32, &operands, node.flags & Flags::DIVERGENCE)
+    };
+    let results: Vec<Value> = first.iter().enumerate().map(on_word).collect();
+    let whole = from_words(cx, &results, padded);
+    let bits = cx.node(Truncate, ValueType::int(ty.bits()), &[whole]);
+    Some(cx.bitcast(bits, ty))
+}

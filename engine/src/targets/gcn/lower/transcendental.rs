@@ -1,0 +1,148 @@
+//! Exponentials, logarithms and sines, from the hardware's base-2 and whole-turn instructions.
+
+use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
+
+use crate::codegen::{Context, Rewrite};
+use crate::dag::{CondCode, Flags, Node, Opcode::*, Value};
+use crate::targets::gcn::nodes::{COS_HW, EXP, FRACT, LOG, SIN_HW, amdgcn};
+use crate::targets::gcn::values::{F16, F32, I32, generation, mode};
+
+pub const RULES: &[Rewrite] = &[
+    Rewrite::new(
+        "exp2-around-denormals",
+        &[FExp2],
+        "The instruction cannot give a denormal f32, so such a result is computed 2^64 times \
+         too large and scaled down.",
+        |cx, node| {
+            if !cares_for_denormals(cx, node[0]) {
+                return Some(cx.unary(EXP, node[0]));
+            }
+            let is_tiny = is_below(cx, node[0], -126.0);
+            let (raise, exponent) = (float_if(cx, is_tiny, 64.0), integer_if(cx, is_tiny, -64));
+            let raised = cx.binary(FAdd, node[0], raise);
+            let power = cx.unary(EXP, raised);
+            Some(cx.binary(FLdexp, power, exponent))
+        },
+    ),
+    Rewrite::new(
+        "logarithm-around-denormals",
+        &[FLog2, FLog, FLog10],
+        "The instruction has base 2 and takes a denormal f32 for zero, so such an input is \
+         scaled by 2^32 first.",
+        logarithm,
+    ),
+    Rewrite::new(
+        "exponential-by-exp2",
+        &[FExp, FExp10],
+        "The exponent is brought to base 2. Unless the flags allow otherwise, that product is \
+         kept in two floats, and its whole part goes to ldexp.",
+        exponential,
+    ),
+    Rewrite::new(
+        "power-by-logarithm",
+        &[FPow],
+        "x^y is 2^(y * log2 x), with 0 times anything taken as 0.",
+        |cx, node| {
+            let logarithm = cx.unary(FLog2, node[0]);
+            let exponent = cx.binary(amdgcn!("fmul.legacy"), node[1], logarithm);
+            Some(cx.unary(FExp2, exponent))
+        },
+    ),
+    Rewrite::new(
+        "angle-in-turns",
+        &[FSin, FCos],
+        "The instruction measures angles in whole turns, and on gfx8 takes only a few of them.",
+        |cx, node| {
+            let factor = cx.float(TAU.recip(), node.ty());
+            let mut turns = cx.binary(FMul, node[0], factor);
+            if generation(cx) == 8 {
+                turns = cx.unary(FRACT, turns);
+            }
+            Some(cx.unary(if node.opcode == FSin { SIN_HW } else { COS_HW }, turns))
+        },
+    ),
+];
+
+/// What was an f16 is never a denormal f32, and its power is rounded to an f16 again.
+fn cares_for_denormals(cx: &Context, x: Value) -> bool {
+    let was_half = cx.as_op(x, FpExtend).is_some_and(|[source]| source.ty == F16);
+    x.ty == F32 && !mode(cx).flushes_f32 && !was_half
+}
+
+fn is_below(cx: &mut Context, x: Value, limit: f64) -> Value {
+    let limit = cx.float(limit, x.ty);
+    cx.setcc(x, limit, CondCode::Olt)
+}
+
+fn float_if(cx: &mut Context, condition: Value, number: f64) -> Value {
+    let [number, zero] = [number, 0.0].map(|number| cx.float(number, F32));
+    cx.select(condition, number, zero)
+}
+
+fn integer_if(cx: &mut Context, condition: Value, number: i128) -> Value {
+    let [number, zero] = [number, 0].map(|number| cx.int(number, I32));
+    cx.select(condition, number, zero)
+}
+
+/// `x * factor` as a rounded product and what that missed.
+fn long_product(cx: &mut Context, x: Value, factor: f64) -> [Value; 2] {
+    let rest = factor - f64::from(factor as f32);
+    let [leading, rest] = [factor, rest].map(|part| cx.float(part, F32));
+    let product = cx.node_with(FMul, F32, &[x, leading], Flags::empty());
+    let negated = cx.unary(FNeg, product);
+    let missed = cx.node(Fma, F32, &[x, leading, negated]);
+    [product, cx.node(Fma, F32, &[x, rest, missed])]
+}
+
+fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (mut x, ty) = (node[0], node.ty());
+    let is_tiny = cares_for_denormals(cx, x).then(|| is_below(cx, x, f32::MIN_POSITIVE.into()));
+    if let Some(is_tiny) = is_tiny {
+        let exponent = integer_if(cx, is_tiny, 32);
+        x = cx.binary(FLdexp, x, exponent);
+    }
+    let binary = cx.unary(LOG, x);
+    let factor = match node.opcode {
+        FLog2 => 1.0,
+        FLog => LN_2,
+        _ => LOG10_2,
+    };
+    let result = if node.opcode == FLog2 {
+        binary
+    } else if ty == F16 || node.flags.contains(Flags::AFN) {
+        let factor = cx.float(factor, ty);
+        cx.binary(FMul, binary, factor)
+    } else {
+        let [product, missed] = long_product(cx, binary, factor);
+        let (sum, magnitude) =
+            (cx.node_with(FAdd, F32, &[product, missed], Flags::empty()), cx.unary(FAbs, binary));
+        let is_finite = is_below(cx, magnitude, f64::INFINITY);
+        cx.select(is_finite, sum, binary)
+    };
+    let Some(is_tiny) = is_tiny else { return Some(result) };
+    let excess = float_if(cx, is_tiny, 32.0 * factor);
+    Some(cx.binary(FSub, result, excess))
+}
+
+fn exponential(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (x, factor) =
+        (cx.node(FpExtend, F32, &[node[0]]), if node.opcode == FExp { LOG2_E } else { LOG2_10 });
+    if node.ty() == F16 || node.flags.contains(Flags::AFN) {
+        let factor = cx.float(factor, F32);
+        let exponent = cx.binary(FMul, x, factor);
+        let power = cx.unary(if node.ty() == F16 { EXP } else { FExp2 }, exponent);
+        return Some(cx.node(FpRound, node.ty(), &[power]));
+    }
+    let [product, missed] = long_product(cx, x, factor);
+    let whole = cx.unary(FRoundEven, product);
+    let fraction = cx.node_with(FSub, F32, &[product, whole], Flags::empty());
+    let fraction = cx.binary(FAdd, fraction, missed);
+    let (power, exponent) = (cx.unary(EXP, fraction), cx.node(FpToSInt, I32, &[whole]));
+    let result = cx.binary(FLdexp, power, exponent);
+    let [zero, infinity, largest] =
+        [0.0, f64::INFINITY, 128.0 / factor].map(|number| cx.float(number, F32));
+    let (underflows, overflows) =
+        (is_below(cx, x, -150.0 / factor), cx.setcc(x, largest, CondCode::Ogt));
+    let result = cx.select(underflows, zero, result);
+    Some(cx.select(overflows, infinity, result))
+}

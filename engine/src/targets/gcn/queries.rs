@@ -1,0 +1,51 @@
+//! The calls that this target's code fragments may make besides the common ones.
+
+use super::lower::is_uniform_load;
+use super::values::is_inline;
+use crate::codegen::Environment;
+use crate::dag::{Dag, Opcode::*, Value};
+
+pub fn node_query(env: &Environment, dag: &Dag, name: &str, value: Value) -> Option<bool> {
+    let node = &dag[value];
+    Some(match name {
+        "isUniformLoad" => is_uniform_load(node),
+        // Uniform values are taken to be in SGPRs.
+        "usesConstantBus" => !node.divergent && !is_inline(dag, value),
+        "carryStaysInSCC" => {
+            let links = ["S_ADDC_U32", "S_SUBB_U32"].map(|role| Machine(env.role(role)));
+            dag.users(node.result(1)).all(|user| links.contains(&user.opcode))
+        }
+        "clearsHighHalf" => clears_high_half(env, dag, value),
+        _ => return None,
+    })
+}
+
+/// Whether the instruction for a 16-bit value is sure to leave zeros in the rest of its register.
+fn clears_high_half(env: &Environment, dag: &Dag, value: Value) -> bool {
+    let (node, generation) = (&dag[dag.through_bitcasts(value)], env.query("getGeneration"));
+    // gfx9's three-operand instructions keep the high half, and may yet swallow these nodes.
+    let may_be_fused = || {
+        node.operands.iter().any(|&operand| {
+            dag.opcode(operand).is_float_min_max()
+                || matches!(dag.opcode(operand), SMin | SMax | UMin | UMax | Fma | FMad)
+        })
+    };
+    let clears = match node.opcode {
+        Add | Sub | Mul | Shl | Srl | Sra | FAdd | FSub | FMul | FpToSInt | FpToUInt | SIntToFp
+        | UIntToFp => true,
+        FFloor | FCeil | FTrunc | FRoundEven | FCanonicalize | FLdexp => true,
+        SMin | SMax | UMin | UMax | FMinNum | FMaxNum | FMinNumIeee | FMaxNumIeee | FpRound => {
+            generation == 8 || !may_be_fused()
+        }
+        Fma | FMad | super::nodes::CLAMP | super::nodes::DIV_FIXUP => generation == 8,
+        opcode => [
+            super::nodes::RCP,
+            super::nodes::RSQ,
+            super::nodes::SQRT,
+            super::nodes::EXP,
+            super::nodes::LOG,
+        ]
+        .contains(&opcode),
+    };
+    clears && generation < 10 && !node.ty().is_vector() && node.ty() != crate::dag::ValueType::BF16
+}
