@@ -128,6 +128,7 @@ impl<'a> Compiler<'a> {
         }
         for pass in self.env.target.preparations() {
             if (pass.run)(function, &self.env)? {
+                debug_assert_eq!(ir::verify(function), Ok(()), "after {}", pass.rule.name);
                 changed.push(pass.rule);
             }
         }

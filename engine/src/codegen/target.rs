@@ -48,6 +48,34 @@ pub trait Target: Sync {
     /// The IR-level passes, in order.
     fn preparations(&self) -> &'static [prepare::Pass];
 
+    /// For [`prepare::EXPAND_ATOMICS`].
+    fn atomic_lowering(
+        &self,
+        _env: &Environment,
+        _function: &ir::Function,
+        _atomic: &ir::Inst,
+    ) -> prepare::AtomicLowering {
+        prepare::AtomicLowering::Native
+    }
+
+    /// Whether [`prepare::VECTORIZE_MEMORY`] should join loads or stores into this access.
+    fn merges_into(&self, env: &Environment, access: &MemoryAccess) -> bool {
+        let bytes = access.ty.bytes();
+        bytes <= 16
+            && bytes.is_power_of_two()
+            && (access.align >= bytes || self.allows_misaligned(env, access))
+    }
+
+    /// The most bytes that [`prepare::EXPAND_MEMORY_INTRINSICS`] leaves to be copied without a loop.
+    fn longest_inline_copy(&self) -> u64 {
+        127
+    }
+
+    /// The alignment of a variable argument in the buffer of [`prepare::EXPAND_VARIADICS`].
+    fn variadic_align(&self, natural: u64) -> u64 {
+        natural
+    }
+
     /// Called once the IR is prepared.
     fn begin_function(
         &self,

@@ -5,11 +5,13 @@
 
 use std::sync::Arc;
 
+use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Attachments, Attributes, BinaryOp, Block, BlockId, Call, Callee, CallingConv, CastOp, Flags,
-    Function, FunctionType, Inst, InstId, IntPredicate, Name, Op, Type, Value,
+    Access, Attachments, Attribute, AttributeValue, Attributes, BinaryOp, Block, BlockId, Call,
+    Callee, CallingConv, CastOp, Constant, DataLayout, Flags, Function, FunctionType, Inst, InstId,
+    IntPredicate, Name, Op, Type, Value,
 };
 use crate::source::Span;
 
@@ -38,6 +40,25 @@ impl Function {
         for phi in self.phis(block).collect::<Vec<_>>() {
             let incoming = self[phi].op.blocks_mut().iter_mut();
             incoming.filter(|from| **from == old).for_each(|from| *from = new);
+        }
+    }
+
+    /// Puts instructions that are in no block at the start of the function.
+    pub fn add_to_entry(&mut self, insts: &[InstId]) {
+        let entry = self.entry();
+        insts.iter().for_each(|&id| self[id].block = entry);
+        self[entry].insts.splice(..0, insts.iter().copied());
+    }
+
+    /// A copy of the values of a phi, to be edited for [`Function::set_incoming`].
+    pub fn incoming(&self, phi: InstId) -> Vec<(Value, BlockId)> {
+        self[phi].incoming().map(|(value, from)| (value.clone(), from)).collect()
+    }
+
+    pub fn add_incoming(&mut self, phi: InstId, value: Value, from: BlockId) {
+        if let Inst { op: Op::Phi(blocks), operands, .. } = &mut self[phi] {
+            blocks.push(from);
+            operands.push(value);
         }
     }
 
@@ -191,6 +212,62 @@ impl Builder<'_> {
             return pointer.clone();
         }
         self.emit(Op::GetElementPtr(Type::I8), self.type_of(pointer), [pointer.clone(), bytes])
+    }
+
+    pub fn offset_by(&mut self, pointer: &Value, bytes: i64) -> Value {
+        self.offset(pointer, Value::int(Type::I64, bytes))
+    }
+
+    pub fn load(&mut self, ty: Type, address: &Value, access: Access) -> Value {
+        self.emit(Op::Load(access), ty, [address.clone()])
+    }
+
+    pub fn store(&mut self, value: &Value, address: &Value, access: Access) -> Value {
+        self.emit(Op::Store(access), Type::Void, [value.clone(), address.clone()])
+    }
+
+    /// A `memcpy` between two addresses that both have the given alignment.
+    pub fn copy_memory(&mut self, to: &Value, from: &Value, bytes: u64, align: u64) -> Value {
+        let arguments = [
+            to.clone(),
+            from.clone(),
+            Value::int(Type::I64, bytes as i64),
+            Value::int(Type::I1, 0),
+        ];
+        let copy = self.intrinsic("llvm.memcpy", Type::Void, &arguments);
+        if let Some(Op::Call(call)) = copy.as_inst().map(|id| &mut self.function[id].op) {
+            let aligned = Attribute { name: "align".into(), value: AttributeValue::Int(align) };
+            Arc::make_mut(call).arg_attributes[..2].fill([aligned].into_iter().collect());
+        }
+        copy
+    }
+
+    /// The same bits as another scalar or vector type of the same size.
+    pub fn reinterpret(&mut self, layout: &DataLayout, value: &Value, ty: &Type) -> Value {
+        let own = self.type_of(value);
+        if own == *ty {
+            return value.clone();
+        }
+        let without_pointers = |ty: &Type| match ty.address_space() {
+            Some(space) => ty.with_scalar(Type::Int(layout.pointer_bits(space))),
+            None => ty.clone(),
+        };
+        let bits = self.cast(CastOp::PtrToInt, value, without_pointers(&own));
+        let bits = self.cast(CastOp::Bitcast, &bits, without_pointers(ty));
+        self.cast(CastOp::IntToPtr, &bits, ty.clone())
+    }
+
+    /// An integer of `bits` with the `i8` in each of its bytes.
+    pub fn repeat_byte(&mut self, byte: &Value, bits: u32) -> Value {
+        let repeated = |byte: u8| {
+            let bytes = vec![byte; bits as usize / 8];
+            Value::from(Constant::int(Type::Int(bits), BigUint::from_bytes_le(&bytes)))
+        };
+        if let Some(byte) = byte.as_u64() {
+            return repeated(byte as u8);
+        }
+        let wide = self.cast(CastOp::ZExt, byte, Type::Int(bits));
+        self.binary(BinaryOp::Mul, &wide, &repeated(1))
     }
 
     /// Calls an intrinsic, whose name needs no type suffixes.

@@ -120,6 +120,10 @@ pub struct Access {
 }
 
 impl Access {
+    pub fn aligned(bytes: u64) -> Access {
+        Access { align: Some(bytes), ..Access::default() }
+    }
+
     /// Neither volatile nor atomic.
     pub fn is_simple(&self) -> bool {
         !self.volatile && self.ordering.is_none()
@@ -311,6 +315,20 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// A new instruction in the same block and from the same text.
+    pub fn derive(&self, op: Op, ty: Type, operands: impl IntoIterator<Item = Value>) -> Inst {
+        let (flags, metadata) = (Flags::empty(), Attachments::default());
+        Inst {
+            op,
+            ty,
+            operands: operands.into_iter().collect(),
+            flags,
+            name: None,
+            metadata,
+            ..*self
+        }
+    }
+
     pub fn is_phi(&self) -> bool {
         matches!(self.op, Op::Phi(_))
     }

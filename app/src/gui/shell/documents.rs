@@ -78,7 +78,9 @@ impl App {
             }
             crate::sets::SetName::File { .. } => self.session().choose_patterns(Some(&name)),
             crate::sets::SetName::Bundled(_) => {
-                return Err("Choose a .ron manifest, or the root .td file of an LLVM target.".into());
+                return Err(
+                    "Choose a .ron manifest, or the root .td file of an LLVM target.".into()
+                );
             }
         }
         Ok(())

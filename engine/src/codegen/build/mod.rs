@@ -26,6 +26,7 @@ use crate::ir;
 use crate::source::Diagnostic;
 
 pub use copies::MAX_INLINE_COPY;
+pub use operations::{binary_opcode, integer_code};
 
 const MAX_STACK_OBJECT: u64 = u32::MAX as u64;
 

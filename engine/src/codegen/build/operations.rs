@@ -53,7 +53,7 @@ pub fn binary_opcode(op: BinaryOp) -> Opcode {
     }
 }
 
-fn integer_code(predicate: IntPredicate) -> CondCode {
+pub fn integer_code(predicate: IntPredicate) -> CondCode {
     match predicate {
         IntPredicate::Eq => CondCode::Eq,
         IntPredicate::Ne => CondCode::Ne,

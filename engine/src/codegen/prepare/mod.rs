@@ -1,16 +1,58 @@
 //! The passes that run on IR before it becomes a DAG. Each target lists the ones it wants.
+//!
+//! Every pass takes and leaves a function that [`ir::verify`] accepts. [`REMOVE_UNREACHABLE`] must
+//! come first, since the others take it that a definition comes before its uses in reverse
+//! post-order. Passes leave what they made useless to [`REMOVE_DEAD_CODE`].
 
+mod address;
+mod address_spaces;
+mod allocas;
+mod atomics;
+mod cleanup;
+mod division;
+mod effects;
+mod inline;
+mod offsets;
+mod simplify;
+mod sink;
+mod ssa;
+mod switches;
+mod transfers;
+mod unchanged;
 mod uniformity;
+mod variadics;
+mod vectorize;
 
 use super::Environment;
 use crate::dag::Rule;
 use crate::ir;
 use crate::source::Diagnostic;
 
+pub use address_spaces::INFER_ADDRESS_SPACES;
+pub use allocas::PROMOTE_ALLOCAS;
+pub use atomics::{AtomicLowering, EXPAND_ATOMICS};
+pub use cleanup::{MERGE_BLOCKS, REMOVE_DEAD_CODE, REMOVE_UNREACHABLE};
+pub use division::{BYPASS_SLOW_DIVISION, EXPAND_WIDE_DIVISION};
+pub use inline::{INLINE_ALL, INLINE_ALWAYS};
+pub use offsets::SPLIT_OFFSETS;
+pub use simplify::SIMPLIFY;
+pub use sink::{SINK_ADDRESSES, SINK_COMPARES};
+pub use switches::{LOWER_SWITCHES, LOWER_SWITCHES_TO_TREES};
+pub use transfers::EXPAND_MEMORY_INTRINSICS;
+pub use unchanged::MARK_UNCHANGED_MEMORY;
 pub use uniformity::Uniformity;
+pub use variadics::EXPAND_VARIADICS;
+pub use vectorize::VECTORIZE_MEMORY;
 
-/// The address space whose pointers can point into any of the others.
-const GENERIC_SPACE: u32 = 0;
+/// The address spaces on whose numbers all GPU targets agree.
+mod space {
+    /// Its pointers can point into any of the others.
+    pub const GENERIC: u32 = 0;
+    pub const GLOBAL: u32 = 1;
+    pub const SHARED: u32 = 3;
+    pub const CONSTANT: u32 = 4;
+    pub const PRIVATE: u32 = 5;
+}
 
 pub struct Pass {
     pub rule: Rule,

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::GENERIC_SPACE;
+use super::space;
 use crate::codegen::Environment;
 use crate::ir::{self, BlockId, InstId, LoopId, Op, Value};
 use crate::patterns::Divergence;
@@ -162,8 +162,8 @@ impl<'a> Analysis<'a> {
         let private = self.env.module.layout.alloca_address_space;
         match &inst.op {
             Op::Load(_) => {
-                let space = self.function.type_of(&inst.operands[0]).address_space()?;
-                (space == private || space == GENERIC_SPACE).then_some(Reason::PrivateMemory)
+                let from = self.function.type_of(&inst.operands[0]).address_space()?;
+                (from == private || from == space::GENERIC).then_some(Reason::PrivateMemory)
             }
             Op::AtomicRmw(..) | Op::CmpXchg { .. } => Some(Reason::Atomic),
             Op::Call(_) if inst.intrinsic().is_some() => {

@@ -1,0 +1,191 @@
+//! LLVM's InferAddressSpaces.
+//!
+//! A generic pointer that only ever comes from casts out of one space is recomputed in that space.
+//! Each pointer moves at most twice, from unknown to one space to generic, so inference ends.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Pass, space::GENERIC};
+use crate::dag::Rule;
+use crate::ir::{
+    CastOp, Constant, ConstantKind, Function, FunctionType, Inst, InstId, Op, Replacements, Type,
+    Uses, Value,
+};
+
+pub const INFER_ADDRESS_SPACES: Pass = Pass {
+    rule: Rule::new(
+        "infer-address-spaces",
+        "A generic pointer that can only point into one address space is used as a pointer \
+         into that space, which spares the hardware from finding out.",
+    ),
+    run: |function, _| Ok(infer_address_spaces(function)),
+};
+
+const CAST: Op = Op::Cast(CastOp::AddrSpaceCast);
+
+/// The operands from which a generic pointer is derived without leaving their space.
+fn sources(inst: &Inst) -> std::ops::Range<usize> {
+    match inst.op {
+        _ if inst.ty != Type::Ptr(GENERIC) => 0..0,
+        Op::GetElementPtr(_) | Op::Cast(CastOp::Bitcast) => 0..1,
+        Op::Select => 1..3,
+        Op::Phi(_) => 0..inst.operands.len(),
+        _ => 0..0,
+    }
+}
+
+/// The same address as a constant pointer into a particular space.
+fn specific_constant(constant: &Constant) -> Option<Constant> {
+    let ConstantKind::Expr { op, flags, operands } = &constant.kind else { return None };
+    match op {
+        _ if constant.ty != Type::Ptr(GENERIC) => None,
+        Op::Cast(CastOp::AddrSpaceCast) => Some(operands[0].clone()),
+        Op::GetElementPtr(_) => {
+            let mut operands = operands.clone();
+            operands[0] = specific_constant(&operands[0])?;
+            Some(Constant {
+                ty: operands[0].ty.clone(),
+                kind: ConstantKind::Expr { op: op.clone(), flags: *flags, operands },
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Derived pointers that are missing here may still turn out to be in any space.
+struct Spaces(FxHashMap<InstId, u32>);
+
+impl Spaces {
+    fn infer(function: &Function) -> Spaces {
+        let (mut spaces, uses) = (Spaces(FxHashMap::default()), Uses::new(function));
+        let is_derived = |&id: &InstId| !sources(&function[id]).is_empty();
+        let mut pending: Vec<InstId> = function.inst_ids().filter(is_derived).collect();
+        pending.reverse();
+        // What stays unknown is made of undefined pointers only, and counts as generic.
+        for unknown in [None, Some(GENERIC)] {
+            while let Some(id) = pending.pop() {
+                let inst = &function[id];
+                let known = inst.operands[sources(inst)]
+                    .iter()
+                    .filter_map(|source| spaces.of(function, source));
+                let joined = known
+                    .chain(spaces.0.get(&id).copied())
+                    .reduce(|a, b| if a == b { a } else { GENERIC });
+                if joined.or(unknown).is_some_and(|space| spaces.0.insert(id, space) != Some(space))
+                {
+                    pending.extend(uses.of(&Value::Inst(id)).iter().copied().filter(is_derived));
+                }
+            }
+            pending.extend(
+                function.inst_ids().filter(|id| is_derived(id) && !spaces.0.contains_key(id)),
+            );
+        }
+        spaces
+    }
+
+    fn of(&self, function: &Function, pointer: &Value) -> Option<u32> {
+        match pointer {
+            Value::Const(constant) if constant.is_undef_or_poison() => None,
+            Value::Inst(id) if !sources(&function[*id]).is_empty() => self.0.get(id).copied(),
+            _ => Some(
+                cast_source(function, pointer)
+                    .and_then(|source| function.type_of(&source).address_space())
+                    .unwrap_or(GENERIC),
+            ),
+        }
+    }
+}
+
+/// The pointer that a generic one is a cast of.
+fn cast_source(function: &Function, pointer: &Value) -> Option<Value> {
+    match pointer {
+        Value::Const(constant) => specific_constant(constant).map(Value::from),
+        _ => function
+            .definition(pointer)
+            .filter(|inst| inst.op == CAST && inst.ty == Type::Ptr(GENERIC))
+            .map(|cast| cast.operands[0].clone()),
+    }
+}
+
+fn infer_address_spaces(function: &mut Function) -> bool {
+    let spaces = Spaces::infer(function);
+    let specific = |pointer: &Value| spaces.of(function, pointer).filter(|&space| space != GENERIC);
+    // The operands that take the specific pointer, each with that pointer.
+    let mut edits: FxHashMap<InstId, Vec<(usize, Value)>> = FxHashMap::default();
+    let mut moved = Vec::new();
+    for id in function.inst_ids() {
+        let inst = &function[id];
+        let own = specific(&Value::Inst(id)).filter(|_| !sources(inst).is_empty());
+        moved.extend(own.map(|space| (id, space)));
+        let takers = match &inst.op {
+            _ if own.is_some() => sources(inst),
+            Op::ICmp(_) if specific(&inst.operands[0]) == specific(&inst.operands[1]) => 0..2,
+            Op::Cast(CastOp::AddrSpaceCast)
+                if specific(&inst.operands[0]) == inst.ty.address_space() =>
+            {
+                0..1
+            }
+            Op::Call(_) if function.transfer(inst).is_some() => 0..2,
+            _ => inst.pointer_index().map_or(0..0, |index| index..index + 1),
+        };
+        for index in takers {
+            let operand = &inst.operands[index];
+            let Some(space) = specific(operand).or(own) else { continue };
+            let undefined =
+                || operand.as_constant().map(|_| Constant::poison(Type::Ptr(space)).into());
+            let pointer = cast_source(function, operand)
+                .or_else(undefined)
+                .unwrap_or_else(|| operand.clone());
+            edits.entry(id).or_default().push((index, pointer));
+        }
+    }
+    if edits.is_empty() {
+        return false;
+    }
+    let casts = move_pointers(function, &moved);
+    let mut round_trips = Replacements::default();
+    for id in function.inst_ids().collect::<Vec<_>>() {
+        for operand in &mut function[id].operands {
+            if let Some(&cast) =
+                operand.as_inst().and_then(|used| casts.get(&used)).filter(|&&cast| cast != id)
+            {
+                *operand = Value::Inst(cast);
+            }
+        }
+        let Some(edits) = edits.remove(&id) else { continue };
+        edits.into_iter().for_each(|(index, pointer)| function[id].operands[index] = pointer);
+        let params =
+            function[id].args().iter().map(|argument| function.type_of(argument).clone()).collect();
+        match &mut function[id].op {
+            Op::Call(call) => {
+                Arc::make_mut(call).signature =
+                    Arc::new(FunctionType { result: Type::Void, params, variadic: false })
+            }
+            Op::Cast(CastOp::AddrSpaceCast) => {
+                round_trips.insert(id, function[id].operands[0].clone())
+            }
+            _ => {}
+        }
+    }
+    round_trips.apply(function);
+    true
+}
+
+/// Gives each pointer its space, and a cast back to generic for the users that need one.
+fn move_pointers(function: &mut Function, moved: &[(InstId, u32)]) -> FxHashMap<InstId, InstId> {
+    let mut casts = FxHashMap::default();
+    for &(id, space) in moved {
+        let cast = function[id].derive(CAST, Type::Ptr(GENERIC), [Value::Inst(id)]);
+        casts.insert(id, function.add_inst(cast));
+        function[id].ty = Type::Ptr(space);
+    }
+    for block in function.layout.clone() {
+        let with_casts = function[block].insts.iter().flat_map(|id| [Some(id), casts.get(id)]);
+        let mut insts: Vec<InstId> = with_casts.flatten().copied().collect();
+        insts.sort_by_key(|&id| !function[id].is_phi());
+        function[block].insts = insts;
+    }
+    casts
+}

@@ -1,0 +1,213 @@
+//! LLVM's EarlyCSE: one walk down the dominator tree that folds, and reuses what is at hand.
+//!
+//! In a preorder walk, a remembered value that does not dominate the present block dominates no
+//! later one either, so the tables need no scopes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Pass;
+use super::effects::{Effect, effect};
+use crate::codegen::Environment;
+use crate::codegen::build::{binary_opcode, integer_code};
+use crate::dag::{self, Rule, ValueType};
+use crate::ir::{
+    BlockId, CastOp, Cfg, Constant, Dominators, Function, Inst, InstId, Op, Replacements, Type,
+    Value,
+};
+
+pub const SIMPLIFY: Pass = Pass {
+    rule: Rule::new(
+        "early-cse",
+        "A value that is already at hand, from an equal instruction or from the last access \
+         to the same address, is not computed or loaded again.",
+    ),
+    run: |function, env| Ok(simplify(function, env)),
+};
+
+/// How many `insertvalue`s an `extractvalue` looks through.
+const MAX_INSERTS: usize = 256;
+
+/// What an address held at one time.
+struct Contents {
+    value: Value,
+    block: BlockId,
+    /// Changes whenever memory may have been written.
+    generation: usize,
+}
+
+struct Simplifier<'a> {
+    env: &'a Environment<'a>,
+    dominators: Dominators,
+    replacements: Replacements,
+    expressions: FxHashMap<(Op, Type, SmallVec<[Value; 2]>), InstId>,
+    memory: FxHashMap<(Value, Type), Contents>,
+    dead_stores: FxHashSet<InstId>,
+    generations: std::ops::RangeFrom<usize>,
+}
+
+fn simplify(function: &mut Function, env: &Environment) -> bool {
+    let cfg = Cfg::new(function);
+    let mut pass = Simplifier {
+        env,
+        dominators: cfg.dominators(),
+        replacements: Replacements::default(),
+        expressions: FxHashMap::default(),
+        memory: FxHashMap::default(),
+        dead_stores: FxHashSet::default(),
+        generations: 1..,
+    };
+    let mut pending = vec![(function.entry(), 0)];
+    while let Some((block, inherited)) = pending.pop() {
+        let generation =
+            if cfg.predecessors(block).len() == 1 { inherited } else { pass.next_generation() };
+        let generation = pass.visit(function, block, generation);
+        pending
+            .extend(pass.dominators.children(block).iter().rev().map(|&child| (child, generation)));
+    }
+    function.retain_insts(|id| !pass.dead_stores.contains(&id));
+    pass.replacements.apply(function) | !pass.dead_stores.is_empty()
+}
+
+impl Simplifier<'_> {
+    fn next_generation(&mut self) -> usize {
+        self.generations.next().unwrap_or_default()
+    }
+
+    /// Returns the generation of memory at the end of the block.
+    fn visit(&mut self, function: &mut Function, block: BlockId, mut generation: usize) -> usize {
+        let mut unread_store: Option<(InstId, (Value, Type))> = None;
+        for id in function[block].insts.clone() {
+            self.replacements.apply_to(&mut function[id]);
+            let inst = &function[id];
+            if let Some(value) = fold(function, id) {
+                self.replacements.insert(id, value);
+                continue;
+            }
+            let Some(pointer) = inst.pointer().filter(
+                |_| matches!(&inst.op, Op::Load(access) | Op::Store(access) if access.is_simple()),
+            ) else {
+                match effect(inst, self.env) {
+                    Effect::None => self.reuse(function, id),
+                    Effect::Placed => {}
+                    Effect::Reads => unread_store = None,
+                    Effect::Writes => (unread_store, generation) = (None, self.next_generation()),
+                }
+                continue;
+            };
+            let place = (pointer.clone(), function.access_type(inst).clone());
+            let is_current = |known: &&Contents| {
+                let is_fresh =
+                    known.generation == generation || inst.metadata.has("invariant.load");
+                is_fresh && self.dominators.dominates(known.block, block)
+            };
+            let value = match (&inst.op, self.memory.get(&place).filter(is_current)) {
+                (Op::Load(_), Some(known)) => {
+                    self.replacements.insert(id, known.value.clone());
+                    continue;
+                }
+                (Op::Load(_), None) => {
+                    unread_store = None;
+                    Value::Inst(id)
+                }
+                (_, Some(known))
+                    if known.value == inst.operands[0] && known.generation == generation =>
+                {
+                    self.dead_stores.insert(id);
+                    continue;
+                }
+                _ => {
+                    let earlier = unread_store.replace((id, place.clone()));
+                    self.dead_stores.extend(
+                        earlier
+                            .filter(|(_, overwritten)| *overwritten == place)
+                            .map(|(store, _)| store),
+                    );
+                    generation = self.next_generation();
+                    inst.operands[0].clone()
+                }
+            };
+            self.memory.insert(place, Contents { value, block, generation });
+        }
+        generation
+    }
+
+    fn reuse(&mut self, function: &mut Function, id: InstId) {
+        let inst = &function[id];
+        let mut operands = inst.operands.clone();
+        if matches!(inst.op, Op::Binary(op) if op.is_commutative()) {
+            operands.sort_by_key(super::address::rank);
+        }
+        let earlier =
+            self.expressions.entry((inst.op.clone(), inst.ty.clone(), operands)).or_insert(id);
+        if *earlier != id && self.dominators.dominates(function[*earlier].block, inst.block) {
+            let (flags, metadata) = (inst.flags, inst.metadata.clone());
+            let kept = &mut function[*earlier];
+            kept.flags &= flags;
+            kept.metadata.0.retain(|attachment| metadata.0.contains(attachment));
+            self.replacements.insert(id, Value::Inst(*earlier));
+        } else {
+            *earlier = id;
+        }
+    }
+}
+
+/// Only what decides branches and addresses is folded here. The DAG does the rest, in plain view.
+fn fold(function: &Function, id: InstId) -> Option<Value> {
+    let inst = &function[id];
+    match (&inst.op, &inst.operands[..]) {
+        (Op::Phi(_), operands) => {
+            let mut others = operands.iter().filter(|value| **value != Value::Inst(id));
+            others.next().filter(|first| others.all(|other| other == *first)).cloned()
+        }
+        (Op::Select, [condition, yes, no]) => {
+            condition.as_u64().map(|bit| if bit == 1 { yes } else { no }).cloned()
+        }
+        (Op::Cast(CastOp::Bitcast), [source]) if *function.type_of(source) == inst.ty => {
+            Some(source.clone())
+        }
+        (Op::GetElementPtr(_), [base, indices @ ..]) => {
+            let stays = indices.iter().all(|index| index.as_u64() == Some(0));
+            stays.then(|| base.clone())
+        }
+        (Op::ExtractValue(path), [aggregate]) => {
+            let inserts = std::iter::successors(function.definition(aggregate), |insert| {
+                function.definition(insert.operands.first()?)
+            });
+            for insert in inserts.take(MAX_INSERTS) {
+                match &insert.op {
+                    Op::InsertValue(written) if written == path => {
+                        return Some(insert.operands[1].clone());
+                    }
+                    Op::InsertValue(written) if written.iter().zip(path).any(|(a, b)| a != b) => {}
+                    _ => break,
+                }
+            }
+            None
+        }
+        _ if inst.intrinsic().is_some_and(Inst::returns_first_argument) => {
+            inst.args().first().filter(|first| *function.type_of(first) == inst.ty).cloned()
+        }
+        _ => fold_integers(inst).map(|bits| Constant::int(inst.ty.clone(), bits).into()),
+    }
+}
+
+fn fold_integers(inst: &Inst) -> Option<u128> {
+    let Type::Int(bits @ ..=128) = inst.ty else { return None };
+    let constant = |index: usize| {
+        let constant = inst.operands.get(index)?.as_constant()?;
+        let ty = ValueType::int(constant.ty.scalar_bits().filter(|&bits| bits <= 128)?);
+        Some(dag::Constant { bits: constant.as_u128()?, ty })
+    };
+    match inst.op {
+        Op::Binary(op) => {
+            dag::evaluate(binary_opcode(op), ValueType::int(bits), &[constant(0)?, constant(1)?])
+        }
+        Op::ICmp(predicate) => {
+            Some(constant(0)?.compare(constant(1)?, integer_code(predicate)).into())
+        }
+        Op::Cast(CastOp::Trunc | CastOp::ZExt) => Some(constant(0)?.bits),
+        Op::Cast(CastOp::SExt) => Some(constant(0)?.signed() as u128),
+        _ => None,
+    }
+}

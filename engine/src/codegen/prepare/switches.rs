@@ -1,0 +1,179 @@
+//! `switch` as comparisons and branches.
+
+use num_bigint::BigInt;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Pass;
+use crate::dag::Rule;
+use crate::ir::{
+    BinaryOp, BlockId, Builder, Constant, ConstantKind, Function, Inst, IntPredicate, Op, Value,
+};
+
+pub const LOWER_SWITCHES: Pass = Pass {
+    rule: Rule::new(
+        "lower-switches",
+        "A switch becomes a binary search that ends in up to three tests in a row.",
+    ),
+    run: |function, _| Ok(lower_switches(function, 3)),
+};
+
+pub const LOWER_SWITCHES_TO_TREES: Pass = Pass {
+    rule: Rule::new(
+        "lower-switches",
+        "A switch becomes a binary search, since lanes can only part two ways at a time.",
+    ),
+    run: |function, _| Ok(lower_switches(function, 1)),
+};
+
+/// Neighbouring values, as signed numbers, that lead to one block.
+struct Case {
+    low: BigInt,
+    high: BigInt,
+    target: BlockId,
+}
+
+struct Search {
+    value: Value,
+    /// `None` if the cases cover every value that can occur.
+    default: Option<BlockId>,
+    tests_in_a_row: usize,
+    blocks: Vec<BlockId>,
+}
+
+fn lower_switches(function: &mut Function, tests_in_a_row: usize) -> bool {
+    let is_dead_end = |block: &BlockId| function[function[*block].insts[0]].op == Op::Unreachable;
+    let dead_ends: FxHashSet<BlockId> =
+        function.layout.iter().copied().filter(is_dead_end).collect();
+    let mut lowered = Vec::new();
+    function.rewrite(|builder, id| {
+        let Op::Switch(targets) = &builder.function[id].op else { return None };
+        let mut targets = targets.clone();
+        let (value, cases) =
+            (builder.function[id].operands[0].clone(), cases(&builder.function[id]));
+        let default =
+            Some(targets[0]).filter(|default| cases.is_empty() || !dead_ends.contains(default));
+        let mut search =
+            Search { value: value.clone(), default, tests_in_a_row, blocks: vec![builder.block()] };
+        search.emit(builder, &cases, None, None);
+        targets.sort();
+        targets.dedup();
+        lowered.push((search.blocks, targets));
+        Some(value)
+    });
+    for (blocks, targets) in &lowered {
+        let mut sources: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
+        for &block in blocks {
+            function
+                .successors(block)
+                .iter()
+                .for_each(|&to| sources.entry(to).or_default().push(block));
+        }
+        for target in targets {
+            for phi in function.phis(*target).collect::<Vec<_>>() {
+                let is_switch =
+                    |from: &BlockId| [blocks.first(), blocks.last()].contains(&Some(from));
+                let (old, mut kept): (Vec<_>, Vec<_>) =
+                    function.incoming(phi).into_iter().partition(|(_, from)| is_switch(from));
+                kept.extend(
+                    sources.get(target).into_iter().flatten().map(|&from| (old[0].0.clone(), from)),
+                );
+                function.set_incoming(phi, kept);
+            }
+        }
+    }
+    !lowered.is_empty()
+}
+
+/// In rising order, without those that lead to the default.
+fn cases(switch: &Inst) -> Vec<Case> {
+    let targets = switch.op.successors();
+    let signed = |case: &Value| match case.as_constant()? {
+        Constant { ty, kind: ConstantKind::Int(bits) } => {
+            let width = u64::from(ty.scalar_bits()?);
+            Some(
+                BigInt::from(bits.clone()) - (BigInt::from(u8::from(bits.bit(width - 1))) << width),
+            )
+        }
+        _ => None,
+    };
+    let pairs =
+        switch.operands.iter().zip(targets).skip(1).filter(|(_, target)| **target != targets[0]);
+    let mut cases: Vec<Case> = pairs
+        .filter_map(|(case, &target)| {
+            signed(case).map(|low| Case { high: low.clone(), low, target })
+        })
+        .collect();
+    cases.sort_by(|a, b| a.low.cmp(&b.low));
+    cases.dedup_by(|next, run| {
+        let continues = next.target == run.target && next.low == &run.high + 1;
+        if continues {
+            run.high = next.high.clone();
+        }
+        continues
+    });
+    cases
+}
+
+impl Search {
+    /// Ends the present block, where the value is known to be from `floor` to below `ceiling`.
+    fn emit(
+        &mut self,
+        builder: &mut Builder,
+        cases: &[Case],
+        floor: Option<&BigInt>,
+        ceiling: Option<&BigInt>,
+    ) {
+        let ty = builder.type_of(&self.value);
+        let constant = |value: &BigInt| Value::from(Constant::int(ty.clone(), value.clone()));
+        if let Some(target) = self.outcome(cases, floor, ceiling) {
+            builder.jump(target);
+            return;
+        }
+        let (condition, sides) = if cases.len() > self.tests_in_a_row {
+            let (below, above) = cases.split_at(cases.len() / 2);
+            let pivot = &above[0].low;
+            (
+                builder.compare(IntPredicate::Slt, &self.value, &constant(pivot)),
+                [Err((below, floor, Some(pivot))), Err((above, Some(pivot), ceiling))],
+            )
+        } else {
+            let Case { low, high, target } = &cases[0];
+            let condition = if low == high {
+                builder.compare(IntPredicate::Eq, &self.value, &constant(low))
+            } else {
+                let distance = builder.binary(BinaryOp::Sub, &self.value, &constant(low));
+                builder.compare(IntPredicate::Ule, &distance, &constant(&(high - low)))
+            };
+            (condition, [Ok(*target), Err((&cases[1..], None, None))])
+        };
+        // A side is settled, or else has cases left to tell apart.
+        let sides =
+            sides.map(|side| side.or_else(|rest| self.outcome(rest.0, rest.1, rest.2).ok_or(rest)));
+        let blocks = sides.map(|side| side.unwrap_or_else(|_| builder.new_block("switch")));
+        builder.branch(&condition, blocks[0], blocks[1]);
+        for (side, block) in sides.into_iter().zip(blocks) {
+            if let Err((cases, floor, ceiling)) = side {
+                builder.continue_in(block);
+                self.blocks.push(block);
+                self.emit(builder, cases, floor, ceiling);
+            }
+        }
+    }
+
+    /// Where the value leads, if that needs no further test.
+    fn outcome(
+        &self,
+        cases: &[Case],
+        floor: Option<&BigInt>,
+        ceiling: Option<&BigInt>,
+    ) -> Option<BlockId> {
+        match cases {
+            [] => self.default,
+            [only] => {
+                let fills_range = floor == Some(&only.low) && ceiling == Some(&(&only.high + 1));
+                (self.default.is_none() || fills_range).then_some(only.target)
+            }
+            _ => None,
+        }
+    }
+}
