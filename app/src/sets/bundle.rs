@@ -10,7 +10,8 @@ pub const PREFIX: &str = "bundled:/";
 
 pub fn read(path: &str) -> io::Result<String> {
     let text = PATTERNS.get_file(path).and_then(|file| file.contents_utf8());
-    text.map(str::to_owned).ok_or_else(|| io::ErrorKind::NotFound.into())
+    text.map(str::to_owned)
+        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is bundled"))
 }
 
 /// Each family's set, then the revisions in order of name.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::PatternSet;
 use super::cpus::CpuTable;
+use super::fragment::Fragment;
 use super::legality::LegalityRules;
 use super::manifest::{Manifest, folder_of, join_path};
 use super::platform::{Family, Platform};
@@ -190,11 +191,15 @@ fn read_platform(
     manifest: &Manifest,
     sources: &mut SourceMap,
 ) -> Result<Platform, Diagnostic> {
+    let queries = manifest.upstream_queries.iter();
     Ok(Platform {
         family: manifest.family,
         description: manifest.description.clone(),
         folder: manifest.folder.clone(),
         constants: manifest.constants.clone(),
+        upstream_queries: queries
+            .map(|(name, code)| (name.clone(), Fragment::parse(code, None)))
+            .collect(),
         cpus: CpuTable::parse(&RonFile::read(provider, &manifest.cpus, sources)?)?,
         ..Platform::default()
     })

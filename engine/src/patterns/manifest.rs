@@ -26,6 +26,7 @@ struct ManifestFile {
     instruction_fields: Vec<String>,
     register_class_fields: Vec<String>,
     constants: BTreeMap<String, i64>,
+    upstream_queries: BTreeMap<String, String>,
     cpus: Option<String>,
     legality: Option<String>,
     replace: BTreeMap<String, String>,
@@ -53,6 +54,7 @@ pub(super) struct Manifest {
     pub defines: Vec<String>,
     pub kept_fields: KeptFields,
     pub constants: BTreeMap<String, i64>,
+    pub upstream_queries: BTreeMap<String, String>,
     pub cpus: String,
     pub legality: String,
     /// The text that revisions give to files of the base, by the base's path.
@@ -114,6 +116,7 @@ impl Manifest {
         self.kept_fields.instructions.extend(own.instruction_fields);
         self.kept_fields.register_classes.extend(own.register_class_fields);
         self.constants.extend(own.constants);
+        self.upstream_queries.extend(own.upstream_queries);
         if let Some(path) = &own.cpus {
             self.cpus = locate(path);
         }

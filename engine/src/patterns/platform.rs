@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::cpus::CpuTable;
+use super::fragment::{Fragment, Host, Subject};
 use super::legality::LegalityRules;
 
 /// A family of GPUs that share a back end.
@@ -74,6 +75,25 @@ pub(crate) struct Platform {
     pub is_upstream: bool,
     /// Named constants for code fragments.
     pub constants: BTreeMap<String, i64>,
+    /// Answers for the queries that LLVM's own patterns make, in terms of this set's.
+    pub upstream_queries: BTreeMap<String, Fragment>,
     pub cpus: CpuTable,
     pub legality: LegalityRules,
+}
+
+impl Platform {
+    /// `own` answers the set's own queries, which come first.
+    pub fn answer(&self, name: &str, own: impl Fn(&str) -> Option<i64>) -> Option<i64> {
+        struct Queries<F>(F);
+        impl<F: Fn(&str) -> Option<i64>> Host for Queries<F> {
+            fn query(&self, name: &str) -> Option<i64> {
+                self.0(name)
+            }
+        }
+        own(name).or_else(|| {
+            let value =
+                self.upstream_queries.get(name)?.evaluate(&Queries(own), &Subject::default());
+            value.and_then(|value| value.int()).ok().map(|int| int.value() as i64)
+        })
+    }
 }

@@ -48,7 +48,10 @@ impl DagHost<'_, '_> {
 impl Host for DagHost<'_, '_> {
     fn query(&self, name: &str) -> Option<i64> {
         let Context { env, state, .. } = self.0;
-        env.target.function_query(state, name).or_else(|| env.subtarget.query(name))
+        let own = |name: &str| {
+            env.target.function_query(state, name).or_else(|| env.subtarget.query(name))
+        };
+        env.set.platform.answer(name, own)
     }
 
     fn call(&self, name: &str, arguments: &[fragment::Value]) -> Option<fragment::Value> {

@@ -3,8 +3,8 @@
 use super::integer::IntType;
 use super::syntax::Binary;
 use super::value::{ApInt, Object, low_mask, sign_extend};
-use super::{Host, Int, Opaque, Value, methods, node_methods};
-use crate::dag::{CondCode, Opcode};
+use super::{Constant, Host, Int, Opaque, Value, methods, node_methods};
+use crate::dag::{CondCode, Opcode, ValueType};
 
 pub(super) fn constant(name: &str) -> Option<Value> {
     let number = match name {
@@ -50,6 +50,9 @@ pub(super) fn call(
     let payload = |node| node_methods::payload(host, node);
     Ok(Some(match (name, arguments) {
         ("SDLoc", _) => Value::Object(Object::Location),
+        ("getI32Imm", &[value, _]) => {
+            Constant::new(value.int()?.value() as u128, ValueType::I32, true).into()
+        }
         ("SDValue", []) => Value::Null,
         ("SDValue", &[node, result]) => node_methods::result(node, result)?,
         ("Align" | "EVT" | "MVT", &[value]) => value,

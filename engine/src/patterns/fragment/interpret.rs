@@ -133,7 +133,8 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The result of `?:` has the common type of both arms, so the other arm is tried on a copy
-    /// of the locals. Where it cannot run, as when the condition guards it, its type is unknown.
+    /// of the locals. Where it cannot run, as when the condition guards it, its type is unknown,
+    /// which leaves a negative value open.
     fn choose(
         &mut self,
         [condition, then, otherwise]: &'a [Expression; 3],
@@ -149,6 +150,7 @@ impl<'a> Interpreter<'a> {
             Ok(Value::Int(other)) if other.ty != int.ty => {
                 Value::Int(int.ty.common(other.ty).convert(int.value()))
             }
+            Err(why) if int.value() < 0 => return Err(why),
             _ => value,
         })
     }
@@ -179,7 +181,7 @@ impl<'a> Interpreter<'a> {
             "N" | "Node" | "Op" => self.subject.node,
             "Imm" => return self.immediate(self.subject.imm_is_ap_int),
             "Operands" => Some(Value::Object(Object::Operands)),
-            "Subtarget" => Some(Value::Object(Object::Subtarget)),
+            "Subtarget" | "TM" => Some(Value::Object(Object::Subtarget)),
             "CurDAG" => Some(Value::Object(Object::Dag)),
             "nullptr" => Some(Value::Null),
             _ => self.query(name).or_else(|| functions::constant(name)),

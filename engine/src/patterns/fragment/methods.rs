@@ -126,6 +126,8 @@ fn on_ap_float(float: ApFloat, name: &str, arguments: &[Value]) -> Answer {
         ("isNegative", []) => is_negative.into(),
         ("isNaN", []) => value.is_nan().into(),
         ("isInfinity", []) => value.is_infinite().into(),
+        ("isPosInfinity", []) => (value == f64::INFINITY).into(),
+        ("isNegInfinity", []) => (value == f64::NEG_INFINITY).into(),
         ("isFinite", []) => value.is_finite().into(),
         ("isExactlyValue", &[other]) => {
             (ApFloat::from_f64(double(other)?, float.ty)? == float).into()

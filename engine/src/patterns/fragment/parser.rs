@@ -146,6 +146,10 @@ impl<'a> Parser<'a> {
                 "default" => (Statement::Default, ":"),
                 "break" => (Statement::Break, ";"),
                 "return" => (Statement::Return(parser.expression()?), ";"),
+                "(" if parser.eat("void") => {
+                    parser.expect(")")?;
+                    (Statement::Expression(parser.unary()?), ";")
+                }
                 "assert" => {
                     // As in a release build of LLVM.
                     while !["", ";"].contains(&parser.peek(0)) {

@@ -63,7 +63,7 @@ fn integers_follow_cpp() {
             "isShiftedMask_32(Imm) && !isMask_32(Imm) && Log2_32(9) == 3 && Hi_32(Imm) == ~0u",
             "llvm::popcount<uint32_t>(Imm) == 31 && llvm::popcount(Imm) == 63",
             "N->getAPIntValue().isSignedIntN(2) && N->getAPIntValue().lshr(28) == 15",
-            "uint8_t a = 250, b = 0; a += 10; if (a == 4) b = 1; else b = 2; return b == 1;",
+            "(void)N; uint8_t a = 250, b = 0; a += 10; if (a == 4) b = 1; else b = 2; return b == 1;",
             "int n = 0; switch (Imm) { case 1: n = 9; case -2: n += 1; default: n += 2; break; \
              case 3: n = 9; } return n == 3;",
         ],

@@ -141,7 +141,8 @@ impl Value {
 
     /// A width, shift or position of at most `most`.
     pub(super) fn count(self, most: u32) -> Result<u32, Opaque> {
-        let value = self.int()?.value();
+        let value =
+            if let Value::ApInt(int) = self { int.bits as i128 } else { self.int()?.value() };
         match u32::try_from(value) {
             Ok(count) if count <= most => Ok(count),
             _ => opaque(format!("it uses {value} where 0 to {most} is allowed")),
