@@ -8,20 +8,25 @@ use std::process::Command;
 use isel_engine::report::Compilation;
 use similar::{Algorithm, DiffTag};
 
-/// `llc` on `PATH`, or else the `llc-N` with the highest version.
+/// The newest of the programs named `llc` or `llc-N` on `PATH`.
 pub fn find() -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let entries =
         env::split_paths(&path).filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let ranked = entries.filter_map(|entry| {
+    let versions = entries.filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
-        let rank = match name.strip_suffix(env::consts::EXE_SUFFIX)?.strip_prefix("llc")? {
-            "" => u32::MAX,
-            version => version.strip_prefix('-')?.parse().ok()?,
+        let version = match name.strip_suffix(env::consts::EXE_SUFFIX)?.strip_prefix("llc")? {
+            "" => stated_version(&entry.path()).unwrap_or(0),
+            suffix => suffix.strip_prefix('-')?.parse().ok()?,
         };
-        Some((std::cmp::Reverse(rank), entry.path()))
+        Some((std::cmp::Reverse(version), entry.path()))
     });
-    ranked.min_by_key(|&(rank, _)| rank).map(|(_, path)| path)
+    versions.min_by_key(|&(version, _)| version).map(|(_, path)| path)
+}
+
+fn stated_version(llc: &Path) -> Option<u32> {
+    let text = String::from_utf8(Command::new(llc).arg("--version").output().ok()?.stdout).ok()?;
+    text.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
 }
 
 /// Our line and llc's, side by side. One of them is missing where only the other has a line.

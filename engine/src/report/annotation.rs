@@ -230,7 +230,9 @@ impl Compilation {
             };
             annotation.ir.iter().for_each(|ir| row("from", &ir.to_string()));
             if let Some(pattern) = &annotation.pattern {
-                row("pattern", &pattern.to_string());
+                let outermost =
+                    pattern.instantiations.last().map(|(_, place, _)| format!(", made at {place}"));
+                row("pattern", &format!("{pattern}{}", outermost.unwrap_or_default()));
                 row("", &pattern.source);
             }
             row("rule", annotation.rule.unwrap_or_default());

@@ -46,8 +46,8 @@ impl PatternSummary {
         PatternSummary {
             id,
             name: pattern.name.or(instruction).map_or("Pat".into(), |name| name.to_string()),
-            source: pattern.source_text.clone(),
-            result: pattern.result_text.clone(),
+            source: set.show_source(pattern),
+            result: set.show_result(pattern),
             location: set.sources.location(pattern.origin.span),
             span: pattern.origin.span,
             complexity: sum(pattern.complexity),

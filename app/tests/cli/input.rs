@@ -1,0 +1,111 @@
+use std::process::Stdio;
+
+use crate::support::{ADD, assert_has, program, run};
+
+/// The flags that an export records for this input.
+fn chosen(flags: &[&str], header: &str) -> String {
+    let listing = run(&[&["export", "-"], flags].concat(), format!("{header}\n{ADD}")).output();
+    listing.lines().next().unwrap().split_once("--format=text ").unwrap().1.to_owned()
+}
+
+#[test]
+fn flags_come_before_run_lines_and_those_before_the_file() {
+    let header = "; RUN: llc -mtriple=x86_64 < %s\n\
+                  ; RUN: llc < %s -march=nvptx64 \\\n; RUN:   -mcpu sm_70 -mattr=+ptx63,+nonsense | FileCheck %s\n\
+                  ; RUN: llc -mtriple=amdgcn -mcpu=fiji\n\
+                  target triple = \"nvptx64-nvidia-cuda\"";
+    assert_eq!(chosen(&[], header), "-mtriple=nvptx64-nvidia-cuda -mcpu=sm_70 -mattr=+ptx63");
+    assert_eq!(chosen(&["--cpu", "SM_80"], header), "-mtriple=nvptx64-nvidia-cuda -mcpu=sm_80");
+    assert_eq!(chosen(&["-mtriple=AMDGCN"], header), "-mtriple=amdgcn -mcpu=gfx803");
+    assert_eq!(chosen(&["-mcpu", "gfx900"], header), "-mtriple=amdgcn -mcpu=gfx900");
+}
+
+#[test]
+fn attributes_fill_in_and_a_default_is_stated() {
+    let function = "define void @f() \"target-cpu\"=\"sm_60\" \"target-features\"=\"+ptx78,+sm_60\" { ret void }";
+    assert_eq!(chosen(&[], function), "-mtriple=nvptx64 -mcpu=sm_60 -mattr=+ptx78");
+    assert_eq!(chosen(&["--cpu=sm_70"], function), "-mtriple=nvptx64 -mcpu=sm_70");
+    run(&["compile", "-"], ADD).assert_fails(0, &["note: no CPU is named"]);
+}
+
+#[test]
+fn how_a_file_was_saved_makes_no_difference() {
+    let clean = format!("; RUN: llc -mcpu=sm_70\n; grüße\n{ADD}");
+    let saved = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n").replace("  ", "\t"));
+    assert_eq!(run(&["compile", "-"], saved).output(), run(&["compile", "-"], clean).output());
+}
+
+#[test]
+fn other_input_is_named_for_what_it_is() {
+    let x86 = format!("target triple = \"x86_64-pc-linux-gnu\"\n{ADD}");
+    for (input, cause) in [
+        (&b"BC\xc0\xde\x35\x14"[..], "llvm-dis"),
+        (b"; ok\n; caf\xe9\n", "line 2 is not UTF-8"),
+        (b"#include <stdio.h>\nint main() { return 0; }\n", "C or C++ source"),
+        (b".version 7.0\n.target sm_80\n", "this is PTX"),
+        (x86.as_bytes(), "this IR is for x86_64"),
+        (b"define i32 @f() {\n  ret i32 %nowhere\n}\n", "<stdin>:2"),
+    ] {
+        run(&["compile", "-"], input).assert_fails(2, &[cause]);
+    }
+    run(&["compile", "no such file.ll"], "").assert_fails(2, &["cannot read no such file.ll"]);
+}
+
+#[test]
+fn unknown_names_get_the_nearest() {
+    for (flags, message) in [
+        (&["--cpu=sm80"][..], "did you mean `sm_80`"),
+        (&["--cpu=gfx1100", "--features", "+wavefrontsize46"], "`wavefrontsize64`"),
+        (&["--cpu=sm_80", "--function=ad"], "did you mean `add`"),
+        (&["--cpu=sm_80", "--triple=amdgcn"], "sm_80 is a CPU of NVPTX"),
+        (&["--patterns=nvptz"], "The bundled sets are nvptx"),
+    ] {
+        run(&[&["compile", "-"], flags].concat(), ADD).assert_fails(2, &[message]);
+    }
+}
+
+#[test]
+fn a_broken_function_costs_only_itself() {
+    let module = format!("define i32 @broken() {{\n  %x = frobnicate\n}}\n{ADD}");
+    assert_eq!(run(&["compile", "-", "--cpu=sm_80"], &module).stdout, "");
+    let kept = run(&["compile", "-", "--cpu=sm_80", "--keep-going"], &module);
+    kept.assert_fails(2, &["frobnicate"]);
+    assert_has(&kept.stdout, &["add.s32"]);
+    assert_has(
+        &run(&["compile", "-", "--cpu=sm_80", "--function=@add"], &module).output(),
+        &["add.s32"],
+    );
+}
+
+#[test]
+fn each_kind_of_output_goes_to_a_file_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    for (kind, part) in [("asm", "add.s32"), ("mir", "bb.0"), ("dag", ": i32 = add t")] {
+        let arguments =
+            ["compile", "-", "--cpu=sm_80", "--emit", kind, "-o", path.to_str().unwrap()];
+        assert_eq!(run(&arguments, ADD).output(), "");
+        assert_has(&std::fs::read_to_string(&path).unwrap(), &[part]);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = program()
+        .args(["completions", "bash"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn targets_lists_every_family() {
+    assert_has(
+        &run(&["targets"], "").output(),
+        &["sm_80", "+ptx70", "gfx90a", "+wavefrontsize64", "redwood"],
+    );
+}

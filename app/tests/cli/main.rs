@@ -1,0 +1,8 @@
+//! Runs the built program as a user would. One binary holds all these tests, to save linking.
+
+mod explain;
+mod export;
+mod input;
+mod samples;
+mod sets;
+mod support;
