@@ -21,6 +21,6 @@ mod targets;
 
 pub mod sim;
 
-pub mod review;
-
 pub mod report;
+
+pub mod review;

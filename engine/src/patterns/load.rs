@@ -8,7 +8,7 @@ use super::cpus::CpuTable;
 use super::fragment::Fragment;
 use super::legality::LegalityRules;
 use super::manifest::{Manifest, folder_of, join_path};
-use super::platform::{Family, Platform};
+use super::platform::{Family, KeptFields, Platform};
 use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
 use crate::dag::RegClassId;
@@ -108,6 +108,8 @@ pub fn load_upstream(
     let manifest = Manifest {
         include_dirs: vec![folder.to_owned(), include, join_path(folder, "..")],
         roots: vec![root.clone()],
+        // LLVM's C++ reads an instruction's target flags through this one field.
+        kept_fields: KeptFields { instructions: vec!["TSFlags".into()], ..KeptFields::default() },
         ..Manifest::default()
     };
     with_sources(|sources| {

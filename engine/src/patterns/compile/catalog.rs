@@ -9,7 +9,8 @@ use crate::patterns::{
     ComplexPattern, ComplexPatternId, FieldValue, Fields, Name, NodeInfo, NodeProperties, Origin,
     PatternSet, Predicate, PredicateId, SubRegIndexId,
 };
-use crate::tablegen::{Record, Records, Value};
+use crate::source::Span;
+use crate::tablegen::{Class, Record, Records, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -173,7 +174,17 @@ pub fn code(record: Record<'_>, field: &str) -> Fragment {
 
 pub fn origin(record: Record<'_>) -> Origin {
     let mut instantiations = record.chain();
-    Origin { span: instantiations.remove(0).span, instantiations }
+    let span = instantiations.remove(0).span;
+    let fields = ["Predicates", "AddedComplexity", "AsmString", "Defs", "Uses", "Constraints"];
+    let assigned = fields.into_iter().filter_map(|field| record.field_span(field));
+    let mut influences: Vec<Span> = record.classes().rev().map(Class::span).collect();
+    for found in assigned {
+        let holds = |it: &Span| it.file == found.file && it.range().contains(&found.range().start);
+        if !holds(&span) && !influences.iter().any(holds) {
+            influences.push(found);
+        }
+    }
+    Origin { span, instantiations, influences }
 }
 
 pub fn kept_fields(record: Record<'_>, names: &[Name]) -> Fields {

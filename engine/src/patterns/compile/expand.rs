@@ -20,12 +20,14 @@ pub struct Expander<'c, 'a> {
     scopes: &'c mut u32,
     depth: usize,
     nodes: usize,
+    /// The fragments inlined so far, outermost first.
+    pub inlined: Vec<Record<'a>>,
 }
 
 impl<'c, 'a> Expander<'c, 'a> {
     /// `scopes` counts the [`Call::scope`]s given out so far.
     pub fn new(catalog: &'c Catalog<'a>, owner: Record<'a>, scopes: &'c mut u32) -> Self {
-        Self { catalog, owner, scopes, depth: 0, nodes: 0 }
+        Self { catalog, owner, scopes, depth: 0, nodes: 0, inlined: Vec::new() }
     }
 
     pub fn expand(&mut self, value: Value<'a>, name: Option<&'a str>) -> Result<Vec<Tree<'a>>> {
@@ -72,7 +74,11 @@ impl<'c, 'a> Expander<'c, 'a> {
             },
         };
         self.depth -= 1;
-        if let Some(name) = name.or_else(|| value.as_dag()?.name()) {
+        // llvm-tblgen ignores a name on the type of a cast.
+        let is_cast = |dag: &Dag| {
+            dag.operator().as_record().is_none_or(|it| self.catalog.kind(it) == Kind::ValueType)
+        };
+        if let Some(name) = name.or_else(|| value.as_dag().filter(|dag| !is_cast(dag))?.name()) {
             trees.iter_mut().for_each(|tree| tree.name = Some(name));
         }
         Ok(trees)
@@ -127,6 +133,9 @@ impl<'c, 'a> Expander<'c, 'a> {
             let (wanted, given) = (formals.arg_count(), operands.len());
             let why = format!("`{fragment:?}` takes {wanted} operands, but is given {given}");
             return Err(self.owner.error(why).with_note(fragment.span(), "it is defined here"));
+        }
+        if !self.inlined.contains(&fragment) {
+            self.inlined.push(fragment);
         }
         let names = formals.args().map(|formal| formal.name.unwrap_or_default());
         let is_tested = has_predicate(fragment);

@@ -392,13 +392,14 @@ impl<'a> Inference<'_, 'a> {
     }
 
     fn default(&mut self, default: &mut Tree<'a>, slot: &Slot<'a>) -> Step {
-        if default.is_operator() {
-            return Err(format!("the default of `{:?}` must be a leaf", slot.record).into());
+        // An instruction here could have this very operand as its own default.
+        if default.walk().any(|tree| matches!(tree.kind(self.catalog), Kind::Instruction(_))) {
+            return Err(format!("the default of `{:?}` holds an instruction", slot.record).into());
         }
+        self.result(default, false)?;
         default.is_default = true;
-        self.leaf(default)?;
         let types = self.catalog.types_of_operand(slot.record, self.mode)?;
-        self.hints.push((default.variables.start, types));
+        self.hints.insert(0, (value_of(default)?, types));
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::catalog::{Catalog, Kind, code, optional_text, origin, text};
+use super::catalog::{Catalog, Kind, code, optional_text, text};
 use super::rules::Rule;
 use super::tree::{Head, Tree};
 use super::types::Mode;
@@ -74,7 +74,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             variant_of: rule.variant_of,
             source_order: record.id().index() as u32,
             waiver: optional_text(record, "LintWaiver"),
-            origin: origin(record),
+            origin: shared.origin.clone(),
         };
         self.set.patterns.push(pattern);
         Ok(())

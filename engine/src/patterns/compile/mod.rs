@@ -14,6 +14,7 @@ mod intrinsics;
 mod lower;
 mod measure;
 mod node_checks;
+mod outside;
 mod registers;
 mod rules;
 #[cfg(test)]
@@ -67,6 +68,7 @@ impl PatternSet {
             return Err(errors);
         }
         instructions::infer_flags(&catalog, &mut set);
+        set.outside_records = outside::read(records);
         set.build_lookup();
         Ok(set)
     }

@@ -16,11 +16,11 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
     let records = catalog.records;
     set.registers = each(records, "Register", |record| {
         let asm_name = Name::new(text(record, "AsmName"));
-        Ok(Register { name: Name::new(record.name()), asm_name })
+        Ok(Register { name: Name::new(record.name()), asm_name, span: record.span() })
     })?;
     set.sub_reg_indices = each(records, "SubRegIndex", |record| {
         let [offset, bits] = ["Offset", "Size"].map(|field| number(record, field).max(0) as u32);
-        Ok(SubRegIndex { name: Name::new(record.name()), offset, bits })
+        Ok(SubRegIndex { name: Name::new(record.name()), offset, bits, span: record.span() })
     })?;
     catalog.class_types = each(records, "RegisterClass", |class| class.records("RegTypes"))?;
 

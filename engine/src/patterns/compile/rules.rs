@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Result;
-use super::catalog::{Catalog, Kind};
+use super::catalog::{Catalog, Kind, origin};
 use super::expand::{Expander, mentions_null_frag};
 use super::infer::infer;
 use super::instructions::slots;
@@ -11,7 +11,7 @@ use super::tree::{Head, Tree};
 use super::types::Mode;
 use super::variants::can_match;
 use crate::dag::{PatternId, RegisterId};
-use crate::patterns::{PatternSet, PredicateId};
+use crate::patterns::{Origin, PatternSet, PredicateId};
 use crate::source::{Diagnostic, Severity};
 use crate::tablegen::{Dag, Record, Value};
 
@@ -27,6 +27,7 @@ pub struct Shared<'a> {
     pub result: Tree<'a>,
     pub predicates: Vec<PredicateId>,
     pub implicit_results: Vec<RegisterId>,
+    pub origin: Origin,
     /// The hardware mode that it is for, if its types depend on that.
     pub mode: Option<Mode<'a>>,
 }
@@ -35,12 +36,14 @@ pub struct Reader<'c, 'a> {
     catalog: &'c Catalog<'a>,
     set: &'c PatternSet,
     scopes: u32,
+    /// Those that the record in hand uses.
+    fragments: Vec<Record<'a>>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'c, 'a> Reader<'c, 'a> {
     pub fn new(catalog: &'c Catalog<'a>, set: &'c PatternSet) -> Self {
-        Self { catalog, set, scopes: 0, warnings: Vec::new() }
+        Self { catalog, set, scopes: 0, fragments: Vec::new(), warnings: Vec::new() }
     }
 
     pub fn read_pat(&mut self, record: Record<'a>, rules: &mut Vec<Rule<'a>>) -> Result<()> {
@@ -52,6 +55,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         let mut expander = Expander::new(self.catalog, record, &mut self.scopes);
         let sources = expander.expand(Value::Dag(source), None)?;
         let alternatives = expander.expand(Value::Dag(results[0]), None)?;
+        self.fragments = expander.inlined;
         let ([_], [result]) = (&results[..], &alternatives[..]) else {
             return Err(record.error("a pattern must have exactly one result"));
         };
@@ -97,7 +101,9 @@ impl<'c, 'a> Reader<'c, 'a> {
             Some(last) if is(trees[0], "set") => (last.value, last.name),
             _ => (Value::Dag(trees[0]), None),
         };
-        let sources = Expander::new(catalog, record, &mut self.scopes).expand(value.0, value.1)?;
+        let mut expander = Expander::new(catalog, record, &mut self.scopes);
+        let sources = expander.expand(value.0, value.1)?;
+        self.fragments = expander.inlined;
         for source in sources {
             let mut result = own_result(record, &source)?;
             result.casts.extend(casts.iter().copied());
@@ -146,7 +152,10 @@ impl<'c, 'a> Reader<'c, 'a> {
                 self.warnings.push(warning);
                 continue;
             }
+            let mut origin = origin(record);
+            origin.influences.extend(self.fragments.iter().map(|fragment| fragment.span()));
             let shared = Shared {
+                origin,
                 record,
                 result,
                 predicates: catalog.predicates(record)?,

@@ -13,6 +13,26 @@ pub struct Origin {
     pub span: Span,
     /// Each `defm` and `foreach` that instantiated it, innermost first.
     pub instantiations: Vec<Step>,
+    /// Other places where an edit may change it: its classes, the `let`s that gave its main fields,
+    /// and the fragments that it uses.
+    pub influences: Vec<Span>,
+}
+
+/// A record of an LLVM target that nothing here interprets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OutsideRecord {
+    pub name: String,
+    pub used_by: OutsideUse,
+    /// A hash of its fields.
+    pub digest: u64,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutsideUse {
+    /// Features and processors.
+    Subtarget,
+    GlobalIsel,
 }
 
 /// The value of a field that only one target understands.

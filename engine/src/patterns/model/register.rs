@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fields, Name, Origin};
 use crate::dag::{RegisterId, ValueType};
-use crate::source::index_type;
+use crate::source::{Span, index_type};
 
 index_type! {
     /// A way to name part of a register, such as `sub0`.
@@ -14,6 +14,7 @@ pub struct Register {
     pub name: Name,
     /// Empty if the record gives none.
     pub asm_name: Name,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,4 +36,5 @@ pub struct SubRegIndex {
     /// In bits, from the low end.
     pub offset: u32,
     pub bits: u32,
+    pub span: Span,
 }

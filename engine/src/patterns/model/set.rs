@@ -27,6 +27,7 @@ pub struct PatternSet {
     pub(crate) node_predicates: Vec<NodePredicate>,
     pub(crate) transforms: Vec<Transform>,
     pub(crate) complex_patterns: Vec<ComplexPattern>,
+    pub(crate) outside_records: Vec<OutsideRecord>,
     /// Patterns that were left out because they can never match.
     pub(crate) warnings: Vec<Diagnostic>,
     lookup: Lookup,
