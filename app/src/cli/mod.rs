@@ -2,9 +2,13 @@
 
 mod compare;
 mod compile;
+mod corpus;
+mod coverage;
+mod diff;
 mod explain;
 mod export;
 mod input;
+mod lint;
 mod outcome;
 mod output;
 mod patterns;
@@ -59,6 +63,12 @@ enum Command {
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
     Patterns(patterns::Args),
+    /// Say whether two revisions of a pattern set select the same, and show how they differ
+    Diff(diff::Args),
+    /// Find patterns that can never win, duplicates, and ties that only source order breaks
+    Lint(lint::Args),
+    /// List the patterns that a corpus never selects
+    Coverage(coverage::Args),
     /// Evaluate a TableGen file and print its records, as llvm-tblgen does
     Tablegen(tablegen::Args),
     /// List the CPUs, features and bundled pattern sets
@@ -78,6 +88,9 @@ impl Command {
             Command::Verify(args) => verify::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Patterns(args) => patterns::run(args),
+            Command::Diff(args) => diff::run(args),
+            Command::Lint(args) => lint::run(args),
+            Command::Coverage(args) => coverage::run(args),
             Command::Tablegen(args) => tablegen::run(args),
             Command::Targets(args) => targets::run(args),
             Command::Completions { shell } => {

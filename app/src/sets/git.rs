@@ -39,6 +39,19 @@ impl Revision {
         Ok(Revision { anchor, prefix, commit, name: revision.to_owned() })
     }
 
+    /// The names of the entries of `folder`.
+    pub fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        let tree = format!("{}:{}", self.commit, self.tracked_path(folder)?);
+        let output = git(&self.anchor, &["ls-tree", "--full-tree", "--name-only", "-z", &tree])?;
+        if !output.status.success() {
+            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim_end()));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout)
+            .split_terminator('\0')
+            .map(str::to_owned)
+            .collect())
+    }
+
     /// The path from the top of the repository.
     fn tracked_path(&self, path: &str) -> io::Result<String> {
         let (path, anchor) = (absolute(path)?, files::display_path(&self.anchor));

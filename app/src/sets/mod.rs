@@ -2,6 +2,7 @@
 
 mod bundle;
 mod cache;
+mod code;
 mod git;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use isel_engine::patterns::{self, LoadError, LoadOptions, PatternSet};
 use isel_engine::source::SourceProvider;
 
 pub use bundle::{description, names as bundled_names};
+pub use code::changed_code;
 
 use crate::files;
 

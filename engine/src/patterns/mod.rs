@@ -15,6 +15,7 @@ mod show;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use compile::TYPE_CONTRADICTION;
 pub use load::{LoadError, LoadOptions, describe, load, load_upstream, upstream_family};
 pub use manifest::join_path;
 pub use model::PatternSet;

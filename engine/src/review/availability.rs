@@ -40,7 +40,9 @@ fn holds(codes: &[Code], known: &dyn Host, case: &Case) -> Result<bool, Opaque> 
         match condition.test(&case.host(known), &Subject::default()) {
             Ok(true) => {}
             Ok(false) => return Ok(false),
-            Err(Opaque(why)) => answer = Err(Opaque(format!("`{}` is opaque: {why}", condition.text()))),
+            Err(Opaque(why)) => {
+                answer = Err(Opaque(format!("`{}` is opaque: {why}", condition.text())))
+            }
         }
     }
     answer
@@ -86,10 +88,18 @@ impl<'a> Subtargets<'a> {
     ) -> bool {
         let (choices, is_complete) = self.choices(code);
         for choice in choices {
-            let made = self.by_choice.borrow_mut().entry(choice).or_insert_with_key(|(triple, flags)| {
-                let cpus = self.platform.cpus.cpus.iter();
-                cpus.filter_map(|cpu| Subtarget::new(self.platform, triple, &cpu.name, flags).ok()).collect()
-            }).clone();
+            let made = self
+                .by_choice
+                .borrow_mut()
+                .entry(choice)
+                .or_insert_with_key(|(triple, flags)| {
+                    let cpus = self.platform.cpus.cpus.iter();
+                    cpus.filter_map(|cpu| {
+                        Subtarget::new(self.platform, triple, &cpu.name, flags).ok()
+                    })
+                    .collect()
+                })
+                .clone();
             if made.iter().any(&mut visit) {
                 break;
             }
@@ -121,7 +131,8 @@ impl<'a> Subtargets<'a> {
         let features = table.features.iter().filter(|it| words.contains(it.query.as_str()));
         let features = features.map(|it| vec![format!("+{}", it.name), format!("-{}", it.name)]);
         let versions = table.versions.iter().filter(|it| words.contains(it.query.as_str()));
-        let versions = versions.map(|it| it.numbers.iter().map(|n| format!("+{}{n}", it.prefix)).collect());
+        let versions =
+            versions.map(|it| it.numbers.iter().map(|n| format!("+{}{n}", it.prefix)).collect());
         let mut is_complete = true;
         for flags in features.chain(versions) {
             let fits = choices.len() * (flags.len() + 1) <= MAX_CHOICES;
@@ -155,20 +166,23 @@ impl<'a> Subtargets<'a> {
             let search = Search::new(first.iter().chain(second).copied());
             let find = |known: &dyn Host| {
                 search.find(Domain::NOTHING, false, |case| {
-                    Ok(holds(first, known, case)? && (second.is_empty() || !holds(second, known, case)?))
+                    Ok(holds(first, known, case)?
+                        && (second.is_empty() || !holds(second, known, case)?))
                 })
             };
             let mut answer = Some(false);
-            let is_complete = self.each(first.iter().chain(second).filter_map(fragment), |subtarget| {
-                match find(subtarget) {
-                    Finding::Found(_) => answer = Some(true),
-                    Finding::Open(_) => answer = None,
-                    Finding::Never => {}
-                }
-                answer != Some(false)
-            });
+            let is_complete =
+                self.each(first.iter().chain(second).filter_map(fragment), |subtarget| {
+                    match find(subtarget) {
+                        Finding::Found(_) => answer = Some(true),
+                        Finding::Open(_) => answer = None,
+                        Finding::Never => {}
+                    }
+                    answer != Some(false)
+                });
             // LLVM has CPUs that the table lacks.
-            let is_certain = || !self.platform.is_upstream || matches!(find(self.platform), Finding::Never);
+            let is_certain =
+                || !self.platform.is_upstream || matches!(find(self.platform), Finding::Never);
             answer.filter(|&found| found || is_complete && is_certain())
         })
     }
@@ -190,7 +204,11 @@ impl<'a> Subtargets<'a> {
         };
         let is_shared = |code: &Code<'a>| written.old.contains(code) && written.new.contains(code);
         let lists = written.map(|codes| {
-            codes.iter().filter(|code| !(is_shared(code) && is_opaque(code))).copied().collect::<Vec<_>>()
+            codes
+                .iter()
+                .filter(|code| !(is_shared(code) && is_opaque(code)))
+                .copied()
+                .collect::<Vec<_>>()
         });
         let search = Search::new(lists.old.iter().chain(&lists.new).copied());
         let only = |has: &[Code], lacks: &[Code], known: &dyn Host| {
@@ -218,29 +236,36 @@ impl<'a> Subtargets<'a> {
         let [gained, lost] = tallies;
         let unknown: Vec<&String> = gained.unknown.iter().chain(&lost.unknown).collect();
         let is_subset = written.old.iter().all(is_shared) || written.new.iter().all(is_shared);
-        let where_ = [("gained", &gained), ("lost", &lost)].map(|(verb, tally)| tally.describe(verb));
+        let where_ =
+            [("gained", &gained), ("lost", &lost)].map(|(verb, tally)| tally.describe(verb));
         let where_: Vec<String> = where_.into_iter().flatten().collect();
         let mentions = |codes: &[Code], name: &str| {
             let last = name.rsplit("::").next().unwrap_or(name);
             codes.iter().filter_map(fragment).any(|code| code.mentions(last))
         };
-        let one_sided = unknown.iter().find(|name| !mentions(&lists.old, name) || !mentions(&lists.new, name));
+        let one_sided =
+            unknown.iter().find(|name| !mentions(&lists.old, name) || !mentions(&lists.new, name));
 
         let (impact, why) = match (open, one_sided) {
             (_, Some(name)) if self.platform.is_upstream && !is_subset => {
                 (Impact::Undecided, format!("`{name}` is defined in C++"))
             }
             _ if !where_.is_empty() => (Impact::Differs, where_.join("; ")),
-            (Some(_), _) if is_subset => (Impact::Differs, "an opaque condition comes or goes".into()),
+            (Some(_), _) if is_subset => {
+                (Impact::Differs, "an opaque condition comes or goes".into())
+            }
             (Some(why), _) => (Impact::Undecided, why),
-            _ if !is_complete => (Impact::Undecided, "they read too many features to try all".into()),
+            _ if !is_complete => {
+                (Impact::Undecided, "they read too many features to try all".into())
+            }
             _ => match self.doubt(lists.as_ref().map(Vec::as_slice), &only) {
                 Some(why) => (Impact::Undecided, why),
                 None => (Impact::Harmless, "they hold on the same subtargets".into()),
             },
         };
         let detail = Aspect::Predicates.compare(impact, written.map(spelled));
-        let detail = detail.map(|detail| Detail { text: format!("{}: {why}", detail.text), ..detail });
+        let detail =
+            detail.map(|detail| Detail { text: format!("{}: {why}", detail.text), ..detail });
         let subtargets = gained.subtargets.into_iter().chain(lost.subtargets).collect();
         Difference { detail, subtargets }
     }
@@ -252,9 +277,13 @@ impl<'a> Subtargets<'a> {
         only: &dyn Fn(&[Code], &[Code], &dyn Host) -> Finding,
     ) -> Option<String> {
         if self.platform.is_upstream {
-            let findings = [only(lists.old, lists.new, self.platform), only(lists.new, lists.old, self.platform)];
+            let findings = [
+                only(lists.old, lists.new, self.platform),
+                only(lists.new, lists.old, self.platform),
+            ];
             let agree = findings.iter().all(|finding| matches!(finding, Finding::Never));
-            return (!agree).then(|| "they agree on the CPUs known here, but LLVM may have others".into());
+            return (!agree)
+                .then(|| "they agree on the CPUs known here, but LLVM may have others".into());
         }
         // A name that only one side reads may be one that the target does not know.
         let level = Subtarget::levels(self.platform).next()?;
@@ -262,7 +291,8 @@ impl<'a> Subtargets<'a> {
             let words = codes.iter().filter_map(fragment).flat_map(|code| code.tokens().split(' '));
             let is_name = |word: &&str| word.starts_with(char::is_alphabetic);
             let is_known = |word: &str| {
-                ["Subtarget", "true", "false", "return"].contains(&word) || level.query(word).is_some()
+                ["Subtarget", "true", "false", "return"].contains(&word)
+                    || level.query(word).is_some()
             };
             words.filter(is_name).filter(|word| !is_known(word)).collect::<BTreeSet<_>>()
         });
@@ -294,7 +324,8 @@ impl Tally {
     fn describe(&self, verb: &str) -> Option<String> {
         let parts = self.by_condition.iter().take(3);
         let parts: Vec<_> = parts.map(|(condition, cpus)| some_of(cpus) + condition).collect();
-        let more = if self.by_condition.len() > parts.len() { ", and with other flags" } else { "" };
+        let more =
+            if self.by_condition.len() > parts.len() { ", and with other flags" } else { "" };
         (!parts.is_empty()).then(|| format!("{verb} on {}{more}", parts.join(", and on ")))
     }
 }

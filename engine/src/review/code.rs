@@ -158,7 +158,8 @@ impl Case<'_> {
     }
 
     fn example(&self) -> Example {
-        let constant = if let Value::Constant(constant) = self.subject { Some(constant) } else { None };
+        let constant =
+            if let Value::Constant(constant) = self.subject { Some(constant) } else { None };
         let mut example = Example { constant, conditions: Vec::new(), unknown_names: Vec::new() };
         for (question, at, count) in self.trail.borrow().iter() {
             let answer = if *count == 2 { *at as i64 } else { self.numbers[*at] };
@@ -184,7 +185,9 @@ const THE_NODE: Handle = Handle { node: NodeId::new(0), result: 0 };
 
 impl Host for CaseHost<'_> {
     fn query(&self, name: &str) -> Option<i64> {
-        self.known.query(name).or_else(|| Some(self.case.answer(Question::Named(name.into()), false)))
+        self.known
+            .query(name)
+            .or_else(|| Some(self.case.answer(Question::Named(name.into()), false)))
     }
 
     fn call(&self, name: &str, arguments: &[Value]) -> Option<Value> {
@@ -202,7 +205,11 @@ impl Host for CaseHost<'_> {
             _ => false,
         };
         let answer = self.case.answer(Question::Node(query), is_boolean).unsigned_abs();
-        Some(if query == Alignment { u128::from(answer).next_power_of_two() } else { answer.into() })
+        Some(if query == Alignment {
+            u128::from(answer).next_power_of_two()
+        } else {
+            answer.into()
+        })
     }
 
     fn opcode(&self, _: Handle) -> Option<Opcode> {
@@ -225,8 +232,13 @@ pub struct Example {
 impl std::fmt::Display for Example {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let constant = self.constant.map(|constant| format!("the constant is {}", show(constant)));
-        let parts: Vec<&str> = constant.iter().chain(&self.conditions).map(String::as_str).collect();
-        if parts.is_empty() { f.write_str("always") } else { write!(f, "when {}", parts.join(" and ")) }
+        let parts: Vec<&str> =
+            constant.iter().chain(&self.conditions).map(String::as_str).collect();
+        if parts.is_empty() {
+            f.write_str("always")
+        } else {
+            write!(f, "when {}", parts.join(" and "))
+        }
     }
 }
 
@@ -256,7 +268,11 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(codes: impl IntoIterator<Item = Code<'a>>) -> Self {
-        let mut search = Search { codes: codes.into_iter().collect(), literals: Vec::new(), numbers: vec![0, 1] };
+        let mut search = Search {
+            codes: codes.into_iter().collect(),
+            literals: Vec::new(),
+            numbers: vec![0, 1],
+        };
         let mut literals: Vec<i64> = search.tokens().filter_map(literal).collect();
         for code in &search.codes {
             match code.body {
@@ -298,11 +314,13 @@ impl<'a> Search<'a> {
     ) -> Finding {
         let (subjects, covers_subjects) = self.subjects(domain, reads_whole);
         let mut open = (!covers_subjects).then(|| {
-            "the code does more than compare, and its constant has too many values to try".to_owned()
+            "the code does more than compare, and its constant has too many values to try"
+                .to_owned()
         });
         let mut has_free_variables = false;
         for subject in subjects {
-            let mut case = Case { subject, domain, numbers: &self.numbers, trail: RefCell::default() };
+            let mut case =
+                Case { subject, domain, numbers: &self.numbers, trail: RefCell::default() };
             for tried in 1.. {
                 match is_wanted(&case) {
                     Ok(true) => return Finding::Found(case.example()),
@@ -327,7 +345,9 @@ impl<'a> Search<'a> {
 
     /// The values of `N`, and whether they stand for all.
     fn subjects(&self, domain: Domain, reads_whole: bool) -> (Vec<Value>, bool) {
-        let Domain::Constant { ty, is_target } = domain else { return (vec![THE_NODE.into()], true) };
+        let Domain::Constant { ty, is_target } = domain else {
+            return (vec![THE_NODE.into()], true);
+        };
         let value = |bits: u128| Value::from(Constant::new(bits, ty, is_target));
         let is_stepwise = !reads_whole && ty.is_integer() && self.only_compares(true);
         if !is_stepwise && ty.bits() <= MAX_EXHAUSTED_BITS {
@@ -338,7 +358,8 @@ impl<'a> Search<'a> {
         let mut points: Vec<u128> = centres.flat_map(neighbours).map(|int| int as u128).collect();
         if ty.is_float() {
             let floats = self.tokens().filter_map(|token| token.trim_end_matches('f').parse().ok());
-            let floats = floats.chain([0.0, 0.5, 1.0, 2.0, 3.0]).flat_map(|float: f64| [float, -float]);
+            let floats =
+                floats.chain([0.0, 0.5, 1.0, 2.0, 3.0]).flat_map(|float: f64| [float, -float]);
             let bits = |float: f64| match ty.bits() {
                 32 => (float as f32).to_bits().into(),
                 _ => u128::from(float.to_bits()),
@@ -366,7 +387,8 @@ impl<'a> Search<'a> {
             return false;
         }
         let tokens: Vec<&str> = self.tokens().collect();
-        let at = |index: Option<usize>| index.and_then(|index| tokens.get(index)).copied().unwrap_or("");
+        let at =
+            |index: Option<usize>| index.and_then(|index| tokens.get(index)).copied().unwrap_or("");
         tokens.iter().enumerate().all(|(index, &token)| {
             let (before, next) = (at(index.checked_sub(1)), at(Some(index + 1)));
             let arguments = [at(Some(index + 2)), at(Some(index + 3))];
@@ -394,7 +416,8 @@ fn neighbours(int: i64) -> [i64; 3] {
 }
 
 fn literal(token: &str) -> Option<i64> {
-    let digits = token.trim_end_matches(['u', 'U', 'l', 'L']).replace('\'', "").to_ascii_lowercase();
+    let digits =
+        token.trim_end_matches(['u', 'U', 'l', 'L']).replace('\'', "").to_ascii_lowercase();
     let (digits, radix) = match digits.split_at_checked(2) {
         Some(("0x", rest)) => (rest, 16),
         Some(("0b", rest)) => (rest, 2),
@@ -420,9 +443,16 @@ pub struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn find(&self, goal: Goal, domain: Domain, first: &[Code<'a>], second: &[Code<'a>]) -> Finding {
+    pub fn find(
+        &self,
+        goal: Goal,
+        domain: Domain,
+        first: &[Code<'a>],
+        second: &[Code<'a>],
+    ) -> Finding {
         // What both have holds wherever the first does, even if it is opaque.
-        let second: Vec<Code> = second.iter().filter(|code| !first.contains(code)).copied().collect();
+        let second: Vec<Code> =
+            second.iter().filter(|code| !first.contains(code)).copied().collect();
         if goal == Goal::FirstOnly && second.is_empty() {
             return Finding::Never;
         }

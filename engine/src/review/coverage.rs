@@ -53,19 +53,24 @@ pub fn coverage(
         cpus.par_iter().filter_map(move |cpu| Some(job.on(job.subtarget_for(cpu).ok()?)))
     });
     let used: FxHashSet<PatternId> = levels.flat_map_iter(|job| selected(&job, cancel)).collect();
-    let originals: Vec<PatternId> = set.pattern_ids().filter(|&id| set[id].variant_of.is_none()).collect();
-    let mut unused: Vec<_> = originals.iter().filter(|id| !used.contains(id)).map(|&id| place(set, id)).collect();
+    let originals: Vec<PatternId> =
+        set.pattern_ids().filter(|&id| set[id].variant_of.is_none()).collect();
+    let mut unused: Vec<_> =
+        originals.iter().filter(|id| !used.contains(id)).map(|&id| place(set, id)).collect();
     unused.sort_by_key(|place| place.span);
-    let unused = unused.into_iter().map(|place| UnusedPattern { location: place.location, text: place.text });
+    let unused = unused
+        .into_iter()
+        .map(|place| UnusedPattern { location: place.location, text: place.text });
     Ok(Coverage { patterns: originals.len(), files: jobs.len(), skipped, unused: unused.collect() })
 }
 
 fn selected(job: &Job, cancel: &Cancel) -> FxHashSet<PatternId> {
     let compilation = job.compile(cancel);
     let blocks = compilation.traces.iter().flat_map(|trace| &trace.blocks);
-    let patterns = blocks.flat_map(|block| block.journal.steps()).filter_map(|step| match step.cause {
-        Cause::Pattern(id) => Some(job.set[id].variant_of.unwrap_or(id)),
-        Cause::Rule(_) => None,
-    });
+    let patterns =
+        blocks.flat_map(|block| block.journal.steps()).filter_map(|step| match step.cause {
+            Cause::Pattern(id) => Some(job.set[id].variant_of.unwrap_or(id)),
+            Cause::Rule(_) => None,
+        });
     patterns.collect()
 }

@@ -60,7 +60,8 @@ pub fn hunks(lines: Both<&[&str]>, keys: Both<&[impl AsRef<str>]>) -> Vec<Hunk> 
                 let at = range.nth(offset)?;
                 Some(DiffLine { number: at + 1, text: lines[at].to_owned(), marks: Vec::new() })
             });
-            let mut row = DiffRow { old: sides.old, new: sides.new, changed: tag != DiffTag::Equal };
+            let mut row =
+                DiffRow { old: sides.old, new: sides.new, changed: tag != DiffTag::Equal };
             if let (Some(old), Some(new), true) = (&mut row.old, &mut row.new, row.changed) {
                 mark_words(old, new);
             }
@@ -92,7 +93,8 @@ fn mark_words(old: &mut DiffLine, new: &mut DiffLine) {
 /// Manifests are left out: what they do shows in the files that they name.
 pub fn diff_files(sets: Both<&PatternSet>) -> Vec<FileDiff> {
     let texts = sets.map(|set| {
-        let files = set.sources.files().map(|(_, file)| (set.relative_path(file.path()), &**file.text()));
+        let files =
+            set.sources.files().map(|(_, file)| (set.relative_path(file.path()), &**file.text()));
         let is_manifest = |path: &str, text: &str| {
             path.ends_with(".ron") && (text.contains("roots:") || text.contains("base:"))
         };
@@ -143,7 +145,8 @@ impl<'a> EditMap<'a> {
             return None;
         }
         let [first, last] = [span.start, span.end].map(|offset| 2 * file.line_of(offset as usize));
-        let &(position, edit) = edits.get(edits.partition_point(|&(position, _)| position < first))?;
+        let &(position, edit) =
+            edits.get(edits.partition_point(|&(position, _)| position < first))?;
         (position <= last).then_some(edit)
     }
 
@@ -155,7 +158,10 @@ impl<'a> EditMap<'a> {
 }
 
 pub fn group(sets: Both<&PatternSet>, files: &[FileDiff], changes: Vec<Change>) -> Vec<Group> {
-    let maps = Both { old: EditMap::new(sets.old, Side::Old, files), new: EditMap::new(sets.new, Side::New, files) };
+    let maps = Both {
+        old: EditMap::new(sets.old, Side::Old, files),
+        new: EditMap::new(sets.new, Side::New, files),
+    };
     let only_edit = matches!(files, [file] if file.hunks.len() == 1).then_some((0, 0));
     let mut by_edit: BTreeMap<Option<Edit>, Vec<Change>> = BTreeMap::new();
     for change in changes {

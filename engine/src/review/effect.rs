@@ -51,7 +51,11 @@ impl Review {
         let mut effects = Effects { cpus: cpus.len(), ..Effects::default() };
         let measure = |document: &Document| {
             let job = |set: &std::sync::Arc<_>| job_for(document, set);
-            Ok(differences(&Both { old: job(&self.sets.old)?, new: job(&self.sets.new)? }, &cpus, cancel))
+            Ok(differences(
+                &Both { old: job(&self.sets.old)?, new: job(&self.sets.new)? },
+                &cpus,
+                cancel,
+            ))
         };
         let measured: Vec<Result<_, String>> = documents.par_iter().map(measure).collect();
         for (document, outcome) in documents.iter().zip(measured) {
@@ -118,12 +122,20 @@ fn differences(jobs: &Both<Job>, cpus: &[String], cancel: &Cancel) -> Vec<Effect
         for (function, hunks) in functions.into_iter().flatten().enumerate() {
             let changed = hunks.iter().flat_map(|hunk| &hunk.rows).filter(|row| row.changed);
             let lines = changed.flat_map(|row| [&row.old, &row.new]);
-            let key = lines.map(|line| line.as_ref().map_or(String::new(), |it| without_numbers(&it.text)));
+            let key = lines
+                .map(|line| line.as_ref().map_or(String::new(), |it| without_numbers(&it.text)));
             let key: Vec<String> = key.collect();
             if !key.is_empty() {
-                let (path, name) = (jobs.new.document().path().to_owned(), names[function].to_owned());
+                let (path, name) =
+                    (jobs.new.document().path().to_owned(), names[function].to_owned());
                 let effect = Effect { path, function: name, cpus: Vec::new(), hunks };
-                merged.entry(function).or_default().entry(key).or_insert(effect).cpus.push(cpu.clone());
+                merged
+                    .entry(function)
+                    .or_default()
+                    .entry(key)
+                    .or_insert(effect)
+                    .cpus
+                    .push(cpu.clone());
             }
         }
     }
@@ -139,7 +151,8 @@ pub fn output_diff(outputs: Both<&str>) -> Vec<Hunk> {
     let lines = outputs.map(|text| text.lines().collect::<Vec<_>>());
     let lines = lines.as_ref().map(Vec::as_slice);
     // Without any numbers the diff stays small. Only if that hides all is the data flow compared.
-    let mut keys = lines.map(|lines| lines.iter().map(|line| without_numbers(line)).collect::<Vec<_>>());
+    let mut keys =
+        lines.map(|lines| lines.iter().map(|line| without_numbers(line)).collect::<Vec<_>>());
     if !keys.differ() {
         keys = lines.map(renumbered);
     }
@@ -160,7 +173,8 @@ fn map_registers(line: &str, mut rewrite: impl FnMut(&str, &str) -> String) -> S
         if prefix.len() == end && rest[end..].starts_with(['[', '<']) {
             end = rest.find([']', '>']).map_or(end, |close| close + 1);
         }
-        let is_register = prefix.len() < end && (prefix.starts_with('%') || ["v", "s", "a", "T"].contains(&prefix));
+        let is_register = prefix.len() < end
+            && (prefix.starts_with('%') || ["v", "s", "a", "T"].contains(&prefix));
         mapped += &if is_register { rewrite(&rest[..end], prefix) } else { rest[..end].to_owned() };
         rest = &rest[end..];
     }
@@ -176,7 +190,8 @@ fn without_numbers(line: &str) -> String {
 fn renumbered(lines: &[&str]) -> Vec<String> {
     let mut written: FxHashMap<String, usize> = FxHashMap::default();
     let renumber = |(number, line): (usize, &&str)| {
-        let is_store = ["st.", "red.", "@", "_store", "_write", "_cmp"].iter().any(|it| line.contains(it));
+        let is_store =
+            ["st.", "red.", "@", "_store", "_write", "_cmp"].iter().any(|it| line.contains(it));
         let mut target = None;
         let mapped = map_registers(line, |register, prefix| match written.get(register) {
             _ if target.is_none() && !is_store => {

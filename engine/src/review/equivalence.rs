@@ -49,7 +49,9 @@ impl<'c, 'a> Context<'c, 'a> {
         {
             let shown = patterns.map(|(set, pattern)| set.show_result(pattern));
             let other = || Aspect::Result.with(Impact::Differs, "it has other types or operands");
-            found.details.push(Aspect::Result.compare(Impact::Differs, shown).unwrap_or_else(other));
+            found
+                .details
+                .push(Aspect::Result.compare(Impact::Differs, shown).unwrap_or_else(other));
         }
         let difference = self.subtargets.compare(normals.map(|normal| &normal.conditions[..]));
         found.details.extend(difference.detail);
@@ -77,26 +79,42 @@ impl<'a> Comparison<'_, '_, 'a> {
             Head::Selector { name, .. } => Some(name),
             _ => None,
         });
-        if old.head != new.head && selectors.old.or(selectors.new).is_some() && old.children.is_empty() && new.children.is_empty() {
-            let names = selectors.map(|name| name.map_or("no selector".to_owned(), |it| format!("`{it}`")));
-            let text = format!("{} becomes {}, and a selector cannot be run on every node", names.old, names.new);
+        if old.head != new.head
+            && selectors.old.or(selectors.new).is_some()
+            && old.children.is_empty()
+            && new.children.is_empty()
+        {
+            let names =
+                selectors.map(|name| name.map_or("no selector".to_owned(), |it| format!("`{it}`")));
+            let text = format!(
+                "{} becomes {}, and a selector cannot be run on every node",
+                names.old, names.new
+            );
             return self.add(Aspect::Selector, Impact::Undecided, text);
         }
-        if nodes.map(|node| (&node.head, node.children.len(), node.same_as, &node.captures)).differ() {
-            let (impact, text) = match nodes.map(|node| (&node.head, node.children.len(), node.same_as)).differ() {
-                true => (Impact::Differs, "it matches other nodes"),
-                false => (Impact::Undecided, "opaque code that reads its operands changes"),
-            };
+        if nodes
+            .map(|node| (&node.head, node.children.len(), node.same_as, &node.captures))
+            .differ()
+        {
+            let (impact, text) =
+                match nodes.map(|node| (&node.head, node.children.len(), node.same_as)).differ() {
+                    true => (Impact::Differs, "it matches other nodes"),
+                    false => (Impact::Undecided, "opaque code that reads its operands changes"),
+                };
             if impact == Impact::Differs {
                 return self.add(Aspect::Shape, impact, text);
             }
             self.add(Aspect::NodePredicates, impact, text);
         }
-        let types = nodes.map(|node| node.types.iter().map(PatternType::to_string).collect::<Vec<_>>());
+        let types =
+            nodes.map(|node| node.types.iter().map(PatternType::to_string).collect::<Vec<_>>());
         self.details.extend(Aspect::Types.compare(Impact::Differs, types.map(|it| it.join(", "))));
         if nodes.map(|node| &node.checks).differ() {
-            let checks = nodes.map(|node| node.checks.iter().map(|it| format!("{it:?}")).collect::<Vec<_>>());
-            self.details.extend(Aspect::NodePredicates.compare(Impact::Differs, checks.map(|it| it.join(", "))));
+            let checks = nodes
+                .map(|node| node.checks.iter().map(|it| format!("{it:?}")).collect::<Vec<_>>());
+            self.details.extend(
+                Aspect::NodePredicates.compare(Impact::Differs, checks.map(|it| it.join(", "))),
+            );
         }
         if nodes.map(|node| &node.codes).differ() {
             self.codes(nodes);
@@ -109,27 +127,34 @@ impl<'a> Comparison<'_, '_, 'a> {
     fn codes(&mut self, nodes: Both<&Shape<'a>>) {
         let (Both { old, new }, domain) = (nodes.map(|node| &node.codes[..]), nodes.new.domain());
         let only = |has, lacks| self.context.judge.find(Goal::FirstOnly, domain, has, lacks);
-        let includes = |all: &[Code<'a>], some: &[Code<'a>]| some.iter().all(|code| all.contains(code));
+        let includes =
+            |all: &[Code<'a>], some: &[Code<'a>]| some.iter().all(|code| all.contains(code));
         let is_subset = includes(old, new) || includes(new, old);
         let mut outcomes = Vec::new();
         for (verb, finding) in [("now", only(new, old)), ("no longer", only(old, new))] {
             outcomes.extend(match finding {
                 Finding::Never => None,
                 Finding::Found(example) if example.unknown_names.is_empty() || is_subset => {
-                    self.hints.constants.extend(example.constant.map(|it| (nodes.new.rank, it.bits)));
+                    self.hints
+                        .constants
+                        .extend(example.constant.map(|it| (nodes.new.rank, it.bits)));
                     Some((Impact::Differs, format!("it {verb} matches {example}")))
                 }
                 Finding::Found(example) => {
                     Some((Impact::Undecided, format!("`{}` is opaque", example.unknown_names[0])))
                 }
-                Finding::Open(_) if is_subset => Some((Impact::Differs, "a test comes or goes".into())),
+                Finding::Open(_) if is_subset => {
+                    Some((Impact::Differs, "a test comes or goes".into()))
+                }
                 Finding::Open(why) => Some((Impact::Undecided, why)),
             });
         }
         let agreement = || (Impact::Harmless, "they accept the same nodes".to_owned());
-        let (impact, why) = outcomes.into_iter().max_by_key(|(impact, _)| *impact).unwrap_or_else(agreement);
+        let (impact, why) =
+            outcomes.into_iter().max_by_key(|(impact, _)| *impact).unwrap_or_else(agreement);
         let names = nodes.map(|node| node.codes.iter().map(label).collect::<Vec<_>>());
-        let names = names.map(|names| if names.is_empty() { "no test".to_owned() } else { names.join(" and ") });
+        let names = names
+            .map(|names| if names.is_empty() { "no test".to_owned() } else { names.join(" and ") });
         let what = match names.differ() {
             true => format!("{} becomes {}", names.old, names.new),
             false => format!("the code of {} changes", names.new),
@@ -148,14 +173,17 @@ impl<'a> Comparison<'_, '_, 'a> {
             (Emitted::Apply(..), _) | (_, Emitted::Apply(..)) => {
                 let inputs = results.map(input);
                 let at = match (inputs.old, inputs.new) {
-                    (Emitted::Matched { at: a, .. }, Emitted::Matched { at: b, .. }) if a == b => *a,
+                    (Emitted::Matched { at: a, .. }, Emitted::Matched { at: b, .. }) if a == b => {
+                        *a
+                    }
                     (Emitted::Matched { at, .. }, Emitted::Int(..))
                     | (Emitted::Int(..), Emitted::Matched { at, .. }) => *at,
                     (Emitted::Int(..), Emitted::Int(..)) => None,
                     _ if self.has_other_selector() => return true,
                     _ => return false,
                 };
-                let node = at.filter(|at| at.1.is_none()).and_then(|(rank, _)| source.walk().nth(rank));
+                let node =
+                    at.filter(|at| at.1.is_none()).and_then(|(rank, _)| source.walk().nth(rank));
                 self.immediates(results, node);
                 true
             }
@@ -199,13 +227,15 @@ fn compare_immediates<'a>(
         }
         let (old, new) = (evaluate(operands.old, case)?, evaluate(operands.new, case)?);
         if old != new {
-            let shown = |value| if let Value::Constant(it) = value { show(it) } else { "a node".into() };
+            let shown =
+                |value| if let Value::Constant(it) = value { show(it) } else { "a node".into() };
             values = format!("{} becomes {}", shown(old), shown(new));
         }
         Ok(old != new)
     });
     let names = codes.map(|codes| codes.iter().map(label).collect::<Vec<_>>());
-    let names = names.map(|names| if names.is_empty() { "no transform".to_owned() } else { names.join(" of ") });
+    let names = names
+        .map(|names| if names.is_empty() { "no transform".to_owned() } else { names.join(" of ") });
     let (impact, why, constant) = match (finding, domain) {
         (Finding::Never, Domain::Constant { ty, .. }) => {
             (Impact::Harmless, format!("they agree on every {ty} that the pattern accepts"), None)

@@ -23,15 +23,18 @@ pub fn compare<'a>(
     changes: &mut Vec<Change>,
 ) -> Partners {
     let mut left = sets.map(|set| (0..set.instructions.len()).map(InstructionId::new).collect());
-    let signatures = sets.map(|set| set.instructions.iter().map(|it| signature(set, it)).collect::<Vec<_>>());
+    let signatures =
+        sets.map(|set| set.instructions.iter().map(|it| signature(set, it)).collect::<Vec<_>>());
     let signature = |side: Side, id: InstructionId| side.of(signatures.as_ref())[id.index()];
-    let name = |side: Side, id: InstructionId| Some(side.of(sets)[id].name).filter(|it| !is_anonymous(it));
+    let name =
+        |side: Side, id: InstructionId| Some(side.of(sets)[id].name).filter(|it| !is_anonymous(it));
     let mut pairs = pair_by(&mut left, |side, id| Some((name(side, id)?, signature(side, id))));
     pairs.extend(pair_by(&mut left, |side, id| Some(signature(side, id))));
     pairs.extend(pair_by(&mut left, name));
     pairs.extend(pair_by(&mut left, |side, id| {
         let instruction = &side.of(sets)[id];
-        Some(hash((&instruction.syntax, &instruction.roles))).filter(|_| !instruction.syntax.is_empty())
+        Some(hash((&instruction.syntax, &instruction.roles)))
+            .filter(|_| !instruction.syntax.is_empty())
     }));
     pairs.sort_by_key(|pair| pair.new);
 
@@ -45,7 +48,8 @@ pub fn compare<'a>(
     }
     let mut report = |ids: Both<Option<InstructionId>>, details| {
         let sides = sets.zip(ids);
-        let places = sides.map(|(set, id)| Some(Place::of(set, &set[id?].origin, template(&set[id?]))));
+        let places =
+            sides.map(|(set, id)| Some(Place::of(set, &set[id?].origin, template(&set[id?]))));
         let names = sides.map(|(set, id)| Some(set[id?].name));
         let name = names.new.or(names.old).unwrap_or_default();
         let mut change = Change::new(Subject::Instruction, name.as_str(), places, details);
@@ -86,12 +90,13 @@ fn differences<'a>(
     let sides = sets.zip(ids).map(|(set, id)| (set, &set[id]));
     let both = sides.map(|(_, instruction)| instruction);
     let mut details = Vec::new();
-    let mut compare = |aspect: Aspect, impact, text: &dyn Fn(&PatternSet, &Instruction) -> String| {
-        let detail = aspect.compare(impact, sides.map(|(set, it)| text(set, it)));
-        let differs = detail.is_some();
-        details.extend(detail);
-        differs
-    };
+    let mut compare =
+        |aspect: Aspect, impact, text: &dyn Fn(&PatternSet, &Instruction) -> String| {
+            let detail = aspect.compare(impact, sides.map(|(set, it)| text(set, it)));
+            let differs = detail.is_some();
+            details.extend(detail);
+            differs
+        };
     if both.map(|it| &it.syntax).differ() {
         let by_position = |_: &PatternSet, it: &Instruction| spell(it, |index| index.to_string());
         _ = compare(Aspect::Assembly, Impact::Differs, &|_, it| template(it))
@@ -104,14 +109,16 @@ fn differences<'a>(
     let aspect = if classes { Aspect::Operands } else { operand_aspect(sides) };
     if !compare(aspect, Impact::Differs, &|set, it| operand_list(set, it, describe)) {
         // NVPTX's code finds operands by position. AMD's back ends go by their names and records.
-        let impact = if sets.new.family() == Family::Nvptx { Impact::Harmless } else { Impact::Undecided };
+        let impact =
+            if sets.new.family() == Family::Nvptx { Impact::Harmless } else { Impact::Undecided };
         let named = |_: &PatternSet, it: &MachineOperand| {
             let record = if is_anonymous(&it.record) { "" } else { &it.record };
             let part = it.part_name.map_or(String::new(), |part| format!(".{part}"));
             format!("{record}:${}{part}", it.name)
         };
         let why = "the back end finds operands by name";
-        let names = Aspect::Name.compare(impact, sides.map(|(set, it)| operand_list(set, it, named)));
+        let names =
+            Aspect::Name.compare(impact, sides.map(|(set, it)| operand_list(set, it, named)));
         details.extend(names.map(|detail| match impact {
             Impact::Harmless => detail,
             _ => Detail { text: format!("{}: {why}", detail.text), ..detail },
@@ -127,7 +134,9 @@ fn differences<'a>(
         let listed = |verb: &str, registers: &[RegisterId]| {
             registers.iter().map(|&id| format!("{verb} {}", set[id].name)).collect::<Vec<_>>()
         };
-        [listed("writes", &it.implicit_defs), listed("reads", &it.implicit_uses)].concat().join(", ")
+        [listed("writes", &it.implicit_defs), listed("reads", &it.implicit_uses)]
+            .concat()
+            .join(", ")
     });
     let roles = both.map(|it| {
         let mut roles: Vec<String> = it.roles.iter().map(|role| format!("role {role}")).collect();
@@ -141,7 +150,10 @@ fn differences<'a>(
         let partner = sets.new.instructions.get(old_identities[id.index()]);
         partner.map_or(format!("{name} (removed)"), |partner| partner.name.to_string())
     };
-    let fields = Both { old: field_list(&both.old.fields, &renamed), new: field_list(&both.new.fields, &str::to_owned) };
+    let fields = Both {
+        old: field_list(&both.old.fields, &renamed),
+        new: field_list(&both.new.fields, &str::to_owned),
+    };
     let names = both.map(|it| if is_anonymous(&it.name) { "" } else { it.name.as_str() });
     let conditions = sides.map(|(set, it)| conditions(set, &it.predicates));
     let rest = [

@@ -10,7 +10,7 @@ use super::overlap::{Overlap, Relations};
 use super::pairing::title;
 use super::shape::Shapes;
 use crate::dag::{Opcode, PatternId};
-use crate::patterns::PatternSet;
+use crate::patterns::{PatternSet, TYPE_CONTRADICTION};
 use crate::source::{Cancel, Diagnostic, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,8 @@ pub struct Lint {
 }
 
 pub fn lint(set: &PatternSet, cancel: &Cancel) -> Lint {
-    let (judge, subtargets, shapes) = (Judge::default(), Subtargets::new(&set.platform), Shapes::alone(set));
+    let (judge, subtargets, shapes) =
+        (Judge::default(), Subtargets::new(&set.platform), Shapes::alone(set));
     let mut linter = Linter {
         set,
         shapes: &shapes,
@@ -36,6 +37,11 @@ pub fn lint(set: &PatternSet, cancel: &Cancel) -> Lint {
     linter.ties(cancel);
     linter.lint.findings.sort_by_key(|finding| finding.span);
     linter.lint
+}
+
+/// Whether an error of loading is one that `lint` counts among its findings.
+pub fn is_type_contradiction(error: &Diagnostic) -> bool {
+    error.message.starts_with(TYPE_CONTRADICTION)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,9 +68,16 @@ impl Linter<'_, '_> {
         let mut shadows = FxHashMap::default();
         for id in set.pattern_ids().take_while(|_| !cancel.is_cancelled()) {
             // LLVM has CPUs that the table lacks.
-            if !set.is_upstream() && self.relations.subtargets.can_hold(&self.shapes[id].conditions) == Some(false) {
-                let needs: Vec<&str> = set[id].predicates.iter().map(|&it| set[it].condition.text()).collect();
-                let message = format!("no CPU satisfies `{}`, which `{}` needs", needs.join(" && "), title(set, id));
+            if !set.is_upstream()
+                && self.relations.subtargets.can_hold(&self.shapes[id].conditions) == Some(false)
+            {
+                let needs: Vec<&str> =
+                    set[id].predicates.iter().map(|&it| set[it].condition.text()).collect();
+                let message = format!(
+                    "no CPU satisfies `{}`, which `{}` needs",
+                    needs.join(" && "),
+                    title(set, id)
+                );
                 self.report(Check::Unsatisfiable, id, None, message);
                 self.useless.insert(id);
             } else if let Some(shadow) = self.relations.shadow_of(self.shapes, id) {
@@ -76,11 +89,15 @@ impl Linter<'_, '_> {
         let useful = set.pattern_ids().filter(|id| !self.useless.contains(id));
         let useful: FxHashSet<u32> = useful.map(|id| set[id].source_order).collect();
         for id in set.pattern_ids().filter(|&id| !useful.contains(&set[id].source_order)) {
-            let Some(&shadow) = shadows.get(&id).filter(|_| set[id].variant_of.is_none()) else { continue };
+            let Some(&shadow) = shadows.get(&id).filter(|_| set[id].variant_of.is_none()) else {
+                continue;
+            };
             let (loser, winner) = (title(set, id), title(set, shadow));
             let message = match self.shapes[id] == self.shapes[shadow] {
                 true => format!("`{loser}` duplicates another pattern"),
-                false => format!("`{loser}` can never win: `{winner}` is tried first and matches all that it does"),
+                false => format!(
+                    "`{loser}` can never win: `{winner}` is tried first and matches all that it does"
+                ),
             };
             self.report(Check::NeverWins, id, Some(shadow), message);
         }
@@ -88,7 +105,8 @@ impl Linter<'_, '_> {
 
     fn ties(&mut self, cancel: &Cancel) {
         let set = self.set;
-        let roots: BTreeSet<Opcode> = set.patterns.iter().flat_map(|it| set.root_opcodes(it)).copied().collect();
+        let roots: BTreeSet<Opcode> =
+            set.patterns.iter().flat_map(|it| set.root_opcodes(it)).copied().collect();
         let rank = |id: PatternId| (set[id].complexity.total(), set[id].cost, set[id].size);
         for root in roots.into_iter().take_while(|_| !cancel.is_cancelled()) {
             let mut candidates = set.candidates(root).to_vec();
@@ -126,14 +144,21 @@ impl Linter<'_, '_> {
             self.lint.waived += 1;
             return;
         }
-        if !self.reported.insert((check, set[id].origin.span, other.map(|other| set[other].origin.span))) {
+        if !self.reported.insert((
+            check,
+            set[id].origin.span,
+            other.map(|other| set[other].origin.span),
+        )) {
             return;
         }
         let outermost = set[id].origin.instantiations.last().map(|step| step.span);
         let mut finding = Diagnostic::warning(set[id].origin.span, message)
             .with_note(outermost, format!("it is {}", set.show(&set[id])));
         if let Some(other) = other {
-            finding = finding.with_note(set[other].origin.span, format!("the other is {}", set.show(&set[other])));
+            finding = finding.with_note(
+                set[other].origin.span,
+                format!("the other is {}", set.show(&set[other])),
+            );
         }
         self.lint.findings.push(finding);
     }

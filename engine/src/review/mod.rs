@@ -42,7 +42,7 @@ pub use effect::{Effect, Effects};
 pub use findings::{
     Aspect, Change, ChangeKind, Detail, Group, Impact, Place, Review, Subject, Verdict,
 };
-pub use lint::{Lint, lint};
+pub use lint::{Lint, is_type_contradiction, lint};
 pub use render::Format;
 pub use witness::Witness;
 
@@ -96,8 +96,15 @@ pub fn compare(
     let (judge, subtargets) = (Judge::default(), Subtargets::new(&new.platform));
     let mut changes = tables::compare(sets, &subtargets);
     let partners = instructions::compare(sets, &subtargets, &mut changes);
-    let shapes = sets.zip(partners.identities.as_ref()).map(|(set, ids)| shape::Shapes::new(set, ids));
-    let context = equivalence::Context { sets, shapes: &shapes, judge: &judge, subtargets: &subtargets, immediates: Default::default() };
+    let shapes =
+        sets.zip(partners.identities.as_ref()).map(|(set, ids)| shape::Shapes::new(set, ids));
+    let context = equivalence::Context {
+        sets,
+        shapes: &shapes,
+        judge: &judge,
+        subtargets: &subtargets,
+        immediates: Default::default(),
+    };
     let pairs = pairing::compare(&context, cancel, &mut changes);
     order::compare(&context, &pairs, cancel, &mut changes);
     if cancel.is_cancelled() {

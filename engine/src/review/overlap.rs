@@ -48,7 +48,8 @@ impl<'a> Relations<'_, 'a> {
             true if !is_free(a) && !is_free(b) => Overlap::Maybe,
             _ => Overlap::Yes,
         };
-        let includes = |a: &Shape<'a>, b: &Shape<'a>| b.codes.iter().all(|code| a.codes.contains(code));
+        let includes =
+            |a: &Shape<'a>, b: &Shape<'a>| b.codes.iter().all(|code| a.codes.contains(code));
         let here = match includes(a, b) || includes(b, a) {
             true => by_selector,
             false => match self.judge.find(Goal::Both, narrower(a, b), &a.codes, &b.codes) {
@@ -68,11 +69,11 @@ impl<'a> Relations<'_, 'a> {
             return false;
         }
         // `aligned` is in the preorder of `general`, so a rank is a position in it.
-        let keeps_repeats = |&(wide, narrow): &(&Shape, &Shape)| {
-            aligned[wide.same_as].1.same_as == narrow.same_as
-        };
+        let keeps_repeats =
+            |&(wide, narrow): &(&Shape, &Shape)| aligned[wide.same_as].1.same_as == narrow.same_as;
         let accepts = |&(wide, narrow): &(&Shape<'a>, &Shape<'a>)| {
-            let finding = self.judge.find(Goal::FirstOnly, narrow.domain(), &narrow.codes, &wide.codes);
+            let finding =
+                self.judge.find(Goal::FirstOnly, narrow.domain(), &narrow.codes, &wide.codes);
             matches!(finding, Finding::Never)
         };
         specific.roots.iter().all(|root| general.roots.contains(root))
@@ -84,7 +85,9 @@ impl<'a> Relations<'_, 'a> {
     /// A pattern that is tried before `id` and takes every node that it could.
     pub fn shadow_of(self, shapes: &Shapes<'a>, id: PatternId) -> Option<PatternId> {
         let candidates = shapes.set.candidates(*shapes[id].roots.first()?).iter().copied();
-        candidates.take_while(|&other| other != id).find(|&other| self.subsumes(&shapes[other], &shapes[id]))
+        candidates
+            .take_while(|&other| other != id)
+            .find(|&other| self.subsumes(&shapes[other], &shapes[id]))
     }
 }
 
@@ -109,7 +112,9 @@ fn heads_meet(a: &Head, b: &Head) -> bool {
     match (a, b) {
         (Any | Register(_) | Selector { .. }, _) | (_, Any | Register(_) | Selector { .. }) => true,
         (Node(a, _), Node(b, _)) => a == b,
-        (Constant { is_target: a }, Constant { is_target: b }) => a.is_none() || b.is_none() || a == b,
+        (Constant { is_target: a }, Constant { is_target: b }) => {
+            a.is_none() || b.is_none() || a == b
+        }
         (Node(opcode, _), leaf) | (leaf, Node(opcode, _)) => match leaf {
             CondCode(_) => *opcode == Opcode::CondCode,
             Type(_) => *opcode == Opcode::TypeOperand,
@@ -123,8 +128,9 @@ fn heads_meet(a: &Head, b: &Head) -> bool {
 
 fn checks_meet(a: &NodeCheck, b: &NodeCheck) -> bool {
     use NodeCheck::*;
-    let is_extension =
-        |check: &NodeCheck| matches!(check, NonExtending | AnyExtending | SignExtending | ZeroExtending);
+    let is_extension = |check: &NodeCheck| {
+        matches!(check, NonExtending | AnyExtending | SignExtending | ZeroExtending)
+    };
     match (a, b) {
         (AddressSpace(a), AddressSpace(b)) => a.iter().any(|space| b.contains(space)),
         (Ordering(a), Ordering(b)) => a.iter().any(|ordering| b.contains(ordering)),
@@ -167,5 +173,9 @@ fn align<'s, 'a>(
     if fits {
         aligned.push((wide, narrow));
     }
-    fits && wide.children.iter().zip(&narrow.children).all(|(wide, narrow)| align(wide, narrow, aligned))
+    fits && wide
+        .children
+        .iter()
+        .zip(&narrow.children)
+        .all(|(wide, narrow)| align(wide, narrow, aligned))
 }

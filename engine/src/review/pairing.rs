@@ -69,7 +69,11 @@ const LIKENESSES: [fn(&Normal, &Pattern) -> Option<u64>; 8] = [
     |it, _| Some(hash((skeleton(it), &it.conditions))),
 ];
 
-pub fn compare(context: &Context, cancel: &Cancel, changes: &mut Vec<Change>) -> Vec<Both<PatternId>> {
+pub fn compare(
+    context: &Context,
+    cancel: &Cancel,
+    changes: &mut Vec<Change>,
+) -> Vec<Both<PatternId>> {
     let mut left = context.sets.map(|set| {
         let mut ids: Vec<PatternId> = set.pattern_ids().collect();
         ids.sort_by_cached_key(|&id| set.priority(id));
@@ -82,13 +86,16 @@ pub fn compare(context: &Context, cancel: &Cancel, changes: &mut Vec<Change>) ->
     let mut dead = Vec::new();
     for (side, ids) in [(Side::Old, &mut left.old), (Side::New, &mut left.new)] {
         ids.retain(|&id| {
-            let shadow = (!cancel.is_cancelled()).then(|| context.relations().shadow_of(shapes(side), id));
+            let shadow =
+                (!cancel.is_cancelled()).then(|| context.relations().shadow_of(shapes(side), id));
             dead.extend(shadow.flatten().map(|shadow| (side, id, shadow)));
             shadow.flatten().is_none()
         });
     }
     for likeness in LIKENESSES {
-        pairs.extend(pair_by(&mut left, |side, id| likeness(&shapes(side)[id], &shapes(side).set[id])));
+        pairs.extend(pair_by(&mut left, |side, id| {
+            likeness(&shapes(side)[id], &shapes(side).set[id])
+        }));
     }
 
     pairs.sort_by_key(|pair| pair.new);
@@ -107,7 +114,11 @@ pub fn compare(context: &Context, cancel: &Cancel, changes: &mut Vec<Change>) ->
         if set[id].variant_of.is_none() {
             let Place { location, .. } = place(set, shadow);
             let why = format!("it can never win against the pattern at {location}");
-            report.add(side.only(id), vec![Aspect::Priority.with(Impact::Harmless, why)], Hints::default());
+            report.add(
+                side.only(id),
+                vec![Aspect::Priority.with(Impact::Harmless, why)],
+                Hints::default(),
+            );
         }
     }
     pairs
@@ -124,7 +135,8 @@ impl Report<'_, '_, '_> {
     fn add(&mut self, ids: Both<Option<PatternId>>, details: Vec<Detail>, hints: Hints) {
         let sides = self.context.sets.zip(ids);
         let originals = sides.map(|(set, id)| id.map(|id| set[id].variant_of.unwrap_or(id)));
-        let mut outline: Vec<_> = details.iter().map(|detail| (detail.aspect, detail.impact)).collect();
+        let mut outline: Vec<_> =
+            details.iter().map(|detail| (detail.aspect, detail.impact)).collect();
         outline.sort();
         if !self.reported.insert((originals, outline)) {
             return;

@@ -22,13 +22,21 @@ pub enum Head {
     Any,
     Node(Opcode, NodeProperties),
     /// `is_target` is `None` if either kind of constant will do.
-    Constant { is_target: Option<bool> },
+    Constant {
+        is_target: Option<bool>,
+    },
     CondCode(CondCode),
     Type(ValueType),
     Register(Name),
-    Splat { ones: bool },
+    Splat {
+        ones: bool,
+    },
     /// `repeats` says for each operand which earlier value it must equal.
-    Selector { name: Name, properties: NodeProperties, repeats: Vec<Option<Position>> },
+    Selector {
+        name: Name,
+        properties: NodeProperties,
+        repeats: Vec<Option<Position>>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -76,7 +84,10 @@ impl<'a> Shape<'a> {
 pub enum Emitted<'a> {
     /// By a number that an instruction shares with its partner in the other revision.
     Instruction(usize, PatternTypes, Vec<Emitted<'a>>),
-    Matched { at: Option<Position>, immediate: bool },
+    Matched {
+        at: Option<Position>,
+        immediate: bool,
+    },
     Int(i64, PatternTypes),
     /// A register, a class or an index.
     Named(Name, PatternTypes),
@@ -101,7 +112,8 @@ pub struct Shapes<'a> {
 impl<'a> Shapes<'a> {
     /// `identities` gives the number of each instruction.
     pub fn new(set: &'a PatternSet, identities: &[usize]) -> Self {
-        let normals = set.patterns.iter().map(|pattern| normalize(set, pattern, &|at| identities[at]));
+        let normals =
+            set.patterns.iter().map(|pattern| normalize(set, pattern, &|at| identities[at]));
         Shapes { set, normals: normals.collect() }
     }
 
@@ -182,15 +194,19 @@ impl<'a> Normalizer<'a> {
             SourceKind::Node { opcode: Opcode::Constant | Opcode::ConstantFp, .. } => {
                 Head::Constant { is_target: Some(false) }
             }
-            SourceKind::Node { opcode: Opcode::TargetConstant | Opcode::TargetConstantFp, .. } => {
-                Head::Constant { is_target: Some(true) }
-            }
+            SourceKind::Node {
+                opcode: Opcode::TargetConstant | Opcode::TargetConstantFp, ..
+            } => Head::Constant { is_target: Some(true) },
             &SourceKind::Node { opcode, properties, .. } => {
                 if let Opcode::Intrinsic(name) = opcode {
-                    immediate_arguments = set.intrinsic(name).map_or(&[], |it| &it.immediate_arguments);
+                    immediate_arguments =
+                        set.intrinsic(name).map_or(&[], |it| &it.immediate_arguments);
                 }
                 // The variants already show what these two do.
-                Head::Node(opcode, properties - NodeProperties::COMMUTATIVE - NodeProperties::ASSOCIATIVE)
+                Head::Node(
+                    opcode,
+                    properties - NodeProperties::COMMUTATIVE - NodeProperties::ASSOCIATIVE,
+                )
             }
             SourceKind::Any { .. } if is_immediate_argument => constant,
             SourceKind::Any { .. } => Head::Any,
@@ -215,14 +231,20 @@ impl<'a> Normalizer<'a> {
                 }
                 codes.extend(through);
                 let (name, properties) = (set[*pattern].selector, set[*pattern].properties);
-                if through.is_some() { constant } else { Head::Selector { name, properties, repeats } }
+                if through.is_some() {
+                    constant
+                } else {
+                    Head::Selector { name, properties, repeats }
+                }
             }
         };
         let is_target_constant = head == Head::Constant { is_target: Some(true) };
         let here = Bound { at: (rank, None), is_target_constant, through: None };
-        let same_as = node.binding.map_or(rank, |it| self.bound[it.index()].get_or_insert(here).at.0);
+        let same_as =
+            node.binding.map_or(rank, |it| self.bound[it.index()].get_or_insert(here).at.0);
         let children = node.children.iter().enumerate();
-        let children = children.map(|(at, it)| self.source(it, immediate_arguments.contains(&at))).collect();
+        let children =
+            children.map(|(at, it)| self.source(it, immediate_arguments.contains(&at))).collect();
 
         let (mut checks, mut captures) = (Vec::new(), Vec::new());
         for call in &node.predicates {
@@ -271,7 +293,8 @@ impl<'a> Normalizer<'a> {
             ResultKind::SubRegIndex(id) => Emitted::Named(set[id].name, types),
             ResultKind::RegisterClass(id) => Emitted::Named(set[id].name, types),
             ResultKind::Transform(id) => {
-                let code = self.code(set[id].name, Body::Fragment(&set[id].code, CodeSubject::Node));
+                let code =
+                    self.code(set[id].name, Body::Fragment(&set[id].code, CodeSubject::Node));
                 let argument = children.next().expect("a transform has one argument");
                 Emitted::Apply(code, argument.into())
             }

@@ -38,7 +38,12 @@ pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> 
 /// For each name, where it is defined and all the facts about it.
 type Table = BTreeMap<String, (Place, Vec<String>)>;
 
-fn compare_tables(subject: Subject, impact: Impact, mut tables: Both<Table>, changes: &mut Vec<Change>) {
+fn compare_tables(
+    subject: Subject,
+    impact: Impact,
+    mut tables: Both<Table>,
+    changes: &mut Vec<Change>,
+) {
     let names: BTreeSet<String> = tables.old.keys().chain(tables.new.keys()).cloned().collect();
     for name in names {
         let entries = Both { old: tables.old.remove(&name), new: tables.new.remove(&name) };
@@ -47,12 +52,15 @@ fn compare_tables(subject: Subject, impact: Impact, mut tables: Both<Table>, cha
             continue;
         }
         let detail = match facts {
-            _ if impact == Impact::Undecided => {
-                Some(Aspect::Meaning.with(impact, "LLVM's C++ reads it, and it may change which patterns apply"))
-            }
+            _ if impact == Impact::Undecided => Some(
+                Aspect::Meaning
+                    .with(impact, "LLVM's C++ reads it, and it may change which patterns apply"),
+            ),
             Both { old: Some(old), new: Some(new) } => {
                 let reordered = || Aspect::Meaning.with(impact, "its order changes");
-                Aspect::Meaning.compare(impact, without_common(Both { old, new })).or_else(|| Some(reordered()))
+                Aspect::Meaning
+                    .compare(impact, without_common(Both { old, new }))
+                    .or_else(|| Some(reordered()))
             }
             _ => None,
         };
@@ -64,7 +72,8 @@ fn compare_tables(subject: Subject, impact: Impact, mut tables: Both<Table>, cha
 /// For what keeps no span: the first mention of `word` in a file that ends in `extension`.
 fn mention(set: &PatternSet, extension: &str, word: &str) -> Place {
     let mut files = set.sources.files().filter(|(_, file)| file.path().ends_with(extension));
-    let found = files.find_map(|(id, file)| file.text().find(word).map(|at| Span::new(id, at..at + word.len())));
+    let found = files
+        .find_map(|(id, file)| file.text().find(word).map(|at| Span::new(id, at..at + word.len())));
     Place::at(set, found.unwrap_or(Span::new(FileId::new(0), 0..0)), String::new())
 }
 
@@ -80,16 +89,28 @@ fn register_classes(set: &PatternSet) -> Table {
 }
 
 fn registers(set: &PatternSet) -> Table {
-    let entry = |name: &str, span, fact| (name.to_owned(), (Place::at(set, span, String::new()), vec![fact]));
-    let registers = set.registers.iter().map(|it| entry(&it.name, it.span, format!("printed as {}", it.asm_name)));
+    let entry = |name: &str, span, fact| {
+        (name.to_owned(), (Place::at(set, span, String::new()), vec![fact]))
+    };
+    let registers = set
+        .registers
+        .iter()
+        .map(|it| entry(&it.name, it.span, format!("printed as {}", it.asm_name)));
     let indices = set.sub_reg_indices.iter();
-    registers.chain(indices.map(|it| entry(&it.name, it.span, format!("{} bits from bit {}", it.bits, it.offset)))).collect()
+    registers
+        .chain(
+            indices.map(|it| {
+                entry(&it.name, it.span, format!("{} bits from bit {}", it.bits, it.offset))
+            }),
+        )
+        .collect()
 }
 
 fn intrinsics(set: &PatternSet) -> Table {
     // LLVM's table has every target's intrinsics.
     let is_relevant = |it: &&Intrinsic| {
-        !set.is_upstream() || !set.candidates(crate::dag::Opcode::Intrinsic(it.name.as_str())).is_empty()
+        !set.is_upstream()
+            || !set.candidates(crate::dag::Opcode::Intrinsic(it.name.as_str())).is_empty()
     };
     let entry = |it: &Intrinsic| {
         let flags = [
@@ -117,8 +138,13 @@ fn intrinsics(set: &PatternSet) -> Table {
 /// Only the nodes that both revisions declare: a declaration alone does nothing.
 fn nodes(sets: Both<&PatternSet>) -> Both<Table> {
     sets.map(|set| {
-        let shared = set.nodes.iter().filter(|it| sets.old.node(it.opcode).and(sets.new.node(it.opcode)).is_some());
-        let used = shared.filter(|it| !set.is_upstream() && set.node(it.opcode).is_some_and(|first| first.name == it.name));
+        let shared = set
+            .nodes
+            .iter()
+            .filter(|it| sets.old.node(it.opcode).and(sets.new.node(it.opcode)).is_some());
+        let used = shared.filter(|it| {
+            !set.is_upstream() && set.node(it.opcode).is_some_and(|first| first.name == it.name)
+        });
         let entry = |it: &crate::patterns::NodeInfo| {
             let facts = it.properties.iter_names().map(|(name, _)| name.to_lowercase()).collect();
             (it.opcode.qualified_name().to_owned(), (Place::at(set, it.span, String::new()), facts))
@@ -147,14 +173,21 @@ fn definitions(set: &PatternSet) -> Table {
         return table;
     };
     let mut add = |kind: &str, name: &str, facts: Vec<String>| {
-        table.insert(format!("{kind} {name}"), (mention(set, ".ron", &format!("\"{name}\"")), facts));
+        table.insert(
+            format!("{kind} {name}"),
+            (mention(set, ".ron", &format!("\"{name}\"")), facts),
+        );
     };
     let cpus = &set.platform.cpus;
     for it in &cpus.features {
         let (when, group) = (it.when.tokens(), it.group.as_deref().unwrap_or("none"));
         let facts = [("query", &*it.query), ("when", when), ("group", group)];
         let facts = facts.iter().map(|(key, value)| format!("{key} {value}"));
-        add("feature", &it.name, facts.chain(it.implies.iter().map(|it| format!("implies {it}"))).collect());
+        add(
+            "feature",
+            &it.name,
+            facts.chain(it.implies.iter().map(|it| format!("implies {it}"))).collect(),
+        );
     }
     for series in &cpus.versions {
         let numbers = series.numbers.iter().map(i64::to_string);
@@ -181,8 +214,11 @@ fn constants(sets: Both<&PatternSet>) -> Both<Table> {
     };
     sets.map(|set| {
         let constants = set.platform.constants.iter();
-        let constants = constants.filter(|(name, _)| matters_to(sets.old, name) && matters_to(sets.new, name));
-        let entry = |(name, value): (&String, &i64)| (name.clone(), (mention(set, ".ron", name), vec![value.to_string()]));
+        let constants =
+            constants.filter(|(name, _)| matters_to(sets.old, name) && matters_to(sets.new, name));
+        let entry = |(name, value): (&String, &i64)| {
+            (name.clone(), (mention(set, ".ron", name), vec![value.to_string()]))
+        };
         constants.map(entry).collect()
     })
 }
@@ -196,7 +232,11 @@ fn fragments(set: &PatternSet) -> impl Iterator<Item = &Fragment> {
 
 fn subtarget_records(set: &PatternSet) -> Table {
     let records = set.outside_records.iter().filter(|it| it.used_by == OutsideUse::Subtarget);
-    records.map(|it| (it.name.clone(), (Place::at(set, it.span, String::new()), vec![it.digest.to_string()]))).collect()
+    records
+        .map(|it| {
+            (it.name.clone(), (Place::at(set, it.span, String::new()), vec![it.digest.to_string()]))
+        })
+        .collect()
 }
 
 /// The names of the records for GlobalISel that differ.
@@ -205,7 +245,8 @@ pub fn global_isel_changes(sets: Both<&PatternSet>) -> Vec<&str> {
         let records = set.outside_records.iter().filter(|it| it.used_by == OutsideUse::GlobalIsel);
         records.map(|it| (it.name.as_str(), it.digest)).collect::<BTreeSet<_>>()
     });
-    let mut names: Vec<&str> = records.old.symmetric_difference(&records.new).map(|&(name, _)| name).collect();
+    let mut names: Vec<&str> =
+        records.old.symmetric_difference(&records.new).map(|&(name, _)| name).collect();
     names.dedup();
     names
 }
@@ -223,17 +264,23 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
     let by_type = sets.map(|set| {
         let mut by_type: BTreeMap<ValueType, Vec<(Question, &Rule)>> = BTreeMap::new();
         for rule in set.platform.legality.rules() {
-            rule.questions.iter().for_each(|&it| by_type.entry(type_of(it)).or_default().push((it, rule)));
+            rule.questions
+                .iter()
+                .for_each(|&it| by_type.entry(type_of(it)).or_default().push((it, rule)));
         }
         by_type
     });
-    let types: BTreeSet<ValueType> = by_type.old.keys().chain(by_type.new.keys()).copied().collect();
+    let types: BTreeSet<ValueType> =
+        by_type.old.keys().chain(by_type.new.keys()).copied().collect();
     let mut changed = BTreeSet::new();
     let mut conditions: Vec<&Fragment> = Vec::new();
     for ty in types {
         let rules = by_type.as_ref().map(|it| it.get(&ty).map_or(&[][..], Vec::as_slice));
         let stated = rules.map(|rules| {
-            rules.iter().map(|(question, rule)| (question, rule.answer.to_string(), &rule.when)).collect::<Vec<_>>()
+            rules
+                .iter()
+                .map(|(question, rule)| (question, rule.answer.to_string(), &rule.when))
+                .collect::<Vec<_>>()
         });
         if stated.differ() {
             changed.insert(ty);
@@ -244,10 +291,18 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
         return;
     }
 
-    let mut found: IndexMap<(Question, Both<String>), (Both<Option<Span>>, Vec<Subtarget>)> = IndexMap::new();
+    let mut found: IndexMap<(Question, Both<String>), (Both<Option<Span>>, Vec<Subtarget>)> =
+        IndexMap::new();
     let mut tried = BTreeSet::new();
     let is_complete = subtargets.each(conditions.iter().copied(), |subtarget| {
-        let applying = sets.map(|set| set.platform.legality.rules().iter().map(|it| it.applies_to(subtarget)).collect::<Vec<_>>());
+        let applying = sets.map(|set| {
+            set.platform
+                .legality
+                .rules()
+                .iter()
+                .map(|it| it.applies_to(subtarget))
+                .collect::<Vec<_>>()
+        });
         if !tried.insert((subtarget.cpu.clone(), applying.old, applying.new)) {
             return false;
         }
@@ -266,7 +321,10 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
     let place = |ty: ValueType, spans: Both<Option<Span>>| {
         sets.zip(spans).zip(by_type.as_ref()).map(|((set, span), by_type)| {
             let related = by_type.get(&ty).into_iter().flatten().map(|(_, rule)| rule.span);
-            let mut place = span.map_or_else(|| mention(set, ".ron", "rules:"), |it| Place::at(set, it, String::new()));
+            let mut place = span.map_or_else(
+                || mention(set, ".ron", "rules:"),
+                |it| Place::at(set, it, String::new()),
+            );
             place.influences = related.collect();
             place.influences.dedup();
             Some(place)
@@ -275,15 +333,26 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
     if let Some(&ty) = changed.first().filter(|_| found.is_empty()) {
         let detail = match is_complete {
             true => Aspect::Meaning.with(Impact::Harmless, "other rules give the same answers"),
-            false => Aspect::Meaning.with(Impact::Undecided, "the rules read too many features to try all"),
+            false => Aspect::Meaning
+                .with(Impact::Undecided, "the rules read too many features to try all"),
         };
-        changes.push(Change::new(Subject::Legality, "the rules", place(ty, Both::default()), vec![detail]));
+        changes.push(Change::new(
+            Subject::Legality,
+            "the rules",
+            place(ty, Both::default()),
+            vec![detail],
+        ));
     }
     for ((question, said), (spans, on)) in found {
         let cpus: Vec<String> = on.iter().map(|it| it.cpu.clone() + &circumstances(it)).collect();
         let text = format!("it was {} and is {} on {}", said.old, said.new, some_of(&cpus));
         let details = vec![Aspect::Meaning.with(Impact::Differs, text)];
-        let mut change = Change::new(Subject::Legality, question.to_string(), place(type_of(question), spans), details);
+        let mut change = Change::new(
+            Subject::Legality,
+            question.to_string(),
+            place(type_of(question), spans),
+            details,
+        );
         change.probes.push(Probe::legality(question, on));
         changes.push(change);
     }

@@ -10,7 +10,7 @@ use crate::patterns::{
     PatternSet, Predicate, PredicateId, SubRegIndexId,
 };
 use crate::source::Span;
-use crate::tablegen::{Class, Record, Records, Value};
+use crate::tablegen::{Record, Records, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -177,7 +177,7 @@ pub fn origin(record: Record<'_>) -> Origin {
     let span = instantiations.remove(0).span;
     let fields = ["Predicates", "AddedComplexity", "AsmString", "Defs", "Uses", "Constraints"];
     let assigned = fields.into_iter().filter_map(|field| record.field_span(field));
-    let mut influences: Vec<Span> = record.classes().rev().map(Class::span).collect();
+    let mut influences: Vec<Span> = record.classes().rev().map(|class| class.span()).collect();
     for found in assigned {
         let holds = |it: &Span| it.file == found.file && it.range().contains(&found.range().start);
         if !holds(&span) && !influences.iter().any(holds) {

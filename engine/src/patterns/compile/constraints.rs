@@ -4,9 +4,11 @@
 //! ever remove types, or turn a choice of integers into `iPTR` and that into one integer, so
 //! applying them until nothing changes terminates.
 
+use super::TYPE_CONTRADICTION;
 use super::tree::Head;
 use super::types::{Relation, TypeSet, Universe};
 use crate::patterns::PatternType;
+use crate::tablegen::Record;
 
 pub type Variable = usize;
 
@@ -15,8 +17,18 @@ pub type Variable = usize;
 pub enum Cause<'a> {
     Head(Head<'a>),
     Name(&'a str),
-    Operand { instruction: &'a str, name: &'a str },
+    Operand { instruction: Record<'a>, name: &'a str },
     Replacement,
+}
+
+impl<'a> Cause<'a> {
+    fn record(self) -> Option<Record<'a>> {
+        match self {
+            Cause::Head(Head::Leaf(record) | Head::Operator(record)) => Some(record),
+            Cause::Operand { instruction, .. } => Some(instruction),
+            _ => None,
+        }
+    }
 }
 
 impl std::fmt::Display for Cause<'_> {
@@ -26,7 +38,7 @@ impl std::fmt::Display for Cause<'_> {
             Cause::Head(Head::Int(int)) => write!(f, "`{int}`"),
             Cause::Head(Head::Leaf(it) | Head::Operator(it)) => write!(f, "`{}`", it.name()),
             Cause::Name(name) => write!(f, "`${name}`"),
-            Cause::Operand { instruction, name } => write!(f, "`${name}` of `{instruction}`"),
+            Cause::Operand { instruction, name } => write!(f, "`${name}` of `{instruction:?}`"),
             Cause::Replacement => f.write_str("the other side of the pattern"),
         }
     }
@@ -51,11 +63,13 @@ pub struct Solver<'u, 'a> {
     universe: &'u Universe,
     variables: Vec<State<'a>>,
     links: Vec<(Link, Variable, Variable, Cause<'a>)>,
+    /// After a contradiction, the records that disagree.
+    pub culprits: Vec<Record<'a>>,
 }
 
 impl<'u, 'a> Solver<'u, 'a> {
     pub fn new(universe: &'u Universe) -> Self {
-        Self { universe, variables: Vec::new(), links: Vec::new() }
+        Self { universe, variables: Vec::new(), links: Vec::new(), culprits: Vec::new() }
     }
 
     pub fn variables(&mut self, count: usize, subject: Cause<'a>) -> std::ops::Range<Variable> {
@@ -88,8 +102,9 @@ impl<'u, 'a> Solver<'u, 'a> {
         if types.is_empty() {
             let [have, want] = [state.types, to].map(|set| self.universe.describe(set));
             let (subject, earlier) = (state.subject, state.cause);
+            self.culprits.extend([earlier, cause].into_iter().filter_map(Cause::record));
             return Err(format!(
-                "type contradiction: {earlier} makes {subject} {have}, but {cause} needs {want}"
+                "{TYPE_CONTRADICTION}: {earlier} makes {subject} {have}, but {cause} needs {want}"
             ));
         }
         let changed = types != state.types;
@@ -149,7 +164,7 @@ impl<'u, 'a> Solver<'u, 'a> {
                         Relation::SameSize => "as wide as",
                     };
                     return Err(format!(
-                        "type contradiction: {cause} needs {a} to be {wanted} {b}"
+                        "{TYPE_CONTRADICTION}: {cause} needs {a} to be {wanted} {b}"
                     ));
                 }
                 Ok(self.narrow(left, new_a, cause)? | self.narrow(right, new_b, cause)?)

@@ -37,7 +37,14 @@ pub fn infer<'a>(
         Failure::Located(error) => error,
         Failure::Message(why) => {
             let [source, result] = [&*source, &*result].map(|tree| tree.spell(catalog, set));
-            owner.error(why).with_note(None, format!("the pattern is {source} -> {result}"))
+            let error =
+                owner.error(why).with_note(None, format!("the pattern is {source} -> {result}"));
+            let culprits = inference.solver.culprits.iter();
+            let culprits =
+                culprits.filter(|&&it| it != owner && catalog.kind(it) != Kind::ValueType);
+            culprits.fold(error, |error, it| {
+                error.with_note(it.span(), format!("`{it:?}` is defined here"))
+            })
         }
     })
 }
@@ -422,7 +429,7 @@ impl<'a> Inference<'_, 'a> {
 
     fn operand(&mut self, of: Record<'a>, slot: &Slot<'a>, kind: Record<'a>, at: Variable) -> Step {
         let types = self.catalog.types_of_operand(kind, self.mode)?;
-        self.narrow(at, types, Cause::Operand { instruction: of.name(), name: slot.name })
+        self.narrow(at, types, Cause::Operand { instruction: of, name: slot.name })
     }
 
     fn pseudo(&mut self, tree: &Tree<'a>, pseudo: Pseudo) -> Step {

@@ -32,6 +32,9 @@ use catalog::Catalog;
 /// One mistake in a multiclass can break thousands of patterns.
 const MAX_ERRORS: usize = 20;
 
+/// How the message about a pattern whose types cannot agree starts.
+pub(crate) const TYPE_CONTRADICTION: &str = "type contradiction";
+
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 impl PatternSet {

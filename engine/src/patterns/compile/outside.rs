@@ -31,7 +31,12 @@ pub fn read(records: &Records) -> Vec<OutsideRecord> {
             let mut hasher = FxHasher::default();
             hash_fields(record, MAX_DEPTH, &mut hasher);
             let name = name(record, class);
-            found.push(OutsideRecord { name, used_by, digest: hasher.finish(), span: record.span() });
+            found.push(OutsideRecord {
+                name,
+                used_by,
+                digest: hasher.finish(),
+                span: record.span(),
+            });
         }
     }
     for fragment in records.derived_from("PatFrags") {
@@ -40,7 +45,12 @@ pub fn read(records: &Records) -> Vec<OutsideRecord> {
             let mut hasher = FxHasher::default();
             Fragment::parse(code, None).hash(&mut hasher);
             let (name, used_by) = (name(fragment, "PatFrags"), OutsideUse::GlobalIsel);
-            found.push(OutsideRecord { name, used_by, digest: hasher.finish(), span: fragment.span() });
+            found.push(OutsideRecord {
+                name,
+                used_by,
+                digest: hasher.finish(),
+                span: fragment.span(),
+            });
         }
     }
     found

@@ -72,7 +72,11 @@ impl<'a> Outline<'a> {
     fn review(&mut self, review: &'a Review, old: &str, new: &str) {
         self.blocks.push(Block::Heading(1, review.verdict.to_string()));
         let edits = review.files.iter().map(|file| file.hunks.len()).sum();
-        self.say(format!("From `{old}` to `{new}`: {} in {}.", count(edits, "edit"), count(review.files.len(), "file")));
+        self.say(format!(
+            "From `{old}` to `{new}`: {} in {}.",
+            count(edits, "edit"),
+            count(review.files.len(), "file")
+        ));
         let remarks = review.reasons.iter().chain(&review.notes);
         self.blocks.extend(remarks.map(|remark| Block::Item(remark.clone(), Vec::new())));
 
@@ -85,7 +89,8 @@ impl<'a> Outline<'a> {
             (Impact::Harmless, "Only respelled, renamed or moved"),
         ];
         for (impact, title) in sections {
-            let mut groups: Vec<&Group> = review.groups.iter().filter(|it| it.impact == impact).collect();
+            let mut groups: Vec<&Group> =
+                review.groups.iter().filter(|it| it.impact == impact).collect();
             if groups.is_empty() {
                 continue;
             }
@@ -96,7 +101,10 @@ impl<'a> Outline<'a> {
             let (shown, more) = self.shown(&groups, SHOWN_GROUPS);
             shown.iter().for_each(|group| self.group(group));
             if more > 0 {
-                self.say(format!("The report leaves out {}; `--all` shows them.", count(more, "smaller edit")));
+                self.say(format!(
+                    "The report leaves out {}; `--all` shows them.",
+                    count(more, "smaller edit")
+                ));
             }
         }
         if let Some(effects) = &review.effects {
@@ -107,13 +115,27 @@ impl<'a> Outline<'a> {
     fn by_file(&mut self, review: &Review) {
         self.blocks.push(Block::Heading(2, "By file".to_owned()));
         for (index, file) in review.files.iter().enumerate() {
-            let groups = review.groups.iter().filter(|group| group.edit.is_some_and(|(at, _)| at == index));
+            let groups =
+                review.groups.iter().filter(|group| group.edit.is_some_and(|(at, _)| at == index));
             let changes: Vec<&Change> = groups.flat_map(|group| &group.changes).collect();
-            let kinds = [(Impact::Differs, "functional"), (Impact::Undecided, "undecided"), (Impact::Harmless, "harmless")];
-            let tallies = kinds.map(|(impact, word)| (changes.iter().filter(|it| it.impact == impact).count(), word));
-            let tallies: Vec<_> = tallies.iter().filter(|it| it.0 > 0).map(|(n, word)| format!("{n} {word}")).collect();
+            let kinds = [
+                (Impact::Differs, "functional"),
+                (Impact::Undecided, "undecided"),
+                (Impact::Harmless, "harmless"),
+            ];
+            let tallies = kinds.map(|(impact, word)| {
+                (changes.iter().filter(|it| it.impact == impact).count(), word)
+            });
+            let tallies: Vec<_> = tallies
+                .iter()
+                .filter(|it| it.0 > 0)
+                .map(|(n, word)| format!("{n} {word}"))
+                .collect();
             if !tallies.is_empty() {
-                self.blocks.push(Block::Item(format!("`{}`: {}", file.path, tallies.join(", ")), Vec::new()));
+                self.blocks.push(Block::Item(
+                    format!("`{}`: {}", file.path, tallies.join(", ")),
+                    Vec::new(),
+                ));
             }
         }
     }
@@ -149,7 +171,8 @@ impl<'a> Outline<'a> {
 
     fn effects(&mut self, effects: &'a Effects) {
         self.blocks.push(Block::Heading(2, "Effect".to_owned()));
-        let mut changed: Vec<_> = effects.differences.iter().map(|it| (&it.path, &it.function)).collect();
+        let mut changed: Vec<_> =
+            effects.differences.iter().map(|it| (&it.path, &it.function)).collect();
         changed.dedup();
         self.say(format!(
             "Output changes for {} of {} in {}, on {}.",
@@ -160,23 +183,36 @@ impl<'a> Outline<'a> {
         ));
         let (skipped, more) = self.shown(&effects.skipped, SHOWN_EFFECTS);
         let reasons = skipped.iter().map(|(path, why)| format!("`{path}`: {why}"));
-        let reasons: Vec<String> = reasons.chain((more > 0).then(|| format!("and {more} more"))).collect();
+        let reasons: Vec<String> =
+            reasons.chain((more > 0).then(|| format!("and {more} more"))).collect();
         if !reasons.is_empty() {
-            self.blocks.push(Block::Item(format!("{} skipped", count(effects.skipped.len(), "file")), reasons));
+            self.blocks.push(Block::Item(
+                format!("{} skipped", count(effects.skipped.len(), "file")),
+                reasons,
+            ));
         }
         let (shown, more) = self.shown(&effects.differences, SHOWN_EFFECTS);
         for effect in shown {
-            let title = format!("`@{}` in `{}`, on {}", effect.function, effect.path, some_of(&effect.cpus));
+            let title = format!(
+                "`@{}` in `{}`, on {}",
+                effect.function,
+                effect.path,
+                some_of(&effect.cpus)
+            );
             self.blocks.push(Block::Heading(3, title));
             self.blocks.push(Block::Diff(self.shown(&effect.hunks, SHOWN_HUNKS).0));
         }
         if more > 0 {
-            self.say(format!("The report leaves out {}; `--all` shows them.", count(more, "more difference")));
+            self.say(format!(
+                "The report leaves out {}; `--all` shows them.",
+                count(more, "more difference")
+            ));
         }
     }
 
     fn sources(&mut self, review: &'a Review) {
-        self.blocks.extend((!review.files.is_empty()).then(|| Block::Heading(2, "Source".to_owned())));
+        self.blocks
+            .extend((!review.files.is_empty()).then(|| Block::Heading(2, "Source".to_owned())));
         for file in &review.files {
             self.blocks.push(Block::Heading(3, format!("`{}`", file.path)));
             self.blocks.push(Block::Diff(&file.hunks));
@@ -192,14 +228,17 @@ fn item<'a>(change: &Change, of_group: Impact) -> Block<'a> {
     };
     let Change { subject, kind, name, .. } = change;
     let title = format!("{} `{name}` {}{}", subject.name(), kind.name(), standing(change.impact));
-    let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or("", |place| &place.text));
+    let [old, new] =
+        [&change.old, &change.new].map(|it| it.as_ref().map_or("", |place| &place.text));
     let quote = |label: &str, text: &str| {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         (!text.is_empty()).then(|| format!("{label}`{text}`"))
     };
     let mut lines: Vec<String> = match subject {
         Subject::PatternPair => [quote("now first: ", new), quote("was first: ", old)],
-        Subject::Pattern if !old.is_empty() && !new.is_empty() && old != new => [quote("was: ", old), quote("now: ", new)],
+        Subject::Pattern if !old.is_empty() && !new.is_empty() && old != new => {
+            [quote("was: ", old), quote("now: ", new)]
+        }
         _ => [quote("", if new.is_empty() { old } else { new }), None],
     }
     .into_iter()

@@ -10,9 +10,9 @@ pub fn plain(blocks: &[Block]) -> String {
         Block::Heading(2, text) => format!("{text}\n{}\n", "=".repeat(text.len())),
         Block::Heading(_, text) => format!("{}\n", text.replace('`', "")),
         Block::Paragraph(text) => format!("{text}\n"),
-        Block::Item(title, lines) => {
-            lines.iter().fold(format!("  - {title}\n"), |text, line| format!("{text}      {line}\n"))
-        }
+        Block::Item(title, lines) => lines
+            .iter()
+            .fold(format!("  - {title}\n"), |text, line| format!("{text}      {line}\n")),
         Block::Ir(text) => indented(text),
         Block::Diff(hunks) => indented(&unified(hunks)),
     })
@@ -20,7 +20,9 @@ pub fn plain(blocks: &[Block]) -> String {
 
 pub fn markdown(blocks: &[Block]) -> String {
     join(blocks, |block| match block {
-        Block::Heading(level, text) => format!("{} {}\n", "#".repeat(usize::from(*level) + 1), inline(text)),
+        Block::Heading(level, text) => {
+            format!("{} {}\n", "#".repeat(usize::from(*level) + 1), inline(text))
+        }
         Block::Paragraph(text) => format!("{}\n", inline(text)),
         Block::Item(title, lines) => {
             let first = format!("- {}\n", inline(title));
@@ -34,7 +36,8 @@ pub fn markdown(blocks: &[Block]) -> String {
 /// An empty line stands between blocks, but not within a list.
 fn join(blocks: &[Block], spell: impl Fn(&Block) -> String) -> String {
     let is_list = |a: &Block, b: &Block| matches!((a, b), (Block::Item(..), Block::Item(..)));
-    let parts: Vec<String> = blocks.chunk_by(is_list).map(|run| run.iter().map(&spell).collect()).collect();
+    let parts: Vec<String> =
+        blocks.chunk_by(is_list).map(|run| run.iter().map(&spell).collect()).collect();
     parts.join("\n")
 }
 
@@ -64,9 +67,14 @@ fn unified(hunks: &[Hunk]) -> String {
     let spell = |hunk: &Hunk| {
         let mut text = String::new();
         for run in hunk.rows.chunk_by(|a, b| a.changed == b.changed) {
-            let removed = run.iter().filter(|row| row.changed).filter_map(|row| Some(('-', row.old.as_ref()?)));
+            let removed = run
+                .iter()
+                .filter(|row| row.changed)
+                .filter_map(|row| Some(('-', row.old.as_ref()?)));
             let sign = if run[0].changed { '+' } else { ' ' };
-            for (sign, line) in removed.chain(run.iter().filter_map(|row| Some((sign, row.new.as_ref()?)))) {
+            for (sign, line) in
+                removed.chain(run.iter().filter_map(|row| Some((sign, row.new.as_ref()?))))
+            {
                 text += format!("{sign} {}", line.text.replace('\t', "  ")).trim_end();
                 text.push('\n');
             }

@@ -11,7 +11,11 @@ const GLOBAL: u32 = 1;
 
 /// The same computation as a function, whose arguments are divergent, and as a kernel, whose
 /// arguments are uniform; with and without fast-math flags.
-pub fn functions(set: &PatternSet, source: &Shape, constants: &dyn Fn(&Shape) -> u128) -> Vec<String> {
+pub fn functions(
+    set: &PatternSet,
+    source: &Shape,
+    constants: &dyn Fn(&Shape) -> u128,
+) -> Vec<String> {
     let has_floats = source.walk().any(|node| node.value_type().is_some_and(ValueType::is_float));
     let mut functions = Vec::new();
     for flags in ["", " fast"].into_iter().take(1 + usize::from(has_floats)) {
@@ -21,14 +25,27 @@ pub fn functions(set: &PatternSet, source: &Shape, constants: &dyn Fn(&Shape) ->
         let (parameters, body) = (writer.parameters, writer.body.concat());
         let is_void = result.text.is_empty();
         if set.family() != Family::R600 {
-            let (ty, value) = if is_void { ("void".into(), "void".into()) } else { (type_name(result.ty), result.typed()) };
-            functions.push(format!("define {ty} @witness({}) {{\n{body}  ret {value}\n}}\n", parameters.join(", ")));
+            let (ty, value) = if is_void {
+                ("void".into(), "void".into())
+            } else {
+                (type_name(result.ty), result.typed())
+            };
+            functions.push(format!(
+                "define {ty} @witness({}) {{\n{body}  ret {value}\n}}\n",
+                parameters.join(", ")
+            ));
         }
         if set.family() != Family::Nvptx {
             let out = format!("ptr addrspace({GLOBAL}) %out");
-            let store = if is_void { String::new() } else { format!("  store {}, {out}\n", result.typed()) };
+            let store = if is_void {
+                String::new()
+            } else {
+                format!("  store {}, {out}\n", result.typed())
+            };
             let parameters = [vec![out], parameters].concat().join(", ");
-            functions.push(format!("define amdgpu_kernel void @witness({parameters}) {{\n{body}{store}  ret void\n}}\n"));
+            functions.push(format!(
+                "define amdgpu_kernel void @witness({parameters}) {{\n{body}{store}  ret void\n}}\n"
+            ));
         }
     }
     functions
@@ -92,7 +109,9 @@ impl Writer<'_> {
                 return Some(operand);
             }
             Head::Constant { .. } => constant((self.constants)(node), ty),
-            Head::Splat { ones } => constant(if ones { low_mask(ty.element_bits()) } else { 0 }, ty),
+            Head::Splat { ones } => {
+                constant(if ones { low_mask(ty.element_bits()) } else { 0 }, ty)
+            }
             _ if ty.is_data() => self.parameter(&type_name(ty)),
             _ => return None,
         };
@@ -103,7 +122,9 @@ impl Writer<'_> {
     fn value_as(&mut self, node: &Shape, ty: ValueType) -> Option<Operand> {
         match node.head {
             _ if type_of(node) == ty => self.value(node),
-            Head::Constant { .. } => Some(Operand { ty, text: constant((self.constants)(node), ty) }),
+            Head::Constant { .. } => {
+                Some(Operand { ty, text: constant((self.constants)(node), ty) })
+            }
             _ => self.value(node).map(|value| self.resize(value, ty, "zext")),
         }
     }
@@ -130,7 +151,11 @@ impl Writer<'_> {
         let name = type_name(ty);
         let instruction = match (spelling(opcode), &node.children[..]) {
             (Some(Spelling::Binary(operation)), [a, b]) => {
-                format!("{operation}{flags} {}, {}", self.value(a)?.typed(), self.value_as(b, ty)?.text)
+                format!(
+                    "{operation}{flags} {}, {}",
+                    self.value(a)?.typed(),
+                    self.value_as(b, ty)?.text
+                )
             }
             (Some(Spelling::Cast(cast)), [a]) if type_of(a) != ty => {
                 format!("{cast} {} to {name}", self.value(a)?.typed())
@@ -155,7 +180,10 @@ impl Writer<'_> {
         let arguments = operands.iter().map(|operand| Some(self.value_as(operand, ty)?.typed()));
         let arguments = arguments.collect::<Option<Vec<_>>>()?.join(", ");
         let flags = if ty.is_float() { self.flags } else { "" };
-        Some(self.emit(ty, format!("call{flags} {} @llvm.{callee}.{ty}({arguments}{rest})", type_name(ty))))
+        Some(self.emit(
+            ty,
+            format!("call{flags} {} @llvm.{callee}.{ty}({arguments}{rest})", type_name(ty)),
+        ))
     }
 
     /// The nodes that take more than one line of a table.
@@ -166,20 +194,30 @@ impl Writer<'_> {
             _ => None,
         });
         let instruction = match (opcode, &node.children[..]) {
-            (Opcode::Intrinsic(intrinsic), operands) => return self.intrinsic(intrinsic, operands, ty),
+            (Opcode::Intrinsic(intrinsic), operands) => {
+                return self.intrinsic(intrinsic, operands, ty);
+            }
             (Opcode::Undef, []) => return Some(Operand { ty, text: "poison".to_owned() }),
             (Opcode::FNeg, [a]) => format!("fneg {}", self.value(a)?.typed()),
             (Opcode::Rotl, [a, by]) | (Opcode::Rotr, [a, by]) => {
                 let repeated = Shape { rank: usize::MAX, ..a.clone() };
-                return self.call(if opcode == Opcode::Rotl { "fshl" } else { "fshr" }, &[a, &repeated, by], "");
+                return self.call(
+                    if opcode == Opcode::Rotl { "fshl" } else { "fshr" },
+                    &[a, &repeated, by],
+                    "",
+                );
             }
             (Opcode::MulHs | Opcode::MulHu, [a, b]) => {
                 let wide = ty.with_element(ValueType::int(2 * ty.element_bits()));
                 let extend = if opcode == Opcode::MulHs { "sext" } else { "zext" };
-                let [a, b] = [self.value(a)?, self.value(b)?].map(|it| self.resize(it, wide, extend));
+                let [a, b] =
+                    [self.value(a)?, self.value(b)?].map(|it| self.resize(it, wide, extend));
                 let product = self.emit(wide, format!("mul {}, {}", a.typed(), b.text));
                 let shift = constant(ty.element_bits().into(), wide);
-                format!("trunc {} to {name}", self.emit(wide, format!("lshr {}, {shift}", product.typed())).typed())
+                format!(
+                    "trunc {} to {name}",
+                    self.emit(wide, format!("lshr {}, {shift}", product.typed())).typed()
+                )
             }
             (Opcode::SignExtendInReg, [a, Shape { head: Head::Type(narrow), .. }]) => {
                 let value = self.value(a)?;
@@ -190,34 +228,59 @@ impl Writer<'_> {
                 return Some(self.resize(holds, ty, "sext"));
             }
             (Opcode::Select | Opcode::VSelect, [condition, a, b]) => {
-                let condition = self.value_as(condition, type_of(condition).with_element(ValueType::I1))?;
-                format!("select {}, {}, {}", condition.typed(), self.value(a)?.typed(), self.value(b)?.typed())
+                let condition =
+                    self.value_as(condition, type_of(condition).with_element(ValueType::I1))?;
+                format!(
+                    "select {}, {}, {}",
+                    condition.typed(),
+                    self.value(a)?.typed(),
+                    self.value(b)?.typed()
+                )
             }
             (Opcode::SelectCc, [x, y, a, b, code]) => {
                 let condition = self.compare(x, y, code)?;
-                format!("select {}, {}, {}", condition.typed(), self.value(a)?.typed(), self.value(b)?.typed())
+                format!(
+                    "select {}, {}, {}",
+                    condition.typed(),
+                    self.value(a)?.typed(),
+                    self.value(b)?.typed()
+                )
             }
             (Opcode::ExtractVectorElt, [vector, lane]) => {
                 let (vector, lane) = (self.value(vector)?, self.value(lane)?);
-                let element = self.emit(vector.ty.element(), format!("extractelement {}, {}", vector.typed(), lane.typed()));
+                let element = self.emit(
+                    vector.ty.element(),
+                    format!("extractelement {}, {}", vector.typed(), lane.typed()),
+                );
                 return Some(self.resize(element, ty, "zext"));
             }
             (Opcode::InsertVectorElt, [vector, element, lane]) => {
-                let (vector, element) = (self.value(vector)?, self.value_as(element, ty.element())?);
-                format!("insertelement {}, {}, {}", vector.typed(), element.typed(), self.value(lane)?.typed())
+                let (vector, element) =
+                    (self.value(vector)?, self.value_as(element, ty.element())?);
+                format!(
+                    "insertelement {}, {}, {}",
+                    vector.typed(),
+                    element.typed(),
+                    self.value(lane)?.typed()
+                )
             }
             (Opcode::BuildVector, elements) if ty.is_vector() => {
                 let mut vector = Operand { ty, text: "poison".to_owned() };
                 for (lane, element) in elements.iter().enumerate() {
                     let element = self.value_as(element, ty.element())?.typed();
-                    vector = self.emit(ty, format!("insertelement {}, {element}, i32 {lane}", vector.typed()));
+                    vector = self.emit(
+                        ty,
+                        format!("insertelement {}, {element}, i32 {lane}", vector.typed()),
+                    );
                 }
                 return Some(vector);
             }
             (Opcode::Load, [_]) => {
-                let (stored, pointer) = (memory_type.unwrap_or(ty), self.pointer(address_space(node)));
+                let (stored, pointer) =
+                    (memory_type.unwrap_or(ty), self.pointer(address_space(node)));
                 let loaded = self.emit(stored, format!("load {}, {pointer}", type_name(stored)));
-                let extend = if node.checks.contains(&NodeCheck::SignExtending) { "sext" } else { "zext" };
+                let extend =
+                    if node.checks.contains(&NodeCheck::SignExtending) { "sext" } else { "zext" };
                 return Some(self.resize(loaded, ty, extend));
             }
             (Opcode::Store, [value, _]) => {
@@ -232,7 +295,8 @@ impl Writer<'_> {
 
     fn compare(&mut self, a: &Shape, b: &Shape, code: &Shape) -> Option<Operand> {
         let (a, b) = (self.value(a)?, self.value(b)?);
-        let code = if let Head::CondCode(code) = code.head { code } else { crate::dag::CondCode::Ult };
+        let code =
+            if let Head::CondCode(code) = code.head { code } else { crate::dag::CondCode::Ult };
         let instruction = format!("{} {}, {}", comparison(code, a.ty), a.typed(), b.text);
         Some(self.emit(a.ty.with_element(ValueType::I1), instruction))
     }

@@ -107,12 +107,17 @@ impl Probe {
             }
             Aim::Instruction(instruction) => {
                 let emits = |&id: &PatternId| {
-                    set[id].result.walk().any(|node| node.kind == ResultKind::Instruction(instruction))
+                    set[id]
+                        .result
+                        .walk()
+                        .any(|node| node.kind == ResultKind::Instruction(instruction))
                 };
                 let users = set.pattern_ids().filter(emits).take(MAX_PATTERNS_PER_INSTRUCTION);
                 users.map(|id| located(normal(id).source, &[id])).collect()
             }
-            Aim::Legality(question) => asking(question).into_iter().map(|it| located(it, &[])).collect(),
+            Aim::Legality(question) => {
+                asking(question).into_iter().map(|it| located(it, &[])).collect()
+            }
         }
     }
 
@@ -120,7 +125,8 @@ impl Probe {
     fn subtargets(&self, set: &PatternSet, patterns: &[PatternId]) -> Vec<Subtarget> {
         let has_patterns = |subtarget: &Subtarget| {
             let mut predicates = patterns.iter().flat_map(|&id| &set[id].predicates);
-            predicates.all(|&id| set[id].condition.test(subtarget, &Subject::default()) != Ok(false))
+            predicates
+                .all(|&id| set[id].condition.test(subtarget, &Subject::default()) != Ok(false))
         };
         let mut found = self.hints.subtargets.clone();
         if found.is_empty() {
@@ -155,7 +161,11 @@ impl Review {
     }
 }
 
-fn search(sets: &Both<std::sync::Arc<PatternSet>>, group: &Group, cancel: &Cancel) -> Option<Witness> {
+fn search(
+    sets: &Both<std::sync::Arc<PatternSet>>,
+    group: &Group,
+    cancel: &Cancel,
+) -> Option<Witness> {
     let changes = group.changes.iter().filter(|change| change.impact != Impact::Harmless);
     let probes = changes.flat_map(|change| &change.probes);
     let mut tried = Vec::new();
@@ -169,9 +179,12 @@ fn search(sets: &Both<std::sync::Arc<PatternSet>>, group: &Group, cancel: &Cance
             if sources > MAX_SOURCES_PER_GROUP || cancel.is_cancelled() {
                 return None;
             }
-            for (function, subtarget) in functions.iter().flat_map(|it| subtargets.iter().map(move |on| (it, on))) {
+            for (function, subtarget) in
+                functions.iter().flat_map(|it| subtargets.iter().map(move |on| (it, on)))
+            {
                 let (triple, features) = (Some(subtarget.triple.clone()), subtarget.flags.clone());
-                let flags = TargetFlags { triple, features, ..TargetFlags::for_cpu(&subtarget.cpu) };
+                let flags =
+                    TargetFlags { triple, features, ..TargetFlags::for_cpu(&subtarget.cpu) };
                 let ir = format!("; RUN: llc {flags} < %s\n{function}");
                 if !tried.contains(&ir) {
                     let hunks = confirm(sets, &ir, &flags, cancel).unwrap_or_default();
@@ -235,7 +248,11 @@ fn merge<'a>(a: Shape<'a>, b: Shape<'a>, ranks: &mut usize) -> Shape<'a> {
     let mut others = other.children.into_iter();
     let merged = |child: Shape<'a>| {
         let other = others.next().unwrap_or_else(|| Shape::leaf(Head::Any, ValueType::I32));
-        if other.head == Head::Any { merge(child, other, ranks) } else { merge(other, child, ranks) }
+        if other.head == Head::Any {
+            merge(child, other, ranks)
+        } else {
+            merge(other, child, ranks)
+        }
     };
     kept.children = std::mem::take(&mut kept.children).into_iter().map(merged).collect();
     kept
@@ -251,24 +268,40 @@ fn asking<'a>(question: Question) -> Vec<Shape<'a>> {
     let address = ValueType::I64;
     match question {
         Question::Type(ty) | Question::AllOperations(ty) => {
-            vec![node(if ty.is_float() { Opcode::FAdd } else { Opcode::Add }, ty, &[ty, ty], Vec::new())]
+            vec![node(
+                if ty.is_float() { Opcode::FAdd } else { Opcode::Add },
+                ty,
+                &[ty, ty],
+                Vec::new(),
+            )]
         }
-        Question::Operation(Opcode::Load, ty) => vec![node(Opcode::Load, ty, &[address], Vec::new())],
-        Question::Operation(Opcode::Store, ty) => vec![node(Opcode::Store, ty, &[ty, address], Vec::new())],
+        Question::Operation(Opcode::Load, ty) => {
+            vec![node(Opcode::Load, ty, &[address], Vec::new())]
+        }
+        Question::Operation(Opcode::Store, ty) => {
+            vec![node(Opcode::Store, ty, &[ty, address], Vec::new())]
+        }
         Question::Operation(Opcode::Select, ty) => {
             vec![node(Opcode::Select, ty, &[ValueType::I1, ty, ty], Vec::new())]
         }
         // The operand counts that do not fit the operation give no IR.
-        Question::Operation(opcode, ty) => (1..=3).map(|n| node(opcode, ty, &vec![ty; n], Vec::new())).collect(),
+        Question::Operation(opcode, ty) => {
+            (1..=3).map(|n| node(opcode, ty, &vec![ty; n], Vec::new())).collect()
+        }
         Question::Load { value, memory } => {
             let kinds = [NodeCheck::ZeroExtending, NodeCheck::SignExtending];
-            kinds.map(|kind| node(Opcode::Load, value, &[address], vec![kind, NodeCheck::MemoryType(memory)])).into()
+            kinds
+                .map(|kind| {
+                    node(Opcode::Load, value, &[address], vec![kind, NodeCheck::MemoryType(memory)])
+                })
+                .into()
         }
         Question::Store { value, memory } => {
             vec![node(Opcode::Store, value, &[value, address], vec![NodeCheck::MemoryType(memory)])]
         }
         Question::CondCode(code, ty) => {
-            let mut compare = node(Opcode::SetCc, ty.with_element(ValueType::I1), &[ty, ty], Vec::new());
+            let mut compare =
+                node(Opcode::SetCc, ty.with_element(ValueType::I1), &[ty, ty], Vec::new());
             compare.children.push(Shape::leaf(Head::CondCode(code), ValueType::CHAIN));
             vec![compare]
         }

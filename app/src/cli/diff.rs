@@ -1,0 +1,80 @@
+//! `diff`: is this change to a pattern set really no functional change?
+
+use std::path::PathBuf;
+
+use isel_engine::report::Document;
+use isel_engine::review::{self, Verdict};
+use isel_engine::source::Cancel;
+
+use super::{Failure, Outcome, Output, Status, corpus, load_set, spinner};
+use crate::sets;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A bundled set, a .ron manifest or the root .td file of an LLVM target; FILE@REV reads git
+    old: String,
+    /// The revision to compare it with, in any of the same forms
+    new: String,
+    /// Also compile this file, or the .ll files in this folder, under both revisions
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    corpus: Vec<PathBuf>,
+    /// Compile the samples and the corpus only for these CPUs; the verdict still covers all
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    cpus: Vec<String>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// List every change, not just the first few of each edit
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Html,
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut documents = corpus::read(&args.corpus)?;
+    let (old, new) = (load_set(&args.old)?, load_set(&args.new)?);
+    if new.is_upstream() && !documents.is_empty() {
+        return Err(Failure::new(
+            "--corpus needs sets that compile; LLVM's own patterns need its C++",
+        ));
+    }
+    let (cancel, progress) = (Cancel::default(), spinner("comparing patterns"));
+    let mut review = review::compare(&old, &new, &cancel)?;
+    let changed_code = sets::changed_code(&args.old, &args.new);
+    review.note_changed_code(
+        &changed_code
+            .map_err(|why| Failure::new(format!("cannot compare the C++ files: {why}")))?,
+    );
+
+    progress.set_message("looking for witnesses");
+    review.find_witnesses(&cancel);
+    progress.set_message("compiling under both revisions");
+    let samples = isel_samples::all().filter(|sample| sample.family == new.family().name());
+    documents.extend(
+        samples
+            .map(|it| Document::parse(&format!("samples/{}/{}.ll", it.family, it.name), it.text)),
+    );
+    review.measure_effects(&documents, &args.cpus, &cancel)?;
+    drop(progress);
+
+    let format = match args.format {
+        Format::Text => review::Format::Text,
+        Format::Markdown => review::Format::Markdown,
+        Format::Html => review::Format::Html,
+        Format::Json => review::Format::Json,
+    };
+    args.output.write(review.render(format, &args.old, &args.new, args.all))?;
+    Ok(match review.verdict {
+        Verdict::NoFunctionalChange => Status::Yes,
+        Verdict::Differs => Status::No,
+        _ => Status::Undecided,
+    })
+}
