@@ -52,7 +52,7 @@ fn predicates_are_judged_on_every_subtarget() {
     check(PLAIN, ">= 2", ">= 2 && !hasFast()", Differs, "lost on mid, new with +fast");
     check(PLAIN, ">= 2", ">= 2 && getVersion() != 3", Differs, "with +v3");
     check(PLAIN, ">= 2", ">= 2 && flushes()", Differs, "`flushes` is 0");
-    check(PLAIN, ">= 2", ">= 2 || hasHalf()", NoFunctionalChange, "");
+    check(PLAIN, ">= 2", ">= 2 && getLevel() < 9", NoFunctionalChange, "");
 }
 
 const CODE: &str = r#"

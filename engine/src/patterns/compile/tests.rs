@@ -147,10 +147,10 @@ fn mistakes_are_located_and_explained() {
 #[test]
 fn runaway_patterns_are_refused() {
     check_error(
-        "def f0 : PatFrag<(ops node:$x), (sub node:$x, node:$x)>;
-         foreach n = 1...30 in def f#n : PatFrag<(ops node:$x),
-           (!cast<PatFrag>(\"f\"#!sub(n, 1)) (!cast<PatFrag>(\"f\"#!sub(n, 1)) node:$x))>;
-         def : Pat<(f30 i32:$a), (ONE $a)>;",
+        "def g0 : PatFrag<(ops node:$x), (sub node:$x, node:$x)>;
+         foreach n = 1...30 in def g#n : PatFrag<(ops node:$x),
+           (!cast<PatFrag>(\"g\"#!sub(n, 1)) (!cast<PatFrag>(\"g\"#!sub(n, 1)) node:$x))>;
+         def : Pat<(g30 i32:$a), (ONE $a)>;",
         "grows past",
     );
 }

@@ -184,7 +184,7 @@ impl<'a> Interpreter<'a> {
             "Subtarget" | "TM" => Some(Value::Object(Object::Subtarget)),
             "CurDAG" => Some(Value::Object(Object::Dag)),
             "nullptr" => Some(Value::Null),
-            _ => self.query(name).or_else(|| functions::constant(name)),
+            _ => functions::constant(name).or_else(|| self.query(name)),
         };
         value.ok_or_else(|| Opaque(format!("`{name}` is not a known name")))
     }
