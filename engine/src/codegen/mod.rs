@@ -7,6 +7,7 @@ pub mod combine;
 mod context;
 mod describe;
 mod emit;
+pub mod initializer;
 pub mod legalize;
 mod listing;
 pub mod machine;

@@ -294,7 +294,9 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
             Op::CondBr([mut taken, mut other]) => {
                 let mut condition = self.value(&inst.operands[0])?;
                 // The jump to the next block can be dropped later, so that one must be unconditional.
-                if self.plan.next_blocks.get(&self.block) == Some(&taken) {
+                // A divergent branch is no jump, and wants its condition as it is.
+                let is_jump = !self.cx.uniformity.is_divergent_branch(self.block);
+                if is_jump && self.plan.next_blocks.get(&self.block) == Some(&taken) {
                     (taken, other) = (other, taken);
                     condition = self.cx.not(condition);
                 }

@@ -30,19 +30,23 @@ mod convention;
 mod inputs;
 mod lds;
 mod lower;
+mod machine;
 mod nodes;
+mod print;
 mod queries;
 mod select;
 mod state;
 mod values;
 
-use crate::codegen::machine::MachinePass;
+use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
     Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
     RuleGroups, Target, TargetState, prepare,
 };
-use crate::dag::{Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
+use crate::dag::{
+    Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
+};
 use crate::ir;
 use crate::source::Diagnostic;
 use state::FunctionState;
@@ -66,7 +70,29 @@ const ROLES: &str = "ATOMIC_FENCE SI_CALL SI_RETURN SI_RETURN_TO_EPILOG S_ADDC_U
     S_BFE_U32 S_DENORM_MODE S_ENDPGM S_MOV_B32 S_MOV_B64 S_SETREG_B32 S_SUBB_U32 V_DIV_FMAS_F32 \
     V_FMA_F32 V_MOV_B32 V_MUL_F32";
 
-const PREPARATIONS: &[prepare::Pass] = &[];
+const PREPARATIONS: &[prepare::Pass] = &[
+    prepare::REMOVE_UNREACHABLE,
+    prepare::INLINE_ALWAYS,
+    prepare::EXPAND_VARIADICS,
+    prepare::REMOVE_DEAD_CODE,
+    prepare::PROMOTE_ALLOCAS,
+    prepare::SIMPLIFY,
+    prepare::REMOVE_UNREACHABLE,
+    prepare::INFER_ADDRESS_SPACES,
+    prepare::EXPAND_ATOMICS,
+    prepare::EXPAND_MEMORY_INTRINSICS,
+    prepare::EXPAND_WIDE_DIVISION,
+    prepare::SIMPLIFY,
+    prepare::REMOVE_DEAD_CODE,
+    prepare::MARK_UNCHANGED_MEMORY,
+    prepare::VECTORIZE_MEMORY,
+    prepare::MERGE_BLOCKS,
+    prepare::LOWER_SWITCHES_TO_TREES,
+    prepare::REMOVE_UNREACHABLE,
+    prepare::SINK_ADDRESSES,
+    prepare::REMOVE_DEAD_CODE,
+    prepare::STRUCTURIZE,
+];
 
 pub struct Gcn;
 
@@ -76,7 +102,7 @@ impl Target for Gcn {
     }
 
     fn roles(&self) -> Vec<String> {
-        ROLES.split_whitespace().map(str::to_owned).collect()
+        ROLES.split_whitespace().chain(machine::ROLES.iter().copied()).map(str::to_owned).collect()
     }
 
     fn preparations(&self) -> &'static [prepare::Pass] {
@@ -177,20 +203,38 @@ impl Target for Gcn {
         SYNC_SCOPES.iter().position(|&scope| scope == name).map(|id| id as u8)
     }
 
+    fn class_of_part(
+        &self,
+        env: &Environment,
+        whole: RegClassId,
+        part: SubRegister,
+    ) -> Option<RegClassId> {
+        machine::class_of_part(env, whole, part)
+    }
+
     fn machine_passes(&self) -> &'static [MachinePass] {
-        &[]
+        machine::PASSES
+    }
+
+    fn decode_operand(
+        &self,
+        env: &Environment,
+        inst: &MachineInst,
+        index: usize,
+    ) -> Option<String> {
+        machine::decode_operand(env, inst, index)
     }
 
     fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
-        Err(fx.error(None, "the GCN printer is not written yet"))
+        print::function(fx)
     }
 
     fn print_module(
         &self,
-        _env: &Environment,
-        _functions: &[&Compiled],
-        _errors: &mut Vec<Diagnostic>,
+        env: &Environment,
+        functions: &[&Compiled],
+        errors: &mut Vec<Diagnostic>,
     ) -> String {
-        String::new()
+        print::module(env, functions, errors)
     }
 }

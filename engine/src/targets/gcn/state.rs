@@ -2,6 +2,7 @@
 
 use super::inputs::Inputs;
 use super::lds::LdsLayout;
+use super::machine::FrameLayout;
 use crate::codegen::Environment;
 use crate::dag::FrameId;
 use crate::ir;
@@ -72,6 +73,8 @@ pub struct FunctionState {
     pub stack_arguments: Vec<(FrameId, StackArgument)>,
     /// How many SGPRs and VGPRs a shader's arguments take.
     pub argument_registers: (u16, u16),
+    /// Filled in after selection.
+    pub frame: FrameLayout,
 }
 
 impl FunctionState {
@@ -97,6 +100,7 @@ impl FunctionState {
             lds,
             stack_arguments: Vec::new(),
             argument_registers: (0, 0),
+            frame: FrameLayout::default(),
         }
     }
 }

@@ -1,19 +1,15 @@
 //! Global variables and their initializers.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
-use super::operands::{float_literal, offset};
+use super::operands::float_literal;
 use super::{header, names};
 use crate::codegen::Environment;
 use crate::codegen::build::value_type;
-use crate::ir::{self, BinaryOp, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
+use crate::codegen::initializer::{Contents, displacement};
+use crate::ir::{self, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
 use crate::source::Diagnostic;
 use crate::targets::nvptx::spaces;
-
-/// How far into a variable an initializer may hold something other than zeros.
-const MAX_INITIALIZED_BYTES: u64 = 1 << 28;
 
 /// Lists such as `llvm.used`, which take no memory.
 pub fn is_for_the_compiler(global: &Global) -> bool {
@@ -91,11 +87,11 @@ fn variable(
     let start =
         format!("{linkage}{directive}{managed} .align {}", global.align.unwrap_or(preferred));
 
-    let mut image = Image { env, declared, bytes: Vec::new(), addresses: BTreeMap::new() };
-    initializer
-        .filter(|_| linkage != ".extern ")
-        .map_or(Ok(()), |constant| image.write(constant, 0))?;
-    let is_blank = image.bytes.is_empty() && image.addresses.is_empty();
+    let mut image = Image { env, declared, contents: Contents::default() };
+    if let Some(constant) = initializer.filter(|_| linkage != ".extern ") {
+        image.contents = Contents::of(&module.layout, constant, &|part| image.address(part))?;
+    }
+    let is_blank = image.contents.is_blank();
     if !is_blank && !matches!(space, spaces::GLOBAL | spaces::CONSTANT) {
         return Err(format!("a variable in {directive} memory cannot have an initial value"));
     }
@@ -129,65 +125,10 @@ fn variable(
 struct Image<'a> {
     env: &'a Environment<'a>,
     declared: &'a FxHashSet<&'a str>,
-    /// Up to the last that is not zero.
-    bytes: Vec<u8>,
-    /// By offset: an address that only the linker knows, and its size.
-    addresses: BTreeMap<usize, (String, usize)>,
+    contents: Contents,
 }
 
 impl Image<'_> {
-    fn write(&mut self, constant: &Constant, at: u64) -> Result<(), String> {
-        let layout = &self.env.module.layout;
-        let lane_bits =
-            constant.ty.lanes().and(constant.ty.scalar_bits()).filter(|bits| bits % 8 != 0);
-        match &constant.kind {
-            ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Ok(()),
-            ConstantKind::Int(value) => self.put(&value.to_bytes_le(), at),
-            ConstantKind::Float(bits) => self.put(&bits.to_le_bytes(), at),
-            ConstantKind::Bytes(bytes) => self.put(bytes, at),
-            ConstantKind::Aggregate(lanes) if lane_bits.is_some() => {
-                let bits = |lane: &Constant| lane.as_u128().unwrap_or(0);
-                let packed = lanes.iter().rev().fold(num_bigint::BigUint::ZERO, |all, lane| {
-                    all << lane_bits.unwrap_or(0) | num_bigint::BigUint::from(bits(lane))
-                });
-                self.put(&packed.to_bytes_le(), at)
-            }
-            ConstantKind::Aggregate(members) => {
-                let fields = match &constant.ty {
-                    Type::Struct(body) => layout.struct_layout(body).offsets,
-                    _ => Vec::new(),
-                };
-                members.iter().enumerate().try_for_each(|(index, member)| {
-                    let within = fields.get(index).copied();
-                    let within =
-                        within.unwrap_or_else(|| layout.member_offset(&constant.ty, index as u64));
-                    self.write(member, at.saturating_add(within))
-                })
-            }
-            _ => {
-                let size = layout.store_size(&constant.ty) as usize;
-                let address = self.address(constant).filter(|_| size <= 8);
-                match address.ok_or("PTX cannot express this initializer")? {
-                    (None, number) => self.put(&number.to_le_bytes()[..size], at),
-                    (Some(symbol), bytes) => {
-                        check_reach(at)?;
-                        self.addresses.insert(at as usize, (symbol + &offset(bytes), size));
-                        Ok(())
-                    }
-                }
-            }
-        }
-    }
-
-    fn put(&mut self, bytes: &[u8], at: u64) -> Result<(), String> {
-        let Some(last) = bytes.iter().rposition(|&byte| byte != 0) else { return Ok(()) };
-        check_reach(at)?;
-        let span = at as usize..at as usize + last + 1;
-        self.bytes.resize(self.bytes.len().max(span.end), 0);
-        self.bytes[span].copy_from_slice(&bytes[..=last]);
-        Ok(())
-    }
-
     /// A constant expression as a symbol, if it has one, plus a number.
     fn address(&self, constant: &Constant) -> Option<(Option<String>, i64)> {
         let module = self.env.module;
@@ -215,15 +156,7 @@ impl Image<'_> {
                         let plain = symbol?.strip_prefix("generic(")?.strip_suffix(')')?.to_owned();
                         return Some((Some(plain), base));
                     }
-                    Op::Cast(CastOp::Bitcast | CastOp::PtrToInt | CastOp::IntToPtr) => 0,
-                    Op::Binary(BinaryOp::Add) => operands[1].as_i64()?,
-                    Op::Binary(BinaryOp::Sub) => operands[1].as_i64()?.wrapping_neg(),
-                    Op::GetElementPtr(source) => {
-                        let indices: Vec<i64> =
-                            operands[1..].iter().map(Constant::as_i64).collect::<Option<_>>()?;
-                        module.layout.constant_offset(source, &indices)
-                    }
-                    _ => return None,
+                    _ => displacement(&module.layout, op, operands)?,
                 };
                 Some((symbol, base.wrapping_add(added)))
             }
@@ -233,19 +166,20 @@ impl Image<'_> {
 
     /// The contents in words of `width` bytes, up to the last that is not zero.
     fn words(&self, width: usize) -> Vec<String> {
-        let last_address = self.addresses.last_key_value().map_or(0, |(at, (_, size))| at + size);
-        let word = |at: usize| match self.addresses.range(..=at).next_back() {
+        let last_address =
+            self.contents.addresses.last_key_value().map_or(0, |(at, (_, size))| at + size);
+        let word = |at: usize| match self.contents.addresses.range(..=at).next_back() {
             Some((&start, (address, size))) if at < start + size => match width {
                 // A mask picks one byte of an address.
                 1 => format!("0xFF{}({address})", "00".repeat(at - start)),
                 _ => address.clone(),
             },
             _ => {
-                let bytes = self.bytes.iter().skip(at).take(width).rev();
+                let bytes = self.contents.bytes.iter().skip(at).take(width).rev();
                 bytes.fold(0u64, |word, &byte| word << 8 | u64::from(byte)).to_string()
             }
         };
-        (0..self.bytes.len().max(last_address)).step_by(width).map(word).collect()
+        (0..self.contents.bytes.len().max(last_address)).step_by(width).map(word).collect()
     }
 
     /// The element type, the length and the values of an array that holds the contents.
@@ -255,8 +189,12 @@ impl Image<'_> {
             at.is_multiple_of(width) && *bytes == width
         };
         match () {
-            _ if self.addresses.is_empty() => Ok((".b8".to_owned(), Some(size), self.words(1))),
-            _ if size.is_multiple_of(width as u64) && self.addresses.iter().all(is_word) => {
+            _ if self.contents.addresses.is_empty() => {
+                Ok((".b8".to_owned(), Some(size), self.words(1)))
+            }
+            _ if size.is_multiple_of(width as u64)
+                && self.contents.addresses.iter().all(is_word) =>
+            {
                 Ok((format!(".u{}", 8 * width), Some(size / width as u64), self.words(width)))
             }
             _ if self.env.has("hasMaskOperator") => {
@@ -265,11 +203,4 @@ impl Image<'_> {
             _ => Err("an initializer with a misaligned pointer needs PTX 7.1".to_owned()),
         }
     }
-}
-
-fn check_reach(at: u64) -> Result<(), String> {
-    let problem = || {
-        format!("an initializer can set only the first {MAX_INITIALIZED_BYTES} bytes of a variable")
-    };
-    (at < MAX_INITIALIZED_BYTES).then_some(()).ok_or_else(problem)
 }

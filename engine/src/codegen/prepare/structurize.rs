@@ -1,0 +1,433 @@
+//! Turns any reducible control flow into nested `if`s and `do … while` loops.
+//!
+//! The blocks are laid in one line: each after its dominator, with all that it dominates right
+//! behind it, and a loop's blocks before the loop's exits. A thread then passes *every* block, but
+//! runs only those that it is waiting for. So a branch merely records where the thread wants to go
+//! and what it brings for the phis there, and a block that not all threads wait for is put under
+//! an `if`. Where the `if` ends, phis merge those records. A loop repeats while a thread waits for
+//! its header.
+//!
+//! A divergent branch is then either an `if` without `else`, whose false edge goes to the end of
+//! the guarded code, or the only latch of a loop. Every value that leaves a loop goes through a phi.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::{Pass, Uniformity};
+use crate::dag::Rule;
+use crate::ir::{
+    Attachments, BinaryOp, BlockId, Cfg, Constant, Flags, Function, Inst, InstId, LoopId, Loops,
+    Op, Replacements, Type, Value,
+};
+use crate::source::{Diagnostic, Span};
+
+const RULE: Rule = Rule::new(
+    "structurize",
+    "Lanes that part ways must meet again, so branches are rewritten as nested ifs and loops.",
+);
+
+/// For functions with a divergent branch. No pass that simplifies phis may follow it.
+pub const STRUCTURIZE: Pass = Pass {
+    rule: RULE,
+    run: |function, env| {
+        let uniformity = Uniformity::new(function, env);
+        let diverges = function.layout.iter().any(|&block| uniformity.is_divergent_branch(block));
+        if diverges { structurize(function) } else { Ok(false) }
+    },
+};
+
+/// For a target that has no other kind of branch.
+pub const STRUCTURIZE_ALL: Pass = Pass {
+    rule: RULE,
+    run: |function, _| if function.layout.len() > 1 { structurize(function) } else { Ok(false) },
+};
+
+/// What a thread carries along the line.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Record {
+    WaitsFor(BlockId),
+    /// What a phi is to become when its block runs.
+    Incoming(InstId),
+    /// A value that is used outside its loop.
+    Escaping(InstId),
+}
+
+/// The records made since the innermost `if` or loop began.
+type Records = IndexMap<Record, Value, rustc_hash::FxBuildHasher>;
+
+/// A block, or a loop as a whole.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Block(BlockId),
+    Loop(LoopId),
+}
+
+struct Structurizer<'f> {
+    function: &'f mut Function,
+    loops: Loops,
+    /// The blocks that follow each place directly, in order.
+    followers: FxHashMap<Place, Vec<BlockId>>,
+    /// The latest form of each value that is used outside its loop.
+    escaping: FxHashMap<InstId, Value>,
+    replacements: Replacements,
+    layout: Vec<BlockId>,
+    span: Span,
+}
+
+fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
+    let exit = unify_exits(function);
+    let cfg = Cfg::new(function);
+    let dominators = cfg.dominators();
+    let loops = Loops::new(&cfg, &dominators);
+    let order = cfg.reverse_post_order();
+    let position: FxHashMap<BlockId, usize> = order.iter().copied().zip(0..).collect();
+    let mut followers: FxHashMap<Place, Vec<BlockId>> = FxHashMap::default();
+    let mut escaping = FxHashMap::default();
+    for &block in order {
+        let enters_sideways =
+            |&to: &BlockId| position[&to] <= position[&block] && !dominators.dominates(to, block);
+        if cfg.successors(block).iter().any(enters_sideways) {
+            let message = "this branch makes a loop with two entries, which this target cannot run";
+            return Err(Diagnostic::error(function[function.terminator(block)].span, message));
+        }
+        if let Some(parent) = dominators.parent(block).filter(|_| block != exit) {
+            let left =
+                loops.around(parent).take_while(|&around| !loops.contains(around, block)).last();
+            followers
+                .entry(left.map_or(Place::Block(parent), Place::Loop))
+                .or_default()
+                .push(block);
+        }
+        for inst in function[block].insts.iter().map(|&id| &function[id]) {
+            let is_outside = |id: &InstId| {
+                loops
+                    .around(function[*id].block)
+                    .next()
+                    .is_some_and(|home| !loops.contains(home, block))
+            };
+            let used = inst.operands.iter().filter_map(Value::as_inst).filter(is_outside);
+            escaping.extend(used.map(|id| (id, Value::Inst(id))));
+        }
+    }
+    let (entry, span) = (function.entry(), function.name_span);
+    let replacements = Replacements::default();
+    let mut pass = Structurizer {
+        function,
+        loops,
+        followers,
+        escaping,
+        replacements,
+        layout: Vec::new(),
+        span,
+    };
+    pass.begin("entry");
+    let mut records = Records::default();
+    pass.lay_block(entry, &mut records);
+    pass.take_phis(exit, &mut records);
+    pass.move_instructions(exit, &mut records);
+    let last = pass.function.terminator(exit);
+    pass.place(last);
+
+    let Structurizer { function, replacements, layout, .. } = pass;
+    function.layout = layout;
+    replacements.apply(function);
+    remove_unused_records(function);
+    Ok(true)
+}
+
+/// Makes one block that all ways out of the function lead to.
+fn unify_exits(function: &mut Function) -> BlockId {
+    let (span, result) = (function.name_span, function.result.clone());
+    let exit = function.add_block("exit".into(), span);
+    let mut incoming = Vec::new();
+    let mut last_span = span;
+    for block in function.layout.clone() {
+        let last = function.terminator(block);
+        if matches!(function[last].op, Op::Ret | Op::Unreachable) {
+            let value = function[last].operands.pop();
+            incoming
+                .push((value.unwrap_or_else(|| Constant::poison(result.clone()).into()), block));
+            (function[last].op, last_span) = (Op::Br(exit), function[last].span);
+        }
+    }
+    let mut returned = Vec::new();
+    if !result.is_void() {
+        let phi = append(function, exit, Op::Phi(Vec::new()), result, Vec::new(), last_span);
+        function.set_incoming(phi, incoming);
+        returned.push(Value::Inst(phi));
+    }
+    append(function, exit, Op::Ret, Type::Void, returned, last_span);
+    function.layout.push(exit);
+    exit
+}
+
+fn append(
+    function: &mut Function,
+    block: BlockId,
+    op: Op,
+    ty: Type,
+    operands: Vec<Value>,
+    span: Span,
+) -> InstId {
+    let (flags, metadata) = (Flags::default(), Attachments::default());
+    let id = function.add_inst(Inst {
+        op,
+        ty,
+        operands: operands.into(),
+        flags,
+        name: None,
+        span,
+        block,
+        metadata,
+    });
+    function[block].insts.push(id);
+    id
+}
+
+fn flag(value: bool) -> Value {
+    Value::int(Type::Int(1), value.into())
+}
+
+impl Structurizer<'_> {
+    fn current(&self) -> BlockId {
+        self.layout[self.layout.len() - 1]
+    }
+
+    fn begin(&mut self, name: &str) -> BlockId {
+        let block = self.function.add_block(name.into(), self.span);
+        self.layout.push(block);
+        block
+    }
+
+    fn emit(&mut self, block: BlockId, op: Op, ty: Type, operands: Vec<Value>) -> Value {
+        Value::Inst(append(self.function, block, op, ty, operands, self.span))
+    }
+
+    fn place(&mut self, id: InstId) {
+        let block = self.current();
+        self.function[id].block = block;
+        self.function[block].insts.push(id);
+    }
+
+    fn latest(&self, value: &Value) -> Value {
+        value.as_inst().and_then(|id| self.escaping.get(&id)).unwrap_or(value).clone()
+    }
+
+    /// Lays out `block`, which all threads here are waiting for, and all that it dominates.
+    fn lay(&mut self, block: BlockId, records: &mut Records) {
+        records.shift_remove(&Record::WaitsFor(block));
+        let innermost = self.loops.around(block).next();
+        match innermost.filter(|&id| self.loops[id].header == block) {
+            Some(id) => {
+                self.lay_loop(block, records);
+                self.lay_followers(Place::Loop(id), records);
+            }
+            None => {
+                self.take_phis(block, records);
+                self.lay_block(block, records);
+            }
+        }
+    }
+
+    fn lay_block(&mut self, block: BlockId, records: &mut Records) {
+        self.move_instructions(block, records);
+        let branch = self.function[self.function.terminator(block)].clone();
+        self.span = branch.span;
+        let wishes = match branch.op {
+            Op::CondBr([yes, no]) if yes != no => {
+                let condition = self.latest(&branch.operands[0]);
+                let opposite = self.emit(
+                    self.current(),
+                    Op::Binary(BinaryOp::Xor),
+                    Type::Int(1),
+                    vec![condition.clone(), flag(true)],
+                );
+                vec![(yes, condition), (no, opposite)]
+            }
+            _ => branch.op.successors().iter().map(|&to| (to, flag(true))).collect(),
+        };
+        for (to, wish) in wishes {
+            records.insert(Record::WaitsFor(to), wish);
+            for phi in self.function.phis(to) {
+                let brought = self.function[phi].incoming().find(|&(_, from)| from == block);
+                records
+                    .extend(brought.map(|(value, _)| (Record::Incoming(phi), self.latest(value))));
+            }
+        }
+        self.lay_followers(Place::Block(block), records);
+    }
+
+    fn take_phis(&mut self, block: BlockId, records: &mut Records) {
+        for phi in self.function.phis(block).collect::<Vec<_>>() {
+            let value = records
+                .shift_remove(&Record::Incoming(phi))
+                .unwrap_or_else(|| self.blank(Record::Incoming(phi)));
+            self.define(phi, value, records);
+        }
+    }
+
+    /// Lets `value` stand for a phi of the old function.
+    fn define(&mut self, phi: InstId, value: Value, records: &mut Records) {
+        if let Some(latest) = self.escaping.get_mut(&phi) {
+            *latest = value.clone();
+            records.insert(Record::Escaping(phi), value.clone());
+        }
+        if let Some(new) = value
+            .as_inst()
+            .filter(|&new| self.function[new].is_phi() && self.function[new].name.is_none())
+        {
+            (self.function[new].name, self.function[new].span) =
+                (self.function[phi].name.clone(), self.function[phi].span);
+        }
+        self.replacements.insert(phi, value);
+    }
+
+    fn move_instructions(&mut self, block: BlockId, records: &mut Records) {
+        let (current, old) = (self.current(), self.function[block].clone());
+        if self.function[current].insts.iter().all(|&id| self.function[id].is_phi()) {
+            (self.function[current].name, self.function[current].span) = (old.name, old.span);
+        }
+        for (index, &id) in old.insts.iter().enumerate() {
+            if self.function[id].is_phi() {
+                continue;
+            }
+            self.function[id].operands =
+                self.function[id].operands.iter().map(|value| self.latest(value)).collect();
+            if index + 1 < old.insts.len() {
+                self.place(id);
+            }
+            records.extend(
+                self.escaping.contains_key(&id).then_some((Record::Escaping(id), Value::Inst(id))),
+            );
+        }
+    }
+
+    fn lay_followers(&mut self, place: Place, records: &mut Records) {
+        for block in self.followers.remove(&place).unwrap_or_default() {
+            if destinations(records).count() == 1 {
+                self.lay(block, records);
+            } else {
+                self.lay_guarded(block, records);
+            }
+        }
+    }
+
+    fn lay_guarded(&mut self, block: BlockId, outer: &mut Records) {
+        let (guard, span) = (self.current(), self.span);
+        let condition = outer.shift_remove(&Record::WaitsFor(block)).unwrap_or(flag(false));
+        let incoming = self.function.phis(block).map(Record::Incoming);
+        let mut inner: Records =
+            incoming.filter_map(|record| outer.shift_remove_entry(&record)).collect();
+        let body = self.begin("then");
+        self.lay(block, &mut inner);
+        settle(&mut inner);
+        let (body_end, join) = (self.current(), self.begin("flow"));
+        self.emit(body_end, Op::Br(join), Type::Void, Vec::new());
+        self.span = span;
+        self.emit(guard, Op::CondBr([body, join]), Type::Void, vec![condition]);
+        for (record, value) in inner {
+            let skipped = outer.get(&record).cloned().unwrap_or_else(|| self.blank(record));
+            let is_same = value == skipped
+                || (value.as_inst().is_none()
+                    && skipped.as_constant().is_some_and(Constant::is_undef_or_poison));
+            let merged = if is_same {
+                value
+            } else {
+                self.phi(join, record, vec![(skipped, guard), (value, body_end)])
+            };
+            self.update(outer, record, merged);
+        }
+    }
+
+    fn lay_loop(&mut self, header: BlockId, outer: &mut Records) {
+        let (before, top) = (self.current(), self.begin("loop"));
+        self.emit(before, Op::Br(top), Type::Void, Vec::new());
+        let mut inner = Records::default();
+        let mut carried = Vec::new();
+        for phi in self.function.phis(header).collect::<Vec<_>>() {
+            let record = Record::Incoming(phi);
+            let first = outer.shift_remove(&record).unwrap_or_else(|| self.blank(record));
+            let value = self.phi(top, record, Vec::new());
+            carried.extend(value.as_inst().map(|new| (record, new, first)));
+            self.define(phi, value, &mut inner);
+        }
+        self.lay_block(header, &mut inner);
+
+        let (latch, after) = (self.current(), self.begin("flow"));
+        let repeats = inner.shift_remove(&Record::WaitsFor(header)).unwrap_or(flag(false));
+        for (record, phi, first) in carried {
+            let next = inner.shift_remove(&record).unwrap_or_else(|| self.blank(record));
+            self.function.set_incoming(phi, [(first, before), (next, latch)]);
+        }
+        // Masks are built from the threads that leave, so that is the better condition to have.
+        let exits: Vec<Value> = destinations(&inner).cloned().collect();
+        match &exits[..] {
+            [leaves] => {
+                self.emit(latch, Op::CondBr([after, top]), Type::Void, vec![leaves.clone()])
+            }
+            _ => self.emit(latch, Op::CondBr([top, after]), Type::Void, vec![repeats]),
+        };
+        settle(&mut inner);
+        for (record, value) in inner {
+            let value = if value.as_inst().is_some() {
+                self.phi(after, record, vec![(value, latch)])
+            } else {
+                value
+            };
+            self.update(outer, record, value);
+        }
+    }
+
+    fn update(&mut self, records: &mut Records, record: Record, value: Value) {
+        if let Record::Escaping(id) = record {
+            self.escaping.insert(id, value.clone());
+        }
+        records.insert(record, value);
+    }
+
+    /// A record for a thread that never made it.
+    fn blank(&self, record: Record) -> Value {
+        match record {
+            Record::WaitsFor(_) => flag(false),
+            Record::Incoming(id) | Record::Escaping(id) => {
+                Constant::poison(self.function[id].ty.clone()).into()
+            }
+        }
+    }
+
+    fn phi(&mut self, block: BlockId, record: Record, incoming: Vec<(Value, BlockId)>) -> Value {
+        let ty = self.function.type_of(&self.blank(record)).clone();
+        let (values, blocks) = incoming.into_iter().unzip();
+        self.emit(block, Op::Phi(blocks), ty, values)
+    }
+}
+
+/// For each block that some thread may be waiting for, whether it is.
+fn destinations(records: &Records) -> impl Iterator<Item = &Value> {
+    records
+        .iter()
+        .filter(|(record, _)| matches!(record, Record::WaitsFor(_)))
+        .map(|(_, value)| value)
+}
+
+/// With only one place to go, every thread is going there.
+fn settle(records: &mut Records) {
+    if destinations(records).count() == 1 {
+        let wishes = records.iter_mut().filter(|(record, _)| matches!(record, Record::WaitsFor(_)));
+        wishes.for_each(|(_, value)| *value = flag(true));
+    }
+}
+
+/// Most records are never read.
+fn remove_unused_records(function: &mut Function) {
+    let is_record = |inst: &Inst| inst.is_phi() || inst.op == Op::Binary(BinaryOp::Xor);
+    let mut waiting: Vec<InstId> =
+        function.inst_ids().filter(|&id| !is_record(&function[id])).collect();
+    let mut is_used = vec![false; function.inst_capacity()];
+    while let Some(id) = waiting.pop() {
+        if !std::mem::replace(&mut is_used[id.index()], true) {
+            waiting.extend(function[id].operands.iter().filter_map(Value::as_inst));
+        }
+    }
+    function.retain_insts(|id| is_used[id.index()]);
+}

@@ -1,0 +1,138 @@
+//! Leaving SSA form.
+//!
+//! Each phi gets a register of its own that all its predecessors fill. That is right whatever the
+//! phis of a block read from each other, and needs no edge to be split.
+
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
+use crate::dag::{Register, SubRegister};
+use crate::source::Diagnostic;
+use crate::targets::gcn::machine::definitions::Definitions;
+use crate::targets::gcn::machine::editor::{Editor, append, edit_block};
+use crate::targets::gcn::machine::isa::{Isa, slice};
+
+pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let (isa, definitions) = (Isa::new(fx.env), Definitions::new(fx));
+    let mut on_edges: Vec<Vec<(Operand, Operand, Origin)>> =
+        vec![Vec::new(); fx.machine.block_limit()];
+    for block in fx.machine.layout.clone() {
+        edit_block(fx, block, |editor, mut insts| {
+            // The phis' copies must reach the lanes that are switched on again here.
+            if let Some(position) = insts.iter().position(|inst| isa.role(inst) == "SI_END_CF") {
+                insts[..=position].rotate_right(1);
+            }
+            for inst in insts {
+                editor.origin = inst.origin;
+                match (&inst.op, &inst.operands[..]) {
+                    (MachineOp::Phi, [def, incoming @ ..]) => {
+                        let info = def
+                            .vreg()
+                            .map(|vreg| editor.code[vreg])
+                            .expect("a phi defines a virtual register");
+                        let carrier = Operand::from(editor.code.new_register(
+                            info.class,
+                            info.ty,
+                            info.divergent,
+                        ));
+                        for (value, from) in incoming
+                            .chunks_exact(2)
+                            .filter_map(|pair| Some((&pair[0], pair[1].block()?)))
+                        {
+                            on_edges[from.index()].push((
+                                carrier.clone(),
+                                value.clone(),
+                                inst.origin,
+                            ));
+                        }
+                        editor
+                            .out
+                            .push_mut(MachineInst::copy(def.clone(), carrier, inst.origin))
+                            .id = inst.id;
+                    }
+                    (MachineOp::RegSequence, [tuple, pieces @ ..]) => {
+                        fill_tuple(editor, &definitions, tuple, pieces)
+                    }
+                    (MachineOp::InsertSubreg, [tuple, old, value, Operand::Part(part)]) => {
+                        copy(editor, &definitions, tuple, old);
+                        copy(editor, &definitions, &part_of(tuple, *part), value);
+                    }
+                    (MachineOp::Copy, [to, from]) if definitions.is_undefined(from) => {
+                        copy(editor, &definitions, to, from)
+                    }
+                    _ => untie(editor, &definitions, inst),
+                }
+            }
+        });
+    }
+    for block in fx.machine.layout.clone() {
+        append(fx, block, |editor| {
+            for (carrier, value, origin) in &on_edges[block.index()] {
+                editor.origin = *origin;
+                copy(editor, &definitions, carrier, value);
+            }
+        });
+    }
+    Ok(())
+}
+
+fn part_of(tuple: &Operand, part: SubRegister) -> Operand {
+    slice(tuple, part.offset / 32, part.size.div_ceil(32))
+}
+
+fn copy(editor: &mut Editor, definitions: &Definitions, to: &Operand, from: &Operand) {
+    if definitions.is_undefined(from) {
+        editor.push(MachineInst::new(MachineOp::ImplicitDef, [to.clone()], [], editor.origin));
+    } else {
+        editor.copy(to, from);
+    }
+}
+
+fn fill_tuple(editor: &mut Editor, definitions: &Definitions, tuple: &Operand, pieces: &[Operand]) {
+    let mut is_filled = vec![false; editor.dwords(tuple).into()];
+    for pair in pieces.chunks_exact(2) {
+        let Operand::Part(part) = pair[1] else { continue };
+        copy(editor, definitions, &part_of(tuple, part), &pair[0]);
+        is_filled
+            .iter_mut()
+            .skip((part.offset / 32).into())
+            .take(part.size.div_ceil(32).into())
+            .for_each(|filled| *filled = true);
+    }
+    // A class may be longer than the value, and liveness needs a start for every register.
+    for index in (0..).zip(is_filled).filter(|(_, filled)| !filled).map(|(index, _)| index) {
+        editor.push(MachineInst::new(
+            MachineOp::ImplicitDef,
+            [slice(tuple, index, 1)],
+            [],
+            editor.origin,
+        ));
+    }
+}
+
+/// An instruction that overwrites an input works on a copy of it.
+fn untie(editor: &mut Editor, definitions: &Definitions, mut inst: MachineInst) {
+    let ties: Vec<(usize, usize)> = match &inst.op {
+        MachineOp::InlineAsm(asm) => asm
+            .ties
+            .iter()
+            .map(|&(output, input)| (output.into(), inst.def_count + usize::from(input)))
+            .collect(),
+        _ => {
+            let outputs =
+                editor.isa.info(&inst).into_iter().flat_map(|info| info.outs().iter().enumerate());
+            outputs.filter_map(|(output, described)| Some((output, described.tied_to?))).collect()
+        }
+    };
+    for (output, input) in ties {
+        let def = inst.operands[output].clone();
+        if matches!(def.register(), Some(Register::Virtual(_))) {
+            copy(
+                editor,
+                definitions,
+                &def,
+                &std::mem::replace(&mut inst.operands[input], def.clone()),
+            );
+        }
+    }
+    editor.push(inst);
+}

@@ -1,0 +1,79 @@
+//! Settles which values are in SGPRs and which in VGPRs: LLVM's `SIFixSGPRCopies`.
+//!
+//! Selection chose scalar instructions for uniform nodes, but a uniform value can still be in a VGPR,
+//! as when only the vector unit computes it. Being in a VGPR spreads from there to users: through
+//! copies, phis and tuples, and through each scalar instruction that has a vector twin. Where there
+//! is no twin it stops, and operand folding reads the first lane instead.
+
+use super::definitions::Definitions;
+use super::editor::rewrite;
+use super::isa::{Bank, Isa};
+use super::to_vector;
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::dag::VReg;
+use crate::source::Diagnostic;
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let isa = Isa::new(fx.env);
+    let definitions = Definitions::new(fx);
+    let moved = spread(fx, &isa);
+    for (index, &(bank, dwords)) in
+        moved.iter().enumerate().filter_map(|(index, to)| Some((index, to.as_ref()?)))
+    {
+        let Some(class) = isa.class(bank, dwords) else {
+            return Err(
+                fx.error(None, format!("the set has no class of {dwords} vector registers"))
+            );
+        };
+        fx.machine[VReg::new(index)].class = class;
+    }
+    rewrite(fx, |editor, inst| {
+        let first = inst.defs().first().and_then(Operand::vreg);
+        if isa.is_salu(&inst) && first.is_some_and(|def| moved[def.index()].is_some()) {
+            let start = editor.out.len();
+            to_vector::convert(editor, &definitions, &inst);
+            editor.out[start].id = inst.id;
+        } else {
+            editor.push(inst);
+        }
+    });
+    Ok(())
+}
+
+/// For each register that must leave its bank, the new bank and its size.
+fn spread(fx: &FunctionContext, isa: &Isa) -> Vec<Option<(Bank, u16)>> {
+    let code = &fx.machine;
+    let mut users: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
+    for inst in code.instructions() {
+        inst.inputs()
+            .iter()
+            .filter_map(Operand::vreg)
+            .for_each(|input| users[input.index()].push(inst));
+    }
+    let mut moved = vec![None; code.register_limit()];
+    let mut waiting: Vec<&MachineInst> = code.instructions().collect();
+    while let Some(inst) = waiting.pop() {
+        let is_generic = !matches!(inst.op, MachineOp::Instruction(_) | MachineOp::InlineAsm(_));
+        let forces = |input: &Operand| {
+            let has_moved = input.vreg().is_some_and(|vreg| moved[vreg.index()].is_some());
+            let bank = isa.bank(code, input);
+            bank.is_some_and(Bank::has_lanes)
+                || (has_moved && !(is_generic && bank.is_some_and(Bank::is_condition)))
+        };
+        let is_forced =
+            inst.inputs().iter().any(forces) && (is_generic || to_vector::is_possible(isa, inst));
+        for def in inst.defs().iter().filter_map(Operand::vreg) {
+            let to = match isa.class_bank(code[def].class) {
+                Bank::Scalar if is_forced => Bank::Vector,
+                // SCC cannot be copied, so whatever holds a copy of a condition is a mask.
+                Bank::Scc if is_forced || is_generic => Bank::Mask,
+                _ => continue,
+            };
+            if moved[def.index()].replace((to, isa.class_dwords(code[def].class))).is_none() {
+                waiting.extend(&users[def.index()]);
+            }
+        }
+    }
+    moved
+}

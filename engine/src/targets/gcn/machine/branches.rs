@@ -1,0 +1,135 @@
+//! The final form of control flow.
+
+use super::editor::{Editor, edit_block};
+use super::isa::{Isa, overlap};
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::dag::MachineBlockId;
+use crate::patterns::InstructionFlags;
+use crate::source::Diagnostic;
+
+/// Running this many plain instructions with no lane switched on is cheaper than a branch.
+const SHORT_BODY: usize = 4;
+
+const OPPOSITES: [[&str; 2]; 2] =
+    [["S_CBRANCH_SCC0", "S_CBRANCH_SCC1"], ["S_CBRANCH_VCCZ", "S_CBRANCH_VCCNZ"]];
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
+    for (position, &block) in layout.iter().enumerate() {
+        let (next, after_next) =
+            (layout.get(position + 1).copied(), layout.get(position + 2).copied());
+        let short_until = after_next
+            .filter(|_| next.is_some_and(|body| is_short_body(&isa, &fx.machine[body].insts)));
+        let is_redundant = next.is_some_and(|next| {
+            only_resumes(&isa, &fx.machine[block].insts, next, &fx.machine[next].insts)
+        });
+        edit_block(fx, block, |editor, insts| {
+            for inst in insts {
+                editor.origin = inst.origin;
+                match (isa.role(&inst), inst.inputs()) {
+                    ("SI_IF", [mask, is_last_use, join]) => {
+                        enter_if(editor, mask, is_last_use.int() != Some(0));
+                        if join.block() != short_until {
+                            editor
+                                .emit_to("S_CBRANCH_EXECZ", &[], &[isa.exec(), join.clone()])
+                                .id = inst.id;
+                        }
+                    }
+                    ("SI_LOOP", [finished, header]) => {
+                        editor.emit_to(
+                            "S_ANDN2_MASK",
+                            &[isa.exec()],
+                            &[isa.exec(), finished.clone()],
+                        );
+                        editor.emit_to("S_CBRANCH_EXECNZ", &[], &[isa.exec(), header.clone()]).id =
+                            inst.id;
+                    }
+                    ("SI_END_CF", _) if is_redundant => {}
+                    ("SI_END_CF", [waiting]) => {
+                        editor
+                            .emit_to("S_OR_MASK", &[isa.exec()], &[isa.exec(), waiting.clone()])
+                            .id = inst.id;
+                    }
+                    _ => editor.push(inst),
+                }
+            }
+            fall_through(&isa, &mut editor.out, next);
+        });
+    }
+    Ok(())
+}
+
+/// Whether a block only switches on lanes that the next one switches on anyway, as its `if` saved
+/// all that were running.
+fn only_resumes(
+    isa: &Isa,
+    insts: &[MachineInst],
+    next: MachineBlockId,
+    next_insts: &[MachineInst],
+) -> bool {
+    let resumes = |inst: &MachineInst| isa.role(inst) == "SI_END_CF";
+    matches!(insts, [resume, jump] if resumes(resume) && jump.inputs() == [Operand::Block(next)])
+        && next_insts.first().is_some_and(resumes)
+}
+
+fn is_short_body(isa: &Isa, insts: &[MachineInst]) -> bool {
+    let is_harmless = |inst: &MachineInst| {
+        isa.role(inst) == "S_BRANCH"
+            || ((isa.is_valu(inst) || isa.is_salu(inst))
+                && !isa.has(inst, InstructionFlags::SIDE_EFFECTS | InstructionFlags::CONVERGENT))
+    };
+    insts.len() <= SHORT_BODY + 1 && insts.iter().all(is_harmless)
+}
+
+/// Narrows EXEC, in the comparison itself or in the instruction that saves it if that is possible.
+fn enter_if(editor: &mut Editor, mask: &Operand, is_last_use: bool) {
+    let (isa, exec) = (editor.isa, editor.isa.exec());
+    let save = editor.out.iter().rposition(|inst| {
+        isa.role(inst) == "S_MOV_MASK" && inst.inputs() == std::slice::from_ref(&exec)
+    });
+    let is_untouched = |position: usize, operands: &[Operand]| {
+        editor.out[position + 1..].iter().all(|inst| !overlap(&inst.operands, operands))
+    };
+    let compare = editor
+        .out
+        .iter()
+        .rposition(|inst| overlap(inst.defs(), std::slice::from_ref(mask)))
+        .filter(|&position| {
+            let inst = &editor.out[position];
+            let keeps_sources = editor.out[position + 1..]
+                .iter()
+                .all(|later| !overlap(later.defs(), inst.inputs()));
+            isa.format(inst) == "VOPC"
+                && is_last_use
+                && isa.env.has("hasGFX10_3Insts")
+                && keeps_sources
+                && is_untouched(position, inst.defs())
+        });
+    if let Some(position) = compare {
+        let mut compare = editor.out.remove(position);
+        compare.operands[0] = exec;
+        editor.push(compare);
+    } else if let Some(position) =
+        save.filter(|&position| is_untouched(position, editor.out[position].defs()))
+    {
+        let save = editor.out.remove(position);
+        editor.emit_to("S_AND_SAVEEXEC", save.defs(), std::slice::from_ref(mask)).id = save.id;
+    } else {
+        editor.emit_to("S_AND_MASK", std::slice::from_ref(&exec), &[exec.clone(), mask.clone()]);
+    }
+}
+
+fn fall_through(isa: &Isa, insts: &mut Vec<MachineInst>, next: Option<MachineBlockId>) {
+    let target = |inst: &MachineInst| inst.inputs().last().and_then(Operand::block);
+    if let [.., conditional, jump] = &mut insts[..]
+        && target(conditional).is_some_and(|target| Some(target) == next)
+        && let Some(opposite) = OPPOSITES.iter().find_map(|pair| {
+            Some(pair[1 - pair.iter().position(|&role| role == isa.role(conditional))?])
+        })
+    {
+        conditional.op = MachineOp::Instruction(isa.env.role(opposite));
+        std::mem::swap(&mut conditional.operands[1], &mut jump.operands[0]);
+    }
+    insts.pop_if(|jump| isa.role(jump) == "S_BRANCH" && target(jump) == next);
+}

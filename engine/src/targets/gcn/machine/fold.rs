@@ -1,0 +1,305 @@
+//! Gives each operand the best form that its instruction can encode: LLVM's `SIFoldOperands` and
+//! `legalizeOperands` in one.
+//!
+//! A vector instruction fetches SGPRs and literals over the *constant bus*, which carries one value
+//! before gfx10 and two from then on. Inline constants are free. What does not fit is first moved
+//! to a VGPR.
+
+use rustc_hash::FxHashMap;
+
+use super::constants::{inline, is_literal, literal};
+use super::definitions::{Definitions, forward_copies, remove_dead_code};
+use super::editor::{Editor, edit_block};
+use super::isa::{Bank, slice};
+use super::sdwa::Selections;
+use super::shrink::{commute, may_be_short};
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::patterns::{InstructionFlags, MachineOperand};
+use crate::source::Diagnostic;
+
+/// `op_sel` and `op_sel_hi` among the modifiers of a packed source.
+const PACKED_SELECTS: i64 = 0b1100;
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    forward_copies(fx);
+    let definitions = Definitions::new(fx);
+    for block in fx.machine.layout.clone() {
+        let outcome = edit_block(fx, block, |editor, insts| {
+            let mut folder =
+                Folder { editor, definitions: &definitions, placed: FxHashMap::default() };
+            insts.into_iter().try_for_each(|inst| folder.fold(inst))
+        });
+        outcome.map_err(|(origin, message)| fx.error(origin, message))?;
+    }
+    remove_dead_code(fx);
+    Ok(())
+}
+
+type Refusal = (Option<crate::ir::InstId>, &'static str);
+
+struct Folder<'f, 'c, 'a> {
+    editor: &'f mut Editor<'c, 'a>,
+    definitions: &'f Definitions<'f>,
+    /// The values that this block has already copied to another bank.
+    placed: FxHashMap<(Operand, Bank, u16), Operand>,
+}
+
+impl Folder<'_, '_, '_> {
+    fn fold(&mut self, mut inst: MachineInst) -> Result<(), Refusal> {
+        self.editor.origin = inst.origin;
+        match inst.op.clone() {
+            MachineOp::Instruction(_) => self.fold_instruction(&mut inst)?,
+            MachineOp::InlineAsm(asm) => {
+                for (input, class) in inst.inputs_mut().iter_mut().zip(&asm.input_classes) {
+                    let isa = self.editor.isa;
+                    if let Some(class) = *class {
+                        *input = self.place(input, isa.class_bank(class), isa.class_dwords(class));
+                    }
+                }
+            }
+            _ => self.fold_generic(&mut inst),
+        }
+        // Keeping a copy across a call would take a register that has to be saved.
+        if self.editor.isa.has(&inst, InstructionFlags::CALL) {
+            self.placed.clear();
+        }
+        self.editor.push(inst);
+        Ok(())
+    }
+
+    /// Copies, phis and tuples become moves, which take any constant.
+    fn fold_generic(&mut self, inst: &mut MachineInst) {
+        let is_scalar = self.editor.bank(&inst.defs()[0]).is_some_and(|bank| !bank.has_lanes());
+        for input in inst.inputs_mut().iter_mut().filter(|input| input.register().is_some()) {
+            if let Some(bits) = self.constant(input) {
+                *input = Operand::Int(bits as i64);
+            } else if is_scalar && self.editor.bank(input).is_some_and(Bank::has_lanes) {
+                *input = self.editor.first_lane(input);
+            }
+        }
+    }
+
+    fn fold_instruction(&mut self, inst: &mut MachineInst) -> Result<(), Refusal> {
+        let isa = self.editor.isa;
+        self.put_vgpr_second(inst);
+        let Some(info) = isa.info(inst) else { return Ok(()) };
+        let is_valu = isa.is_valu(inst);
+        let is_sdwa = Selections::of(&isa, inst).is_some();
+        let inputs = (inst.def_count..info.operands.len())
+            .filter_map(|index| Some((index, info.operands[index].class()?)));
+        let mut inputs: Vec<_> = inputs.collect();
+        // Operands that can only be scalar get the bus first.
+        inputs.sort_by_key(|&(_, class)| isa.class_bank(class).has_lanes());
+        let limit = match isa.role(inst) {
+            _ if !is_valu => usize::MAX,
+            "V_LSHLREV_B64" | "V_LSHRREV_B64" | "V_ASHRREV_I64" => 1,
+            _ if is_sdwa && isa.generation == 8 => 0,
+            _ => isa.env.query("getConstantBusLimit") as usize,
+        };
+        let mut bus: Vec<Operand> = Vec::new();
+        for (index, class) in inputs {
+            let (described, bank, dwords) =
+                (&info.operands[index], isa.class_bank(class), isa.class_dwords(class));
+            let kind = source_kind(described).filter(|_| !(is_sdwa && isa.generation == 8));
+            if let Some(constant) = kind.and_then(|kind| self.as_inline(inst, index, kind, dwords))
+            {
+                inst.operands[index] = constant;
+                continue;
+            }
+            let operand = inst.operands[index].clone();
+            let takes_bus =
+                |bus: &[Operand], operand: &Operand| bus.contains(operand) || bus.len() < limit;
+            let as_literal = kind.and_then(|kind| self.as_literal(inst, index, kind));
+            let is_only_literal =
+                |word: &Operand| bus.iter().all(|other| !is_literal(other) || other == word);
+            let scalar = kind.is_some()
+                && described.record.starts_with("VSrc")
+                && self.editor.bank(&operand) == Some(Bank::Scalar);
+            inst.operands[index] =
+                match as_literal.filter(|word| is_only_literal(word) && takes_bus(&bus, word)) {
+                    Some(word) => word,
+                    None if scalar && takes_bus(&bus, &operand) => operand,
+                    None if bank == Bank::Scc || is_absent(described, &operand) => operand,
+                    None if !bank.has_lanes()
+                        && self.differs_by_lane(&operand)
+                        && needs_one_value(isa.format(inst), isa.role(inst)) =>
+                    {
+                        return Err((
+                            inst.origin.ir,
+                            "this operand must be the same in all lanes, and it is divergent",
+                        ));
+                    }
+                    None => self.place(&operand, bank, dwords),
+                };
+            let placed = &inst.operands[index];
+            if !self.editor.bank(placed).is_some_and(Bank::has_lanes) && !bus.contains(placed) {
+                bus.push(placed.clone());
+            }
+        }
+        self.pin_special_operands(inst);
+        Ok(())
+    }
+
+    /// The short encoding has room for a constant or an SGPR only in its first source.
+    fn put_vgpr_second(&mut self, inst: &mut MachineInst) {
+        let isa = self.editor.isa;
+        let is_vgpr = |name| {
+            isa.operand(inst, name).map(|source| {
+                self.editor.bank(source) == Some(Bank::Vector) && self.constant(source).is_none()
+            })
+        };
+        if may_be_short(&isa, inst)
+            && is_vgpr("src0") == Some(true)
+            && is_vgpr("src1") == Some(false)
+        {
+            commute(&isa, inst);
+        }
+    }
+
+    fn constant(&self, operand: &Operand) -> Option<u64> {
+        self.definitions.constant(self.editor.code, operand)
+    }
+
+    fn as_inline(
+        &self,
+        inst: &mut MachineInst,
+        index: usize,
+        kind: &str,
+        dwords: u16,
+    ) -> Option<Operand> {
+        let (isa, operand) = (self.editor.isa, &inst.operands[index]);
+        let described = &isa.info(inst)?.operands;
+        if described[index].record.contains("ISrc") {
+            let step = if kind.ends_with("64") { 2 } else { 1 };
+            let element = |first| {
+                self.constant(&slice(operand, first, step))
+                    .map(|bits| if step == 1 { bits & 0xffff_ffff } else { bits })
+            };
+            let bits = element(0).filter(|&bits| {
+                (0..dwords).step_by(step.into()).all(|first| element(first) == Some(bits))
+            })?;
+            return inline(bits, kind)
+                .filter(|_| !kind.ends_with("16") || bits >> 16 == bits & 0xffff);
+        }
+        if self.definitions.is_undefined(operand) && described[index].tied_to.is_none() {
+            return Some(Operand::Int(0));
+        }
+        let bits = self.constant(operand)?;
+        let modifiers =
+            (index.checked_sub(1)).filter(|&before| described[before].name.ends_with("_modifiers"));
+        let selects =
+            modifiers.and_then(|before| inst.operands[before].int()).unwrap_or(0) & PACKED_SELECTS;
+        match kind
+            .strip_prefix("v2")
+            .filter(|lane| lane.ends_with("16") && isa.role(inst).starts_with("V_PK_"))
+        {
+            // Both lanes then read the one number from the low half.
+            Some(lane) => {
+                let half =
+                    |select: i64| bits >> (if selects & select != 0 { 16 } else { 0 }) & 0xffff;
+                let constant = inline(half(0b100), lane).filter(|_| half(0b100) == half(0b1000))?;
+                inst.operands[modifiers?] =
+                    Operand::Int(inst.operands[modifiers?].int()? & !PACKED_SELECTS);
+                Some(constant)
+            }
+            None if selects != 0 && bits != 0 && described[modifiers?].record != "PackedMods" => {
+                None
+            }
+            None => inline(bits, kind),
+        }
+    }
+
+    fn as_literal(&self, inst: &MachineInst, index: usize, kind: &str) -> Option<Operand> {
+        let (isa, operand) = (self.editor.isa, &inst.operands[index]);
+        let is_symbol = matches!(operand, Operand::Symbol(_));
+        let word =
+            if is_symbol { operand.clone() } else { literal(self.constant(operand)?, kind)? };
+        if !isa.is_valu(inst) {
+            return isa.is_salu(inst).then_some(word);
+        }
+        let reads_half = index > 0
+            && isa.info(inst)?.operands[index - 1].record != "PackedMods"
+            && isa.info(inst)?.operands[index - 1].name.ends_with("_modifiers")
+            && inst.operands[index - 1].int()? & PACKED_SELECTS != 0;
+        if Selections::of(&isa, inst).is_some()
+            || reads_half
+            || matches!(isa.format(inst), "MAI" | "WMMA")
+        {
+            return None;
+        }
+        // Before gfx10 only the short encoding has a literal, and with a mask it would need VCC.
+        let has_mask =
+            inst.operands.iter().any(|operand| self.editor.bank(operand) == Some(Bank::Mask));
+        let second_is_vgpr = isa.operand(inst, "src1").is_none_or(|second| {
+            self.editor.bank(second) == Some(Bank::Vector)
+                && self.constant(second).is_none()
+                && !self.definitions.is_undefined(second)
+        });
+        let fits_short = may_be_short(&isa, inst)
+            && !has_mask
+            && second_is_vgpr
+            && isa.index(inst, "src0") == Some(index);
+        (isa.generation >= 10 || fits_short).then_some(word)
+    }
+
+    fn differs_by_lane(&self, operand: &Operand) -> bool {
+        self.editor.bank(operand).is_some_and(Bank::has_lanes)
+            && operand.vreg().is_some_and(|vreg| self.editor.code[vreg].divergent)
+    }
+
+    /// `operand` in registers of `bank`.
+    fn place(&mut self, operand: &Operand, bank: Bank, dwords: u16) -> Operand {
+        let home = self.editor.bank(operand);
+        if home.is_some_and(|home| home.file() == bank.file()) {
+            let is_longer = self.editor.dwords(operand) > dwords && operand.vreg().is_some();
+            return if is_longer { slice(operand, 0, dwords) } else { operand.clone() };
+        }
+        let constant = self.constant(operand).filter(|_| dwords <= 2);
+        let source = constant.map_or(operand.clone(), |bits| Operand::Int(bits as i64));
+        let editor = &mut *self.editor;
+        let copy = || match home {
+            Some(home) if home.has_lanes() && !bank.has_lanes() && constant.is_none() => {
+                editor.first_lane(&source)
+            }
+            _ => editor.copied(bank, dwords, &source),
+        };
+        self.placed.entry((source.clone(), bank, dwords)).or_insert_with(copy).clone()
+    }
+
+    /// Operands that the encoding wants in one particular register.
+    fn pin_special_operands(&mut self, inst: &mut MachineInst) {
+        let isa = self.editor.isa;
+        let (name, register) = match isa.role(inst) {
+            role if role.starts_with("V_DIV_FMAS") => ("src3", isa.vcc()),
+            // Two different SGPRs are more than the bus carries before gfx10, but M0 is not on it.
+            "V_WRITELANE_B32"
+                if isa.generation < 10
+                    && inst.inputs()[..2].iter().all(|input| input.register().is_some()) =>
+            {
+                ("src1", isa.named("M0"))
+            }
+            _ => return,
+        };
+        if let Some(index) = isa.index(inst, name) {
+            let value = std::mem::replace(&mut inst.operands[index], register.clone());
+            self.editor.copy(&register, &value);
+        }
+    }
+}
+
+/// For an operand that may be a constant, how the constant is read: `f32`, `b64`, `mask`.
+fn source_kind(operand: &MachineOperand) -> Option<&'static str> {
+    let record = operand.record.as_str();
+    record.contains("Src_").then(|| record.rsplit('_').next())?
+}
+
+/// A scratch access in a kernel needs no base, which the frame pass writes as 0.
+fn is_absent(described: &MachineOperand, operand: &Operand) -> bool {
+    described.name == "saddr" && *operand == Operand::Int(0)
+}
+
+/// Where reading the first lane would not be what the IR asks for.
+fn needs_one_value(format: &str, role: &str) -> bool {
+    format == "MUBUF" || role == "SI_CALL"
+}

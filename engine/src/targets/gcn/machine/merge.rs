@@ -1,0 +1,138 @@
+//! Merging memory instructions that share a base register: LLVM's `SILoadStoreOptimizer`.
+
+use super::definitions::forward_copies;
+use super::editor::{Editor, edit_block};
+use super::isa::{Bank, Isa, slice};
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, Operand};
+use crate::dag::InstructionId;
+use crate::patterns::InstructionFlags;
+use crate::source::Diagnostic;
+
+/// How many instructions ahead a partner is looked for.
+const WINDOW: usize = 64;
+/// Scalar loads grow by doubling, from one register to at most eight.
+const ROUNDS: usize = 3;
+
+/// One instruction that does the work of two.
+struct Merger {
+    instruction: InstructionId,
+    offsets: Vec<Operand>,
+    /// Whether the later of the two has the lower address.
+    is_reversed: bool,
+}
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    for _ in 0..ROUNDS {
+        let mut has_merged = false;
+        for block in fx.machine.layout.clone() {
+            has_merged |= edit_block(fx, block, merge_block);
+        }
+        if !has_merged {
+            break;
+        }
+        forward_copies(fx);
+    }
+    Ok(())
+}
+
+fn merge_block(editor: &mut Editor, insts: Vec<MachineInst>) -> bool {
+    let mut insts: Vec<Option<MachineInst>> = insts.into_iter().map(Some).collect();
+    let mut has_merged = false;
+    for index in 0..insts.len() {
+        let Some(first) = insts[index].take() else { continue };
+        let Some((distance, merger)) = find_partner(editor, &first, &insts[index..]) else {
+            editor.push(first);
+            continue;
+        };
+        has_merged = true;
+        editor.origin = first.origin;
+        let Some(second) = insts[index + distance].take() else { continue };
+        let pair = if merger.is_reversed { [&second, &first] } else { [&first, &second] };
+        let mut sources = vec![first.inputs()[0].clone()];
+        if first.def_count == 0 {
+            sources.extend(pair.map(|store| store.inputs()[1].clone()));
+        }
+        sources.extend(merger.offsets);
+        let merged = editor.emit_instruction(merger.instruction, &[], &sources);
+        (merged.id, merged.memory) = (first.id, first.memory.clone());
+        match merged.defs().first().cloned() {
+            // The second store's data may not exist until its own place.
+            None => insts[index + distance] = editor.out.pop(),
+            Some(tuple) => {
+                let mut position = 0;
+                for load in pair {
+                    let dwords = editor.dwords(&load.defs()[0]);
+                    editor.copy(&load.defs()[0], &slice(&tuple, position, dwords));
+                    position += dwords;
+                }
+            }
+        }
+    }
+    has_merged
+}
+
+fn find_partner(
+    editor: &Editor,
+    first: &MachineInst,
+    rest: &[Option<MachineInst>],
+) -> Option<(usize, Merger)> {
+    let isa = editor.isa;
+    let is_plain =
+        |inst: &MachineInst| inst.memory.as_ref().is_some_and(|access| access.is_simple());
+    let (is_scalar, is_store) = (isa.role(first).starts_with("S_LOAD_DWORD"), first.def_count == 0);
+    let lds = ["DS_READ_B32", "DS_READ_B64", "DS_WRITE_B32", "DS_WRITE_B64"];
+    if !is_plain(first) || !(is_scalar || lds.contains(&isa.role(first))) {
+        return None;
+    }
+    for (distance, other) in rest.iter().enumerate().take(WINDOW) {
+        let Some(other) = other else { continue };
+        let is_alike =
+            other.op == first.op && is_plain(other) && other.inputs()[0] == first.inputs()[0];
+        if is_alike {
+            let merger = if is_scalar {
+                scalar_merger(editor, first, other)
+            } else {
+                lds_merger(&isa, first, other)
+            };
+            if let Some(merger) = merger {
+                return Some((distance, merger));
+            }
+        }
+        // Scalar loads read only what nothing writes.
+        let touches_lds = matches!(isa.format(other), "DS" | "FLAT");
+        let conflicts = touches_lds && (is_store || isa.has(other, InstructionFlags::MAY_STORE));
+        if isa.has(other, InstructionFlags::SIDE_EFFECTS)
+            || isa.has(other, InstructionFlags::CALL)
+            || (conflicts && !is_scalar)
+        {
+            return None;
+        }
+    }
+    None
+}
+
+fn scalar_merger(editor: &Editor, first: &MachineInst, second: &MachineInst) -> Option<Merger> {
+    let isa = editor.isa;
+    let dwords = editor.dwords(&first.defs()[0]);
+    let [a, b] = [first, second].map(|load| isa.int(load, "offset"));
+    let is_adjacent = a.abs_diff(b) == 4 * u64::from(dwords)
+        && editor.bank(&first.defs()[0]) == Some(Bank::Scalar);
+    let instruction = isa
+        .offered(&format!("S_LOAD_DWORDX{}", 2 * dwords))
+        .filter(|_| is_adjacent && dwords <= 4)?;
+    Some(Merger { instruction, offsets: vec![Operand::Int(a.min(b))], is_reversed: b < a })
+}
+
+/// Each offset has eight bits, and counts elements or runs of 64 of them.
+fn lds_merger(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<Merger> {
+    let (verb, size) = isa.role(first).rsplit_once('_')?;
+    let bytes = if size == "B32" { 4 } else { 8 };
+    let [a, b] = [first, second].map(|access| isa.int(access, "offset"));
+    [("ST64", 64 * bytes), ("", bytes)].into_iter().find_map(|(stride, unit)| {
+        let fits = a != b && [a, b].iter().all(|offset| offset % unit == 0 && offset / unit < 256);
+        let instruction = isa.offered(&format!("{verb}2{stride}_{size}")).filter(|_| fits)?;
+        let offsets = [a.min(b), a.max(b)].map(|offset| Operand::Int(offset / unit));
+        Some(Merger { instruction, offsets: offsets.to_vec(), is_reversed: b < a })
+    })
+}

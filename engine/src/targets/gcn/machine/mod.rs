@@ -1,0 +1,190 @@
+//! From selected instructions to code that runs: the passes, in order.
+
+mod allocate;
+mod banks;
+mod branches;
+mod conditions;
+mod constants;
+mod control_flow;
+mod definitions;
+mod editor;
+mod fold;
+mod frame;
+mod hazards;
+mod isa;
+mod memory_model;
+mod merge;
+mod moves;
+mod prologue;
+mod sdwa;
+mod shrink;
+mod symbols;
+mod to_vector;
+mod waits;
+
+pub use frame::FrameLayout;
+pub(super) use isa::{Bank, Isa, VCC};
+pub(super) use sdwa::Selections;
+pub(super) use shrink::is_short;
+
+use crate::codegen::Environment;
+use crate::codegen::machine::{MachineInst, MachinePass};
+use crate::dag::{RegClassId, SubRegister};
+
+pub const PASSES: &[MachinePass] = &[
+    MachinePass::new(
+        "move-to-valu",
+        "The scalar unit cannot read VGPRs, so a scalar instruction whose input is in one \
+         becomes a vector instruction.",
+        banks::run,
+    ),
+    MachinePass::new(
+        "exec-masks",
+        "A wave cannot go both ways, so a divergent branch switches lanes off in EXEC instead \
+         of jumping.",
+        control_flow::run,
+    ),
+    MachinePass::new(
+        "convert-conditions",
+        "A condition is in SCC or in a lane mask, and is converted for a user that needs the \
+         other.",
+        conditions::convert,
+    ),
+    MachinePass::new(
+        "lay-out-frame",
+        "Stack objects get their offsets from the frame's base.",
+        frame::run,
+    ),
+    MachinePass::new(
+        "merge-accesses",
+        "Neighbouring scalar loads become one, and two LDS accesses from one base become a pair.",
+        merge::run,
+    ),
+    MachinePass::new(
+        "sdwa",
+        "Before gfx11 an instruction can read or write one byte or half of a register, which \
+         saves the shift or mask.",
+        sdwa::run,
+    ),
+    MachinePass::new(
+        "fold-operands",
+        "Constants and copies move into their users, as far as the encoding and the constant \
+         bus allow.",
+        fold::run,
+    ),
+    MachinePass::new(
+        "place-scc",
+        "There is one SCC and most scalar instructions overwrite it, so each value is computed \
+         just before its use or saved.",
+        conditions::place_scc,
+    ),
+    MachinePass::new(
+        "leave-ssa",
+        "Phis, tuples and tied operands become copies, which allocation then tries to make \
+         needless.",
+        allocate::leave_ssa,
+    ),
+    MachinePass::new(
+        "allocate-registers",
+        "Values that are never needed at the same time share a register; tuples get aligned \
+         neighbours.",
+        allocate::run,
+    ),
+    MachinePass::new(
+        "prologue",
+        "An entry point sets up its stack, and a function saves what its caller may rely on.",
+        prologue::run,
+    ),
+    MachinePass::new(
+        "expand-copies",
+        "The copies that are left become moves, one for each register.",
+        moves::run,
+    ),
+    MachinePass::new(
+        "expand-branches",
+        "Changes of EXEC become scalar instructions, and jumps to the next block go.",
+        branches::run,
+    ),
+    MachinePass::new(
+        "shrink",
+        "Operands are arranged so that a 32-bit encoding fits.",
+        shrink::run,
+    ),
+    MachinePass::new(
+        "memory-model",
+        "Atomic and volatile accesses get the cache policy, waits and invalidations that order \
+         them.",
+        memory_model::run,
+    ),
+    MachinePass::new(
+        "insert-waits",
+        "The hardware does not stall for a load, so the program waits before it touches the \
+         result.",
+        waits::run,
+    ),
+    MachinePass::new(
+        "hazards",
+        "Some results reach some readers late, unchecked by the hardware, so idle cycles are \
+         put between.",
+        hazards::run,
+    ),
+    MachinePass::new(
+        "expand-addresses",
+        "A symbol's address is the program counter plus a distance that the linker fills in.",
+        symbols::run,
+    ),
+];
+
+/// The instructions that these passes and the printer cannot do without.
+#[rustfmt::skip]
+pub const ROLES: &[&str] = &[
+    "ATOMIC_FENCE", "BUFFER_GL0_INV", "BUFFER_GL1_INV", "BUFFER_INV", "BUFFER_INVL2",
+    "BUFFER_LOAD_DWORD_OFFSET", "BUFFER_STORE_DWORD_OFFSET", "BUFFER_WBINVL1_VOL",
+    "BUFFER_WBL2", "GLOBAL_INV", "GLOBAL_WB", "SCRATCH_LOAD_DWORD_SADDR",
+    "SCRATCH_STORE_DWORD_SADDR", "SI_BRCOND", "SI_CALL", "SI_END_CF", "SI_IF", "SI_LOOP",
+    "SI_PC_ADD_REL_OFFSET", "SI_RETURN", "SI_WAIT", "S_ADDC_U32", "S_ADD_I32", "S_ADD_U32",
+    "S_ADD_U64", "S_ANDN2_MASK", "S_AND_MASK", "S_AND_SAVEEXEC", "S_BITCMP0_B32", "S_BITCMP1_B32",
+    "S_BITSET0_B32", "S_BITSET1_B32", "S_BRANCH", "S_BREV_B32", "S_CBRANCH_EXECNZ",
+    "S_CBRANCH_EXECZ", "S_CBRANCH_SCC0", "S_CBRANCH_SCC1", "S_CBRANCH_VCCNZ", "S_CBRANCH_VCCZ",
+    "S_CSELECT_MASK", "S_ENDPGM", "S_GETPC_B64", "S_LSHR_B32", "S_MOVK_I32", "S_MOV_B32",
+    "S_MOV_B64", "S_MOV_MASK", "S_NOP", "S_NOT_B32", "S_ORN2_MASK", "S_OR_MASK", "S_OR_SAVEEXEC",
+    "S_SETPC_B64", "S_SETREG_B32", "S_SEXT_I32_I16", "S_SWAPPC_B64", "S_TEST_MASK", "S_WAITCNT",
+    "S_WAITCNT_DEPCTR", "S_WAITCNT_VSCNT", "S_WAIT_DSCNT", "S_WAIT_KMCNT", "S_WAIT_LOADCNT",
+    "S_WAIT_STORECNT", "S_WAIT_XCNT", "S_XOR_MASK", "V_ACCVGPR_MOV_B32", "V_ACCVGPR_READ_B32",
+    "V_ACCVGPR_WRITE_B32", "V_ADDC_U32", "V_ADD_CO_U32", "V_ADD_U32", "V_ALIGNBIT_B32", "V_AND_B32",
+    "V_BCNT_U32_B32", "V_BFE_I32", "V_BFE_U32", "V_BFI_B32", "V_BFREV_B32", "V_LSHL_ADD_U32",
+    "V_LSHL_OR_B32", "V_LSHRREV_B32", "V_MAX_I32", "V_MOV_B32", "V_MOV_B64", "V_NOP", "V_NOT_B32",
+    "V_OR_B32", "V_READFIRSTLANE_B32", "V_READLANE_B32", "V_SUBB_U32", "V_SUB_CO_U32", "V_SUB_U32",
+    "V_WRITELANE_B32", "V_XOR_B32",
+];
+
+pub fn class_of_part(
+    env: &Environment,
+    whole: RegClassId,
+    part: SubRegister,
+) -> Option<RegClassId> {
+    let isa = Isa::new(*env);
+    isa.class(isa.class_bank(whole), part.size.div_ceil(32))
+}
+
+/// Modifiers by name, VCC as such, and SDWA's selections.
+pub fn decode_operand(env: &Environment, inst: &MachineInst, index: usize) -> Option<String> {
+    let isa = Isa::new(*env);
+    if isa.is_vcc(&inst.operands[index]) {
+        return Some("$vcc".to_owned());
+    }
+    let value = inst.operands[index].int()?;
+    let Some(operand) = isa.info(inst)?.operands.get(index) else {
+        return Selections::of(&isa, inst).map(|selections| selections.to_string());
+    };
+    let names = match operand.record.as_str() {
+        "SrcMods" => ["neg", "abs", "op_sel", "dst_op_sel"],
+        "PackedMods" => ["neg_lo", "neg_hi", "op_sel", "op_sel_hi"],
+        "MixMods" => ["neg", "abs", "op_sel", "f16"],
+        "Clamp" if value != 0 => return Some("clamp".to_owned()),
+        "OMod" if value != 0 => return Some(super::print::output_modifier(value).to_owned()),
+        _ => return None,
+    };
+    let set = (0..).zip(names).filter(|(bit, _)| value >> bit & 1 != 0).map(|(_, name)| name);
+    (value != 0).then(|| format!("{value} /* {} */", set.collect::<Vec<_>>().join(" | ")))
+}

@@ -1,0 +1,198 @@
+//! Sub-dword addressing: gfx8 to gfx10 can select a byte or a half of each operand of a short
+//! instruction. The selections are one more operand, after those of the record.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::definitions::{Definitions, forward_copies, remove_dead_code};
+use super::editor::{Editor, rewrite};
+use super::isa::{Bank, Isa};
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, Operand};
+use crate::dag::VReg;
+use crate::patterns::{InstructionFlags, MachineOperand};
+use crate::source::Diagnostic;
+
+const NAMES: [&str; 7] = ["DWORD", "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1"];
+const SIGNED: u8 = 8;
+
+/// For the result, `src0` and `src1`: an index into [`NAMES`], and whether to sign-extend.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Selections([u8; 3]);
+
+impl Selections {
+    pub fn of(isa: &Isa, inst: &MachineInst) -> Option<Self> {
+        let packed = inst
+            .operands
+            .get(isa.info(inst)?.operands.len())?
+            .int()
+            .filter(|_| isa.is_valu(inst))?;
+        Some(Self([0, 8, 16].map(|shift| (packed >> shift) as u8)))
+    }
+
+    /// 0 is the result; the sources follow.
+    pub fn name(self, operand: usize) -> &'static str {
+        NAMES[usize::from(self.0[operand] & !SIGNED)]
+    }
+
+    pub fn is_signed(self, operand: usize) -> bool {
+        self.0[operand] & SIGNED != 0
+    }
+
+    fn operand(self) -> Operand {
+        Operand::Int(
+            self.0.iter().rev().fold(0, |packed, &selection| packed << 8 | i64::from(selection)),
+        )
+    }
+}
+
+impl fmt::Display for Selections {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sdwa({}, {}, {})", self.name(0), self.name(1), self.name(2))
+    }
+}
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    if !fx.env.has("hasSDWA") {
+        return Ok(());
+    }
+    forward_copies(fx);
+    let (isa, definitions) = (Isa::new(fx.env), Definitions::new(fx));
+    // The shifts that only place a result, by the register that they shift.
+    let mut placements: FxHashMap<VReg, (Operand, u8)> = FxHashMap::default();
+    for &block in &fx.machine.layout {
+        for shift in &fx.machine[block].insts {
+            let amount = isa
+                .operand(shift, "src0")
+                .and_then(|amount| definitions.constant(&fx.machine, amount));
+            let selection = match (isa.role(shift), amount.map(|amount| amount as u16)) {
+                ("V_LSHLREV_B32", Some(16)) => field(16, 16),
+                ("V_LSHLREV_B32", Some(24)) => field(24, 8),
+                ("V_LSHLREV_B16", Some(8)) => field(8, 8),
+                _ => None,
+            };
+            let shifted = isa
+                .operand(shift, "src1")
+                .filter(|&value| definitions.uses(value) == 1 && !isa.has_modifiers(shift));
+            let producer = shifted.and_then(|value| {
+                definitions.within(value, block).filter(|producer| producer.defs()[0] == *value)
+            });
+            if let (Some(selection), Some(vreg), Some(_)) =
+                (selection, shifted.and_then(Operand::vreg), producer)
+            {
+                placements.insert(vreg, (shift.defs()[0].clone(), selection));
+            }
+        }
+    }
+    let mut absorbed: Vec<Operand> = Vec::new();
+    rewrite(fx, |editor, mut inst| {
+        if let Some(position) = absorbed.iter().position(|def| inst.defs().first() == Some(def)) {
+            absorbed.swap_remove(position);
+            return;
+        }
+        if can_select(editor, &definitions, &inst) {
+            let mut selections = Selections::default();
+            for (slot, name) in [(1, "src0"), (2, "src1")] {
+                let source = isa
+                    .operand(&inst, name)
+                    .and_then(|source| extraction(editor, &definitions, &inst, source));
+                let reads_floats = isa.index(&inst, &format!("{name}_modifiers")).is_some();
+                if let Some((whole, selection)) =
+                    source.filter(|(_, selection)| !reads_floats || selection & SIGNED == 0)
+                {
+                    isa.set(&mut inst, name, whole);
+                    selections.0[slot] = selection;
+                }
+            }
+            if let Some((placed, selection)) =
+                inst.defs()[0].vreg().and_then(|def| placements.get(&def))
+            {
+                (inst.operands[0], selections.0[0]) = (placed.clone(), *selection);
+                absorbed.push(placed.clone());
+            }
+            if selections != Selections::default() {
+                if inst.def_count == 2 {
+                    inst.operands[1] = isa.vcc();
+                }
+                inst.operands.push(selections.operand());
+            }
+        }
+        editor.push(inst);
+    });
+    remove_dead_code(fx);
+    Ok(())
+}
+
+fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) -> bool {
+    let isa = editor.isa;
+    let Some(info) = isa.info(inst) else { return false };
+    let is_short = match isa.format(inst) {
+        "VOP1" | "VOP2" => editor.bank(&inst.defs()[0]) == Some(Bank::Vector),
+        "VOPC" => isa.generation >= 9,
+        _ => false,
+    };
+    let is_plain = |(described, operand): (&MachineOperand, &Operand)| {
+        let is_one_register = described.class().is_none_or(|class| isa.env.set[class].bits == 32);
+        let selects_half =
+            described.name.ends_with("_modifiers") && operand.int().is_some_and(|bits| bits > 3);
+        is_one_register && !selects_half && described.tied_to.is_none()
+    };
+    // A carry out would have to be VCC, which is free to overwrite only if it is not wanted.
+    let carry_is_unused =
+        inst.def_count == 1 || (isa.generation < 10 && definitions.uses(&inst.defs()[1]) == 0);
+    is_short
+        && carry_is_unused
+        && info.ins().iter().zip(inst.inputs()).all(is_plain)
+        && editor.dwords(&inst.defs()[0]) <= 1 + u16::from(isa.format(inst) == "VOPC")
+        && isa.int(inst, "omod") == 0
+        && !(1..=isa.generation).contains(&info.fields.int("LongOnlySince"))
+        && !info.has(InstructionFlags::MOVE_IMMEDIATE)
+}
+
+/// The register and the part of it that `value` is, if only `user` needs that part on its own.
+fn extraction(
+    editor: &Editor,
+    definitions: &Definitions,
+    user: &MachineInst,
+    value: &Operand,
+) -> Option<(Operand, u8)> {
+    let isa = editor.isa;
+    let own_uses = user.inputs().iter().filter(|&input| input == value).count();
+    let inst = definitions
+        .within(value, editor.block)
+        .filter(|inst| definitions.uses(value) as usize == own_uses && !isa.has_modifiers(inst))?;
+    let sources = isa.sources(inst);
+    let constant = |index: usize| {
+        definitions.constant(editor.code, sources.get(index)?).map(|bits| bits as u32)
+    };
+    let (whole, offset, width, is_signed) = match isa.role(inst) {
+        role @ ("V_LSHRREV_B32" | "V_ASHRREV_I32") => {
+            (1, constant(0)?, 32u32.checked_sub(constant(0)?)?, role.ends_with("I32"))
+        }
+        role @ ("V_LSHRREV_B16" | "V_ASHRREV_I16") if constant(0)? == 8 => {
+            (1, 8, 8, role.ends_with("I16"))
+        }
+        role @ ("V_BFE_U32" | "V_BFE_I32") => {
+            (0, constant(1)?, constant(2)?, role.ends_with("I32"))
+        }
+        "V_AND_B32" => {
+            [(0, 1), (1, 0)].into_iter().find_map(|(whole, mask)| match constant(mask)? {
+                mask @ (0xff | 0xffff) => Some((whole, 0, mask.count_ones(), false)),
+                _ => None,
+            })?
+        }
+        _ => return None,
+    };
+    let selection = field(offset, width)
+        .filter(|_| sources[whole].vreg().is_some() && constant(whole).is_none())?;
+    Some((sources[whole].clone(), selection | (u8::from(is_signed) * SIGNED)))
+}
+
+fn field(offset: u32, width: u32) -> Option<u8> {
+    match (offset, width) {
+        (0 | 8 | 16 | 24, 8) => Some(1 + (offset / 8) as u8),
+        (0 | 16, 16) => Some(5 + (offset / 16) as u8),
+        _ => None,
+    }
+}

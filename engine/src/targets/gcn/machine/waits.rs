@@ -1,0 +1,208 @@
+//! Waiting for memory: LLVM's `SIInsertWaitcnts`.
+//!
+//! Each kind of access has a counter of those under way. Where accesses finish in order, a result
+//! is there once the counter has fallen to the number issued after it. Scalar loads finish in any
+//! order, and a flat access may go either way, so while one is under way only zero is safe.
+//!
+//! What is under way at a block's start is the worst of what its predecessors leave. That only
+//! grows, and is bounded, so repeating until nothing changes ends.
+
+use std::collections::BTreeMap;
+
+use super::editor::{Editor, edit_block};
+use super::isa::{Isa, units};
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::patterns::InstructionFlags;
+use crate::source::Diagnostic;
+use crate::targets::gcn::space;
+use crate::targets::gcn::state::{FunctionKind, FunctionState};
+
+const LOAD: usize = 0;
+const STORE: usize = 1;
+const LDS: usize = 2;
+const SCALAR: usize = 3;
+/// On gfx1250, the accesses whose source registers may still be read.
+const TRANSLATION: usize = 4;
+/// Every level's counters hold this much, and waiting for less than is needed is safe.
+const LARGEST_COUNT: u8 = 14;
+
+/// For each counter, the count to wait for.
+type Wait = [Option<u8>; 5];
+
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Counter {
+    /// For each register that an access will write, how many accesses were issued after it.
+    later: BTreeMap<(char, u16), u8>,
+    is_busy: bool,
+    is_unordered: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+struct UnderWay([Counter; 5]);
+
+pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
+    let mut at_start = vec![UnderWay::default(); fx.machine.block_limit()];
+    let is_callable = fx.state.get::<FunctionState>().kind == FunctionKind::Callable;
+    at_start[layout[0].index()].0[counter(&isa, STORE)].is_busy =
+        is_callable && isa.generation >= 10;
+    let mut is_stale = vec![true; at_start.len()];
+    while layout.iter().any(|block| is_stale[block.index()]) {
+        for &block in &layout {
+            if !std::mem::take(&mut is_stale[block.index()]) {
+                continue;
+            }
+            let mut state = at_start[block.index()].clone();
+            for inst in &fx.machine[block].insts {
+                state.pass(&isa, inst);
+            }
+            for successor in &fx.machine[block].successors {
+                is_stale[successor.index()] |= at_start[successor.index()].include(&state);
+            }
+        }
+    }
+    for &block in &layout {
+        let mut state = std::mem::take(&mut at_start[block.index()]);
+        edit_block(fx, block, |editor, insts| {
+            // The caller may have left anything under way.
+            if is_callable && block == layout[0] {
+                emit(
+                    editor,
+                    [Some(0), None, Some(0), Some(0).filter(|_| isa.generation >= 12), None],
+                );
+            }
+            for inst in insts {
+                editor.origin = inst.origin;
+                emit(editor, state.pass(&isa, &inst));
+                if isa.role(&inst) != "SI_WAIT" {
+                    editor.push(inst);
+                }
+            }
+        });
+    }
+    Ok(())
+}
+
+/// Older levels count two kinds of access together.
+fn counter(isa: &Isa, kind: usize) -> usize {
+    match kind {
+        STORE if isa.generation < 10 => LOAD,
+        SCALAR if isa.generation < 12 => LDS,
+        _ => kind,
+    }
+}
+
+impl UnderWay {
+    /// Says whether that added anything.
+    fn include(&mut self, other: &UnderWay) -> bool {
+        let before = self.clone();
+        for (own, other) in self.0.iter_mut().zip(&other.0) {
+            own.is_busy |= other.is_busy;
+            own.is_unordered |= other.is_unordered;
+            for (&unit, &later) in &other.later {
+                own.later.entry(unit).and_modify(|own| *own = later.min(*own)).or_insert(later);
+            }
+        }
+        *self != before
+    }
+
+    /// Moves past `inst`, and returns the wait that must come before it.
+    fn pass(&mut self, isa: &Isa, inst: &MachineInst) -> Wait {
+        let wait = self.needed(isa, inst);
+        for (counter, count) in self.0.iter_mut().zip(wait) {
+            match count {
+                Some(0) => *counter = Counter::default(),
+                Some(count) => counter.later.retain(|_, later| *later < count),
+                None => {}
+            }
+        }
+        self.issue(isa, inst);
+        wait
+    }
+
+    fn needed(&self, isa: &Isa, inst: &MachineInst) -> Wait {
+        let mut wait: Wait = [None; 5];
+        for (index, counter) in
+            self.0.iter().enumerate().filter(|(_, counter)| !counter.later.is_empty())
+        {
+            let touched = if index == TRANSLATION { inst.defs() } else { &inst.operands };
+            let later = units(touched).filter_map(|unit| counter.later.get(&unit).copied()).min();
+            wait[index] = later.map(|later| if counter.is_unordered { 0 } else { later });
+        }
+        let leaves = isa.has(inst, InstructionFlags::CALL | InstructionFlags::RETURN)
+            && isa.role(inst) != "S_ENDPGM";
+        let drained: Vec<usize> = match isa.role(inst) {
+            "SI_WAIT" => (0..4).filter(|&kind| inst.operands[kind] == Operand::Int(0)).collect(),
+            "S_BARRIER" | "S_BARRIER_SIGNAL" => vec![LOAD, STORE, LDS],
+            _ if leaves || matches!(inst.op, MachineOp::InlineAsm(_)) => {
+                vec![LOAD, LDS, SCALAR, TRANSLATION]
+            }
+            role if role.ends_with("SAVEEXEC") || inst.defs().contains(&isa.exec()) => {
+                vec![TRANSLATION]
+            }
+            _ => Vec::new(),
+        };
+        for index in drained
+            .into_iter()
+            .map(|kind| counter(isa, kind))
+            .filter(|&index| self.0[index].is_busy)
+        {
+            wait[index] = Some(0);
+        }
+        wait
+    }
+
+    fn issue(&mut self, isa: &Isa, inst: &MachineInst) {
+        let vector = if inst.def_count > 0 { LOAD } else { STORE };
+        let may_be_lds =
+            inst.memory.as_ref().is_none_or(|access| access.address_space == space::FLAT);
+        let (kinds, is_unordered): (&[usize], bool) = match isa.format(inst) {
+            "FLAT" if may_be_lds => (&[vector, LDS], true),
+            "FLAT" | "GLOBAL" | "SCRATCH" | "MUBUF" => (&[vector], false),
+            "DS" => (&[LDS], false),
+            "SMEM" => (&[SCALAR], true),
+            "Cache" if isa.role(inst).contains("_WB") => (&[STORE], true),
+            "Cache" if isa.generation >= 12 => (&[LOAD], true),
+            _ if isa.has(inst, InstructionFlags::CALL) && isa.generation >= 10 => (&[STORE], true),
+            _ => return,
+        };
+        for &kind in kinds {
+            self.0[counter(isa, kind)].add(inst.defs(), is_unordered);
+        }
+        if isa.generation >= 12 && isa.format(inst) != "DS" && isa.env.has("hasGFX1250Insts") {
+            self.0[TRANSLATION].add(inst.inputs(), true);
+        }
+    }
+}
+
+impl Counter {
+    fn add(&mut self, registers: &[Operand], is_unordered: bool) {
+        self.later.values_mut().for_each(|later| *later = LARGEST_COUNT.min(*later + 1));
+        self.later.extend(units(registers).map(|unit| (unit, 0)));
+        self.is_busy = true;
+        self.is_unordered |= is_unordered;
+    }
+}
+
+fn emit(editor: &mut Editor, wait: Wait) {
+    let count = |count: u8| [Operand::Int(count.into())];
+    if editor.isa.generation >= 12 {
+        let roles =
+            ["S_WAIT_LOADCNT", "S_WAIT_STORECNT", "S_WAIT_DSCNT", "S_WAIT_KMCNT", "S_WAIT_XCNT"];
+        for (role, wanted) in
+            roles.into_iter().zip(wait).filter_map(|(role, wanted)| Some((role, wanted?)))
+        {
+            editor.emit(role, &count(wanted));
+        }
+        return;
+    }
+    if wait[LOAD].is_some() || wait[LDS].is_some() {
+        // One byte for each counter; the printer leaves out one that is 255.
+        let [load, lds] = [LOAD, LDS].map(|index| i64::from(wait[index].unwrap_or(u8::MAX)));
+        editor.emit("S_WAITCNT", &[Operand::Int(load | lds << 8)]);
+    }
+    if let Some(wanted) = wait[STORE] {
+        editor.emit("S_WAITCNT_VSCNT", &count(wanted));
+    }
+}

@@ -1,0 +1,284 @@
+//! One instruction as text: its level's mnemonic, its encoding, and its modifiers.
+
+use crate::codegen::machine::{MachineInst, MachineOp, Operand, expand_inline_asm, expand_syntax};
+use crate::dag::{MachineBlockId, Register, ValueType, float_value};
+use crate::patterns::{Instruction, InstructionFlags};
+use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short};
+
+const NEG: i64 = 1;
+const ABS: i64 = 2;
+const OP_SEL: i64 = 4;
+const OP_SEL_HI: i64 = 8;
+
+pub fn output_modifier(value: i64) -> &'static str {
+    ["", "mul:2", "mul:4", "div:2"][value as usize & 3]
+}
+
+pub struct Printer<'a> {
+    pub isa: Isa<'a>,
+    pub function_number: usize,
+}
+
+impl Printer<'_> {
+    pub fn label(&self, block: MachineBlockId) -> String {
+        format!(".LBB{}_{}", self.function_number, block.index())
+    }
+
+    pub fn instruction(&self, inst: &MachineInst) -> Result<String, String> {
+        if let MachineOp::InlineAsm(asm) = &inst.op {
+            let text = expand_inline_asm(asm, inst, |operand| self.operand(operand))?;
+            return Ok(format!(";;#ASMSTART\n\t{text}\n\t;;#ASMEND"));
+        }
+        let info = self.isa.info(inst).ok_or("a copy was left for the printer")?;
+        if info.has(InstructionFlags::PSEUDO) {
+            let is_end = info.has(InstructionFlags::RETURN);
+            return is_end
+                .then(|| "; return to shader part epilog".to_owned())
+                .ok_or(format!("no pass expands {}", info.name));
+        }
+        let text = expand_syntax(info, |text, index, _| {
+            *text += &self.described_operand(inst, info, index);
+            Ok::<(), String>(())
+        })?;
+        let (first_word, mut operands) = text.split_once(' ').unwrap_or((&text, ""));
+        let mut mnemonic = self.mnemonic(info, first_word);
+        // A comparison that writes EXEC has a name of its own, and no other result.
+        if self.isa.format(inst) == "VOPC" && inst.operands[0] == self.isa.exec() {
+            mnemonic = mnemonic.replacen("cmp", "cmpx", 1);
+            operands = operands.split_once(", ").map_or(operands, |(_, sources)| sources);
+        }
+        let text = format!(
+            "{mnemonic}{} {}{}",
+            self.encoding(inst),
+            operands.trim_start(),
+            self.modifiers(inst, info)
+        );
+        Ok(text.trim_end().to_owned())
+    }
+
+    fn mnemonic(&self, info: &Instruction, original: &str) -> String {
+        let (env, generation) = (self.isa.env, self.isa.generation);
+        let renamings = [
+            ("NameGFX1250", generation >= 12 && env.has("hasGFX1250Insts")),
+            ("NameGFX12", generation >= 12),
+            ("NameGFX11", generation >= 11),
+            ("NameGFX10", generation >= 10),
+            ("NameGFX940", generation == 9 && env.has("hasGFX940Insts")),
+            ("NameGFX9", generation >= 9),
+        ];
+        let name = renamings
+            .into_iter()
+            .filter(|&(_, applies)| applies)
+            .find_map(|(field, _)| info.fields.text(field));
+        let name = name.unwrap_or(original);
+        if info.fields.bit("WaveSuffix") {
+            format!("{name}{}", self.isa.lanes)
+        } else {
+            name.to_owned()
+        }
+    }
+
+    /// The suffix that tells the assembler which of several encodings is meant.
+    fn encoding(&self, inst: &MachineInst) -> &'static str {
+        let isa = &self.isa;
+        let is_long_only = isa
+            .info(inst)
+            .is_some_and(|info| (1..=isa.generation).contains(&info.fields.int("LongOnlySince")));
+        match isa.format(inst) {
+            _ if Selections::of(isa, inst).is_some() => "_sdwa",
+            _ if is_long_only || isa.role(inst) == "V_READFIRSTLANE_B32" => "",
+            "VOP1" | "VOP2" | "VOPC" if is_short(isa, inst) => "_e32",
+            "VOP1" | "VOP2" | "VOPC" => "_e64",
+            _ => "",
+        }
+    }
+
+    fn described_operand(&self, inst: &MachineInst, info: &Instruction, index: usize) -> String {
+        let (described, operand) = (&info.operands[index], &inst.operands[index]);
+        let value = operand.int().unwrap_or(0);
+        match described.print_method.map_or("", |method| method.as_str()) {
+            "printNamedInt" | "printNamedBit" if value == 0 => String::new(),
+            "printNamedInt" => format!(" {}:{value}", described.name),
+            "printNamedBit" => format!(" {}", described.name),
+            "printHex" if value < 0 && self.isa.format(inst) == "SMEM" => format!("-{:#x}", -value),
+            "printHex" => format!("{:#x}", value as u32),
+            "printCPol" => self.cache_policy(inst, value),
+            "printWaitCounts" => {
+                let counters = [("vmcnt", value & 0xff), ("lgkmcnt", value >> 8)].into_iter();
+                let waits = counters
+                    .filter(|&(_, count)| count != 0xff)
+                    .map(|(name, count)| format!("{name}({count})"));
+                waits.collect::<Vec<_>>().join(" ")
+            }
+            _ if described.name == "saddr" && operand.register().is_none() => "off".to_owned(),
+            _ if described.name == "soffset"
+                && *operand == Operand::Int(0)
+                && self.isa.generation >= 12 =>
+            {
+                "null".to_owned()
+            }
+            _ if described.class().is_none() && operand.int().is_some() => value.to_string(),
+            _ => self.source(inst, info, index),
+        }
+    }
+
+    /// A register or constant with what its instruction does to it on the way in.
+    fn source(&self, inst: &MachineInst, info: &Instruction, index: usize) -> String {
+        let (name, operand) = (info.operands[index].name, &inst.operands[index]);
+        let mut text = self.operand(operand);
+        let slot = ["src0", "src1"].iter().position(|&source| name == source);
+        if Selections::of(&self.isa, inst)
+            .zip(slot)
+            .is_some_and(|(selections, slot)| selections.is_signed(slot + 1))
+        {
+            return format!("sext({text})");
+        }
+        let modifiers = info
+            .operand_index(&format!("{name}_modifiers"))
+            .filter(|&at| info.operands[at].record != "PackedMods");
+        let bits = modifiers.and_then(|at| inst.operands[at].int()).unwrap_or(0);
+        if bits & ABS != 0 {
+            text = format!("|{text}|");
+        }
+        match (bits & NEG != 0, operand.register().is_some() || bits & ABS != 0) {
+            (false, _) => text,
+            (true, true) => format!("-{text}"),
+            (true, false) => format!("neg({text})"),
+        }
+    }
+
+    /// What follows the operands.
+    fn modifiers(&self, inst: &MachineInst, info: &Instruction) -> String {
+        let isa = &self.isa;
+        let sources = info
+            .operands
+            .iter()
+            .zip(&inst.operands)
+            .filter(|(described, _)| described.name.ends_with("_modifiers"));
+        let (records, bits): (Vec<_>, Vec<i64>) = sources
+            .map(|(described, bits)| (described.record.as_str(), bits.int().unwrap_or(0)))
+            .unzip();
+        let mut text = String::new();
+        let mut list = |name: &str, flags: Vec<bool>, usual: bool| {
+            if flags.iter().any(|&flag| flag != usual) {
+                let digits: Vec<&str> =
+                    flags.into_iter().map(|flag| if flag { "1" } else { "0" }).collect();
+                text += &format!(" {name}:[{}]", digits.join(","));
+            }
+        };
+        let each = |bit: i64| bits.iter().map(|bits| bits & bit != 0).collect::<Vec<bool>>();
+        match records.first().copied() {
+            Some("PackedMods") => {
+                list("op_sel", each(OP_SEL), false);
+                if isa.role(inst).starts_with("V_PK_") {
+                    list("op_sel_hi", each(OP_SEL_HI), true);
+                }
+                // The index of a sparse matrix counts as a source that cannot be negated.
+                let count = if isa.format(inst) == "WMMA" { 3 } else { bits.len() };
+                for (name, bit) in [("neg_lo", NEG), ("neg_hi", ABS)] {
+                    list(name, each(bit).into_iter().chain([false]).take(count).collect(), false);
+                }
+            }
+            Some("MixMods") => {
+                list("op_sel", each(OP_SEL), false);
+                list("op_sel_hi", each(OP_SEL_HI), false);
+            }
+            // The last flag is for the result.
+            Some(_) => list(
+                "op_sel",
+                each(OP_SEL).into_iter().chain([bits[0] & OP_SEL_HI != 0]).collect(),
+                false,
+            ),
+            None => {}
+        }
+        if isa.int(inst, "clamp") != 0 {
+            text += " clamp";
+        }
+        if isa.int(inst, "omod") != 0 {
+            text = format!("{text} {}", output_modifier(isa.int(inst, "omod")));
+        }
+        if let Some(selections) = Selections::of(isa, inst) {
+            if isa.format(inst) != "VOPC" {
+                text += &format!(" dst_sel:{} dst_unused:UNUSED_PAD", selections.name(0));
+            }
+            for source in (0..2).filter(|source| isa.index(inst, &format!("src{source}")).is_some())
+            {
+                text += &format!(" src{source}_sel:{}", selections.name(source + 1));
+            }
+        }
+        text
+    }
+
+    fn cache_policy(&self, inst: &MachineInst, bits: i64) -> String {
+        let isa = &self.isa;
+        if isa.generation < 12 {
+            let is_gfx940 = isa.env.has("hasGFX940Insts") && isa.format(inst) != "SMEM";
+            let names = if is_gfx940 {
+                ["sc0", "nt", "", "", "sc1"]
+            } else {
+                ["glc", "slc", "dlc", "", "scc"]
+            };
+            let set =
+                (0..).zip(names).filter(|&(bit, name)| bits >> bit & 1 != 0 && !name.is_empty());
+            return set.map(|(_, name)| format!(" {name}")).collect();
+        }
+        let (loads, stores) =
+            (isa.has(inst, InstructionFlags::MAY_LOAD), isa.has(inst, InstructionFlags::MAY_STORE));
+        let (kind, hints) = match (loads, stores) {
+            (true, true) => ("ATOMIC", ["RETURN", "NT", "NT_RETURN"]),
+            (true, false) => ("LOAD", ["NT", "HT", "LU"]),
+            _ => ("STORE", ["NT", "HT", "WB"]),
+        };
+        let hint =
+            (bits as usize & 3).checked_sub(1).map(|hint| format!(" th:TH_{kind}_{}", hints[hint]));
+        hint.unwrap_or_default()
+            + ["", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"]
+                [bits as usize >> 3 & 3]
+    }
+
+    fn operand(&self, operand: &Operand) -> String {
+        match *operand {
+            Operand::Register(register, _) => self.register(register),
+            Operand::Int(value @ -16..=64) => value.to_string(),
+            Operand::Int(value) => format!("{:#x}", value as u32),
+            Operand::Float(bits, ty) => match float_value(bits.into(), ty).unwrap_or(0.0) {
+                number if (2.0 * number).fract() == 0.0 => format!("{number:.1}"),
+                _ if ty == ValueType::F64 => "0.15915494309189532".to_owned(),
+                _ => "0.15915494".to_owned(),
+            },
+            Operand::Block(block) => self.label(block),
+            Operand::Symbol(ref symbol) => {
+                let relocation = if symbol.relocation.is_empty() {
+                    String::new()
+                } else {
+                    format!("@{}", symbol.relocation)
+                };
+                let offset =
+                    if symbol.offset == 0 { String::new() } else { format!("{:+}", symbol.offset) };
+                format!("{}{relocation}{offset}", super::symbol(&symbol.name))
+            }
+            Operand::Frame(_) | Operand::Part(_) => "?".to_owned(),
+        }
+    }
+
+    fn register(&self, register: Register) -> String {
+        match register {
+            Register::Numbered { file: 's', first: VCC, count: 2 } => "vcc".to_owned(),
+            Register::Numbered { file: 's', first: VCC, .. } => "vcc_lo".to_owned(),
+            Register::Numbered { file: 's', first: VCC.., .. } => "vcc_hi".to_owned(),
+            Register::Numbered { file, first, count: 1 } => format!("{file}{first}"),
+            Register::Numbered { file, first, count } => {
+                format!("{file}[{first}:{}]", first + count - 1)
+            }
+            Register::Named(id) => {
+                let name = self.isa.env.set[id].asm_name;
+                if self.isa.lanes == 32 && (name == "exec" || name == "vcc") {
+                    format!("{name}_lo")
+                } else {
+                    name.to_string()
+                }
+            }
+            Register::Virtual(vreg) => format!("%{}", vreg.index()),
+        }
+    }
+}
