@@ -8,6 +8,7 @@ use isel_engine::report::view::Milestone;
 use isel_engine::source::Location;
 use isel_samples::Sample;
 
+use super::lesson::{LESSONS, Lesson};
 use super::panes::Pane;
 use super::session::Exploration;
 use super::views::ViewKind;
@@ -57,6 +58,9 @@ pub enum Command {
     ToggleNeighbourhood,
     FindNode,
     AskWhyNot,
+    /// Why not this instruction; an empty name withdraws the question.
+    AskAbout(String),
+    StartLesson(&'static Lesson),
     Help,
 }
 
@@ -112,7 +116,9 @@ impl Command {
         let commands = commands
             .chain(Format::ALL.map(Command::Export))
             .chain(Pane::ALL.map(Command::ShowPane));
-        commands.chain(isel_samples::all().map(Command::OpenSample))
+        commands
+            .chain(LESSONS.iter().map(Command::StartLesson))
+            .chain(isel_samples::all().map(Command::OpenSample))
     }
 
     pub fn title(&self) -> String {
@@ -126,6 +132,8 @@ impl Command {
             ShowPane(pane) => return format!("Show the {} pane", pane.title()),
             ShowDefinition(location) => return format!("Go to {location}"),
             GoTo(milestone) => return format!("Phase: {}", milestone.name()),
+            AskAbout(instruction) => return format!("Why not {instruction}?"),
+            StartLesson(lesson) => return format!("Lesson: {}", lesson.title),
             New => "New tab",
             Open => "Open…",
             Save => "Save",

@@ -7,6 +7,7 @@
 mod canvas;
 mod command;
 mod highlight;
+mod lesson;
 mod panes;
 mod session;
 mod shell;

@@ -5,7 +5,7 @@ use egui::{Pos2, Rangef, Rect, Response, Ui, Vec2, vec2};
 
 const ZOOM: Rangef = Rangef { min: 0.002, max: 3.0 };
 /// Left alone, the camera keeps to where text is readable and not outsized.
-const READABLE_ZOOM: Rangef = Rangef { min: 0.8, max: 1.1 };
+const READABLE_ZOOM: Rangef = Rangef { min: 0.76, max: 1.1 };
 const MARGIN: f32 = 14.0;
 /// So much of the drawing always stays in sight.
 const FOOTHOLD: f32 = 60.0;

@@ -28,7 +28,7 @@ impl Default for Dock {
             }
             tiles.insert_container(row)
         };
-        let top = row([(&[Ir], 0.87), (&[Dag, Flow], 1.26), (&[Output], 0.87)]);
+        let top = row([(&[Ir], 0.87), (&[Dag, Flow, Ranges], 1.26), (&[Output], 0.87)]);
         let bottom = row([(&[Matches], 0.87), (&[Why], 1.26), (&[Registers, Notes], 0.87)]);
         let root =
             tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.64));

@@ -7,6 +7,7 @@ mod ir;
 mod matches;
 mod notes;
 mod output;
+mod ranges;
 mod registers;
 mod why;
 
@@ -27,6 +28,7 @@ pub enum Pane {
     Ir,
     Dag,
     Flow,
+    Ranges,
     Output,
     Matches,
     Why,
@@ -35,10 +37,11 @@ pub enum Pane {
 }
 
 impl Pane {
-    pub const ALL: [Pane; 8] = [
+    pub const ALL: [Pane; 9] = [
         Pane::Ir,
         Pane::Dag,
         Pane::Flow,
+        Pane::Ranges,
         Pane::Output,
         Pane::Matches,
         Pane::Why,
@@ -51,6 +54,7 @@ impl Pane {
             Pane::Ir => "IR",
             Pane::Dag => "DAG",
             Pane::Flow => "Control flow",
+            Pane::Ranges => "Live ranges",
             Pane::Output => "Output",
             Pane::Matches => "Matches",
             Pane::Why => "Why",
@@ -66,7 +70,7 @@ impl Pane {
             ShowPane(pane) => Some(*pane),
             GoTo(_) | PreviousPhase | NextPhase | PreviousStep | NextStep => Some(Pane::Dag),
             Tidy | ToggleNeighbourhood | FindNode => Some(Pane::Dag),
-            AskWhyNot => Some(Pane::Why),
+            AskWhyNot | AskAbout(_) => Some(Pane::Why),
             AddNote => Some(Pane::Notes),
             _ => None,
         }
@@ -77,6 +81,7 @@ impl Pane {
             Pane::Ir => Box::new(ir::IrPane::new(session)),
             Pane::Dag => Box::<dag::DagPane>::default(),
             Pane::Flow => Box::<flow::FlowPane>::default(),
+            Pane::Ranges => Box::<ranges::RangesPane>::default(),
             Pane::Output => Box::<output::OutputPane>::default(),
             Pane::Matches => Box::<matches::MatchesPane>::default(),
             Pane::Why => Box::<why::WhyPane>::default(),

@@ -5,6 +5,7 @@ use egui::{Context, ViewportCommand, gui_zoom};
 use super::App;
 use super::dialogs::{Dialog, Leaving, Purpose};
 use crate::gui::command::Command;
+use crate::gui::lesson::Playing;
 use crate::gui::panes::{Dock, Pane};
 use crate::gui::session::{Exploration, Moment, Session};
 use crate::gui::views::ViewKind;
@@ -26,6 +27,10 @@ impl App {
             Command::OpenPath(path) => self.open_or_tell(&path),
             Command::OpenSample(sample) => self.open_exploration(Exploration::of_sample(sample)),
             Command::OpenExploration(exploration) => self.open_exploration(*exploration),
+            Command::StartLesson(lesson) => {
+                self.add_tab(Session::new(lesson.exploration(), None));
+                self.tab().lesson = Some(Playing::start(lesson, self.session()));
+            }
             Command::Save => self.save_or_ask(),
             Command::SaveIrAs => self.ask_for_path(Purpose::SaveIr(None)),
             Command::SaveExplorationAs => self.ask_for_path(Purpose::SaveExploration(None)),

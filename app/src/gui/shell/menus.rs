@@ -8,6 +8,7 @@ use isel_engine::report::Format;
 use isel_samples::Sample;
 
 use crate::gui::command::{Command, Groups};
+use crate::gui::lesson::LESSONS;
 use crate::gui::session::Session;
 
 pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
@@ -28,6 +29,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
     ui.menu_button("View", |ui| groups(ui, session, Command::view_menu()));
     ui.menu_button("Go", |ui| groups(ui, session, Command::dag_menu()));
     ui.menu_button("Samples", |ui| samples(ui, session));
+    ui.menu_button("Lessons", |ui| {
+        for (number, lesson) in (1..).zip(LESSONS.iter()) {
+            if ui
+                .button(format!("{number}  {}", lesson.title))
+                .accessible_name(&lesson.title)
+                .clicked()
+            {
+                session.send(Command::StartLesson(lesson));
+            }
+        }
+    });
 }
 
 fn groups(ui: &mut Ui, session: &mut Session, groups: Groups) {
@@ -51,7 +63,7 @@ fn groups(ui: &mut Ui, session: &mut Session, groups: Groups) {
 
 fn samples(ui: &mut Ui, session: &mut Session) {
     for family in Family::ALL {
-        ui.menu_button(family.to_string(), |ui| {
+        ui.menu_button(format!("{family} samples"), |ui| {
             for sample in isel_samples::all().filter(|sample| sample.family == family.name()) {
                 if ui.button(sample.name).on_hover_text(summary(sample)).clicked() {
                     session.send(Command::OpenSample(sample));

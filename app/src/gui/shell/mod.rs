@@ -17,6 +17,7 @@ use egui::{CentralPanel, Context, Frame, ThemePreference, Ui, ViewportCommand};
 use serde::{Deserialize, Serialize};
 
 use super::command::Command;
+use super::lesson::Playing;
 use super::panes::{Dock, Panes};
 use super::session::{Exploration, Session};
 use super::task::{self, Activity};
@@ -27,7 +28,7 @@ use documents::PendingExport;
 use recovery::Recovery;
 
 /// The sample that a new user sees, or else the first.
-const WELCOME_SAMPLE: &str = "saxpy";
+const WELCOME_SAMPLE: &str = "first-look";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,6 +43,7 @@ struct Settings {
 pub struct Tab {
     pub session: Session,
     pub view: ViewKind,
+    lesson: Option<Playing>,
     panes: Panes,
     views: HashMap<ViewKind, Option<Box<dyn View>>>,
 }
@@ -52,15 +54,17 @@ impl Tab {
             panes: Panes::new(session.id),
             session,
             view: ViewKind::default(),
+            lesson: None,
             views: HashMap::new(),
         }
     }
 
     fn show(&mut self, ui: &mut Ui, dock: &mut Dock) {
+        self.lesson.take_if(|lesson| !lesson.show(ui, &mut self.session));
         match self.views.entry(self.view).or_insert_with(|| self.view.create()) {
             None => dock.show(ui, &mut self.panes, &mut self.session),
             Some(view) => {
-                ui.painter().rect_filled(ui.max_rect(), 0.0, theme::of(ui).pane);
+                ui.painter().rect_filled(ui.available_rect_before_wrap(), 0.0, theme::of(ui).pane);
                 ui.push_id((self.session.id, self.view), |ui| view.show(ui, &mut self.session));
             }
         }
@@ -215,7 +219,7 @@ impl eframe::App for App {
         self.finish_export(ctx);
         self.keep_unsaved_work(ctx);
         self.update_title(ctx);
-        self.was_typing = ctx.text_edit_focused() || ctx.any_popup_open();
+        self.was_typing = ctx.text_edit_focused() || egui::Popup::is_any_open(ctx);
         let activity = task::take_activity(ctx);
         if (std::mem::replace(&mut self.activity, activity) == Activity::Slow)
             != (activity == Activity::Slow)

@@ -43,7 +43,10 @@ pub fn page(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 /// What an empty pane says.
 pub fn placeholder(ui: &mut Ui, text: &str) {
     Frame::new().inner_margin(16).show(ui, |ui| {
-        ui.centered_and_justified(|ui| ui.add(Label::new(RichText::new(text).weak()).wrap()))
+        ui.add_space((ui.available_height() / 2.0 - 20.0).max(0.0));
+        ui.vertical_centered(|ui| {
+            ui.add(Label::new(RichText::new(text).weak()).wrap().selectable(false))
+        })
     });
 }
 

@@ -145,7 +145,7 @@ impl Row<'_> {
     }
 
     /// Returns where the text ends.
-    fn paint(&self, within: Rect, align: Align2, mut job: LayoutJob) -> f32 {
+    pub fn paint(&self, within: Rect, align: Align2, mut job: LayoutJob) -> f32 {
         job.wrap = TextWrapping::truncate_at_width(within.width());
         let galley = self.ui.painter().layout_job(job);
         let rect = align.align_size_within_rect(galley.size(), within);

@@ -13,6 +13,10 @@ use crate::dag::MachineBlockId;
 pub struct LiveRange(BTreeMap<usize, usize>);
 
 impl LiveRange {
+    pub fn spans(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.0.iter().map(|(&start, &end)| start..end)
+    }
+
     pub fn overlaps(&self, other: &LiveRange) -> bool {
         let (small, large) =
             if self.0.len() < other.0.len() { (self, other) } else { (other, self) };

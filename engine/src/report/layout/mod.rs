@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use grid::{Grid, LaneKey};
 
 /// Between two rows.
-const ROW_GAP: f32 = 32.0;
+const ROW_GAP: f32 = 36.0;
 /// Between two nodes of a row.
 const NODE_GAP: f32 = 20.0;
 /// Between a lane and its neighbour.

@@ -109,8 +109,11 @@ impl FunctionView {
         };
         let shown: Vec<&Node> = dag.nodes.iter().filter(is_shown).collect();
 
-        let matches =
-            self.matches.iter().enumerate().filter(|(_, matched)| matched.root.block == block);
+        let matches = self
+            .matches
+            .iter()
+            .enumerate()
+            .filter(|(_, matched)| matched.root.block == block && !matched.made.is_empty());
         let labels: FxHashMap<NodeId, (usize, String)> = matches
             .map(|(index, matched)| {
                 (matched.root.node, (index, shorten(&matched.label(), MAX_TILE_LABEL)))
@@ -208,7 +211,7 @@ fn connect(graph: &mut Graph, shown: &[&Node]) -> layout::Graph {
     layout::Graph { node_height: GraphNode::HEIGHT, widths, edges }
 }
 
-/// Chains count only at the centre, or the entry token would bring in every load.
+/// Chains count only at the centre, or a token factor would bring in every store.
 fn neighbourhood(dag: &Snapshot, centre: NodeId) -> FxHashSet<NodeId> {
     let mut near = FxHashSet::from_iter([centre]);
     for distance in 0..NEIGHBOURHOOD {

@@ -8,6 +8,7 @@ mod links;
 mod matches;
 mod node;
 mod output;
+mod ranges;
 mod registers;
 
 use std::ops::RangeInclusive;
@@ -20,6 +21,7 @@ pub use links::{Item, Links, NodeRef};
 pub use matches::{Maker, Match};
 pub use node::{EdgeKind, GraphNode, NodeKind, OperandPort, ResultPort};
 pub use output::{OutputLine, PassView};
+pub use ranges::{LiveRanges, Pressure};
 pub use registers::RegisterView;
 
 pub use crate::codegen::machine::MachineInstId;

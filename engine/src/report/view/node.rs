@@ -11,7 +11,7 @@ const ADVANCE: f32 = 0.6;
 const PADDING: f32 = 8.0;
 const MAX_TITLE: usize = 28;
 const MAX_DETAIL: usize = 20;
-const MAX_PORT: usize = 14;
+const MAX_PORT: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -96,9 +96,15 @@ pub struct GraphNode {
     pub meaning: String,
 }
 
-/// Constants, registers and symbols are written into their users' ports, as in LLVM's dumps.
+/// Constants, registers and symbols are written into their users' ports, as in LLVM's dumps. So is
+/// the entry token, whose edges would cross the whole drawing.
 pub(super) fn is_spelled_in_place(node: &Node) -> bool {
-    node.opcode.is_operand_leaf() || matches!(node.opcode, Opcode::Constant | Opcode::ConstantFp)
+    use Opcode::*;
+    node.opcode.is_operand_leaf()
+        || matches!(
+            node.opcode,
+            Constant | ConstantFp | GlobalAddress | ExternalSymbol | FrameIndex | EntryToken
+        )
 }
 
 pub(super) fn text_width(text: &str, size: f32) -> f32 {
@@ -181,12 +187,14 @@ impl GraphNode {
 fn operand_port(set: &PatternSet, dag: &Snapshot, value: Value) -> OperandPort {
     let leaf = dag.node(value.node).filter(|leaf| is_spelled_in_place(leaf));
     let text = match (leaf, value.result) {
+        (Some(leaf), _) if leaf.opcode == Opcode::EntryToken => "entry".into(),
         (Some(leaf), _) => shorten(&node_detail(set, leaf), MAX_PORT),
         (None, 0) => format!("t{}", value.node.index()),
         (None, result) => format!("t{}:{result}", value.node.index()),
     };
     let width = text_width(&text, GraphNode::PORT_SIZE) + PADDING;
-    OperandPort { left: 0.0, width, text, kind: leaf.is_none().then(|| EdgeKind::of(value.ty)) }
+    let is_edge = leaf.is_none_or(|leaf| leaf.opcode == Opcode::EntryToken);
+    OperandPort { left: 0.0, width, text, kind: is_edge.then(|| EdgeKind::of(value.ty)) }
 }
 
 /// Only what tells this node from others of its kind.

@@ -3,7 +3,7 @@
 use egui::{Label, RichText, Sense, Ui};
 use isel_engine::patterns::PatternSet;
 use isel_engine::report::view::{Item, MachineBlockId, NodeRef};
-use isel_engine::report::{Candidate, Verdict, Why};
+use isel_engine::report::{Candidate, PatternSummary, Verdict, Why};
 
 use super::heading;
 use crate::gui::command::Command;
@@ -16,9 +16,8 @@ use crate::gui::widgets;
 const FIRST_FEW: usize = 12;
 
 pub fn show(ui: &mut Ui, session: &mut Session, set: &PatternSet, why: &Why) {
-    if let Some(won) = why.candidates.iter().find(|candidate| candidate.verdict == Verdict::Won) {
-        winner(ui, session, set, won);
-    }
+    let won = why.candidates.iter().find(|candidate| candidate.verdict == Verdict::Won);
+    won.into_iter().for_each(|won| winner(ui, session, won));
     let numbered = || (1..).zip(&why.candidates);
     let (other_types, tried): (Vec<_>, Vec<_>) =
         numbered().partition(|(_, candidate)| matches!(candidate.verdict, Verdict::OtherType(_)));
@@ -42,9 +41,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, set: &PatternSet, why: &Why) {
                 .show_unindented(ui, |ui| list(ui, candidates));
         }
     }
+    won.into_iter().for_each(|won| source(ui, session, set, &won.pattern));
 }
 
-fn winner(ui: &mut Ui, session: &mut Session, set: &PatternSet, candidate: &Candidate) {
+fn winner(ui: &mut Ui, session: &mut Session, candidate: &Candidate) {
     let (theme, pattern) = (theme::of(ui), &candidate.pattern);
     widgets::card(ui, theme.success, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -52,7 +52,7 @@ fn winner(ui: &mut Ui, session: &mut Session, set: &PatternSet, candidate: &Cand
         ui.horizontal(|ui| {
             ui.label(widgets::bold(format!("✓ {}", pattern.name)).color(theme.success));
             if pattern.is_variant {
-                ui.label(RichText::new("with operands commuted").small().weak());
+                ui.label(RichText::new("with its operands reordered").small().weak());
             }
             widgets::right_aligned(ui, |ui| {
                 widgets::definition_link(ui, session, &pattern.location)
@@ -71,7 +71,15 @@ fn winner(ui: &mut Ui, session: &mut Session, set: &PatternSet, candidate: &Cand
             }
         }
         fact(ui, "Complexity", |ui| _ = ui.label(RichText::new(&pattern.complexity).size(12.0)));
-        fact(ui, "Written as", |ui| widgets::definition(ui, set.source_map().text(pattern.span)));
+    });
+}
+
+/// The definition, and each statement that instantiated it.
+fn source(ui: &mut Ui, session: &mut Session, set: &PatternSet, pattern: &PatternSummary) {
+    heading(ui, "How the winner is written");
+    widgets::card(ui, theme::of(ui).node_border, |ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        widgets::definition(ui, set.source_map().text(pattern.span));
         for (_, location, text) in &pattern.instantiations {
             fact(ui, "Through", |ui| {
                 ui.horizontal_wrapped(|ui| {
@@ -114,7 +122,7 @@ pub fn line(
         &number.map(|number| format!("{number:>2} ")).unwrap_or_default(),
         theme.comment,
     );
-    job.break_on_newline = true;
+
     widgets::append_prose(&mut job, &format!("`{sign} `"), 12.5, colour);
     widgets::append_prose(&mut job, &format!("`{}`  ", pattern.name), 12.5, theme.operation);
     widgets::append_prose(&mut job, candidate.verdict.text(), 12.5, theme.text);

@@ -15,7 +15,7 @@ use isel_engine::source::Cancel;
 
 use super::Pane;
 use crate::gui::command::Command;
-use crate::gui::highlight::Language;
+use crate::gui::highlight::{self, Language};
 use crate::gui::session::{Moment, Session};
 use crate::gui::task::Task;
 use crate::gui::theme;
@@ -46,11 +46,7 @@ impl View for WhyPane {
             widgets::right_aligned(ui, |ui| {
                 self.why_not.field(ui);
                 if let Some(Ok(Some(why))) = outcome.filter(|_| !self.why_not.is_asked()) {
-                    let job = crate::gui::highlight::job(
-                        theme::of(ui),
-                        Language::Machine,
-                        &why.description,
-                    );
+                    let job = highlight::job(theme::of(ui), Language::Machine, &why.description);
                     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                         ui.add(egui::Label::new(job).truncate())
                     });
@@ -79,7 +75,11 @@ impl View for WhyPane {
     }
 
     fn receive(&mut self, command: &Command, _: &mut Session) {
-        self.why_not.wants_focus |= *command == Command::AskWhyNot;
+        match command {
+            Command::AskWhyNot => self.why_not.wants_focus = true,
+            Command::AskAbout(instruction) => self.why_not.instruction = instruction.clone(),
+            _ => {}
+        }
     }
 }
 

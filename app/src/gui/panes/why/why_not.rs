@@ -17,7 +17,7 @@ use crate::gui::widgets;
 #[derive(Default)]
 pub struct WhyNot {
     pub wants_focus: bool,
-    instruction: String,
+    pub instruction: String,
     asking: Task<Result<Vec<Absence>, String>>,
 }
 
@@ -35,7 +35,9 @@ impl WhyNot {
         {
             self.instruction.clear();
         }
-        let response = widgets::field(ui, &mut self.instruction, "Why not instruction…", 140.0);
+        let response = widgets::field(ui, &mut self.instruction, "Why not…", 130.0).on_hover_text(
+            "Type an instruction, such as mad.lo or v_bfi_b32, to ask why it was not chosen.",
+        );
         if std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
