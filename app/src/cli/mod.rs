@@ -7,6 +7,7 @@ mod coverage;
 mod diff;
 mod explain;
 mod export;
+mod fuzz;
 mod input;
 mod lint;
 mod outcome;
@@ -59,6 +60,8 @@ enum Command {
     Run(run::Args),
     /// Test the assembly against the IR on edge values and random inputs
     Verify(verify::Args),
+    /// Compile and verify random programs, and reduce those that fail
+    Fuzz(fuzz::Args),
     /// Show the output beside llc's, aligned
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
@@ -86,6 +89,7 @@ impl Command {
             Command::Export(args) => export::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),
+            Command::Fuzz(args) => fuzz::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Patterns(args) => patterns::run(args),
             Command::Diff(args) => diff::run(args),

@@ -51,26 +51,33 @@ impl SubjectArgs {
         if errors.iter().any(Diagnostic::is_error) {
             return Err(Failure::diagnostics(&errors, document.source_map()));
         }
-        let mut sources = SourceMap::default();
-        let ir = sources.add(document.path(), document.text());
-        let assembly = match &self.asm {
+        let (checker, sources) = match &self.asm {
             Some(path) => {
                 let name = files::display_path(path);
                 let text = files::read_text(path)
                     .map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-                sources.add(&name, &text)
+                read_both(&job, &name, &text)?
             }
             None => {
                 let compilation = job.compile_output(&Cancel::default());
                 compiled = conclude(&compilation)?;
                 let whole = job.with_callees().map(|job| job.compile_output(&Cancel::default()));
-                sources.add("<output>", whole.as_ref().unwrap_or(&compilation).assembly())
+                read_both(&job, "<output>", whole.as_ref().unwrap_or(&compilation).assembly())?
             }
         };
-        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
-        let checker = Checker::new(&sources, ir, assembly, &machine)
-            .map_err(|errors| Failure::diagnostics(&errors, &sources))?;
         Ok(Subject { job, checker, sources, compiled })
+    }
+}
+
+/// A checker for the job's IR and `assembly`, with the files that its results refer to.
+pub fn read_both(job: &Job, name: &str, assembly: &str) -> Result<(Checker, SourceMap), Failure> {
+    let mut sources = SourceMap::default();
+    let ir = sources.add(job.document().path(), job.document().text());
+    let assembly = sources.add(name, assembly);
+    let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+    match Checker::new(&sources, ir, assembly, &machine) {
+        Ok(checker) => Ok((checker, sources)),
+        Err(errors) => Err(Failure::diagnostics(&errors, &sources)),
     }
 }
 

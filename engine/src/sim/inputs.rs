@@ -119,10 +119,16 @@ impl Inputs<'_> {
         let mut pointers = Vec::new();
         for parameter in &self.signature.parameters {
             for (kind, _) in parameter.shape.scalars() {
-                if let Kind::Pointer { address_space, bits } = kind {
-                    let fill = self.fill(number, flavor, &mut buffers, random)?;
-                    pointers.push(buffers.add(&parameter.name, address_space, bits, fill)?);
-                }
+                let (address_space, bits) = match kind {
+                    Kind::Pointer { address_space, bits } => (address_space, bits),
+                    Kind::Int(64) if self.hints.makes_pointers && number % 4 != 2 => (1, 64),
+                    _ => {
+                        pointers.push(None);
+                        continue;
+                    }
+                };
+                let fill = self.fill(number, flavor, &mut buffers, random)?;
+                pointers.push(Some(buffers.add(&parameter.name, address_space, bits, fill)?));
             }
         }
         let lanes = if self.signature.is_kernel() { 1 } else { self.wave_size };
@@ -132,6 +138,15 @@ impl Inputs<'_> {
                 if lanes == 1 { flavor != Flavor::Small && random.bool() } else { random.bool() };
             let flavor = (!is_mixed).then_some(flavor);
             arguments.push(self.arguments(lane, flavor, &pointers, arguments.first(), random));
+        }
+        let is_word = |&index: &usize| {
+            self.signature.parameters[index].shape.scalars().eq([(Kind::Int(32), 0)])
+        };
+        let words: Vec<_> = (0..self.signature.parameters.len()).filter(is_word).collect();
+        if let Some(index) =
+            random.choice(words).filter(|_| self.hints.takes_lane_masks && number % 4 != 3)
+        {
+            arguments.iter_mut().for_each(|own| own[index] = vec![mask(32)]);
         }
         let active = match number % 4 {
             _ if self.signature.is_kernel() => u64::MAX,
@@ -178,12 +193,13 @@ impl Inputs<'_> {
         })
     }
 
-    /// Without a `flavor`, each scalar gets one of its own. `first` are the arguments of lane 0.
+    /// Without a `flavor`, each scalar gets one of its own. `pointers` has an entry for each scalar,
+    /// and `first` are the arguments of lane 0.
     fn arguments(
         &self,
         lane: u32,
         flavor: Option<Flavor>,
-        pointers: &[Buffer],
+        pointers: &[Option<Buffer>],
         first: Option<&Arguments>,
         random: &mut Rng,
     ) -> Arguments {
@@ -192,8 +208,7 @@ impl Inputs<'_> {
         for (index, parameter) in self.signature.parameters.iter().enumerate() {
             let mut values = Vec::new();
             for (kind, _) in parameter.shape.scalars() {
-                let buffer = if let Kind::Pointer { .. } = kind { pointers.next() } else { None };
-                let value = match buffer {
+                let value = match pointers.next().copied().flatten() {
                     Some(buffer) => (buffer.pointer + u64::from(lane) * buffer.lane_stride).into(),
                     None => self.scalar(kind, flavor, &earlier, random),
                 };

@@ -14,10 +14,17 @@ mod interpreter;
 mod launch;
 mod memory;
 mod ptx;
+mod r600;
+mod random;
+#[cfg(test)]
+mod reference_tests;
 mod run;
 mod stop;
+#[cfg(test)]
+mod tests;
 mod verify;
 
+pub use random::RandomProgram;
 pub use run::{Returned, Run, Traced};
 pub use verify::{Verdict, VerifyOptions};
 
@@ -33,6 +40,16 @@ enum Family {
     Ptx,
     Gcn,
     R600,
+}
+
+impl Family {
+    fn of(triple: &str) -> Self {
+        match triple.split('-').next() {
+            Some("amdgcn") => Self::Gcn,
+            Some("r600") => Self::R600,
+            _ => Self::Ptx,
+        }
+    }
 }
 
 /// What the assembly was made for.
@@ -77,10 +94,11 @@ impl Checker {
             vec![Diagnostic::error(None, format!("there is no simulator for `{}`", machine.triple))]
         })?;
         let text = assembly.1.text();
-        let (family, simulator) = match machine.triple.split('-').next() {
-            Some("amdgcn") => (Family::Gcn, gcn::Gcn::parse(text, machine).map(boxed)),
-            Some("r600") => (Family::R600, Err(Stop::not_modelled("R600"))),
-            _ => (Family::Ptx, ptx::parse(text).map(boxed)),
+        let family = Family::of(&machine.triple);
+        let simulator = match family {
+            Family::Ptx => ptx::parse(text).map(boxed),
+            Family::Gcn => gcn::Gcn::parse(text, machine).map(boxed),
+            Family::R600 => Ok(boxed(r600::R600::parse(text, machine))),
         };
         let simulator = simulator
             .map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;

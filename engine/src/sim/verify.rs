@@ -287,7 +287,9 @@ fn describe(signature: &Signature, launch: &Launch, lane: usize) -> Vec<String> 
         let buffer = launch.regions.iter().find(|region| *region.name == parameter.name);
         let shown =
             parameter.shape.scalars().zip(values).map(|((kind, _), &value)| match (kind, buffer) {
-                (Kind::Pointer { .. }, Some(buffer)) => format!("a buffer of {}", buffer.fill),
+                (_, Some(buffer)) if value as u64 >= buffer.start.offset && kind.bits() >= 32 => {
+                    format!("a buffer of {}", buffer.fill)
+                }
                 _ => kind.show(value),
             });
         lines.push(format!("{} = {}", parameter.name, shown.collect::<Vec<_>>().join(", ")));

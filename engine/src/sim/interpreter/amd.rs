@@ -39,7 +39,7 @@ fn mnemonic(name: &str, ty: &str) -> Option<String> {
             format!("v_{name}_{ty}")
         }
         "exp2" => format!("v_exp_{ty}"),
-        "fmed3" => format!("v_med3_{ty}"),
+
         "frexp.mant" | "div.fixup" => format!("v_{}_{ty}", name.replace('.', "_")),
         "frexp.exp" => format!("v_frexp_exp_i32_{ty}"),
         "fmul.legacy" => "v_mul_legacy_f32".to_owned(),
@@ -173,6 +173,18 @@ impl Decoder<'_> {
             ("class", Kind::Float(format)) => self.as_instruction(inst, move |[a, b, ..]| {
                 (u64::from(format.class(a)) & b != 0).into()
             }),
+            // With a NaN the hardware gives a minimum, which compilers do not keep to.
+            ("fmed3", Kind::Float(format)) => Ok(Some(Action::Lanewise(lanewise(move |x| {
+                let mut sorted: Vec<_> = x.iter().map(|scalar| scalar.bits as u64).collect();
+                sorted.sort_by_key(|&bits| format.rank(bits));
+                let is_plain = |&bits: &u64| {
+                    !format.is_nan(bits) && !format.is_denormal(bits) && bits != format.sign()
+                };
+                Scalar::derived(
+                    Some(sorted[sorted.len() / 2].into()),
+                    if sorted.iter().all(is_plain) { x } else { &[Scalar::UNDEF] },
+                )
+            })))),
             ("bitop3", _) => self.as_instruction(inst, |[a, b, c, table]| {
                 crate::sim::bits::truth_table(table, a, b, c)
             }),

@@ -324,7 +324,23 @@ impl Decoder<'_> {
         Ok(Some(match inst.op {
             Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FSub)) => self.sum(op, inst, inputs)?,
             Op::Binary(op) if op.is_float() => {
-                let rules = result()?;
+                let mut rules = result()?;
+                let feeds = |test: &dyn Fn(&Inst) -> bool| {
+                    let mut definitions =
+                        inst.operands.iter().filter_map(|v| self.function.definition(v));
+                    rules.flags.contains(Flags::CONTRACT) && definitions.any(test)
+                };
+                // Contraction also turns `(a + 1) * b` into `a * b + b`, and `1 / sqrt(a)` into `rsq`.
+                let is_finite_sum = |sum: &Inst| {
+                    matches!(sum.op, Op::Binary(BinaryOp::FAdd | BinaryOp::FSub))
+                        && (sum.flags | self.ambient).contains(Flags::NINF)
+                };
+                if op == BinaryOp::FMul && feeds(&is_finite_sum) {
+                    return Ok(Some(lanewise(move |x| rules.roughly(rules.binary(op, x), x))));
+                }
+                if op == BinaryOp::FDiv && feeds(&|root| root.calls("llvm.sqrt")) {
+                    rules.flags |= Flags::AFN;
+                }
                 lanewise(move |x| rules.binary(op, x))
             }
             Op::FNeg => {
@@ -364,6 +380,15 @@ impl Decoder<'_> {
     fn sum(&mut self, op: BinaryOp, inst: &Inst, inputs: &mut Vec<Slots>) -> Step<Lanewise> {
         let rules = self.rules(inst, &inst.ty)?;
         let signs = [1.0, if op == BinaryOp::FSub { -1.0 } else { 1.0 }];
+        let is_lane_of_product = |value: &Value| {
+            let extract =
+                self.function.definition(value).filter(|inst| inst.op == Op::ExtractElement);
+            let vector = extract.and_then(|inst| self.function.definition(&inst.operands[0]));
+            vector.is_some_and(|inst| inst.op == Op::Binary(BinaryOp::FMul))
+        };
+        if rules.flags.contains(Flags::CONTRACT) && inst.operands.iter().any(is_lane_of_product) {
+            return Ok(lanewise(move |x| rules.roughly(rules.binary(op, x), x)));
+        }
         let mut fusions = Vec::new();
         for side in 0..2 {
             let (mut sign, mut product) =

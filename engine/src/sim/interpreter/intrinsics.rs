@@ -24,7 +24,11 @@ const WITHOUT_EFFECT: &[&str] = &[
 pub(super) fn base_name(mut name: &str) -> &str {
     while let Some((base, suffix)) = name.rsplit_once('.') {
         let rest = suffix.strip_prefix("bf").or_else(|| suffix.strip_prefix(['i', 'f', 'p', 'v']));
-        if !rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let is_type =
+            rest.is_some_and(|rest| rest.starts_with(is_digit) && rest.ends_with(is_digit));
+        // In `amdgcn.mul.i24` the width is part of the name.
+        if !is_type || suffix == "i24" && base.starts_with("amdgcn.mul") {
             break;
         }
         name = base;

@@ -163,13 +163,22 @@ impl Decoder<'_> {
         let order = match name.get(..5) {
             Some("idp2a") => [0, 1, 3, 3],
             Some("fshl." | "fshr.") => [1, 0, 2, 3],
+            Some("prmt.") if inst.args().len() == 2 => [0, 3, 1, 3],
             _ => [0, 1, 2, 3],
         };
         let Some(computation) = Computation::new(&opcode, inst.args().len()) else {
             return Ok(None);
         };
-        self.as_instruction(inst, move |sources| {
+        let action = self.as_instruction(inst, move |sources| {
             computation.evaluate(order.map(|index| sources[index]))
+        })?;
+        Ok(match (action, self.rules(inst, &inst.ty)) {
+            (Some(Action::Whole(compute)), Ok(rules)) if opcode.has(Flag::APPROX | Flag::FULL) => {
+                Some(Action::Whole(Box::new(move |x| {
+                    compute(x).into_iter().map(|lane| rules.roughly(lane, &[])).collect()
+                })))
+            }
+            (action, _) => action,
         })
     }
 

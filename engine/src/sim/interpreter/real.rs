@@ -177,6 +177,12 @@ impl Rules {
         Rules { flags: Flags::empty(), ..self }.loosen(widened)
     }
 
+    /// Allows the usual error of an approximation, and that of rounding each of `terms`.
+    pub fn roughly(self, value: Scalar, terms: &[Scalar]) -> Scalar {
+        let size: f64 = terms.iter().map(|&term| self.magnitude(term)).sum();
+        self.widen(value, APPROXIMATION_ULPS, size * self.epsilon())
+    }
+
     /// Approximating instructions flush denormals whatever the mode.
     fn approximating(self) -> Self {
         Self { flushes: self.flushes || self.has(Flags::AFN | Flags::ARCP), ..self }
@@ -223,7 +229,13 @@ impl Rules {
         }
         let reciprocal = rules.same(&inputs[1..], &|[b, ..]| f.div(f.one(), b, NEAREST));
         let product = rules.same(&[inputs[0], reciprocal], &|[a, b, _]| f.mul(a, b, NEAREST));
-        rules.widen(either(f, exact, product), APPROXIMATION_ULPS, 0.0)
+        // A double is refined by Newton's method, which turns zeros and infinities into NaNs.
+        let is_ordinary =
+            |x: Scalar| (f.value(f.smallest_normal())..f64::INFINITY).contains(&self.magnitude(x));
+        if f == Format::F64 && !(is_ordinary(reciprocal) && is_ordinary(product)) {
+            return unspecified(exact);
+        }
+        rules.roughly(either(f, exact, product), &[])
     }
 
     /// GPU back ends compute `x - trunc(x / y) * y`, so only where that is exact is it checked.

@@ -1,7 +1,10 @@
 //! What the IR says about how a function is called.
 
 use super::Interpreter;
-use crate::ir::{AttributeValue, Attributes, CallingConv, Function, Metadata, Param, Type, Value};
+use crate::ir::{
+    AttributeValue, Attributes, CallingConv, CastOp, Function, Inst, Metadata, Op, Param, Type,
+    Value,
+};
 use crate::sim::launch::{Convention, Extension, Kind, Parameter, Signature};
 use crate::sim::stop::{Step, Stop};
 
@@ -17,6 +20,10 @@ pub(crate) struct Hints {
     pub constants: Vec<(Kind, u128)>,
     /// The kinds of value that it reads from memory.
     pub loaded: Vec<Kind>,
+    /// Whether it turns integers into pointers, so that its `i64` arguments may be addresses.
+    pub makes_pointers: bool,
+    /// Whether it names lanes in a mask, which an `i32` argument may be.
+    pub takes_lane_masks: bool,
 }
 
 pub(super) fn pointee(param: &Param) -> Option<&Type> {
@@ -113,6 +120,10 @@ impl Interpreter {
             block_sizes,
             axes: if asks(".z") { 3 } else { 1 + usize::from(asks(".y")) },
             constants: constants.collect(),
+            makes_pointers: insts().any(|inst| inst.op == Op::Cast(CastOp::IntToPtr)),
+            takes_lane_masks: insts()
+                .filter_map(Inst::callee)
+                .any(|name| name.contains(".sync") && !name.contains("barrier")),
             loaded: insts()
                 .filter(|inst| inst.pointer().is_some())
                 .filter_map(|inst| self.kind(&inst.ty).ok())
