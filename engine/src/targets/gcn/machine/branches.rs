@@ -15,6 +15,7 @@ const OPPOSITES: [[&str; 2]; 2] =
     [["S_CBRANCH_SCC0", "S_CBRANCH_SCC1"], ["S_CBRANCH_VCCZ", "S_CBRANCH_VCCNZ"]];
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    end_shader_last(fx);
     let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
     for (position, &block) in layout.iter().enumerate() {
         let (next, after_next) =
@@ -58,6 +59,28 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         });
     }
     Ok(())
+}
+
+/// A shader that returns values runs on into code that the driver puts after it.
+fn end_shader_last(fx: &mut FunctionContext) {
+    let (isa, code) = (Isa::new(fx.env), &mut fx.machine);
+    let falls_off = |block: &MachineBlockId| {
+        code[*block].insts.last().is_some_and(|last| isa.role(last) == "SI_RETURN_TO_EPILOG")
+    };
+    let early: Vec<MachineBlockId> =
+        code.layout.iter().rev().skip(1).copied().filter(falls_off).collect();
+    if early.is_empty() {
+        return;
+    }
+    let end = code.new_block(None);
+    code.layout.push(end);
+    for block in early {
+        fx.machine[block].successors.push(end);
+        edit_block(fx, block, |editor, insts| {
+            editor.out = insts;
+            editor.emit("S_BRANCH", &[Operand::Block(end)]);
+        });
+    }
 }
 
 /// Whether a block only switches on lanes that the next one switches on anyway, as its `if` saved

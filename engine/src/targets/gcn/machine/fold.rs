@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::constants::{inline, is_literal, literal};
+use super::constants::{bits_of, inline, is_literal, literal};
 use super::definitions::{Definitions, forward_copies, remove_dead_code};
 use super::editor::{Editor, edit_block};
 use super::isa::{Bank, slice};
@@ -48,6 +48,15 @@ struct Folder<'f, 'c, 'a> {
 impl Folder<'_, '_, '_> {
     fn fold(&mut self, mut inst: MachineInst) -> Result<(), Refusal> {
         self.editor.origin = inst.origin;
+        // Such a constant takes a move for each half, which a copy is expanded to.
+        let wide = inst
+            .inputs()
+            .first()
+            .and_then(bits_of)
+            .filter(|_| self.editor.isa.role(&inst) == "S_MOV_B64");
+        if wide.is_some_and(|bits| inline(bits, "b64").or(literal(bits, "b64")).is_none()) {
+            inst.op = MachineOp::Copy;
+        }
         match inst.op.clone() {
             MachineOp::Instruction(_) => self.fold_instruction(&mut inst)?,
             MachineOp::InlineAsm(asm) => {

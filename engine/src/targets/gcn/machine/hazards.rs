@@ -1,13 +1,16 @@
 //! Dependences that the hardware does not check, from the "required software-inserted wait states"
 //! of each ISA manual. Where a table has several cases, the longest is taken.
 
+use rustc_hash::FxHashSet;
+
 use super::editor::{Editor, edit_block};
-use super::isa::{Isa, overlap, span};
+use super::isa::{Isa, overlap, span, units};
 use super::sdwa::Selections;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::MachineBlockId;
 use crate::source::Diagnostic;
+use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
 /// No hazard lasts more instructions than this.
 const HORIZON: usize = 20;
@@ -29,7 +32,17 @@ enum Remedy {
 }
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    let predecessors = fx.machine.predecessors();
+    let (isa, predecessors) = (Isa::new(fx.env), fx.machine.predecessors());
+    let read = fx
+        .machine
+        .instructions()
+        .filter(|inst| isa.is_valu(inst))
+        .flat_map(|inst| units(inst.inputs()));
+    let read: FxHashSet<u16> =
+        read.filter(|&(file, _)| file == 's').map(|(_, number)| number / 2).collect();
+    // The vector unit caches each pair of SGPRs that it reads, and a caller's may have read any.
+    let is_callable = fx.state.get::<FunctionState>().kind == FunctionKind::Callable;
+    let is_cached = |number: u16| is_callable || read.contains(&(number / 2));
     for block in fx.machine.layout.clone() {
         let tails = tails(fx, &predecessors, block);
         edit_block(fx, block, |editor, insts| {
@@ -37,7 +50,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                 editor.origin = inst.origin;
                 for tail in &tails {
                     while let Some(remedy) =
-                        unmet(&editor.isa, editor.out.iter().rev().chain(tail), &inst)
+                        unmet(&editor.isa, editor.out.iter().rev().chain(tail), &inst, &is_cached)
                     {
                         apply(editor, remedy);
                     }
@@ -83,6 +96,7 @@ fn unmet<'i>(
     isa: &Isa,
     earlier: impl Iterator<Item = &'i MachineInst>,
     inst: &MachineInst,
+    is_cached: &dyn Fn(u16) -> bool,
 ) -> Option<Remedy> {
     let (mut idle, mut vector_idle, mut waited) = (0, 0, i64::from(u16::MAX));
     for before in earlier.take(HORIZON) {
@@ -95,6 +109,9 @@ fn unmet<'i>(
             }
             Some(Remedy::VectorIdle(needed)) if vector_idle < needed => {
                 return Some(Remedy::VectorIdle(needed - vector_idle));
+            }
+            Some(Remedy::Wait(SCALAR_WRITES_DONE | SGPR_WRITES_DONE))
+                if !units(before.defs()).any(|(file, number)| file == 's' && is_cached(number)) => {
             }
             Some(Remedy::Wait(operand)) if waited & !operand != 0 => {
                 return Some(Remedy::Wait(operand));

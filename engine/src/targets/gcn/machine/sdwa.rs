@@ -140,7 +140,7 @@ fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) ->
     };
     // A carry out would have to be VCC, which is free to overwrite only if it is not wanted.
     let carry_is_unused =
-        inst.def_count == 1 || (isa.generation < 10 && definitions.uses(&inst.defs()[1]) == 0);
+        inst.def_count < 2 || (isa.generation < 10 && definitions.uses(&inst.defs()[1]) == 0);
     is_short
         && carry_is_unused
         && info.ins().iter().zip(inst.inputs()).all(is_plain)
