@@ -12,8 +12,6 @@ use super::verify::{describe, read_both};
 use super::{Failure, Outcome, Output, Status, load_set};
 use crate::sets;
 
-/// Reducing compiles a program many times, and later failures mostly repeat the first ones.
-const MAX_REDUCED: usize = 3;
 const LAUNCHES: usize = 4;
 
 #[derive(clap::Args)]
@@ -29,6 +27,9 @@ pub struct Args {
     /// The seed of the first program; the others count on from it
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
+    /// How many of the failing programs to reduce and print
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    reduce: usize,
     #[command(flatten)]
     output: Output,
 }
@@ -83,7 +84,7 @@ pub fn run(args: Args) -> Outcome {
         };
         text += &format!("; seed {seed}: {}\n", message.lines().next().unwrap_or_default());
         failed += 1;
-        if failed <= MAX_REDUCED {
+        if failed <= args.reduce {
             let kind = std::mem::discriminant(finding);
             let mut reduced = program(*seed);
             reduced.reduce(&|text| matches!(target.test(text), Ok(Some(found)) if std::mem::discriminant(&found) == kind));

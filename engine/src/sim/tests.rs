@@ -138,6 +138,22 @@ fn undefined_inputs_say_nothing() {
 }
 
 #[test]
+fn inline_ptx_runs_on_both_sides() {
+    let text = "mov.u32 $0, 7; @$3 sub.s32 $0, $1, $2;";
+    let ir = function(
+        "i32",
+        &format!(
+            "%p = icmp eq i32 %c, 0 / %r = call i32 asm \"{text}\", \"=r,r,r,b\"(i32 %a, i32 %b, i1 %p)"
+        ),
+    );
+    let guarded = |guard| {
+        ptx(&format!("setp.eq.s32 %p, %r3, 0; mov.u32 %r0, 7; {guard} sub.s32 %r0, %r1, %r2;"))
+    };
+    check(PTX, &ir, &guarded("@%p"), "passed");
+    check(PTX, &ir, &guarded("@!%p"), "mismatch");
+}
+
+#[test]
 fn what_is_not_modelled_is_named() {
     let ir = function("i32", "%r = add i32 %a, %b");
     check(

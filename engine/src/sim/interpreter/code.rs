@@ -90,6 +90,11 @@ pub(super) enum Action {
         cases: Vec<u128>,
         edges: Vec<Edge>,
     },
+    /// Skips so many operations if the operand has this value.
+    Skip {
+        count: usize,
+        when: bool,
+    },
     Barrier(Option<Flag>),
     /// `members` is the operand that names the lanes to wait for, where there is one.
     Exchange {

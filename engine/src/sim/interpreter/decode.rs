@@ -98,6 +98,21 @@ impl Decoder<'_> {
         self.code.operations.push(Operation { action, inputs, output, span: self.span });
     }
 
+    /// Emits what `body` does so that it is skipped when `predicate` is `when`.
+    pub fn skipped_if<T>(
+        &mut self,
+        predicate: Slots,
+        when: bool,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.emit(Action::Skip { count: 0, when }, vec![predicate], Slots::default());
+        let start = self.code.operations.len();
+        let result = body(self);
+        self.code.operations[start - 1].action =
+            Action::Skip { count: self.code.operations.len() - start, when };
+        result
+    }
+
     pub fn allocate(&mut self, scalars: Vec<Scalar>) -> Step<Slots> {
         let slots = Slots { start: self.code.frame.len(), count: scalars.len() };
         if slots.range().end > MAX_FRAME_SIZE {

@@ -7,6 +7,7 @@
 mod amd;
 mod code;
 mod decode;
+mod inline_ptx;
 mod integer;
 mod intrinsics;
 mod nvvm;

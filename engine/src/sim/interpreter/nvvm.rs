@@ -1,4 +1,4 @@
-//! NVVM intrinsics and inline PTX.
+//! NVVM intrinsics.
 //!
 //! Most of these intrinsics are defined as a PTX instruction, so their names are respelled as
 //! opcodes and handed to the PTX simulator's arithmetic.
@@ -8,7 +8,7 @@ use super::decode::Decoder;
 use super::integer;
 use super::intrinsics::{base_name, nothing};
 use super::scalar::Scalar;
-use crate::ir::{InlineAsm, Inst, Type};
+use crate::ir::{Inst, Type};
 use crate::sim::atomic::Atomic;
 use crate::sim::float::Format;
 use crate::sim::launch::Kind;
@@ -101,11 +101,7 @@ impl Decoder<'_> {
                 let register = rest.trim_start_matches("ptx.sreg.");
                 let register =
                     register.replace("lanemask.", "lanemask_").replace("cluster.", "cluster_");
-                SpecialRegister::named(&register).map(|register| {
-                    Action::Query(Box::new(move |launch, thread| {
-                        Scalar::exact(register.read(launch, thread).into())
-                    }))
-                })
+                SpecialRegister::named(&register).map(query)
             }
             "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" => {
                 Some(nothing())
@@ -228,38 +224,12 @@ impl Decoder<'_> {
         let pointer = self.pointer(&inst.operands[0], shape.size);
         Ok(Some(Action::Atomic { operation, shape, pointer, is_used }))
     }
-
-    /// Empty assembly, and a single PTX instruction that computes the result from the arguments.
-    pub fn inline_assembly(&mut self, asm: &InlineAsm, inst: &Inst, output: Slots) -> Step {
-        let text = asm.text.trim();
-        if inst.ty.is_void() && (text.is_empty() || text.starts_with(';') && !text.contains('\n')) {
-            return Ok(());
-        }
-        let not_modelled =
-            || Stop::not_modelled("inline assembly other than one arithmetic instruction");
-        let (computation, order) =
-            single_instruction(text, inst.args().len()).ok_or_else(not_modelled)?;
-        let action = self
-            .as_instruction(inst, move |sources| computation.evaluate(order.map(|i| sources[i])))?;
-        let inputs = self.all_slots(inst.args())?;
-        self.emit(action.ok_or_else(not_modelled)?, inputs, output);
-        Ok(())
-    }
 }
 
-/// The instruction, and which argument each of its sources is.
-fn single_instruction(text: &str, argument_count: usize) -> Option<(Computation, [usize; 4])> {
-    let (opcode, operands) = text.strip_suffix(';')?.split_once(char::is_whitespace)?;
-    let numbers = operands.split(',').map(|operand| operand.trim().strip_prefix('$')?.parse().ok());
-    let numbers = numbers.collect::<Option<Vec<usize>>>()?;
-    let (0, sources) = (numbers[0], &numbers[1..]) else { return None };
-    let mut order = [0; 4];
-    for (index, number) in sources.iter().enumerate() {
-        *order.get_mut(index)? = number.checked_sub(1).filter(|&i| i < argument_count.min(4))?;
-    }
-    let opcode = Opcode::parse(opcode)
-        .filter(|opcode| !opcode.has(Flag::CC) && !opcode.name.ends_with('c'))?;
-    Some((Computation::new(&opcode, sources.len())?, order))
+pub(super) fn query(register: SpecialRegister) -> Action {
+    Action::Query(Box::new(move |launch, thread| {
+        Scalar::exact(register.read(launch, thread).into())
+    }))
 }
 
 /// The barriers at which the whole block meets.

@@ -165,6 +165,10 @@ impl<'a> Thread<'a> {
             Action::Whole(compute) => self.put(world, *output, &compute(&self.gather(inputs))),
             Action::Query(read) => self.put(world, *output, &[read(world.launch, self.id)]),
             Action::Branch { cases, edges } => self.branch(world, inputs.first(), cases, edges)?,
+            Action::Skip { count, when } => {
+                self.frame.next +=
+                    count * usize::from((certain(self.first(inputs[0]))? != 0) == *when);
+            }
             Action::Call => self.call(world, inputs)?,
             Action::Return => self.leave(world, self.gather(inputs)),
             Action::Barrier(_) | Action::Exchange { .. } => self.state = State::Waiting(operation),

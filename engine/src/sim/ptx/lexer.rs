@@ -114,7 +114,7 @@ impl<'a> Tokens<'a> {
 }
 
 /// An integer, or the bits of a hexadecimal float.
-pub(super) fn literal(word: &str) -> Option<u64> {
+pub(crate) fn literal(word: &str) -> Option<u64> {
     let word = word.strip_suffix('U').unwrap_or(word);
     let (digits, radix) = match word.as_bytes() {
         [b'0', b'x' | b'X' | b'f' | b'F' | b'd' | b'D', ..] => (&word[2..], 16),

@@ -14,6 +14,7 @@ mod thread;
 mod warp;
 
 pub(super) use alu::{Computation, Sources};
+pub(super) use lexer::literal;
 pub(super) use opcode::{Flag, Opcode};
 pub(super) use parser::parse;
 use program::{Action, Function, MIN_SLOT_SIZE, Operand, Program, Symbol};
