@@ -7,9 +7,6 @@ let isTerminator = true, isBranch = true in {
   let Summary = "Jumps in the threads whose predicate is true." in
   def CBranch : NVPTXInst<(outs), (ins B1:$p, BranchTarget:$target), "@$p bra \t$target;",
                           [(brcond i1:$p, bb:$target)]>;
-  let Summary = "Jumps in the threads whose predicate is false." in
-  def CBranchOther : NVPTXInst<(outs), (ins B1:$p, BranchTarget:$target), "@!$p bra \t$target;",
-                               [(brcond (not i1:$p), bb:$target)]>;
 
   let isBarrier = true, Summary = "Jumps. `.uni` promises that all threads of the warp agree." in
   def GOTO : BasicNVPTXInst<(outs), (ins BranchTarget:$target), "bra.uni", [(br bb:$target)]>;

@@ -31,7 +31,6 @@ let Predicates = [hasSM<80>] in {
 def CacheHint : Flag<".L2::cache_hint">;
 def Multicast : Flag<".multicast::cluster">;
 def CtaGroup : Immediate<llvm_i32_ty, Modifier<["", ".cta_group::1", ".cta_group::2"]>>;
-defvar SignalsBarrier = ".mbarrier::complete_tx::bytes";
 
 let Predicates = [hasSM<90>, hasPTX<80>] in {
   defm cp_async_bulk_commit_group : Plain<"cp.async.bulk.commit_group">;
@@ -39,10 +38,10 @@ let Predicates = [hasSM<90>, hasPTX<80>] in {
   defm cp_async_bulk_wait_group_read : Builtin<"cp.async.bulk.wait_group.read", [], [Imm32], Effects>;
 
   defm cp_async_bulk_global_to_shared_cluster : Builtin<
-    "cp.async.bulk.shared::cluster.global" # SignalsBarrier # "$a6$a7 \t$a0, $a2, $a3, $a1${a4:if_a6}${a5:if_a7};",
+    "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes$a6$a7 \t$a0, $a2, $a3, $a1${a4:if_a6}${a5:if_a7};",
     [], [ClusterAddr, SharedAddr, GlobalAddr, I32, I16, I64, Multicast, CacheHint], Effects>;
   defm cp_async_bulk_shared_cta_to_cluster : Builtin<
-    "cp.async.bulk.shared::cluster.shared::cta" # SignalsBarrier # " \t$a0, $a2, $a3, $a1;",
+    "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes \t$a0, $a2, $a3, $a1;",
     [], [ClusterAddr, SharedAddr, SharedAddr, I32], Effects>;
   defm cp_async_bulk_shared_cta_to_global : Builtin<
     "cp.async.bulk.global.shared::cta.bulk_group$a4 \t$a0, $a1, $a2${a3:if_a4};",
@@ -76,7 +75,7 @@ multiclass TensorLoads<int dims, string mode, int coordinates, int offsets, stri
   defvar shape = "." # dims # "d";
 
   defm g2s_#NAME : Builtin<
-    "cp.async.bulk.tensor" # shape # ".shared::cluster.global." # mode # SignalsBarrier
+    "cp.async.bulk.tensor" # shape # ".shared::cluster.global." # mode # ".mbarrier::complete_tx::bytes"
       # Nth<!add(n, 5)>.Text # Nth<!add(n, 6)>.Text # Nth<!add(n, 7)>.Text
       # " \t$a0, " # Tile<2, coordinates>.Text # ", $a1"
       # !if(offsets, ", " # Numbered<"a", offsets, !add(coordinates, 3)>.Braced, "")

@@ -38,8 +38,8 @@ defm rcp_approx_ftz_d : Math<"rcp.approx.ftz.f64", F64, 1>;
 defm rsqrt_approx_ftz_d : Math<"rsqrt.approx.ftz.f64", F64, 1, [hasPTX<40>]>;
 
 // 1 / sqrt(x) is one instruction where the root may be approximate anyway.
-def : Pat<(fdiv fp_one, (int_nvvm_sqrt_approx_f f32:$a)), (RSQRT_APPROX_F $a)>, Requires<[doNoF32FTZ]>;
-def : Pat<(fdiv fp_one, (int_nvvm_sqrt_approx_ftz_f f32:$a)), (RSQRT_APPROX_FTZ_F $a)>, Requires<[doF32FTZ]>;
+def : Pat<(fdiv fp_one, (int_nvvm_sqrt_approx_f f32:$a)), (RSQRT_APPROX_F $a)>;
+def : Pat<(fdiv fp_one, (int_nvvm_sqrt_approx_ftz_f f32:$a)), (RSQRT_APPROX_FTZ_F $a)>;
 
 // A cvt from a type to itself rounds to a whole number, or clamps to the range from 0 to 1.
 multiclass SelfConversion<string mode, string saturation = ""> {

@@ -47,9 +47,16 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
                 self.define(ir::Value::Param(index), values.into());
             }
         }
+        let promises = [
+            ("no-nans-fp-math", Flags::NNAN),
+            ("no-infs-fp-math", Flags::NINF),
+            ("no-signed-zeros-fp-math", Flags::NSZ),
+        ];
+        let promised = promises.into_iter().filter(|(name, _)| function.attributes.is_true(name));
+        let everywhere: Flags = promised.map(|(_, flag)| flag).collect();
         for (order, &id) in (1..).zip(&function[self.block].insts) {
             let inst = &function[id];
-            self.cx.work_on_instruction(Some(id), order, flags(inst.flags) & Flags::FAST_MATH);
+            self.cx.work_on_instruction(Some(id), order, flags(inst.flags) & Flags::FAST_MATH | everywhere);
             if inst.op.is_terminator() {
                 self.feed_phis()?;
                 let root = self.terminator(inst)?;

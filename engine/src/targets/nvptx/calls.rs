@@ -77,8 +77,13 @@ impl<'s> Place<'s> {
     }
 
     /// One value for each scalar or vector in the slot's type.
-    fn load(&self, cx: &mut Context, chain: Value) -> (Vec<Value>, Vec<Value>) {
-        let (pieces, chains) = self.load_runs(cx, chain);
+    fn load(&self, cx: &mut Context, chain: Value, extension: Opcode) -> (Vec<Value>, Vec<Value>) {
+        let (mut pieces, chains) = self.load_runs(cx, chain);
+        if let ([piece], &ir::Type::Int(bits), false) = (&mut pieces[..], &self.slot.ty, extension == Opcode::AnyExtend) {
+            let promise = if extension == Opcode::SignExtend { Opcode::AssertSext } else { Opcode::AssertZext };
+            let from = cx.type_leaf(ValueType::int(bits));
+            *piece = cx.binary(promise, *piece, from);
+        }
         let (env, mut rest) = (cx.env, &pieces[..]);
         let leaves = env.module.layout.leaves(&self.slot.ty);
         let values = leaves.iter().filter_map(|(leaf, _)| value_type(&env, leaf)).map(|ty| {
@@ -96,11 +101,7 @@ impl<'s> Place<'s> {
         values: &[Value],
         attributes: &ir::Attributes,
     ) -> Value {
-        let extension = match () {
-            _ if attributes.has("signext") => Opcode::SignExtend,
-            _ if attributes.has("zeroext") => Opcode::ZeroExtend,
-            _ => Opcode::AnyExtend,
-        };
+        let extension = extension_of(attributes);
         if let (&[value], true) = (values, self.is_widened()) {
             let word = cx.resize(extension, value, ValueType::I32);
             return cx.store(chain, word, self.address, self.access.part(0, ValueType::I32));
@@ -113,6 +114,15 @@ impl<'s> Place<'s> {
     /// Whether it is an integer that travels as 32 bits though it has fewer.
     fn is_widened(&self) -> bool {
         !self.slot.is_array() && matches!(self.slot.ty, ir::Type::Int(..32))
+    }
+}
+
+/// What fills the spare bits of a narrow integer.
+fn extension_of(attributes: &ir::Attributes) -> Opcode {
+    match () {
+        _ if attributes.has("signext") => Opcode::SignExtend,
+        _ if attributes.has("zeroext") => Opcode::ZeroExtend,
+        _ => Opcode::AnyExtend,
     }
 }
 
@@ -129,12 +139,6 @@ fn checked(cx: &Context, signature: Signature) -> Result<Signature, Diagnostic> 
         }
     }
     Ok(signature)
-}
-
-/// The address, in parameter space, of the current function's parameter.
-pub fn parameter_address(cx: &mut Context, index: usize) -> Value {
-    let name = print::parameter_name(cx.env.module, &cx.function.name, index);
-    address_of(cx, &name)
 }
 
 fn address_of(cx: &mut Context, name: &str) -> Value {
@@ -156,7 +160,7 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             Place::named(cx, slot, &print::parameter_name(cx.env.module, &function.name, index));
         place.access.flags |= AccessFlags::INVARIANT;
         match () {
-            _ if !slot.is_byval => place.load(cx, chain).0,
+            _ if !slot.is_byval => place.load(cx, chain, extension_of(&function.params[index].attributes)).0,
             _ if function.calling_conv.is_kernel() => {
                 vec![cast(cx, place.address, spaces::PARAMETER, spaces::GENERIC)]
             }
@@ -259,7 +263,7 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
                 cx.load(ValueType::I32, chain, place.address, place.access.part(0, ValueType::I32));
             (vec![cx.anyext_or_trunc(word, site.result_types[0])], vec![cx.chain_of(word)])
         } else {
-            place.load(cx, chain)
+            place.load(cx, chain, Opcode::AnyExtend)
         };
         chain = cx.token_factor(&loads);
     }

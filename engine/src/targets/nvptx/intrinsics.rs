@@ -1,21 +1,14 @@
 //! The NVVM intrinsics that cannot become a node as they stand.
 
 use super::lower::registers_for;
-use super::{calls, nodes, spaces};
+use super::{nodes, spaces};
 use crate::codegen::{CallResult, CallSite, Context};
 use crate::dag::{MemoryAccess, Opcode, Value, ValueType};
 use crate::patterns::{Intrinsic, IntrinsicType};
 use crate::source::Diagnostic;
 
-/// Our own, for the IR passes: the address of the parameter with a given index, in its own space.
-pub const PARAMETER_ADDRESS: &str = "llvm.nvvm.internal.parameter.address";
-
 pub fn lower(cx: &mut Context, site: &CallSite) -> Result<Option<CallResult>, Diagnostic> {
     let name = site.inst.callee().unwrap_or_default();
-    if let (PARAMETER_ADDRESS, [index]) = (name, site.inst.args()) {
-        let address = calls::parameter_address(cx, index.as_u64().unwrap_or(0) as usize);
-        return Ok(Some(CallResult { chain: site.chain, values: vec![address] }));
-    }
     if name.starts_with("llvm.nvvm.ldu.global.") {
         return uniform_load(cx, site).map(Some);
     }
@@ -37,7 +30,7 @@ fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnos
         cx.function.type_of(&site.inst.args()[0]).address_space() == Some(spaces::GENERIC);
     let space = if is_generic { spaces::GENERIC } else { spaces::GLOBAL };
     let access = MemoryAccess::new(ty, space, ty.bytes().next_power_of_two());
-    let count = registers_for(&cx.env, &access).map_or(1, |(_, count)| count);
+    let count = registers_for(&cx.env, &access).filter(|_| !cx.env.is_type_legal(ty)).map_or(1, |(_, count)| count);
     let piece = ValueType::int(ty.bits() / count);
     let opcode = nodes::UNIFORM_LOADS.get(count.ilog2() as usize);
     let Some(&opcode) = opcode.filter(|_| matches!(piece.bits(), 8 | 16 | 32 | 64)) else {

@@ -21,13 +21,13 @@ mod state;
 mod tests;
 
 use crate::codegen::machine::{MachineInst, MachinePass};
-use crate::codegen::prepare::Pass;
+use crate::codegen::prepare::{AtomicLowering, Pass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
     Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
     RuleGroups, Target, TargetState,
 };
-use crate::dag::{Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
+use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
 use crate::ir;
 use crate::source::Diagnostic;
 use spaces::Scope;
@@ -50,6 +50,15 @@ impl Target for Nvptx {
 
     fn preparations(&self) -> &'static [Pass] {
         prepare::PASSES
+    }
+
+    fn atomic_lowering(&self, env: &Environment, function: &ir::Function, atomic: &ir::Inst) -> AtomicLowering {
+        prepare::atomic_lowering(env, function, atomic)
+    }
+
+    fn merges_into(&self, env: &Environment, access: &MemoryAccess) -> bool {
+        let is_one_register = env.is_type_legal(access.ty) && access.align >= access.ty.bytes();
+        is_one_register || lower::registers_for(env, access).is_some()
     }
 
     fn begin_function(
@@ -116,6 +125,10 @@ impl Target for Nvptx {
 
     fn combines(&self) -> RuleGroups {
         combine::RULES
+    }
+
+    fn declines(&self, cx: &Context, rule: &str, node: &Node) -> bool {
+        combine::declines(cx, rule, node)
     }
 
     fn fused_multiply_add(&self, _cx: &Context, _add: &Node) -> Option<Opcode> {

@@ -11,7 +11,7 @@ pub(super) const RULES: &[Rewrite] = &[
         |cx, node| {
             let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
             let works = node.ty().element_bits().is_power_of_two()
-                && cx.env.is_legal_or_custom(opposite, node.ty());
+                && cx.env.is_legal(opposite, node.ty());
             let negated = works.then(|| cx.negate(node[1]))?;
             let amount =
                 if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };

@@ -103,7 +103,7 @@ fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     let Atomicity { scope, .. } =
         access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst)?;
     let is_plain = matches!(node.opcode, AtomicLoad | AtomicStore);
-    if !cx.env.has("hasMemoryOrdering") && !is_plain {
+    if !cx.env.has("hasMemoryOrdering") && !is_plain && node.opcode != AtomicCmpSwap {
         return None;
     }
     let mut operands = node.operands.clone();

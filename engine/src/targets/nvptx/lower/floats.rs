@@ -53,15 +53,6 @@ pub const RULES: &[Rewrite] = &[
         },
     ),
     Rewrite::new(
-        "bfloat-to-integer",
-        &[FpToSInt, FpToUInt],
-        "This level converts only floats to integers, and a float holds any bfloat exactly.",
-        |cx, node| {
-            let single = (node[0].ty == BF16).then(|| cx.node(FpExtend, F32, &[node[0]]))?;
-            Some(cx.node(node.opcode, node.ty(), &[single]))
-        },
-    ),
-    Rewrite::new(
         "integer-to-bfloat",
         &[SIntToFp, UIntToFp],
         "This level has no cvt for it, so the number goes through a float that does not round it.",
@@ -92,8 +83,9 @@ pub const RULES: &[Rewrite] = &[
         "copysign wants two values of one type, so the sign is tested and chooses |x| or -|x|.",
         |cx, node| {
             let bits = (node[1].ty != node.ty()).then(|| cx.as_bits(node[1]))?;
+            let sign = cx.srl(bits, bits.ty.bits() - 1);
             let (is_negative, magnitude) =
-                (cx.setcc_imm(bits, 0, CondCode::Lt), cx.unary(FAbs, node[0]));
+                (cx.node(Truncate, ValueType::I1, &[sign]), cx.unary(FAbs, node[0]));
             let negative = cx.unary(FNeg, magnitude);
             Some(cx.select(is_negative, negative, magnitude))
         },

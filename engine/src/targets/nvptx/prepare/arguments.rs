@@ -3,14 +3,15 @@
 //! The host can hand a kernel only pointers into global memory. A `byval` pointer is a fiction of
 //! the IR: the bytes themselves are the parameter, in read-only parameter space.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointers::there_and_back;
 use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
-use crate::ir::{self, Builder, CastOp, InstId, Op, Type, Uses, Value};
-use crate::targets::nvptx::intrinsics::PARAMETER_ADDRESS;
+use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Uses, Value};
+use crate::targets::nvptx::abi::Signature;
+use crate::targets::nvptx::print::parameter_name;
 use crate::targets::nvptx::spaces::{GENERIC, GLOBAL, LOCAL, PARAMETER};
 use crate::targets::nvptx::state::is_opencl;
 
@@ -26,9 +27,9 @@ pub const LOWER_ARGUMENTS: Pass = Pass {
 /// What the function does with a `byval` parameter.
 #[derive(Default)]
 struct Reads {
-    /// Each load through it, with its offset if that is a constant.
-    loads: Vec<(InstId, Option<i64>)>,
-    is_copied_from: bool,
+    /// Each instruction that reads through it, the pointer that it uses, and that pointer's offset if
+    /// the instruction can name the parameter instead.
+    readers: Vec<(InstId, Value, Option<i64>)>,
     /// It is written, or the pointer goes where it cannot be followed.
     escapes: bool,
 }
@@ -39,24 +40,28 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
     while let Some((pointer, offset)) = pending.pop() {
         for &id in uses.of(&pointer) {
             let user = &function[id];
+            let is_passed_by_value = |call: &ir::Call| {
+                let mut arguments = user.args().iter().zip(&call.arg_attributes);
+                arguments.all(|(argument, attributes)| *argument != pointer || attributes.has("byval"))
+            };
             match &user.op {
-                Op::Load(_) => reads.loads.push((id, offset)),
+                Op::Load(_) => reads.readers.push((id, pointer.clone(), offset)),
                 Op::GetElementPtr(source) if !user.ty.is_vector() => {
-                    let indices: Option<Vec<i64>> =
-                        user.operands[1..].iter().map(Value::as_i64).collect();
-                    let added =
-                        indices.map(|indices| env.module.layout.constant_offset(source, &indices));
-                    pending
-                        .push((Value::Inst(id), offset.zip(added).map(|(a, b)| a.wrapping_add(b))));
+                    let indices: Option<Vec<i64>> = user.operands[1..].iter().map(Value::as_i64).collect();
+                    let added = indices.map(|indices| env.module.layout.constant_offset(source, &indices));
+                    pending.push((Value::Inst(id), offset.zip(added).map(|(a, b)| a.wrapping_add(b))));
                 }
                 Op::Cast(CastOp::Bitcast) => pending.push((Value::Inst(id), offset)),
                 Op::Cast(CastOp::AddrSpaceCast) if user.ty == Type::Ptr(PARAMETER) => {
-                    reads.is_copied_from = true
+                    reads.readers.push((id, pointer.clone(), None));
                 }
                 _ if user.calls("llvm.memcpy") && user.operands[0] != pointer => {
-                    reads.is_copied_from = true
+                    reads.readers.push((id, pointer.clone(), None));
                 }
                 _ if user.is_hint() => {}
+                Op::Call(call) if user.args().contains(&pointer) && is_passed_by_value(call) && offset.is_some() => {
+                    reads.readers.push((id, pointer.clone(), offset));
+                }
                 _ => reads.escapes = true,
             }
         }
@@ -64,12 +69,19 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
     reads
 }
 
-fn parameter_address(builder: &mut Builder, index: usize) -> Value {
-    builder.intrinsic(
-        PARAMETER_ADDRESS,
-        Type::Ptr(PARAMETER),
-        &[Value::int(Type::I32, index as i64)],
-    )
+/// A constant, so that every block names the parameter itself. Outside a kernel, its address in a
+/// register would mean a copy in local memory.
+fn parameter_address(function: &ir::Function, env: &Environment, index: usize, offset: i64) -> Constant {
+    let name = parameter_name(env.module, &function.name, index);
+    let start = Constant { ty: Type::Ptr(PARAMETER), kind: ConstantKind::Global(name.into()) };
+    if offset == 0 {
+        return start;
+    }
+    expression(Op::GetElementPtr(Type::I8), Type::Ptr(PARAMETER), vec![start, Constant::int(Type::I64, offset)])
+}
+
+fn expression(op: Op, ty: Type, operands: Vec<Constant>) -> Constant {
+    Constant { ty, kind: ConstantKind::Expr { op, flags: ir::Flags::empty(), operands } }
 }
 
 /// How a parameter's uses come to see where it points.
@@ -85,9 +97,9 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
     let points_to_global = is_kernel && !is_opencl(env);
     let uses = Uses::new(function);
     let mut treatments = Vec::new();
-    // The loads that name their parameter directly, and those that give a pointer from the host.
-    let mut direct: FxHashMap<InstId, (usize, i64)> = FxHashMap::default();
-    let mut from_host = rustc_hash::FxHashSet::default();
+    // The instructions that name their parameter directly, and those that give a pointer from the host.
+    let mut direct: FxHashMap<InstId, Vec<(Value, usize, i64)>> = FxHashMap::default();
+    let mut from_host = FxHashSet::default();
     for (index, param) in function.params.iter().enumerate() {
         let users = uses.of(&Value::Param(index));
         if !param.attributes.has("byval") {
@@ -96,27 +108,43 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
             }
             let is_pointer_in_disguise =
                 |&id: &InstId| function[id].op == Op::Cast(CastOp::IntToPtr);
-            from_host.extend(users.iter().filter(|_| users.iter().all(is_pointer_in_disguise)));
+            if users.iter().all(is_pointer_in_disguise) {
+                from_host.extend(users.iter().copied());
+            }
             continue;
         }
         let reads = reads_of(function, &uses, env, index);
         let is_constant = is_grid_constant(function, env, index) && env.has("hasCvtaParam");
         let stays = !reads.escapes || (is_kernel && is_constant);
-        let is_simple =
-            !reads.is_copied_from && reads.loads.iter().all(|(_, offset)| offset.is_some());
+        let is_simple = reads.readers.iter().all(|(.., offset)| offset.is_some());
         let treatment = match () {
             _ if stays && is_kernel => Treatment::InParameterSpace,
             _ if is_kernel => Treatment::CopyToStack,
             _ => Treatment::PointsInto(LOCAL),
         };
         if stays && (is_kernel || is_simple) {
-            direct.extend(
-                reads.loads.iter().filter_map(|&(id, offset)| Some((id, (index, offset?)))),
-            );
-            from_host.extend(reads.loads.iter().map(|&(id, _)| id));
+            for (id, pointer, offset) in reads.readers {
+                from_host.insert(id);
+                direct.entry(id).or_default().extend(offset.map(|offset| (pointer, index, offset)));
+            }
         }
         if param.ty == Type::Ptr(GENERIC) && !users.is_empty() {
             treatments.push((index, treatment));
+        }
+    }
+
+    let signature = Signature::of_function(env, function);
+    for (id, pointers) in direct {
+        for (pointer, index, offset) in pointers {
+            let mut address = parameter_address(function, env, index, offset);
+            if let Op::Load(access) = &mut function[id].op {
+                let known = 1 << (signature.parameters[index].align | offset as u64).trailing_zeros();
+                access.align = Some(access.align.unwrap_or(1).max(known));
+            } else {
+                address = expression(Op::Cast(CastOp::AddrSpaceCast), Type::Ptr(GENERIC), vec![address]);
+            }
+            let operands = function[id].operands.iter_mut();
+            operands.filter(|operand| **operand == pointer).for_each(|it| *it = address.clone().into());
         }
     }
 
@@ -124,18 +152,12 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
     let mut stand_ins: FxHashMap<usize, Value> = FxHashMap::default();
     let replaced = function.rewrite(|builder, id| {
         if id == first {
-            stand_ins.extend(
-                treatments.iter().map(|&(index, it)| (index, treat(builder, env, index, it))),
-            );
+            stand_ins.extend(treatments.iter().map(|&(index, it)| (index, treat(builder, env, index, it))));
         }
         for operand in &mut builder.function[id].operands {
             if let Value::Param(index) = *operand {
                 *operand = stand_ins.get(&index).unwrap_or(operand).clone();
             }
-        }
-        if let Some(&(index, offset)) = direct.get(&id) {
-            let base = parameter_address(builder, index);
-            builder.function[id].operands[0] = builder.offset(&base, Value::int(Type::I64, offset));
         }
         let is_global = points_to_global
             && from_host.contains(&id)
@@ -170,7 +192,7 @@ fn treat(builder: &mut Builder, env: &Environment, index: usize, treatment: Trea
             let copy = builder.emit(alloca, Type::Ptr(GENERIC), [Value::int(Type::I32, 1)]);
             let size = Value::int(Type::I64, layout.alloc_size(ty) as i64);
             let arguments =
-                [copy.clone(), parameter_address(builder, index), size, Value::int(Type::I1, 0)];
+                [copy.clone(), Value::from(parameter_address(builder.function, env, index, 0)), size, Value::int(Type::I1, 0)];
             let transfer = builder.intrinsic("llvm.memcpy", Type::Void, &arguments);
             if let Some(Op::Call(call)) = transfer.as_inst().map(|id| &mut builder.function[id].op)
             {
@@ -182,7 +204,7 @@ fn treat(builder: &mut Builder, env: &Environment, index: usize, treatment: Trea
             copy
         }
         _ => {
-            let address = parameter_address(builder, index);
+            let address = Value::from(parameter_address(builder.function, env, index, 0));
             builder.cast(CastOp::AddrSpaceCast, &address, Type::Ptr(GENERIC))
         }
     }

@@ -2,28 +2,55 @@
 //! by casting it there and back; address-space inference then carries that to the accesses.
 
 mod arguments;
+mod atomics;
 mod pointers;
 mod upgrade;
 
-use crate::codegen::prepare::Pass;
+pub use atomics::atomic_lowering;
+
+use crate::codegen::prepare::{self as shared, Pass};
 use crate::dag::Rule;
 use crate::ir;
 
 pub const PASSES: &[Pass] = &[
+    shared::REMOVE_UNREACHABLE,
     upgrade::UPGRADE_INTRINSICS,
     upgrade::ANSWER_REFLECTION,
+    shared::EXPAND_VARIADICS,
     pointers::GLOBALS_TO_GLOBAL_MEMORY,
     arguments::LOWER_ARGUMENTS,
+    shared::REMOVE_DEAD_CODE,
+    shared::PROMOTE_ALLOCAS,
+    shared::SIMPLIFY,
+    shared::REMOVE_UNREACHABLE,
     pointers::ALLOCAS_TO_LOCAL_MEMORY,
+    shared::INFER_ADDRESS_SPACES,
+    shared::EXPAND_ATOMICS,
+    shared::EXPAND_MEMORY_INTRINSICS,
+    shared::EXPAND_WIDE_DIVISION,
+    shared::SPLIT_OFFSETS,
+    shared::SIMPLIFY,
+    shared::REMOVE_DEAD_CODE,
+    shared::MARK_UNCHANGED_MEMORY,
+    shared::VECTORIZE_MEMORY,
+    shared::MERGE_BLOCKS,
+    shared::BYPASS_SLOW_DIVISION,
+    shared::LOWER_SWITCHES,
+    shared::REMOVE_UNREACHABLE,
+    shared::SINK_ADDRESSES,
+    shared::REMOVE_DEAD_CODE,
     EXIT_AT_UNREACHABLE,
 ];
 
 const EXIT_AT_UNREACHABLE: Pass = Pass {
     rule: Rule::new(
         "nvptx-lower-unreachable",
-        "ptxas would think that control runs on into the next block, so the thread exits here.",
+        "Before PTX 8.3, ptxas thinks that control runs on into the next block, so the thread exits here.",
     ),
-    run: |function, _| {
+    run: |function, env| {
+        if env.query("getPTXVersion") >= 83 {
+            return Ok(false);
+        }
         let mut changed = false;
         let mut has_exited = false;
         function.rewrite(|builder, id| {

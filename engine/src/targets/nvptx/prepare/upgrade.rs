@@ -1,12 +1,15 @@
 //! NVVM intrinsics that LLVM has replaced by plain IR or by newer names, and `__nvvm_reflect`.
 
+use std::sync::Arc;
+
 use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    self, Access, AtomicOp, Builder, CastOp, ConstantKind, InstId, IntPredicate, Metadata, Op,
+    self, Access, AtomicOp, Builder, Callee, CastOp, ConstantKind, InstId, IntPredicate, Metadata, Op,
     Ordering, Type, Value,
 };
+use crate::patterns::IntrinsicType;
 use crate::targets::nvptx::spaces;
 
 pub const UPGRADE_INTRINSICS: Pass = Pass {
@@ -14,7 +17,9 @@ pub const UPGRADE_INTRINSICS: Pass = Pass {
         "auto-upgrade",
         "This intrinsic has an older spelling, or plain IR says the same.",
     ),
-    run: |function, _| Ok(function.rewrite(upgrade)),
+    run: |function, env| {
+        Ok(function.rewrite(|builder, id| upgrade(builder, id).or_else(|| fit_pointers(builder, id, env))))
+    },
 };
 
 pub const ANSWER_REFLECTION: Pass = Pass {
@@ -128,6 +133,44 @@ fn upgrade_to_sequence(builder: &mut Builder, inst: &ir::Inst, words: &[&str]) -
         }
         _ => return None,
     })
+}
+
+/// A call again, with its pointers as the instruction wants them. The cluster's shared memory once
+/// had no address space of its own, and Triton hands a shared pointer to inline assembly in 32 bits.
+fn fit_pointers(builder: &mut Builder, id: InstId, env: &Environment) -> Option<Value> {
+    let (shared, cluster) = (Type::Ptr(spaces::SHARED), Type::Ptr(spaces::SHARED_CLUSTER));
+    let call = builder.function[id].call()?;
+    let mut signature = (*call.signature).clone();
+    let cast = match &call.callee {
+        Callee::Direct(name) => {
+            let intrinsic = env.set.intrinsic(name)?;
+            let given = std::iter::once(&mut signature.result).zip(&intrinsic.results);
+            for (ty, wanted) in given.chain(signature.params.iter_mut().zip(&intrinsic.parameters)) {
+                if *ty == shared && *wanted == IntrinsicType::Pointer(spaces::SHARED_CLUSTER) {
+                    *ty = cluster.clone();
+                }
+            }
+            CastOp::AddrSpaceCast
+        }
+        Callee::Asm(asm) => {
+            let inputs = asm.constraints.split(',').filter(|code| !code.starts_with(['=', '~']));
+            for (ty, code) in signature.params.iter_mut().zip(inputs) {
+                if code == "r" && matches!(*ty, Type::Ptr(spaces::SHARED..)) {
+                    *ty = Type::I32;
+                }
+            }
+            CastOp::PtrToInt
+        }
+        Callee::Indirect => return None,
+    };
+    if signature == *call.signature {
+        return None;
+    }
+    let call = ir::Call { signature: Arc::new(signature.clone()), ..call.clone() };
+    let ir::Inst { operands, ty, .. } = builder.function[id].clone();
+    let arguments: Vec<Value> = operands.iter().zip(signature.params).map(|(it, ty)| builder.cast(cast, it, ty)).collect();
+    let result = builder.emit(Op::Call(Arc::new(call)), signature.result, arguments);
+    Some(builder.cast(cast, &result, ty))
 }
 
 fn reflect(function: &ir::Function, id: InstId, env: &Environment) -> Option<Value> {

@@ -74,6 +74,7 @@ fn kernel_scalar(
         env.module.annotations(&function.name, kind).any(|it| it.as_u64() == Some(index as u64))
     };
     match param.ty {
+        Type::Int(_) if env.query("getPTXVersion") < 43 => format!(".u{bits}"),
         _ if is("rdoimage") => ".u64 .ptr .texref".to_owned(),
         _ if is("wroimage") || is("rdwrimage") => ".u64 .ptr .surfref".to_owned(),
         _ if is("sampler") => ".u64 .ptr .samplerref".to_owned(),
