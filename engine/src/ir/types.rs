@@ -47,7 +47,7 @@ pub struct StructType {
     pub packed: bool,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionType {
     pub result: Type,
     pub params: Vec<Type>,

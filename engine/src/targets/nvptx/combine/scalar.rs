@@ -17,6 +17,12 @@ pub const RULES: &[Rewrite] = &[
         merge_by_xor,
     ),
     Rewrite::new(
+        "shift-back-one-side",
+        &[Srl],
+        "One side of the logic was only just shifted up this far, so only the other needs shifting.",
+        shift_back_one_side,
+    ),
+    Rewrite::new(
         "bfloat-to-integer",
         &[FpToSInt, FpToUInt],
         "This level converts only floats to integers, and a float holds any bfloat exactly.",
@@ -45,6 +51,17 @@ fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {
         _ => return None,
     };
     cx.env.is_legal(opcode, x.ty).then(|| cx.binary(opcode, x, bound))
+}
+
+fn shift_back_one_side(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (logic, amount) = cx.as_shift(node.value(), Srl).filter(|&(logic, _)| cx.has_one_use(logic))?;
+    let logic = Some(cx[logic].clone()).filter(|logic| matches!(logic.opcode, And | Or | Xor))?;
+    let (other, low) = both_orders(&logic).into_iter().find_map(|(other, raised)| {
+        let (low, up) = cx.as_shift(raised, Shl).filter(|_| cx.has_one_use(raised))?;
+        (up == amount && cx.known_bits(low).leading_zeros() >= up).then_some((other, low))
+    })?;
+    let lowered = cx.srl(other, amount);
+    Some(cx.binary(logic.opcode, lowered, low))
 }
 
 fn merge_by_xor(cx: &mut Context, node: &Node) -> Option<Value> {
