@@ -56,7 +56,11 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
         let everywhere: Flags = promised.map(|(_, flag)| flag).collect();
         for (order, &id) in (1..).zip(&function[self.block].insts) {
             let inst = &function[id];
-            self.cx.work_on_instruction(Some(id), order, flags(inst.flags) & Flags::FAST_MATH | everywhere);
+            self.cx.work_on_instruction(
+                Some(id),
+                order,
+                flags(inst.flags) & Flags::FAST_MATH | everywhere,
+            );
             if inst.op.is_terminator() {
                 self.feed_phis()?;
                 let root = self.terminator(inst)?;

@@ -79,9 +79,11 @@ pub(super) const RULES: &[Rewrite] = &[
             let (load, access) = as_load(cx, node[0])
                 .filter(|(_, access)| access.is_simple() && access.extension == Extension::None)?;
             let access = access.part(0, node.ty());
-            let is_better =
-                (!cx.operations_are_legal() || cx.env.is_legal(Load, node.ty()) && !load.ty().is_vector() && node.ty().is_scalar_integer())
- && is_good_memory_type(cx, Load, load.ty(), &access);
+            let is_better = (!cx.operations_are_legal()
+                || cx.env.is_legal(Load, node.ty())
+                    && !load.ty().is_vector()
+                    && node.ty().is_scalar_integer())
+                && is_good_memory_type(cx, Load, load.ty(), &access);
             (is_better && cx.has_one_use(node[0])).then(|| reload(cx, &load, node.ty(), 0, access))
         },
     ),

@@ -50,9 +50,9 @@ pub(super) const RULES: &[Rewrite] = &[
                 .memory()
                 .filter(|access| access.is_simple() && access.ty == node[1].ty)?
                 .part(0, source.ty);
-            let is_better =
-                (!cx.operations_are_legal() || cx.env.is_legal(Store, source.ty) && source.ty.is_scalar_integer())
- && is_good_memory_type(cx, Store, node[1].ty, &access);
+            let is_better = (!cx.operations_are_legal()
+                || cx.env.is_legal(Store, source.ty) && source.ty.is_scalar_integer())
+                && is_good_memory_type(cx, Store, node[1].ty, &access);
             is_better.then(|| cx.store(node[0], source, node[2], access))
         },
     ),

@@ -79,8 +79,14 @@ impl<'s> Place<'s> {
     /// One value for each scalar or vector in the slot's type.
     fn load(&self, cx: &mut Context, chain: Value, extension: Opcode) -> (Vec<Value>, Vec<Value>) {
         let (mut pieces, chains) = self.load_runs(cx, chain);
-        if let ([piece], &ir::Type::Int(bits), false) = (&mut pieces[..], &self.slot.ty, extension == Opcode::AnyExtend) {
-            let promise = if extension == Opcode::SignExtend { Opcode::AssertSext } else { Opcode::AssertZext };
+        if let ([piece], &ir::Type::Int(bits), false) =
+            (&mut pieces[..], &self.slot.ty, extension == Opcode::AnyExtend)
+        {
+            let promise = if extension == Opcode::SignExtend {
+                Opcode::AssertSext
+            } else {
+                Opcode::AssertZext
+            };
             let from = cx.type_leaf(ValueType::int(bits));
             *piece = cx.binary(promise, *piece, from);
         }
@@ -160,7 +166,9 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             Place::named(cx, slot, &print::parameter_name(cx.env.module, &function.name, index));
         place.access.flags |= AccessFlags::INVARIANT;
         match () {
-            _ if !slot.is_byval => place.load(cx, chain, extension_of(&function.params[index].attributes)).0,
+            _ if !slot.is_byval => {
+                place.load(cx, chain, extension_of(&function.params[index].attributes)).0
+            }
             _ if function.calling_conv.is_kernel() => {
                 vec![cast(cx, place.address, spaces::PARAMETER, spaces::GENERIC)]
             }

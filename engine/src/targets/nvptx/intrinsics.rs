@@ -30,7 +30,9 @@ fn uniform_load(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnos
         cx.function.type_of(&site.inst.args()[0]).address_space() == Some(spaces::GENERIC);
     let space = if is_generic { spaces::GENERIC } else { spaces::GLOBAL };
     let access = MemoryAccess::new(ty, space, ty.bytes().next_power_of_two());
-    let count = registers_for(&cx.env, &access).filter(|_| !cx.env.is_type_legal(ty)).map_or(1, |(_, count)| count);
+    let count = registers_for(&cx.env, &access)
+        .filter(|_| !cx.env.is_type_legal(ty))
+        .map_or(1, |(_, count)| count);
     let piece = ValueType::int(ty.bits() / count);
     let opcode = nodes::UNIFORM_LOADS.get(count.ilog2() as usize);
     let Some(&opcode) = opcode.filter(|_| matches!(piece.bits(), 8 | 16 | 32 | 64)) else {

@@ -52,7 +52,12 @@ impl Target for Nvptx {
         prepare::PASSES
     }
 
-    fn atomic_lowering(&self, env: &Environment, function: &ir::Function, atomic: &ir::Inst) -> AtomicLowering {
+    fn atomic_lowering(
+        &self,
+        env: &Environment,
+        function: &ir::Function,
+        atomic: &ir::Inst,
+    ) -> AtomicLowering {
         prepare::atomic_lowering(env, function, atomic)
     }
 

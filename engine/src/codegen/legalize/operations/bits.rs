@@ -10,8 +10,8 @@ pub(super) const RULES: &[Rewrite] = &[
         "Rotating left by n is rotating right by -n, and the target has that direction.",
         |cx, node| {
             let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
-            let works = node.ty().element_bits().is_power_of_two()
-                && cx.env.is_legal(opposite, node.ty());
+            let works =
+                node.ty().element_bits().is_power_of_two() && cx.env.is_legal(opposite, node.ty());
             let negated = works.then(|| cx.negate(node[1]))?;
             let amount =
                 if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };

@@ -205,7 +205,10 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
             action = if action == Action::Custom { action } else { converting };
         }
     }
-    if node.opcode == SignExtendInReg && action_type(cx, node).bits() > 1 && is_odd_size(action_type(cx, node)) {
+    if node.opcode == SignExtendInReg
+        && action_type(cx, node).bits() > 1
+        && is_odd_size(action_type(cx, node))
+    {
         action = Action::Expand;
     }
     if node.opcode == SetCc && !matches!(action, Action::Promote(_)) && !node.ty().is_vector() {

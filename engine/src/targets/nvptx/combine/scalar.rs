@@ -19,7 +19,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "shift-back-one-side",
         &[Srl],
-        "One side of the logic was only just shifted up this far, so only the other needs shifting.",
+        "One side of the logic was only just shifted up this far, so only the other needs \
+         shifting.",
         shift_back_one_side,
     ),
     Rewrite::new(
@@ -54,7 +55,8 @@ fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn shift_back_one_side(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (logic, amount) = cx.as_shift(node.value(), Srl).filter(|&(logic, _)| cx.has_one_use(logic))?;
+    let (logic, amount) =
+        cx.as_shift(node.value(), Srl).filter(|&(logic, _)| cx.has_one_use(logic))?;
     let logic = Some(cx[logic].clone()).filter(|logic| matches!(logic.opcode, And | Or | Xor))?;
     let (other, low) = both_orders(&logic).into_iter().find_map(|(other, raised)| {
         let (low, up) = cx.as_shift(raised, Shl).filter(|_| cx.has_one_use(raised))?;
@@ -67,7 +69,8 @@ fn shift_back_one_side(cx: &mut Context, node: &Node) -> Option<Value> {
 fn merge_by_xor(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, y, mask) = both_orders(node).into_iter().find_map(|(kept, others)| {
         let ([a, b], [c, d]) = (cx.as_sole(kept, And)?, cx.as_sole(others, And)?);
-        let (mask, y) = cx.as_not(c).map(|mask| (mask, d)).or(cx.as_not(d).map(|mask| (mask, c)))?;
+        let (mask, y) =
+            cx.as_not(c).map(|mask| (mask, d)).or(cx.as_not(d).map(|mask| (mask, c)))?;
         let x = if a == mask { b } else { (b == mask).then_some(a)? };
         (!node.ty().is_vector() && node.ty().bits() > 1).then_some((x, y, mask))
     })?;

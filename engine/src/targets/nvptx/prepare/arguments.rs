@@ -42,14 +42,18 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
             let user = &function[id];
             let is_passed_by_value = |call: &ir::Call| {
                 let mut arguments = user.args().iter().zip(&call.arg_attributes);
-                arguments.all(|(argument, attributes)| *argument != pointer || attributes.has("byval"))
+                arguments
+                    .all(|(argument, attributes)| *argument != pointer || attributes.has("byval"))
             };
             match &user.op {
                 Op::Load(_) => reads.readers.push((id, pointer.clone(), offset)),
                 Op::GetElementPtr(source) if !user.ty.is_vector() => {
-                    let indices: Option<Vec<i64>> = user.operands[1..].iter().map(Value::as_i64).collect();
-                    let added = indices.map(|indices| env.module.layout.constant_offset(source, &indices));
-                    pending.push((Value::Inst(id), offset.zip(added).map(|(a, b)| a.wrapping_add(b))));
+                    let indices: Option<Vec<i64>> =
+                        user.operands[1..].iter().map(Value::as_i64).collect();
+                    let added =
+                        indices.map(|indices| env.module.layout.constant_offset(source, &indices));
+                    pending
+                        .push((Value::Inst(id), offset.zip(added).map(|(a, b)| a.wrapping_add(b))));
                 }
                 Op::Cast(CastOp::Bitcast) => pending.push((Value::Inst(id), offset)),
                 Op::Cast(CastOp::AddrSpaceCast) if user.ty == Type::Ptr(PARAMETER) => {
@@ -59,7 +63,11 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
                     reads.readers.push((id, pointer.clone(), None));
                 }
                 _ if user.is_hint() => {}
-                Op::Call(call) if user.args().contains(&pointer) && is_passed_by_value(call) && offset.is_some() => {
+                Op::Call(call)
+                    if user.args().contains(&pointer)
+                        && is_passed_by_value(call)
+                        && offset.is_some() =>
+                {
                     reads.readers.push((id, pointer.clone(), offset));
                 }
                 _ => reads.escapes = true,
@@ -71,13 +79,22 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
 
 /// A constant, so that every block names the parameter itself. Outside a kernel, its address in a
 /// register would mean a copy in local memory.
-fn parameter_address(function: &ir::Function, env: &Environment, index: usize, offset: i64) -> Constant {
+fn parameter_address(
+    function: &ir::Function,
+    env: &Environment,
+    index: usize,
+    offset: i64,
+) -> Constant {
     let name = parameter_name(env.module, &function.name, index);
     let start = Constant { ty: Type::Ptr(PARAMETER), kind: ConstantKind::Global(name.into()) };
     if offset == 0 {
         return start;
     }
-    expression(Op::GetElementPtr(Type::I8), Type::Ptr(PARAMETER), vec![start, Constant::int(Type::I64, offset)])
+    expression(
+        Op::GetElementPtr(Type::I8),
+        Type::Ptr(PARAMETER),
+        vec![start, Constant::int(Type::I64, offset)],
+    )
 }
 
 fn expression(op: Op, ty: Type, operands: Vec<Constant>) -> Constant {
@@ -138,13 +155,17 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
         for (pointer, index, offset) in pointers {
             let mut address = parameter_address(function, env, index, offset);
             if let Op::Load(access) = &mut function[id].op {
-                let known = 1 << (signature.parameters[index].align | offset as u64).trailing_zeros();
+                let known =
+                    1 << (signature.parameters[index].align | offset as u64).trailing_zeros();
                 access.align = Some(access.align.unwrap_or(1).max(known));
             } else {
-                address = expression(Op::Cast(CastOp::AddrSpaceCast), Type::Ptr(GENERIC), vec![address]);
+                address =
+                    expression(Op::Cast(CastOp::AddrSpaceCast), Type::Ptr(GENERIC), vec![address]);
             }
             let operands = function[id].operands.iter_mut();
-            operands.filter(|operand| **operand == pointer).for_each(|it| *it = address.clone().into());
+            operands
+                .filter(|operand| **operand == pointer)
+                .for_each(|it| *it = address.clone().into());
         }
     }
 
@@ -152,7 +173,9 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
     let mut stand_ins: FxHashMap<usize, Value> = FxHashMap::default();
     let replaced = function.rewrite(|builder, id| {
         if id == first {
-            stand_ins.extend(treatments.iter().map(|&(index, it)| (index, treat(builder, env, index, it))));
+            stand_ins.extend(
+                treatments.iter().map(|&(index, it)| (index, treat(builder, env, index, it))),
+            );
         }
         for operand in &mut builder.function[id].operands {
             if let Value::Param(index) = *operand {
@@ -191,8 +214,12 @@ fn treat(builder: &mut Builder, env: &Environment, index: usize, treatment: Trea
             let alloca = Op::Alloca { allocated: ty.clone(), align: Some(align) };
             let copy = builder.emit(alloca, Type::Ptr(GENERIC), [Value::int(Type::I32, 1)]);
             let size = Value::int(Type::I64, layout.alloc_size(ty) as i64);
-            let arguments =
-                [copy.clone(), Value::from(parameter_address(builder.function, env, index, 0)), size, Value::int(Type::I1, 0)];
+            let arguments = [
+                copy.clone(),
+                Value::from(parameter_address(builder.function, env, index, 0)),
+                size,
+                Value::int(Type::I1, 0),
+            ];
             let transfer = builder.intrinsic("llvm.memcpy", Type::Void, &arguments);
             if let Some(Op::Call(call)) = transfer.as_inst().map(|id| &mut builder.function[id].op)
             {

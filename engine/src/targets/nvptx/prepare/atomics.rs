@@ -5,7 +5,11 @@ use crate::codegen::prepare::AtomicLowering;
 use crate::ir::{self, AtomicOp::*, Op, Type};
 use crate::targets::nvptx::spaces;
 
-pub fn atomic_lowering(env: &Environment, function: &ir::Function, atomic: &ir::Inst) -> AtomicLowering {
+pub fn atomic_lowering(
+    env: &Environment,
+    function: &ir::Function,
+    atomic: &ir::Inst,
+) -> AtomicLowering {
     let space = atomic.pointer().and_then(|pointer| function.type_of(pointer).address_space());
     if space == Some(spaces::LOCAL) {
         return AtomicLowering::NotAtomic;

@@ -45,7 +45,8 @@ pub const PASSES: &[Pass] = &[
 const EXIT_AT_UNREACHABLE: Pass = Pass {
     rule: Rule::new(
         "nvptx-lower-unreachable",
-        "Before PTX 8.3, ptxas thinks that control runs on into the next block, so the thread exits here.",
+        "Before PTX 8.3, ptxas thinks that control runs on into the next block, so the thread \
+         exits here.",
     ),
     run: |function, env| {
         if env.query("getPTXVersion") >= 83 {

@@ -6,8 +6,8 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    self, Access, AtomicOp, Builder, Callee, CastOp, ConstantKind, InstId, IntPredicate, Metadata, Op,
-    Ordering, Type, Value,
+    self, Access, AtomicOp, Builder, Callee, CastOp, ConstantKind, InstId, IntPredicate, Metadata,
+    Op, Ordering, Type, Value,
 };
 use crate::patterns::IntrinsicType;
 use crate::targets::nvptx::spaces;
@@ -18,7 +18,8 @@ pub const UPGRADE_INTRINSICS: Pass = Pass {
         "This intrinsic has an older spelling, or plain IR says the same.",
     ),
     run: |function, env| {
-        Ok(function.rewrite(|builder, id| upgrade(builder, id).or_else(|| fit_pointers(builder, id, env))))
+        Ok(function
+            .rewrite(|builder, id| upgrade(builder, id).or_else(|| fit_pointers(builder, id, env))))
     },
 };
 
@@ -145,7 +146,8 @@ fn fit_pointers(builder: &mut Builder, id: InstId, env: &Environment) -> Option<
         Callee::Direct(name) => {
             let intrinsic = env.set.intrinsic(name)?;
             let given = std::iter::once(&mut signature.result).zip(&intrinsic.results);
-            for (ty, wanted) in given.chain(signature.params.iter_mut().zip(&intrinsic.parameters)) {
+            for (ty, wanted) in given.chain(signature.params.iter_mut().zip(&intrinsic.parameters))
+            {
                 if *ty == shared && *wanted == IntrinsicType::Pointer(spaces::SHARED_CLUSTER) {
                     *ty = cluster.clone();
                 }
@@ -168,7 +170,8 @@ fn fit_pointers(builder: &mut Builder, id: InstId, env: &Environment) -> Option<
     }
     let call = ir::Call { signature: Arc::new(signature.clone()), ..call.clone() };
     let ir::Inst { operands, ty, .. } = builder.function[id].clone();
-    let arguments: Vec<Value> = operands.iter().zip(signature.params).map(|(it, ty)| builder.cast(cast, it, ty)).collect();
+    let arguments: Vec<Value> =
+        operands.iter().zip(signature.params).map(|(it, ty)| builder.cast(cast, it, ty)).collect();
     let result = builder.emit(Op::Call(Arc::new(call)), signature.result, arguments);
     Some(builder.cast(cast, &result, ty))
 }
