@@ -23,6 +23,24 @@ const INPUTS: &[Opcode] = &[
     amdgcn!("dispatch.id"),
 ];
 
+const SPARSE_PRODUCTS: &[Opcode] = &[
+    amdgcn!("swmmac.f32.16x16x32.f16"),
+    amdgcn!("swmmac.f32.16x16x32.bf16"),
+    amdgcn!("swmmac.f16.16x16x32.f16"),
+    amdgcn!("swmmac.bf16.16x16x32.bf16"),
+    amdgcn!("swmmac.f32.16x16x32.fp8.fp8"),
+    amdgcn!("swmmac.f32.16x16x32.fp8.bf8"),
+    amdgcn!("swmmac.f32.16x16x32.bf8.fp8"),
+    amdgcn!("swmmac.f32.16x16x32.bf8.bf8"),
+    amdgcn!("swmmac.i32.16x16x32.iu8"),
+    amdgcn!("swmmac.i32.16x16x32.iu4"),
+    amdgcn!("swmmac.i32.16x16x64.iu4"),
+    amdgcn!("swmmac.f32.16x16x64.f16"),
+    amdgcn!("swmmac.f32.16x16x64.bf16"),
+    amdgcn!("swmmac.f16.16x16x64.f16"),
+    amdgcn!("swmmac.bf16.16x16x64.bf16"),
+];
+
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "read-input-register",
@@ -100,6 +118,16 @@ pub const RULES: &[Rewrite] = &[
         "The instruction moves one 32-bit register between lanes, so each word of the value \
          gets its own.",
         by_words,
+    ),
+    Rewrite::new(
+        "widen-sparsity-index",
+        SPARSE_PRODUCTS,
+        "The instruction reads its index from some part of a whole register.",
+        |cx, node| {
+            let position = node.operands.iter().position(|x| [8, 16].contains(&x.ty.bits()))?;
+            let index = cx.node(AnyExtend, I32, &[node[position]]);
+            Some(cx.with_operand(node, position, index))
+        },
     ),
     Rewrite::new(
         "split-barrier",
