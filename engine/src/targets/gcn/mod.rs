@@ -32,6 +32,7 @@ mod lds;
 mod lower;
 mod machine;
 mod nodes;
+mod preparations;
 mod print;
 mod queries;
 mod select;
@@ -70,30 +71,6 @@ const ROLES: &str = "ATOMIC_FENCE SI_CALL SI_RETURN SI_RETURN_TO_EPILOG S_ADDC_U
     S_BFE_U32 S_DENORM_MODE S_ENDPGM S_MOV_B32 S_MOV_B64 S_SETREG_B32 S_SUBB_U32 V_DIV_FMAS_F32 \
     V_FMA_F32 V_MOV_B32 V_MUL_F32";
 
-const PREPARATIONS: &[prepare::Pass] = &[
-    prepare::REMOVE_UNREACHABLE,
-    prepare::INLINE_ALWAYS,
-    prepare::EXPAND_VARIADICS,
-    prepare::REMOVE_DEAD_CODE,
-    prepare::PROMOTE_ALLOCAS,
-    prepare::SIMPLIFY,
-    prepare::REMOVE_UNREACHABLE,
-    prepare::INFER_ADDRESS_SPACES,
-    prepare::EXPAND_ATOMICS,
-    prepare::EXPAND_MEMORY_INTRINSICS,
-    prepare::EXPAND_WIDE_DIVISION,
-    prepare::SIMPLIFY,
-    prepare::REMOVE_DEAD_CODE,
-    prepare::MARK_UNCHANGED_MEMORY,
-    prepare::VECTORIZE_MEMORY,
-    prepare::MERGE_BLOCKS,
-    prepare::LOWER_SWITCHES_TO_TREES,
-    prepare::REMOVE_UNREACHABLE,
-    prepare::SINK_ADDRESSES,
-    prepare::REMOVE_DEAD_CODE,
-    prepare::STRUCTURIZE,
-];
-
 pub struct Gcn;
 
 impl Target for Gcn {
@@ -106,7 +83,28 @@ impl Target for Gcn {
     }
 
     fn preparations(&self) -> &'static [prepare::Pass] {
-        PREPARATIONS
+        preparations::PASSES
+    }
+
+    fn atomic_lowering(
+        &self,
+        env: &Environment,
+        function: &ir::Function,
+        atomic: &ir::Inst,
+    ) -> prepare::AtomicLowering {
+        preparations::atomic_lowering(env, function, atomic)
+    }
+
+    fn merges_into(&self, env: &Environment, access: &MemoryAccess) -> bool {
+        preparations::merges_into(env, access)
+    }
+
+    fn longest_inline_copy(&self) -> u64 {
+        256
+    }
+
+    fn variadic_align(&self, _natural: u64) -> u64 {
+        4
     }
 
     fn begin_function(
@@ -114,16 +112,6 @@ impl Target for Gcn {
         env: &Environment,
         function: &ir::Function,
     ) -> Result<TargetState, Diagnostic> {
-        let is_misplaced = |inst: &&ir::Inst| {
-            matches!(inst.op, ir::Op::Alloca { .. })
-                && inst.ty.address_space() != Some(space::PRIVATE)
-        };
-        if let Some(alloca) = function.inst_ids().map(|id| &function[id]).find(is_misplaced) {
-            let name = alloca.name.as_ref().map_or(String::new(), |name| format!(" %{name}"));
-            let message =
-                format!("the alloca{name} must be in address space 5, where the stack is");
-            return Err(Diagnostic::error(alloca.span, message));
-        }
         Ok(TargetState::new(FunctionState::new(env, function)))
     }
 
