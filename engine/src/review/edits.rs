@@ -8,8 +8,8 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
 
 use super::findings::summarize;
 use super::witness::Side;
-use super::{Both, Change, Group, Impact, Place};
-use crate::patterns::PatternSet;
+use super::{Both, Change, Group, Impact, Place, count};
+use crate::patterns::{Name, PatternSet};
 use crate::source::Span;
 
 const CONTEXT_LINES: usize = 3;
@@ -139,21 +139,36 @@ impl<'a> EditMap<'a> {
         EditMap { set, by_file: by_file.collect() }
     }
 
-    fn within(&self, span: Span) -> Option<Edit> {
+    fn within(&self, span: Span) -> impl Iterator<Item = Edit> {
         let (file, edits) = (self.set.sources.file(span.file), &self.by_file[span.file.index()]);
-        if edits.is_empty() {
-            return None;
-        }
-        let [first, last] = [span.start, span.end].map(|offset| 2 * file.line_of(offset as usize));
-        let &(position, edit) =
-            edits.get(edits.partition_point(|&(position, _)| position < first))?;
-        (position <= last).then_some(edit)
+        let position =
+            |offset: u32| if edits.is_empty() { 0 } else { 2 * file.line_of(offset as usize) };
+        let (first, last) = (position(span.start), position(span.end));
+        let from_first = &edits[edits.partition_point(|&(position, _)| position < first)..];
+        from_first.iter().take_while(move |&&(position, _)| position <= last).map(|&(_, edit)| edit)
     }
 
-    /// The edit nearest to the definition, with its distance.
-    fn nearest(&self, place: &Place) -> Option<(usize, Edit)> {
-        let spans = std::iter::once(&place.span).chain(&place.influences);
-        spans.enumerate().find_map(|(distance, &span)| Some((distance, self.within(span)?)))
+    /// The edits that may bear on a definition, each with its distance from it, the nearest first.
+    fn near(&self, place: &Place) -> impl Iterator<Item = (usize, Edit)> {
+        let spans = std::iter::once(&place.span).chain(&place.influences).enumerate();
+        spans.flat_map(|(distance, &span)| self.within(span).map(move |edit| (distance, edit)))
+    }
+
+    /// For each edit, how many instructions and patterns come from text that it touches.
+    fn reach(&self) -> BTreeMap<Edit, usize> {
+        let instructions = self.set.instructions.iter().map(|it| &it.origin);
+        let written = self.set.patterns.iter().filter(|it| it.variant_of.is_none());
+        let own = |name: &Name| self.set.instruction(name).is_some();
+        let pats = written.filter(|it| !it.name.as_ref().is_some_and(own)).map(|it| &it.origin);
+        let mut reach = BTreeMap::new();
+        for origin in instructions.chain(pats) {
+            let steps = origin.instantiations.iter().map(|step| step.span);
+            let spans = origin.influences.iter().copied().chain(steps).chain([origin.span]);
+            for edit in spans.flat_map(|span| self.within(span)).collect::<BTreeSet<_>>() {
+                *reach.entry(edit).or_default() += 1;
+            }
+        }
+        reach
     }
 }
 
@@ -164,11 +179,19 @@ pub fn group(sets: Both<&PatternSet>, files: &[FileDiff], changes: Vec<Change>) 
     };
     let only_edit = matches!(files, [file] if file.hunks.len() == 1).then_some((0, 0));
     let mut by_edit: BTreeMap<Option<Edit>, Vec<Change>> = BTreeMap::new();
+    let mut harmless = maps.new.reach();
     for change in changes {
         let sides = [(&maps.new, &change.new), (&maps.old, &change.old)];
-        let found = sides.into_iter().filter_map(|(map, place)| map.nearest(place.as_ref()?));
-        let edit = found.min_by_key(|&(distance, _)| distance).map(|(_, edit)| edit);
+        let near = sides.into_iter().filter_map(|(map, place)| Some(map.near(place.as_ref()?)));
+        let near: Vec<(usize, Edit)> = near.flatten().collect();
+        if change.impact != Impact::Harmless {
+            near.iter().for_each(|(_, edit)| _ = harmless.remove(edit));
+        }
+        let edit = near.into_iter().min_by_key(|&(distance, _)| distance).map(|(_, edit)| edit);
         by_edit.entry(edit.or(only_edit)).or_default().push(change);
+    }
+    for &edit in harmless.keys() {
+        by_edit.entry(Some(edit)).or_default();
     }
     let group = |(edit, mut changes): (Option<Edit>, Vec<Change>)| {
         changes.sort_by_key(|change| (std::cmp::Reverse(change.impact), change.subject));
@@ -178,7 +201,12 @@ pub fn group(sets: Both<&PatternSet>, files: &[FileDiff], changes: Vec<Change>) 
             format!("{}:{}", files[file].path, line.map_or(1, |line| line.number))
         });
         let impact = changes.first().map_or(Impact::Harmless, |change| change.impact);
-        let summary = summarize(changes.iter());
+        let summary = match edit.and_then(|edit| harmless.get(&edit)) {
+            Some(&reach) if changes.is_empty() => {
+                format!("only respelled, with the same outcome for {}", count(reach, "definition"))
+            }
+            _ => summarize(changes.iter()),
+        };
         Group { edit, location, summary, impact, changes, witness: None, searched: false }
     };
     let mut groups: Vec<Group> = by_edit.into_iter().map(group).collect();

@@ -108,9 +108,12 @@ fn differences<'a>(
     let classes = both.map(|it| it.operands.len()).differ();
     let aspect = if classes { Aspect::Operands } else { operand_aspect(sides) };
     if !compare(aspect, Impact::Differs, &|set, it| operand_list(set, it, describe)) {
-        // NVPTX's code finds operands by position. AMD's back ends go by their names and records.
-        let impact =
-            if sets.new.family() == Family::Nvptx { Impact::Harmless } else { Impact::Undecided };
+        // AMD's back ends find operands by their names and records; NVPTX only through a modifier.
+        let has_modifier =
+            |piece: &AsmPiece| matches!(piece, AsmPiece::Operand { modifier: Some(_), .. });
+        let by_position =
+            sets.new.family() == Family::Nvptx && !both.new.syntax.iter().any(has_modifier);
+        let impact = if by_position { Impact::Harmless } else { Impact::Undecided };
         let named = |_: &PatternSet, it: &MachineOperand| {
             let record = if is_anonymous(&it.record) { "" } else { &it.record };
             let part = it.part_name.map_or(String::new(), |part| format!(".{part}"));

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::availability::Subtargets;
 use super::code::Judge;
-use super::overlap::{Overlap, Relations};
+use super::overlap::{Overlap, Relations, intersection};
 use super::pairing::title;
-use super::shape::Shapes;
+use super::shape::{Head, Normal, Shape, Shapes};
 use crate::dag::{Opcode, PatternId};
 use crate::patterns::{PatternSet, TYPE_CONTRADICTION};
 use crate::source::{Cancel, Diagnostic, Span};
@@ -62,7 +62,7 @@ struct Linter<'r, 'a> {
     lint: Lint,
 }
 
-impl Linter<'_, '_> {
+impl<'a> Linter<'_, 'a> {
     fn useless_patterns(&mut self, cancel: &Cancel) {
         let set = self.set;
         let mut shadows = FxHashMap::default();
@@ -136,6 +136,22 @@ impl Linter<'_, '_> {
             && a.result != b.result
             // A stricter pattern ahead of its fallback is meant to be there.
             && !self.relations.subsumes(b, a)
+            && self.can_reach(first, &intersection(a, b))
+    }
+
+    /// Whether a node that matches `both` gets as far as the pattern `id`.
+    fn can_reach(&self, id: PatternId, both: &Normal<'a>) -> bool {
+        let is_constant = |node: &Shape| matches!(node.head, Head::Constant { .. });
+        let is_folded = |node: &Shape| match node.head {
+            Head::Node(opcode, _) if (Opcode::Add..=Opcode::FMaximumNum).contains(&opcode) => {
+                node.children.iter().all(is_constant)
+            }
+            _ => false,
+        };
+        let candidates = both.roots.first().map_or(&[][..], |&root| self.set.candidates(root));
+        let mut earlier = candidates.iter().take_while(|&&other| other != id);
+        !both.source.walk().any(is_folded)
+            && !earlier.any(|&other| self.relations.subsumes(&self.shapes[other], both))
     }
 
     fn report(&mut self, check: Check, id: PatternId, other: Option<PatternId>, message: String) {

@@ -3,7 +3,7 @@
 use super::availability::Subtargets;
 use super::code::{Domain, Finding, Goal, Judge};
 use super::shape::{Head, Normal, Shape, Shapes};
-use crate::dag::{Opcode, PatternId};
+use crate::dag::{Opcode, PatternId, ValueType};
 use crate::patterns::{NodeCheck, PatternType};
 
 /// `No` is certain. `Yes` means that nothing known stands against it.
@@ -89,6 +89,36 @@ impl<'a> Relations<'_, 'a> {
             .take_while(|&other| other != id)
             .find(|&other| self.subsumes(&shapes[other], &shapes[id]))
     }
+}
+
+/// A pattern that matches at least wherever both of two overlapping ones do.
+pub fn intersection<'a>(a: &Normal<'a>, b: &Normal<'a>) -> Normal<'a> {
+    Normal {
+        source: merge(a.source.clone(), b.source.clone(), &mut 0),
+        conditions: [&a.conditions[..], &b.conditions].concat(),
+        ..a.clone()
+    }
+}
+
+/// Wherever one tree is more specific, that one. Repeated names are forgotten.
+fn merge<'a>(a: Shape<'a>, b: Shape<'a>, ranks: &mut usize) -> Shape<'a> {
+    let is_open = matches!(a.head, Head::Any | Head::Selector { .. });
+    let (mut kept, other) = if is_open { (b, a) } else { (a, b) };
+    (kept.rank, kept.same_as) = (*ranks, *ranks);
+    *ranks += 1;
+    kept.codes.extend(other.codes);
+    kept.checks.extend(other.checks);
+    let mut others = other.children.into_iter();
+    let merged = |child: Shape<'a>| {
+        let other = others.next().unwrap_or_else(|| Shape::leaf(Head::Any, ValueType::I32));
+        if other.head == Head::Any {
+            merge(child, other, ranks)
+        } else {
+            merge(other, child, ranks)
+        }
+    };
+    kept.children = std::mem::take(&mut kept.children).into_iter().map(merged).collect();
+    kept
 }
 
 fn narrower(a: &Shape, b: &Shape) -> Domain {

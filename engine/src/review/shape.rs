@@ -94,7 +94,7 @@ pub enum Emitted<'a> {
     Apply(Code<'a>, Box<Emitted<'a>>),
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Normal<'a> {
     pub source: Shape<'a>,
     pub result: Emitted<'a>,

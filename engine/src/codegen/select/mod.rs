@@ -55,6 +55,10 @@ impl Selector {
     ) -> Self {
         Self { name, code: SelectorCode::OnNode(code) }
     }
+
+    pub const fn on_immediate(name: &'static str, code: fn(Constant) -> Option<i64>) -> Self {
+        Self { name, code: SelectorCode::OnImmediate(code) }
+    }
 }
 
 /// One candidate for a node.

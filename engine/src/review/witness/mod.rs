@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::code::{Finding, Search, all_hold};
 use super::effect::{output_diff, outputs};
+use super::overlap::intersection;
 use super::shape::{Head, Normal, Shape, normalize};
 use super::{Both, Group, Hunk, Impact, Review};
 use crate::dag::{InstructionId, Opcode, PatternId, ValueType};
@@ -103,7 +104,7 @@ impl Probe {
             Aim::Patterns(id, None) => vec![located(normal(id).source, &[id])],
             Aim::Patterns(first, Some(second)) => {
                 let [a, b]: [Normal; 2] = [first, second].map(normal);
-                vec![located(merge(a.source, b.source, &mut 0), &[first, second])]
+                vec![located(intersection(&a, &b).source, &[first, second])]
             }
             Aim::Instruction(instruction) => {
                 let emits = |&id: &PatternId| {
@@ -235,27 +236,6 @@ fn constant_for(node: &Shape, hints: &Hints) -> u128 {
         Finding::Found(example) => example.constant.map_or(plain, |constant| constant.bits),
         _ => plain,
     }
-}
-
-/// A tree that both match: wherever one is more specific, that one.
-fn merge<'a>(a: Shape<'a>, b: Shape<'a>, ranks: &mut usize) -> Shape<'a> {
-    let is_open = matches!(a.head, Head::Any | Head::Selector { .. });
-    let (mut kept, other) = if is_open { (b, a) } else { (a, b) };
-    (kept.rank, kept.same_as) = (*ranks, *ranks);
-    *ranks += 1;
-    kept.codes.extend(other.codes);
-    kept.checks.extend(other.checks);
-    let mut others = other.children.into_iter();
-    let merged = |child: Shape<'a>| {
-        let other = others.next().unwrap_or_else(|| Shape::leaf(Head::Any, ValueType::I32));
-        if other.head == Head::Any {
-            merge(child, other, ranks)
-        } else {
-            merge(other, child, ranks)
-        }
-    };
-    kept.children = std::mem::take(&mut kept.children).into_iter().map(merged).collect();
-    kept
 }
 
 /// Trees whose legalization asks `question`.

@@ -3,6 +3,7 @@
 
 mod addressing;
 mod bitop3;
+mod immediate_modifiers;
 mod matrix;
 mod modifiers;
 
@@ -30,6 +31,9 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectVOP3PMods", modifiers::packed),
     Selector::new("SelectVOP3PMadMixMods", modifiers::mixed::<false>),
     Selector::new("SelectVOP3PMadMixModsExt", modifiers::mixed::<true>),
+    Selector::on_immediate("SelectVOP3PModsNeg", immediate_modifiers::negate_low),
+    Selector::on_immediate("SelectVOP3PModsNegs", immediate_modifiers::negate_both),
+    Selector::on_immediate("SelectVOP3PModsNegAbs", immediate_modifiers::negate_or_magnitude),
     Selector::new("SelectWMMAModsNeg", matrix::negated),
     Selector::new("SelectWMMAModsNegAbs", matrix::negated_magnitude),
     Selector::new("SelectSplatConstant", matrix::splat_constant),

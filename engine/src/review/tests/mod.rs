@@ -1,3 +1,6 @@
+mod bundled;
+mod mutations;
+
 use std::sync::Arc;
 
 use super::{Format, Review, Verdict, compare, lint};
