@@ -1,12 +1,12 @@
 // Loads, stores and moves for floats. They print just what those for bits do.
 
-def RF32 : RegisterOperand<Float32Regs>;
-def RF64 : RegisterOperand<Float64Regs>;
+def Float32OrImm : RegisterOperand<Float32Regs>;
+def Float64OrImm : RegisterOperand<Float64Regs>;
 
 defm f32 : Load<Float32Regs, 1, any_load, ld, [f32]>;
 defm f64 : Load<Float64Regs, 1, any_load, ld, [f64]>;
-defm f32 : Store<RF32, 1, any_store, [f32]>;
-defm f64 : Store<RF64, 1, any_store, [f64]>;
+defm f32 : Store<Float32OrImm, 1, any_store, [f32]>;
+defm f64 : Store<Float64OrImm, 1, any_store, [f64]>;
 
 // A bitcast between an integer and a float is a move.
 class BitConvert<RegTyInfo to, RegTyInfo from>
