@@ -15,10 +15,10 @@ def ADDRVTX_READ : ComplexPattern<i32, 2, "SelectADDRVTX_READ"> {
   let Summary = "A register plus an unsigned 16-bit offset.";
 }
 
-class Fetch<int bits, RegisterClass rc>
+class Fetch<int size, RegisterClass rc>
     : R600Inst<(outs rc:$dst), (ins R600_TReg32_X:$base, i32imm:$offset, i32imm:$buffer),
-               "VTX_READ_"#bits#" $dst, $base, $offset, #$buffer",
-               "Fetches "#bits#" bits. Buffer 1 is global memory, and 3 the kernel's arguments."> {
+               "VTX_READ_"#size#" $dst, $base, $offset, #$buffer",
+               "Fetches "#size#" bits. Buffer 1 is global memory, and 3 the kernel's arguments."> {
   let Clause = "Fetch";
   let mayLoad = true;
 }
@@ -38,11 +38,11 @@ multiclass Fetches<list<int> spaces, int buffer> {
   def : Pat<(v4i32 (LoadFrom<spaces, load> address)), !setdagop(operands, VTX_READ_128)>;
 
   // A fetch only fills with zeros, so a sign takes one more instruction.
-  foreach bits = [8, 16] in {
-    defvar fetch = !setdagop(operands, !cast<Instruction>("VTX_READ_"#bits));
-    def : Pat<(i32 (LoadFrom<spaces, !cast<PatFrags>("az_extloadi"#bits)> address)), fetch>;
-    def : Pat<(i32 (LoadFrom<spaces, !cast<PatFrags>("sextloadi"#bits)> address)),
-              (BFE_INT (i32 fetch), (Zero), (Imm (i32 bits)))>;
+  foreach size = [8, 16] in {
+    defvar fetch = !setdagop(operands, !cast<Instruction>("VTX_READ_"#size));
+    def : Pat<(i32 (LoadFrom<spaces, !cast<PatFrags>("az_extloadi"#size)> address)), fetch>;
+    def : Pat<(i32 (LoadFrom<spaces, !cast<PatFrags>("sextloadi"#size)> address)),
+              (BFE_INT (i32 fetch), (Zero), (Imm (i32 size)))>;
   }
 }
 

@@ -2,6 +2,7 @@
 
 mod gcn;
 mod nvptx;
+mod r600;
 
 use crate::codegen::Target;
 use crate::patterns::Family;
@@ -13,6 +14,6 @@ pub(crate) fn for_family(family: Family) -> Option<&'static dyn Target> {
 
         Family::Gcn => Some(&gcn::Gcn),
 
-        Family::R600 => None,
+        Family::R600 => Some(&r600::R600),
     }
 }

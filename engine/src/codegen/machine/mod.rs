@@ -14,7 +14,7 @@ pub use branches::FALL_THROUGH;
 pub use flow::Flow;
 pub use function::{FrameObject, MachineBlock, MachineFunction, VRegInfo};
 pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
-pub use liveness::live_ranges;
+pub use liveness::{LiveRange, live_ranges};
 pub use motion::{HOIST_FROM_LOOPS, SINK_TO_USES};
 pub use phis::{COALESCE_COPIES, ELIMINATE_PHIS};
 pub use print::{expand_inline_asm, expand_syntax, print_machine_ir, register_name};
