@@ -1,4 +1,6 @@
-use crate::support::{ADD, assert_has, run};
+use std::process::Command;
+
+use crate::support::{ADD, assert_has, finish, run};
 
 const NOTE: &str = "--note=2:</td><b>x</b> | `a` \"q\" */ é\nsecond";
 
@@ -54,4 +56,45 @@ fn json_describes_each_instruction() {
     );
     assert_eq!(add["notes"][0], NOTE["--note=2:".len()..]);
     assert_has(add["pattern"]["source"].as_str().unwrap(), &["(add"]);
+}
+
+#[test]
+#[ignore = "needs graphviz"]
+fn graphviz_draws_the_dot_file() {
+    let drawn = finish(Command::new("dot").arg("-Tsvg"), export("dot"));
+    assert_eq!(drawn.stderr, "");
+    assert_has(&drawn.output(), &["ADD32rr", "&lt;b&gt;x"]);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn hovering_over_the_ir_lights_its_node_and_its_instruction() {
+    let probe = r##"<script>
+        document.querySelector('#ir [data-lines="2"] td').dispatchEvent(new MouseEvent("mouseover", {bubbles: true}));
+        const lit = (pane) => [...document.querySelectorAll(`${pane} .lit`)].map((part) => part.textContent);
+        const facts = [lit("#dags").length, lit("#output").length, lit("#output")[0].includes("add.s32")];
+        document.title = `lit ${facts}, bold ${document.querySelectorAll("b").length}`;
+    </script>"##;
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    std::fs::write(&page, export("html") + probe).unwrap();
+    let mut chromium = Command::new("chromium");
+    chromium.args([
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--dump-dom",
+    ]);
+    chromium.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]);
+    chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
+    // Chromium cannot use its sandbox as root.
+    if finish(Command::new("id").arg("-u"), "").output().trim() == "0" {
+        chromium.arg("--no-sandbox");
+    }
+    assert_has(&finish(chromium.arg(page), "").output(), &["<title>lit 1,1,true, bold 0</title>"]);
 }

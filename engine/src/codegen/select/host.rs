@@ -47,9 +47,10 @@ impl DagHost<'_, '_> {
 
 impl Host for DagHost<'_, '_> {
     fn query(&self, name: &str) -> Option<i64> {
-        let Context { env, state, .. } = self.0;
-        let own = |name: &str| {
-            env.target.function_query(state, name).or_else(|| env.subtarget.query(name))
+        let Context { env, state, function, .. } = self.0;
+        let own = |name: &str| match name {
+            "allowUnsafeFPMath" => Some(function.attributes.is_true("unsafe-fp-math").into()),
+            _ => env.target.function_query(state, name).or_else(|| env.subtarget.query(name)),
         };
         env.set.platform.answer(name, own)
     }

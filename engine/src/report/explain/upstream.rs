@@ -9,7 +9,7 @@ use super::why::stuck_node;
 use super::{Candidate, node_line, selections};
 use crate::codegen::select::{Attempt, foreign_attempts};
 use crate::codegen::{BlockTrace, Context, FunctionTrace};
-use crate::dag::{MachineBlockId, NodeId, Phase};
+use crate::dag::{MachineBlockId, NodeId, Opcode, Phase, Value};
 use crate::patterns::PatternSet;
 use crate::report::{Compilation, IrLine};
 use crate::source::Cancel;
@@ -87,9 +87,22 @@ fn cover(cx: &mut Context, upstream: &PatternSet) -> Vec<(NodeId, Vec<Attempt>)>
         }
         let found = attempts.last().and_then(|last| last.outcome.as_ref().ok());
         let covered = found.map_or(std::slice::from_ref(&id), |found| &found.covered);
-        let operands = covered.iter().flat_map(|&id| &cx[id].operands).map(|operand| operand.node);
-        needed.extend(operands.filter(|operand| !covered.contains(operand)));
-        if !cx[id].opcode.is_selected() && cx[id].bits().is_none() {
+        let mut operands: Vec<Value> =
+            covered.iter().flat_map(|&id| cx[id].operands.clone()).collect();
+        // C++ that selects an access also folds a constant offset, so no pattern sees that sum.
+        if found.is_none()
+            && matches!(cx[id].opcode, Opcode::Load | Opcode::Store)
+            && let Some(address) = operands.last_mut()
+        {
+            *address = cx.as_base_offset(*address).map_or(*address, |(base, _)| base);
+        }
+        needed
+            .extend(operands.iter().map(|operand| operand.node).filter(|id| !covered.contains(id)));
+        let is_marker =
+            matches!(cx[id].opcode, Opcode::AssertSext | Opcode::AssertZext | Opcode::Freeze);
+        let is_bare_leaf =
+            cx[id].operands.is_empty() && !matches!(cx[id].opcode, Opcode::Intrinsic(_));
+        if !(cx[id].opcode.is_selected() || is_marker || is_bare_leaf) {
             roots.push((id, attempts));
         }
     }

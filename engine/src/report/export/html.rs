@@ -6,6 +6,9 @@ use super::picture::node_key;
 use super::{Export, svg};
 use crate::report::annotation::AnnotatedLine;
 
+/// A wide DAG shrinks to fit its pane, but no further than this.
+const LEAST_SCALE: f32 = 0.7;
+
 impl Export<'_> {
     pub(super) fn html(&self) -> String {
         let page = html! {
@@ -23,12 +26,13 @@ impl Export<'_> {
                         @for remark in self.remarks() { p { (remark) } }
                     }
                     main {
-                        section #ir { h2 { "IR" } table { (self.ir_rows()) } }
+                        section #ir { h2 { "IR: hover to link, click to scroll the other panes" } table { (self.ir_rows()) } }
                         section #dags {
                             @for picture in self.pictures() {
                                 @let drawing = svg::draw(&picture);
                                 h2 { (picture.title) }
-                                svg.dag width=(drawing.width) height=(drawing.height) { (drawing.shapes) }
+                                svg.dag width=(drawing.width) viewBox={ "0 0 " (drawing.width) " " (drawing.height) }
+                                    style={ "min-width: " ((drawing.width * LEAST_SCALE).round()) "px" } { (drawing.shapes) }
                             }
                         }
                         section #output {
@@ -70,8 +74,8 @@ fn output_rows(line: &AnnotatedLine) -> Markup {
     html! {
         tr data-lines=(lines.join(" ")) data-node=[node] {
             td { (line.text) }
-            td.aside title=[annotation.pattern.as_ref().map(|pattern| &pattern.source)] { (annotation.maker()) }
             td.aside { (annotation.classes()) }
+            td.aside title=[annotation.pattern.as_ref().map(|pattern| &pattern.source)] { (annotation.maker()) }
         }
         @for note in &annotation.notes { tr { td.note colspan="3" { (note) } } }
     }

@@ -107,9 +107,9 @@ fn ascii(text: &str) -> String {
     visible(text).chars().map(escape).collect()
 }
 
-/// CommonMark takes any punctuation literally after a backslash.
+/// For text that never starts a line, so that only inline markup needs escaping.
 fn prose(text: &str) -> String {
-    let escape = |c: char| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]);
+    let escape = |c: char| "\\`*_[]<>|&#~$".contains(c).then_some('\\').into_iter().chain([c]);
     visible(text).chars().flat_map(escape).collect()
 }
 
