@@ -3,7 +3,7 @@
 
 use std::thread;
 
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 /// Gives rayon's threads large stacks.
 pub fn configure_pool() {

@@ -112,9 +112,25 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Some(command) => threads::on_engine_thread(|| command.run())
             .unwrap_or_else(|error| Err(Failure::new(format!("cannot start a thread: {error}")))),
-        None => open_window(cli.files),
+        None => check_command(&cli.files).and_then(|()| open_window(cli.files)),
     };
     outcome::finish(outcome)
+}
+
+/// A misspelt command would otherwise open the window on a file of that name.
+fn check_command(files: &[PathBuf]) -> Result<(), Failure> {
+    match files.first() {
+        Some(word) if word.extension().is_none() && !word.exists() && word.as_os_str() != "-" => {
+            let program = Cli::command();
+            let commands: Vec<&str> =
+                program.get_subcommands().map(clap::Command::get_name).collect();
+            let (word, commands) = (word.display(), commands.join(", "));
+            Err(Failure::new(format!(
+                "`{word}` is neither a file nor one of the commands: {commands}"
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// llc's long flags have one dash, which clap would read as a run of short flags.

@@ -48,6 +48,7 @@ fn other_input_is_named_for_what_it_is() {
     ] {
         run(&["compile", "-"], input).assert_fails(2, &[cause]);
     }
+    run(&["compil", "a.ll"], "").assert_fails(2, &["neither a file nor one of the commands"]);
     run(&["compile", "no such file.ll"], "").assert_fails(2, &["cannot read no such file.ll"]);
 }
 

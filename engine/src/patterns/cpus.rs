@@ -157,6 +157,17 @@ impl CpuTable {
         })
     }
 
+    /// Whether two features are settings of one thing.
+    pub(super) fn are_rivals(&self, one: &str, other: &str) -> bool {
+        let setting = |name| match self.version(name) {
+            Some((series, _)) => Some(&series.prefix),
+            None => {
+                self.feature(name).map(|feature| feature.group.as_ref().unwrap_or(&feature.name))
+            }
+        };
+        setting(one) == setting(other)
+    }
+
     /// Accepts `+name`, `-name` and `name`. clang also writes the CPU as a feature.
     pub fn check_feature(&self, flag: &str) -> Result<(), String> {
         let name = split_flag(flag).0.to_ascii_lowercase();

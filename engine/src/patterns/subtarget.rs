@@ -72,7 +72,9 @@ impl Subtarget {
             if is_on && platform.cpus.feature(&name)?.group.is_some() {
                 return None;
             }
+            // The new flag stands in for an earlier one of its series or group.
             let mut flags = self.flags.clone();
+            flags.retain(|flag| !platform.cpus.are_rivals(split_flag(flag).0, &name));
             flags.push(format!("{}{name}", if is_on { '-' } else { '+' }));
             let varied = Self::new(platform, &self.triple, &self.cpu, &flags).ok()?;
             (varied.answers != self.answers).then_some(varied)

@@ -20,7 +20,7 @@ const PROBED_FEATURES: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// What differs from now, as flags: `--cpu sm_80` or `--features=+ptx60`.
+    /// The flags to give: `--cpu sm_80` or `--features=+ptx60`.
     pub change: String,
     /// The whole new target.
     pub flags: TargetFlags,
@@ -104,10 +104,16 @@ impl Compilation {
 
     fn remedy(&self, subtarget: Subtarget) -> Remedy {
         let mut change = Vec::new();
-        if subtarget.cpu != self.job.cpu() {
+        // Naming a CPU sets the RUN line aside, so what that line gave has to be named too.
+        let names_cpu = subtarget.cpu != self.job.cpu();
+        let in_file = self.job.document.module().triple.as_ref().map(|(triple, _)| &**triple);
+        if names_cpu && subtarget.triple != in_file.unwrap_or(subtarget.family.default_triple()) {
+            change.push(format!("--triple {}", subtarget.triple));
+        }
+        if names_cpu {
             change.push(format!("--cpu {}", subtarget.cpu));
         }
-        if subtarget.flags != self.job.features() {
+        if !subtarget.flags.is_empty() {
             change.push(format!("--features={}", subtarget.flags.join(",")));
         }
         Remedy { change: change.join(" "), flags: self.job.on(subtarget).flags() }
