@@ -107,7 +107,8 @@ fn body(assembly: &str, name: &str) -> Vec<String> {
     body.unwrap_or_default()
 }
 
-fn align(ours: &[String], theirs: &[String]) -> Vec<Row> {
+/// Pairs lines by their mnemonics.
+pub fn align(ours: &[String], theirs: &[String]) -> Vec<Row> {
     let mnemonics = |lines: &[String]| -> Vec<String> {
         lines
             .iter()

@@ -11,7 +11,7 @@ use isel_samples::Sample;
 use super::lesson::{LESSONS, Lesson};
 use super::panes::Pane;
 use super::session::Exploration;
-use super::views::ViewKind;
+use super::views::{Level, ViewKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -41,6 +41,9 @@ pub enum Command {
     ShowPane(Pane),
     /// A place in the pattern set's files.
     ShowDefinition(Location),
+    /// Compares the edited set with the original.
+    ReviewEdits,
+    ShowLevel(Level),
     ResetPanes,
     SetTheme(ThemePreference),
     ZoomIn,
@@ -151,6 +154,8 @@ impl Command {
             AddNote => "Write a note on the selected line",
             ClearSelection => "Clear the selection",
             Palette => "Command palette",
+            ReviewEdits => "Review the pattern edits",
+            ShowLevel(_) => "Compare the revisions",
             ResetPanes => "Reset the panes",
             SetTheme(ThemePreference::Light) => "Light theme",
             SetTheme(ThemePreference::Dark) => "Dark theme",

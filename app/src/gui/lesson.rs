@@ -12,7 +12,7 @@ use super::command::Command;
 use super::panes::Pane;
 use super::session::{Exploration, Moment, Session};
 use super::theme;
-use super::views::ViewKind;
+use super::views::{Level, ViewKind};
 use super::widgets;
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Step {
     /// Without one, the RUN line decides.
     cpu: Option<String>,
     patterns: Option<String>,
+    /// The old and the new set for the Compare view, and the level to show.
+    compare: Option<(String, String, Level)>,
     phase: Milestone,
     /// Words of the IR line to select, which also choose the function.
     select: String,
@@ -76,11 +78,16 @@ impl Playing {
         session.exploration.target =
             step.cpu.as_deref().map(TargetFlags::for_cpu).unwrap_or_default();
         session.exploration.patterns = step.patterns.clone();
+        session.exploration.compare = step.compare.clone().map(|(old, new, _)| [old, new]);
         session.moment = Moment::Phase(step.phase);
         session.send(Command::ShowPane(Pane::Dag));
         session.send(Command::AskAbout(step.why_not.clone()));
         step.pane.into_iter().for_each(|pane| session.send(Command::ShowPane(pane)));
-        session.send(Command::ShowView(step.view));
+        session.send(
+            step.compare
+                .as_ref()
+                .map_or(Command::ShowView(step.view), |(_, _, level)| Command::ShowLevel(*level)),
+        );
     }
 
     /// Returns whether the lesson goes on.

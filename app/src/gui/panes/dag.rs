@@ -1,5 +1,6 @@
 //! The DAG of one block, with the phase strip above it and the stepper below.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
@@ -31,6 +32,8 @@ struct Shown {
 
 #[derive(Default)]
 pub struct DagPane {
+    /// Texts to show on nodes.
+    pub badges: HashMap<NodeRef, String>,
     canvas: Canvas,
     laying_out: Task<Option<Graph>>,
     shown: Option<Shown>,
@@ -211,7 +214,7 @@ impl DagPane {
             NodeLook {
                 emphasis: session.focus.emphasis(|links| links.nodes.contains(&own)),
                 mark,
-                badge: None,
+                badge: self.badges.get(&own).cloned(),
             }
         });
         self.canvas = canvas;

@@ -14,6 +14,7 @@ mod why;
 use egui::{Id, Ui};
 use serde::{Deserialize, Serialize};
 
+pub use dag::DagPane;
 pub use dock::Dock;
 
 use super::command::Command;
@@ -76,7 +77,7 @@ impl Pane {
         }
     }
 
-    fn create(self, session: Id) -> Box<dyn View> {
+    pub fn create(self, session: Id) -> Box<dyn View> {
         match self {
             Pane::Ir => Box::new(ir::IrPane::new(session)),
             Pane::Dag => Box::<dag::DagPane>::default(),

@@ -21,6 +21,8 @@ pub struct Exploration {
     pub patterns: Option<String>,
     /// A target of LLVM's own, whose patterns the Why pane tries as well.
     pub upstream: Option<String>,
+    /// The old and the new SET of the Compare view; without them, it reviews `edits`.
+    pub compare: Option<[String; 2]>,
     pub function: Option<String>,
     pub notes: Vec<UserNote>,
     /// The changed text of the set's files, by path.
@@ -42,6 +44,7 @@ impl Exploration {
             target: TargetFlags::default(),
             patterns: None,
             upstream: None,
+            compare: None,
             function: None,
             notes: Vec::new(),
             edits: BTreeMap::new(),

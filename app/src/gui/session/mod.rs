@@ -61,7 +61,8 @@ pub struct Session {
     compiling: Task<Compiled>,
     compiling_module: Task<Compilation>,
     set_cache: SetCache,
-    reloads: u64,
+    /// How often the set's files have changed on the disk.
+    pub reloads: u64,
     set_watch: Watch,
     ir_watch: Watch,
 }

@@ -3,6 +3,7 @@
 use isel_engine::report::view::{BlockView, Item, Milestone, NodeRef};
 
 use super::Session;
+use crate::gui::command::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Moment {
@@ -52,17 +53,28 @@ impl Session {
         }
     }
 
-    pub fn move_by_block(&mut self, by: isize) {
-        self.show_block(self.block_index.saturating_add_signed(by));
+    /// Carries out the commands that move through the function.
+    pub fn navigate(&mut self, command: &Command) {
+        match command {
+            Command::GoTo(milestone) => self.moment = Moment::Phase(*milestone),
+            Command::PreviousPhase => self.move_by_phase(false),
+            Command::NextPhase => self.move_by_phase(true),
+            Command::PreviousStep => self.move_by_step(-1),
+            Command::NextStep => self.move_by_step(1),
+            Command::PreviousBlock => self.show_block(self.block_index.saturating_sub(1)),
+            Command::NextBlock => self.show_block(self.block_index + 1),
+            Command::ClearSelection => self.focus.clear(),
+            _ => {}
+        }
     }
 
-    pub fn move_by_step(&mut self, by: isize) {
+    fn move_by_step(&mut self, by: isize) {
         let last = self.block().map_or(1, |block| block.last_position);
         self.moment = Moment::Step(self.position().saturating_add_signed(by).min(last).max(1));
     }
 
     /// To the nearest phase in that direction whose DAG differs.
-    pub fn move_by_phase(&mut self, is_forward: bool) {
+    fn move_by_phase(&mut self, is_forward: bool) {
         let (Some(block), now) = (self.block(), self.position()) else { return };
         let mut phases = Milestone::ALL.into_iter();
         let next = match is_forward {

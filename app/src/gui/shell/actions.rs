@@ -7,19 +7,17 @@ use super::dialogs::{Dialog, Leaving, Purpose};
 use crate::gui::command::Command;
 use crate::gui::lesson::Playing;
 use crate::gui::panes::{Dock, Pane};
-use crate::gui::session::{Exploration, Moment, Session};
-use crate::gui::views::ViewKind;
+use crate::gui::session::{Exploration, Session};
 
 impl App {
     pub fn execute(&mut self, ctx: &Context, command: Command) {
         ctx.request_repaint();
         self.notice = None;
-        if let Some(view) = ViewKind::of(&command) {
-            self.tab().view = view;
-        }
+        self.tab().view = self.tab().view.after(&command);
         if let Some(pane) = Pane::of(&command) {
             self.settings.dock.bring_to_front(pane);
         }
+        self.session().navigate(&command);
         self.tab().receive(&command);
         match command {
             Command::New => self.add_tab(Session::new(Exploration::default(), None)),
@@ -41,7 +39,7 @@ impl App {
             Command::Quit => self.leave(ctx, Leaving::Window),
             Command::NextTab => self.current = (self.current + 1) % self.tabs.len(),
             Command::CopyOutput => self.tell(Ok("Copied the output.".into())),
-            Command::ClearSelection => self.session().focus.clear(),
+
             Command::Palette => self.dialog = Some(Dialog::Palette(Default::default())),
             Command::Help => self.dialog = Some(Dialog::Help),
             Command::ResetPanes => self.settings.dock = Dock::default(),
@@ -52,14 +50,7 @@ impl App {
             Command::ZoomIn => gui_zoom::zoom_in(ctx),
             Command::ZoomOut => gui_zoom::zoom_out(ctx),
             Command::ZoomReset => ctx.set_zoom_factor(1.0),
-            Command::GoTo(milestone) => self.session().moment = Moment::Phase(milestone),
-            Command::PreviousPhase => self.session().move_by_phase(false),
-            Command::NextPhase => self.session().move_by_phase(true),
-            Command::PreviousStep => self.session().move_by_step(-1),
-            Command::NextStep => self.session().move_by_step(1),
-            Command::PreviousBlock => self.session().move_by_block(-1),
-            Command::NextBlock => self.session().move_by_block(1),
-            // The rest are for the view in front.
+            // The rest are for the session or the view in front.
             _ => {}
         }
     }

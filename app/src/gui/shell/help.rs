@@ -4,7 +4,6 @@ use egui::{Context, Grid, Id, Modal, RichText, Ui};
 
 use crate::gui::command::Command;
 use crate::gui::theme;
-use crate::gui::widgets;
 
 /// Returns whether it stays open.
 pub fn show(ctx: &Context) -> bool {
@@ -14,7 +13,8 @@ pub fn show(ctx: &Context) -> bool {
         let keyed = Command::all()
             .filter_map(|command| Some((command.shortcut()?.modifiers.is_none(), command)));
         let (plain, modified): (Vec<_>, Vec<_>) = keyed.partition(|(is_plain, _)| *is_plain);
-        egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 100.0).show(
+        let height = ctx.content_rect().height() - 100.0;
+        egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(
             ui,
             |ui| {
                 ui.columns_const(|[left, right]| {
@@ -34,13 +34,9 @@ pub fn show(ctx: &Context) -> bool {
                 marks(ui);
             },
         );
-        ui.horizontal(|ui| {
-            widgets::right_aligned(ui, |ui| {
-                ui.button("Close").clicked().then(|| ui.close()).unwrap_or_default()
-            })
-        });
+        ui.vertical_centered(|ui| ui.button("Close").clicked()).inner
     });
-    !modal.should_close()
+    !modal.inner && !modal.should_close()
 }
 
 fn marks(ui: &mut Ui) {

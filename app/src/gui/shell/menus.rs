@@ -9,7 +9,12 @@ use isel_samples::Sample;
 
 use crate::gui::command::{Command, Groups};
 use crate::gui::lesson::LESSONS;
-use crate::gui::session::Session;
+use crate::gui::session::{Exploration, Session};
+use crate::gui::views::Level;
+use crate::sets;
+
+/// Of the name of a case study's sample.
+const CASE_PREFIX: &str = "case-";
 
 pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
     ui.menu_button("File", |ui| {
@@ -28,7 +33,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
     ui.menu_button("Edit", |ui| groups(ui, session, Command::edit_menu()));
     ui.menu_button("View", |ui| groups(ui, session, Command::view_menu()));
     ui.menu_button("Go", |ui| groups(ui, session, Command::dag_menu()));
-    ui.menu_button("Samples", |ui| samples(ui, session));
+    ui.menu_button("Samples", |ui| {
+        samples(ui, session);
+        ui.separator();
+        ui.label(egui::RichText::new("Case studies").small().weak());
+        case_studies(ui, session);
+    });
     ui.menu_button("Lessons", |ui| {
         for (number, lesson) in (1..).zip(LESSONS.iter()) {
             if ui
@@ -64,12 +74,35 @@ fn groups(ui: &mut Ui, session: &mut Session, groups: Groups) {
 fn samples(ui: &mut Ui, session: &mut Session) {
     for family in Family::ALL {
         ui.menu_button(format!("{family} samples"), |ui| {
-            for sample in isel_samples::all().filter(|sample| sample.family == family.name()) {
+            let is_listed = |sample: &Sample| {
+                sample.family == family.name() && !sample.name.starts_with(CASE_PREFIX)
+            };
+            for sample in isel_samples::all().filter(is_listed) {
                 if ui.button(sample.name).on_hover_text(summary(sample)).clicked() {
                     session.send(Command::OpenSample(sample));
                 }
             }
         });
+    }
+}
+
+/// Each revision named `FAMILY@NAME-after` or `-slip`, against `FAMILY@NAME-before`.
+fn case_studies(ui: &mut Ui, session: &mut Session) {
+    for new in sets::bundled_names() {
+        let Some(case) = new.strip_suffix("-after").or(new.strip_suffix("-slip")) else { continue };
+        let Some((family, name)) = case.split_once('@') else { continue };
+        let response = ui.button(new.trim_end_matches("-after"));
+        if response.on_hover_ui(|ui| _ = ui.label(sets::description(new))).clicked() {
+            let is_own = |sample: &Sample| {
+                sample.family == family && sample.name.strip_prefix(CASE_PREFIX) == Some(name)
+            };
+            let mut exploration =
+                isel_samples::all().find(is_own).map(Exploration::of_sample).unwrap_or_default();
+            exploration.patterns = Some(new.to_owned());
+            exploration.compare = Some([format!("{case}-before"), new.to_owned()]);
+            session.send(Command::OpenExploration(exploration.into()));
+            session.send(Command::ShowLevel(Level::Meaning));
+        }
     }
 }
 

@@ -93,25 +93,24 @@ fn features(ui: &mut Ui, session: &mut Session, job: &Job) {
     let list = combo("Features", &title)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
         .show_ui(ui, |ui| {
-            ui.label(RichText::new("Unmarked ones are left to the CPU.").small().weak());
-            for name in &all {
-                ui.horizontal(|ui| {
-                    for (sign, on) in [('+', true), ('-', false)] {
-                        let flag = format!("{sign}{name}");
-                        let is_set = asked.contains(&flag);
-                        let button = egui::Button::new(RichText::new(sign).monospace())
-                            .selected(is_set)
-                            .fill(match is_set {
-                                true => ui.visuals().selection.bg_fill,
-                                false => theme::of(ui).control,
-                            });
-                        if ui.add(button).accessible_name(flag).clicked() {
-                            session.choose_feature(name, (!is_set).then_some(on));
-                        }
+            ui.set_width(400.0);
+            ui.label(
+                RichText::new(
+                    "Click to turn on, again to turn off, and again to leave it to the CPU.",
+                )
+                .small()
+                .weak(),
+            );
+            ui.horizontal_wrapped(|ui| {
+                for name in &all {
+                    let flag = asked.iter().find(|flag| flag.get(1..) == Some(name));
+                    let next =
+                        flag.map_or(Some(true), |flag| flag.starts_with('+').then_some(false));
+                    if choice(ui, flag.is_some(), flag.unwrap_or(name)) {
+                        session.choose_feature(name, next);
                     }
-                    ui.label(name);
-                });
-            }
+                }
+            });
         });
     list.response.accessible_name("Features");
 }

@@ -71,7 +71,9 @@ fn typing_selects_again_and_broken_text_keeps_the_last_result() {
 #[test]
 fn pickers_choose_the_cpu_the_function_and_the_block() {
     let mut window = Window::with_ir(BRANCHES);
-    for choice in ["Function", "@second", "Block", "%then", "CPU", "sm_75", "Features", "+ptx80"] {
+    for choice in
+        ["Function", "@second", "Block", "%then", "CPU", "sm_75", "Features", "ptx80", "Features"]
+    {
         window.click(choice);
     }
     window.assert_shows("i32 = ctpop");

@@ -3,6 +3,7 @@
 mod desktop;
 mod explore;
 mod lessons;
+mod patterns;
 mod why;
 
 use std::path::{Path, PathBuf};

@@ -1,10 +1,16 @@
 //! The views that fill the window below the tabs. To add one, give it a variant of [`ViewKind`].
 
+mod compare;
+mod patterns;
+mod run;
 mod sweep;
 
 use egui::Ui;
 
+pub use compare::Level;
+
 use super::command::Command;
+use super::panes::Pane;
 use super::session::Session;
 
 /// A view or a pane. Each tab has its own, made when it is first shown.
@@ -20,23 +26,35 @@ pub enum ViewKind {
     #[default]
     Explore,
     Sweep,
+    Patterns,
+    Compare,
+    Run,
 }
 
 impl ViewKind {
-    pub const ALL: &[ViewKind] = &[ViewKind::Explore, ViewKind::Sweep];
+    pub const ALL: &[ViewKind] =
+        &[ViewKind::Explore, ViewKind::Sweep, ViewKind::Patterns, ViewKind::Compare, ViewKind::Run];
 
     pub fn title(self) -> &'static str {
         match self {
             ViewKind::Explore => "Explore",
             ViewKind::Sweep => "Sweep",
+            ViewKind::Patterns => "Patterns",
+            ViewKind::Compare => "Compare",
+            ViewKind::Run => "Run",
         }
     }
 
     /// The view that has to be in front for a command to be of use.
-    pub fn of(command: &Command) -> Option<ViewKind> {
-        match command {
-            Command::ShowView(view) => Some(*view),
-            _ => super::panes::Pane::of(command).map(|_| ViewKind::Explore),
+    pub fn after(self, command: &Command) -> ViewKind {
+        match (command, Pane::of(command)) {
+            (Command::ShowView(view), _) => *view,
+            (Command::ShowDefinition(_), _) => ViewKind::Patterns,
+            (Command::ReviewEdits | Command::ShowLevel(_), _) => ViewKind::Compare,
+            (Command::ShowPane(_), _) => ViewKind::Explore,
+            (_, Some(Pane::Dag)) if matches!(self, ViewKind::Compare | ViewKind::Run) => self,
+            (_, Some(_)) => ViewKind::Explore,
+            (_, None) => self,
         }
     }
 
@@ -45,6 +63,9 @@ impl ViewKind {
         match self {
             ViewKind::Explore => None,
             ViewKind::Sweep => Some(Box::<sweep::SweepView>::default()),
+            ViewKind::Patterns => Some(Box::<patterns::PatternsView>::default()),
+            ViewKind::Compare => Some(Box::<compare::CompareView>::default()),
+            ViewKind::Run => Some(Box::<run::RunView>::default()),
         }
     }
 }

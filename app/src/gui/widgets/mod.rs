@@ -4,6 +4,7 @@ mod editor;
 mod find;
 mod path_prompt;
 mod rows;
+mod set_loader;
 
 use egui::text::LayoutJob;
 use egui::{
@@ -14,6 +15,7 @@ use isel_engine::source::Location;
 pub use editor::{Editor, LineStyle};
 pub use path_prompt::{Answer, PathPrompt};
 pub use rows::Rows;
+pub use set_loader::SetLoader;
 
 use super::command::Command;
 use super::highlight::{self, Language};

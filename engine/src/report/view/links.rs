@@ -1,6 +1,6 @@
 //! What belongs together across the IR, the DAG in all its phases, the registers and the output.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::matches::{additions, removals};
 use super::{FunctionView, MachineBlockId, MachineInstId, NodeId, VReg};
@@ -100,6 +100,19 @@ impl FunctionView {
                 stuck.or(own.map(|matched| matched.root)).or(links.nodes.last().copied());
         }
         links
+    }
+
+    /// By IR line, the node of the built DAG that gives the line's value: the last one made for it.
+    pub fn value_nodes(&self) -> BTreeMap<usize, NodeRef> {
+        let blocks = self.trace().blocks.iter().filter(|block| !block.journal.steps().is_empty());
+        let nodes = blocks.flat_map(|block| {
+            let journal = &block.journal;
+            let values = additions(journal, 0).filter(|&node| journal.node(node).ty().is_data());
+            values.filter_map(|node| {
+                Some((self.first_line(journal, node)?, NodeRef { block: block.block, node }))
+            })
+        });
+        nodes.collect()
     }
 
     fn nodes_of_line(&self, line: usize) -> BTreeSet<NodeRef> {

@@ -2,6 +2,7 @@
 //! listings, and the links between them.
 
 mod blocks;
+mod catalog;
 mod flow;
 mod graph;
 mod links;
@@ -15,6 +16,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use blocks::{BlockView, Milestone, StepView};
+pub use catalog::{Catalog, Definition};
 pub use flow::{FlowBlock, FlowEdge, FlowGraph};
 pub use graph::{Change, Graph, GraphEdge, Tile};
 pub use links::{Item, Links, NodeRef};

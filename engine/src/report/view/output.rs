@@ -29,6 +29,8 @@ pub struct OutputLine {
     pub text: String,
     /// `None` for a label, a directive or a comment.
     pub instruction: Option<MachineInstId>,
+    /// The selected node that it comes from.
+    pub node: Option<NodeRef>,
     pub ir_line: Option<usize>,
     /// An index into [`FunctionView::matches`].
     pub matched: Option<usize>,
@@ -102,6 +104,7 @@ impl FunctionView {
             OutputLine {
                 text: line.text.clone(),
                 instruction: line.inst,
+                node: facts.node,
                 ir_line: facts.ir_line,
                 matched: facts.matched,
                 added_by: facts.added_by,

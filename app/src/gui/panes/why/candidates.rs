@@ -130,7 +130,7 @@ pub fn line(
     if let Some(node) = candidate.blamed.filter(|_| response.hovered()) {
         session.focus.hover(Item::Node(NodeRef::new(block, node)));
     }
-    if response.clicked() && !set.is_upstream() {
+    if response.clicked() {
         session.send(Command::ShowDefinition(pattern.location.clone()));
     }
     response.on_hover_ui_at_pointer(|ui| {

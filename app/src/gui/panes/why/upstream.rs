@@ -1,9 +1,9 @@
 //! Which of LLVM's own patterns would match the selected node.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use egui::{RichText, Ui};
-use isel_engine::patterns::{LoadError, LoadOptions, PatternSet};
+use isel_engine::patterns::PatternSet;
 use isel_engine::report::view::FunctionView;
 use isel_engine::report::{Verdict, Why};
 use isel_engine::source::Cancel;
@@ -12,14 +12,11 @@ use super::candidates;
 use crate::gui::session::Session;
 use crate::gui::task::Task;
 use crate::gui::theme;
-use crate::gui::widgets;
-use crate::sets;
+use crate::gui::widgets::{self, SetLoader};
 
 #[derive(Default)]
 pub struct Upstream {
-    loading: Task<Result<Arc<PatternSet>, LoadError>>,
-    /// What the loader last said it was doing.
-    progress: Arc<Mutex<String>>,
+    loading: SetLoader,
     /// With the set that its spans are in.
     explaining: Task<(Arc<PatternSet>, Why)>,
 }
@@ -51,43 +48,10 @@ impl Upstream {
                     }
                 });
             });
-            if let Some(set) = self.load(ui, &name) {
+            if let Some(set) = self.loading.show(ui, &name, 0) {
                 self.explain(ui, session, view, why, &set);
             }
         });
-    }
-
-    fn load(&mut self, ui: &mut Ui, name: &str) -> Option<Arc<PatternSet>> {
-        let outcome = self.loading.get(ui.ctx(), name, || {
-            let (name, progress, ctx) = (name.to_owned(), self.progress.clone(), ui.ctx().clone());
-            move |cancel: &Cancel| {
-                let report = |step: isel_engine::tablegen::Progress<'_>| {
-                    *progress.lock().unwrap_or_else(PoisonError::into_inner) = format!(
-                        "{} records, at {}",
-                        step.records,
-                        step.path.rsplit('/').next().unwrap_or_default()
-                    );
-                    ctx.request_repaint_after_secs(0.1);
-                };
-                let mut options = LoadOptions::default();
-                options.cancel = cancel.clone();
-                options.progress = Some(&report);
-                sets::load_with(&name, &options)
-            }
-        });
-        let outcome = outcome.cloned();
-        if self.loading.is_busy() {
-            ui.weak(format!(
-                "Loading… {}",
-                self.progress.lock().unwrap_or_else(PoisonError::into_inner)
-            ));
-            return None;
-        }
-        widgets::arrived(ui, outcome.as_ref())?
-            .as_ref()
-            .inspect_err(|error| widgets::error_card(ui, &error.to_string()))
-            .ok()
-            .cloned()
     }
 
     fn explain(
