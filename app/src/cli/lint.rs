@@ -18,8 +18,15 @@ pub fn run(args: Args) -> Outcome {
     let progress = spinner("checking patterns");
     let (text, status) = match sets::load(&args.set) {
         Ok(set) => {
-            let lint = review::lint(&set, &Cancel::default());
-            summary(&lint.findings, set.source_map(), lint.waived)
+            let mut lint = review::lint(&set, &Cancel::default());
+            let tests = review::test_patterns(&set, &Cancel::default());
+            lint.findings.extend(tests.findings);
+            let (mut text, status) = summary(&lint.findings, set.source_map(), lint.waived);
+            if tests.tested > 0 {
+                let (tested, all, inputs) = (tests.tested, tests.patterns, tests.inputs);
+                text += &format!("{tested} of {all} patterns were tested on {inputs} inputs.\n");
+            }
+            (text, status)
         }
         // Such a set does not load, but this is one of the things that the user asked about.
         Err(error) if error.diagnostics.iter().all(review::is_type_contradiction) => {

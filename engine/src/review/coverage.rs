@@ -10,7 +10,7 @@ use super::effect::{chosen_cpus, job_for};
 use super::pairing::place;
 use crate::dag::{Cause, PatternId};
 use crate::patterns::{LoadError, PatternSet};
-use crate::report::{Document, Job, TargetFlags};
+use crate::report::{Compilation, Document, Job, TargetFlags};
 use crate::source::{Cancel, Location};
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +65,11 @@ pub fn coverage(
 }
 
 fn selected(job: &Job, cancel: &Cancel) -> FxHashSet<PatternId> {
-    let compilation = job.compile(cancel);
+    selected_by(&job.compile(cancel))
+}
+
+pub(super) fn selected_by(compilation: &Compilation) -> FxHashSet<PatternId> {
+    let job = compilation.job();
     let blocks = compilation.traces.iter().flat_map(|trace| &trace.blocks);
     let patterns =
         blocks.flat_map(|block| block.journal.steps()).filter_map(|step| match step.cause {

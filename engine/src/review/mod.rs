@@ -45,6 +45,7 @@ pub use findings::{
 pub use lint::{Lint, is_type_contradiction, lint};
 pub use render::Format;
 pub use witness::Witness;
+pub use witness::semantics::{PatternTest, PatternTests, test_pattern, test_patterns};
 
 use crate::patterns::{LoadError, PatternSet};
 use crate::source::Cancel;

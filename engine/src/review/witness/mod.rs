@@ -3,6 +3,7 @@
 
 mod ir_text;
 mod operations;
+pub(super) mod semantics;
 
 use rayon::prelude::*;
 use serde::Serialize;
