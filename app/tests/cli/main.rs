@@ -3,6 +3,9 @@
 mod explain;
 mod export;
 mod input;
+mod legalization;
+mod phases;
+mod registers;
 mod samples;
 mod sets;
 mod support;

@@ -10,6 +10,8 @@ use super::{
     ValueType, float_bits, low_mask,
 };
 
+pub const MOST_JOINED_CHAINS: usize = 64;
+
 impl Dag {
     /// A node with one result. On floats it gets the fast-math flags of what is being worked on.
     pub fn node(&mut self, opcode: Opcode, ty: ValueType, operands: &[Value]) -> Value {
@@ -157,7 +159,13 @@ impl Dag {
         self.multi(Opcode::CopyToReg, &[ValueType::CHAIN], &operands)
     }
 
+    /// Many chains are joined in a tree, as changing one operand takes time for all the others.
     pub fn token_factor(&mut self, chains: &[Value]) -> Value {
+        if chains.len() > MOST_JOINED_CHAINS {
+            let groups = chains.chunks(MOST_JOINED_CHAINS);
+            let joined: Vec<Value> = groups.map(|group| self.token_factor(group)).collect();
+            return self.token_factor(&joined);
+        }
         self.node(Opcode::TokenFactor, ValueType::CHAIN, chains)
     }
 

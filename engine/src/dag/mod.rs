@@ -27,10 +27,13 @@ mod node;
 mod opcode;
 mod semantics;
 mod sign_bits;
+#[cfg(test)]
+mod tests;
 mod value_type;
 
 pub use bits::{low_mask, sign_bit, sign_extend};
 pub use cond_code::CondCode;
+pub use construct::MOST_JOINED_CHAINS;
 pub use evaluate::{Constant, evaluate};
 pub use float::{float_bits, float_value};
 pub use graph::{Dag, Use};

@@ -41,6 +41,20 @@ pub(super) const RULES: &[Rewrite] = &[
         },
     ),
     Rewrite::new(
+        "extend-shifted-field",
+        &[ZeroExtend, AnyExtend],
+        "The field can be cut from the wide value that it came from, without the narrow detour.",
+        |cx, node| {
+            let (field, mask) = cx.as_op_imm(node[0], And).unwrap_or((node[0], u128::MAX));
+            let (narrow, amount) = cx.as_shift(field, Srl)?;
+            let [x] = cx.as_op(narrow, Truncate).filter(|&[x]| x.ty == node.ty())?;
+            let bits = narrow.ty.bits();
+            let is_free = bits <= 16 && cx.env.target.is_truncate_free(x.ty, narrow.ty);
+            let shifted = (is_free && cx.has_one_use(field)).then(|| cx.srl(x, amount))?;
+            Some(cx.mask(shifted, mask & low_mask(narrow.ty.element_bits() - amount)))
+        },
+    ),
+    Rewrite::new(
         "extend-non-negative",
         &[SignExtend],
         "The sign bit is known to be zero, so zeros are filled in.",

@@ -1,7 +1,7 @@
 //! Chains and markers.
 
 use crate::codegen::Rewrite;
-use crate::dag::{Opcode::*, Value};
+use crate::dag::{MOST_JOINED_CHAINS, Opcode::*, Value};
 
 pub(super) const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -22,7 +22,7 @@ pub(super) const RULES: &[Rewrite] = &[
                     chains.push(chain)
                 }
             }
-            Some(cx.token_factor(&chains))
+            (chains.len() <= MOST_JOINED_CHAINS).then(|| cx.token_factor(&chains))
         },
     ),
     Rewrite::new(

@@ -8,13 +8,14 @@
 use super::definitions::Definitions;
 use super::editor::rewrite;
 use super::isa::{Bank, Isa};
-use super::to_vector;
+use super::{first_lane, to_vector};
 use crate::codegen::FunctionContext;
-use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
 use crate::dag::VReg;
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    first_lane::read_where_worthwhile(fx);
     let isa = Isa::new(fx.env);
     let definitions = Definitions::new(fx);
     let moved = spread(fx, &isa);
@@ -44,13 +45,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 /// For each register that must leave its bank, the new bank and its size.
 fn spread(fx: &FunctionContext, isa: &Isa) -> Vec<Option<(Bank, u16)>> {
     let code = &fx.machine;
-    let mut users: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
-    for inst in code.instructions() {
-        inst.inputs()
-            .iter()
-            .filter_map(Operand::vreg)
-            .for_each(|input| users[input.index()].push(inst));
-    }
+    let users = users(code);
     let mut moved = vec![None; code.register_limit()];
     let mut waiting: Vec<&MachineInst> = code.instructions().collect();
     while let Some(inst) = waiting.pop() {
@@ -76,4 +71,16 @@ fn spread(fx: &FunctionContext, isa: &Isa) -> Vec<Option<(Bank, u16)>> {
         }
     }
     moved
+}
+
+/// By virtual register, the instructions that read it.
+pub fn users(code: &MachineFunction) -> Vec<Vec<&MachineInst>> {
+    let mut users: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
+    for inst in code.instructions() {
+        inst.inputs()
+            .iter()
+            .filter_map(Operand::vreg)
+            .for_each(|input| users[input.index()].push(inst));
+    }
+    users
 }

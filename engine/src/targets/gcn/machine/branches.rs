@@ -22,9 +22,9 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             (layout.get(position + 1).copied(), layout.get(position + 2).copied());
         let short_until = after_next
             .filter(|_| next.is_some_and(|body| is_short_body(&isa, &fx.machine[body].insts)));
-        let is_redundant = next.is_some_and(|next| {
-            only_resumes(&isa, &fx.machine[block].insts, next, &fx.machine[next].insts)
-        });
+        let insts = &fx.machine[block].insts;
+        let is_redundant = matches!(&insts[..], [_, last] if isa.role(last) == "S_ENDPGM")
+            || next.is_some_and(|next| only_resumes(&isa, insts, next, &fx.machine[next].insts));
         edit_block(fx, block, |editor, insts| {
             for inst in insts {
                 editor.origin = inst.origin;

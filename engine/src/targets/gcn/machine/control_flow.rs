@@ -24,9 +24,13 @@ struct Branch {
     origin: Origin,
 }
 
+/// A loop's first block, with those that lead to it.
+type Header<'p> = (MachineBlockId, &'p [MachineBlockId]);
+
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     forward_copies(fx);
     let definitions = Definitions::new(fx);
+    let predecessors = fx.machine.predecessors();
     let mut position = vec![0; fx.machine.block_limit()];
     fx.machine.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
     for block in fx.machine.layout.clone() {
@@ -41,7 +45,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         if !is_divergent || near == far {
             lower_uniform(fx, &branch);
         } else if position[near.index()] <= position[block.index()] {
-            lower_loop(fx, &definitions, &branch, near, far);
+            lower_loop(fx, &definitions, &branch, (near, &predecessors[near.index()]), far);
         } else {
             lower_if(fx, &definitions, &branch, near, far);
         }
@@ -120,7 +124,7 @@ fn lower_loop(
     fx: &mut FunctionContext,
     definitions: &Definitions,
     branch: &Branch,
-    header: MachineBlockId,
+    header: Header,
     after: MachineBlockId,
 ) {
     let (earlier, finished) = end_block(fx, branch, after, |editor| {
@@ -131,7 +135,7 @@ fn lower_loop(
         };
         let earlier = editor.fresh(Bank::Mask, 1);
         let finished = editor.emit("S_OR_MASK", &[leaving, earlier.clone()]);
-        editor.emit("SI_LOOP", &[finished.clone(), Operand::Block(header)]);
+        editor.emit("SI_LOOP", &[finished.clone(), Operand::Block(header.0)]);
         (earlier, finished)
     });
     carry(fx, header, branch, &earlier, &finished);
@@ -150,13 +154,12 @@ fn lower_loop(
 /// Defines `mask` as empty on entry to a loop, and as `next` from its latch.
 fn carry(
     fx: &mut FunctionContext,
-    header: MachineBlockId,
+    (header, predecessors): Header,
     latch: &Branch,
     mask: &Operand,
     next: &Operand,
 ) {
-    let leads_in = |&block: &MachineBlockId| fx.machine[block].successors.contains(&header);
-    let incoming = fx.machine.layout.iter().copied().filter(leads_in).flat_map(|block| {
+    let incoming = predecessors.iter().flat_map(|&block| {
         [if block == latch.block { next.clone() } else { Operand::Int(0) }, Operand::Block(block)]
     });
     let phi = MachineInst::new(MachineOp::Phi, [mask.clone()], incoming, latch.origin);

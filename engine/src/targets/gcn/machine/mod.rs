@@ -8,6 +8,7 @@ mod constants;
 mod control_flow;
 mod definitions;
 mod editor;
+mod first_lane;
 mod fold;
 mod frame;
 mod hazards;

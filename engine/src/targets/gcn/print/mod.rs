@@ -21,7 +21,7 @@ use instruction::Printer;
 pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
     let (function, name) = (fx.function, symbol(&fx.function.name));
     let number =
-        fx.env.module.definitions().position(|defined| defined.name == function.name).unwrap_or(0);
+        fx.env.module.functions.partition_point(|other| other.span.start < function.span.start);
     let printer = Printer { isa: Isa::new(fx.env), function_number: number };
     let is_callable = fx.state.get::<FunctionState>().kind == FunctionKind::Callable;
     let mut listing = Listing::default();
