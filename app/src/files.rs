@@ -1,7 +1,7 @@
 //! Reading and writing the user's files.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path};
 
 const MAX_FILE_MIB: u64 = 64;
@@ -41,7 +41,10 @@ pub fn display_path(path: &Path) -> String {
 }
 
 /// Replaces a file in one step, so that a crash leaves either the old content or the new.
+#[cfg(feature = "gui")]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    use std::{fs, io::Write};
+
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let create = |path: &Path| File::create_new(path);

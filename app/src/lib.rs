@@ -1,7 +1,5 @@
 //! The command line and the window of Isel Explorer, and all its access to the disk and to git.
 
-#![allow(dead_code)]
-
 mod cli;
 mod files;
 #[cfg(feature = "gui")]

@@ -1,3 +1,5 @@
+use std::fs;
+
 use crate::support::{ADD, assert_has, run};
 
 const HALVES: &str = "define <2 x half> @f(<2 x half> %a, <2 x half> %b) {
@@ -16,7 +18,7 @@ fn a_value_lists_its_winner_and_its_losers() {
     let text = run(&["explain", "-", "--cpu=sm_80", "--value=%sum"], ADD).output();
     assert_has(
         &text,
-        &["  won ", "complexity  3 = 3 for nodes", "binds", "  lost ", ", not Constant"],
+        &["  won ", "complexity  3 = 3 for nodes", "binds", "  lost ", ", not a constant"],
     );
     run(&["explain", "-", "--cpu=sm_80", "--value=summ"], ADD)
         .assert_fails(2, &["did you mean `sum`"]);
@@ -67,4 +69,54 @@ fn the_output_is_aligned_with_llc() {
         text.lines().any(|line| line.matches("add.s32").count() == 2 && !line.contains('|')),
         "{text}"
     );
+}
+
+#[test]
+fn a_second_use_is_named_as_what_keeps_a_product_apart() {
+    let text = "define i32 @f(i32 %a, i32 %b, ptr %p) {
+      %m = mul i32 %a, %b
+      store i32 %m, ptr %p
+      %s = add i32 %m, %b
+      ret i32 %s
+    }";
+    let answer = run(&["explain", "-", "--cpu=sm_80", "--why-not=mad.lo.s32"], text).output();
+    assert_has(&answer, &["MAD32rrr", "has two uses", "won   ADD32rr"]);
+    assert_has(
+        &run(&["explain", "-", "--cpu=sm_80", "--why-not=st.global.b32"], text).output(),
+        &["%m, ptr %p"],
+    );
+}
+
+#[test]
+fn upstream_patterns_name_a_winner_and_what_leaves_it_open() {
+    let llvm = tempfile::tempdir().unwrap();
+    let write = |path: &str, text: &str| {
+        let path = llvm.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        path
+    };
+    write("include/llvm/Target/Target.td", "include \"common/common.td\"");
+    isel_assets::PATTERNS.extract(llvm.path().join("include")).unwrap();
+    let root = write(
+        "lib/Target/NVPTX/NVPTX.td",
+        r#"include "llvm/Target/Target.td"
+        def Words : RegisterClass<"NVPTX", [i32], 32, (add)>;
+        class Sum<string condition> : Instruction {
+          let OutOperandList = (outs Words:$d);
+          let InOperandList = (ins Words:$a, Words:$b);
+          let Pattern = [(set i32:$d, (add i32:$a, i32:$b))];
+          let Predicates = [Predicate<condition>];
+        }
+        def FLUSHING : Sum<"useF32FTZ()">;
+        def UNSURE : Sum<"Subtarget->hasMystery()">;
+        def PLAIN : Sum<"true">;"#,
+    );
+    let text =
+        run(&["explain", "-", "--cpu=sm_80", "--patterns", root.to_str().unwrap()], ADD).output();
+    assert_has(
+        &text,
+        &["bundled set", "open  UNSURE", "`hasMystery`", "else  PLAIN", "NVPTX.td:11"],
+    );
+    assert!(!text.contains("FLUSHING"), "{text}");
 }

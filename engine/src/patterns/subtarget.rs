@@ -86,11 +86,6 @@ impl Subtarget {
         self.answers.get(name).copied()
     }
 
-    /// Whether a query is known and not zero.
-    pub fn has(&self, query: &str) -> bool {
-        self.query(query).is_some_and(|answer| answer != 0)
-    }
-
     /// By the feature's name, such as `wavefrontsize32`.
     pub fn has_feature(&self, name: &str) -> bool {
         self.enabled.contains(name)

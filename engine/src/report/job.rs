@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::choice::{Choice, Chooser, Sets};
 use super::{Document, TargetFlags};
-use crate::codegen::{Compiler, Environment, Target};
+use crate::codegen::{Compiler, Environment};
 use crate::patterns::cpus::unknown;
 use crate::patterns::legality::Legality;
 use crate::patterns::subtarget::Subtarget;
@@ -19,7 +19,6 @@ pub struct Job {
     pub(crate) set: Arc<PatternSet>,
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) legality: Arc<Legality>,
-    target: &'static dyn Target,
     only: Option<ir::Name>,
     notes: Vec<Diagnostic>,
 }
@@ -56,12 +55,9 @@ impl Job {
     ) -> Result<Job, LoadError> {
         let Choice { set, subtarget, notes } =
             Chooser { document: &document, flags, families, sets }.choose()?;
-        let target = targets::for_family(subtarget.family)
-            .ok_or_else(|| LoadError::new("this back end is not written yet"))?;
         document.use_layout_of(&subtarget.triple);
         let legality = set.platform.legality.resolve(&subtarget).into();
-        let job =
-            Job { document, set, subtarget: subtarget.into(), legality, target, only: None, notes };
+        let job = Job { document, set, subtarget: subtarget.into(), legality, only: None, notes };
         if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
             return Err(LoadError { diagnostics: vec![error], sources: job.set.sources.clone() });
         }
@@ -168,7 +164,7 @@ impl Job {
 
     pub(crate) fn environment<'a>(&'a self, cancel: &'a Cancel) -> Environment<'a> {
         Environment {
-            target: self.target,
+            target: targets::for_family(self.family()),
             set: &self.set,
             subtarget: &self.subtarget,
             legality: &self.legality,

@@ -173,7 +173,7 @@ impl<'a> Normalizer<'a> {
 
     fn on_immediate(&self, id: ComplexPatternId) -> Option<Code<'a>> {
         let complex = &self.set[id];
-        let target = targets::for_family(self.set.family()).filter(|_| !self.set.is_upstream())?;
+        let target = (!self.set.is_upstream()).then(|| targets::for_family(self.set.family()))?;
         let selector = target.selectors().iter().find(|it| complex.selector == it.name)?;
         match selector.code {
             SelectorCode::OnImmediate(select) if complex.operand_count == 1 => {

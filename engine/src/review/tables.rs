@@ -169,7 +169,7 @@ fn cpus(set: &PatternSet) -> Table {
 /// The rest of the CPU file, and the selectors without which a set cannot be used.
 fn definitions(set: &PatternSet) -> Table {
     let mut table = Table::new();
-    let Some(target) = targets::for_family(set.family()).filter(|_| !set.is_upstream()) else {
+    let Some(target) = (!set.is_upstream()).then(|| targets::for_family(set.family())) else {
         return table;
     };
     let mut add = |kind: &str, name: &str, facts: Vec<String>| {

@@ -7,13 +7,10 @@ mod r600;
 use crate::codegen::Target;
 use crate::patterns::Family;
 
-/// `None` until the family's back end is written.
-pub(crate) fn for_family(family: Family) -> Option<&'static dyn Target> {
+pub(crate) fn for_family(family: Family) -> &'static dyn Target {
     match family {
-        Family::Nvptx => Some(&nvptx::Nvptx),
-
-        Family::Gcn => Some(&gcn::Gcn),
-
-        Family::R600 => Some(&r600::R600),
+        Family::Nvptx => &nvptx::Nvptx,
+        Family::Gcn => &gcn::Gcn,
+        Family::R600 => &r600::R600,
     }
 }

@@ -117,21 +117,6 @@ impl Legality {
         Some(if is_divergent { divergent.id } else { uniform.id })
     }
 
-    pub fn is_legal_type(&self, ty: ValueType) -> bool {
-        self.register_class(ty, false).is_some()
-    }
-
-    /// In ascending order.
-    pub fn legal_types(&self) -> Vec<ValueType> {
-        let named = self.deciders.keys().filter_map(|question| match *question {
-            Question::Type(ty) => self.is_legal_type(ty).then_some(ty),
-            _ => None,
-        });
-        let mut types: Vec<_> = named.collect();
-        types.sort();
-        types
-    }
-
     pub fn action(&self, opcode: Opcode, ty: ValueType) -> Action {
         self.action_for(Question::Operation(opcode, ty))
     }

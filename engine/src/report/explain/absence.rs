@@ -49,37 +49,48 @@ impl Compilation {
             for id in selections(journal).map(|(_, node)| node).chain(stuck_node(trace, block)) {
                 let node = journal.node(id);
                 let own = set.candidates(node.opcode).iter().filter(|id| patterns.contains(id));
-                let shapes =
-                    own.map(|&id| covered_by(&set[id].source, &legal, node.value()).is_some());
-                chances.extend(shapes.max().map(|has_shape| (!has_shape, block.block, id)));
+                let has_shape =
+                    |id: &PatternId| covered_by(&set[*id].source, &legal, node.value()).is_some();
+                let shaped: Vec<PatternId> = own.clone().copied().filter(has_shape).collect();
+                chances.extend(
+                    own.take(1).map(|_| (shaped.is_empty(), block.block, id, shaped.clone())),
+                );
             }
         }
         chances.sort();
         absences.truncate(MAX_NODES);
-        let attempted = chances.iter().take(MAX_NODES).filter_map(|&(_, block, node)| {
-            let why = self.why(function, block, node)?;
-            let own =
-                why.candidates.iter().filter(|candidate| patterns.contains(&candidate.pattern.id));
-            let nearest = own.rev().max_by_key(|candidate| candidate.nearness)?.clone();
-            let winner = match &why.decision {
-                Decision::Rule(rule) => Some(format!("the Rust rule `{}`", rule.rule)),
-                _ => why
+        let attempted =
+            chances.iter().take(MAX_NODES).filter_map(|&(_, block, node, ref shaped)| {
+                let why = self.why(function, block, node)?;
+                let own = why
                     .candidates
                     .iter()
-                    .find(|candidate| candidate.verdict == Verdict::Won)
-                    .map(|won| won.pattern.to_string()),
-            };
-            let winner = winner.filter(|_| nearest.verdict != Verdict::Won);
-            Some(Absence {
-                block,
-                node,
-                description: why.description,
-                ir: why.ir,
-                nearest: Some(nearest),
-                winner,
-                preempted_by: None,
-            })
-        });
+                    .filter(|candidate| patterns.contains(&candidate.pattern.id));
+                let nearest = own
+                    .rev()
+                    .max_by_key(|candidate| {
+                        (shaped.contains(&candidate.pattern.id), candidate.nearness)
+                    })?
+                    .clone();
+                let winner = match &why.decision {
+                    Decision::Rule(rule) => Some(format!("the Rust rule `{}`", rule.rule)),
+                    _ => why
+                        .candidates
+                        .iter()
+                        .find(|candidate| candidate.verdict == Verdict::Won)
+                        .map(|won| won.pattern.to_string()),
+                };
+                let winner = winner.filter(|_| nearest.verdict != Verdict::Won);
+                Some(Absence {
+                    block,
+                    node,
+                    description: why.description,
+                    ir: why.ir,
+                    nearest: Some(nearest),
+                    winner,
+                    preempted_by: None,
+                })
+            });
         absences.extend(attempted);
         absences.sort_by_key(|absence| {
             absence.nearest.as_ref().map(|nearest| u8::MAX - nearest.nearness)
@@ -139,6 +150,20 @@ fn patterns_giving(set: &PatternSet, query: &str) -> Result<BTreeSet<PatternId>,
     let mut instructions = matching(&|name| *name == wanted);
     if instructions.is_empty() {
         instructions = matching(&|name| name.starts_with(&wanted));
+    }
+    if instructions.is_empty() {
+        // Operands print some parts of a mnemonic, such as `.global` or `_e32`.
+        let parts = |name: &str| {
+            name.split(['.', '_'])
+                .filter(|part| !part.is_empty())
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        };
+        let typed = parts(&wanted);
+        instructions = matching(&|name| {
+            let own = parts(name);
+            own.first() == typed.first() && own.iter().all(|part| typed.contains(part))
+        });
     }
     if instructions.is_empty() {
         return Err(unknown("instruction", query, names.iter().flatten().map(String::as_str)));

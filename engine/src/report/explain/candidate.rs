@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::dag::{NodeId, PatternId};
+use crate::patterns::fragment::Fragment;
 use crate::patterns::{Complexity, PatternSet, ResultKind};
 use crate::source::{Location, Span};
 
@@ -54,12 +55,17 @@ impl PatternSummary {
             predicates: pattern
                 .predicates
                 .iter()
-                .map(|&id| one_line(set[id].condition.text()))
+                .map(|&id| condition(&set[id].condition))
                 .collect(),
             instantiations: instantiations.collect(),
             is_variant: pattern.variant_of.is_some(),
         }
     }
+}
+
+fn condition(code: &Fragment) -> String {
+    let remark = code.opaque_reason().map(|reason| format!(" (opaque: {reason})"));
+    one_line(code.text()) + &remark.unwrap_or_default()
 }
 
 fn sum(complexity: Complexity) -> String {

@@ -6,7 +6,7 @@ use super::candidate::one_line;
 use super::{Candidate, PatternSummary, Verdict, label};
 use crate::codegen::select::{Attempt, Match, Rejection};
 use crate::codegen::{node_detail, node_title};
-use crate::dag::{NodeId, Snapshot, Value};
+use crate::dag::{NodeId, Opcode, Snapshot, Value};
 use crate::patterns::fragment::{Fragment, Subject};
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{NodeCheck, NodePredicate, PatternSet};
@@ -114,6 +114,9 @@ impl Narrator<'_> {
             format!("{} is {}, not {wanted}", label(node), self.kind(node))
         };
         let (node, nearness, text) = match *rejection {
+            Rejection::WrongOpcode { node, wanted: Opcode::Constant | Opcode::ConstantFp } => {
+                (node, 1, is_not(node, &"a constant"))
+            }
             Rejection::WrongOpcode { node, wanted } => (node, 1, is_not(node, &wanted.name())),
             Rejection::WrongType { value, wanted } => (
                 value.node,
@@ -149,7 +152,14 @@ impl Narrator<'_> {
                 (node, 5, self.failed_code(node, &self.set[predicate]))
             }
             Rejection::OpaqueCode { node, predicate, ref reason } => {
-                (node, 5, format!("the code of {} is opaque: {reason}", self.set[predicate].name))
+                let NodePredicate { name, code, .. } = &self.set[predicate];
+                let span = code.as_ref().and_then(|code| code.fragment.span());
+                let place = span.map(|span| format!(" at {}", self.set.sources.location(span)));
+                (
+                    node,
+                    5,
+                    format!("the code of {name}{} is opaque: {reason}", place.unwrap_or_default()),
+                )
             }
             Rejection::UsedElsewhere { node } => (
                 node,
