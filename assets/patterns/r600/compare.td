@@ -43,6 +43,8 @@ let TakesModifiers = true in {
 
 foreach vt = [i1, i32, f32] in {
   def : Pat<(select i1:$flag, vt:$t, vt:$f), (CNDE_INT $flag, $f, $t)>;
+  def : Pat<(select (i1 (trunc i32:$x)), vt:$t, vt:$f),
+            (CNDE_INT (i32 (AND_INT $x, (Imm (i32 1)))), $f, $t)>;
   def : Pat<(select (i1 (seteq i32:$x, 0)), vt:$t, vt:$f), (CNDE_INT $x, $t, $f)>;
   def : Pat<(select (i1 (setne i32:$x, 0)), vt:$t, vt:$f), (CNDE_INT $x, $f, $t)>;
   def : Pat<(select (i1 (setgt i32:$x, 0)), vt:$t, vt:$f), (CNDGT_INT $x, $t, $f)>;
@@ -102,6 +104,12 @@ defm : Fails<Relation<[SETULE]>, SETGT_F32>;
 defm : Fails<Relation<[SETULT]>, SETGE_F32>;
 defm : Fails<Mirrored<[SETUGE]>, SETGT_F32>;
 defm : Fails<Mirrored<[SETUGT]>, SETGE_F32>;
+
+// Two floats are ordered and unequal if either is the greater.
+def EitherGreater : OutPatFrag<(ops node:$a, node:$b),
+  (OR_INT (i32 (SETGT_DX10 $a, $b)), (i32 (SETGT_DX10 $b, $a)))>;
+def : Pat<(i1 (setone f32:$a, f32:$b)), (EitherGreater $a, $b)>;
+def : Pat<(i1 (setueq f32:$a, f32:$b)), (SETE_INT (i32 (EitherGreater $a, $b)), (Zero))>;
 
 // MIN and MAX are a comparison and a select in one, down to what they do with a NaN.
 let AddedComplexity = 1 in {

@@ -59,22 +59,22 @@ class Store<RegisterClass rc, dag more, string asm, string summary>
 // 1 in the last instruction of a program.
 def EndOfProgram : OperandWithDefaultOps<i32, (ops (i32 0))>;
 
-multiclass StoreWords<ValueType vt, RegisterClass rc, string data = "$data"> {
+multiclass StoreWords<ValueType vt, RegisterClass rc> {
   let Pattern = [(AMDGPUstore_dwords vt:$data, i32:$index)] in {
     def _eg : Store<rc, (ins EndOfProgram:$eop), "MEM_RAT_CACHELESS STORE_RAW $data, $index, $eop",
                     "Stores "#vt.Size#" bits in global memory.">, Requires<[IsEvergreen]>;
-    def _cm : Store<rc, (ins), "MEM_RAT_CACHELESS STORE_DWORD "#data#", $index",
+    def _cm : Store<rc, (ins), "MEM_RAT_CACHELESS STORE_DWORD $data, $index",
                     "Stores "#vt.Size#" bits in global memory.">, Requires<[IsCayman]>;
   }
 }
 
 defm RAT_WRITE_32 : StoreWords<i32, R600_TReg32_X>;
 defm RAT_WRITE_64 : StoreWords<v2i32, R600_Reg64>;
-defm RAT_WRITE_128 : StoreWords<v4i32, R600_Reg128, "${data:whole}">;
+defm RAT_WRITE_128 : StoreWords<v4i32, R600_Reg128>;
 
 let Pattern = [(AMDGPUstore_mskor v4i32:$data, i32:$index)] in
 def RAT_MSKOR : Store<R600_Reg128, (ins), "MEM_RAT MSKOR ${data:whole}.XW, $index",
-  "Atomically clears the bits of channel W in a word and sets those of X: a store of less than a word.">;
+  "Stores part of a word: atomically clears the bits of channel W, and sets those of X.">;
 
 //--- Private memory is channel X of a run of registers, indexed by the address register.
 

@@ -2,7 +2,7 @@
 
 use super::nodes::{BORROW, CARRY, MULHI_I24, MULHI_U24};
 use crate::codegen::combine::simplify_demanded;
-use crate::codegen::{Context, Rewrite};
+use crate::codegen::{Context, Rewrite, legalize};
 use crate::dag::Opcode::*;
 use crate::dag::{CondCode, MemoryAccess, Node, Value, ValueType};
 
@@ -14,6 +14,19 @@ pub const RULES: &[Rewrite] = &[
         &[Load, Store],
         "Memory has no types, and words are what a fetch or a store moves best.",
         move_as_words,
+    ),
+    Rewrite::new(
+        "store-words-first",
+        &[Store],
+        "A store of less than a word is dear, so as many lanes as fill a word are stored together.",
+        |cx, node| {
+            let access = node.memory().filter(|access| access.ty == node[1].ty)?;
+            let (lane_bytes, piece_bytes) = (access.ty.element().bytes(), access.align.min(4));
+            let is_worth = lane_bytes < piece_bytes && piece_bytes < access.ty.bytes();
+            let is_packed = access.ty.is_vector() && matches!(access.ty.element_bits(), 8 | 16);
+            (is_packed && is_worth && !cx.types_are_legal())
+                .then(|| legalize::split_access(cx, node, piece_bytes / lane_bytes))?
+        },
     ),
     Rewrite::new(
         "carry-is-a-number",

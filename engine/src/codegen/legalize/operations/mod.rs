@@ -206,8 +206,8 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
         }
     }
     if node.opcode == SignExtendInReg
-        && action_type(cx, node).bits() > 1
-        && is_odd_size(action_type(cx, node))
+        && action_type(cx, node).element_bits() > 1
+        && is_odd_size(action_type(cx, node).element())
     {
         action = Action::Expand;
     }
