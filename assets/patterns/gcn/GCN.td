@@ -31,6 +31,7 @@ include "gcn/min-max.td"
 
 // Vectors and matrices.
 include "gcn/pack.td"
+include "gcn/true16.td"
 include "gcn/packed.td"
 include "gcn/mixed-precision.td"
 include "gcn/vop3p-modifiers.td"

@@ -48,6 +48,7 @@ multiclass VectorAtomic<string name, string gfx11, ValueType vt, SDPatternOperat
       def NAME#inst : VectorAtomicInst<Mode, name, gfx11, (outs), data, (ins CPol:$cpol)>;
       def NAME#inst#"_RTN" : VectorAtomicInst<Mode, name, gfx11, (outs VRegFor<vt>.ret:$vdst), data,
                                               (ins CPolReturns:$cpol)>;
+      let AddedComplexity = !add(Mode.Priority, 1) in
       def : Pat<(vt (UnusedAtomicIn<op, Mode.Spaces> Mode.Address, dataVT:$vdata)),
                 !setdagop(operands, !cast<Instruction>(inst))>;
       def : Pat<(vt (AtomicIn<op, Mode.Spaces> Mode.Address, dataVT:$vdata)),
@@ -96,6 +97,7 @@ multiclass DSAtomic<string verb, string type, ValueType vt, SDPatternOperator op
   defvar name = verb#"_"#type;
   def NAME#!toupper("ds_"#name)
       : DSAtomicInst<name, name, (outs), (ins VRegFor<vt>.ret:$data0), "$data0">;
+  let AddedComplexity = 1 in
   def : Pat<(vt (UnusedAtomicIn<op, LocalSpaces> LocalAddress, vt:$v)),
             (!cast<Instruction>(!toupper("ds_"#name)) $addr, $v, $offset)>;
 }

@@ -2,7 +2,7 @@
 // 4a + 2b + c is the result for the input bits a, b and c.
 
 // Takes in as much of a tree of and, or and xor as has three leaves, and works out the table.
-def BitOp3 : ComplexPattern<untyped, 4, "SelectBITOP3", [and, or, xor], [], 5>;
+def BitOp3 : ComplexPattern<untyped, 4, "SelectBITOP3", [and, or, xor], [], 40>;
 
 let Predicates = [HasBitOp3Insts] in
   foreach vt = [i16, i32] in {

@@ -76,7 +76,7 @@ foreach R = SignedRelations in
   defm "" : ScalarCompare<R.Name, R.Swapped, i32, "i32", R.Codes>;
 foreach R = UnsignedRelations in
   defm "" : ScalarCompare<R.Name, R.Swapped, i32, "u32", R.Codes>;
-let Predicates = [HasSALUFloatInsts] in
+let Predicates = [HasSALUFloatInsts], AddedComplexity = 12 in
   foreach vt = [f16, f32] in
     foreach R = FloatRelations in
       defm "" : ScalarCompare<R.Name, R.Swapped, vt, "f"#vt.Size, R.Codes>;
@@ -109,6 +109,7 @@ def : Pat<(UniformTernaryFrag<select> i1:$c, i32:$t, i32:$f), (S_CSELECT_B32 $t,
 def : Pat<(select i1:$c, i32:$t, i32:$f), (Choose $c, $t, $f)>;
 def : Pat<(select i1:$c, (f32 (VOP3Mods f32:$t, i32:$t_mods)), (f32 (VOP3Mods f32:$f, i32:$f_mods))),
           (V_CNDMASK_B32 $f_mods, $f, $t_mods, $t, $c)>;
+let AddedComplexity = 12 in
 def : Pat<(UniformTernaryFrag<select> i1:$c, f32:$t, f32:$f), (S_CSELECT_B32 $t, $f, $c)>,
       Requires<[HasSALUFloatInsts]>;
 

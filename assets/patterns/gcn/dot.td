@@ -71,3 +71,20 @@ let Predicates = [HasDot8Insts] in {
   defm V_DOT4_I32_IU8 : MixedSignDot<"v_dot4_i32_iu8", int_amdgcn_sudot4, int_amdgcn_sdot4>;
   defm V_DOT8_I32_IU4 : MixedSignDot<"v_dot8_i32_iu4", int_amdgcn_sudot8, int_amdgcn_sdot8>;
 }
+
+//--- The same spelled out: the products of the high and of the low halves, and a third term.
+
+class SpelledDot2<Instruction inst, SDPatternOperator mul24, PatFrag high, PatFrag low>
+    : Pat<(add (OneUseBinFrag<add> (OneUseBinFrag<mul24> (high i32:$a), (high i32:$b)), i32:$c),
+               (OneUseBinFrag<mul24> (low i32:$a), (low i32:$b))),
+          (inst (i32 NoPackedMods), $a, (i32 NoPackedMods), $b, (i32 NoPackedMods), $c)>;
+
+def unsigned_high : PatFrag<(ops node:$x), (srl $x, (i32 16))>;
+def unsigned_low : PatFrag<(ops node:$x), (and $x, 0xffff)>;
+def signed_high : PatFrag<(ops node:$x), (sra $x, (i32 16))>;
+def signed_low : PatFrag<(ops node:$x), (sext_inreg $x, i16)>;
+
+let Predicates = [HasDot2Insts] in {
+  def : SpelledDot2<V_DOT2_U32_U16, AMDGPUmul_u24, unsigned_high, unsigned_low>;
+  def : SpelledDot2<V_DOT2_I32_I16, AMDGPUmul_i24, signed_high, signed_low>;
+}

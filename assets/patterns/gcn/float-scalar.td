@@ -1,7 +1,9 @@
-// From gfx12 the scalar unit has floats too, without modifiers. Each pattern here outranks its
-// vector twin by its predicate alone.
+// From gfx12 the scalar unit has floats too, without modifiers. The complex patterns of their
+// vector twins count for more than a predicate, so these need added complexity to be tried first.
 
-class ScalarFloat<string name> : Twin<!toupper("v_"#name)>, Requires<[HasSALUFloatInsts]>;
+class ScalarFloat<string name> : Twin<!toupper("v_"#name)>, Requires<[HasSALUFloatInsts]> {
+  int AddedComplexity = 10;
+}
 
 foreach vt = [f16, f32] in {
   defvar f = "_f"#vt.Size;

@@ -39,10 +39,8 @@ def V_XOR3_B32 : Fusion<"v_xor3_b32", xor, xor>, Requires<[isGFX10Plus]>;
 
 class Mad24Frag<SDPatternOperator mul24>
     : PatFrag<(ops node:$a, node:$b, node:$c), (add (OneUseBinFrag<mul24> $a, $b), $c)>;
-let AddedComplexity = 2 in {
-  def V_MAD_U32_U24 : VOP<"VOP3", "v_mad_u32_u24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_u24>>;
-  def V_MAD_I32_I24 : VOP<"VOP3", "v_mad_i32_i24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_i24>>;
-}
+def V_MAD_U32_U24 : VOP<"VOP3", "v_mad_u32_u24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_u24>>;
+def V_MAD_I32_I24 : VOP<"VOP3", "v_mad_i32_i24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_i24>>;
 
 // (a << n) + b on 64 bits, for n up to 4: an array element's address in one instruction.
 def UpTo4 : ImmLeaf<i32, [{ return Imm >= 0 && Imm <= 4; }]>;

@@ -23,6 +23,9 @@ def : Pat<(cshl_16 i16:$x, i16:$n), (V_LSHLREV_B16 $n, $x)>;
 def : Pat<(csrl_16 i16:$x, i16:$n), (V_LSHRREV_B16 $n, $x)>;
 def : Pat<(csra_16 i16:$x, i16:$n), (V_ASHRREV_I16 $n, $x)>;
 
+def NegatesToInline16 : ImmLeaf<i16, [{ return Imm >= -64 && Imm < -16; }]>;
+def : Pat<(add i16:$a, NegatesToInline16:$k), (V_SUB_U16 $a, (Negate $k))>;
+
 def : SaturatingPat<uaddsat, V_ADD_U16, i16>;
 def : SaturatingPat<usubsat, V_SUB_U16, i16>;
 let Predicates = [isGFX9Plus] in {

@@ -68,13 +68,11 @@ foreach vt = [f16, f32] in {
   def V_MIN3#F : FloatOfThree<"min3", vt, Nested<fminnum_like, fminnum_like>, available>;
   def V_MAX3#F : FloatOfThree<"max3", vt, Nested<fmaxnum_like, fmaxnum_like>, available>;
   def V_MED3#F : FloatOfThree<"med3", vt, AMDGPUfmed3, available>;
-  def V_MINMAX#F : FloatOfThree<"minmax", vt, DivergentNested<fmaxnum_like, fminnum_like>,
-                                [isGFX11Plus]>;
-  def V_MAXMIN#F : FloatOfThree<"maxmin", vt, DivergentNested<fminnum_like, fmaxnum_like>,
-                                [isGFX11Plus]>;
+  def V_MINMAX#F : FloatOfThree<"minmax", vt, Nested<fmaxnum_like, fminnum_like>, [isGFX11Plus]>;
+  def V_MAXMIN#F : FloatOfThree<"maxmin", vt, Nested<fminnum_like, fmaxnum_like>, [isGFX11Plus]>;
 
   defvar med3 = (!cast<Instruction>("V_MED3"#F) (i32 NoMods), $a, (i32 NoMods), $b, (i32 NoMods), $c);
-  let Predicates = available in {
+  let Predicates = available, AddedComplexity = 10 in {
     def : Pat<(WithoutNaNs<Median<fminnum, fmaxnum>> vt:$a, vt:$b, vt:$c), med3>;
     def : Pat<(WithoutNaNs<Median<fminnum_ieee, fmaxnum_ieee>> vt:$a, vt:$b, vt:$c), med3>;
   }

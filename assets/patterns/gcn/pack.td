@@ -2,6 +2,9 @@
 
 def V_PACK_B32_F16 : VOPInst<"VOP3", "v_pack_b32_f16", VOP_V2F16_F16_F16>, Requires<[isGFX9Plus]>;
 
+// If the shift stays for another user anyway, its result may as well be packed.
+def SoleHighHalf : PatFrag<(ops node:$x), (i16 (trunc (OneUseBinFrag<srl> (i32 $x), (i32 16))))>;
+
 defvar ScalarBuild = UniformBinFrag<build_vector>;
 defvar VectorBuild = DivergentBinFrag<build_vector>;
 
@@ -17,8 +20,9 @@ let Predicates = [isGFX9Plus] in {
   def : Pat<(v2i16 (VectorBuild i16:$lo, (i16 0))), (V_AND_B32 (Constant32 (i32 0xffff)), $lo)>;
 
   def : Pat<(v2i16 (ScalarBuild i16:$a, i16:$b)), (S_PACK_LL_B32_B16 $a, $b)>;
-  def : Pat<(v2i16 (ScalarBuild i16:$a, (HighHalf i32:$b))), (S_PACK_LH_B32_B16 $a, $b)>;
-  def : Pat<(v2i16 (ScalarBuild (HighHalf i32:$a), (HighHalf i32:$b))), (S_PACK_HH_B32_B16 $a, $b)>;
+  def : Pat<(v2i16 (ScalarBuild i16:$a, (SoleHighHalf i32:$b))), (S_PACK_LH_B32_B16 $a, $b)>;
+  def : Pat<(v2i16 (ScalarBuild (SoleHighHalf i32:$a), (SoleHighHalf i32:$b))),
+            (S_PACK_HH_B32_B16 $a, $b)>;
 
   def : Pat<(v2i16 (VectorBuild i16:$a, i16:$b)), (Permute $b, $a, (i32 0x05040100))>;
   def : Pat<(v2i16 (VectorBuild i16:$a, (HighHalf i32:$b))),
@@ -30,5 +34,5 @@ let Predicates = [isGFX9Plus] in {
   // It is arithmetic, and would quiet a NaN or flush a denormal that came from elsewhere.
   def : VOPPat<build_vector, V_PACK_B32_F16, VOP_V2F16_F16_F16>;
 }
-def : Pat<(v2i16 (ScalarBuild (HighHalf i32:$a), i16:$b)), (S_PACK_HL_B32_B16 $a, $b)>,
+def : Pat<(v2i16 (ScalarBuild (SoleHighHalf i32:$a), i16:$b)), (S_PACK_HL_B32_B16 $a, $b)>,
       Requires<[isGFX11Plus]>;

@@ -49,6 +49,18 @@ def : Pat<(usubo i32:$a, i32:$b), (V_SUB_CO_U32 $a, $b)>;
 def : Pat<(DivergentTernaryFrag<uaddo_carry> i32:$a, i32:$b, i1:$c), (V_ADDC_U32 $a, $b, $c)>;
 def : Pat<(DivergentTernaryFrag<usubo_carry> i32:$a, i32:$b, i1:$c), (V_SUBB_U32 $a, $b, $c)>;
 
+// Inline constants run from -16 to 64, so adding -17 to -64 is better done by subtracting.
+def NegatesToInline : ImmLeaf<i32, [{ return Imm >= -64 && Imm < -16; }]>;
+def Negate : SDNodeXForm<imm, [{
+  return CurDAG->getTargetConstant(-N->getSExtValue(), SDLoc(N), MVT::i32);
+}]>;
+
+def : Pat<(UniformBinFrag<add> i32:$a, NegatesToInline:$k), (S_SUB_I32 $a, (Negate $k))>;
+def : Pat<(DivergentBinFrag<add> i32:$a, NegatesToInline:$k), (V_SUB_U32 $a, (Negate $k))>,
+      Requires<[HasAddNoCarry]>;
+def : Pat<(DivergentBinFrag<add> i32:$a, NegatesToInline:$k), (V_SUB_CO_U32 $a, (Negate $k))>,
+      Requires<[NotHasAddNoCarry]>;
+
 let Predicates = [isGFX1250] in {
   def V_ADD_U64 : VOPBinary<"VOP3", "v_add_nc_u64", VOP_I64_I64_I64, add>, Commutable;
   def V_SUB_U64 : VOPBinary<"VOP3", "v_sub_nc_u64", VOP_I64_I64_I64, sub>;

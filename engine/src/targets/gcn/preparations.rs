@@ -1,6 +1,7 @@
 //! The passes that run on IR, and this target's answers to their questions.
 
 use super::lower::allows_misaligned;
+use super::promote_alloca::PROMOTE_TO_LDS;
 use super::space;
 use crate::codegen::Environment;
 use crate::codegen::prepare::*;
@@ -14,6 +15,7 @@ pub const PASSES: &[Pass] = &[
     INLINE_ALWAYS,
     EXPAND_VARIADICS,
     REMOVE_DEAD_CODE,
+    PROMOTE_TO_LDS,
     PROMOTE_ALLOCAS,
     SIMPLIFY,
     REMOVE_UNREACHABLE,
@@ -27,6 +29,7 @@ pub const PASSES: &[Pass] = &[
     MARK_UNCHANGED_MEMORY,
     VECTORIZE_MEMORY,
     MERGE_BLOCKS,
+    BYPASS_SLOW_DIVISION,
     LOWER_SWITCHES_TO_TREES,
     REMOVE_UNREACHABLE,
     SINK_ADDRESSES,

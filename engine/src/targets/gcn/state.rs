@@ -3,6 +3,7 @@
 use super::inputs::Inputs;
 use super::lds::LdsLayout;
 use super::machine::FrameLayout;
+use super::promote_alloca::LDS_SIZE;
 use crate::codegen::Environment;
 use crate::dag::FrameId;
 use crate::ir;
@@ -87,22 +88,26 @@ impl FunctionState {
         let is_kernel = kind == FunctionKind::Kernel;
         let arguments =
             if is_kernel { KernelArguments::new(env, function) } else { Default::default() };
-        let sizes = function.attributes.text("amdgpu-flat-work-group-size");
-        let largest = sizes.and_then(|sizes| sizes.split(',').nth(1)?.trim().parse().ok());
         let lds = LdsLayout::new(env.module, function);
         Self {
             kind,
             inputs: Inputs::new(env, function, kind, &arguments),
             arguments,
             mode: FloatMode::new(function),
-            max_workgroup_size: largest.unwrap_or(LARGEST_WORKGROUP).clamp(1, LARGEST_WORKGROUP),
-            lds_size: lds.size,
+            max_workgroup_size: max_workgroup_size(function),
+            lds_size: lds.size.max(function.attributes.int(LDS_SIZE).unwrap_or(0) as u32),
             lds,
             stack_arguments: Vec::new(),
             argument_registers: (0, 0),
             frame: FrameLayout::default(),
         }
     }
+}
+
+pub fn max_workgroup_size(function: &ir::Function) -> u32 {
+    let sizes = function.attributes.text("amdgpu-flat-work-group-size");
+    let largest = sizes.and_then(|sizes| sizes.split(',').nth(1)?.trim().parse().ok());
+    largest.unwrap_or(LARGEST_WORKGROUP).clamp(1, LARGEST_WORKGROUP)
 }
 
 impl KernelArguments {

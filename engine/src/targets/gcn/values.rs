@@ -46,7 +46,9 @@ pub fn known_halves(dag: &mut Dag, value: Value) -> Option<[Value; 2]> {
     if let Some(bits) = node.bits() {
         return Some([bits, bits >> 32].map(|half| dag.constant(half, I32)));
     }
-    if node.opcode.is_extension() && node.ty() == I64 && node[0].ty.bits() <= 32 {
+    // A sign extension that stays for other users has its high word computed anyway.
+    let is_shared = node.opcode == SignExtend && dag.uses(node.id).len() > 1;
+    if node.opcode.is_extension() && !is_shared && node.ty() == I64 && node[0].ty.bits() <= 32 {
         let low = dag.node(node.opcode, I32, &[node[0]]);
         let high = match node.opcode {
             SignExtend => dag.sra(low, 31),

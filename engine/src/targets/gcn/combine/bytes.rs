@@ -24,6 +24,23 @@ pub const RULES: &[Rewrite] = &[
         "The conversion reads one byte, so that byte need not be shifted or masked first.",
         convert_byte_in_place,
     ),
+    Rewrite::new(
+        "field-of-whole-word",
+        &[ZeroExtend, AnyExtend, SignExtend],
+        "Taken from the whole word, the field is one bit-field extract, or a byte that its user \
+         picks for free.",
+        |cx, node| {
+            let shift = if node.opcode == SignExtend { Sra } else { Srl };
+            let (half, amount) = cx.as_shift(node[0], shift).filter(|_| node.ty() == I32)?;
+            let [word] = cx.as_op(half, Truncate).filter(|[word]| word.ty == I32)?;
+            let (lowered, width) = (cx.srl(word, amount), half.ty.bits() - amount);
+            Some(if shift == Sra {
+                cx.sext_in_reg(lowered, width)
+            } else {
+                cx.zext_in_reg(lowered, width)
+            })
+        },
+    ),
 ];
 
 fn convert_byte_in_place(cx: &mut Context, node: &Node) -> Option<Value> {

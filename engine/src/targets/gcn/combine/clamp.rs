@@ -48,6 +48,8 @@ fn clamp_or_median(cx: &mut Context, node: &Node) -> Option<Value> {
     let can_clamp = [F16, F32, F64].contains(&ty) || (ty == F16.vector(2) && generation(cx) >= 9);
     if can_clamp && clamps_nan_to_zero(cx) && is_exactly(cx, low, 0.0) && is_exactly(cx, high, 1.0)
     {
+        // The clamp quiets its input by itself.
+        let x = cx.as_op(x, FCanonicalize).map_or(x, |[raw]| raw);
         return Some(cx.unary(CLAMP, x));
     }
     // The short encodings of minimum and maximum take a literal for free; the median has none.

@@ -27,13 +27,7 @@ pub const RULES: &[Rewrite] = &[
         "sign-of-lane",
         &[ExtractVectorElt],
         "On one lane, fneg and fabs are modifiers of the instruction that uses it.",
-        |cx, node| {
-            let opcode = Some(cx.opcode(node[0])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
-            let operands =
-                all_users_take_modifiers(cx, node.value()).then(|| [cx[node[0]][0], node[1]])?;
-            let lane = cx.node(ExtractVectorElt, node.ty(), &operands);
-            Some(cx.unary(opcode, lane))
-        },
+        sign_of_lane,
     ),
     Rewrite::new(
         "sign-outside-select",
@@ -180,4 +174,11 @@ fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
         bits = join(cx, low, bits);
     }
     Some(cx.bitcast(bits, ty))
+}
+
+pub fn sign_of_lane(cx: &mut Context, node: &Node) -> Option<Value> {
+    let opcode = Some(cx.opcode(node[0])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
+    let operands = all_users_take_modifiers(cx, node.value()).then(|| [cx[node[0]][0], node[1]])?;
+    let lane = cx.node(ExtractVectorElt, node.ty(), &operands);
+    Some(cx.unary(opcode, lane))
 }

@@ -1,6 +1,7 @@
 //! Carries, bit counts and bit fields.
 
 use crate::codegen::combine::{both_orders, simplify_demanded};
+use crate::codegen::legalize::expand;
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Dag, Node, Opcode::*, Value, low_mask};
 use crate::targets::gcn::nodes::{BFE_I32, BFE_U32, FFBH_U32, FFBL_B32, amdgcn};
@@ -59,6 +60,36 @@ pub const RULES: &[Rewrite] = &[
         "A field at either end of the word is a mask, an extension or a shift, which other \
          rules understand.",
         simplify_bit_field,
+    ),
+    Rewrite::new(
+        "test-for-clear-bit",
+        &[Xor],
+        "Testing that the bit is clear takes one comparison, not a comparison and a complement.",
+        |cx, node| {
+            let [x] = cx
+                .as_sole(cx.as_not(node.value())?, Truncate)
+                .filter(|[x]| x.ty == I32 && node.ty() == I1)?;
+            let bit = cx.operations_are_legal().then(|| cx.mask(x, 1))?;
+            Some(cx.setcc_imm(bit, 0, CondCode::Eq))
+        },
+    ),
+    Rewrite::new(
+        "range-already-known",
+        &[AssertZext],
+        "The operation itself shows as much, and without the assertion its user can be fused \
+         with it.",
+        |cx, node| {
+            let is_known = cx.known_bits(node[0]).active_bits() <= cx.as_type(node[1])?.bits();
+            (is_known && cx.operations_are_legal()).then_some(node[0])
+        },
+    ),
+    Rewrite::new(
+        "extend-lanes-by-shifts",
+        &[SignExtendInReg],
+        "No instruction sign-extends a field in each lane of a vector.",
+        |cx, node| {
+            (node.ty().is_vector() && cx.operations_are_legal()).then(|| expand(cx, node))?
+        },
     ),
 ];
 

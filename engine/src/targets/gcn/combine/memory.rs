@@ -4,7 +4,7 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, ValueType};
 use crate::targets::gcn::lower::{allows_misaligned, is_uniform_load};
 use crate::targets::gcn::space;
-use crate::targets::gcn::values::{I16, I32, generation, words_type};
+use crate::targets::gcn::values::{I16, I32, words_type};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -39,8 +39,7 @@ pub const RULES: &[Rewrite] = &[
             let access = node
                 .memory()
                 .filter(|access| access.ty.is_scalar_integer() && access.ty.bits() < 32)?;
-            let is_wanted =
-                access.align >= 4 && access.address_space == space::CONSTANT && generation(cx) < 12;
+            let is_wanted = access.align >= 4 && access.address_space == space::CONSTANT;
             if !cx.types_are_legal() || !is_wanted || !is_uniform_load(node) || !access.is_simple()
             {
                 return None;
@@ -53,6 +52,31 @@ pub const RULES: &[Rewrite] = &[
             let extension =
                 if access.extension == Extension::Sign { SignExtend } else { ZeroExtend };
             let results = [cx.resize(extension, value, node.ty()), cx.chain_of(loaded)];
+            Some(cx.merge(&results))
+        },
+    ),
+    Rewrite::new(
+        "load-padded",
+        &[Load],
+        "The alignment keeps the missing lanes on the same page, so one load of whole words is \
+         safe.",
+        |cx, node| {
+            let (ty, bytes) = (node.ty(), node.ty().bytes().next_power_of_two());
+            let access = node
+                .memory()
+                .filter(|access| access.ty == ty && access.is_simple() && access.align >= bytes)?;
+            if !ty.is_vector()
+                || !matches!(ty.element_bits(), 8 | 16)
+                || bytes == ty.bytes()
+                || bytes > 16
+            {
+                return None;
+            }
+            let words = words_type(bytes / 4);
+            let loaded = cx.load(words, node[0], node[1], access.part(0, words));
+            let padded = cx.bitcast(loaded, ty.vector(8 * bytes / ty.element_bits()));
+            let lanes = cx.lanes(padded);
+            let results = [cx.build_vector(ty, &lanes[..ty.lanes() as usize]), cx.chain_of(loaded)];
             Some(cx.merge(&results))
         },
     ),

@@ -9,7 +9,7 @@ mod multiply;
 mod uniform;
 mod wide;
 
-pub use float::{fused_multiply_add, is_canonical};
+pub use float::{fused_multiply_add, is_canonical, sign_of_lane};
 
 use crate::codegen::{Context, RuleGroups};
 use crate::dag::Node;
@@ -32,6 +32,8 @@ pub fn declines(cx: &Context, rule: &str, node: &Node) -> bool {
             uniform::would_narrow(cx, node)
         }
         "constant-outermost" => uniform::would_mix_units(cx, node),
+        // A packed instruction has no use for a negated constant.
+        "subtract-constant" => node.ty().is_vector(),
         _ => false,
     }
 }

@@ -3,6 +3,7 @@
 use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{Node, Opcode::*, Value};
+use crate::targets::gcn::nodes::amdgcn;
 use crate::targets::gcn::values::{I16, I32, I64};
 
 pub const RULES: &[Rewrite] = &[
@@ -33,6 +34,36 @@ pub const RULES: &[Rewrite] = &[
             let scalar = cx.binary(node.opcode, outer, shared);
             Some(cx.binary(node.opcode, scalar, varying))
         },
+    ),
+    Rewrite::new(
+        "merge-by-xor",
+        &[Or],
+        "With no BFI on the scalar unit, b ^ ((a ^ b) & mask) merges by a mask without its \
+         complement.",
+        |cx, node| {
+            let factors = |term: Value| {
+                cx.as_sole::<2>(term, And).into_iter().flat_map(|[x, y]| [(x, y), (y, x)])
+            };
+            let (a, b, mask) = both_orders(node).into_iter().filter(|_| !node.divergent).find_map(
+                |(taken, kept)| {
+                    factors(kept).find_map(|(b, inverse)| {
+                        let mask = cx
+                            .as_not(inverse)
+                            .filter(|_| cx.has_one_use(inverse) && node.ty().bits() >= 32)?;
+                        factors(taken).find(|&(_, other)| other == mask).map(|(a, _)| (a, b, mask))
+                    })
+                },
+            )?;
+            let differences = cx.binary(Xor, a, b);
+            let flips = cx.binary(And, differences, mask);
+            Some(cx.binary(Xor, flips, b))
+        },
+    ),
+    Rewrite::new(
+        "read-uniform-lane",
+        &[amdgcn!("readlane"), amdgcn!("readfirstlane")],
+        "The value is uniform, so every lane has the one that is asked for.",
+        |cx, node| (!cx[node[0]].divergent).then_some(node[0]),
     ),
 ];
 

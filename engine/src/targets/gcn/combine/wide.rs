@@ -11,13 +11,10 @@ pub const RULES: &[Rewrite] = &[
         "No set bit leaves the low half, so a 32-bit shift will do.",
         |cx, node| {
             let (wide, amount) = cx.as_shift(node.value(), Shl).filter(|_| node.ty() == I64)?;
-            let narrow = cx
-                .opcode(wide)
-                .is_extension()
-                .then(|| cx[wide][0])
-                .filter(|narrow| narrow.ty == I32)?;
-            let shifted = (cx.known_bits(narrow).leading_zeros() >= amount)
-                .then(|| cx.shl(narrow, amount))?;
+            let is_extended = cx.opcode(wide).is_extension() || cx.opcode(wide) == Load;
+            let fits = is_extended && cx.known_bits(wide).active_bits() + amount <= 32;
+            let narrow = fits.then(|| cx.node(Truncate, I32, &[wide]))?;
+            let shifted = cx.shl(narrow, amount);
             Some(cx.node(ZeroExtend, I64, &[shifted]))
         },
     ),

@@ -4,7 +4,7 @@
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value};
 use crate::targets::gcn::nodes::{FMAD_FTZ, RCP, RCP_IFLAG};
-use crate::targets::gcn::values::{F32, I32, I64, halves, join};
+use crate::targets::gcn::values::{F32, I32, I64, generation, halves, join};
 
 const DIVISIONS: &[Opcode] = &[UDiv, URem, SDiv, SRem];
 const TWO_TO_32: f64 = 4_294_967_296.0;
@@ -37,11 +37,7 @@ pub const RULES: &[Rewrite] = &[
         |cx, node| {
             let top = node.ty().bits() - 1;
             let [x_sign, y_sign] = [node[0], node[1]].map(|operand| cx.sra(operand, top));
-            let mut magnitude = |x: Value, sign: Value| {
-                let lowered = cx.binary(Add, x, sign);
-                cx.binary(Xor, lowered, sign)
-            };
-            let (x, y) = (magnitude(node[0], x_sign), magnitude(node[1], y_sign));
+            let [x, y] = [node[0], node[1]].map(|operand| cx.unary(Abs, operand));
             let (result, sign) = match node.opcode {
                 SDiv => (cx.binary(UDiv, x, y), cx.binary(Xor, x_sign, y_sign)),
                 _ => (cx.binary(URem, x, y), x_sign),
@@ -75,7 +71,7 @@ fn multiply_add(cx: &mut Context, x: Value, y: Value, addend: Value) -> Value {
     cx.node(opcode, F32, &[x, y, addend])
 }
 
-/// With 23 or 24 bits, the rounded product can come out one too large, which is never corrected.
+/// With more bits, the rounded product can come out one too large, which is never corrected.
 const MOST_BITS_IN_FLOAT: u32 = 22;
 
 fn divide_in_float(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -109,6 +105,14 @@ fn divide_in_float(cx: &mut Context, node: &Node) -> Option<Value> {
     Some(if is_signed { cx.sext_in_reg(result, bits + 1) } else { cx.zext_in_reg(result, bits) })
 }
 
+/// Only the vector unit has a reciprocal. A uniform one goes back to an SGPR if the scalar unit has
+/// all that the rest of the division needs.
+fn to_word(cx: &mut Context, float: Value) -> Value {
+    let word = cx.node(FpToUInt, I32, &[float]);
+    let goes_back = !cx[word].divergent && (9..12).contains(&generation(cx));
+    if goes_back { cx.instruction("V_READFIRSTLANE_B32", &[I32], &[word]) } else { word }
+}
+
 /// A little less than 2^32 / `y` or 2^64 / `y`.
 fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
     let float = |cx: &mut Context, bits: u128| cx.constant(bits, F32);
@@ -116,7 +120,7 @@ fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
         let divisor = cx.node(UIntToFp, F32, &[y]);
         let (reciprocal, scale) = (cx.unary(RCP_IFLAG, divisor), float(cx, 0x4f7f_fffe));
         let scaled = cx.node_with(FMul, F32, &[reciprocal, scale], Flags::empty());
-        return cx.node(FpToUInt, I32, &[scaled]);
+        return to_word(cx, scaled);
     }
     let [low, high] = halves(cx, y).map(|half| cx.node(UIntToFp, F32, &[half]));
     let [up, down, back] =
@@ -127,7 +131,7 @@ fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
     let high = cx.binary(FMul, scaled, down);
     let high = cx.unary(FTrunc, high);
     let low = multiply_add(cx, high, back, scaled);
-    let [low, high] = [low, high].map(|half| cx.node(FpToUInt, I32, &[half]));
+    let [low, high] = [low, high].map(|half| to_word(cx, half));
     join(cx, low, high)
 }
 

@@ -1,10 +1,11 @@
 //! Floating-point operations that map to an instruction after a little work.
 
 use crate::codegen::Rewrite;
+use crate::codegen::combine::both_orders;
 use crate::codegen::legalize::unroll;
-use crate::dag::Opcode::*;
+use crate::dag::{Flags, Opcode::*};
 use crate::targets::gcn::nodes::amdgcn;
-use crate::targets::gcn::values::{F16, I16, I32, mode, word};
+use crate::targets::gcn::values::{F16, F32, I16, I32, generation, mode, word};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -20,7 +21,19 @@ pub const RULES: &[Rewrite] = &[
                     node[1],
                 ));
             }
-            let is_free_of_nans = node.flags.contains(crate::dag::Flags::NNAN);
+            let quiet = if is_minimum { FMinNumIeee } else { FMaxNumIeee };
+            // minnum may give a NaN for a signalling one, and a chain of two is about to be a min3.
+            let has_three = node.ty() == F32 || (node.ty() == F16 && generation(cx) >= 9);
+            for (inner, z) in both_orders(node) {
+                if let Some([x, y]) = cx.as_sole(inner, node.opcode)
+                    && has_three
+                    && matches!(node.opcode, FMinNum | FMaxNum)
+                {
+                    let inner = cx.binary(quiet, x, y);
+                    return Some(cx.binary(quiet, inner, z));
+                }
+            }
+            let is_free_of_nans = node.flags.contains(Flags::NNAN);
             let [x, y] = [node[0], node[1]].map(|x| {
                 if is_free_of_nans || cx.is_never_signalling_nan(x) {
                     x
@@ -28,7 +41,7 @@ pub const RULES: &[Rewrite] = &[
                     cx.unary(FCanonicalize, x)
                 }
             });
-            Some(cx.binary(if is_minimum { FMinNumIeee } else { FMaxNumIeee }, x, y))
+            Some(cx.binary(quiet, x, y))
         },
     ),
     Rewrite::new(
@@ -76,5 +89,11 @@ pub const RULES: &[Rewrite] = &[
         &[FCopySign],
         "The signs are in lanes of another width, so each is fetched alone.",
         |cx, node| (node[1].ty != node.ty()).then(|| unroll(cx, node))?,
+    ),
+    Rewrite::new(
+        "sign-of-each-lane",
+        &[FNeg, FAbs],
+        "On one lane, fneg and fabs can be modifiers of the instruction that uses it.",
+        |cx, node| (node.ty().element() == F32).then(|| unroll(cx, node))?,
     ),
 ];

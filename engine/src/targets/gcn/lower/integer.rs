@@ -33,13 +33,13 @@ pub const RULES: &[Rewrite] = &[
         &[SignExtend, ZeroExtend, AnyExtend],
         "The low register is filled first, and the high one follows from it.",
         |cx, node| {
-            let word = (node[0].ty == I16).then(|| cx.node(node.opcode, I32, &[node[0]]))?;
-            let high = match node.opcode {
-                SignExtend => cx.sra(word, 31),
-                ZeroExtend => cx.constant(0, I32),
-                _ => cx.undef(I32),
+            let (extension, high) = match node.opcode {
+                ZeroExtend => (ZeroExtend, cx.constant(0, I32)),
+                _ => (AnyExtend, cx.undef(I32)),
             };
-            Some(join(cx, word, high))
+            let low = (node[0].ty == I16).then(|| cx.node(extension, I32, &[node[0]]))?;
+            let wide = join(cx, low, high);
+            Some(if node.opcode == SignExtend { cx.sext_in_reg(wide, 16) } else { wide })
         },
     ),
     Rewrite::new(

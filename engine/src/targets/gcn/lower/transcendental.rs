@@ -66,7 +66,10 @@ pub const RULES: &[Rewrite] = &[
 /// What was an f16 is never a denormal f32, and its power is rounded to an f16 again.
 fn cares_for_denormals(cx: &Context, x: Value) -> bool {
     let was_half = cx.as_op(x, FpExtend).is_some_and(|[source]| source.ty == F16);
-    x.ty == F32 && !mode(cx).flushes_f32 && !was_half
+    // The attribute's second word says how inputs are read.
+    let denormals = cx.function.attributes.text("denormal-fp-math-f32");
+    let reads_as_zero = denormals.is_some_and(|modes| modes.ends_with("preserve-sign"));
+    x.ty == F32 && !mode(cx).flushes_f32 && !reads_as_zero && !was_half
 }
 
 fn is_below(cx: &mut Context, x: Value, limit: f64) -> Value {

@@ -3,8 +3,9 @@
 
 use crate::codegen::legalize::{expand, unroll};
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode, Opcode::*, Value};
-use crate::targets::gcn::values::{I16, I32, from_words, words, words_type};
+use crate::dag::{CondCode, Node, Opcode, Opcode::*, Value};
+use crate::targets::gcn::combine::sign_of_lane;
+use crate::targets::gcn::values::{I16, I32, from_words, words};
 
 const LANEWISE: &[Opcode] = &[
     Add,
@@ -97,7 +98,7 @@ pub const RULES: &[Rewrite] = &[
         |cx, node| {
             let lanes = (!cx.is_constant(node[1])).then(|| cx.lanes(node[0]))?;
             let choose = |chosen: Value, (index, &lane): (i128, &Value)| {
-                let is_named = cx.setcc_imm(node[1], index, crate::dag::CondCode::Eq);
+                let is_named = cx.setcc_imm(node[1], index, CondCode::Eq);
                 cx.select(is_named, lane, chosen)
             };
             Some((1..).zip(&lanes[1..]).fold(lanes[0], choose))
@@ -108,6 +109,16 @@ pub const RULES: &[Rewrite] = &[
         &[InsertVectorElt],
         "A mask, shifted to the lane, chooses between the old vector and the new value.",
         insert_by_mask,
+    ),
+    Rewrite::new(
+        "extract-register-pair",
+        &[ExtractVectorElt],
+        "A 64-bit lane is two neighbouring registers of the tuple.",
+        |cx, node| {
+            let (vector, index) = cx.as_lane(node.value()).filter(|_| node.ty().bits() == 64)?;
+            let words = words(cx, vector);
+            Some(from_words(cx, &words[2 * index as usize..][..2], node.ty()))
+        },
     ),
 ];
 
@@ -136,19 +147,15 @@ fn move_whole_registers(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn extract_half(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (vector, index) =
-        Some((node[0], node[1])).filter(|(vector, _)| vector.ty.element_bits() == 16)?;
-    if !cx.is_constant(index) && vector.ty.bits() <= 64 {
-        return expand(cx, node);
+    let vector = Some(node[0]).filter(|vector| vector.ty.element_bits() == 16)?;
+    if let Some(lane) = sign_of_lane(cx, node) {
+        return Some(lane);
     }
-    let (mut holder, register) =
-        (cx.bitcast(vector, words_type(vector.ty.lanes() / 2)), cx.srl(index, 1));
-    if holder.ty.is_vector() {
-        holder = cx.node(ExtractVectorElt, I32, &[holder, register]);
-    }
-    let half = cx.mask(index, 1);
-    let position = cx.shl(half, 4);
-    let lowered = cx.binary(Srl, holder, position);
+    let Some((_, index)) = cx.as_lane(node.value()) else {
+        return (vector.ty.bits() <= 64).then(|| expand(cx, node))?;
+    };
+    let holder = words(cx, vector)[index as usize / 2];
+    let lowered = cx.srl(holder, 16 * (index % 2));
     let bits = cx.anyext_or_trunc(lowered, node.ty().as_integer());
     Some(cx.bitcast(bits, node.ty()))
 }

@@ -144,7 +144,7 @@ fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
             opcode => opcode == Fma && cx.env.has("hasFmaMixInsts"),
         });
         is_mixed
-            || (node.divergent
+            || (!cx.env.has("useRealTrue16Insts")
                 && node
                     .operands
                     .iter()
@@ -156,7 +156,11 @@ fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
         return None;
     }
     let lanes = [node[0], node[1]].map(|lane| cx.bitcast(lane, I16));
-    let packed = cx.multi(BuildVector, &[I16.vector(2)], &lanes);
+    // Even uniform floats are mostly in VGPRs, where gfx11 packs them by a move.
+    let is_moved = cx.env.has("useRealTrue16Insts")
+        && node.operands.iter().any(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane));
+    let flags = if is_moved { Flags::DIVERGENT } else { Flags::empty() };
+    let packed = cx.create(BuildVector, &[I16.vector(2)], &lanes, Payload::None, flags);
     Some(cx.multi(CopyToRegClass, &node.types, &[packed]))
 }
 
