@@ -80,9 +80,10 @@ defm f64 : MinMax<F64RT>;
 //--- Division and roots. `.rn` is exact to the last bit and slow. The `afn` flag allows `.approx`,
 // which is one or two hardware instructions.
 
-class Approximate1<SDNode operator> : PatFrag<(ops node:$a), (operator node:$a),
+class Approximate<SDNode operator> : PatFrag<(ops node:$a), (operator node:$a),
   [{ return N->getFlags().hasApproximateFuncs(); }]>;
-def fsqrt_approx : Approximate1<fsqrt>;
+foreach operator = [fsqrt, fsin, fcos, flog2, ftanh] in
+  def !cast<string>(operator) # _approx : Approximate<operator>;
 def fdiv_approx : PatFrag<(ops node:$a, node:$b), (fdiv node:$a, node:$b),
   [{ return N->getFlags().hasApproximateFuncs(); }]>;
 
@@ -110,11 +111,11 @@ let Summary = "A fast approximation, wrong in the last bits." in {
 
   // There is no exact form of these, and no library to call. Without `afn`, a sine cannot be
   // selected. `ex2` is close enough that LLVM takes it unasked.
-  defm FSIN_f32 : FloatUnary<"sin.approx", Approximate1<fsin>, F32RT>;
-  defm FCOS_f32 : FloatUnary<"cos.approx", Approximate1<fcos>, F32RT>;
-  defm FLOG2_f32 : FloatUnary<"lg2.approx", Approximate1<flog2>, F32RT>;
+  defm FSIN_f32 : FloatUnary<"sin.approx", fsin_approx, F32RT>;
+  defm FCOS_f32 : FloatUnary<"cos.approx", fcos_approx, F32RT>;
+  defm FLOG2_f32 : FloatUnary<"lg2.approx", flog2_approx, F32RT>;
   defm FEXP2_f32 : FloatUnary<"ex2.approx", fexp2, F32RT>;
-  def FTANH_f32 : Unary<"tanh.approx.f32", Approximate1<ftanh>, F32RT>,
+  def FTANH_f32 : Unary<"tanh.approx.f32", ftanh_approx, F32RT>,
                   Requires<[hasSM<75>, hasPTX<70>]>;
 }
 

@@ -48,7 +48,7 @@ def mad : PatFrag<(ops node:$a, node:$b, node:$c), (add (mul_oneuse node:$a, nod
 
 let Summary = "Multiplies and adds in one instruction." in
 foreach t = IntegerTypes in
-  defm MAD # t.Size : MultiplyAdd<"mad.lo.s" # t.Size, mad, t>;
+  defm MAD # t.Size : MultiplyAdd<"mad.lo.s" # t.Size, mad, t>, Requires<[hasOptEnabled]>;
 
 //--- Widening multiplication. `base + 4 * i` with a 32-bit `i` is the usual customer: it saves both
 // the extension and a 64-bit multiplication.

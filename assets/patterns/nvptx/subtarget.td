@@ -14,6 +14,9 @@ def hasTcgen05Instructions : Predicate<"Subtarget->hasTcgen05Instructions()">;
 def doF32FTZ : Predicate<"doF32FTZ()">;
 def doNoF32FTZ : Predicate<"!doF32FTZ()">;
 
+// False in a function with `optnone`, as clang makes them at -O0.
+def hasOptEnabled : Predicate<"isOptimized()">;
+
 // With `.ftz`, an instruction treats numbers too small to be normal as zero.
 class DenormalMode<string modifier, list<Predicate> predicates> {
   string Modifier = modifier;

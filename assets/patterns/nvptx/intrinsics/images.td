@@ -6,6 +6,10 @@ let hasSideEffects = false, Summary = "The handle of a texture or surface that t
 def TEXSURF_HANDLE : BasicNVPTXInst<(outs B64:$dst), (ins unknown:$image), "mov.u64">;
 def : Pat<(int_nvvm_texsurf_handle_internal (iPTR Symbol:$image)), (TEXSURF_HANDLE $image)>;
 
+let Summary = "The name of a texture or surface, if it has one; else its handle in a register." in
+def NameOrHandle : ComplexPattern<i64, 1, "SelectImage">;
+def Image : Slot<llvm_i64_ty, RI64, (i64 NameOrHandle:$x)>;
+
 // An array's coordinates start with the layer. PTX wants three coordinates padded to four.
 class Geometry<string name, string ptxName, int dimensions, bit isArray = false> {
   string Name = name;
@@ -30,7 +34,7 @@ multiclass Texture<int handles, Geometry g, string texel, string coordinate, str
       # Numbered<"a", handles>.List # ", " # Coordinates<g, handles>.Text # "]"
       # !if(!empty(level), "", ", $a" # !add(handles, g.Count)) # ";",
     !listsplat(!if(!eq(texel, "f32"), RF32, R32), 4),
-    !listsplat(R64, handles) # g.Layer # !listsplat(!if(!eq(coordinate, "f32"), RF32, R32), g.Dimensions) # lod,
+    !listsplat(Image, handles) # g.Layer # !listsplat(!if(!eq(coordinate, "f32"), RF32, R32), g.Dimensions) # lod,
     [IntrReadMem]>;
 }
 
@@ -49,7 +53,7 @@ multiclass Surface<Geometry g, int lanes, int width, string mode> {
   defvar name = g.Name # "_" # vector # "i" # width # "_" # mode;
   defvar form = ".b." # g.PtxName # !if(!empty(vector), "", "." # vector) # ".b" # width # "." # mode # " \t";
   defvar data = !listsplat(!cond(!le(width, 16): R16, !eq(width, 32): R32, true: R64), lanes);
-  defvar place = [R64] # !listsplat(R32, g.Count);
+  defvar place = [Image] # !listsplat(R32, g.Count);
   defvar address = "[$a0, " # Coordinates<g, 1>.Text # "]";
   defm NAME # ld_ # name : Builtin<"suld" # form # Numbered<"d", lanes>.Braced # ", " # address # ";",
                                    data, place, [IntrReadMem]>;
@@ -67,6 +71,6 @@ foreach g = Geometries in
 
 foreach property = ["width", "height", "depth", "array_size", "channel_order", "channel_data_type"] in
   foreach query = ["txq", "suq"] in
-    defm query#_#property : Builtin<query # "." # property # ".b32 \t$d0, [$a0];", [R32], [R64]>;
+    defm query#_#property : Builtin<query # "." # property # ".b32 \t$d0, [$a0];", [R32], [Image]>;
 foreach property = ["num_samples", "num_mipmap_levels"] in
-  defm txq_#property : Builtin<"txq." # property # ".b32 \t$d0, [$a0];", [R32], [R64]>;
+  defm txq_#property : Builtin<"txq." # property # ".b32 \t$d0, [$a0];", [R32], [Image]>;

@@ -28,7 +28,7 @@ impl<'s> Place<'s> {
 
     /// What a `byval` argument points to.
     fn behind(
-        cx: &Context,
+        cx: &mut Context,
         slot: &'s Slot,
         pointer: Value,
         ty: &ir::Type,
@@ -36,6 +36,7 @@ impl<'s> Place<'s> {
     ) -> Self {
         let (address, space) = match cx[pointer].payload {
             Payload::AddressSpaces { from, .. } => (cx[pointer][0], from),
+            Payload::Frame(_) => (cast(cx, pointer, spaces::GENERIC, spaces::LOCAL), spaces::LOCAL),
             _ => (pointer, ty.address_space().unwrap_or(spaces::GENERIC)),
         };
         let align = attributes.int("align").unwrap_or_else(|| cx.env.module.layout.align(&slot.ty));
@@ -166,6 +167,7 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             Place::named(cx, slot, &print::parameter_name(cx.env.module, &function.name, index));
         place.access.flags |= AccessFlags::INVARIANT;
         match () {
+            _ if print::image_kind(&cx.env, function, index).is_some() => vec![place.address],
             _ if !slot.is_byval => {
                 place.load(cx, chain, extension_of(&function.params[index].attributes)).0
             }

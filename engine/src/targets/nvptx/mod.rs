@@ -162,7 +162,12 @@ impl Target for Nvptx {
     }
 
     fn function_query(&self, state: &TargetState, name: &str) -> Option<i64> {
-        (name == "doF32FTZ").then(|| state.get::<State>().flushes_denormals.into())
+        let state = state.get::<State>();
+        match name {
+            "doF32FTZ" => Some(state.flushes_denormals.into()),
+            "isOptimized" => Some(state.is_optimized.into()),
+            _ => None,
+        }
     }
 
     fn sync_scope_id(&self, name: &str) -> Option<u8> {

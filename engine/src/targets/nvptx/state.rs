@@ -5,6 +5,8 @@ use crate::ir;
 pub struct State {
     /// Whether f32 arithmetic treats denormals as zero.
     pub flushes_denormals: bool,
+    /// Whether it lacks `optnone`, which clang gives every function at -O0.
+    pub is_optimized: bool,
     /// Its place in the module, which its labels carry.
     pub number: usize,
     /// The size and alignment of the stack frame, once that is laid out.
@@ -18,6 +20,7 @@ impl State {
         let is_earlier = |other: &ir::Function| other.span.start < function.span.start;
         Self {
             flushes_denormals: mode.is_some_and(|mode| mode.starts_with("preserve-sign")),
+            is_optimized: !attributes.has("optnone"),
             number: env.module.functions.partition_point(is_earlier),
             frame: None,
         }

@@ -1,9 +1,9 @@
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
-use crate::dag::{AccessFlags, Atomicity, MemoryAccess, Node, Payload, Value, ValueType};
+use crate::dag::{AccessFlags, Atomicity, Extension, MemoryAccess, Node, Payload, Value, ValueType, low_mask};
 use crate::ir::Ordering;
 use crate::targets::nvptx::lower::{checked_scope, vector_load, vector_store};
-use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, STORE_V2, STORE_V4, registers_moved};
+use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, LOADS, STORE_V2, STORE_V4, registers_moved};
 use crate::targets::nvptx::spaces;
 
 pub const RULES: &[Rewrite] = &[
@@ -20,6 +20,12 @@ pub const RULES: &[Rewrite] = &[
         store_lanes_apart,
     ),
     Rewrite::new(
+        "load-fills-with-zeros",
+        &[And],
+        "ld fills the rest of its register with zeros anyway, so the mask changes nothing.",
+        load_fills_with_zeros,
+    ),
+    Rewrite::new(
         "cancel-address-casts",
         &[AddrSpaceCast],
         "The address goes back to the memory that it came from.",
@@ -27,7 +33,7 @@ pub const RULES: &[Rewrite] = &[
             let Payload::AddressSpaces { from, to } = node.payload else { return None };
             let inner = &cx[node[0]];
             let is_inverse = inner.payload == Payload::AddressSpaces { from: to, to: from };
-            (is_inverse && from == spaces::GENERIC).then(|| inner[0])
+            is_inverse.then(|| inner[0])
         },
     ),
     Rewrite::new(
@@ -93,6 +99,23 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
         lanes.extend(pair);
     }
     vector_store(cx, node, &lanes)
+}
+
+fn load_fills_with_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
+    let mask = cx.as_uint(node[1]).filter(|_| cx.operations_are_legal() && !node.ty().is_vector())?;
+    let value = cx.as_op(node[0], AnyExtend).map_or(node[0], |[narrow]| narrow);
+    let load = Some(cx[value].clone()).filter(|load| LOADS.contains(&load.opcode))?;
+    let access = load.memory().filter(|access| access.extension != Extension::Sign)?;
+    let bits = access.ty.bits() / registers_moved(load.opcode);
+    if bits >= value.ty.bits() || mask != low_mask(bits) {
+        return None;
+    }
+    let filled = cx.memory_node(load.opcode, &load.types, &load.operands, access.extending(Extension::Zero));
+    if filled.node != load.id {
+        load.results().for_each(|old| cx.also_replace(old, cx.result(filled, old.result.into())));
+    }
+    let filled = cx.result(filled, value.result.into());
+    Some(cx.zext_or_trunc(filled, node.ty()))
 }
 
 fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -4,6 +4,7 @@ use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
 use crate::dag::{Flags, Node, Value, ValueType, low_mask, sign_extend};
+use crate::targets::nvptx::state::State;
 use crate::targets::nvptx::nodes::{MUL_WIDE_SIGNED, MUL_WIDE_UNSIGNED};
 
 pub const RULES: &[Rewrite] = &[
@@ -76,7 +77,7 @@ fn factor(cx: &mut Context, product: &Node) -> Option<Value> {
 
 fn widening_multiply(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = Some(node.ty()).filter(|&ty| matches!(ty, ValueType::I32 | ValueType::I64))?;
-    let half = ValueType::int(ty.bits() / 2);
+    let half = cx.state.get::<State>().is_optimized.then(|| ValueType::int(ty.bits() / 2))?;
     let is_signed = extension_within(cx, node[0], half.bits())?;
     let y = factor(cx, node)?;
     let fits = match cx.as_uint(y) {
@@ -89,7 +90,7 @@ fn widening_multiply(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn extend_product(cx: &mut Context, node: &Node) -> Option<Value> {
-    let product = cx[node[0]].clone();
+    let product = cx.state.get::<State>().is_optimized.then(|| cx[node[0]].clone())?;
     let (promise, opcode) = match node.opcode {
         SignExtend => (Flags::NSW, MUL_WIDE_SIGNED),
         _ => (Flags::NUW, MUL_WIDE_UNSIGNED),

@@ -32,9 +32,21 @@ pub const RULES: &[Rewrite] = &[
         "funnel-shift-in-full",
         &[Rotl, Rotr, Fshl, Fshr],
         "shf has only 32 bits, so a variable amount takes two plain shifts and an or.",
-        legalize::expand,
+        funnel_shift_in_full,
     ),
 ];
+
+fn funnel_shift_in_full(cx: &mut Context, node: &Node) -> Option<Value> {
+    let &[high, low, amount] = &node.operands[..] else { return legalize::expand(cx, node) };
+    let amount = cx.zext_or_trunc(amount, I32);
+    let complement = cx.not(amount);
+    let (amount, complement) = (cx.mask(amount, 63), cx.mask(complement, 63));
+    // The other side moves by 64 - n. That may be 64, so it is done as 1 and 63 - n.
+    let (main, toward, other, away) = if node.opcode == Fshl { (high, Shl, low, Srl) } else { (low, Srl, high, Shl) };
+    let (main, other) = (cx.binary(toward, main, amount), cx.binary_imm(away, other, 1));
+    let other = cx.binary(away, other, complement);
+    Some(cx.binary(Or, main, other))
+}
 
 fn swap_bytes(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, zero) = (node.ty(), cx.constant(0, I32));

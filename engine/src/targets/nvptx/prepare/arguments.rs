@@ -30,6 +30,8 @@ struct Reads {
     /// Each instruction that reads through it, the pointer that it uses, and that pointer's offset if
     /// the instruction can name the parameter instead.
     readers: Vec<(InstId, Value, Option<i64>)>,
+    /// The selects and phis in which the pointer meets others.
+    merges: FxHashSet<InstId>,
     /// It is written, or the pointer goes where it cannot be followed.
     escapes: bool,
 }
@@ -56,6 +58,9 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
                         .push((Value::Inst(id), offset.zip(added).map(|(a, b)| a.wrapping_add(b))));
                 }
                 Op::Cast(CastOp::Bitcast) => pending.push((Value::Inst(id), offset)),
+                Op::Select | Op::Phi(_) => {
+                    pending.extend(reads.merges.insert(id).then_some((Value::Inst(id), None)));
+                }
                 Op::Cast(CastOp::AddrSpaceCast) if user.ty == Type::Ptr(PARAMETER) => {
                     reads.readers.push((id, pointer.clone(), None));
                 }
@@ -132,7 +137,9 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
         }
         let reads = reads_of(function, &uses, env, index);
         let is_constant = is_grid_constant(function, env, index) && env.has("hasCvtaParam");
-        let stays = !reads.escapes || (is_kernel && is_constant);
+        // What meets other pointers must be a generic one, which takes cvta.param.
+        let can_follow = !reads.escapes && (reads.merges.is_empty() || env.has("hasCvtaParam"));
+        let stays = can_follow || (is_kernel && is_constant);
         let is_simple = reads.readers.iter().all(|(.., offset)| offset.is_some());
         let treatment = match () {
             _ if stays && is_kernel => Treatment::InParameterSpace,
@@ -141,7 +148,7 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
         };
         if stays && (is_kernel || is_simple) {
             for (id, pointer, offset) in reads.readers {
-                from_host.insert(id);
+                from_host.extend(reads.merges.is_empty().then_some(id));
                 direct.entry(id).or_default().extend(offset.map(|offset| (pointer, index, offset)));
             }
         }

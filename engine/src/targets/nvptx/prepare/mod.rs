@@ -12,6 +12,16 @@ use crate::codegen::prepare::{self as shared, Pass};
 use crate::dag::Rule;
 use crate::ir;
 
+/// A pass that only makes the code better. Like llc, it leaves an `optnone` function alone.
+macro_rules! optional {
+    ($pass:expr) => {
+        Pass {
+            rule: $pass.rule,
+            run: |function, env| Ok(!function.attributes.has("optnone") && ($pass.run)(function, env)?),
+        }
+    };
+}
+
 pub const PASSES: &[Pass] = &[
     shared::REMOVE_UNREACHABLE,
     upgrade::UPGRADE_INTRINSICS,
@@ -20,21 +30,22 @@ pub const PASSES: &[Pass] = &[
     pointers::GLOBALS_TO_GLOBAL_MEMORY,
     arguments::LOWER_ARGUMENTS,
     shared::REMOVE_DEAD_CODE,
-    shared::PROMOTE_ALLOCAS,
+    optional!(shared::PROMOTE_ALLOCAS),
     shared::SIMPLIFY,
     shared::REMOVE_UNREACHABLE,
-    pointers::ALLOCAS_TO_LOCAL_MEMORY,
+    optional!(pointers::ALLOCAS_TO_LOCAL_MEMORY),
     shared::INFER_ADDRESS_SPACES,
+    atomics::FENCE_NARROW_EXCHANGES,
     shared::EXPAND_ATOMICS,
     shared::EXPAND_MEMORY_INTRINSICS,
     shared::EXPAND_WIDE_DIVISION,
-    shared::SPLIT_OFFSETS,
+    optional!(shared::SPLIT_OFFSETS),
     shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,
     shared::MARK_UNCHANGED_MEMORY,
-    shared::VECTORIZE_MEMORY,
+    optional!(shared::VECTORIZE_MEMORY),
     shared::MERGE_BLOCKS,
-    shared::BYPASS_SLOW_DIVISION,
+    optional!(shared::BYPASS_SLOW_DIVISION),
     shared::LOWER_SWITCHES,
     shared::REMOVE_UNREACHABLE,
     shared::SINK_ADDRESSES,

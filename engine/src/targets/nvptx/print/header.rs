@@ -62,6 +62,14 @@ fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined:
     )
 }
 
+/// OpenCL passes an image or a sampler as a name, where CUDA passes a handle.
+pub fn image_kind(env: &Environment, function: &ir::Function, index: usize) -> Option<&'static str> {
+    let kinds = [("rdoimage", ".texref"), ("wroimage", ".surfref"), ("rdwrimage", ".surfref"), ("sampler", ".samplerref")];
+    let is_listed = |key| env.module.annotations(&function.name, key).any(|it| it.as_u64() == Some(index as u64));
+    let is_possible = is_opencl(env) && function.calling_conv.is_kernel() && function.params[index].ty == Type::I64;
+    kinds.into_iter().find(|(key, _)| is_possible && is_listed(key)).map(|(_, kind)| kind)
+}
+
 /// The host fills in a kernel's parameters, so these have their true size and type.
 fn kernel_scalar(
     env: &Environment,
@@ -70,14 +78,10 @@ fn kernel_scalar(
     param: &ir::Param,
 ) -> String {
     let bits = 8 * env.module.layout.alloc_size(&param.ty);
-    let is = |kind| {
-        env.module.annotations(&function.name, kind).any(|it| it.as_u64() == Some(index as u64))
-    };
+    if let Some(kind) = image_kind(env, function, index) {
+        return kind.to_owned();
+    }
     match param.ty {
-        Type::Int(_) if env.query("getPTXVersion") < 43 => format!(".u{bits}"),
-        _ if is("rdoimage") => ".u64 .ptr .texref".to_owned(),
-        _ if is("wroimage") || is("rdwrimage") => ".u64 .ptr .surfref".to_owned(),
-        _ if is("sampler") => ".u64 .ptr .samplerref".to_owned(),
         Type::Ptr(space) => {
             let align = format!(".align {}", param.attributes.int("align").unwrap_or(1));
             match spaces::directive(space)

@@ -11,6 +11,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 pub use body::function;
+pub use header::image_kind;
 pub use names::{function_behind, parameter_name};
 pub use operands::decode_modifier;
 

@@ -18,6 +18,11 @@ pub const SELECTORS: &[Selector] = &[
         Some(smallvec![bits])
     }),
     Selector::new("SelectSymbol", |cx, site| Some(smallvec![access::symbol(cx, site.value)?])),
+    Selector::new("SelectImage", |cx, site| {
+        let handle = Opcode::Intrinsic("llvm.nvvm.texsurf.handle.internal");
+        let image = cx.as_op(site.value, handle).map_or(site.value, |[image]| image);
+        Some(smallvec![access::symbol(cx, image).unwrap_or(site.value)])
+    }),
     Selector::new("SelectFrameIndex", frame_index),
     Selector::new("SelectADDR", |cx, site| {
         Some(access::address(cx, site.value).into_iter().collect())
