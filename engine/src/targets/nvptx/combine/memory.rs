@@ -1,6 +1,8 @@
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
-use crate::dag::{AccessFlags, Atomicity, Extension, MemoryAccess, Node, Payload, Value, ValueType, low_mask};
+use crate::dag::{
+    AccessFlags, Atomicity, Extension, MemoryAccess, Node, Payload, Value, ValueType, low_mask,
+};
 use crate::ir::Ordering;
 use crate::targets::nvptx::lower::{checked_scope, vector_load, vector_store};
 use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, LOADS, STORE_V2, STORE_V4, registers_moved};
@@ -102,7 +104,8 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn load_fills_with_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
-    let mask = cx.as_uint(node[1]).filter(|_| cx.operations_are_legal() && !node.ty().is_vector())?;
+    let mask =
+        cx.as_uint(node[1]).filter(|_| cx.operations_are_legal() && !node.ty().is_vector())?;
     let value = cx.as_op(node[0], AnyExtend).map_or(node[0], |[narrow]| narrow);
     let load = Some(cx[value].clone()).filter(|load| LOADS.contains(&load.opcode))?;
     let access = load.memory().filter(|access| access.extension != Extension::Sign)?;
@@ -110,7 +113,8 @@ fn load_fills_with_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
     if bits >= value.ty.bits() || mask != low_mask(bits) {
         return None;
     }
-    let filled = cx.memory_node(load.opcode, &load.types, &load.operands, access.extending(Extension::Zero));
+    let filled =
+        cx.memory_node(load.opcode, &load.types, &load.operands, access.extending(Extension::Zero));
     if filled.node != load.id {
         load.results().for_each(|old| cx.also_replace(old, cx.result(filled, old.result.into())));
     }

@@ -4,8 +4,8 @@ use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
 use crate::dag::{Flags, Node, Value, ValueType, low_mask, sign_extend};
-use crate::targets::nvptx::state::State;
 use crate::targets::nvptx::nodes::{MUL_WIDE_SIGNED, MUL_WIDE_UNSIGNED};
+use crate::targets::nvptx::state::State;
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(

@@ -42,7 +42,8 @@ fn funnel_shift_in_full(cx: &mut Context, node: &Node) -> Option<Value> {
     let complement = cx.not(amount);
     let (amount, complement) = (cx.mask(amount, 63), cx.mask(complement, 63));
     // The other side moves by 64 - n. That may be 64, so it is done as 1 and 63 - n.
-    let (main, toward, other, away) = if node.opcode == Fshl { (high, Shl, low, Srl) } else { (low, Srl, high, Shl) };
+    let (main, toward, other, away) =
+        if node.opcode == Fshl { (high, Shl, low, Srl) } else { (low, Srl, high, Shl) };
     let (main, other) = (cx.binary(toward, main, amount), cx.binary_imm(away, other, 1));
     let other = cx.binary(away, other, complement);
     Some(cx.binary(Or, main, other))

@@ -17,7 +17,9 @@ macro_rules! optional {
     ($pass:expr) => {
         Pass {
             rule: $pass.rule,
-            run: |function, env| Ok(!function.attributes.has("optnone") && ($pass.run)(function, env)?),
+            run: |function, env| {
+                Ok(!function.attributes.has("optnone") && ($pass.run)(function, env)?)
+            },
         }
     };
 }

@@ -63,10 +63,23 @@ fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined:
 }
 
 /// OpenCL passes an image or a sampler as a name, where CUDA passes a handle.
-pub fn image_kind(env: &Environment, function: &ir::Function, index: usize) -> Option<&'static str> {
-    let kinds = [("rdoimage", ".texref"), ("wroimage", ".surfref"), ("rdwrimage", ".surfref"), ("sampler", ".samplerref")];
-    let is_listed = |key| env.module.annotations(&function.name, key).any(|it| it.as_u64() == Some(index as u64));
-    let is_possible = is_opencl(env) && function.calling_conv.is_kernel() && function.params[index].ty == Type::I64;
+pub fn image_kind(
+    env: &Environment,
+    function: &ir::Function,
+    index: usize,
+) -> Option<&'static str> {
+    let kinds = [
+        ("rdoimage", ".texref"),
+        ("wroimage", ".surfref"),
+        ("rdwrimage", ".surfref"),
+        ("sampler", ".samplerref"),
+    ];
+    let is_listed = |key| {
+        env.module.annotations(&function.name, key).any(|it| it.as_u64() == Some(index as u64))
+    };
+    let is_possible = is_opencl(env)
+        && function.calling_conv.is_kernel()
+        && function.params[index].ty == Type::I64;
     kinds.into_iter().find(|(key, _)| is_possible && is_listed(key)).map(|(_, kind)| kind)
 }
 
