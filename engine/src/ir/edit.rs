@@ -22,6 +22,13 @@ impl Function {
         InstId::new(self.insts.len() - 1)
     }
 
+    /// For a few instructions; [`Function::rewrite`] inserts many in linear time.
+    pub fn insert_inst(&mut self, block: BlockId, position: usize, inst: Inst) -> InstId {
+        let id = self.add_inst(Inst { block, ..inst });
+        self[block].insts.insert(position, id);
+        id
+    }
+
     /// Makes an empty block. The caller lists it in `layout`.
     pub fn add_block(&mut self, name: Name, span: Span) -> BlockId {
         self.blocks.push(Block { name, span, insts: Vec::new() });
