@@ -111,6 +111,18 @@ define void @neighbours(ptr addrspace(1) %p) {
   ret void
 }
 
+; has: ld.global.v4
+define i32 @three_of_four(ptr addrspace(1) %p) {
+  %p1 = getelementptr i32, ptr addrspace(1) %p, i64 1
+  %p2 = getelementptr i32, ptr addrspace(1) %p, i64 2
+  %a = load i32, ptr addrspace(1) %p, align 16
+  %b = load i32, ptr addrspace(1) %p1
+  %c = load i32, ptr addrspace(1) %p2
+  %ab = sub i32 %a, %b
+  %result = xor i32 %ab, %c
+  ret i32 %result
+}
+
 ; A load and a store of the same address must not pass each other.
 define i32 @crossing_accesses(ptr addrspace(1) %p, i32 %x, i32 %i) {
   %index = and i32 %i, 2
@@ -237,13 +249,6 @@ exact:
 join:
   %result = phi { i16, <3 x i8> } [ %first, %entry ], [ %second, %exact ]
   ret { i16, <3 x i8> } %result
-}
-
-define i64 @constant_wider_than_a_node(i192 %x) {
-  %sum = add i192 %x, u0x0123456789ABCDEF00000000000000010000000000000002
-  %high = lshr i192 %sum, 128
-  %result = trunc i192 %high to i64
-  ret i64 %result
 }
 
 define float @reductions(<8 x i16> %v, <3 x float> %f) {

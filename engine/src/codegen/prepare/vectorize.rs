@@ -6,9 +6,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Pass;
 use super::address::{Base, Location, align_at};
 use super::effects::{Effect, effect};
+use super::{Pass, space};
 use crate::codegen::Environment;
 use crate::codegen::build::value_type;
 use crate::dag::{MemoryAccess, Rule};
@@ -55,7 +55,7 @@ struct Chain {
 
 fn vectorize(function: &mut Function, env: &Environment, stores: bool) -> bool {
     let groups = function.layout.iter().flat_map(|&block| groups(function, env, block, stores));
-    let chains: Vec<Chain> = groups.flat_map(|group| chains(env, group)).collect();
+    let chains: Vec<Chain> = groups.flat_map(|group| chains(env, group, stores)).collect();
     let chain_of: FxHashMap<InstId, &Chain> = chains
         .iter()
         .flat_map(|chain| chain.members.iter().map(move |member| (member.id, chain)))
@@ -147,7 +147,7 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
 }
 
 /// From the lowest address up, the longest runs that the target accesses at once.
-fn chains(env: &Environment, mut group: Group) -> Vec<Chain> {
+fn chains(env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
     group.members.sort_by_key(|member| member.offset);
     group.members.dedup_by_key(|member| member.offset);
     let mut chains = Vec::new();
@@ -161,18 +161,24 @@ fn chains(env: &Environment, mut group: Group) -> Vec<Chain> {
                 .iter()
                 .take_while(|last| (last.offset - first.offset) as u64 + last.size <= MAX_BYTES)
                 .count();
+            let is_accepted = |ty: &Type| {
+                let access = |ty| MemoryAccess::new(ty, group.space, align.min(MAX_BYTES) as u32);
+                value_type(env, ty).is_some_and(|ty| env.target.merges_into(env, &access(ty)))
+            };
             let chain = (2..=in_reach).rev().find_map(|count| {
-                let ty = vector_type(&env.module.layout, &run[..count]);
-                let access = MemoryAccess::new(
-                    value_type(env, &ty)?,
-                    group.space,
-                    align.min(MAX_BYTES) as u32,
-                );
-                env.target.merges_into(env, &access).then(|| Chain {
-                    members: run[..count].to_vec(),
-                    ty,
-                    align,
-                })
+                let exact = vector_type(&env.module.layout, &run[..count]);
+                // Reading one lane too many is safe within an aligned piece of global memory.
+                let padded = Type::vector(exact.lanes()? + 1, exact.scalar().clone());
+                let size = env.module.layout.store_size(&padded);
+                let may_pad = !stores
+                    && group.space == space::GLOBAL
+                    && size.is_power_of_two()
+                    && size <= align;
+                let ty = [Some(exact), may_pad.then_some(padded)]
+                    .into_iter()
+                    .flatten()
+                    .find(is_accepted)?;
+                Some(Chain { members: run[..count].to_vec(), ty, align })
             });
             run = chain.as_ref().map_or(rest, |chain| &run[chain.members.len()..]);
             chains.extend(chain);
