@@ -90,6 +90,9 @@ impl Verifier<'_> {
         if !inst.is_phi() {
             return Ok(());
         }
+        if inst.block == self.function.entry() {
+            return Err("the entry block cannot have a phi".to_owned());
+        }
         let name = |block: BlockId| &self.function[block].name;
         let mut values = FxHashMap::default();
         for (value, from) in inst.incoming() {

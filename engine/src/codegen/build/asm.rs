@@ -129,7 +129,15 @@ impl BlockBuilder<'_, '_> {
             .filter(|&carrier| env.is_type_legal(carrier) && carrier.bits() >= ty.bits());
         let carrier = roomy.min_by_key(|&carrier| (carrier != ty, carrier.bits()));
         let fills_class = ty.is_scalar_integer() && held[..] == [ty];
-        Ok((class, carrier.or(fills_class.then_some(ValueType::UNTYPED)).ok_or_else(unfit)?))
+        // As in llc, only the low part of an integer that is too wide reaches the register.
+        let is_narrower = |held: &ValueType| {
+            held.is_scalar_integer() && ty.is_scalar_integer() && env.is_type_legal(*held)
+        };
+        let narrower = held.iter().copied().find(is_narrower);
+        Ok((
+            class,
+            carrier.or(fills_class.then_some(ValueType::UNTYPED)).or(narrower).ok_or_else(unfit)?,
+        ))
     }
 
     /// The same low bits as another type, which may be of another size.

@@ -46,6 +46,7 @@ fn promote_allocas(function: &mut Function, env: &Environment) -> bool {
         }
         if split_compound_accesses(function, layout, &objects) {
             objects = promotable_objects(function, layout);
+            objects.retain(|object| object.compound.is_empty());
         }
         let slots = cut_into_slots(function, layout, objects);
         ssa::promote(function, &slots);

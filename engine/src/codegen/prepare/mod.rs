@@ -39,7 +39,7 @@ pub use inline::{INLINE_ALL, INLINE_ALWAYS};
 pub use loops::STEP_POINTERS;
 pub use offsets::SPLIT_OFFSETS;
 pub use simplify::SIMPLIFY;
-pub use sink::{SINK_ADDRESSES, SINK_COMPARES};
+pub use sink::SINK_ADDRESSES;
 pub use structurize::{STRUCTURIZE, STRUCTURIZE_ALL};
 pub use switches::{LOWER_SWITCHES, LOWER_SWITCHES_TO_TREES};
 pub use transfers::EXPAND_MEMORY_INTRINSICS;

@@ -47,6 +47,8 @@ pub const PASSES: &[Pass] = &[
     shared::MARK_UNCHANGED_MEMORY,
     optional!(shared::VECTORIZE_MEMORY),
     shared::MERGE_BLOCKS,
+    optional!(shared::STEP_POINTERS),
+    optional!(shared::SIMPLIFY),
     optional!(shared::BYPASS_SLOW_DIVISION),
     shared::LOWER_SWITCHES,
     shared::REMOVE_UNREACHABLE,
