@@ -158,16 +158,17 @@ define i8 @wrapping_index(ptr addrspace(1) %p, i8 %i) {
   ret i8 %result
 }
 
-define i32 @strided_sum(ptr addrspace(1) %p, i32 %n) {
+define i32 @strided_sum(ptr addrspace(1) %p, i64 %n) {
 entry:
-  %stride = and i32 %n, 3
+  %stride = and i64 %n, 3
   br label %loop
 loop:
   %i = phi i32 [ 5, %entry ], [ %next, %loop ]
   %sum = phi i32 [ 0, %entry ], [ %total, %loop ]
-  %scaled = mul nsw i32 %stride, %i
-  %index = sub nsw i32 20, %scaled
-  %a = getelementptr { i16, i32 }, ptr addrspace(1) %p, i32 %index, i32 1
+  %wide = sext i32 %i to i64
+  %scaled = mul i64 %stride, %wide
+  %index = sub i64 20, %scaled
+  %a = getelementptr { i16, i32 }, ptr addrspace(1) %p, i64 %index, i32 1
   %value = load i32, ptr addrspace(1) %a
   %total = add i32 %sum, %value
   %next = add nsw i32 %i, -1
@@ -208,7 +209,7 @@ define i64 @bypassed_division(i64 %x, i64 %y) {
   ret i64 %result
 }
 
-; has: .cas.
+; has: .cas.b32
 define i8 @narrow_atomics(ptr addrspace(1) %p, i8 %x) {
   %byte = getelementptr i8, ptr addrspace(1) %p, i64 3
   %a = atomicrmw umax ptr addrspace(1) %byte, i8 %x monotonic

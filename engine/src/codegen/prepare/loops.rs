@@ -119,6 +119,10 @@ impl Shape<'_> {
                     [from(self.before)?, step].map(|part| Linear::Fixed(part.clone(), extension));
                 self.is_fixed(function, step).then(|| Linear::Counter(parts.into()))
             }
+            // Stepping a narrow sum of variables in a wider type costs more than it saves.
+            Op::Binary(_) if extension.is_some() && inst.operands[1].as_constant().is_none() => {
+                None
+            }
             Op::Binary(op) if commutes_with(inst, extension) => {
                 let [left, right] = [operand(0)?, operand(1)?];
                 let (op, sides) = match op {
