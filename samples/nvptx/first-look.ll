@@ -6,6 +6,7 @@
 ; The Lessons menu has guided tours.
 
 define i32 @update(ptr addrspace(1) %p, i32 %x) {
+entry:
   %slot = getelementptr i32, ptr addrspace(1) %p, i64 2
   %old = load i32, ptr addrspace(1) %slot
   %product = mul i32 %old, %x

@@ -17,7 +17,7 @@ pub fn show(
     boxes: impl Iterator<Item = (Rect, Color32)>,
 ) {
     let sight = camera.to_screen(pane).inverse() * pane;
-    if sight.expand(8.0).contains_rect(bounds) || pane.size().min_elem() < 1.5 * LARGEST.y {
+    if sight.expand(20.0).contains_rect(bounds) || pane.size().min_elem() < 1.5 * LARGEST.y {
         return;
     }
     let theme = theme::of(ui);

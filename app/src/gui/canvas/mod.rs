@@ -248,7 +248,7 @@ impl Scene<'_> {
         let colours = |tile: &Tile| {
             (
                 brush.theme.mark(graph.nodes[tile.nodes[0]].ir_line),
-                self.looks[tile.nodes[0]].emphasis,
+                tile.nodes.iter().map(|&node| self.looks[node].emphasis).max().unwrap_or_default(),
             )
         };
         for tile in &tiles {

@@ -18,7 +18,7 @@ use crate::gui::theme;
 use crate::gui::views::View;
 use crate::gui::widgets;
 
-const STEPPER_HEIGHT: f32 = 42.0;
+const STEPPER_HEIGHT: f32 = 48.0;
 
 /// Which DAG the canvas holds.
 #[derive(Clone, PartialEq)]
@@ -310,7 +310,7 @@ fn stepper(ui: &mut Ui, session: &mut Session, view: &FunctionView, block: &Bloc
             widgets::append_prose(&mut job, &format!("`{}` ", step.name), size, theme.accent);
             widgets::append_prose(
                 &mut job,
-                &format!("`{}`  {}", step.effect, step.why),
+                &format!("{}  `{}`", step.why, step.effect),
                 size,
                 theme.text,
             );
@@ -323,7 +323,7 @@ fn stepper(ui: &mut Ui, session: &mut Session, view: &FunctionView, block: &Bloc
         ),
         _ => widgets::prose_job(session.milestone().meaning(), size, theme.weak_text),
     };
-    job.wrap.max_rows = 2;
+    job.wrap.max_rows = 3;
     job.wrap.max_width = ui.available_width();
     ui.add(Label::new(ui.painter().layout_job(job)));
 }

@@ -7,7 +7,7 @@ use isel_engine::report::view::{FunctionView, Item, Links, NodeRef};
 
 use crate::gui::theme::Theme;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Emphasis {
     #[default]
     None,

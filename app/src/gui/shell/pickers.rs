@@ -34,7 +34,10 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         .patterns
         .as_deref()
         .map_or("patterns", |name| name.rsplit('/').next().unwrap_or(name));
-    let edited = if session.exploration.edits.is_empty() { "" } else { " (edited)" };
+    let files = job.iter().flat_map(|job| job.pattern_set().source_map().files());
+    let is_edited =
+        files.map(|(_, file)| file.path()).any(|path| session.exploration.edits.contains_key(path));
+    let edited = if is_edited { " (edited)" } else { "" };
     picker(ui, "Pattern set", &format!("{set}{edited}"), |ui| patterns(ui, session, job.as_ref()));
     ui.add_space(8.0);
     functions(ui, session);

@@ -95,7 +95,13 @@ impl Window {
 
     #[track_caller]
     pub fn click(&mut self, name: &str) {
-        self.find(name).click();
+        let node = self.find(name);
+        // A link may be scrolled out of the pointer's reach.
+        if node.accesskit_node().role() == Role::Link {
+            node.click_accesskit()
+        } else {
+            node.click()
+        }
         self.settle();
     }
 

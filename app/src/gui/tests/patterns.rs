@@ -74,10 +74,19 @@ fn running_shows_the_values_and_catches_a_wrong_pattern() {
     let mut window = with_a_wrong_pattern();
     window.click("Run view");
     window.fill("Value of %a", "10");
-    window.assert_shows("%sum = 14");
-    window.assert_shows("The assembly returns 6");
+    window.assert_shows("%sum = 0xe");
+    window.assert_shows("The assembly returns 0x6");
     window.session().exploration.edits.clear();
     window.settle();
     window.click("Verify");
     window.assert_shows("No mismatch: tested on");
+}
+
+#[test]
+fn testing_a_statement_finds_its_wrong_pattern() {
+    let mut window = with_a_wrong_pattern();
+    for choice in ["sub.s32", "integer.td:", "Test "] {
+        window.click(choice);
+    }
+    window.assert_shows("is wrong: ");
 }

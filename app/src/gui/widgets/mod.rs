@@ -24,9 +24,11 @@ use super::task::Outcome;
 use super::theme;
 
 /// A row of controls along the top of a pane.
+#[track_caller]
 pub fn toolbar(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let frame = Frame::new().fill(theme::of(ui).pane).inner_margin(Margin::symmetric(6, 4));
-    Panel::top("toolbar").frame(frame).show(ui, |ui| ui.horizontal(content));
+    // A view may have several, so each takes its identity from the place of the call.
+    Panel::top(std::panic::Location::caller()).frame(frame).show(ui, |ui| ui.horizontal(content));
 }
 
 /// Lays out `content` from the right end of a row.

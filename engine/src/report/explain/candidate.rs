@@ -36,10 +36,11 @@ pub struct PatternSummary {
 impl PatternSummary {
     pub(crate) fn new(set: &PatternSet, id: PatternId) -> Self {
         let pattern = &set[id];
-        let instruction = pattern.result.walk().find_map(|tree| match tree.kind {
-            ResultKind::Instruction(id) => Some(set[id].name),
+        let instructions = pattern.result.walk().filter_map(|tree| match tree.kind {
+            ResultKind::Instruction(id) => Some(&set[id]),
             _ => None,
         });
+        let instruction = instructions.min_by_key(|it| it.pseudo.is_some()).map(|it| it.name);
         let instantiations = pattern.origin.instantiations.iter().map(|step| {
             let first_line = set.sources.text(step.span).lines().next().unwrap_or_default();
             (step.span, set.sources.location(step.span), first_line.to_owned())

@@ -117,12 +117,13 @@ impl FunctionView {
             covered.extend(&removed[position]);
             let mut seen = rustc_hash::FxHashSet::default();
             covered.retain(|&id| seen.insert(id));
-            let mut made: Vec<NodeId> = additions(journal, position).collect();
+            let made: Vec<NodeId> = additions(journal, position).collect();
             let is_instruction =
                 |node: &&Node| matches!(node.opcode, Opcode::Machine(_) | Opcode::RegSequence);
-            let instructions = made.iter().map(|&id| journal.node(id)).filter(is_instruction);
-            let instructions = instructions.map(|node| node_title(set, node)).collect();
-            made.sort_unstable();
+            let mut instructions: Vec<_> =
+                made.iter().map(|&id| journal.node(id)).filter(is_instruction).collect();
+            instructions.sort_by_key(|node| node.opcode == Opcode::RegSequence);
+            let instructions = instructions.into_iter().map(|node| node_title(set, node)).collect();
             Some(Match {
                 root: NodeRef { block: block.block, node: root.id },
                 position,

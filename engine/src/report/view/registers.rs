@@ -141,13 +141,16 @@ impl FunctionView {
         sources: &mut FxHashMap<NodeRef, NodeId>,
     ) -> String {
         if !code[id].divergent {
-            return "the same in all lanes".into();
+            return "uniform".into();
         }
         let origin =
             node.and_then(|node| self.divergence_source(node, sources)).unwrap_or_default();
-        let mask =
-            if code[id].ty == ValueType::I1 { ", so it is a mask with a bit for each" } else { "" };
-        format!("differs between lanes{origin}{mask}")
+        let mask = if code[id].ty == ValueType::I1 {
+            ", so it is a mask with a bit for each lane"
+        } else {
+            ""
+        };
+        format!("divergent{origin}{mask}")
     }
 
     /// Follows divergent operands up to a node that has none. `known` remembers the ways gone.

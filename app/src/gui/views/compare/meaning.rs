@@ -131,7 +131,7 @@ fn witness(ui: &mut Ui, session: &mut Session, witness: &Witness) {
                 .lines()
                 .filter(|line| !line.is_empty() && !line.starts_with(';'))
                 .collect();
-            widgets::code(left, Language::Ir, &code.join("\n"));
+            left.vertical(|ui| widgets::code(ui, Language::Ir, &code.join("\n")));
             let rows =
                 || witness.hunks.iter().flat_map(|hunk| &hunk.rows).filter(|row| row.changed);
             let removed = rows().filter_map(|row| Some(('-', row.old.as_ref()?, theme.error)));
@@ -170,7 +170,10 @@ fn change(ui: &mut Ui, change: &Change) {
             change.details.iter().for_each(|detail| {
                 _ = widgets::prose(ui, &format!("{}: {}", detail.aspect.name(), detail.text))
             });
-            for (side, place) in [("old", &change.old), ("new", &change.new)] {
+            let [old, new] =
+                [&change.old, &change.new].map(|place| place.as_ref().map(|place| &place.text));
+            let sides = [("old", &change.old), ("new", &change.new)];
+            for &(side, place) in &sides[usize::from(old == new)..] {
                 if let Some(place) = place.as_ref().filter(|place| !place.text.is_empty()) {
                     ui.horizontal_top(|ui| {
                         ui.label(RichText::new(side).monospace().weak())

@@ -5,6 +5,7 @@ use isel_engine::patterns::PatternSet;
 use isel_engine::report::view::{Catalog, Definition};
 use isel_engine::source::Span;
 
+use super::trial::Trial;
 use super::{file_at, set_text};
 use crate::gui::command::Command;
 use crate::gui::highlight::{self, Language};
@@ -21,8 +22,8 @@ pub fn show(
     session: &mut Session,
     catalog: &Catalog,
     original: &PatternSet,
-    path: &str,
-    line: usize,
+    (path, line): (&str, usize),
+    trial: &mut Trial,
 ) {
     let Some((file, _)) = file_at(catalog.set(), path) else { return };
     let (theme, made) = (theme::of(ui), catalog.made_at(file, line));
@@ -59,6 +60,7 @@ pub fn show(
             });
         });
     }
+    trial.show(ui, session, catalog, &made);
     if made.is_empty() {
         return widgets::placeholder(
             ui,

@@ -3,6 +3,7 @@
 mod effect;
 mod inspector;
 mod revision;
+mod trial;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -36,6 +37,7 @@ pub struct PatternsView {
     /// By path, so that each file has its own undo history.
     editors: HashMap<String, Editor>,
     effect: effect::Effect,
+    trial: trial::Trial,
     saving: Option<PathPrompt>,
 }
 
@@ -79,7 +81,7 @@ impl View for PatternsView {
                     .show(ui, |ui| self.effect.show(ui, session, &original));
             }
             if let Some((path, line)) = &self.place {
-                inspector::show(ui, session, &catalog, &original, path, *line);
+                inspector::show(ui, session, &catalog, &original, (path, *line), &mut self.trial);
             }
         });
         self.editor(ui, session, &original);
