@@ -14,8 +14,8 @@ def LowMask : ImmLeaf<i32, [{ return Imm > 0 && isMask_32(Imm); }], MaskWidth>;
 def : Pat<(and (srl i32:$x, i32:$offset), LowMask:$mask),
           (BFE_UINT $x, $offset, (i32 (MOV_IMM (i32 LowMask:$mask))))>;
 
-// Two ways to write a mask of `width` ones. A third, -1 >> (32 - width), allows a width of 32, which
-// BFE_UINT would take for 0.
+// Two ways to write a mask of `width` ones. A third, -1 >> (32 - width), allows a width of 32,
+// which BFE_UINT would take for 0.
 def OnesOfWidth : PatFrags<(ops node:$width), [(add (shl 1, (i32 node:$width)), -1),
                                                (xor (shl -1, (i32 node:$width)), -1)]>;
 

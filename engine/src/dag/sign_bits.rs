@@ -41,6 +41,13 @@ impl Dag {
             SRem => Some(of(0)),
             Select | VSelect => Some(of(1).min(of(2))),
             SelectCc => Some(of(2).min(of(3))),
+            BuildPair => {
+                // An expanded sign extension: the high half is copies of the low half's sign.
+                let half = width / 2;
+                let low = self.as_shift(node[0], Sra).map_or(node[0], |(unshifted, _)| unshifted);
+                let extends = |of| self.as_shift(node[1], Sra) == Some((of, half - 1));
+                Some(if extends(node[0]) || extends(low) { half + of(0) } else { of(1) })
+            }
             BuildVector => (0..node.operands.len()).map(resized).min()?,
             ExtractVectorElt if node[0].ty.element_bits() == width => Some(of(0)),
             Load | AtomicLoad => {

@@ -14,8 +14,8 @@ pub const ROLES: &[&str] = &["literal", "constant", "negate", "magnitude"];
 
 pub const FOLD_OPERANDS: MachinePass = MachinePass::new(
     "fold-operands",
-    "An ALU source can be a literal, a word of the constant cache or any channel, and a float's can \
-     be negated or made absolute.",
+    "An ALU source can be a literal, a word of the constant cache or any channel, and a float's \
+     can be negated or made absolute.",
     |fx| {
         fold_operands(fx);
         Ok(())

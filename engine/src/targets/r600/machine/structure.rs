@@ -1,7 +1,7 @@
 //! Branches become instructions on the stack of masks, and the function one block.
 //!
-//! The IR has been structurized, so a conditional branch either skips an `if` that has no `else`, or
-//! ends the body of a loop.
+//! The IR has been structurized, so a conditional branch either skips an `if` that has no `else`,
+//! or ends the body of a loop.
 
 use super::{alu, control_flow, has_role};
 use crate::codegen::FunctionContext;
@@ -24,8 +24,8 @@ pub const ROLES: &[&str] = &[
 
 pub const STRUCTURE_CONTROL_FLOW: MachinePass = MachinePass::new(
     "structured-control-flow",
-    "Threads cannot branch apart. An if turns some of them off until its POP, and a loop goes round \
-     until all have left it by LOOP_BREAK.",
+    "Threads cannot branch apart. An if turns some of them off until its POP, and a loop goes \
+     round until all have left it by LOOP_BREAK.",
     structure,
 );
 
