@@ -183,7 +183,7 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
     {
         return None;
     }
-    let mut action = legality.action(node.opcode, action_type(cx, node));
+    let mut action = action(cx, node);
     if let (Load | Store, Some(access)) = (node.opcode, node.memory()) {
         let ty = memory::moved_type(node);
         if is_odd_size(access.ty) && action != Action::Custom {
@@ -205,12 +205,6 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
             action = if action == Action::Custom { action } else { converting };
         }
     }
-    if node.opcode == SignExtendInReg
-        && action_type(cx, node).element_bits() > 1
-        && is_odd_size(action_type(cx, node).element())
-    {
-        action = Action::Expand;
-    }
     if node.opcode == SetCc && !matches!(action, Action::Promote(_)) && !node.ty().is_vector() {
         match legality.cond_code_action(cx.as_cond_code(node[2])?, node[0].ty) {
             Action::Legal => {}
@@ -222,6 +216,29 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
         memory_obstacle(cx, node)
     } else {
         Some(Obstacle::Operation(action))
+    }
+}
+
+/// What the tables say, or what goes without saying for types that no table can list in full.
+fn action(cx: &Context, node: &Node) -> Action {
+    use Opcode::*;
+    let ty = action_type(cx, node);
+    let is_arithmetic = matches!(
+        node.opcode,
+        SAddSat | UAddSat | SSubSat | USubSat | Ctpop | Ctlz | Cttz | BitReverse
+    );
+    let has_expansion =
+        matches!(node.opcode, SMulO | UMulO | MulHs | MulHu | FpToSIntSat | FpToUIntSat);
+    match cx.env.legality.action(node.opcode, ty) {
+        Action::Legal if ty == ValueType::I1 && is_arithmetic => Action::Promote(ValueType::I32),
+        Action::Legal if ty == ValueType::I1 && has_expansion => Action::Expand,
+        _ if node.opcode == SignExtendInReg
+            && ty.element_bits() > 1
+            && is_odd_size(ty.element()) =>
+        {
+            Action::Expand
+        }
+        action => action,
     }
 }
 

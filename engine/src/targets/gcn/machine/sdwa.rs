@@ -170,6 +170,8 @@ fn extraction(
         role @ ("V_LSHRREV_B32" | "V_ASHRREV_I32") => {
             (1, constant(0)?, 32u32.checked_sub(constant(0)?)?, role.ends_with("I32"))
         }
+        // Selecting extends the sign through all 32 bits, which only a 16-bit user cannot tell.
+        "V_ASHRREV_I16" if !isa.role(user).ends_with("16") => return None,
         role @ ("V_LSHRREV_B16" | "V_ASHRREV_I16") if constant(0)? == 8 => {
             (1, 8, 8, role.ends_with("I16"))
         }
