@@ -110,6 +110,12 @@ def V_TRIG_PREOP_F64 : VOP<"VOP3", "v_trig_preop_f64", VOP_F64_F64_I32, int_amdg
 
 def V_RCP_IFLAG_F32 : VOP<"VOP1", "v_rcp_iflag_f32", VOP_F32_F32, AMDGPUrcp_iflag>, Slow;
 
+// These run between two changes of the denormal mode, so no pass may move them or share them.
+let hasSideEffects = true in {
+  def V_MUL_F32_STRICT : VOPInst<"VOP2", "v_mul_f32", VOP_F32_F32_F32>;
+  def V_FMA_F32_STRICT : VOPInst<"VOP3", "v_fma_f32", VOP_F32_F32_F32_F32>;
+}
+
 foreach vt = [f32, f64] in {
   defvar f = "_f"#vt.Size;
   defvar P = VOPProfile<[vt, vt, vt, vt]>;

@@ -62,6 +62,8 @@ let PrintMethod = "printNamedInt" in {
 }
 // Printed as ` name` when it is set.
 def NamedBit : Operand<i1> { let PrintMethod = "printNamedBit"; }
+// A field of a hardware register: its number, and 6 and 11 bits up the offset and the width less one.
+def HwReg : Operand<i32> { let PrintMethod = "printHwreg"; }
 def HexImm : Operand<i32> { let PrintMethod = "printHex"; }
 
 // How an access uses the caches, in the bits of the hardware. The lowest makes an atomic return the

@@ -76,9 +76,9 @@ def S_TRAP : SOPP<"s_trap", (ins i32imm:$id), "$id">;
 def S_DENORM_MODE : SOPP<"s_denorm_mode", (ins i32imm:$mode), "$mode">, Requires<[isGFX10Plus]>;
 
 let hasSideEffects = true in {
-  def S_GETREG_B32 : GCNInst<"SOPK", (outs SReg_32:$sdst), (ins HexImm:$field), "s_getreg_b32",
+  def S_GETREG_B32 : GCNInst<"SOPK", (outs SReg_32:$sdst), (ins HwReg:$field), "s_getreg_b32",
                              "$sdst, $field">;
-  def S_SETREG_B32 : GCNInst<"SOPK", (outs), (ins SReg_32:$src0, HexImm:$field), "s_setreg_b32",
+  def S_SETREG_B32 : GCNInst<"SOPK", (outs), (ins SReg_32:$src0, HwReg:$field), "s_setreg_b32",
                              "$field, $src0">;
   def S_MEMTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memtime", "$sdst">;
   def S_MEMREALTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memrealtime", "$sdst">;
@@ -90,6 +90,11 @@ def : Pat<(int_amdgcn_s_getreg timm:$field), (S_GETREG_B32 $field)>;
 def : Pat<(int_amdgcn_s_setreg timm:$field, i32:$x), (S_SETREG_B32 $x, $field)>;
 def : Pat<(trap), (S_TRAP (i32 2))>;
 def : Pat<(debugtrap), (S_TRAP (i32 3))>;
+
+// From gfx11 the cycle counter is a hardware register, number 29.
+def : Pat<(i64 (readcyclecounter)),
+          (ScalarPair (S_GETREG_B32 (i32 !or(29, !shl(19, 11)))), (Constant32 (i32 0)))>,
+      Requires<[isGFX11Plus]>;
 
 let Predicates = [isBeforeGFX11] in {
   def : Pat<(int_amdgcn_s_memtime), (S_MEMTIME)>;

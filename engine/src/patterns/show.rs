@@ -93,11 +93,7 @@ impl Shown<'_> {
             }
         };
         if let Some(call) = node.predicates.last() {
-            // A fragment written in place has only a number, so it goes by its class.
-            let predicate = &self.set[call.predicate];
-            let class = self.set.sources.text(predicate.span).split_once('<').map(|it| it.0);
-            let class = class.filter(|_| predicate.name.as_str().starts_with("anonymous_"));
-            write!(head, "<{}>", class.unwrap_or(predicate.name.as_str())).ok();
+            write!(head, "<{}>", self.set[call.predicate].label).ok();
         }
         for ty in types.iter().filter(|_| is_typed) {
             write!(head, ":{ty}").ok();

@@ -77,6 +77,10 @@ impl Dispatch<'_> {
 
     pub fn start_call(&self, wave: &mut Wave, memory: &mut Memory) -> Step {
         let convention = self.signature.convention;
+        let limit = if convention == Convention::Function { 32 } else { 44 };
+        if self.signature.result.shape.parts.iter().map(word_count).sum::<usize>() > limit {
+            return Err(Stop::not_modelled("a result too large for registers"));
+        }
         let (mut scalars, vector_limit): (Vec<usize>, usize) = match convention {
             Convention::Function if self.gcn.has_flat_scratch(self.signature) => {
                 ((0..4).chain(16..30).collect(), THREAD_IDS)
@@ -161,10 +165,6 @@ impl Dispatch<'_> {
         let active = self.launch.active & mask(wave.size as u32) as u64;
         if !matches!(convention, Convention::Shader { .. }) {
             self.check_return(wave, active)?;
-        }
-        let limit = if convention == Convention::Function { 32 } else { 44 };
-        if result.shape.parts.iter().map(word_count).sum::<usize>() > limit {
-            return Err(Stop::not_modelled("a result too large for registers"));
         }
         let (mut next, mut returned) = ([0, 0], vec![Vec::new(); active.count_ones() as usize]);
         for part in &result.shape.parts {

@@ -38,6 +38,8 @@ mod promote_alloca;
 mod queries;
 mod select;
 mod state;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use crate::codegen::machine::{MachineInst, MachinePass};
@@ -70,7 +72,7 @@ const SYNC_SCOPES: [&str; 5] = ["singlethread", "", "agent", "workgroup", "wavef
 /// The instructions that lowering and selection name.
 const ROLES: &str = "ATOMIC_FENCE SI_CALL SI_RETURN SI_RETURN_TO_EPILOG S_ADDC_U32 S_BFE_I32 \
     S_BFE_U32 S_DENORM_MODE S_ENDPGM S_MOV_B32 S_MOV_B64 S_SETREG_B32 S_SUBB_U32 V_DIV_FMAS_F32 \
-    V_FMA_F32 V_MOV_B32 V_MUL_F32 V_READFIRSTLANE_B32";
+    V_FMA_F32_STRICT V_MOV_B32 V_MUL_F32_STRICT";
 
 pub struct Gcn;
 

@@ -12,7 +12,8 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    Access, Attribute, AttributeValue, BinaryOp, Builder, CastOp, Function, InstId, Op, Type, Value,
+    Access, Attribute, AttributeValue, BinaryOp, Builder, CastOp, Function, Global, InstId, Op,
+    Type, Value,
 };
 
 /// The attribute in which the pass leaves the LDS size that it brought the kernel to.
@@ -30,7 +31,7 @@ pub const PROMOTE_TO_LDS: Pass = Pass {
 
 /// The launch may add LDS of its own, and the slot is found from inputs that may have been waived.
 fn has_room_to_spare(function: &Function, env: &Environment) -> bool {
-    let is_open_ended = |global: &crate::ir::Global| {
+    let is_open_ended = |global: &Global| {
         global.address_space == space::LOCAL && env.module.layout.alloc_size(&global.ty) == 0
     };
     let waivers = ["dispatch-ptr", "workitem-id-x", "workitem-id-y", "workitem-id-z"];

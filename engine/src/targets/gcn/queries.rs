@@ -1,7 +1,8 @@
 //! The calls that this target's code fragments may make besides the common ones.
 
 use super::lower::is_uniform_load;
-use super::values::is_inline;
+use super::nodes::{CLAMP, DIV_FIXUP, EXP, LOG, RCP, RSQ, SQRT};
+use super::values::{BF16, is_inline};
 use crate::codegen::Environment;
 use crate::dag::{Dag, Opcode::*, Value};
 
@@ -37,15 +38,8 @@ fn clears_high_half(env: &Environment, dag: &Dag, value: Value) -> bool {
         SMin | SMax | UMin | UMax | FMinNum | FMaxNum | FMinNumIeee | FMaxNumIeee | FpRound => {
             generation == 8 || !may_be_fused()
         }
-        Fma | FMad | super::nodes::CLAMP | super::nodes::DIV_FIXUP => generation == 8,
-        opcode => [
-            super::nodes::RCP,
-            super::nodes::RSQ,
-            super::nodes::SQRT,
-            super::nodes::EXP,
-            super::nodes::LOG,
-        ]
-        .contains(&opcode),
+        Fma | FMad | CLAMP | DIV_FIXUP => generation == 8,
+        opcode => [RCP, RSQ, SQRT, EXP, LOG].contains(&opcode),
     };
-    clears && generation < 10 && !node.ty().is_vector() && node.ty() != crate::dag::ValueType::BF16
+    clears && generation < 10 && !node.ty().is_vector() && node.ty() != BF16
 }

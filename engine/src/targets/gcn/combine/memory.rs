@@ -4,7 +4,7 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, ValueType};
 use crate::targets::gcn::lower::{allows_misaligned, is_uniform_load};
 use crate::targets::gcn::space;
-use crate::targets::gcn::values::{I16, I32, words_type};
+use crate::targets::gcn::values::{I16, I32, join, words_type};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -78,6 +78,25 @@ pub const RULES: &[Rewrite] = &[
             let lanes = cx.lanes(padded);
             let results = [cx.build_vector(ty, &lanes[..ty.lanes() as usize]), cx.chain_of(loaded)];
             Some(cx.merge(&results))
+        },
+    ),
+    Rewrite::new(
+        "extend-32-bit-address",
+        &[Load],
+        "A 32-bit pointer to constant memory leaves out a high word that the function's \
+         attributes give.",
+        |cx, node| {
+            let access =
+                node.memory().filter(|access| access.address_space == space::CONSTANT_32BIT)?;
+            let high = cx.function.attributes.text("amdgpu-32bit-address-high-bits").unwrap_or("0");
+            let high = match high.strip_prefix("0x") {
+                Some(digits) => u128::from_str_radix(digits, 16),
+                None => high.parse(),
+            };
+            let high = cx.constant(high.ok()?, I32);
+            let access = MemoryAccess { address_space: space::CONSTANT, ..access.clone() };
+            let address = join(cx, node[1], high);
+            Some(cx.load(node.ty(), node[0], address, access))
         },
     ),
 ];

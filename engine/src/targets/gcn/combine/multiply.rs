@@ -5,7 +5,7 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::{Node, Opcode::*, Value, low_mask};
 use crate::targets::gcn::lower::{fits_24_bits, multiply_add};
 use crate::targets::gcn::nodes::{MUL_I24, MUL_U24, MULHI_I24, MULHI_U24};
-use crate::targets::gcn::values::{I32, generation, join};
+use crate::targets::gcn::values::{I32, I64, generation, join};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -74,10 +74,9 @@ fn multiply_add_64(cx: &mut Context, node: &Node) -> Option<Value> {
         return None;
     }
     let is_signed = factors.iter().all(|&factor| cx.significant_bits(factor) <= 32);
-    let wide = crate::dag::ValueType::I64;
     let [x, y] = factors
-        .map(|factor| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[factor]));
-    let addend = cx.node(AnyExtend, wide, &[addend]);
+        .map(|factor| cx.node(if is_signed { SignExtend } else { ZeroExtend }, I64, &[factor]));
+    let addend = cx.node(AnyExtend, I64, &[addend]);
     let sum = multiply_add(cx, x, y, Some(addend));
     Some(cx.node(Truncate, ty, &[sum]))
 }

@@ -1,7 +1,7 @@
 //! A value as the parts that it is passed in, one for each register.
 
 use crate::codegen::Context;
-use crate::dag::{Opcode::*, Value, ValueType};
+use crate::dag::{Opcode, Opcode::*, Value, ValueType};
 use crate::ir::Attributes;
 use crate::targets::gcn::values::{I16, I32, from_words, words};
 
@@ -20,7 +20,7 @@ pub fn types_with(ty: ValueType, attributes: &Attributes) -> Vec<ValueType> {
     if extension(ty, attributes) == AnyExtend { types(ty) } else { vec![I32] }
 }
 
-fn extension(ty: ValueType, attributes: &Attributes) -> crate::dag::Opcode {
+fn extension(ty: ValueType, attributes: &Attributes) -> Opcode {
     match ty.is_scalar_integer() && ty.bits() < 32 {
         true if attributes.has("signext") => SignExtend,
         true if attributes.has("zeroext") => ZeroExtend,

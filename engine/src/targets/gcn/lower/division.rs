@@ -4,7 +4,7 @@
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value};
 use crate::targets::gcn::nodes::{FMAD_FTZ, RCP, RCP_IFLAG};
-use crate::targets::gcn::values::{F32, I32, I64, generation, halves, join};
+use crate::targets::gcn::values::{F32, I32, I64, halves, join};
 
 const DIVISIONS: &[Opcode] = &[UDiv, URem, SDiv, SRem];
 const TWO_TO_32: f64 = 4_294_967_296.0;
@@ -105,14 +105,6 @@ fn divide_in_float(cx: &mut Context, node: &Node) -> Option<Value> {
     Some(if is_signed { cx.sext_in_reg(result, bits + 1) } else { cx.zext_in_reg(result, bits) })
 }
 
-/// Only the vector unit has a reciprocal. A uniform one goes back to an SGPR if the scalar unit has
-/// all that the rest of the division needs.
-fn to_word(cx: &mut Context, float: Value) -> Value {
-    let word = cx.node(FpToUInt, I32, &[float]);
-    let goes_back = !cx[word].divergent && (9..12).contains(&generation(cx));
-    if goes_back { cx.instruction("V_READFIRSTLANE_B32", &[I32], &[word]) } else { word }
-}
-
 /// A little less than 2^32 / `y` or 2^64 / `y`.
 fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
     let float = |cx: &mut Context, bits: u128| cx.constant(bits, F32);
@@ -120,7 +112,7 @@ fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
         let divisor = cx.node(UIntToFp, F32, &[y]);
         let (reciprocal, scale) = (cx.unary(RCP_IFLAG, divisor), float(cx, 0x4f7f_fffe));
         let scaled = cx.node_with(FMul, F32, &[reciprocal, scale], Flags::empty());
-        return to_word(cx, scaled);
+        return cx.node(FpToUInt, I32, &[scaled]);
     }
     let [low, high] = halves(cx, y).map(|half| cx.node(UIntToFp, F32, &[half]));
     let [up, down, back] =
@@ -131,7 +123,7 @@ fn estimate_reciprocal(cx: &mut Context, y: Value) -> Value {
     let high = cx.binary(FMul, scaled, down);
     let high = cx.unary(FTrunc, high);
     let low = multiply_add(cx, high, back, scaled);
-    let [low, high] = [low, high].map(|half| to_word(cx, half));
+    let [low, high] = [low, high].map(|half| cx.node(FpToUInt, I32, &[half]));
     join(cx, low, high)
 }
 

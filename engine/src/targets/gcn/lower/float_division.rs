@@ -149,7 +149,7 @@ impl Steps {
         let mut operands = vec![sign, x, none, y];
         operands
             .extend(addend.into_iter().flat_map(|addend| [none, addend]).chain([none, none, glue]));
-        let role = if addend.is_some() { "V_FMA_F32" } else { "V_MUL_F32" };
+        let role = if addend.is_some() { "V_FMA_F32_STRICT" } else { "V_MUL_F32_STRICT" };
         let result = cx.instruction(role, &[F32, ValueType::GLUE], &operands);
         self.glue = Some(cx.result(result, 1));
         result

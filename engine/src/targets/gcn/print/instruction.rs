@@ -102,6 +102,15 @@ impl Printer<'_> {
             "printNamedBit" => format!(" {}", described.name),
             "printHex" if value < 0 && self.isa.format(inst) == "SMEM" => format!("-{:#x}", -value),
             "printHex" => format!("{:#x}", value as u32),
+            "printHwreg" => {
+                let register = match value & 63 {
+                    1 => "HW_REG_MODE".to_owned(),
+                    20 => "HW_REG_FLAT_SCR_LO".to_owned(),
+                    21 => "HW_REG_FLAT_SCR_HI".to_owned(),
+                    number => number.to_string(),
+                };
+                format!("hwreg({register}, {}, {})", value >> 6 & 31, (value >> 11 & 31) + 1)
+            }
             "printCPol" => self.cache_policy(inst, value),
             "printWaitCounts" => {
                 let counters = [("vmcnt", value & 0xff), ("lgkmcnt", value >> 8)].into_iter();

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::modifiers::{ABS, NEG, NEG_HI, OP_SEL_1};
 use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
-use crate::dag::{Opcode, Opcode::*, Value};
+use crate::dag::{Opcode, Opcode::*, Value, low_mask};
 use crate::targets::gcn::values::{I32, from_words, immediate, is_inline_constant};
 
 fn registers(cx: &Context, matrix: Value) -> Option<Vec<Value>> {
@@ -72,7 +72,12 @@ pub fn splat_constant(cx: &mut Context, site: Site) -> Option<Selected> {
 /// An index of `BITS` bits that is one of the parts of a register, with the number of that part.
 pub fn index<const BITS: u32>(cx: &mut Context, site: Site) -> Option<Selected> {
     let mut value = site.value;
-    while matches!(cx.opcode(value), AnyExtend | Truncate) && cx[value][0].ty.bits() <= 32 {
+    // None of these changes the bits that the instruction reads.
+    let keeps_index = |value: Value| match cx.opcode(value) {
+        AnyExtend | Truncate => cx[value][0].ty.bits() <= 32,
+        opcode => opcode == And && cx.as_uint(cx[value][1]) == Some(low_mask(BITS)),
+    };
+    while keeps_index(value) {
         value = cx[value][0];
     }
     let part = cx
