@@ -6,6 +6,7 @@ mod input;
 mod legalization;
 mod phases;
 mod registers;
+mod review;
 mod samples;
 mod sets;
 mod support;

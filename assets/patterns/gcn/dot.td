@@ -64,6 +64,7 @@ multiclass MixedSignDot<string mnemonic, Intrinsic mixed, Intrinsic signed> {
                    (inst a.Out, $a, b.Out, $b, (i32 NoPackedMods), $c, $clamp)>;
 
   defvar isSigned = (i32 !or(NoPackedMods, NegMod));
+  let LintWaiver = "No chip has both this and the instruction that it replaces." in
   def _Signed : Pat<(signed i32:$a, i32:$b, i32:$c, timm:$clamp),
                     (inst isSigned, $a, isSigned, $b, (i32 NoPackedMods), $c, $clamp)>;
 }

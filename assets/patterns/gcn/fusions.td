@@ -16,7 +16,9 @@ class ThreeOpFrag<SDPatternOperator inner, SDPatternOperator outer>
 def shl32 : PatFrag<(ops node:$x, node:$n), (cshl_32 $x, (i32 $n))>;
 
 class Fusion<string mnemonic, SDPatternOperator inner, SDPatternOperator outer>
-    : VOP<"VOP3", mnemonic, VOP_I32_I32_I32_I32, ThreeOpFrag<inner, outer>>;
+    : VOP<"VOP3", mnemonic, VOP_I32_I32_I32_I32, ThreeOpFrag<inner, outer>> {
+  let LintWaiver = "Where both operands could be folded, either choice saves one instruction.";
+}
 
 let Predicates = [isGFX9Plus] in {
   def V_LSHL_ADD_U32 : Fusion<"v_lshl_add_u32", shl32, add>;
@@ -39,13 +41,16 @@ def V_XOR3_B32 : Fusion<"v_xor3_b32", xor, xor>, Requires<[isGFX10Plus]>;
 
 class Mad24Frag<SDPatternOperator mul24>
     : PatFrag<(ops node:$a, node:$b, node:$c), (add (OneUseBinFrag<mul24> $a, $b), $c)>;
-def V_MAD_U32_U24 : VOP<"VOP3", "v_mad_u32_u24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_u24>>;
-def V_MAD_I32_I24 : VOP<"VOP3", "v_mad_i32_i24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_i24>>;
+let AddedComplexity = 2, LintWaiver = "Of two products that are added, either may be folded." in {
+  def V_MAD_U32_U24 : VOP<"VOP3", "v_mad_u32_u24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_u24>>;
+  def V_MAD_I32_I24 : VOP<"VOP3", "v_mad_i32_i24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_i24>>;
+}
 
 // (a << n) + b on 64 bits, for n up to 4: an array element's address in one instruction.
 def UpTo4 : ImmLeaf<i32, [{ return Imm >= 0 && Imm <= 4; }]>;
 let Predicates = [HasLshlAddU64Inst] in {
   def V_LSHL_ADD_U64 : VOPInst<"VOP3", "v_lshl_add_u64", VOP_I64_I64_I32_I64>;
   def : Pat<(ThreeOpFrag<shl, add> i64:$a, UpTo4:$n, i64:$b), (V_LSHL_ADD_U64 $a, $n, $b)>;
+  let LintWaiver = "A chip that has a plain 64-bit add defines it earlier, and so uses that." in
   def : Pat<(DivergentBinFrag<add> i64:$a, i64:$b), (V_LSHL_ADD_U64 $a, (i32 0), $b)>;
 }

@@ -42,7 +42,8 @@ let Predicates = [isGFX9Plus] in {
 // gfx11 also does one of each. The mnemonic names them in the order that they happen.
 class DivergentNested<SDPatternOperator outer, SDPatternOperator inner>
     : DivergentTernaryFrag<Nested<outer, inner>>;
-let Predicates = [isGFX11Plus] in {
+let Predicates = [isGFX11Plus],
+    LintWaiver = "Where both operands could be folded, either choice saves one instruction." in {
   def V_MINMAX_I32 : VOP<"VOP3", "v_minmax_i32", VOP_I32_I32_I32_I32, DivergentNested<smax, smin>>;
   def V_MAXMIN_I32 : VOP<"VOP3", "v_maxmin_i32", VOP_I32_I32_I32_I32, DivergentNested<smin, smax>>;
   def V_MINMAX_U32 : VOP<"VOP3", "v_minmax_u32", VOP_I32_I32_I32_I32, DivergentNested<umax, umin>>;

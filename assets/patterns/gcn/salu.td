@@ -55,7 +55,8 @@ let Predicates = [isGFX12Plus] in {
 }
 
 // (a << n) + b. The predicate must be on the sum: a uniform shift may be added to a divergent b.
-let Predicates = [isGFX9Plus], Defs = [SCC] in
+let Predicates = [isGFX9Plus], Defs = [SCC],
+    LintWaiver = "Of two shifts that are added, either may be folded." in
   foreach amount = 1...4 in
     def "S_LSHL"#amount#"_ADD_U32" : SOP2<"s_lshl"#amount#"_add_u32", i32> {
       let Pattern = [(set i32:$sdst, (UniformBinFrag<add>

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::{
-    BindingId, Pattern, PatternSet, PatternType, ResultKind, ResultNode, SourceKind, SourceNode,
+    BindingId, Pattern, PatternSet, PatternType, Predicate, ResultKind, ResultNode, SourceKind,
+    SourceNode,
 };
 
 /// One entry of [`PatternSet::listing`].
@@ -33,11 +34,7 @@ impl PatternSet {
                 result: pattern.result_text.clone(),
                 readable: self.show(pattern),
                 complexity: pattern.complexity.total(),
-                predicates: pattern
-                    .predicates
-                    .iter()
-                    .map(|&id| self[id].name.to_string())
-                    .collect(),
+                predicates: pattern.predicates.iter().map(|&id| label(&self[id])).collect(),
                 location: self.sources.location(pattern.origin.span).to_string(),
             };
             std::iter::repeat_n(entry, self.root_opcodes(pattern).len().max(1))
@@ -59,6 +56,12 @@ impl PatternSet {
     pub(crate) fn show_result(&self, pattern: &Pattern) -> String {
         Shown { set: self, pattern }.result(&pattern.result)
     }
+}
+
+/// One such as `hasSM<80>` has no name of its own, so its condition stands for it.
+fn label(predicate: &Predicate) -> String {
+    let is_anonymous = predicate.name.starts_with("anonymous_");
+    if is_anonymous { predicate.condition.text() } else { &predicate.name }.to_owned()
 }
 
 struct Shown<'a> {
@@ -93,7 +96,7 @@ impl Shown<'_> {
             }
         };
         if let Some(call) = node.predicates.last() {
-            write!(head, "<{}>", self.set[call.predicate].label).ok();
+            write!(head, "<{}>", self.set[call.predicate].name).ok();
         }
         for ty in types.iter().filter(|_| is_typed) {
             write!(head, ":{ty}").ok();

@@ -47,11 +47,7 @@ impl<'c, 'a> Context<'c, 'a> {
         if results.differ() && !(are_aligned && found.results(results, sources.new))
             || normals.map(|normal| &normal.implicit_results).differ()
         {
-            let shown = patterns.map(|(set, pattern)| set.show_result(pattern));
-            let other = || Aspect::Result.with(Impact::Differs, "it has other types or operands");
-            found
-                .details
-                .push(Aspect::Result.compare(Impact::Differs, shown).unwrap_or_else(other));
+            found.details.push(other_result(patterns));
         }
         let difference = self.subtargets.compare(normals.map(|normal| &normal.conditions[..]));
         found.details.extend(difference.detail);
@@ -210,6 +206,30 @@ impl<'a> Comparison<'_, '_, 'a> {
         self.hints.constants.extend(node.zip(*constant).map(|(node, it)| (node.rank, it.bits)));
         self.details.push(detail.clone());
     }
+}
+
+/// Names the instructions if they differ, and else spells out both results.
+fn other_result(patterns: Both<(&PatternSet, &Pattern)>) -> Detail {
+    let emitted = patterns.map(|(set, pattern)| {
+        let instructions = pattern.result.walk().filter_map(|node| match node.kind {
+            ResultKind::Instruction(id) => Some(&set[id]),
+            _ => None,
+        });
+        instructions.collect::<Vec<_>>()
+    });
+    let names =
+        emitted.as_ref().map(|all| all.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
+    let syntax = emitted.as_ref().map(|all| all.iter().map(|it| &it.syntax).collect::<Vec<_>>());
+    let by_name = Aspect::Result.compare(Impact::Differs, names.map(|names| names.join(", ")));
+    let by_name = by_name.map(|detail| match syntax.differ() {
+        true => detail,
+        false => {
+            Detail { text: format!("{}, with the same assembly string", detail.text), ..detail }
+        }
+    });
+    let shown = patterns.map(|(set, pattern)| set.show_result(pattern));
+    let unseen = || Aspect::Result.with(Impact::Differs, "it has other types or operands");
+    by_name.or_else(|| Aspect::Result.compare(Impact::Differs, shown)).unwrap_or_else(unseen)
 }
 
 fn compare_immediates<'a>(

@@ -322,6 +322,21 @@ impl Review {
             "No two patterns that may match one node change order.".to_owned(),
             "Instructions, register classes, intrinsics and legality are the same.".to_owned(),
         ];
+        let with = |aspects: &[Aspect]| {
+            let has =
+                |change: &&Change| change.details.iter().any(|it| aspects.contains(&it.aspect));
+            self.changes().filter(|change| change.kind == ChangeKind::Respelled).filter(has).count()
+        };
+        let remarks = [
+            (
+                with(&[Aspect::Predicates, Aspect::NodePredicates, Aspect::Transform]),
+                "Old and new code agree over its whole domain in",
+            ),
+            (with(&[Aspect::Priority]), "A new priority reorders no overlapping pair in"),
+        ];
+        for (number, remark) in remarks.into_iter().filter(|&(number, _)| number > 0) {
+            reasons.push(format!("{remark} {}.", count(number, "definition")));
+        }
         match self.respelled_leaves() {
             0 => {}
             leaves => reasons.push(format!(

@@ -8,20 +8,20 @@ use super::availability::{Subtargets, circumstances};
 use super::instructions::{field_list, without_common};
 use super::witness::Probe;
 use super::{Aspect, Both, Change, Impact, Place, Subject, some_of};
-use crate::dag::ValueType;
+use crate::dag::{Opcode, ValueType};
+use crate::patterns::cpus::Cpu;
 use crate::patterns::fragment::Fragment;
 use crate::patterns::legality::{Question, Rule};
 use crate::patterns::subtarget::Subtarget;
-use crate::patterns::{Intrinsic, OutsideUse, PatternSet, RegisterClass};
+use crate::patterns::{Intrinsic, NodeInfo, OutsideUse, PatternSet, RegisterClass};
 use crate::source::{FileId, Span};
 use crate::targets;
 
 pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> {
     let mut changes = Vec::new();
-    let tables: [(Subject, Impact, fn(&PatternSet) -> Table); 6] = [
+    let tables: [(Subject, Impact, fn(&PatternSet) -> Table); 5] = [
         (Subject::RegisterClass, Impact::Differs, register_classes),
         (Subject::Register, Impact::Differs, registers),
-        (Subject::Intrinsic, Impact::Differs, intrinsics),
         (Subject::Cpu, Impact::Differs, cpus),
         (Subject::Definition, Impact::Differs, definitions),
         (Subject::Definition, Impact::Undecided, subtarget_records),
@@ -29,6 +29,9 @@ pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> 
     for (subject, impact, read) in tables {
         compare_tables(subject, impact, sets.map(read), &mut changes);
     }
+    let intrinsics = sets.map(|set| intrinsics(set, sets));
+    compare_tables(Subject::Intrinsic, Impact::Differs, intrinsics, &mut changes);
+    changes.extend(class_order(sets));
     compare_tables(Subject::Node, Impact::Differs, nodes(sets), &mut changes);
     compare_tables(Subject::Definition, Impact::Differs, constants(sets), &mut changes);
     legality(sets, subtargets, &mut changes);
@@ -88,6 +91,21 @@ fn register_classes(set: &PatternSet) -> Table {
     set.register_classes.iter().map(entry).collect()
 }
 
+/// A back end that looks for a class of some size takes the first, and declares them in order.
+fn class_order(sets: Both<&PatternSet>) -> Option<Change> {
+    let is_shared = |class: &&RegisterClass| {
+        sets.old.register_class(&class.name).and(sets.new.register_class(&class.name)).is_some()
+    };
+    let classes = sets.map(|set| set.register_classes.iter().filter(is_shared).collect::<Vec<_>>());
+    let mut pairs = classes.old.iter().zip(&classes.new).filter(|_| !sets.new.is_upstream());
+    let (&old, &new) = pairs.find(|(old, new)| old.name != new.name)?;
+    let places = sets.zip(Both { old, new });
+    let places = places.map(|(set, class)| Some(Place::of(set, &class.origin, String::new())));
+    let text = format!("it now comes before `{}`, and the back end may go by that", old.name);
+    let details = vec![Aspect::Meaning.with(Impact::Undecided, text)];
+    Some(Change::new(Subject::RegisterClass, new.name.as_str(), places, details))
+}
+
 fn registers(set: &PatternSet) -> Table {
     let entry = |name: &str, span, fact| {
         (name.to_owned(), (Place::at(set, span, String::new()), vec![fact]))
@@ -106,11 +124,12 @@ fn registers(set: &PatternSet) -> Table {
         .collect()
 }
 
-fn intrinsics(set: &PatternSet) -> Table {
+fn intrinsics(set: &PatternSet, sets: Both<&PatternSet>) -> Table {
     // LLVM's table has every target's intrinsics.
     let is_relevant = |it: &&Intrinsic| {
-        !set.is_upstream()
-            || !set.candidates(crate::dag::Opcode::Intrinsic(it.name.as_str())).is_empty()
+        let is_matched =
+            |set: &PatternSet| !set.candidates(Opcode::Intrinsic(it.name.as_str())).is_empty();
+        !set.is_upstream() || is_matched(sets.old) || is_matched(sets.new)
     };
     let entry = |it: &Intrinsic| {
         let flags = [
@@ -145,7 +164,7 @@ fn nodes(sets: Both<&PatternSet>) -> Both<Table> {
         let used = shared.filter(|it| {
             !set.is_upstream() && set.node(it.opcode).is_some_and(|first| first.name == it.name)
         });
-        let entry = |it: &crate::patterns::NodeInfo| {
+        let entry = |it: &NodeInfo| {
             let facts = it.properties.iter_names().map(|(name, _)| name.to_lowercase()).collect();
             (it.opcode.qualified_name().to_owned(), (Place::at(set, it.span, String::new()), facts))
         };
@@ -155,7 +174,7 @@ fn nodes(sets: Both<&PatternSet>) -> Both<Table> {
 
 fn cpus(set: &PatternSet) -> Table {
     let table = &set.platform.cpus;
-    let entry = |cpu: &crate::patterns::cpus::Cpu| {
+    let entry = |cpu: &Cpu| {
         let mut facts: Vec<String> = cpu.features.iter().map(|name| format!("+{name}")).collect();
         facts.extend(cpu.aliases.iter().map(|alias| format!("alias {alias}")));
         facts.extend(cpu.values.iter().map(|(query, value)| format!("{query} = {value}")));
@@ -345,7 +364,9 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
     }
     for ((question, said), (spans, on)) in found {
         let cpus: Vec<String> = on.iter().map(|it| it.cpu.clone() + &circumstances(it)).collect();
-        let text = format!("it was {} and is {} on {}", said.old, said.new, some_of(&cpus));
+        let cpus =
+            if sets.new.cpu_names().eq(&cpus) { "every CPU".to_owned() } else { some_of(&cpus) };
+        let text = format!("it was {} and is {} on {}", said.old, said.new, cpus);
         let details = vec![Aspect::Meaning.with(Impact::Differs, text)];
         let mut change = Change::new(
             Subject::Legality,

@@ -68,10 +68,10 @@ pub fn read(catalog: &Catalog<'_>, fragment: Record<'_>) -> Result<NodePredicate
         _ => ("ImmediateCode", CodeSubject::Int64),
     };
     let code = Some(code(fragment, field)).filter(|code| !code.is_empty());
+    // `OneUse<mul>` as a value has only a number for a name, which any edit changes.
     let class = fragment.direct_classes().next().filter(|_| fragment.is_anonymous());
     Ok(NodePredicate {
-        name: Name::new(fragment.name()),
-        label: Name::new(class.map_or(fragment.name(), |class| class.name())),
+        name: Name::new(class.map_or(fragment.name(), |class| class.name())),
         checks,
         code: code.map(|fragment| NodeCode { subject, fragment }),
         span: fragment.span(),

@@ -205,8 +205,6 @@ pub struct PredicateCall {
 pub struct NodePredicate {
     /// The name of the fragment.
     pub name: Name,
-    /// The same, but an anonymous fragment goes by its class, as in `DivergentBinFrag`.
-    pub label: Name,
     /// All of them must pass before the code runs.
     pub checks: Vec<NodeCheck>,
     pub code: Option<NodeCode>,

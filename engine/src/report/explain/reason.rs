@@ -210,10 +210,10 @@ impl Narrator<'_> {
         let list = |items: Vec<String>| items.join(" or ");
         let wanted = match &predicate.checks[check] {
             NodeCheck::HasOneUse => {
-                return format!("{}, and {} needs one", self.uses(id), predicate.label);
+                return format!("{}, and {} needs one", self.uses(id), predicate.name);
             }
             NodeCheck::HasNoUse => {
-                return format!("{}, and {} needs none", self.uses(id), predicate.label);
+                return format!("{}, and {} needs none", self.uses(id), predicate.name);
             }
             NodeCheck::NonExtending => "a load that does not extend".into(),
             NodeCheck::AnyExtending => "an any-extending load".into(),
@@ -245,7 +245,7 @@ impl Narrator<'_> {
     /// Leads with the fact about the node that the code most likely asks for.
     fn failed_code(&self, id: NodeId, predicate: &NodePredicate) -> String {
         let (Some(code), Some(node)) = (&predicate.code, self.dag.node(id)) else {
-            return format!("{} fails {}", label(id), predicate.label);
+            return format!("{} fails {}", label(id), predicate.name);
         };
         let code = &code.fragment;
         let fact = if node.bits().is_some() {
@@ -257,9 +257,9 @@ impl Narrator<'_> {
         } else if node.memory().is_some() {
             self.access(id)
         } else {
-            return format!("{} fails {}: {}", label(id), predicate.label, quote(code));
+            return format!("{} fails {}: {}", label(id), predicate.name, quote(code));
         };
-        format!("{fact}, and fails {}: {}", predicate.label, quote(code))
+        format!("{fact}, and fails {}: {}", predicate.name, quote(code))
     }
 
     /// What would make a condition on the subtarget hold.

@@ -3,7 +3,9 @@
 mod html;
 mod text;
 
-use super::{Change, ChangeKind, Effects, Group, Hunk, Impact, Review, Subject, count, some_of};
+use super::{
+    Aspect, Change, ChangeKind, Effects, Group, Hunk, Impact, Review, Subject, count, some_of,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -246,7 +248,10 @@ fn item<'a>(change: &Change, of_group: Impact) -> Block<'a> {
     .collect();
     for detail in &change.details {
         let standing = if detail.impact == change.impact { "" } else { standing(detail.impact) };
-        lines.push(format!("{}{standing}: {}", detail.aspect.name(), detail.text));
+        lines.push(match detail.aspect {
+            Aspect::Meaning => detail.text.clone(),
+            aspect => format!("{}{standing}: {}", aspect.name(), detail.text),
+        });
     }
     Block::Item(title, lines)
 }

@@ -39,7 +39,7 @@ fn check(study: &str, after: &str, verdict: Verdict, phrases: &[&str]) {
 
 #[test]
 fn packed_halves_become_legal() {
-    let phrases = ["it was illegal and is legal in B32", "add.rn.f16x2", "changes for 1 of 1"];
+    let phrases = ["it was illegal and is legal in B32", "f16x2", "changes for 1 of 1"];
     check("nvptx@f16x2", "after", Verdict::Differs, &phrases);
 }
 

@@ -21,7 +21,7 @@ pub fn functions(
     for flags in ["", " fast"].into_iter().take(1 + usize::from(has_floats)) {
         let (parameters, body, values) = Default::default();
         let mut writer = Writer { set, constants, flags, parameters, body, values };
-        let Some(result) = writer.value(source) else { break };
+        let Some(result) = writer.root(source) else { break };
         let (parameters, body) = (writer.parameters, writer.body.concat());
         let is_void = result.text.is_empty();
         if set.family() != Family::R600 {
@@ -95,6 +95,22 @@ impl Writer<'_> {
         let name = format!("%a{}", self.parameters.len());
         self.parameters.push(format!("{ty} {name}"));
         name
+    }
+
+    /// A bitcast next to an argument or a return would be folded into it, so it gets neighbours.
+    fn root(&mut self, node: &Shape) -> Option<Operand> {
+        let (Head::Node(Opcode::Bitcast, _), [operand]) = (&node.head, &node.children[..]) else {
+            return self.value(node);
+        };
+        let input = self.value(operand)?;
+        let input = if operand.head == Head::Any { self.squared(input) } else { input };
+        let cast = self.resize(input, type_of(node), "zext");
+        Some(self.squared(cast))
+    }
+
+    fn squared(&mut self, value: Operand) -> Operand {
+        let operation = if value.ty.is_float() { "fmul" } else { "mul" };
+        self.emit(value.ty, format!("{operation} {}, {}", value.typed(), value.text))
     }
 
     fn value(&mut self, node: &Shape) -> Option<Operand> {

@@ -92,7 +92,9 @@ impl Probe {
         Probe { side, aim: Aim::Instruction(id), hints: Hints::default() }
     }
 
-    pub fn legality(question: Question, subtargets: Vec<Subtarget>) -> Probe {
+    pub fn legality(question: Question, mut subtargets: Vec<Subtarget>) -> Probe {
+        // The newest CPU has the most instructions for a type, so it shows the most.
+        subtargets.reverse();
         let hints = Hints { subtargets, ..Hints::default() };
         Probe { side: Side::New, aim: Aim::Legality(question), hints }
     }
@@ -123,7 +125,7 @@ impl Probe {
         }
     }
 
-    /// The oldest and the newest of the hinted subtargets, or else of those that have `patterns`.
+    /// The first and the last of the hinted subtargets, or else of those that have `patterns`.
     fn subtargets(&self, set: &PatternSet, patterns: &[PatternId]) -> Vec<Subtarget> {
         let has_patterns = |subtarget: &Subtarget| {
             let mut predicates = patterns.iter().flat_map(|&id| &set[id].predicates);
