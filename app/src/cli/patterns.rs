@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::outcome::report;
 use super::{Outcome, Output, Status, load_set};
 
 #[derive(clap::Args)]
@@ -21,7 +22,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let patterns = load_set(&args.set)?.listing();
+    let set = load_set(&args.set)?;
+    report(set.unread_patterns(), set.source_map());
+    let patterns = set.listing();
     args.output.stream(|out| match args.format {
         Format::Json => writeln!(out, "{:#}", json!({ "patterns": patterns })),
         Format::Text => patterns.iter().try_for_each(|pattern| {

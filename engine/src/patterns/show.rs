@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{
     BindingId, Pattern, PatternSet, PatternType, Predicate, ResultKind, ResultNode, SourceKind,
     SourceNode,
 };
+use crate::source::Diagnostic;
 
 /// One entry of [`PatternSet::listing`].
 #[derive(Clone, Debug, Serialize)]
@@ -26,9 +28,20 @@ pub struct ListedPattern {
 }
 
 impl PatternSet {
-    /// Every pattern and variant, once for each opcode that its root may have.
+    /// Every pattern and variant, once for each opcode that its root may have. Like llvm-tblgen's
+    /// matcher, it has only the first of those that check and emit the very same.
     pub fn listing(&self) -> Vec<ListedPattern> {
-        let entries = self.patterns.iter().flat_map(|pattern| {
+        let mut seen: FxHashMap<_, Vec<&Pattern>> = FxHashMap::default();
+        let distinct = self.patterns.iter().filter(|&pattern| {
+            let alike = seen.entry((self.show(pattern), &pattern.predicates)).or_default();
+            let is_repeat = matches!(pattern.result.kind, ResultKind::Instruction(_))
+                && alike
+                    .iter()
+                    .any(|it| it.source == pattern.source && it.result == pattern.result);
+            alike.push(pattern);
+            !is_repeat
+        });
+        let entries = distinct.flat_map(|pattern| {
             let entry = ListedPattern {
                 source: pattern.source_text.clone(),
                 result: pattern.result_text.clone(),
@@ -40,6 +53,11 @@ impl PatternSet {
             std::iter::repeat_n(entry, self.root_opcodes(pattern).len().max(1))
         });
         entries.collect()
+    }
+
+    /// The errors in those of an LLVM target's patterns that could not be read.
+    pub fn unread_patterns(&self) -> &[Diagnostic] {
+        &self.unread
     }
 
     pub(crate) fn show(&self, pattern: &Pattern) -> String {

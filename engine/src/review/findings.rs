@@ -78,6 +78,7 @@ worded_enum! {
         Reordered "reordered"
         Renamed "renamed"
         Respelled "respelled"
+        Unread "not read"
     }
 }
 

@@ -31,7 +31,7 @@ pub fn lint(set: &PatternSet, cancel: &Cancel) -> Lint {
         relations: Relations { judge: &judge, subtargets: &subtargets },
         useless: FxHashSet::default(),
         reported: FxHashSet::default(),
-        lint: Lint { findings: set.warnings.clone(), waived: 0 },
+        lint: Lint { findings: [&set.warnings[..], &set.unread].concat(), waived: 0 },
     };
     linter.useless_patterns(cancel);
     linter.ties(cancel);

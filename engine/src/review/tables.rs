@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::availability::{Subtargets, circumstances};
 use super::instructions::{field_list, without_common};
-use super::witness::Probe;
-use super::{Aspect, Both, Change, Impact, Place, Subject, some_of};
+use super::witness::{Probe, Side};
+use super::{Aspect, Both, Change, ChangeKind, Impact, Place, Subject, some_of};
 use crate::dag::{Opcode, ValueType};
 use crate::patterns::cpus::Cpu;
 use crate::patterns::fragment::Fragment;
@@ -32,6 +32,7 @@ pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> 
     let intrinsics = sets.map(|set| intrinsics(set, sets));
     compare_tables(Subject::Intrinsic, Impact::Differs, intrinsics, &mut changes);
     changes.extend(class_order(sets));
+    changes.extend(unread(sets));
     compare_tables(Subject::Node, Impact::Differs, nodes(sets), &mut changes);
     compare_tables(Subject::Definition, Impact::Differs, constants(sets), &mut changes);
     legality(sets, subtargets, &mut changes);
@@ -89,6 +90,29 @@ fn register_classes(set: &PatternSet) -> Table {
         (class.name.to_string(), (Place::of(set, &class.origin, String::new()), facts))
     };
     set.register_classes.iter().map(entry).collect()
+}
+
+/// Anything may have changed in a pattern that could not be read.
+fn unread(sets: Both<&PatternSet>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for side in [Side::Old, Side::New] {
+        let set = side.of(sets);
+        for error in &set.unread {
+            let place = error.span.map(|span| Place::at(set, span, String::new()));
+            let name = place.as_ref().map_or("somewhere".to_owned(), |it| it.location.to_string());
+            let why = Aspect::Meaning
+                .with(Impact::Undecided, format!("it cannot be read: {}", error.message));
+            let mut change = Change::new(
+                Subject::Pattern,
+                name,
+                side.only(place).map(Option::flatten),
+                vec![why],
+            );
+            change.kind = ChangeKind::Unread;
+            changes.push(change);
+        }
+    }
+    changes
 }
 
 /// A back end that looks for a class of some size takes the first, and declares them in order.

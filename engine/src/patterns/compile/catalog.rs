@@ -98,6 +98,11 @@ impl<'a> Catalog<'a> {
         Ok(())
     }
 
+    /// Our own vocabulary has no `Target`: a manifest takes its place.
+    pub fn is_llvm_target(&self) -> bool {
+        self.records.class("Target").is_some()
+    }
+
     pub fn kind(&self, record: Record<'_>) -> Kind {
         self.kinds[record.id().index()]
     }

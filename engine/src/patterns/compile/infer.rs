@@ -14,12 +14,14 @@ use crate::patterns::{InstructionFlags, IntrinsicType, PatternSet, PatternType, 
 use crate::source::Diagnostic;
 use crate::tablegen::Record;
 
-/// Fills in the types of both trees, and the result's default operands.
+/// Fills in the types of both trees, and the result's default operands. `sibling` is another
+/// alternative of the same source, whose types settle what this one leaves open.
 pub fn infer<'a>(
     catalog: &Catalog<'a>,
     set: &PatternSet,
     owner: Record<'a>,
     mode: Mode<'a>,
+    sibling: Option<&Tree<'a>>,
     source: &mut Tree<'a>,
     result: &mut Tree<'a>,
 ) -> Result<()> {
@@ -33,7 +35,7 @@ pub fn infer<'a>(
         hints: Vec::new(),
         likely_same: Vec::new(),
     };
-    inference.run(source, result).map_err(|failure| match failure {
+    inference.run(sibling, source, result).map_err(|failure| match failure {
         Failure::Located(error) => error,
         Failure::Message(why) => {
             let [source, result] = [&*source, &*result].map(|tree| tree.spell(catalog, set));
@@ -88,7 +90,12 @@ struct Inference<'c, 'a> {
 }
 
 impl<'a> Inference<'_, 'a> {
-    fn run(&mut self, source: &mut Tree<'a>, result: &mut Tree<'a>) -> Step {
+    fn run(
+        &mut self,
+        sibling: Option<&Tree<'a>>,
+        source: &mut Tree<'a>,
+        result: &mut Tree<'a>,
+    ) -> Step {
         self.source(source)?;
         let source_end = self.solver.count();
         // A class at the root takes its value as another type, which is how a free bitcast is
@@ -104,6 +111,16 @@ impl<'a> Inference<'_, 'a> {
             self.solver.prefer(a, self.solver.types(b))?;
             self.solver.prefer(b, self.solver.types(a))?;
         }
+        if let Some(sibling) = sibling {
+            let named = source.walk().filter_map(|tree| Some((tree, sibling.find(tree.name?)?)));
+            for (tree, twin) in named.chain([(&*source, sibling)]) {
+                for (variable, &ty) in tree.variables.clone().zip(&twin.types) {
+                    if let PatternType::Value(ty) = ty {
+                        self.solver.prefer(variable, self.catalog.universe.just(ty))?;
+                    }
+                }
+            }
+        }
         for variable in 0..self.solver.count() {
             self.solver.prefer(variable, self.catalog.legal)?;
         }
@@ -114,7 +131,7 @@ impl<'a> Inference<'_, 'a> {
         }
         for variable in source_end..self.solver.count() {
             let types = self.solver.types(variable);
-            if types != self.catalog.legal {
+            if types != self.catalog.legal || self.catalog.is_llvm_target() {
                 self.solver.prefer(variable, types.first())?;
             }
         }
@@ -161,7 +178,8 @@ impl<'a> Inference<'_, 'a> {
         match (tree.head, tree.kind(self.catalog)) {
             (_, Kind::Complex(id)) => {
                 let pattern = &self.set[id];
-                if tree.is_operator() {
+                // A pattern may leave the last operands unnamed.
+                if tree.children.len() > pattern.operand_count {
                     check_operand_count(tree, pattern.operand_count)?;
                 }
                 operands = Some(pattern.operand_count);

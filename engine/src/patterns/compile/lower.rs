@@ -7,7 +7,7 @@ use super::rules::Rule;
 use super::tree::{Head, Tree};
 use super::types::Mode;
 use super::{Result, measure, node_checks};
-use crate::dag::{CondCode, Opcode};
+use crate::dag::{CondCode, Opcode, PatternId};
 use crate::patterns::fragment::Fragment;
 use crate::patterns::{
     BindingId, InstructionFlags, Name, NodePredicateId, Pattern, PatternSet, PatternType,
@@ -22,6 +22,8 @@ pub struct Lowering<'c, 'a> {
     node_predicates: FxHashMap<RecordId, NodePredicateId>,
     transforms: FxHashMap<RecordId, TransformId>,
     modes: FxHashMap<Mode<'a>, PredicateId>,
+    /// What became of each rule so far.
+    lowered: Vec<Option<PatternId>>,
     /// The rest belongs to the pattern in hand.
     bindings: Vec<Name>,
     /// The operands of each named `ComplexPattern`.
@@ -38,6 +40,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             node_predicates: FxHashMap::default(),
             transforms: FxHashMap::default(),
             modes: FxHashMap::default(),
+            lowered: Vec::new(),
             bindings: Vec::new(),
             parts: Vec::new(),
             captures: Vec::new(),
@@ -45,6 +48,13 @@ impl<'c, 'a> Lowering<'c, 'a> {
     }
 
     pub fn add(&mut self, rule: &Rule<'a>) -> Result<()> {
+        let id = PatternId::new(self.set.patterns.len());
+        let outcome = self.lower(rule);
+        self.lowered.push(outcome.is_ok().then_some(id));
+        outcome
+    }
+
+    fn lower(&mut self, rule: &Rule<'a>) -> Result<()> {
         let (catalog, shared, record) = (self.catalog, &rule.shared, rule.shared.record);
         self.bindings.clear();
         self.parts.clear();
@@ -71,7 +81,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             complexity: measure::complexity(catalog, self.set, rule),
             cost,
             size,
-            variant_of: rule.variant_of,
+            variant_of: rule.variant_of.and_then(|original| self.lowered[original]),
             source_order: record.id().index() as u32,
             waiver: optional_text(record, "LintWaiver"),
             origin: shared.origin.clone(),
@@ -110,7 +120,9 @@ impl<'c, 'a> Lowering<'c, 'a> {
                 Kind::Complex(pattern) => {
                     let operands = match tree.name {
                         _ if tree.is_operator() => {
-                            children.drain(..).map(|it| it.binding).collect()
+                            let named = children.drain(..).map(|it| it.binding);
+                            let padded = named.chain(std::iter::repeat(None));
+                            padded.take(self.set[pattern].operand_count).collect()
                         }
                         Some(name) => self.bind_parts(name, self.set[pattern].operand_count),
                         None => vec![None; self.set[pattern].operand_count],

@@ -67,9 +67,11 @@ impl PatternSet {
         for rule in &rules {
             lowering.add(rule).unwrap_or_else(&mut report);
         }
-        if !errors.is_empty() {
+        if !errors.is_empty() && !catalog.is_llvm_target() {
             return Err(errors);
         }
+        // A newer LLVM may use something unknown here. The rest of its patterns are still of use.
+        set.unread = errors;
         instructions::infer_flags(&catalog, &mut set);
         set.outside_records = outside::read(records);
         set.build_lookup();

@@ -10,14 +10,15 @@ use super::instructions::slots;
 use super::tree::{Head, Tree};
 use super::types::Mode;
 use super::variants::can_match;
-use crate::dag::{PatternId, RegisterId};
+use crate::dag::RegisterId;
 use crate::patterns::{Origin, PatternSet, PredicateId};
 use crate::source::{Diagnostic, Severity};
 use crate::tablegen::{Dag, Record, Value};
 
 pub struct Rule<'a> {
     pub source: Tree<'a>,
-    pub variant_of: Option<PatternId>,
+    /// The position of another rule.
+    pub variant_of: Option<usize>,
     pub shared: Rc<Shared<'a>>,
 }
 
@@ -59,9 +60,8 @@ impl<'c, 'a> Reader<'c, 'a> {
         let ([_], [result]) = (&results[..], &alternatives[..]) else {
             return Err(record.error("a pattern must have exactly one result"));
         };
-        sources
-            .into_iter()
-            .try_for_each(|source| self.add(record, source, result.clone(), &[], rules))
+        let pairs = sources.into_iter().map(|source| (source, result.clone())).collect();
+        self.add_alternatives(record, pairs, &[], rules)
     }
 
     pub fn read_instruction(
@@ -104,10 +104,31 @@ impl<'c, 'a> Reader<'c, 'a> {
         let mut expander = Expander::new(catalog, record, &mut self.scopes);
         let sources = expander.expand(value.0, value.1)?;
         self.fragments = expander.inlined;
+        let mut pairs = Vec::new();
         for source in sources {
             let mut result = own_result(record, &source)?;
             result.casts.extend(casts.iter().copied());
-            self.add(record, source, result, &implicit, rules)?;
+            pairs.push((source, result));
+        }
+        self.add_alternatives(record, pairs, &implicit, rules)
+    }
+
+    /// The alternatives of one source share their names, and so may lend each other types.
+    fn add_alternatives(
+        &mut self,
+        record: Record<'a>,
+        pairs: Vec<(Tree<'a>, Tree<'a>)>,
+        implicit_results: &[RegisterId],
+        rules: &mut Vec<Rule<'a>>,
+    ) -> Result<()> {
+        let typed_alone = |pair: &(Tree<'a>, Tree<'a>)| {
+            let (mut source, mut result) = pair.clone();
+            infer(self.catalog, self.set, record, None, None, &mut source, &mut result).ok()?;
+            Some(source)
+        };
+        let sibling = pairs.iter().filter(|_| pairs.len() > 1).find_map(typed_alone);
+        for pair in pairs {
+            self.add(record, sibling.as_ref(), pair, implicit_results, rules)?;
         }
         Ok(())
     }
@@ -115,17 +136,17 @@ impl<'c, 'a> Reader<'c, 'a> {
     fn add(
         &mut self,
         record: Record<'a>,
-        source: Tree<'a>,
-        result: Tree<'a>,
+        sibling: Option<&Tree<'a>>,
+        pair: (Tree<'a>, Tree<'a>),
         implicit_results: &[RegisterId],
         rules: &mut Vec<Rule<'a>>,
     ) -> Result<()> {
         let (catalog, set) = (self.catalog, self.set);
         let mut typed = Vec::new();
         let mut failure = None;
-        let copies = std::iter::repeat_n((source, result), catalog.modes.len());
+        let copies = std::iter::repeat_n(pair, catalog.modes.len());
         for (&mode, (mut source, mut result)) in catalog.modes.iter().zip(copies) {
-            match infer(catalog, set, record, mode, &mut source, &mut result) {
+            match infer(catalog, set, record, mode, sibling, &mut source, &mut result) {
                 Ok(()) => typed.push((mode, without_idle_bitcasts(source), result)),
                 Err(error) => failure = Some(error),
             }

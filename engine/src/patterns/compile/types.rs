@@ -149,6 +149,10 @@ impl Universe {
                 "fAny" => universe.floats,
                 "vAny" => universe.vectors,
                 "Any" => universe.all,
+                // AMDGPU's `p3` and its like are integers that tell GlobalISel an address space.
+                _ if record.is_a("PtrValueType") => {
+                    universe.just(ValueType::int(record.int("Size")? as u32))
+                }
                 _ => continue,
             };
             universe.by_record.insert(record.id(), family);

@@ -9,7 +9,6 @@ use super::Result;
 use super::catalog::{Catalog, Kind};
 use super::rules::Rule;
 use super::tree::{Head, Tree, each_combination};
-use crate::dag::PatternId;
 use crate::patterns::{NodeProperties, PatternSet};
 
 /// The forms tried for one pattern and all its parts. LLVM's largest needs a few hundred.
@@ -45,7 +44,7 @@ pub fn add_variants<'a>(
             };
             if !alike.iter().any(covers) {
                 alike.push(rules.len());
-                let variant_of = Some(PatternId::new(index));
+                let variant_of = Some(index);
                 rules.push(Rule { source, variant_of, shared: shared.clone() });
             }
         }

@@ -30,6 +30,8 @@ pub struct PatternSet {
     pub(crate) outside_records: Vec<OutsideRecord>,
     /// Patterns that were left out because they can never match.
     pub(crate) warnings: Vec<Diagnostic>,
+    /// Why some of an LLVM target's patterns were left out. In any other set that is an error.
+    pub(crate) unread: Vec<Diagnostic>,
     lookup: Lookup,
 }
 
