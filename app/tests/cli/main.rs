@@ -10,3 +10,4 @@ mod review;
 mod samples;
 mod sets;
 mod support;
+mod verify;

@@ -43,3 +43,12 @@ fn every_sample_assembles_with_its_annotations() {
         assembler_error(&listing, &chosen.collect::<Vec<_>>())
     });
 }
+
+#[test]
+fn no_sample_has_a_mismatch() {
+    check_samples(|text, flags| {
+        let run = run_on(&["verify", "-", "--launches=2"], flags, text);
+        // Samples of matrix instructions are undecided.
+        (!matches!(run.status, 0 | 3)).then(|| run.stdout + &run.stderr)
+    });
+}

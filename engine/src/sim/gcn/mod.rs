@@ -11,6 +11,7 @@ mod instruction;
 mod program;
 mod scalar;
 mod syntax;
+mod transfer;
 mod vector;
 mod waits;
 mod wave;

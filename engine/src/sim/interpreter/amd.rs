@@ -220,6 +220,12 @@ fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
         ("ds.swizzle", _) => exchange(|lane, present, x| {
             of_lane(gcn::swizzled_lane(lane, x[lane][1])?, 0, present, x)
         }),
+        ("writelane", _) => exchange(|lane, present, x| {
+            let first = x[present.trailing_zeros() as usize];
+            let is_uniform = ones(present).all(|other| x[other][..2] == first[..2]);
+            let value = if first[1] == lane as u64 { first[0] } else { x[lane][2] };
+            (is_uniform && first[1] < x.len() as u64).then_some(value)
+        }),
         ("ballot", _) => exchange(|_, present, x| ballot(present, |lane| x[lane][0] != 0)),
         // The predicates are numbered as in LLVM's `CmpInst`.
         ("icmp", Kind::Int(bits)) => exchange(move |lane, present, x| {
