@@ -3,8 +3,6 @@
 //! The engine never touches a window or the disk. Each module imports only from those listed
 //! before it; `docs/architecture.md` gives the reasons.
 
-#![allow(dead_code, unused_imports)]
-
 pub mod source;
 
 mod ir;

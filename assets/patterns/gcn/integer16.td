@@ -37,6 +37,7 @@ let Predicates = [isGFX9Plus] in {
 
 // On gfx9 "legacy" is the one that clears the high half of its result, as gfx8's does.
 def mad16 : PatFrag<(ops node:$a, node:$b, node:$c), (add (OneUseBinFrag<mul> $a, $b), $c)>;
+let AddedComplexity = 1 in
 def V_MAD_U16 : VOP<"VOP3", "v_mad_u16", VOP_I16_I16_I16_I16, mad16>, GFX9Name<"v_mad_legacy_u16">,
                 GFX10Name<"v_mad_u16">;
 

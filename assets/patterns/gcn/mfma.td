@@ -1,10 +1,13 @@
 // Matrix fused multiply-add on the data-centre chips. The accumulator lives in AGPRs. Three
 // immediates make lanes share parts of A (cbsz, abid) and of B (blgp).
 
+// From gfx942, the doubles read the bits of blgp as negations of A, B and C.
+def BlgpOrNeg : Operand<i32> { let PrintMethod = "printBlgpOrNeg"; }
+
 class MFMAInst<string name, string gfx940, ValueType d, ValueType ab, int passes>
     : GCNInst<"MAI", (outs ARegFor<d>.ret:$vdst),
               (ins VRegFor<ab>.ret:$src0, VRegFor<ab>.ret:$src1, ARegFor<d>.ret:$src2,
-                   NamedInt:$cbsz, NamedInt:$abid, NamedInt:$blgp),
+                   NamedInt:$cbsz, NamedInt:$abid, !if(!eq(ab, f64), BlgpOrNeg, NamedInt):$blgp),
               "v_mfma_"#name, "$vdst, $src0, $src1, $src2$cbsz$abid$blgp"> {
   let NameGFX940 = !if(!empty(gfx940), "", "v_mfma_"#gfx940);
   let Passes = passes;

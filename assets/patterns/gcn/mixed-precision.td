@@ -8,8 +8,8 @@ def MixHalfSource : ComplexPattern<f32, 2, "SelectVOP3PMadMixModsExt", [], [], 1
 
 class MixInst<string mnemonic, dag kept = (ins)>
     : GCNInst<"VOP3P", (outs VGPR_32:$vdst),
-              !con((ins MixMods:$src0_modifiers, VSrc_f16:$src0, MixMods:$src1_modifiers,
-                        VSrc_f16:$src1, MixMods:$src2_modifiers, VSrc_f16:$src2, i1imm:$clamp), kept),
+              !con((ins MixMods:$src0_modifiers, VSrc_mix:$src0, MixMods:$src1_modifiers,
+                        VSrc_mix:$src1, MixMods:$src2_modifiers, VSrc_mix:$src2, i1imm:$clamp), kept),
               mnemonic, "$vdst, $src0, $src1, $src2"> {
   let Constraints = !if(!empty(kept), "", "$vdst = $vdst_in");
 }

@@ -11,6 +11,8 @@ def SSrc_mask : RegisterOperand<SReg_1>;
 // A VGPR, or an SGPR or a constant as far as the constant bus allows.
 foreach kind = ["b16", "f16", "bf16", "b32", "f32", "v2b16", "v2f16", "v2bf16"] in
   def "VSrc_"#kind : RegisterOperand<VGPR_32>;
+// An f16 or an f32, as its modifier says. Zero is the only constant that reads the same as both.
+def VSrc_mix : RegisterOperand<VGPR_32>;
 foreach kind = ["b64", "f64", "v2f32", "v2b32"] in
   def "VSrc_"#kind : RegisterOperand<VReg_64>;
 

@@ -22,7 +22,7 @@ mod trace;
 
 pub use context::{Context, Environment, FunctionContext, TargetState};
 pub use describe::{describe_node, node_detail, node_title};
-pub use listing::{Line, Listing};
+pub use listing::Listing;
 pub use pipeline::{Compiler, Recording};
 pub use rewrite::{Rewrite, RuleGroups};
 pub use target::{Arguments, CallResult, CallSite, Target};

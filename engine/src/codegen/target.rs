@@ -9,6 +9,7 @@ use crate::dag::{
     Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
 use crate::ir;
+use crate::patterns::PatternSet;
 use crate::source::Diagnostic;
 
 /// A function's parameters as DAG values.
@@ -187,6 +188,11 @@ pub trait Target: Sync {
 
     /// The code behind the set's `ComplexPattern`s.
     fn selectors(&self) -> &'static [Selector];
+
+    /// Turn target nodes into the forms that LLVM's own patterns expect, before those are tried.
+    fn respellings(&self, _upstream: &PatternSet) -> RuleGroups {
+        &[]
+    }
 
     /// A call without arguments in a code fragment that depends on the function: `doF32FTZ()`.
     fn function_query(&self, _state: &TargetState, _name: &str) -> Option<i64> {

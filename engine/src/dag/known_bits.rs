@@ -30,10 +30,6 @@ impl KnownBits {
         Self { zero: zero & mask, one: one & mask, width }
     }
 
-    pub fn as_constant(self) -> Option<u128> {
-        (self.zero | self.one == low_mask(self.width)).then_some(self.one)
-    }
-
     /// The largest unsigned value that fits what is known; also the bits that may be one.
     pub fn max(self) -> u128 {
         !self.zero & low_mask(self.width)
@@ -105,7 +101,7 @@ impl KnownBits {
     }
 
     fn mul(self, other: Self) -> Self {
-        let largest = self.max().checked_mul(other.max()).unwrap_or(u128::MAX);
+        let largest = self.max().saturating_mul(other.max());
         let high = !low_mask(128 - largest.leading_zeros());
         Self::new(high | low_mask(self.trailing_zeros() + other.trailing_zeros()), 0, self.width)
     }

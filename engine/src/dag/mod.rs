@@ -36,7 +36,7 @@ pub use cond_code::CondCode;
 pub use construct::MOST_JOINED_CHAINS;
 pub use evaluate::{Constant, evaluate};
 pub use float::{float_bits, float_value};
-pub use graph::{Dag, Use};
+pub use graph::Dag;
 pub use ids::*;
 pub use journal::{Cause, Journal, Phase, Rule, Snapshot, Step};
 pub use known_bits::KnownBits;

@@ -83,7 +83,7 @@ fn known_bits_and_sign_bits_hold_on_all_values() {
             let values = |(free, set): (u8, u8)| {
                 (0..=255u8)
                     .filter(move |bits| bits & !free == 0)
-                    .map(move |bits| Constant { bits: (bits | set).into(), ty })
+                    .map(move |bits| super::Constant { bits: (bits | set).into(), ty })
             };
             let results = values(shapes[0])
                 .flat_map(|x| values(shapes[1]).filter_map(move |y| evaluate(opcode, ty, &[x, y])));

@@ -22,7 +22,7 @@ mod typing;
 mod verify;
 
 pub use attributes::{Attribute, AttributeValue, Attributes, CallingConv};
-pub use cfg::{Cfg, Dominators, Loop, LoopId, Loops};
+pub use cfg::{Cfg, Dominators, LoopId, Loops};
 pub use constant::{Constant, ConstantKind};
 pub use edit::{Builder, Replacements, Uses};
 pub use function::{Block, BlockId, Function, InstId, Param, Value};
@@ -31,7 +31,7 @@ pub use instruction::{
     IntPredicate, Op, Ordering,
 };
 pub use intrinsics::Transfer;
-pub use layout::{DataLayout, StructLayout};
+pub use layout::DataLayout;
 pub use metadata::{Attachments, Metadata, MetadataNode};
 pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
 #[cfg(test)]
@@ -58,6 +58,7 @@ macro_rules! keyword_enum {
                 }
             }
 
+            #[allow(dead_code, reason = "some of the enums are read but never printed")]
             pub fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$variant => $keyword),*

@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Attachments, Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type,
+    Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type,
     keyword_enum,
 };
 use crate::source::Span;
@@ -46,7 +46,6 @@ pub struct Global {
     pub align: Option<u64>,
     /// Also holds `section`.
     pub attributes: Attributes,
-    pub metadata: Attachments,
 }
 
 #[derive(Clone, Debug)]

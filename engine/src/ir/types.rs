@@ -57,7 +57,6 @@ pub struct FunctionType {
 impl Type {
     pub const I1: Type = Type::Int(1);
     pub const I8: Type = Type::Int(8);
-    pub const I16: Type = Type::Int(16);
     pub const I32: Type = Type::Int(32);
     pub const I64: Type = Type::Int(64);
     pub const F16: Type = Type::Float(FloatKind::Half);

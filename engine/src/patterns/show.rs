@@ -29,12 +29,15 @@ pub struct ListedPattern {
 
 impl PatternSet {
     /// Every pattern and variant, once for each opcode that its root may have. Like llvm-tblgen's
-    /// matcher, it has only the first of those that check and emit the very same.
+    /// matcher, it has only the first of those that check and emit the very same, unless they
+    /// call a selector.
     pub fn listing(&self) -> Vec<ListedPattern> {
         let mut seen: FxHashMap<_, Vec<&Pattern>> = FxHashMap::default();
         let distinct = self.patterns.iter().filter(|&pattern| {
             let alike = seen.entry((self.show(pattern), &pattern.predicates)).or_default();
+            let is_complex = |node: &SourceNode| matches!(node.kind, SourceKind::Complex { .. });
             let is_repeat = matches!(pattern.result.kind, ResultKind::Instruction(_))
+                && !pattern.source.walk().any(is_complex)
                 && alike
                     .iter()
                     .any(|it| it.source == pattern.source && it.result == pattern.result);

@@ -258,7 +258,7 @@ impl<'a> Subtargets<'a> {
             _ if !is_complete => {
                 (Impact::Undecided, "they read too many features to try all".into())
             }
-            _ => match self.doubt(lists.as_ref().map(Vec::as_slice), &only) {
+            _ => match self.doubt(lists.as_ref().map(Vec::as_slice), only) {
                 Some(why) => (Impact::Undecided, why),
                 None => (Impact::Harmless, "they hold on the same subtargets".into()),
             },
@@ -274,7 +274,7 @@ impl<'a> Subtargets<'a> {
     fn doubt(
         &self,
         lists: Both<&[Code<'a>]>,
-        only: &dyn Fn(&[Code], &[Code], &dyn Host) -> Finding,
+        only: impl Fn(&[Code], &[Code], &dyn Host) -> Finding,
     ) -> Option<String> {
         if self.platform.is_upstream {
             let findings = [

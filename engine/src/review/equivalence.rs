@@ -146,8 +146,9 @@ impl<'a> Comparison<'_, '_, 'a> {
             });
         }
         let agreement = || (Impact::Harmless, "they accept the same nodes".to_owned());
-        let (impact, why) =
-            outcomes.into_iter().max_by_key(|(impact, _)| *impact).unwrap_or_else(agreement);
+        // Of two doubts, the one that names the code says more.
+        let weight = |(impact, why): &(Impact, String)| (*impact, why.contains('`'));
+        let (impact, why) = outcomes.into_iter().max_by_key(weight).unwrap_or_else(agreement);
         let names = nodes.map(|node| node.codes.iter().map(label).collect::<Vec<_>>());
         let names = names
             .map(|names| if names.is_empty() { "no test".to_owned() } else { names.join(" and ") });

@@ -128,8 +128,10 @@ struct Report<'r, 'c, 'a> {
     context: &'r Context<'c, 'a>,
     changes: &'r mut Vec<Change>,
     /// The variants of a pattern say nothing new unless they fare differently.
-    reported: FxHashSet<(Both<Option<PatternId>>, Vec<(Aspect, Impact)>)>,
+    reported: FxHashSet<(Both<Option<PatternId>>, Summary)>,
 }
+
+type Summary = Vec<(Aspect, Impact)>;
 
 impl Report<'_, '_, '_> {
     fn add(&mut self, ids: Both<Option<PatternId>>, details: Vec<Detail>, hints: Hints) {

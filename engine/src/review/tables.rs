@@ -19,8 +19,8 @@ use crate::targets;
 
 pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> {
     let mut changes = Vec::new();
-    let tables: [(Subject, Impact, fn(&PatternSet) -> Table); 5] = [
-        (Subject::RegisterClass, Impact::Differs, register_classes),
+    let tables = [
+        (Subject::RegisterClass, Impact::Differs, register_classes as fn(&PatternSet) -> Table),
         (Subject::Register, Impact::Differs, registers),
         (Subject::Cpu, Impact::Differs, cpus),
         (Subject::Definition, Impact::Differs, definitions),
@@ -334,8 +334,8 @@ fn legality(sets: Both<&PatternSet>, subtargets: &Subtargets, changes: &mut Vec<
         return;
     }
 
-    let mut found: IndexMap<(Question, Both<String>), (Both<Option<Span>>, Vec<Subtarget>)> =
-        IndexMap::new();
+    type Answers = (Question, Both<String>);
+    let mut found: IndexMap<Answers, (Both<Option<Span>>, Vec<Subtarget>)> = IndexMap::new();
     let mut tried = BTreeSet::new();
     let is_complete = subtargets.each(conditions.iter().copied(), |subtarget| {
         let applying = sets.map(|set| {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::store::{ClassId, Def, RecordId, Slot, Step, Store};
-use super::value::{Dag, List, Value};
+use super::value::{Dag, Value};
 use crate::source::{Diagnostic, Span};
 
 /// Every record and class of a finished load.
@@ -54,11 +54,6 @@ impl Records {
 
     pub(crate) fn class(&self, name: &str) -> Option<Class<'_>> {
         find_class(&self.store, name).map(|id| Class { store: &self.store, id })
-    }
-
-    /// The whole definition of the multiclass `name`.
-    pub(crate) fn multiclass_span(&self, name: &str) -> Option<Span> {
-        self.store.multiclass_spans.get(&self.store.terms.find_symbol(name)?).copied()
     }
 
     /// What the source's `dump` statements said.
@@ -162,10 +157,6 @@ impl<'a> Record<'a> {
         self.slot(field).map(|slot| self.store.span(slot.origin))
     }
 
-    pub fn bit(self, field: &str) -> Result<bool, Diagnostic> {
-        self.typed(field, "a bit", Value::as_bit)
-    }
-
     /// An `int`, a `bit`, or `bits` that are all known.
     pub fn int(self, field: &str) -> Result<i64, Diagnostic> {
         self.typed(field, "an integer", Value::as_int)
@@ -174,10 +165,6 @@ impl<'a> Record<'a> {
     /// A `string` or `code`.
     pub fn string(self, field: &str) -> Result<&'a str, Diagnostic> {
         self.typed(field, "a string", Value::as_str)
-    }
-
-    pub fn list(self, field: &str) -> Result<List<'a>, Diagnostic> {
-        self.typed(field, "a list", Value::as_list)
     }
 
     pub fn dag(self, field: &str) -> Result<Dag<'a>, Diagnostic> {

@@ -85,11 +85,6 @@ pub struct Expression<'a> {
 pub struct Bits<'a>(List<'a>);
 
 impl<'a> Bits<'a> {
-    /// The bits, least significant first.
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
-        self.0.iter()
-    }
-
     /// The low 64 bits, if all are known.
     pub fn as_int(self) -> Option<i64> {
         self.0.iter().rev().try_fold(0, |int, bit| Some(int << 1 | i64::from(bit.as_bit()?)))
@@ -103,18 +98,6 @@ pub struct List<'a> {
 }
 
 impl<'a> List<'a> {
-    pub fn len(self) -> usize {
-        self.items.len()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.items.is_empty()
-    }
-
-    pub fn get(self, index: usize) -> Option<Value<'a>> {
-        self.items.get(index).map(|&item| Value::new(self.whole.store, item))
-    }
-
     pub fn iter(self) -> impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone {
         self.items.iter().map(move |&item| Value::new(self.whole.store, item))
     }

@@ -13,7 +13,9 @@ use crate::sets;
 
 /// The last set loaded, so that typing IR does not load an edited set again.
 #[derive(Clone, Default)]
-pub struct SetCache(Arc<Mutex<Option<(u64, Arc<PatternSet>)>>>);
+pub struct SetCache(Arc<Mutex<Option<KeyedSet>>>);
+
+type KeyedSet = (u64, Arc<PatternSet>);
 
 pub struct Request {
     pub exploration: Exploration,

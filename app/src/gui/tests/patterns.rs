@@ -26,7 +26,7 @@ fn a_broken_edit_shows_its_error_and_can_be_reverted() {
     for choice in ["mad.lo.s32", "integer.td:", "MultiplyAdd"] {
         window.click(choice);
     }
-    window.assert_shows("Makes instruction MAD32rri");
+    window.assert_shows("Makes pattern MAD32rri");
     window.fill("Pattern editor", "def Broken : NoSuchClass;\n");
     window.assert_shows("NoSuchClass");
     assert!(window.session().is_stale);

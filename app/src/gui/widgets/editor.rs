@@ -202,8 +202,7 @@ fn coloured(theme: &Theme, language: Language, text: &str, visible: &Range<usize
         line_height: Some(ROW_HEIGHT),
         ..TextFormat::simple(theme::code_font(), colour)
     };
-    let mut job = LayoutJob::default();
-    job.keep_trailing_whitespace = true;
+    let mut job = LayoutJob { keep_trailing_whitespace: true, ..LayoutJob::default() };
     let mut lines = text.split_inclusive('\n');
     let mut done: usize = lines.by_ref().take(visible.start).map(str::len).sum();
     job.append(&text[..done], 0.0, format(theme.text));

@@ -192,7 +192,7 @@ fn rotate(cx: &mut Context, node: &Node) -> Option<Value> {
             .zip(cx.as_uint(amount))
             .is_some_and(|(rest, amount)| rest.wrapping_add(amount) == bits),
     };
-    let mut ways = vec![(Rotl, Fshl, left), (Rotr, Fshr, right)];
+    let mut ways = [(Rotl, Fshl, left), (Rotr, Fshr, right)];
     if !is_rest_of(right, left) {
         is_rest_of(left, right).then(|| ways.reverse())?;
     }

@@ -71,7 +71,8 @@ impl Combiner {
                 continue;
             }
             let is_unchecked = cx.operations_are_legal() && id.index() >= first_new;
-            if !(is_unchecked && legalizer.legalize_node(cx, id)?) && !self.combine(cx, id)? {
+            let was_legalized = is_unchecked && legalizer.legalize_node(cx, id)?;
+if !was_legalized && !self.combine(cx, id)? {
                 continue;
             }
             if cx.journal().steps().len() > limit {

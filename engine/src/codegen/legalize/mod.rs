@@ -6,7 +6,7 @@ mod operations;
 mod type_action;
 mod types;
 
-pub use memory::{expand_misaligned, split_access};
+pub use memory::split_access;
 pub use operations::{action_type, expand, is_legal_node, unroll};
 pub use type_action::TypeAction;
 

@@ -61,7 +61,7 @@ pub fn live_ranges(code: &MachineFunction) -> Vec<LiveRange> {
     let predecessors = code.predecessors();
     let mut live_out = vec![usize::MAX; code.block_limit()];
     let trace =
-        |(register, (mut pending, writes)): (usize, (Vec<(MachineBlockId, usize)>, Vec<usize>))| {
+        |(register, (mut pending, writes)): (usize, (Vec<(MachineBlockId, _)>, Vec<_>))| {
             let mut range = LiveRange(writes.iter().map(|&at| (at, at + 1)).collect());
             while let Some((block, end)) = pending.pop() {
                 let start = spans[block.index()].start;

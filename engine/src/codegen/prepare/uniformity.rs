@@ -61,7 +61,7 @@ impl Uniformity {
         self.branches.contains(&block)
     }
 
-    /// Why a value is divergent, as the end of a sentence that starts with "because".
+    /// Why a value is divergent, as the end of a sentence that starts with "as".
     pub fn reason(&self, value: &Value) -> Option<&'static str> {
         Some(match self.reasons.get(value)? {
             Reason::Parameter => "each lane passes its own argument",

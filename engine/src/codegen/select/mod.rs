@@ -19,6 +19,7 @@ use smallvec::SmallVec;
 use super::rewrite::RuleTable;
 use super::{Context, Environment, Failure, Rewrite, describe_node};
 use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Value};
+use crate::patterns::PatternSet;
 use crate::source::{Diagnostic, nearest_names};
 use matcher::Matcher;
 
@@ -170,11 +171,23 @@ impl InstructionSelector {
     }
 }
 
+/// Gives the nodes that are not yet selected the forms that `upstream` expects.
+pub fn respell(cx: &mut Context, upstream: &PatternSet) {
+    let rules = RuleTable::new(cx.env.target.respellings(upstream));
+    for id in cx.topological_order() {
+        if cx.is_alive(id) {
+            let node = cx[id].clone();
+            // A node that cannot be respelled is tried as it is.
+            rules.apply(cx, &node).ok();
+        }
+    }
+}
+
 /// Tries another set's candidates on a node, such as LLVM's own. Their `ComplexPattern`s are
 /// C++, so they give [`Rejection::UnknownSelector`] once all else has matched.
 pub fn foreign_attempts(
     cx: &mut Context,
-    set: &crate::patterns::PatternSet,
+    set: &PatternSet,
     node: NodeId,
 ) -> Vec<Attempt> {
     attempts_with(cx, &mut Matcher::new(set, &[]), node)

@@ -101,7 +101,7 @@ impl Parser<'_> {
     fn skip_item(&mut self) {
         self.bump();
         while !self.at_item()
-            && !(self.peek().starts_line && self.kind() != Kind::Punctuation(b'{'))
+            && (!self.peek().starts_line || self.kind() == Kind::Punctuation(b'{'))
         {
             if !matches!(self.kind(), Kind::Punctuation(b'(' | b'[' | b'{')) {
                 self.bump();
@@ -210,10 +210,10 @@ impl Parser<'_> {
             Some(Linkage::External | Linkage::ExternWeak) => None,
             _ => Some(self.constant(&ty)?),
         };
-        let (mut attributes, mut metadata, mut align) = (Vec::new(), Attachments::default(), None);
+        let (mut attributes, mut align) = (Vec::new(), None);
         while self.eat(b',') {
             if self.kind() == Kind::Meta {
-                self.attachment(&mut metadata)?;
+                self.attachment(&mut Attachments::default())?;
             } else if self.eat_word("align") {
                 align = Some(self.alignment()?);
             } else if !self.placement(&mut attributes)? {
@@ -235,7 +235,6 @@ impl Parser<'_> {
             initializer,
             align,
             attributes: attributes.into_iter().collect(),
-            metadata,
         });
         Ok(())
     }

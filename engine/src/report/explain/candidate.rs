@@ -137,6 +137,13 @@ pub struct Candidate {
     pub(super) nearness: u8,
 }
 
+impl Candidate {
+    pub(super) fn rename_nodes(&mut self, rename: impl Fn(NodeId) -> Option<NodeId>) {
+        self.blamed = self.blamed.and_then(&rename);
+        self.covered = self.covered.iter().copied().filter_map(&rename).collect();
+    }
+}
+
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pattern = &self.pattern;

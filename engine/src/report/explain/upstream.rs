@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 use super::reason::{Alternatives, Narrator, is_open};
 use super::why::stuck_node;
 use super::{Candidate, node_line, selections};
-use crate::codegen::select::{Attempt, foreign_attempts};
+use crate::codegen::select::{Attempt, foreign_attempts, respell};
 use crate::codegen::{BlockTrace, Context, FunctionTrace};
-use crate::dag::{MachineBlockId, NodeId, Opcode, Phase, Value};
+use crate::dag::{MachineBlockId, NodeId, Opcode, Value};
 use crate::patterns::PatternSet;
 use crate::report::{Compilation, IrLine};
 use crate::source::Cancel;
@@ -46,10 +46,13 @@ impl Compilation {
         let cancel = Cancel::default();
         // Just before the first choice, the whole DAG is still unselected.
         let first = selections(journal).map(|(_, node)| node).next().or(stuck_node(trace, block));
-        let roots = first.and_then(|first| {
-            self.job.compiler(&cancel).replay(trace, block.block, first, |cx| cover(cx, upstream))
-        });
-        let dag = journal.snapshot(journal.end_of(Phase::CombineLegal));
+        let try_all = |cx: &mut Context| {
+            respell(cx, upstream);
+            (cover(cx, upstream), cx.journal().clone())
+        };
+        let replay = |first| self.job.compiler(&cancel).replay(trace, block.block, first, try_all);
+        let Some((roots, journal)) = first.and_then(replay) else { return Vec::new() };
+        let dag = journal.snapshot(journal.steps().len());
         let narrator = Narrator {
             job: &self.job,
             set: upstream,
@@ -67,7 +70,7 @@ impl Compilation {
                 (node_line(&self.job.set, &dag, node), self.ir_lines(trace, journal.origins(node)));
             UpstreamMatch { block: block.block, node, description, ir, open, winner }
         };
-        roots.into_iter().flatten().rev().map(describe).collect()
+        roots.into_iter().rev().map(describe).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::candidate::write_candidates;
 use super::reason::{Alternatives, Narrator};
 use super::{Candidate, Verdict, label, node_line, selections};
-use crate::codegen::select::foreign_attempts;
+use crate::codegen::select::{foreign_attempts, respell};
 use crate::codegen::{BlockTrace, Context, FunctionTrace, node_title};
 use crate::dag::{Cause, Journal, MachineBlockId, NodeId, Phase};
 use crate::patterns::PatternSet;
@@ -110,17 +110,26 @@ impl Compilation {
     pub fn why_upstream(&self, function: usize, why: &Why, upstream: &PatternSet) -> Why {
         let trace = &self.traces[function];
         let cancel = Cancel::default();
-        let try_all = |cx: &mut Context| foreign_attempts(cx, upstream, why.node);
+        let try_all = |cx: &mut Context| {
+            let before = cx.journal().steps().len();
+            respell(cx, upstream);
+            let journal = cx.journal().clone();
+            let node = journal.follow(why.node, journal.steps().len()).unwrap_or(why.node);
+            (foreign_attempts(cx, upstream, node), node, journal, before)
+        };
         let attempts = self.job.compiler(&cancel).replay(trace, why.block, why.node, try_all);
-        let candidates = trace.block(why.block).zip(attempts).map(|(block, attempts)| {
-            let dag = block.journal.snapshot(Moment::of(&block.journal, why.node).position);
+        let candidates = attempts.map(|(attempts, node, journal, before)| {
+            let dag = journal.snapshot(journal.steps().len());
             let narrator = Narrator {
                 job: &self.job,
                 set: upstream,
                 dag: &dag,
                 alternatives: &Alternatives::default(),
             };
-            narrator.candidates(why.node, &attempts, true)
+            let mut candidates = narrator.candidates(node, &attempts, true);
+            // The panes show the DAG as it was before the respelling.
+            candidates.iter_mut().for_each(|it| it.rename_nodes(|id| journal.follow(id, before)));
+            candidates
         });
         let candidates = candidates.unwrap_or_default();
         let first = candidates

@@ -6,6 +6,7 @@ use super::{FunctionView, MachineInstId, NodeId, NodeRef, VReg};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, register_name};
 use crate::codegen::node_title;
 use crate::dag::{Register, ValueType};
+use crate::ir;
 use crate::source::Cancel;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -177,13 +178,15 @@ impl FunctionView {
             }
         };
         known.extend(path.into_iter().map(|node| (node, source)));
-        let named = journal
-            .origins(source)
-            .iter()
-            .find_map(|&inst| self.trace().function[inst].name.as_ref());
+        let trace = self.trace();
+        let named = journal.origins(source).iter().find_map(|&inst| {
+            let name = trace.function[inst].name.as_ref()?;
+            let reason = trace.uniformity.as_ref()?.reason(&ir::Value::Inst(inst));
+            Some(reason.map_or_else(|| format!("%{name}"), |why| format!("%{name}, as {why}")))
+        });
         let title =
             || format!("t{} {}", source.index(), node_title(self.set(), journal.node(source)));
-        Some(format!(" through {}", named.map_or_else(title, |name| format!("%{name}"))))
+        Some(format!(" through {}", named.unwrap_or_else(title)))
     }
 }
 

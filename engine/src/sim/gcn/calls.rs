@@ -138,9 +138,9 @@ impl Dispatch<'_> {
                 let words: Vec<_> = (0..wave.size)
                     .map(|lane| to_words(parameter, part, &values(lane)[own.clone()]))
                     .collect();
-                for word in 0..word_count(part) {
+                for (word, &in_first_lane) in words[0].iter().enumerate() {
                     if let Some(register) = scalars.pop_if(|_| parameter.is_uniform) {
-                        wave.scalars[register] = words[0][word];
+                        wave.scalars[register] = in_first_lane;
                     } else if parameter.is_uniform {
                         return Err(Stop::not_modelled(
                             "a function with more `inreg` arguments than registers",

@@ -62,6 +62,8 @@ impl Decoder<'_> {
         let mut inputs = self.all_slots(inst.args())?;
         let name = base_name(full_name);
         let action = match name.split_once('.').unwrap_or((name, "")) {
+            // Unlike its siblings, this one follows the function's denormal mode.
+            ("nvvm", "sqrt.f") => self.generic("sqrt", inst)?,
             ("nvvm", _) => self.nvvm(&full_name[5..], inst, &mut inputs, is_used)?,
             ("amdgcn" | "r600", rest) => self.amd(rest, inst, &mut inputs)?,
             ("trap" | "debugtrap" | "ubsantrap", _) => return Err(Stop::undefined("traps")),
@@ -169,7 +171,7 @@ impl Decoder<'_> {
         let combine = match (BinaryOp::from_keyword(step), step) {
             (Some(op), _) if op.is_float() => {
                 let rules = self.rules(inst, &inst.ty)?;
-                Some(lanewise(move |x| rules.binary(op, x)))
+                return Ok(Some(Action::Whole(Box::new(move |x| vec![rules.reduce(op, x)]))));
             }
             (Some(op), _) => Some(integer::binary(op, Flags::empty(), bits)),
             (_, "fmin" | "fmax") => {

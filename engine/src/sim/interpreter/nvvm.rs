@@ -14,7 +14,7 @@ use crate::sim::float::Format;
 use crate::sim::launch::Kind;
 use crate::sim::memory::Address;
 use crate::sim::ptx::{Collective, Computation, Flag, Opcode, SpecialRegister};
-use crate::sim::stop::{Step, Stop};
+use crate::sim::stop::Step;
 
 /// The PTX type for one of NVVM's C-like abbreviations.
 fn abbreviated_type(word: &str) -> Option<&'static str> {

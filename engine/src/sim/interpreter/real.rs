@@ -221,6 +221,25 @@ impl Rules {
         }
     }
 
+    /// The sum or product of `terms`. With `reassoc`, they may be combined in any order.
+    pub fn reduce(self, op: BinaryOp, terms: &[Scalar]) -> Scalar {
+        let in_order = terms[1..].iter().fold(terms[0], |a, &b| self.binary(op, &[a, b]));
+        if !self.has(Flags::REASSOC) {
+            return in_order;
+        }
+        let (f, sizes) = (self.format, terms.iter().map(|&term| self.magnitude(term)));
+        let overflows = |size: f64| f.nearest(2.0 * size) == f.infinity();
+        if op == BinaryOp::FAdd {
+            let total: f64 = sizes.sum();
+            let error = terms.len() as f64 * total * self.epsilon();
+            return if overflows(total) { unspecified(in_order) } else { self.widen(in_order, 1, error) };
+        }
+        let largest: f64 = sizes.clone().map(|size| size.max(1.0)).product();
+        let smallest: f64 = sizes.map(|size| size.min(1.0)).product();
+        let underflows = smallest < 2.0 * f.value(f.smallest_normal());
+        if overflows(largest) || underflows { unspecified(in_order) } else { in_order }
+    }
+
     fn quotient(self, inputs: &[Scalar]) -> Scalar {
         let (f, rules) = (self.format, self.approximating());
         let exact = rules.same(inputs, &|[a, b, _]| f.div(a, b, NEAREST));

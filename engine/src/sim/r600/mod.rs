@@ -19,11 +19,12 @@ use super::bits::{extract, number};
 use super::fill::Fill;
 use super::float::Format;
 use super::gcn::arguments_after_sizes;
-use super::launch::{Job, Outcome, Signature, Simulator};
+use super::launch::{Job, Kind, Outcome, Signature, Simulator};
 use super::memory::{Address, Location, Memory, Space, ThreadId};
 use super::stop::{Step, Stop};
 
 const WAVE_SIZE: u32 = 64;
+const PRIVATE: u32 = 5;
 const JUNK: u32 = u32::from_le_bytes([Fill::JUNK; 4]);
 
 pub(super) struct R600 {
@@ -50,6 +51,11 @@ impl Simulator for R600 {
         let function = self.functions.get(&signature.name).filter(|_| signature.is_kernel());
         let function =
             function.ok_or_else(|| Stop::not_modelled("an R600 function that is not a kernel"))?;
+        // Private memory is the registers, which no caller can fill.
+        let mut kinds = signature.parameters.iter().flat_map(|it| &it.shape.parts);
+        if kinds.any(|part| matches!(part.kind, Kind::Pointer { address_space: PRIVATE, .. })) {
+            return Err(Stop::not_modelled("an R600 argument that points to private memory"));
+        }
         let (memory, constants) =
             (Memory::new(launch.regions.clone()), arguments_after_sizes(signature, launch));
         let mut device =

@@ -90,7 +90,6 @@ fn a_record_knows_what_made_it_and_where_its_values_are_written() {
     assert_eq!(written(leaf, "Code"), "[{ go(); }]");
     let class = records.class("Derived").unwrap();
     assert_eq!(sources.text(class.span()), "class Derived<dag d> : Base<d>;");
-    assert!(sources.text(records.multiclass_span("M").unwrap()).ends_with(">; }"));
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod lower;
 mod nodes;
 mod prepare;
 mod print;
+mod respell;
 mod select;
 mod spaces;
 mod state;
@@ -29,6 +30,7 @@ use crate::codegen::{
 };
 use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
 use crate::ir;
+use crate::patterns::PatternSet;
 use crate::source::Diagnostic;
 use spaces::Scope;
 use state::State;
@@ -159,6 +161,10 @@ impl Target for Nvptx {
 
     fn selectors(&self) -> &'static [Selector] {
         select::SELECTORS
+    }
+
+    fn respellings(&self, upstream: &PatternSet) -> RuleGroups {
+        respell::rules_for(upstream)
     }
 
     fn function_query(&self, state: &TargetState, name: &str) -> Option<i64> {

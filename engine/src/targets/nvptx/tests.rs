@@ -34,7 +34,7 @@ fn mnemonics(level: &str, ty: &str, body: &str) -> String {
     if ptx.starts_with("error") {
         return ptx;
     }
-    let words = ptx.lines().filter_map(|line| line.strip_prefix('\t')?.split_whitespace().next());
+    let words = ptx.lines().filter_map(|line| line.strip_prefix('\t')?.split([' ', '\t', ';']).next());
     let passes =
         |word: &&str| ["ld.param", "st.param", "ret", "."].iter().any(|it| word.starts_with(it));
     words.filter(|word| !passes(word)).collect::<Vec<_>>().join(" ")
@@ -56,7 +56,10 @@ fn packed_halves_follow_the_level() {
 #[test]
 fn bfloat_addition_follows_the_level() {
     let add = |level| mnemonics(level, "bfloat", "%r = fadd bfloat %a, %b");
-    assert!(add("sm_70").contains("add.rn.f32 bfe.u32"), "{}", add("sm_70"));
+    assert_snapshot!(
+        add("sm_70"),
+        @"shl.b32 shl.b32 add.rn.f32 or.b32 bfe.u32 add.s32 add.s32 setp.nan.f32 selp.b32 shr.u32"
+    );
     assert_snapshot!(add("sm_80"), @"mov.b16 fma.rn.bf16");
     assert_snapshot!(add("sm_90"), @"add.rn.bf16");
 }
@@ -136,7 +139,13 @@ fn phis_that_swap_keep_both_values() {
         %again = icmp ult i32 %x, %r
         br i1 %again, label %loop, label %done
         done:";
-    assert_eq!(mnemonics("sm_80", "i32", body).matches("mov.b32").count(), 3);
+    let ptx = module("sm_80", &format!("define i32 @f(i32 %a, i32 %b) {{\n{body}\nret i32 %r\n}}"));
+    assert_snapshot!(lines_with(&ptx, "mov."), @"
+    mov.b32 %r3, %r1;
+    mov.b32 %r4, %r2;
+    mov.b32 %r1, %r4;
+    mov.b32 %r2, %r3;
+    ");
 }
 
 #[test]

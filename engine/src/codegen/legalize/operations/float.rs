@@ -147,7 +147,7 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
     let [ieee, plain] = if is_min { [FMinNumIeee, FMinNum] } else { [FMaxNumIeee, FMaxNum] };
     let nan_wins = matches!(node.opcode, FMinimum | FMaximum);
     let may_be_nan =
-        !node.flags.contains(Flags::NNAN) && !(cx.is_never_nan(x) && cx.is_never_nan(y));
+        !node.flags.contains(Flags::NNAN) && [x, y].iter().any(|&side| !cx.is_never_nan(side));
     let offered = [ieee, plain]
         .into_iter()
         .find(|&opcode| opcode != node.opcode && cx.env.is_legal_or_custom(opcode, ty));

@@ -19,7 +19,7 @@ pub use vector::unroll;
 use super::{Legalizer, memory};
 use crate::codegen::Context;
 use crate::codegen::rewrite::{RuleTable, refold, step_limit};
-use crate::dag::{Cause, Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
+use crate::dag::{Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
 

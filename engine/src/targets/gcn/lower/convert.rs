@@ -53,11 +53,12 @@ pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "convert-to-condition",
         &[FpToSInt, FpToUInt],
-        "Only one number converts to a true i1; all but it and zero give poison.",
+        "A true i1 is 1, or -1 if signed. Whatever lies beyond truncates to it or gives poison.",
         |cx, node| {
-            let truth = if node.opcode == FpToSInt { -1.0 } else { 1.0 };
+            let (truth, reaches) =
+                if node.opcode == FpToSInt { (-1.0, CondCode::Ole) } else { (1.0, CondCode::Oge) };
             let truth = (node.ty() == I1).then(|| cx.float(truth, node[0].ty))?;
-            Some(cx.setcc(node[0], truth, CondCode::Oeq))
+            Some(cx.setcc(node[0], truth, reaches))
         },
     ),
     Rewrite::new(

@@ -24,7 +24,7 @@ mod to_vector;
 mod waits;
 
 pub use frame::FrameLayout;
-pub(super) use isa::{Bank, Isa, VCC};
+pub(super) use isa::{Isa, VCC};
 pub(super) use sdwa::Selections;
 pub(super) use shrink::is_short;
 

@@ -97,8 +97,11 @@ impl Printer<'_> {
         let (described, operand) = (&info.operands[index], &inst.operands[index]);
         let value = operand.int().unwrap_or(0);
         match described.print_method.map_or("", |method| method.as_str()) {
-            "printNamedInt" | "printNamedBit" if value == 0 => String::new(),
-            "printNamedInt" => format!(" {}:{value}", described.name),
+            "printNamedInt" | "printNamedBit" | "printBlgpOrNeg" if value == 0 => String::new(),
+            "printBlgpOrNeg" if self.isa.env.has("hasGFX940Insts") => {
+                format!(" neg:[{},{},{}]", value & 1, value >> 1 & 1, value >> 2 & 1)
+            }
+            "printNamedInt" | "printBlgpOrNeg" => format!(" {}:{value}", described.name),
             "printNamedBit" => format!(" {}", described.name),
             "printHex" if value < 0 && self.isa.format(inst) == "SMEM" => format!("-{:#x}", -value),
             "printHex" => format!("{:#x}", value as u32),

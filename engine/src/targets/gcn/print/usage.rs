@@ -9,7 +9,7 @@ use crate::codegen::{Compiled, Environment};
 use crate::dag::Register;
 use crate::patterns::InstructionFlags;
 use crate::targets::gcn::machine::VCC;
-use crate::targets::gcn::state::FunctionState;
+use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -101,7 +101,9 @@ fn own_usage(compiled: &Compiled) -> Usage {
         .instructions()
         .flat_map(|inst| &inst.operands)
         .filter_map(Operand::register);
-    for register in operands.chain(state.inputs.registers.iter().map(|&(_, register)| register)) {
+    // The hardware writes a kernel's inputs whether or not it reads them.
+    let inputs = state.inputs.registers.iter().filter(|_| state.kind != FunctionKind::Callable);
+    for register in operands.chain(inputs.map(|&(_, register)| register)) {
         let Register::Numbered { file, first, count } = register else { continue };
         let used = match file {
             's' if first >= VCC => continue,

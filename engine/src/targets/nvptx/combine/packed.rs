@@ -87,7 +87,7 @@ pub const RULES: &[Rewrite] = &[
 
 fn byte_of(cx: &mut Context, word: Value, index: u128, is_signed: bool) -> Value {
     let selector = if is_signed {
-        (index | SIGN_OF_BYTE) * 0x1110 | index
+        ((index | SIGN_OF_BYTE) * 0x1110) | index
     } else {
         nodes::zero_extending(index)
     };

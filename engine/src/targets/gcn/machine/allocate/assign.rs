@@ -23,7 +23,7 @@ pub fn is_preserved(isa: &Isa, file: char, number: u16) -> bool {
         's' => {
             (30..40).contains(&number)
                 || (96..VCC).contains(&number)
-                || ((48..96).contains(&number) && number / 8 % 2 == 0)
+                || ((48..96).contains(&number) && (number / 8).is_multiple_of(2))
         }
         'v' => number >= 40 && number / 8 % 2 == 1,
         _ => number >= 32 && isa.env.has("hasGFX90AInsts"),
