@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
 use isel_engine::patterns::{self, LoadOptions};
+use isel_engine::report::view::{FunctionView, Milestone};
 use isel_engine::report::{Document, Job, TargetFlags};
 use isel_engine::source::Cancel;
 
@@ -49,7 +50,7 @@ fn main() -> io::Result<()> {
             );
         }
     }
-    println!("\n| Edit | CPU | time |\n|---|---|---|");
+    println!("\n| In the window | CPU | time |\n|---|---|---|");
     TARGETS.into_iter().for_each(time_edits);
     if let Some(llvm) = env::args().skip(1).find(|argument| !argument.starts_with("--")) {
         time_upstream(Path::new(&llvm));
@@ -91,7 +92,7 @@ fn module(convention: &str, [functions, blocks, instructions]: [usize; 3]) -> St
     text
 }
 
-fn best_time(mut work: impl FnMut()) -> Duration {
+fn best_time<T>(mut work: impl FnMut() -> T) -> Duration {
     let (start, mut best) = (Instant::now(), Duration::MAX);
     while start.elapsed() < PATIENCE {
         let lap = Instant::now();
@@ -118,7 +119,7 @@ impl fmt::Display for Cost {
 fn measure(command: &mut Command) -> Option<Cost> {
     command.stdout(Stdio::null()).stderr(Stdio::null());
     command.status().ok().filter(|status| status.success())?;
-    let time = best_time(|| drop(command.status()));
+    let time = best_time(|| command.status());
     let mut timed = Command::new("time");
     timed
         .args(["-f", "%M"])
@@ -147,17 +148,29 @@ fn time_edits([family, _, cpu, convention]: [&str; 4]) {
     };
     let load =
         || patterns::load(&bundle, &format!("{family}.ron"), &LoadOptions::default()).map(Arc::new);
-    let text = module(convention, [1, 1, 200]);
-    let compile = |set| {
+    let compile = |instructions, set| {
+        let text = module(convention, [1, 1, instructions]);
         let job = Job::with_set(Document::parse("edit.ll", &text), &TargetFlags::for_cpu(cpu), set);
-        assert_eq!(job.expect("the target exists").compile(&Cancel::default()).diagnostics(), []);
+        let compilation = job.expect("the target exists").compile(&Cancel::default());
+        assert_eq!(compilation.diagnostics(), []);
+        FunctionView::new(compilation.into(), 0).expect("there is a function")
     };
     let set = load().expect("the bundled set loads");
-    println!("| IR, 200 instructions | {cpu} | {:.1?} |", best_time(|| compile(set.clone())));
     println!(
-        "| a pattern | {cpu} | {:.1?} |",
-        best_time(|| compile(load().expect("the bundled set loads")))
+        "| an IR edit, 200 instructions | {cpu} | {:.1?} |",
+        best_time(|| compile(200, set.clone()))
     );
+    println!(
+        "| a pattern edit | {cpu} | {:.1?} |",
+        best_time(|| compile(200, load().expect("the bundled set loads")))
+    );
+    for instructions in [500, 5_000] {
+        let view = compile(instructions, set.clone());
+        let block = &view.blocks[0];
+        let graph = || view.graph(block.id, block.position_of(Milestone::Legal), None, None);
+        let nodes = graph().expect("the block has a graph").nodes.len();
+        println!("| layout of {nodes} nodes | {cpu} | {:.1?} |", best_time(graph));
+    }
 }
 
 fn time_upstream(llvm: &Path) {

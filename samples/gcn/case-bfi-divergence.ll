@@ -1,8 +1,11 @@
-; Case study: bit-field insert only for divergent values
+; Case study: bit-field insert only for
+; divergent values
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 ;
-; Compare gcn@bfi-divergence-before with gcn@bfi-divergence-after. @per_lane keeps its v_bfi_b32.
-; A kernel's arguments are uniform, so @per_wave now stays on the scalar unit.
+; Compare gcn@bfi-divergence-before with
+; gcn@bfi-divergence-after. @per_lane keeps its
+; v_bfi_b32. A kernel's arguments are uniform,
+; so @per_wave now stays on the scalar unit.
 
 define i32 @per_lane(i32 %e, i32 %f, i32 %g) {
   %differ = xor i32 %f, %g

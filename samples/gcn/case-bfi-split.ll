@@ -1,8 +1,11 @@
-; Case study: a shared multiclass becomes patterns of GCN's own
+; Case study: a shared multiclass becomes
+; patterns of GCN's own
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 ;
-; Compare gcn@bfi-split-before with gcn@bfi-split-after. The patterns move to another file and get
-; other names, and each still matches and emits the same.
+; Compare gcn@bfi-split-before with
+; gcn@bfi-split-after. The patterns move to
+; another file and get other names, and each
+; still matches and emits the same.
 
 define i32 @blend(i32 %mask, i32 %a, i32 %b) {
   %inverse = xor i32 %mask, -1

@@ -2,9 +2,13 @@
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx1030
 ;
-; %steps is the same in all lanes that are still looping, so it lives in an SGPR. But lanes leave
-; at different times, so the count that is returned is divergent. The loop collects the finished
-; lanes in a mask and ends when EXEC is empty. On gfx1030 that mask is one SGPR, not two.
+; %steps is the same in all lanes that are still
+; looping, so it lives in an SGPR. But lanes
+; leave at different times, so the count that is
+; returned is divergent. The loop collects the
+; finished lanes in a mask and ends when EXEC is
+; empty. On gfx1030 that mask is one SGPR, not
+; two.
 
 define i32 @halvings(i32 %start) {
 entry:

@@ -1,10 +1,14 @@
-; Address spaces: one load, four kinds of instruction
+; Address spaces: one load, four kinds of
+; instruction
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100
 ;
-; The uniform load from constant memory is scalar. The global accesses add a lane's offset to a base
-; in SGPRs by themselves; ask why the plain global pattern lost. The waits before each use are added
-; after selection. gfx1100 renames nearly every one of these.
+; The uniform load from constant memory is
+; scalar. The global accesses add a lane's
+; offset to a base in SGPRs by themselves; ask
+; why the plain global pattern lost. The waits
+; before each use are added after selection.
+; gfx1100 renames nearly every one of these.
 
 @tile = internal addrspace(3) global [64 x i32] poison
 

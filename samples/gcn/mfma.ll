@@ -2,8 +2,11 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942
 ;
-; Registers shows the accumulator in the third register file. Look for the no-ops that the hazard
-; pass puts between the product and the first read of it. gfx942 spells the instruction differently.
+; Registers shows the accumulator in the third
+; register file. Look for the no-ops that the
+; hazard pass puts between the product and the
+; first read of it. gfx942 spells the
+; instruction differently.
 
 define amdgpu_kernel void @tile(ptr addrspace(1) %inputs, ptr addrspace(1) %sums) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

@@ -1,10 +1,14 @@
-; Source and output modifiers: fneg, fabs and clamping for free
+; Source and output modifiers: fneg, fabs and
+; clamping for free
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx803
 ;
-; No instruction is selected for the fneg or the fabs: the complex pattern VOP3Mods takes them into
-; a source. Look at the decoded modifiers in the machine IR. gfx803 has no packed or mixed-precision
-; instructions, so the last two functions grow there.
+; No instruction is selected for the fneg or the
+; fabs: the complex pattern VOP3Mods takes them
+; into a source. Look at the decoded modifiers
+; in the machine IR. gfx803 has no packed or
+; mixed-precision instructions, so the last two
+; functions grow there.
 
 define float @saturated_distance(float %a, float %b) {
   %size = call float @llvm.fabs.f32(float %a)
@@ -15,7 +19,8 @@ define float @saturated_distance(float %a, float %b) {
   ret float %within
 }
 
-; The exchange of the two lanes becomes op_sel, and the negation neg_lo and neg_hi.
+; The exchange of the two lanes becomes op_sel,
+; and the negation neg_lo and neg_hi.
 define <2 x half> @crossed(<2 x half> %a, <2 x half> %b) {
   %swapped = shufflevector <2 x half> %b, <2 x half> poison, <2 x i32> <i32 1, i32 0>
   %opposite = fneg <2 x half> %a
@@ -23,7 +28,8 @@ define <2 x half> @crossed(<2 x half> %a, <2 x half> %b) {
   ret <2 x half> %product
 }
 
-; With denormals flushed, v_mad_mix reads the two halves of one register as f16s.
+; With denormals flushed, v_mad_mix reads the
+; two halves of one register as f16s.
 define float @mixed(<2 x half> %pair, float %sum) "denormal-fp-math-f32"="preserve-sign" {
   %low = extractelement <2 x half> %pair, i32 0
   %high = extractelement <2 x half> %pair, i32 1

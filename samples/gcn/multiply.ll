@@ -1,10 +1,14 @@
-; Multiplying and dividing: what the known bits buy
+; Multiplying and dividing: what the known bits
+; buy
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx900
 ; RUN: llc -mtriple=amdgcn -mcpu=gfx803
 ;
-; Step through the combines of @short_factors: the masks prove that 24 bits are enough, and then
-; vanish because the instruction never reads the top byte. There is no divider at all, so compare
-; the last three functions. On gfx803 every addition writes a carry.
+; Step through the combines of @short_factors:
+; the masks prove that 24 bits are enough, and
+; then vanish because the instruction never
+; reads the top byte. There is no divider at
+; all, so compare the last three functions. On
+; gfx803 every addition writes a carry.
 
 define i32 @short_factors(i32 %a, i32 %b, i32 %c) {
   %x = and i32 %a, 16777215

@@ -3,9 +3,13 @@
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx803
 ; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1200
 ;
-; The arguments and the workgroup's number are uniform, so they stay in SGPRs. All that depends on
-; the work-item's number is divergent. The bounds check is a divergent branch: it switches lanes off
-; in EXEC. Switch to gfx803, which has only flat addresses, and to gfx1200 for wave32.
+; The arguments and the workgroup's number are
+; uniform, so they stay in SGPRs. All that
+; depends on the work-item's number is
+; divergent. The bounds check is a divergent
+; branch: it switches lanes off in EXEC. Switch
+; to gfx803, which has only flat addresses, and
+; to gfx1200 for wave32.
 
 define amdgpu_kernel void @saxpy(i32 %n, float %a, ptr addrspace(1) %x, ptr addrspace(1) %y) {
 entry:

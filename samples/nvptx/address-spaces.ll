@@ -1,11 +1,15 @@
 ; Which memory is it?
 ; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80
 ;
-; All the pointers here are generic, yet @reverse uses ld.global and st.shared: an IR pass follows
-; each pointer back to a kernel parameter or to the cast of @tile.
-; @copy is no kernel, so its pointers may point anywhere and the accesses stay generic. Its constant
-; offset is folded into the address. Lower `align 16` to 4 to see the vector load fall apart.
-; These hold on every level.
+; All the pointers here are generic, yet
+; @reverse uses ld.global and st.shared: an IR
+; pass follows each pointer back to a kernel
+; parameter or to the cast of @tile. @copy is no
+; kernel, so its pointers may point anywhere and
+; the accesses stay generic. Its constant offset
+; is folded into the address. Lower `align 16`
+; to 4 to see the vector load fall apart. These
+; hold on every level.
 
 @tile = internal addrspace(3) global [32 x float] undef, align 4
 

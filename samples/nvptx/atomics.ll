@@ -2,10 +2,13 @@
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_70 -mattr=+ptx63
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_50
 ;
-; @count is one atom.add. So is @add_double, from sm_60; on sm_50 it is a loop around atom.cas.
-; No level can update a single byte, so @add_byte always loops on the word around it.
-; @publish names its ordering and scope from sm_70. Switch to sm_50, which has only volatile
-; and membar.
+; @count is one atom.add. So is @add_double,
+; from sm_60; on sm_50 it is a loop around
+; atom.cas. No level can update a single byte,
+; so @add_byte always loops on the word around
+; it. @publish names its ordering and scope from
+; sm_70. Switch to sm_50, which has only
+; volatile and membar.
 
 define i32 @count(ptr addrspace(1) %counter) {
   %before = atomicrmw add ptr addrspace(1) %counter, i32 1 monotonic

@@ -1,10 +1,15 @@
 ; Calls and parameters
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ;
-; Look at the chain in @caller: it opens a scope, declares a variable for each parameter, stores to
-; them, calls, and loads the result. @length is internal, so its struct is aligned for one vector
-; access; delete `internal` to see two. A call through a pointer needs a prototype.
-; The inline assembly passes through with only its operands filled in. These hold on every level.
+; Look at the chain in @caller: it opens a
+; scope, declares a variable for each parameter,
+; stores to them, calls, and loads the result.
+; @length is internal, so its struct is aligned
+; for one vector access; delete `internal` to
+; see two. A call through a pointer needs a
+; prototype. The inline assembly passes through
+; with only its operands filled in. These hold
+; on every level.
 
 %point = type { float, float }
 

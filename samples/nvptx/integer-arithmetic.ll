@@ -2,9 +2,13 @@
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_30
 ;
-; Step through the combines. @by_seven never divides: it multiplies by a fixed-point seventh.
-; The two extensions of @whole_product vanish into mul.wide. In @shared_product the product has a
-; second use, so the mad pattern loses. @rotate is one shf; switch to sm_30, which has none.
+; Step through the combines. @by_seven never
+; divides: it multiplies by a fixed-point
+; seventh. The two extensions of @whole_product
+; vanish into mul.wide. In @shared_product the
+; product has a second use, so the mad pattern
+; loses. @rotate is one shf; switch to sm_30,
+; which has none.
 
 define i32 @by_seven(i32 %x) {
   %quotient = udiv i32 %x, 7

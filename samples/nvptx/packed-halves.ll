@@ -3,10 +3,14 @@
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_50
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ;
-; Two halves share one 32-bit register. From sm_53, @add is a single add.rn.f16x2.
-; Switch to sm_50: the legalizer takes the lanes apart and adds each as a float.
-; No level divides halves, so @divide always goes that way.
-; In @smaller, one setp.f16x2 writes two predicates. On sm_80, @relu is one instruction.
+; Two halves share one 32-bit register. From
+; sm_53, @add is a single add.rn.f16x2. Switch
+; to sm_50: the legalizer takes the lanes apart
+; and adds each as a float. No level divides
+; halves, so @divide always goes that way. In
+; @smaller, one setp.f16x2 writes two
+; predicates. On sm_80, @relu is one
+; instruction.
 
 define <2 x half> @add(<2 x half> %a, <2 x half> %b) {
   %sum = fadd <2 x half> %a, %b

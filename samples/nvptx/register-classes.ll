@@ -1,10 +1,14 @@
 ; Registers without types
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ;
-; Look at the Registers pane. A float and an i32 both live in B32, so the bitcast in @exponent costs
-; nothing. The i8 of @next_byte is not legal and travels in B16. The i128 of @add_wide is split in
-; two, and the halves are added with a carry. The i1 of @flag is a predicate, which only selp can
-; turn into a number. These hold on every level.
+; Look at the Registers pane. A float and an i32
+; both live in B32, so the bitcast in @exponent
+; costs nothing. The i8 of @next_byte is not
+; legal and travels in B16. The i128 of
+; @add_wide is split in two, and the halves are
+; added with a carry. The i1 of @flag is a
+; predicate, which only selp can turn into a
+; number. These hold on every level.
 
 define i32 @exponent(float %x) {
   %bits = bitcast float %x to i32

@@ -6,9 +6,13 @@
 ;     if (i < n) y[i] = a * x[i] + y[i];
 ;   }
 ;
-; Click %index: one pattern covers the mul and the add, and gives mad.lo.s32.
-; In the block %body, %product and %sum become one fma. Delete a `contract` and they part again.
-; %x is read-only and unaliased, so its load is ld.global.nc. Switch to sm_30, which has no .nc.
+; Click %index: one pattern covers the mul and
+; the add, and gives mad.lo.s32. In the block
+; %body, %product and %sum become one fma.
+; Delete a `contract` and they part again. %x is
+; read-only and unaliased, so its load is
+; ld.global.nc. Switch to sm_30, which has no
+; .nc.
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,9 +1,13 @@
 ; Tensor cores and asynchronous copies
 ; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ;
-; The steps of a fast matrix multiplication: cp.async brings a tile into shared memory without a
-; register, ldmatrix deals it out to the threads, and mma.sync multiplies. The last two are nodes
-; with four results. Switch to sm_75, which lacks cp.async and this shape of mma.
+; The steps of a fast matrix multiplication:
+; cp.async brings a tile into shared memory
+; without a register, ldmatrix deals it out to
+; the threads, and mma.sync multiplies. The last
+; two are nodes with four results. Switch to
+; sm_75, which lacks cp.async and this shape of
+; mma.
 
 define void @stage(ptr addrspace(3) %tile, ptr addrspace(1) %source) {
   call void @llvm.nvvm.cp.async.cg.shared.global.16(ptr addrspace(3) %tile, ptr addrspace(1) %source)

@@ -2,10 +2,14 @@
 ; RUN: llc -mtriple=r600 -mcpu=redwood
 ; RUN: llc -mtriple=r600 -mcpu=cayman
 ;
-; Three ways to pick bits from two words, and each is one BFI_INT. Select it to see the nodes that
-; its pattern covers. @majority needs an XOR_INT first, and @copy_sign uses a literal as the mask.
-; R600 has no i64, so step through @blend_wide: the type legalizer makes two 32-bit copies of the
-; expression, and the same pattern then matches twice.
+; Three ways to pick bits from two words, and
+; each is one BFI_INT. Select it to see the
+; nodes that its pattern covers. @majority needs
+; an XOR_INT first, and @copy_sign uses a
+; literal as the mask. R600 has no i64, so step
+; through @blend_wide: the type legalizer makes
+; two 32-bit copies of the expression, and the
+; same pattern then matches twice.
 
 define amdgpu_kernel void @blend(ptr addrspace(1) %out, i32 %mask, i32 %ones, i32 %zeros) {
   %inverse = xor i32 %mask, -1

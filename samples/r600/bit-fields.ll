@@ -1,8 +1,11 @@
 ; Bit fields and carries
 ; RUN: llc -mtriple=r600 -mcpu=redwood
 ;
-; A shift and a mask make one BFE_UINT in @green, and a run of ones is one BFM_INT in @field_mask.
-; In @add_wide there is no carry flag: ADDC_UINT computes the carry as a number of its own.
+; A shift and a mask make one BFE_UINT in
+; @green, and a run of ones is one BFM_INT in
+; @field_mask. In @add_wide there is no carry
+; flag: ADDC_UINT computes the carry as a number
+; of its own.
 
 define amdgpu_kernel void @green(ptr addrspace(1) %out, i32 %rgb565) {
   %lowered = lshr i32 %rgb565, 5

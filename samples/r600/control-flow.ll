@@ -1,10 +1,13 @@
 ; Control flow without branches
 ; RUN: llc -mtriple=r600 -mcpu=redwood
 ;
-; Each thread counts the one bits of its own word, so threads leave the loop at different times.
-; Look at the control-flow program above the clauses. PRED_SET turns threads off, JUMP skips code
-; only if none is left, and POP turns them on again. LOOP_BREAK keeps a thread off until END_LOOP
-; finds that all have left.
+; Each thread counts the one bits of its own
+; word, so threads leave the loop at different
+; times. Look at the control-flow program above
+; the clauses. PRED_SET turns threads off, JUMP
+; skips code only if none is left, and POP turns
+; them on again. LOOP_BREAK keeps a thread off
+; until END_LOOP finds that all have left.
 
 define amdgpu_kernel void @count_ones(ptr addrspace(1) %words) {
 entry:

@@ -2,10 +2,14 @@
 ; RUN: llc -mtriple=r600 -mcpu=redwood
 ; RUN: llc -mtriple=r600 -mcpu=cayman
 ;
-; An instruction marked * ends a group, and all of a group run at once. In @scale, the vector is
-; taken apart, and its four MULADD_IEEE meet again in one group, one to a channel.
-; In @normalize, RECIPSQRT_IEEE runs in the fifth slot and the next group reads it as PS.
-; Switch to cayman, which has no fifth slot: there it fills a group, with three results masked.
+; An instruction marked * ends a group, and all
+; of a group run at once. In @scale, the vector
+; is taken apart, and its four MULADD_IEEE meet
+; again in one group, one to a channel. In
+; @normalize, RECIPSQRT_IEEE runs in the fifth
+; slot and the next group reads it as PS. Switch
+; to cayman, which has no fifth slot: there it
+; fills a group, with three results masked.
 
 define amdgpu_kernel void @scale(ptr addrspace(1) %points, float %factor) {
   %thread = call i32 @llvm.r600.read.tidig.x()

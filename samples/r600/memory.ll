@@ -2,10 +2,14 @@
 ; RUN: llc -mtriple=r600 -mcpu=redwood
 ; RUN: llc -mtriple=r600 -mcpu=cayman
 ;
-; Arguments are read from the constant cache as KC0[n], with no load at all.
-; Global memory is written in words, so @brighten stores its byte with MSKOR: a value and a mask,
-; both shifted into place. @swap_pairs goes through local memory, whose results come out of the
-; queue OQAP. The array of @look_up lives in registers, and MOVA_INT chooses among them.
+; Arguments are read from the constant cache as
+; KC0[n], with no load at all. Global memory is
+; written in words, so @brighten stores its byte
+; with MSKOR: a value and a mask, both shifted
+; into place. @swap_pairs goes through local
+; memory, whose results come out of the queue
+; OQAP. The array of @look_up lives in
+; registers, and MOVA_INT chooses among them.
 
 @tile = internal addrspace(3) global [1024 x i32] poison
 

@@ -114,7 +114,8 @@ pub fn conclude(compilation: &Compilation) -> Outcome {
             *place = cure.annotate(failure);
         }
     }
-    if compilation.job().input_diagnostics().any(Diagnostic::is_error) {
+    let is_too_large = diagnostics.iter().any(|diagnostic| diagnostic.exceeds_limit);
+    if is_too_large || compilation.job().input_diagnostics().any(Diagnostic::is_error) {
         return Err(Failure::diagnostics(&diagnostics, sources));
     }
     report(&diagnostics, sources);

@@ -1,4 +1,5 @@
 use isel_engine::sim::{Returned, Traced, Verdict};
+use isel_engine::source::Diagnostic;
 
 use super::outcome::to_stderr;
 use super::verify::{Subject, SubjectArgs, describe};
@@ -51,7 +52,11 @@ pub fn run(args: Args) -> Outcome {
     }
     let [ir, machine]: [Option<&Returned>; 2] =
         [&run.ir_results, &run.machine_results].map(|lanes| lanes.get(args.lane)?.as_ref());
-    let status = match run.verdict {
+    let status = match &run.verdict {
+        Verdict::Undecided(why) if why.exceeds_limit => {
+            let error = Diagnostic::error(why.span, &why.message);
+            return Err(Failure::diagnostics(&[error], &sources));
+        }
         Verdict::Passed { .. } => Status::Yes,
         Verdict::Mismatch(_) => Status::No,
         _ => Status::Undecided,

@@ -18,7 +18,7 @@ fn a_value_lists_its_winner_and_its_losers() {
     let text = run(&["explain", "-", "--cpu=sm_80", "--value=%sum"], ADD).output();
     assert_has(
         &text,
-        &["  won ", "complexity  3 = 3 for nodes", "binds", "  lost ", ", not a constant"],
+        &["  won ", "complexity  3 for nodes", "binds", "  lost ", ", not a constant"],
     );
     run(&["explain", "-", "--cpu=sm_80", "--value=summ"], ADD)
         .assert_fails(2, &["did you mean `sum`"]);

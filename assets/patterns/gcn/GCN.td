@@ -27,6 +27,7 @@ include "gcn/float.td"
 include "gcn/float-scalar.td"
 include "gcn/float-sign.td"
 include "gcn/convert.td"
+include "gcn/float8.td"
 include "gcn/min-max.td"
 
 // Vectors and matrices.
@@ -48,5 +49,6 @@ include "gcn/buffer.td"
 
 // Waves and control.
 include "gcn/wave.td"
+include "gcn/lanes.td"
 include "gcn/calls.td"
 include "gcn/control-flow.td"

@@ -49,7 +49,8 @@ class BufferAddress<string suffix, dag match, dag vaddr> {
   string Suffix = suffix;
   dag Match = !con((ins v4i32:$rsrc), match,
                    (ins (BUFSOffset i32:$soffset), (i32 timm:$offset), (i32 timm:$cpol)));
-  dag Emit = !con(vaddr, (ins $rsrc, $soffset, $offset, $cpol));
+  dag Place = !con(vaddr, (ins $rsrc, $soffset, $offset));
+  dag Emit = !con(Place, (ins $cpol));
 }
 defvar BufferAddresses = [
   BufferAddress<"_OFFSET", (ins (i32 undef), (i32 0)), (ins)>,
@@ -78,3 +79,49 @@ defm : BufferAccess<"DWORD", "DWORD", i32>;
 defm : BufferAccess<"DWORDX2", "DWORDX2", v2i32>;
 defm : BufferAccess<"DWORDX3", "DWORDX3", v3i32>;
 defm : BufferAccess<"DWORDX4", "DWORDX4", v4i32>;
+
+//--- Atomic updates. One that returns the old value puts it where its operand was.
+
+multiclass DeclareBufferUpdate<string name, LLVMType descriptor, list<LLVMType> address> {
+  def _buffer_atomic_#name : Intrinsic<[llvm_any_ty], [Same, descriptor]#address#[I32],
+                                       [ImmArg<ArgIndex<!add(!size(address), 2)>>]>;
+  def : SourceOfDivergence<!cast<Intrinsic>(NAME#"_buffer_atomic_"#name)>;
+}
+foreach name = !foreach(U, IntegerUpdates, U.Name)#["swap", "fadd"] in {
+  defm int_amdgcn_raw : DeclareBufferUpdate<name, V4I32, [I32, I32]>;
+  defm int_amdgcn_raw_ptr : DeclareBufferUpdate<name, BufferPointer, [I32, I32]>;
+  defm int_amdgcn_struct : DeclareBufferUpdate<name, V4I32, [I32, I32, I32]>;
+  defm int_amdgcn_struct_ptr : DeclareBufferUpdate<name, BufferPointer, [I32, I32, I32]>;
+  def "AMDGPUbuffer_atomic_"#name : GCNNode<"BUFFER_ATOMIC_"#name,
+    SDTypeProfile<1, 7, [SDTCisSameAs<0, 1>]>, "Updates a word of a buffer.", UpdatesMemory>;
+}
+
+def WithReturnBit : SDNodeXForm<timm, [{
+  return CurDAG->getTargetConstant(N->getZExtValue() | 1, SDLoc(N), MVT::i32);
+}]>;
+
+multiclass BufferUpdate<string op, string name, string gfx11, ValueType vt> {
+  foreach i = !range(BufferAddresses) in {
+    defvar Mode = [BufferOffsetMode, StackBufferMode, BufferIndexMode, BufferBothMode][i];
+    defvar Address = BufferAddresses[i];
+    defvar inst = !toupper("buffer_atomic_"#name)#Address.Suffix#"_RTN";
+    def NAME#inst : GCNInst<"MUBUF", (outs VRegFor<vt>.ret:$vdst),
+                            !con((ins VRegFor<vt>.ret:$vdata), Mode.Operands, (ins CPolReturns:$cpol)),
+                            "buffer_atomic_"#name, "$vdata"#Mode.After#"$cpol">,
+                    GFX11Name<"buffer_atomic_"#gfx11> {
+      let Constraints = "$vdst = $vdata";
+      let mayLoad = true;
+      let mayStore = true;
+    }
+    def : Pat<(vt !setdagop(!con((ins vt:$data), Address.Match), !cast<SDNode>("AMDGPUbuffer_atomic_"#op))),
+              !setdagop(!con((ins $data), Address.Place, (ins (WithReturnBit $cpol))),
+                        !cast<Instruction>(inst))>;
+  }
+}
+foreach vt = [i32, i64] in {
+  defvar x2 = !if(!eq(vt, i64), "_x2", "");
+  foreach U = IntegerUpdates in
+    defm "" : BufferUpdate<U.Name, U.Name#x2, U.DSName#"_"#U.Kind#vt.Size, vt>;
+  defm "" : BufferUpdate<"swap", "swap"#x2, "swap_b"#vt.Size, vt>;
+}
+defm "" : BufferUpdate<"fadd", "add_f32", "add_f32", f32>, Requires<[HasAtomicFaddRtnInsts]>;

@@ -97,12 +97,16 @@ def SI_WAIT : PseudoInst<(outs), (ins i32imm:$load, i32imm:$store, i32imm:$lds, 
 def WaitCounts : Operand<i32> { let PrintMethod = "printWaitCounts"; }
 
 def S_WAITCNT : SOPP<"s_waitcnt", (ins WaitCounts:$counts), "$counts">;
+// A wait that the program asks for itself, with the counters as this level encodes them.
+def S_WAITCNT_ENCODED : SOPP<"s_waitcnt", (ins HexImm:$counts), "$counts">;
+def : Pat<(int_amdgcn_s_waitcnt timm:$counts), (S_WAITCNT_ENCODED $counts)>, Requires<[isNotGFX1250]>;
 def S_WAITCNT_VSCNT : SOPP<"s_waitcnt_vscnt", (ins HexImm:$count), "null, $count">;
 foreach counter = ["loadcnt", "storecnt", "dscnt", "kmcnt", "xcnt"] in
   def "S_WAIT_"#!toupper(counter) : SOPP<"s_wait_"#counter, (ins HexImm:$count), "$count">;
 
 // For results that the hardware does not track, the program has to let time pass.
 def S_NOP : SOPP<"s_nop", (ins i32imm:$more), "$more">;
+def : Pat<(int_amdgcn_s_nop timm:$more), (S_NOP (AsWord $more))>;
 def V_NOP : SOPP<"v_nop">;
 def S_WAITCNT_DEPCTR : SOPP<"s_waitcnt_depctr", (ins HexImm:$counts), "$counts">,
                        GFX12Name<"s_wait_alu">;

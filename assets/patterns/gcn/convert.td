@@ -24,6 +24,10 @@ foreach byte = 0...3 in
   def V_CVT_F32_UBYTE#byte
       : Convert<"f32", "ubyte"#byte, f32, i32, !cast<SDNode>("AMDGPUcvt_f32_ubyte"#byte)>;
 
+def V_CVT_OFF_F32_I4 : VOP<"VOP1", "v_cvt_off_f32_i4", VOP_F32_I32, int_amdgcn_cvt_off_f32_i4>;
+def V_CVT_PK_U8_F32 : VOP<"VOP3", "v_cvt_pk_u8_f32", VOPProfile<[i32, f32, i32, i32]>,
+                          int_amdgcn_cvt_pk_u8_f32>;
+
 //--- Two at a time
 
 def V_CVT_PKRTZ_F16_F32 : VOPInst<"VOP3", "v_cvt_pkrtz_f16_f32", VOP_V2F16_F32_F32>,

@@ -143,3 +143,5 @@ def V_MUL_LEGACY_F32 : VOP<"VOP3", "v_mul_legacy_f32", VOP_F32_F32_F32, int_amdg
 foreach name = ["cubeid", "cubema", "cubesc", "cubetc"] in
   def !toupper("v_"#name#"_f32")
       : VOP<"VOP3", "v_"#name#"_f32", VOP_F32_F32_F32_F32, !cast<Intrinsic>("int_amdgcn_"#name)>;
+def V_FMA_LEGACY_F32 : VOP<"VOP3", "v_fma_legacy_f32", VOP_F32_F32_F32_F32, int_amdgcn_fma_legacy>,
+                       GFX11Name<"v_fma_dx9_zero_f32">, Requires<[HasGFX10_3Insts]>;

@@ -12,7 +12,7 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   let hasSideEffects = false;
 
   // Scalar: SOP1, SOP2, SOPC, SOPK, SOPP.
-  // Vector: VOP3, VOP3P, MAI, WMMA; and VOP1, VOP2, VOPC, which have a 32-bit encoding besides.
+  // Vector: VOP3, VOP3P, VOPLanes, MAI, WMMA; and VOP1, VOP2, VOPC, with a 32-bit encoding besides.
   // Memory: SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF.
   // Pseudo: a later pass replaces it.
   string Format = format;

@@ -26,7 +26,8 @@ def int_amdgcn_is_private : PureIntrinsic<I1, [llvm_ptr_ty]>;
 
 //--- Floats
 
-foreach name = ["rcp", "rsq", "sqrt", "exp2", "log", "sin", "cos", "fract", "frexp_mant"] in
+foreach name = ["rcp", "rsq", "rsq_clamp", "sqrt", "exp2", "log", "sin", "cos", "fract",
+                "frexp_mant"] in
   def "int_amdgcn_"#name : PureIntrinsic<llvm_anyfloat_ty, [Same]>;
 def int_amdgcn_frexp_exp : PureIntrinsic<llvm_anyint_ty, [llvm_anyfloat_ty]>;
 def int_amdgcn_trig_preop : PureIntrinsic<llvm_anyfloat_ty, [Same, I32]>;
@@ -37,9 +38,12 @@ def int_amdgcn_div_fmas : PureIntrinsic<llvm_anyfloat_ty, [Same, Same, Same, I1]
 def int_amdgcn_div_scale
     : Intrinsic<[llvm_anyfloat_ty, I1], [Same, Same, I1], [IntrNoMem, ImmArg<ArgIndex<2>>]>;
 def int_amdgcn_fmul_legacy : PureIntrinsic<F32, [F32, F32]>;
+def int_amdgcn_fma_legacy : PureIntrinsic<F32, [F32, F32, F32]>;
 foreach name = ["cubeid", "cubema", "cubesc", "cubetc"] in
   def "int_amdgcn_"#name : PureIntrinsic<F32, [F32, F32, F32]>;
 
+def int_amdgcn_cvt_pk_u8_f32 : PureIntrinsic<I32, [F32, I32, I32]>;
+def int_amdgcn_cvt_off_f32_i4 : PureIntrinsic<F32, [I32]>;
 def int_amdgcn_cvt_pkrtz : PureIntrinsic<llvm_v2f16_ty, [F32, F32]>;
 foreach kind = ["i16", "u16"] in {
   def "int_amdgcn_cvt_pknorm_"#kind : PureIntrinsic<llvm_v2i16_ty, [F32, F32]>;
@@ -99,6 +103,11 @@ def int_amdgcn_s_barrier_signal : EffectIntrinsic<[], [I32], [0]>;
 def int_amdgcn_s_barrier_wait : EffectIntrinsic<[], [llvm_i16_ty], [0]>;
 def int_amdgcn_wave_barrier : EffectIntrinsic<[], []>;
 def int_amdgcn_sched_barrier : EffectIntrinsic<[], [I32], [0]>;
+def int_amdgcn_sched_group_barrier : EffectIntrinsic<[], [I32, I32, I32], [0, 1, 2]>;
+def int_amdgcn_iglp_opt : EffectIntrinsic<[], [I32], [0]>;
+def int_amdgcn_unreachable : EffectIntrinsic<[], []>;
+def int_amdgcn_s_nop : EffectIntrinsic<[], [llvm_i16_ty], [0]>;
+def int_amdgcn_s_waitcnt : EffectIntrinsic<[], [I32], [0]>;
 def int_amdgcn_s_sleep : EffectIntrinsic<[], [I32], [0]>;
 def int_amdgcn_s_setprio : EffectIntrinsic<[], [llvm_i16_ty], [0]>;
 def int_amdgcn_s_getreg : EffectIntrinsic<[I32], [I32], [0]>;

@@ -126,6 +126,7 @@ impl<'a> Compiler<'a> {
         if let Some(error) = &function.error {
             return Err(error.clone());
         }
+        check_loop_depth(function)?;
         for pass in self.env.target.preparations() {
             if (pass.run)(function, &self.env)? {
                 debug_assert_eq!(ir::verify(function), Ok(()), "after {}", pass.rule.name);
@@ -197,7 +198,8 @@ impl<'a> Compiler<'a> {
             Ok(())
         });
         let outcome = outcome.and_then(|()| Ok(emit::emit_block(&mut cx)?));
-        (BlockTrace { block, ir_block, journal: cx.dag.into_journal(), completed }, outcome)
+        let (journal, parameters) = (cx.dag.into_journal(), std::mem::take(&mut plan.parameters));
+        (BlockTrace { block, ir_block, journal, completed, parameters }, outcome)
     }
 
     fn run_phase(
@@ -228,6 +230,21 @@ impl<'a> Compiler<'a> {
         }
         Ok(())
     }
+}
+
+/// Several passes look at each loop around each block.
+fn check_loop_depth(function: &ir::Function) -> Result<(), Diagnostic> {
+    const MAX_LOOP_DEPTH: usize = 100;
+    if function.layout.len() <= MAX_LOOP_DEPTH {
+        return Ok(());
+    }
+    let cfg = ir::Cfg::new(function);
+    let loops = ir::Loops::new(&cfg, &cfg.dominators());
+    let is_too_deep = |&&block: &&ir::BlockId| loops.around(block).nth(MAX_LOOP_DEPTH).is_some();
+    function.layout.iter().find(is_too_deep).map_or(Ok(()), |&block| {
+        let message = format!("loops nest deeper than the limit of {MAX_LOOP_DEPTH}");
+        Err(Diagnostic::error(function[block].span, message).past_limit())
+    })
 }
 
 impl Run {

@@ -69,9 +69,34 @@ impl RuleTable {
 const STEPS_PER_NODE: usize = 200;
 const SPARE_STEPS: usize = 200_000;
 
-/// The length of journal at which the phase that now begins is taken to be going in circles.
-pub(super) fn step_limit(cx: &Context) -> usize {
-    cx.journal().steps().len() + STEPS_PER_NODE * cx.node_limit() + SPARE_STEPS
+/// Ends a phase that goes in circles, or that makes far too much of one node.
+pub(super) struct StepLimit {
+    start: usize,
+    allowed: usize,
+}
+
+impl StepLimit {
+    pub fn new(cx: &Context) -> Self {
+        let allowed = STEPS_PER_NODE * cx.node_limit() + SPARE_STEPS;
+        Self { start: cx.journal().steps().len(), allowed }
+    }
+
+    /// `work` is what the phase does, as in "combining".
+    pub fn check(&self, cx: &Context, work: &str) -> Result<(), Diagnostic> {
+        let steps = &cx.journal().steps()[self.start..];
+        if steps.len() <= self.allowed {
+            return Ok(());
+        }
+        let rules = steps.iter().rev().take(6).filter_map(|step| step.cause.rule());
+        let names = rules.map(|rule| rule.name).collect::<Vec<_>>().join(", ");
+        let cause = if names.is_empty() {
+            "patterns may undo each other".to_owned()
+        } else {
+            format!("the last rules were {names}")
+        };
+        let message = format!("{work} exceeds the limit of {} rewrites; {cause}", self.allowed);
+        Err(cx.error(message).past_limit())
+    }
 }
 
 /// Makes the folds of [`crate::dag::Dag::node`] on a node whose operands have changed since.

@@ -27,6 +27,8 @@ pub struct BlockTrace {
     pub journal: Journal,
     /// The last phase that ran to its end.
     pub completed: Option<Phase>,
+    /// The built nodes that fetch a parameter, each with its index.
+    pub parameters: Vec<(NodeId, usize)>,
 }
 
 pub struct Stage {

@@ -3,8 +3,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type,
-    keyword_enum,
+    Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type, keyword_enum,
 };
 use crate::source::Span;
 

@@ -206,7 +206,7 @@ fn legality_causes(old: &Level, new: &Level) -> Vec<Boundary> {
             .find(|rule| !applies_to_both(rule))?;
         let why = if rule.why.is_empty() { String::new() } else { format!(": {}", rule.why) };
         let (was, is, when) = (before.answer(question), after.answer(question), rule.when.text());
-        let text = format!("{question} is {is}, and was {was}, by the rule for `{when}`{why}");
+        let text = format!("{question} is now {is}, not {was}, by the rule for `{when}`{why}");
         Some(Boundary { text, place: Some((rule.span, new.job.set.sources.location(rule.span))) })
     });
     boundaries.collect()

@@ -86,8 +86,13 @@ impl Checker {
             } else {
                 format!("the {side} {}", stop.message)
             };
+            let exceeds_limit = stop.cause == Cause::Unfinished;
             let diagnostic = self.diagnostic(&Stop { message, ..stop }, function.name_span);
-            Verdict::Undecided(Diagnostic { severity: Severity::Warning, ..diagnostic })
+            Verdict::Undecided(Diagnostic {
+                severity: Severity::Warning,
+                exceeds_limit,
+                ..diagnostic
+            })
         };
         let mut run = Run {
             verdict: Verdict::Passed { tested: 1, discarded: 0 },

@@ -27,6 +27,8 @@ pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
     pub notes: Vec<Note>,
+    /// The input is refused for its size, not for what it says.
+    pub exceeds_limit: bool,
 }
 
 impl Diagnostic {
@@ -35,7 +37,13 @@ impl Diagnostic {
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
     ) -> Self {
-        Self { severity, message: message.into(), span: span.into(), notes: Vec::new() }
+        Self {
+            severity,
+            message: message.into(),
+            span: span.into(),
+            notes: Vec::new(),
+            exceeds_limit: false,
+        }
     }
 
     pub fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
@@ -49,6 +57,10 @@ impl Diagnostic {
     pub fn with_note(mut self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
         self.notes.push(Note { message: message.into(), span: span.into() });
         self
+    }
+
+    pub(crate) fn past_limit(self) -> Self {
+        Self { exceeds_limit: true, ..self }
     }
 
     pub fn is_error(&self) -> bool {

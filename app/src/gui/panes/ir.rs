@@ -1,6 +1,6 @@
 //! The IR editor, with the list of what is wrong below it.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use egui::{Frame, Id, Label, Margin, Panel, ScrollArea, Sense, Ui};
 use isel_engine::report::view::Item;
@@ -105,12 +105,17 @@ impl View for IrPane {
         self.follow(session);
         let theme = theme::of(ui);
         let view = session.view.as_deref().filter(|_| !session.is_stale);
-        let with_output: HashSet<usize> =
-            view.iter().flat_map(|view| &view.output).filter_map(|line| line.ir_line).collect();
+        let output = view.iter().flat_map(|view| &view.output).filter_map(|line| line.ir_line);
+        // A line whose node was folded into another's instruction takes that one's colour.
+        let folded = view.iter().flat_map(|view| &view.matches).flat_map(|matched| {
+            matched.folded_lines.iter().filter_map(|&line| Some((line, matched.ir_line?)))
+        });
+        let colours: HashMap<usize, usize> =
+            folded.chain(output.map(|line| (line, line))).collect();
         let (focus, notes) = (&session.focus, &session.exploration.notes);
         let style = |line: usize| LineStyle {
             fill: focus.emphasis(|links| links.lines.contains(&line)).fill(theme),
-            stripe: with_output.contains(&line).then(|| theme.mark(Some(line))),
+            stripe: colours.get(&line).map(|&owner| theme.mark(Some(owner))),
             remark: notes
                 .iter()
                 .find(|note| note.line == line)

@@ -35,6 +35,7 @@ impl App {
             Command::Export(format) => self.ask_for_path(Purpose::Export(format)),
             Command::ChoosePatterns => self.ask_for_path(Purpose::Patterns),
             Command::ChooseUpstream => self.ask_for_path(Purpose::Upstream),
+            Command::ChooseCpu(cpu) => self.session().choose_cpu(&cpu),
             Command::CloseTab => self.leave(ctx, Leaving::Tab),
             Command::Quit => self.leave(ctx, Leaving::Window),
             Command::NextTab => self.current = (self.current + 1) % self.tabs.len(),

@@ -28,7 +28,9 @@ impl Palette {
             let fits = |command: &Command| {
                 query.split_whitespace().all(|word| command.title().to_lowercase().contains(word))
             };
-            let commands: Vec<_> = Command::all().filter(fits).collect();
+            let cpus = session.job.iter().flat_map(|job| job.pattern_set().cpu_names());
+            let cpus = cpus.map(|cpu| Command::ChooseCpu(cpu.to_owned()));
+            let commands: Vec<_> = Command::all().chain(cpus).filter(fits).collect();
             self.current = if response.changed() {
                 0
             } else {

@@ -44,6 +44,7 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
             let arguments = self.cx.env.target.lower_arguments(self.cx)?;
             self.root = arguments.chain;
             for (index, values) in arguments.values.into_iter().enumerate() {
+                self.note_parameter(index, &values);
                 self.define(ir::Value::Param(index), values.into());
             }
         }
@@ -91,11 +92,31 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
     }
 
     pub fn value_type(&self, ty: &ir::Type) -> Result<ValueType> {
-        value_type(&self.cx.env, ty).ok_or_else(|| self.cx.error(unsupported_type(ty)))
+        value_type(&self.cx.env, ty).ok_or_else(|| self.unsupported(ty))
     }
 
     pub fn leaf_types(&self, ty: &ir::Type) -> Result<Vec<ValueType>> {
-        leaf_types(&self.cx.env, ty).ok_or_else(|| self.cx.error(unsupported_type(ty)))
+        leaf_types(&self.cx.env, ty).ok_or_else(|| self.unsupported(ty))
+    }
+
+    /// Follows each value up to the load or the register that it comes from.
+    fn note_parameter(&mut self, index: usize, values: &[Value]) {
+        let mut waiting = values.to_vec();
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(value) = waiting.pop() {
+            let node = &self.cx[value];
+            if node.operands.is_empty() || !seen.insert(node.id) {
+                continue;
+            }
+            self.plan.parameters.push((node.id, index));
+            if node.chain_in().is_none() {
+                waiting.extend(&node.operands);
+            }
+        }
+    }
+
+    fn unsupported(&self, ty: &ir::Type) -> crate::source::Diagnostic {
+        unsupported_type(ty, |why| self.cx.error(why))
     }
 
     /// A chain that comes after everything so far, as a write needs.
@@ -111,7 +132,7 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
     pub fn value(&mut self, value: &ir::Value) -> Result<Value> {
         match self.values(value)?[..] {
             [only] => Ok(only),
-            _ => Err(self.cx.error(unsupported_type(self.cx.function.type_of(value)))),
+            _ => Err(self.unsupported(self.cx.function.type_of(value))),
         }
     }
 

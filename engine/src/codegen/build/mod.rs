@@ -28,6 +28,7 @@ use crate::source::Diagnostic;
 pub use copies::MAX_INLINE_COPY;
 pub use operations::{binary_opcode, integer_code};
 
+const MAX_VALUE_BITS: u32 = 1 << 15;
 const MAX_STACK_OBJECT: u64 = u32::MAX as u64;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -48,7 +49,7 @@ pub fn value_type(env: &Environment, ty: &ir::Type) -> Option<ValueType> {
     };
     let whole = ty.lanes().map_or(element, |lanes| element.vector(lanes));
     // A vector may be bitcast to one integer, and may first be padded to a power of two.
-    (whole.bits() <= 1 << 15).then_some(whole)
+    (whole.bits() <= MAX_VALUE_BITS).then_some(whole)
 }
 
 /// The DAG's types for the scalars and vectors that a value of `ty` is made of.
@@ -56,13 +57,23 @@ pub fn leaf_types(env: &Environment, ty: &ir::Type) -> Option<Vec<ValueType>> {
     env.module.layout.leaves(ty).iter().map(|(leaf, _)| value_type(env, leaf)).collect()
 }
 
-fn unsupported_type(ty: &ir::Type) -> String {
-    format!("values of type `{ty}` are not supported")
+fn unsupported_type(ty: &ir::Type, error: impl FnOnce(String) -> Diagnostic) -> Diagnostic {
+    match ty.scalar() {
+        ir::Type::Int(_) | ir::Type::Ptr(_) | ir::Type::Float(_)
+            if ty.lanes().is_some() || matches!(ty, ir::Type::Int(_)) =>
+        {
+            error(format!("`{ty}` exceeds the limit of {MAX_VALUE_BITS} bits in one value"))
+                .past_limit()
+        }
+        _ => error(format!("values of type `{ty}` are not supported")),
+    }
 }
 
 /// What the blocks of one function must agree on: the registers of values that cross blocks, and
 /// the stack objects.
 pub struct Plan {
+    /// For [`super::BlockTrace::parameters`].
+    pub parameters: Vec<(crate::dag::NodeId, usize)>,
     order: Vec<(MachineBlockId, ir::BlockId)>,
     machine_blocks: FxHashMap<ir::BlockId, MachineBlockId>,
     /// The block that follows each in the layout.
@@ -100,6 +111,7 @@ impl Plan {
             fx.machine[machine_blocks[block]].successors = successors.collect();
         }
         let mut plan = Plan {
+            parameters: Vec::new(),
             order: cfg
                 .reverse_post_order()
                 .iter()
@@ -151,7 +163,8 @@ impl Plan {
             let Some(count) = inst.operands[0].as_u64() else { continue };
             let size = layout.alloc_size(allocated).saturating_mul(count);
             if size > MAX_STACK_OBJECT {
-                return Err(fx.error(Some(id), "a stack object is larger than the limit of 4 GiB"));
+                let message = "a stack object is larger than the limit of 4 GiB";
+                return Err(fx.error(Some(id), message).past_limit());
             }
             let frame =
                 fx.machine.new_frame_object(size.max(1), function.access_align(inst, layout));
@@ -213,7 +226,8 @@ impl Plan {
         };
         // A convergence token has no bits.
         let registers = if *ty == ir::Type::Token { Some(Vec::new()) } else { allocate() };
-        let registers = registers.ok_or_else(|| fx.error(Some(user), unsupported_type(ty)))?;
+        let registers =
+            registers.ok_or_else(|| unsupported_type(ty, |why| fx.error(Some(user), why)))?;
         self.registers.insert(key, registers);
         Ok(())
     }

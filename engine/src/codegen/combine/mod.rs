@@ -25,7 +25,7 @@ use std::sync::LazyLock;
 pub use demanded::simplify_demanded;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};
-use super::rewrite::{RuleTable, refold, step_limit};
+use super::rewrite::{RuleTable, StepLimit, refold};
 use super::{Context, Target};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value};
 use crate::source::Diagnostic;
@@ -64,7 +64,7 @@ impl Combiner {
         let mut waiting = Worklist::default();
         cx.take_touched();
         cx.topological_order().into_iter().for_each(|id| waiting.push(id));
-        let limit = step_limit(cx);
+        let limit = StepLimit::new(cx);
         let first_new = cx.node_limit();
         while let Some(id) = waiting.pop() {
             if !cx.is_alive(id) || cx[id].opcode.is_operand_leaf() {
@@ -72,17 +72,10 @@ impl Combiner {
             }
             let is_unchecked = cx.operations_are_legal() && id.index() >= first_new;
             let was_legalized = is_unchecked && legalizer.legalize_node(cx, id)?;
-if !was_legalized && !self.combine(cx, id)? {
+            if !was_legalized && !self.combine(cx, id)? {
                 continue;
             }
-            if cx.journal().steps().len() > limit {
-                let steps = cx.journal().steps().iter().rev().take(6);
-                let names = steps.filter_map(|step| step.cause.rule()).map(|rule| rule.name);
-                let names = names.collect::<Vec<_>>().join(", ");
-                return Err(
-                    cx.error(format!("combining does not end; the last rules were {names}"))
-                );
-            }
+            limit.check(cx, "combining")?;
             for touched in cx.take_touched() {
                 // A value that is down to one use may now be folded into that user.
                 if let [only] = cx.uses(touched) {

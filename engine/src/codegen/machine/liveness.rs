@@ -60,24 +60,23 @@ pub fn live_ranges(code: &MachineFunction) -> Vec<LiveRange> {
 
     let predecessors = code.predecessors();
     let mut live_out = vec![usize::MAX; code.block_limit()];
-    let trace =
-        |(register, (mut pending, writes)): (usize, (Vec<(MachineBlockId, _)>, Vec<_>))| {
-            let mut range = LiveRange(writes.iter().map(|&at| (at, at + 1)).collect());
-            while let Some((block, end)) = pending.pop() {
-                let start = spans[block.index()].start;
-                let last_write = writes[..writes.partition_point(|&at| at < end)].last();
-                if let Some(&at) = last_write.filter(|&&at| at >= start) {
-                    range.add(at, end);
-                    continue;
-                }
-                range.add(start, end);
-                for &from in &predecessors[block.index()] {
-                    if std::mem::replace(&mut live_out[from.index()], register) != register {
-                        pending.push((from, spans[from.index()].end));
-                    }
+    let trace = |(register, (mut pending, writes)): (usize, (Vec<(MachineBlockId, _)>, Vec<_>))| {
+        let mut range = LiveRange(writes.iter().map(|&at| (at, at + 1)).collect());
+        while let Some((block, end)) = pending.pop() {
+            let start = spans[block.index()].start;
+            let last_write = writes[..writes.partition_point(|&at| at < end)].last();
+            if let Some(&at) = last_write.filter(|&&at| at >= start) {
+                range.add(at, end);
+                continue;
+            }
+            range.add(start, end);
+            for &from in &predecessors[block.index()] {
+                if std::mem::replace(&mut live_out[from.index()], register) != register {
+                    pending.push((from, spans[from.index()].end));
                 }
             }
-            range
-        };
+        }
+        range
+    };
     reads.into_iter().zip(writes).enumerate().map(trace).collect()
 }

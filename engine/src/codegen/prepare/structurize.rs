@@ -26,6 +26,9 @@ const RULE: Rule = Rule::new(
     "Lanes that part ways must meet again, so branches are rewritten as nested ifs and loops.",
 );
 
+/// Each level keeps a mask alive through all those inside it.
+const MAX_NESTING: usize = 2000;
+
 /// For functions with a divergent branch. No pass that simplifies phis may follow it.
 pub const STRUCTURIZE: Pass = Pass {
     rule: RULE,
@@ -83,7 +86,16 @@ fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
     let position: FxHashMap<BlockId, usize> = order.iter().copied().zip(0..).collect();
     let mut followers: FxHashMap<Place, Vec<BlockId>> = FxHashMap::default();
     let mut escaping = FxHashMap::default();
+    let mut depths = vec![0; function.block_capacity()];
     for &block in order {
+        if let Some(parent) = dominators.parent(block) {
+            let is_guarded = cfg.successors(parent).len() > 1 && cfg.predecessors(block).len() == 1;
+            depths[block.index()] = depths[parent.index()] + usize::from(is_guarded);
+        }
+        if depths[block.index()] > MAX_NESTING {
+            let message = format!("branches nest deeper than the limit of {MAX_NESTING}");
+            return Err(Diagnostic::error(function[block].span, message).past_limit());
+        }
         let enters_sideways =
             |&to: &BlockId| position[&to] <= position[&block] && !dominators.dominates(to, block);
         if cfg.successors(block).iter().any(enters_sideways) {

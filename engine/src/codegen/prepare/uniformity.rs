@@ -31,7 +31,8 @@ enum Reason {
 /// On a target without a scalar unit, nothing counts as divergent.
 #[derive(Default)]
 pub struct Uniformity {
-    reasons: FxHashMap<Value, Reason>,
+    /// For each divergent value, the one where its divergence starts, and why it does there.
+    reasons: FxHashMap<Value, (Value, Reason)>,
     branches: FxHashSet<BlockId>,
     /// Uniform values, each with a block outside their loop where they are not.
     escaped: FxHashSet<(InstId, BlockId)>,
@@ -61,19 +62,27 @@ impl Uniformity {
         self.branches.contains(&block)
     }
 
-    /// Why a value is divergent, as the end of a sentence that starts with "as".
-    pub fn reason(&self, value: &Value) -> Option<&'static str> {
-        Some(match self.reasons.get(value)? {
-            Reason::Parameter => "each lane passes its own argument",
-            Reason::Intrinsic => "the intrinsic gives each lane its own result",
-            Reason::Call => "a call may give each lane its own result",
-            Reason::Atomic => "lanes take turns at an atomic, and each sees what the last one left",
-            Reason::PrivateMemory => "it may be read from a lane's private memory",
-            Reason::Operand => "it is computed from a divergent value",
-            Reason::Join => "lanes reach this phi from different sides of a divergent branch",
-            Reason::LoopExit => "it uses a value from a loop that lanes leave at different times",
-            Reason::Irreducible => "lanes may enter a cycle of blocks at different places",
-        })
+    /// Where the divergence of a value starts, with the end of a sentence that starts with "as".
+    pub fn source(&self, value: &Value) -> Option<(&Value, &'static str)> {
+        let (source, reason) = self.reasons.get(value)?;
+        Some((
+            source,
+            match reason {
+                Reason::Parameter => "each lane passes its own argument",
+                Reason::Intrinsic => "the intrinsic gives each lane its own result",
+                Reason::Call => "a call may give each lane its own result",
+                Reason::Atomic => {
+                    "lanes take turns at an atomic, and each sees what the last one left"
+                }
+                Reason::PrivateMemory => "it may be read from a lane's private memory",
+                Reason::Operand => "it is computed from a divergent value",
+                Reason::Join => "lanes reach this phi from different sides of a divergent branch",
+                Reason::LoopExit => {
+                    "it uses a value from a loop that lanes leave at different times"
+                }
+                Reason::Irreducible => "lanes may enter a cycle of blocks at different places",
+            },
+        ))
     }
 }
 
@@ -150,7 +159,11 @@ impl<'a> Analysis<'a> {
     fn mark(&mut self, value: Value, reason: Reason) {
         if !self.found.reasons.contains_key(&value) {
             self.pending.extend(self.uses.of(&value).iter().map(|&user| (user, Reason::Operand)));
-            self.found.reasons.insert(value, reason);
+            let operands = value.as_inst().into_iter().flat_map(|id| &self.function[id].operands);
+            let inherited = operands
+                .filter(|_| reason == Reason::Operand)
+                .find_map(|operand| self.found.reasons.get(operand).cloned());
+            self.found.reasons.insert(value.clone(), inherited.unwrap_or((value, reason)));
         }
     }
 

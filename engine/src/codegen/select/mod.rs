@@ -16,7 +16,7 @@ pub use rejection::Rejection;
 
 use smallvec::SmallVec;
 
-use super::rewrite::RuleTable;
+use super::rewrite::{RuleTable, StepLimit};
 use super::{Context, Environment, Failure, Rewrite, describe_node};
 use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Value};
 use crate::patterns::PatternSet;
@@ -116,7 +116,7 @@ impl InstructionSelector {
     pub fn run(&self, cx: &mut Context, stop_at: Option<NodeId>) -> Result<(), Failure> {
         let mut matcher = Matcher::new(cx.env.set, &self.selectors);
         let mut waiting = cx.topological_order();
-        let limit = super::rewrite::step_limit(cx);
+        let limit = StepLimit::new(cx);
         while let Some(id) = waiting.pop() {
             if !cx.is_alive(id) || cx[id].opcode.is_selected() {
                 continue;
@@ -128,11 +128,7 @@ impl InstructionSelector {
             if !self.select(cx, &mut matcher, &node)? {
                 return Err(cannot_select(cx, &node));
             }
-            if cx.journal().steps().len() > limit {
-                return Err(cx
-                    .error("selection does not end: rules or patterns undo each other")
-                    .into());
-            }
+            limit.check(cx, "selection")?;
             // The node itself survives if what replaced it is built on it.
             waiting.push(id);
             waiting.extend((first_new..cx.node_limit()).map(NodeId::new));
@@ -185,11 +181,7 @@ pub fn respell(cx: &mut Context, upstream: &PatternSet) {
 
 /// Tries another set's candidates on a node, such as LLVM's own. Their `ComplexPattern`s are
 /// C++, so they give [`Rejection::UnknownSelector`] once all else has matched.
-pub fn foreign_attempts(
-    cx: &mut Context,
-    set: &PatternSet,
-    node: NodeId,
-) -> Vec<Attempt> {
+pub fn foreign_attempts(cx: &mut Context, set: &PatternSet, node: NodeId) -> Vec<Attempt> {
     attempts_with(cx, &mut Matcher::new(set, &[]), node)
 }
 

@@ -115,11 +115,18 @@ impl PatternSet {
     }
 
     /// The intrinsic that a call names. Only an overloaded one may have suffixes, and the longest
-    /// name wins.
+    /// name wins. A plain word is no suffix: `rsq.clamp` is another operation than `rsq`.
     pub(crate) fn intrinsic(&self, callee: &str) -> Option<&Intrinsic> {
         let named = |name: &str| self.lookup.intrinsics.get(name).map(|&at| &self.intrinsics[at]);
         named(callee).or_else(|| {
-            let prefixes = callee.rmatch_indices('.').map(|(dot, _)| &callee[..dot]);
+            let may_be_type = |part: &str| {
+                part.contains(|c: char| !c.is_ascii_alphabetic())
+                    || ["half", "bfloat", "float", "double", "ptr"].contains(&part)
+            };
+            let parts = callee.rmatch_indices('.').zip(callee.rsplit('.'));
+            let prefixes = parts
+                .take_while(|&(_, part)| may_be_type(part))
+                .map(|((dot, _), _)| &callee[..dot]);
             prefixes.filter_map(named).find(|intrinsic| intrinsic.is_overloaded())
         })
     }

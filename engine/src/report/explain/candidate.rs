@@ -83,6 +83,7 @@ fn sum(complexity: Complexity) -> String {
         .map(|(value, what)| format!("{value} {what}"));
     match parts.collect::<Vec<_>>().as_slice() {
         [] => "0".into(),
+        [only] => only.clone(),
         parts => format!("{} = {}", complexity.total(), parts.join(" + ")),
     }
 }

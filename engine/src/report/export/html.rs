@@ -74,8 +74,8 @@ fn output_rows(line: &AnnotatedLine) -> Markup {
     html! {
         tr data-lines=(lines.join(" ")) data-node=[node] {
             td { (line.text) }
-            td.aside { (annotation.classes()) }
             td.aside title=[annotation.pattern.as_ref().map(|pattern| &pattern.source)] { (annotation.maker()) }
+            td.aside { (annotation.classes()) }
         }
         @for note in &annotation.notes { tr { td.note colspan="3" { (note) } } }
     }

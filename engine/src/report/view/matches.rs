@@ -58,6 +58,8 @@ pub struct Match {
     /// The names of the instructions among `made`.
     instructions: Vec<&'static str>,
     pub ir_line: Option<usize>,
+    /// The lines of the other covered nodes.
+    pub folded_lines: Vec<usize>,
 }
 
 impl Match {
@@ -132,6 +134,10 @@ impl FunctionView {
                     .entry(step.cause)
                     .or_insert_with(|| Maker::new(set, step.cause))
                     .clone(),
+                folded_lines: covered[1..]
+                    .iter()
+                    .filter_map(|&id| self.first_line(journal, id))
+                    .collect(),
                 covered,
                 made,
                 instructions,

@@ -3,9 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{FunctionView, MachineInstId, NodeId, NodeRef, VReg};
-use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, register_name};
-use crate::codegen::node_title;
-use crate::dag::{Register, ValueType};
+use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, VRegInfo, register_name};
+use crate::dag::{Payload, Register, ValueType};
 use crate::ir;
 use crate::source::Cancel;
 
@@ -56,7 +55,6 @@ impl FunctionView {
             .iter()
             .filter_map(|line| Some((line.instruction?, line.text.as_str())))
             .collect();
-        let mut sources = FxHashMap::default();
         let mut listed = vec![false; code.register_limit()];
         let mut registers = Vec::new();
         for (inst, definition) in code.instructions().filter_map(|inst| Some((inst, inst.id?))) {
@@ -74,14 +72,17 @@ impl FunctionView {
                     register_name(set, register).trim_start_matches('$').to_owned()
                 });
                 let facts = &self.instructions[definition.index()];
-                let lanes = tracks_divergence
-                    .then(|| self.lanes_reason(code, id, facts.node, &mut sources));
-                let name = inst.origin.ir.and_then(|ir| trace.function[ir].name.as_ref());
+                let value = inst
+                    .origin
+                    .ir
+                    .map(ir::Value::Inst)
+                    .or_else(|| self.parameter_in(id, facts.node));
+                let lanes = tracks_divergence.then(|| self.lanes_reason(info, value.as_ref()));
                 registers.push(RegisterView {
                     id,
                     printed: assigned
                         .or_else(|| nth_virtual_name(printed.get(&definition)?, place)),
-                    value: name.map(|name| format!("%{name}")),
+                    value: value.and_then(|value| self.name_of(&value)),
                     ty: info.ty.to_string(),
                     class: class.name.as_str(),
                     class_meaning: class
@@ -134,19 +135,12 @@ impl FunctionView {
         }
     }
 
-    fn lanes_reason(
-        &self,
-        code: &MachineFunction,
-        id: VReg,
-        node: Option<NodeRef>,
-        sources: &mut FxHashMap<NodeRef, NodeId>,
-    ) -> String {
-        if !code[id].divergent {
+    fn lanes_reason(&self, info: VRegInfo, value: Option<&ir::Value>) -> String {
+        if !info.divergent {
             return "uniform".into();
         }
-        let origin =
-            node.and_then(|node| self.divergence_source(node, sources)).unwrap_or_default();
-        let mask = if code[id].ty == ValueType::I1 {
+        let origin = value.and_then(|value| self.divergence_source(value)).unwrap_or_default();
+        let mask = if info.ty == ValueType::I1 {
             ", so it is a mask with a bit for each lane"
         } else {
             ""
@@ -154,39 +148,43 @@ impl FunctionView {
         format!("divergent{origin}{mask}")
     }
 
-    /// Follows divergent operands up to a node that has none. `known` remembers the ways gone.
-    fn divergence_source(
-        &self,
-        start: NodeRef,
-        known: &mut FxHashMap<NodeRef, NodeId>,
-    ) -> Option<String> {
-        let journal = self.journal(start.block)?;
-        let (mut path, mut at) = (Vec::new(), start.node);
-        let source = loop {
-            if let Some(&source) = known.get(&NodeRef { node: at, ..start }) {
-                break source;
-            }
-            path.push(NodeRef { node: at, ..start });
-            match journal
-                .node(at)
-                .data_operands()
-                .iter()
-                .find(|operand| journal.node(operand.node).divergent)
-            {
-                Some(operand) => at = operand.node,
-                None => break at,
-            }
-        };
-        known.extend(path.into_iter().map(|node| (node, source)));
+    /// A register made for a store or the like is divergent through one of its operands.
+    fn divergence_source(&self, value: &ir::Value) -> Option<String> {
         let trace = self.trace();
-        let named = journal.origins(source).iter().find_map(|&inst| {
-            let name = trace.function[inst].name.as_ref()?;
-            let reason = trace.uniformity.as_ref()?.reason(&ir::Value::Inst(inst));
-            Some(reason.map_or_else(|| format!("%{name}"), |why| format!("%{name}, as {why}")))
-        });
-        let title =
-            || format!("t{} {}", source.index(), node_title(self.set(), journal.node(source)));
-        Some(format!(" through {}", named.unwrap_or_else(title)))
+        let operands = value.as_inst().into_iter().flat_map(|id| &trace.function[id].operands);
+        let (source, why) = [value]
+            .into_iter()
+            .chain(operands)
+            .find_map(|it| trace.uniformity.as_ref()?.source(it))?;
+        Some(match self.name_of(source).filter(|_| source != value) {
+            Some(name) => format!(" through {name}, as {why}"),
+            None => format!(", as {why}"),
+        })
+    }
+
+    fn name_of(&self, value: &ir::Value) -> Option<String> {
+        let function = &self.trace().function;
+        let name = match *value {
+            ir::Value::Param(index) => &function.params[index].name,
+            _ => function[value.as_inst()?].name.as_ref()?,
+        };
+        Some(format!("%{name}"))
+    }
+
+    /// The parameter that arrives in `register`, or that `node` loads into it.
+    fn parameter_in(&self, register: VReg, node: Option<NodeRef>) -> Option<ir::Value> {
+        let entry = self.trace().blocks.first()?;
+        let journal = &entry.journal;
+        let built =
+            node.filter(|it| it.block == entry.block).and_then(|it| journal.follow(it.node, 1));
+        let reads_register = |id: NodeId| {
+            let mut operands =
+                journal.node(id).operands.iter().map(|it| &journal.node(it.node).payload);
+            operands.any(|payload| *payload == Payload::Register(Register::Virtual(register)))
+        };
+        let found =
+            entry.parameters.iter().find(|&&(id, _)| Some(id) == built || reads_register(id));
+        found.map(|&(_, index)| ir::Value::Param(index))
     }
 }
 

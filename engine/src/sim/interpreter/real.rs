@@ -232,7 +232,11 @@ impl Rules {
         if op == BinaryOp::FAdd {
             let total: f64 = sizes.sum();
             let error = terms.len() as f64 * total * self.epsilon();
-            return if overflows(total) { unspecified(in_order) } else { self.widen(in_order, 1, error) };
+            return if overflows(total) {
+                unspecified(in_order)
+            } else {
+                self.widen(in_order, 1, error)
+            };
         }
         let largest: f64 = sizes.clone().map(|size| size.max(1.0)).product();
         let smallest: f64 = sizes.map(|size| size.min(1.0)).product();

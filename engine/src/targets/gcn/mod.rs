@@ -143,9 +143,7 @@ impl Target for Gcn {
     }
 
     fn constraint_class(&self, env: &Environment, code: &str, ty: ValueType) -> Option<RegClassId> {
-        let in_vgprs = ["s", "v"].iter().position(|&known| known == code)? == 1;
-        let words = values::words_type(ty.bits().div_ceil(32));
-        env.legality.register_class(if ty == ValueType::I1 { ty } else { words }, in_vgprs)
+        machine::constraint_class(env, code, ty)
     }
 
     fn combines(&self) -> RuleGroups {

@@ -50,6 +50,7 @@ impl NodeSemantics for Semantics {
     fn divergence(&self, node: &Node) -> Option<bool> {
         match node.opcode {
             BALLOT => Some(false),
+            Opcode::Target(name) if name.starts_with("AMDGPUISD::BUFFER_ATOMIC") => Some(true),
             // Each lane has a stack of its own, which a flat address may name too.
             Opcode::Load | Opcode::AtomicLoad => {
                 matches!(node.memory()?.address_space, space::PRIVATE | space::FLAT).then_some(true)

@@ -137,9 +137,9 @@ fn checked(cx: &Context, signature: Signature) -> Result<Signature, Diagnostic> 
     let layout = &cx.env.module.layout;
     for slot in signature.slots() {
         if slot.size > MAX_PARAMETER_BYTES {
-            return Err(cx.error(format!(
-                "a parameter or result has more than {MAX_PARAMETER_BYTES} bytes"
-            )));
+            let message =
+                format!("a parameter or result has more than {MAX_PARAMETER_BYTES} bytes");
+            return Err(cx.error(message).past_limit());
         }
         if layout.leaves(&slot.ty).iter().any(|(leaf, _)| value_type(&cx.env, leaf).is_none()) {
             return Err(cx.error(format!("NVPTX cannot pass a value of type {}", slot.ty)));

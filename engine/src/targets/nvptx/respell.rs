@@ -23,11 +23,16 @@ const WITH_BFE: &[Rewrite] = &[Rewrite::new(
 )];
 
 const ALWAYS: &[Rewrite] = &[
-    Rewrite::new("prmt-with-mode", &[PRMT], "LLVM's prmt has a fourth operand, its mode.", |cx, node| {
-        let [low, high, selector] = node.operands[..] else { return None };
-        let operands = [low, high, selector, cx.constant(0, I32)];
-        Some(cx.create(PRMT, &[I32], &operands, Payload::None, Flags::empty()))
-    }),
+    Rewrite::new(
+        "prmt-with-mode",
+        &[PRMT],
+        "LLVM's prmt has a fourth operand, its mode.",
+        |cx, node| {
+            let [low, high, selector] = node.operands[..] else { return None };
+            let operands = [low, high, selector, cx.constant(0, I32)];
+            Some(cx.create(PRMT, &[I32], &operands, Payload::None, Flags::empty()))
+        },
+    ),
     Rewrite::new(
         "packed-constant",
         &[BuildVector],

@@ -34,7 +34,8 @@ fn mnemonics(level: &str, ty: &str, body: &str) -> String {
     if ptx.starts_with("error") {
         return ptx;
     }
-    let words = ptx.lines().filter_map(|line| line.strip_prefix('\t')?.split([' ', '\t', ';']).next());
+    let words =
+        ptx.lines().filter_map(|line| line.strip_prefix('\t')?.split([' ', '\t', ';']).next());
     let passes =
         |word: &&str| ["ld.param", "st.param", "ret", "."].iter().any(|it| word.starts_with(it));
     words.filter(|word| !passes(word)).collect::<Vec<_>>().join(" ")

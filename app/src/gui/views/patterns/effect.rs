@@ -36,7 +36,11 @@ fn difference(edited: &FunctionView, original: Arc<PatternSet>, cancel: &Cancel)
     let before = Job::with_set(job.document().clone(), &job.flags(), original)
         .and_then(|job| job.only(&edited.name));
     let before = before.ok().and_then(|job| FunctionView::new(job.compile(cancel).into(), 0));
-    let rows = align(&before.as_ref().map(lines).unwrap_or_default(), &lines(edited));
+    let mut rows = align(&before.as_ref().map(lines).unwrap_or_default(), &lines(edited));
+    // With the same instructions, other registers are no mere renumbering: operands have moved.
+    if rows.iter().all(|row| row.is_same) {
+        rows.iter_mut().for_each(|row| row.is_same = row.ours == row.theirs);
+    }
     let mut difference = Vec::new();
     for run in rows.chunk_by(|a, b| a.is_same == b.is_same) {
         let is_same = run[0].is_same;

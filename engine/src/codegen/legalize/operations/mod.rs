@@ -18,7 +18,7 @@ pub use vector::unroll;
 
 use super::{Legalizer, memory};
 use crate::codegen::Context;
-use crate::codegen::rewrite::{RuleTable, refold, step_limit};
+use crate::codegen::rewrite::{RuleTable, StepLimit, refold};
 use crate::dag::{Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
@@ -71,15 +71,13 @@ const MISALIGNED: Rule = Rule::new(
 impl Legalizer {
     pub fn legalize_operations(&self, cx: &mut Context) -> Result<(), Diagnostic> {
         let mut waiting = cx.topological_order();
-        let limit = step_limit(cx);
+        let limit = StepLimit::new(cx);
         while let Some(id) = waiting.pop() {
             let first_new = cx.node_limit();
             if cx.is_alive(id) && self.legalize_node(cx, id)? {
                 waiting.extend((first_new..cx.node_limit()).map(NodeId::new));
             }
-            if cx.journal().steps().len() > limit {
-                return Err(cx.error(format!("legalizing {} does not end", cx[id].opcode.name())));
-            }
+            limit.check(cx, "legalizing operations")?;
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub(super) use vector::by_lanes;
 
 use super::{Legalizer, TypeAction, operations};
 use crate::codegen::Context;
-use crate::codegen::rewrite::{refold, step_limit};
+use crate::codegen::rewrite::{StepLimit, refold};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
@@ -46,7 +46,7 @@ impl Legalizer {
         mut nodes: Vec<NodeId>,
     ) -> Result<(), Diagnostic> {
         nodes.reverse();
-        let limit = step_limit(cx);
+        let limit = StepLimit::new(cx);
         while let Some(id) = nodes.pop() {
             if !cx.is_alive(id) || !needs_work(cx, &cx[id]) {
                 continue;
@@ -65,12 +65,7 @@ impl Legalizer {
             let (node, first_new) = (cx[id].clone(), cx.node_limit());
             self.step(cx, &node)?;
             nodes.extend((first_new..cx.node_limit()).rev().map(NodeId::new));
-            if cx.journal().steps().len() > limit {
-                return Err(cx.error(format!(
-                    "legalizing the types of {} does not end",
-                    node.opcode.name()
-                )));
-            }
+            limit.check(cx, "legalizing types")?;
         }
         Ok(())
     }

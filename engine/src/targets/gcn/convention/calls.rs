@@ -99,9 +99,9 @@ fn pass_arguments(
         let attributes = declared.unwrap_or(&site.call.arg_attributes[index]);
         if let Some((size, align)) = by_value(cx, attributes) {
             if size > LARGEST_BYVAL_BYTES {
-                return Err(cx.error(format!(
-                    "a byval argument may have {LARGEST_BYVAL_BYTES} bytes at most"
-                )));
+                let message =
+                    format!("a byval argument may have {LARGEST_BYVAL_BYTES} bytes at most");
+                return Err(cx.error(message).past_limit());
             }
             let copy =
                 stack_object(cx, size, StackArgument::Outgoing(places.on_stack(size, align)));

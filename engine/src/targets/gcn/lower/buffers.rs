@@ -10,6 +10,21 @@ const LARGEST_OFFSET: i128 = 4095;
 /// The bits of the last argument that the instruction has a place for.
 const CACHE_POLICY_BITS: u128 = 0x1f;
 
+/// Each update, as its node and in the four spellings of its intrinsic.
+macro_rules! updates {
+    ($($name:literal)*) => {
+        const UPDATE_NODES: &[Opcode] =
+            &[$(Opcode::Target(concat!("AMDGPUISD::BUFFER_ATOMIC_", $name))),*];
+        const UPDATES: &[Opcode] = &[$(
+            Opcode::Intrinsic(concat!("llvm.amdgcn.raw.buffer.atomic.", $name)),
+            Opcode::Intrinsic(concat!("llvm.amdgcn.raw.ptr.buffer.atomic.", $name)),
+            Opcode::Intrinsic(concat!("llvm.amdgcn.struct.buffer.atomic.", $name)),
+            Opcode::Intrinsic(concat!("llvm.amdgcn.struct.ptr.buffer.atomic.", $name)),
+        )*];
+    };
+}
+updates!("add" "sub" "smin" "umin" "smax" "umax" "and" "or" "xor" "inc" "dec" "swap" "fadd");
+
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
         "buffer-load",
@@ -53,6 +68,18 @@ pub const RULES: &[Rewrite] = &[
             let data = cx.node(AnyExtend, ty, &[bits]);
             let operands = [&[node[0], data], &address(cx, &node.operands[2..])[..]].concat();
             Some(cx.memory_node(BUFFER_STORE, &node.types, &operands, access))
+        },
+    ),
+    Rewrite::new(
+        "buffer-update",
+        UPDATES,
+        "Every spelling of an atomic update becomes one node, with the constant part of its \
+         offset set apart.",
+        |cx, node| {
+            let opcode = UPDATE_NODES[UPDATES.iter().position(|&it| it == node.opcode)? / 4];
+            let operands = [&node.operands[..2], &address(cx, &node.operands[2..])[..]].concat();
+            let access = MemoryAccess::new(node.ty(), space::GLOBAL, 1);
+            Some(cx.memory_node(opcode, &node.types, &operands, access))
         },
     ),
     Rewrite::new(

@@ -107,6 +107,18 @@ pub const RULES: &[Rewrite] = &[
         as_node,
     ),
     Rewrite::new(
+        "clamp-reciprocal-root",
+        &[amdgcn!("rsq.clamp")],
+        "Only the first chips had this instruction; an infinite result is cut back to a finite one.",
+        |cx, node| {
+            let largest = if node.ty().bits() == 64 { f64::MAX } else { f32::MAX.into() };
+            let [high, low] = [largest, -largest].map(|limit| cx.float(limit, node.ty()));
+            let root = cx.unary(RSQ, node[0]);
+            let below = cx.binary(FMinNum, root, high);
+            Some(cx.binary(FMaxNum, below, low))
+        },
+    ),
+    Rewrite::new(
         "ballot",
         &[amdgcn!("ballot"), amdgcn!("icmp"), amdgcn!("fcmp")],
         "The bits of a lane mask are read as an integer as wide as the wave.",
@@ -114,7 +126,16 @@ pub const RULES: &[Rewrite] = &[
     ),
     Rewrite::new(
         "cross-lanes-by-words",
-        &[amdgcn!("readfirstlane"), amdgcn!("readlane"), amdgcn!("writelane")],
+        &[
+            amdgcn!("readfirstlane"),
+            amdgcn!("readlane"),
+            amdgcn!("writelane"),
+            amdgcn!("update.dpp"),
+            amdgcn!("mov.dpp"),
+            amdgcn!("permlane16"),
+            amdgcn!("permlanex16"),
+            amdgcn!("permlane64"),
+        ],
         "The instruction moves one 32-bit register between lanes, so each word of the value \
          gets its own.",
         by_words,
@@ -145,7 +166,13 @@ pub const RULES: &[Rewrite] = &[
     ),
     Rewrite::new(
         "drop-scheduling-hint",
-        &[amdgcn!("wave.barrier"), amdgcn!("sched.barrier")],
+        &[
+            amdgcn!("wave.barrier"),
+            amdgcn!("sched.barrier"),
+            amdgcn!("sched.group.barrier"),
+            amdgcn!("iglp.opt"),
+            amdgcn!("unreachable"),
+        ],
         "It only keeps a scheduler from moving code, and a wave's lanes run in step anyway.",
         |_, node| Some(node[0]),
     ),
@@ -214,7 +241,12 @@ fn ballot(cx: &mut Context, node: &Node) -> Option<Value> {
 fn by_words(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = Some(node.ty()).filter(|&ty| ty != I32)?;
     let padded = ValueType::int(ty.bits().next_multiple_of(32));
-    let mut split = |value: Value| {
+    let count = padded.bits() as usize / 32;
+    // The operands of other types say which lanes are meant.
+    let split = |&value: &Value| {
+        if value.ty != ty || cx.opcode(value) == TargetConstant {
+            return vec![value; count];
+        }
         if padded.bits() == ty.bits() {
             return words(cx, value);
         }
@@ -222,15 +254,12 @@ fn by_words(cx: &mut Context, node: &Node) -> Option<Value> {
         let bits = cx.node(AnyExtend, padded, &[bits]);
         words(cx, bits)
     };
-    // The second operand, if there is one, names the lane.
-    let (first, last) = (split(node[0]), node.operands.get(2).map(|&old| split(old)));
-    let on_word = |(index, &word): (usize, &Value)| {
-        let others =
-            node.operands.get(1).copied().into_iter().chain(last.as_ref().map(|last| last[index]));
-        let operands: Vec<Value> = [word].into_iter().chain(others).collect();
+    let operands: Vec<Vec<Value>> = node.operands.iter().map(split).collect();
+    let on_word = |index: usize| {
+        let operands: Vec<Value> = operands.iter().map(|words| words[index]).collect();
         cx.node_with(node.opcode, I32, &operands, node.flags & Flags::DIVERGENCE)
     };
-    let results: Vec<Value> = first.iter().enumerate().map(on_word).collect();
+    let results: Vec<Value> = (0..count).map(on_word).collect();
     let whole = from_words(cx, &results, padded);
     let bits = cx.node(Truncate, ValueType::int(ty.bits()), &[whole]);
     Some(cx.bitcast(bits, ty))

@@ -17,6 +17,9 @@ const OPPOSITES: [[&str; 2]; 2] =
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     end_shader_last(fx);
     let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
+    // `v_permlane` must not follow a comparison that writes EXEC.
+    let has_cmpx = isa.env.has("hasGFX10_3Insts")
+        && fx.machine.instructions().all(|inst| isa.format(inst) != "VOPLanes");
     for (position, &block) in layout.iter().enumerate() {
         let (next, after_next) =
             (layout.get(position + 1).copied(), layout.get(position + 2).copied());
@@ -30,7 +33,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                 editor.origin = inst.origin;
                 match (isa.role(&inst), inst.inputs()) {
                     ("SI_IF", [mask, is_last_use, join]) => {
-                        enter_if(editor, mask, is_last_use.int() != Some(0));
+                        enter_if(editor, mask, has_cmpx && is_last_use.int() != Some(0));
                         if join.block() != short_until {
                             editor
                                 .emit_to("S_CBRANCH_EXECZ", &[], &[isa.exec(), join.clone()])
@@ -106,7 +109,7 @@ fn is_short_body(isa: &Isa, insts: &[MachineInst]) -> bool {
 }
 
 /// Narrows EXEC, in the comparison itself or in the instruction that saves it if that is possible.
-fn enter_if(editor: &mut Editor, mask: &Operand, is_last_use: bool) {
+fn enter_if(editor: &mut Editor, mask: &Operand, may_use_cmpx: bool) {
     let (isa, exec) = (editor.isa, editor.isa.exec());
     let save = editor.out.iter().rposition(|inst| {
         isa.role(inst) == "S_MOV_MASK" && inst.inputs() == std::slice::from_ref(&exec)
@@ -124,8 +127,7 @@ fn enter_if(editor: &mut Editor, mask: &Operand, is_last_use: bool) {
                 .iter()
                 .all(|later| !overlap(later.defs(), inst.inputs()));
             isa.format(inst) == "VOPC"
-                && is_last_use
-                && isa.env.has("hasGFX10_3Insts")
+                && may_use_cmpx
                 && keeps_sources
                 && is_untouched(position, inst.defs())
         });

@@ -122,7 +122,8 @@ impl Folder<'_, '_, '_> {
             let as_literal = kind.and_then(|kind| self.as_literal(inst, index, kind));
             let is_only_literal =
                 |word: &Operand| bus.iter().all(|other| !is_literal(other) || other == word);
-            let scalar = kind.is_some()
+            // gfx12 would read both lanes of a pair of floats from the first SGPR.
+            let scalar = kind.is_some_and(|kind| kind != "v2f32" || isa.generation < 12)
                 && described.record.starts_with("VSrc")
                 && self.editor.bank(&operand) == Some(Bank::Scalar);
             inst.operands[index] =

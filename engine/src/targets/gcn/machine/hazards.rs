@@ -189,8 +189,9 @@ fn gcn_hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<us
             _ => (is_gfx940 && isa.is_valu(second)).then_some(2),
         };
     }
-    let writes_part =
-        Selections::of(isa, first).is_some_and(|selections| selections.name(0) != "DWORD");
+    let writes_part = Selections::of(isa, first)
+        .is_some_and(|selections| selections.name(0) != "DWORD")
+        || isa.index(first, "vdst_in").is_some();
     match role {
         _ if isa.format(second) == "MAI"
             || isa.format(second) == "Move" && !isa.env.has("hasGFX90AInsts") =>
@@ -203,6 +204,7 @@ fn gcn_hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<us
         {
             Some(3)
         }
+        _ if isa.format(second) == "VOPLanes" => Some(2),
         _ if !is_gfx940 || !isa.is_valu(second) => None,
         "V_READLANE_B32" | "V_READFIRSTLANE_B32" => Some(1),
         _ => (info.fields.bit("Transcendental") || writes_part).then_some(1),

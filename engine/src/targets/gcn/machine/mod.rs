@@ -16,6 +16,7 @@ mod isa;
 mod memory_model;
 mod merge;
 mod moves;
+mod named_registers;
 mod prologue;
 mod sdwa;
 mod shrink;
@@ -25,6 +26,7 @@ mod waits;
 
 pub use frame::FrameLayout;
 pub(super) use isa::{Isa, VCC};
+pub use named_registers::constraint_class;
 pub(super) use sdwa::Selections;
 pub(super) use shrink::is_short;
 
@@ -72,6 +74,11 @@ pub const PASSES: &[MachinePass] = &[
         "Constants and copies move into their users, as far as the encoding and the constant \
          bus allow.",
         fold::run,
+    ),
+    MachinePass::new(
+        "named-registers",
+        "Inline assembly that names a register gets its value copied there, or back from there.",
+        named_registers::run,
     ),
     MachinePass::new(
         "place-scc",

@@ -66,7 +66,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         (_, [register, Operand::Frame(slot)]) => saves.load(editor, Kept::Spill(*slot), register),
         _ => {
             // gfx8 checks LDS addresses against M0.
-            limits_lds &= !editor.out.is_empty() && inst.defs().first() != Some(&isa.named("M0"));
+            limits_lds &= !editor.out.is_empty() && !inst.defs().contains(&isa.named("M0"));
             if isa.generation == 8
                 && isa.format(&inst) == "DS"
                 && inst.memory.is_some()

@@ -114,6 +114,7 @@ impl Printer<'_> {
                 };
                 format!("hwreg({register}, {}, {})", value >> 6 & 31, (value >> 11 & 31) + 1)
             }
+            "printDppControl" => self.dpp_control(value),
             "printCPol" => self.cache_policy(inst, value),
             "printWaitCounts" => {
                 let counters = [("vmcnt", value & 0xff), ("lgkmcnt", value >> 8)].into_iter();
@@ -219,6 +220,26 @@ impl Printer<'_> {
             }
         }
         text
+    }
+
+    fn dpp_control(&self, control: i64) -> String {
+        let count = control & 15;
+        match control >> 4 {
+            0..=0xf => {
+                let lanes = [0, 2, 4, 6].map(|shift| (control >> shift & 3).to_string());
+                format!("quad_perm:[{}]", lanes.join(","))
+            }
+            0x10 => format!("row_shl:{count}"),
+            0x11 => format!("row_shr:{count}"),
+            0x12 => format!("row_ror:{count}"),
+            0x13 => format!("wave_{}:1", ["shl", "rol", "shr", "ror"][count as usize / 4]),
+            0x14 => ["row_mirror", "row_half_mirror", "row_bcast:15", "row_bcast:31"]
+                [count as usize & 3]
+                .to_owned(),
+            0x15 if self.isa.generation < 10 => format!("row_newbcast:{count}"),
+            0x15 => format!("row_share:{count}"),
+            _ => format!("row_xmask:{count}"),
+        }
     }
 
     fn cache_policy(&self, inst: &MachineInst, bits: i64) -> String {
