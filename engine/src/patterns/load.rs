@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::PatternSet;
 use super::cpus::CpuTable;
@@ -162,11 +165,15 @@ impl PatternSet {
 
     /// For a cache. Only the same build of the engine can read the bytes back.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a set is plain data")
+        let bytes = postcard::to_stdvec(self).expect("a set is plain data");
+        [&FxBuildHasher.hash_one(&bytes[..]).to_le_bytes(), &bytes[..]].concat()
     }
 
+    /// `None` if the bytes are damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<PatternSet> {
-        postcard::from_bytes(bytes).ok()
+        let (checksum, bytes) = bytes.split_first_chunk()?;
+        let is_whole = FxBuildHasher.hash_one(bytes).to_le_bytes() == *checksum;
+        is_whole.then(|| postcard::from_bytes(bytes).ok())?
     }
 }
 

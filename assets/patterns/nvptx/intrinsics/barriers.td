@@ -82,6 +82,29 @@ defm mbarrier_arrive_drop_noComplete : MBarrier<"arrive_drop.noComplete", [R64],
 defm mbarrier_test_wait : MBarrier<"test_wait", [Pred], [R64]>;
 defm mbarrier_pending_count : Builtin<"mbarrier.pending_count.b64", [R32], [R64], Pure, [hasSM<80>]>;
 
+// From sm_90 it also counts the bytes that a bulk copy is to deliver, and a wait may put the thread
+// to sleep for a while.
+foreach scope = ["cta", "cluster"] in
+  let Predicates = [hasSM<90>, hasPTX<80>] in {
+    defvar name = "_scope_" # scope # "_space_cta";
+    defvar where = "." # scope # ".shared.b64";
+    // Left out, the ordering is release or acquire, and the scope the block.
+    defvar release = !if(!eq(scope, "cta"), ".shared.b64", ".release" # where);
+    defvar acquire = !if(!eq(scope, "cta"), ".shared.b64", ".acquire" # where);
+    defm mbarrier_expect_tx # name
+        : Builtin<"mbarrier.expect_tx.relaxed" # where, [], [SharedAddr, I32], Collective>;
+    defm mbarrier_arrive # name
+        : Builtin<"mbarrier.arrive" # release, [R64], [SharedAddr, I32], Collective>;
+    defm mbarrier_arrive_expect_tx # name
+        : Builtin<"mbarrier.arrive.expect_tx" # release, [R64], [SharedAddr, I32], Collective>;
+    foreach wait = ["test_wait", "try_wait"] in {
+      defm mbarrier_ # wait # name
+          : Builtin<"mbarrier." # wait # acquire, [Pred], [SharedAddr, R64], Collective>;
+      defm mbarrier_ # wait # _parity # name
+          : Builtin<"mbarrier." # wait # ".parity" # acquire, [Pred], [SharedAddr, I32], Collective>;
+    }
+  }
+
 //--- Control of the thread and the grid
 
 defm exit : Builtin<"exit", [], [], Collective # [IntrNoReturn]>;

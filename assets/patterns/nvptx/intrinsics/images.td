@@ -26,26 +26,41 @@ class Coordinates<Geometry g, int first> {
 defvar Geometries = [Geometry<"1d", "1d", 1>, Geometry<"2d", "2d", 2>, Geometry<"3d", "3d", 3>,
                      Geometry<"1d_array", "a1d", 1, true>, Geometry<"2d_array", "a2d", 2, true>];
 
-// CUDA's `unified` textures carry their sampler; OpenCL passes a second handle.
-multiclass Texture<int handles, Geometry g, string texel, string coordinate, string level = ""> {
-  defvar lod = !if(!empty(level), []<Slot>, [RF32]);
-  defm NAME # _ # g.Name # Id<level>.Text # _v4 # texel # _ # coordinate : Builtin<
-    "tex" # level # "." # g.PtxName # ".v4." # texel # "." # coordinate # " \t{{$d0, $d1, $d2, $d3}}, ["
-      # Numbered<"a", handles>.List # ", " # Coordinates<g, handles>.Text # "]"
-      # !if(!empty(level), "", ", $a" # !add(handles, g.Count)) # ";",
+// CUDA's `unified` textures carry their sampler; OpenCL passes a second handle. `.level` adds the
+// level of detail, and `.grad` two gradients from which the hardware works it out.
+multiclass Texture<string op, int handles, Geometry g, string texel, string coordinate, string detail = ""> {
+  defvar after = !add(handles, g.Count);
+  defvar gradient = Geometry<"", "", g.Dimensions>;
+  defvar extras = !cond(!empty(detail): 0, !eq(detail, ".level"): 1, true: !mul(g.Dimensions, 2));
+  defvar text = !cond(!eq(extras, 0): "", !eq(extras, 1): ", $a" # after,
+                      true: ", " # Coordinates<gradient, after>.Text
+                            # ", " # Coordinates<gradient, !add(after, g.Dimensions)>.Text);
+  defm NAME # _ # g.Name # Id<detail>.Text # _v4 # texel # _ # coordinate : Builtin<
+    op # detail # "." # g.PtxName # ".v4." # texel # "." # coordinate # " \t{{$d0, $d1, $d2, $d3}}, ["
+      # Numbered<"a", handles>.List # ", " # Coordinates<g, handles>.Text # "]" # text # ";",
     !listsplat(!if(!eq(texel, "f32"), RF32, R32), 4),
-    !listsplat(Image, handles) # g.Layer # !listsplat(!if(!eq(coordinate, "f32"), RF32, R32), g.Dimensions) # lod,
+    !listsplat(Image, handles) # g.Layer # !listsplat(!if(!eq(coordinate, "f32"), RF32, R32), g.Dimensions)
+      # !listsplat(RF32, extras),
     [IntrReadMem]>;
 }
 
-foreach g = Geometries in
-  foreach texel = ["f32", "s32", "u32"] in {
+foreach texel = ["f32", "s32", "u32"] in {
+  foreach g = Geometries in {
     foreach coordinate = ["s32", "f32"] in {
-      defm tex : Texture<2, g, texel, coordinate>;
-      defm tex_unified : Texture<1, g, texel, coordinate>;
+      defm tex : Texture<"tex", 2, g, texel, coordinate>;
+      defm tex_unified : Texture<"tex", 1, g, texel, coordinate>;
     }
-    defm tex_unified : Texture<1, g, texel, "f32", ".level">;
+    foreach detail = [".level", ".grad"] in
+      defm tex_unified : Texture<"tex", 1, g, texel, "f32", detail>;
   }
+  foreach g = [Geometry<"cube", "cube", 3>, Geometry<"cube_array", "acube", 3, true>] in
+    foreach detail = ["", ".level"] in
+      defm tex_unified : Texture<"tex", 1, g, texel, "f32", detail>;
+
+  // One channel of the four texels that a filter would blend.
+  foreach channel = ["r", "g", "b", "a"] in
+    defm tld4_unified_#channel : Texture<"tld4." # channel, 1, Geometries[1], texel, "f32">;
+}
 
 // `mode` says what a coordinate outside the surface does.
 multiclass Surface<Geometry g, int lanes, int width, string mode> {
@@ -67,6 +82,7 @@ foreach g = Geometries in
       defm su : Surface<g, 1, width, mode>;
     foreach lanes = [2, 4] in
       defm su : Surface<g, lanes, 32, mode>;
+    defm su : Surface<g, 4, 8, mode>;
   }
 
 foreach property = ["width", "height", "depth", "array_size", "channel_order", "channel_data_type"] in
@@ -74,3 +90,5 @@ foreach property = ["width", "height", "depth", "array_size", "channel_order", "
     defm query#_#property : Builtin<query # "." # property # ".b32 \t$d0, [$a0];", [R32], [Image]>;
 foreach property = ["num_samples", "num_mipmap_levels"] in
   defm txq_#property : Builtin<"txq." # property # ".b32 \t$d0, [$a0];", [R32], [Image]>;
+foreach kind = [["texture", "tex"], ["surface", "surf"], ["sampler", "sampler"]] in
+  defm "istypep_" # kind[0] : Builtin<"istypep." # kind[1] # "ref", [Pred], [R64]>;

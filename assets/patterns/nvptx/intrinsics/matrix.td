@@ -41,6 +41,15 @@ foreach k = [8, 16] in {
 defm mma : Mma<"m8n8k4", "f64", Fragment<"f64", RF64, 1>, Fragment<"f64", RF64, 1>,
                Fragment<"f64", RF64, 2>, [hasSM<80>]>;
 
+foreach k = [4, 8, 16] in
+  defm mma : Mma<"m16n8k" # k, "f64", Fragment<"f64", RF64, !div(k, 2)>, Fragment<"f64", RF64, !div(k, 4)>,
+                 Fragment<"f64", RF64, 4>, [hasSM<90>]>;
+
+foreach a = ["e4m3", "e5m2"] in
+  foreach b = ["e4m3", "e5m2"] in
+    defm mma : Mma<"m16n8k32", "f32_" # a # "_" # b # "_f32", Fragment<a, R32, 4>, Fragment<b, R32, 2>,
+                   FloatSums, [hasSM<89>, hasPTX<84>]>;
+
 multiclass ByteMma<int m, int k, list<Predicate> needs> {
   foreach a = ["s8", "u8"] in
     foreach b = ["s8", "u8"] in

@@ -80,7 +80,8 @@ pub fn read(catalog: &Catalog<'_>, kept: &[String], set: &mut PatternSet) -> Res
             }
         }
         Ok(instruction)
-    })?;
+    })?
+    .into();
     let is_instruction = |name: &str| {
         catalog.records.get(name).is_some_and(|it| matches!(catalog.kind(it), Kind::Instruction(_)))
     };
@@ -222,7 +223,7 @@ fn apply_constraints(instruction: &mut Instruction, constraints: &str) -> Result
 /// from the patterns whose result is that instruction alone.
 pub fn infer_flags(catalog: &Catalog<'_>, set: &mut PatternSet) {
     let mut effects = vec![None; set.instructions.len()];
-    for pattern in &set.patterns {
+    for pattern in set.patterns.iter() {
         let mut selected = pattern.result.walk().filter_map(|node| match node.kind {
             ResultKind::Instruction(id) => Some(id),
             _ => None,

@@ -9,7 +9,7 @@ use crate::tablegen::Record;
 
 pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
     let records = catalog.records;
-    set.intrinsics = each(records, "Intrinsic", |record| read_intrinsic(catalog, record))?;
+    set.intrinsics = each(records, "Intrinsic", |record| read_intrinsic(catalog, record))?.into();
     let marks =
         [("SourceOfDivergence", Divergence::Source), ("AlwaysUniform", Divergence::AlwaysUniform)];
     for (class, divergence) in marks {

@@ -53,14 +53,11 @@ impl PatternSet {
                 errors.push(error);
             }
         };
-        let mut reader = rules::Reader::new(&catalog, &set);
-        for record in records.derived_from("Instruction") {
-            reader.read_instruction(record, &mut rules).unwrap_or_else(&mut report);
+        for batch in rules::read(&catalog, &set) {
+            rules.extend(batch.rules);
+            set.warnings.extend(batch.warnings);
+            batch.errors.into_iter().for_each(&mut report);
         }
-        for record in records.derived_from("Pattern") {
-            reader.read_pat(record, &mut rules).unwrap_or_else(&mut report);
-        }
-        set.warnings = reader.warnings;
         variants::add_variants(&catalog, &set, &mut rules).unwrap_or_else(&mut report);
 
         let mut lowering = lower::Lowering::new(&catalog, &mut set);

@@ -1,6 +1,8 @@
 //! From a `Pattern` record, or an instruction's own `Pattern`, to typed pairs of trees.
 
-use std::rc::Rc;
+use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::Result;
 use super::catalog::{Catalog, Kind, origin};
@@ -19,7 +21,7 @@ pub struct Rule<'a> {
     pub source: Tree<'a>,
     /// The position of another rule.
     pub variant_of: Option<usize>,
-    pub shared: Rc<Shared<'a>>,
+    pub shared: Arc<Shared<'a>>,
 }
 
 /// What a pattern has in common with its variants.
@@ -33,21 +35,46 @@ pub struct Shared<'a> {
     pub mode: Option<Mode<'a>>,
 }
 
-pub struct Reader<'c, 'a> {
+/// The rules of some records, in their order.
+#[derive(Default)]
+pub struct Batch<'a> {
+    pub rules: Vec<Rule<'a>>,
+    pub warnings: Vec<Diagnostic>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Reads the patterns of all instructions, then all `Pat`s.
+pub fn read<'a>(catalog: &Catalog<'a>, set: &PatternSet) -> Vec<Batch<'a>> {
+    const BATCH: usize = 256;
+    let instructions = catalog.records.derived_from("Instruction").map(|record| (record, true));
+    let pats = catalog.records.derived_from("Pattern").map(|record| (record, false));
+    let records: Vec<_> = instructions.chain(pats).collect();
+    let read_batch = |(index, records): (usize, &[(Record<'a>, bool)])| {
+        // Each batch numbers its scopes from a range of its own.
+        let scopes = (index as u32) << 20;
+        let mut reader =
+            Reader { catalog, set, scopes, fragments: Vec::new(), warnings: Vec::new() };
+        let mut batch = Batch::default();
+        for &(record, is_instruction) in records {
+            let read = if is_instruction { Reader::read_instruction } else { Reader::read_pat };
+            batch.errors.extend(read(&mut reader, record, &mut batch.rules).err());
+        }
+        Batch { warnings: reader.warnings, ..batch }
+    };
+    records.par_chunks(BATCH).enumerate().map(read_batch).collect()
+}
+
+struct Reader<'c, 'a> {
     catalog: &'c Catalog<'a>,
     set: &'c PatternSet,
     scopes: u32,
     /// Those that the record in hand uses.
     fragments: Vec<Record<'a>>,
-    pub warnings: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
-impl<'c, 'a> Reader<'c, 'a> {
-    pub fn new(catalog: &'c Catalog<'a>, set: &'c PatternSet) -> Self {
-        Self { catalog, set, scopes: 0, fragments: Vec::new(), warnings: Vec::new() }
-    }
-
-    pub fn read_pat(&mut self, record: Record<'a>, rules: &mut Vec<Rule<'a>>) -> Result<()> {
+impl<'a> Reader<'_, 'a> {
+    fn read_pat(&mut self, record: Record<'a>, rules: &mut Vec<Rule<'a>>) -> Result<()> {
         let source = record.dag("PatternToMatch")?;
         let results = record.dags("ResultInstrs")?;
         if results.is_empty() || mentions_null_frag(source) {
@@ -64,11 +91,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         self.add_alternatives(record, pairs, &[], rules)
     }
 
-    pub fn read_instruction(
-        &mut self,
-        record: Record<'a>,
-        rules: &mut Vec<Rule<'a>>,
-    ) -> Result<()> {
+    fn read_instruction(&mut self, record: Record<'a>, rules: &mut Vec<Rule<'a>>) -> Result<()> {
         let trees = if record.is_set("Pattern") { record.dags("Pattern")? } else { Vec::new() };
         if trees.is_empty() || trees.iter().copied().any(mentions_null_frag) {
             return Ok(());
@@ -183,7 +206,7 @@ impl<'c, 'a> Reader<'c, 'a> {
                 implicit_results: implicit_results.to_vec(),
                 mode: (!for_all_modes).then_some(mode),
             };
-            rules.push(Rule { source, variant_of: None, shared: Rc::new(shared) });
+            rules.push(Rule { source, variant_of: None, shared: Arc::new(shared) });
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ fn a_constant_stays_on_the_right_of_a_commutative_node() {
 fn three_terms_are_regrouped() {
     let set = set("def : Pat<(and (and i32:$a, i32:$b), (ctpop i32:$c)), (THREE $a, $b, $c)>;");
     assert_eq!(set.patterns.len(), 6);
-    assert!(set.patterns[1..].iter().all(|pattern| pattern.variant_of.is_some()));
+    assert!(set.patterns.iter().skip(1).all(|pattern| pattern.variant_of.is_some()));
 }
 
 #[test]

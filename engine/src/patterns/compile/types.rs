@@ -1,7 +1,7 @@
 //! Sets of value types, and the relations between types that `SDTypeConstraint`s ask for.
 
-use std::cell::OnceCell;
 use std::ops::{BitAnd, BitOr};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -104,7 +104,7 @@ pub struct Universe {
     types: Vec<ValueType>,
     by_record: FxHashMap<RecordId, TypeSet>,
     /// For each relation and each type on its left, the types that may be on its right.
-    partners: [OnceCell<Vec<TypeSet>>; 5],
+    partners: [OnceLock<Vec<TypeSet>>; 5],
     pub all: TypeSet,
     pub integers: TypeSet,
     pub floats: TypeSet,

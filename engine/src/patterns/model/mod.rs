@@ -7,6 +7,7 @@ mod pattern;
 mod record;
 mod register;
 mod set;
+mod table;
 
 pub use instruction::*;
 pub use intrinsic::*;

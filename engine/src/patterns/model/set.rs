@@ -4,6 +4,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::table::Table;
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
 use crate::patterns::platform::Platform;
@@ -16,13 +17,13 @@ pub struct PatternSet {
     pub(crate) sources: SourceMap,
     pub(crate) platform: Platform,
     /// In llvm-tblgen's order of listing: instruction patterns, `Pat`s, then variants.
-    pub(crate) patterns: Vec<Pattern>,
-    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) patterns: Table<Pattern>,
+    pub(crate) instructions: Table<Instruction>,
     pub(crate) register_classes: Vec<RegisterClass>,
     pub(crate) registers: Vec<Register>,
     pub(crate) sub_reg_indices: Vec<SubRegIndex>,
     pub(crate) nodes: Vec<NodeInfo>,
-    pub(crate) intrinsics: Vec<Intrinsic>,
+    pub(crate) intrinsics: Table<Intrinsic>,
     pub(crate) predicates: Vec<Predicate>,
     pub(crate) node_predicates: Vec<NodePredicate>,
     pub(crate) transforms: Vec<Transform>,
