@@ -54,7 +54,7 @@ fn a_sweep_merges_equal_outputs_and_names_the_rule_between_them() {
         &[
             "== sm_50 sm_52:",
             "== sm_53 sm_80:",
-            "why: fadd on v2f16 is legal",
+            "why: fadd on v2f16 is now legal",
             "legality.ron:",
             "f16x2",
         ],

@@ -51,14 +51,6 @@ fn nested_loops_with_several_exits() {
 }
 
 #[test]
-fn a_loop_with_two_entries_is_a_located_error() {
-    let ir = "define void @f(i1 %c, i1 %d) {\nbr i1 %c, label %a, label %b\n\
-              a:\nstore volatile i32 0, ptr null\nbr i1 %d, label %b, label %end\n\
-              b:\nstore volatile i32 1, ptr null\nbr label %a\nend:\nret void\n}";
-    run(&["compile", "-", "--cpu", "gfx900"], ir).assert_fails(1, &["a loop with two entries"]);
-}
-
-#[test]
 fn values_outlive_a_call() {
     let assembly = verified(
         "define i32 @twice(i32 %x) noinline {
@@ -93,4 +85,62 @@ fn values_are_spilled_when_registers_run_out() {
     let verified = run(&["verify", "-", "--cpu", "gfx900"], &ir);
     assert_eq!(verified.status, 0, "{}{}", verified.stdout, verified.stderr);
     assert_has(&run(&["compile", "-", "--cpu", "gfx900"], &ir).output(), &["buffer_store_dword"]);
+}
+
+#[test]
+fn a_cycle_with_two_entries_becomes_a_loop() {
+    verified(
+        "define i32 @f(i32 %x) {
+         entry:
+           %small = and i32 %x, 15
+           %odd = trunc i32 %x to i1
+           br i1 %odd, label %double, label %bump
+         bump:
+           %a = phi i32 [%small, %entry], [%twice, %double]
+           %more = add i32 %a, 3
+           br label %double
+         double:
+           %b = phi i32 [%small, %entry], [%more, %bump]
+           %twice = shl i32 %b, 1
+           %again = icmp ult i32 %twice, 100
+           br i1 %again, label %bump, label %done
+         done:
+           ret i32 %twice
+         }",
+    );
+}
+
+#[test]
+fn lanes_with_different_callees_take_turns() {
+    let assembly = verified(
+        "define i32 @next(i32 %x) {
+           %r = add i32 %x, 1
+           ret i32 %r
+         }
+         define i32 @square(i32 %x) {
+           %r = mul i32 %x, %x
+           ret i32 %r
+         }
+         define i32 @f(i32 %x) {
+           %odd = trunc i32 %x to i1
+           %callee = select i1 %odd, ptr @next, ptr @square
+           %r = call i32 %callee(i32 %x)
+           ret i32 %r
+         }",
+    );
+    assert_has(&assembly, &["v_readfirstlane_b32", "s_swappc_b64", "s_cbranch_execnz"]);
+}
+
+#[test]
+fn inline_assembly_gets_the_registers_that_it_names() {
+    let ir = r#"define i32 @f(i32 %x, i32 %kept) {
+        call void asm sideeffect "; overwrites", "~{v[0:3]},~{v40}"()
+        %y = call i32 asm "v_not_b32 $0, $1", "={v7},{v9}"(i32 %x)
+        %r = xor i32 %y, %kept
+        ret i32 %r
+    }"#;
+    let assembly = run(&["compile", "-", "--cpu", "gfx900"], ir).output();
+    let (before, after) = assembly.split_once("; overwrites").unwrap();
+    assert_has(before, &["buffer_store_dword v40", "v9, v0", "v4, v1"]);
+    assert_has(after, &["v_not_b32 v7, v9", "v0, v7, v4", "buffer_load_dword v40"]);
 }

@@ -12,6 +12,7 @@ mod cleanup;
 mod division;
 mod effects;
 mod inline;
+mod irreducible;
 mod loops;
 mod offsets;
 mod simplify;

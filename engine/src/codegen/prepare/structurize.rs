@@ -1,4 +1,4 @@
-//! Turns any reducible control flow into nested `if`s and `do … while` loops.
+//! Turns any control flow into nested `if`s and `do … while` loops.
 //!
 //! The blocks are laid in one line: each after its dominator, with all that it dominates right
 //! behind it, and a loop's blocks before the loop's exits. A thread then passes *every* block, but
@@ -13,6 +13,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::irreducible::give_cycles_one_entry;
 use super::{Pass, Uniformity};
 use crate::dag::Rule;
 use crate::ir::{
@@ -78,12 +79,12 @@ struct Structurizer<'f> {
 }
 
 fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
+    give_cycles_one_entry(function);
     let exit = unify_exits(function);
     let cfg = Cfg::new(function);
     let dominators = cfg.dominators();
     let loops = Loops::new(&cfg, &dominators);
     let order = cfg.reverse_post_order();
-    let position: FxHashMap<BlockId, usize> = order.iter().copied().zip(0..).collect();
     let mut followers: FxHashMap<Place, Vec<BlockId>> = FxHashMap::default();
     let mut escaping = FxHashMap::default();
     let mut depths = vec![0; function.block_capacity()];
@@ -96,12 +97,7 @@ fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
             let message = format!("branches nest deeper than the limit of {MAX_NESTING}");
             return Err(Diagnostic::error(function[block].span, message).past_limit());
         }
-        let enters_sideways =
-            |&to: &BlockId| position[&to] <= position[&block] && !dominators.dominates(to, block);
-        if cfg.successors(block).iter().any(enters_sideways) {
-            let message = "this branch makes a loop with two entries, which this target cannot run";
-            return Err(Diagnostic::error(function[function.terminator(block)].span, message));
-        }
+
         if let Some(parent) = dominators.parent(block).filter(|_| block != exit) {
             let left =
                 loops.around(parent).take_while(|&around| !loops.contains(around, block)).last();
@@ -173,7 +169,7 @@ fn unify_exits(function: &mut Function) -> BlockId {
     exit
 }
 
-fn append(
+pub(super) fn append(
     function: &mut Function,
     block: BlockId,
     op: Op,

@@ -41,6 +41,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod values;
+mod waterfall;
 
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::select::Selector;

@@ -3,6 +3,7 @@
 use super::lower::allows_misaligned;
 use super::promote_alloca::PROMOTE_TO_LDS;
 use super::space;
+use super::waterfall::WATERFALL;
 use crate::codegen::Environment;
 use crate::codegen::prepare::*;
 use crate::dag::{MemoryAccess, Rule};
@@ -34,6 +35,7 @@ pub const PASSES: &[Pass] = &[
     REMOVE_UNREACHABLE,
     SINK_ADDRESSES,
     REMOVE_DEAD_CODE,
+    WATERFALL,
     STRUCTURIZE,
 ];
 

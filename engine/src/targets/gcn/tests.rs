@@ -215,3 +215,34 @@ fn an_alloca_off_the_stack_is_named_in_the_error() {
     let compilation = compile("gfx900", ir);
     assert!(format!("{:?}", compilation.failure(0)).contains("%slot must be in address space 5"));
 }
+
+#[test]
+fn a_longer_name_is_not_an_overload_of_a_shorter_one() {
+    let ir = "define float @f(float %x) {
+        %r = call float @llvm.amdgcn.rcp.legacy(float %x)
+        ret float %r
+    }";
+    assert!(format!("{:?}", compile("gfx900", ir).failure(0)).contains("no intrinsic"));
+}
+
+#[test]
+fn a_constant_addend_of_a_mixed_product_is_not_read_as_a_half() {
+    let ir = "define float @f(half %a, float %b) {
+        %wide = fpext half %a to float
+        %r = call float @llvm.fma.f32(float %wide, float %b, float 1.0)
+        ret float %r
+    }";
+    let compilation = compile("gfx906", ir);
+    assert!(compilation.assembly().contains("s_mov_b32 s4, 1.0"), "{}", compilation.assembly());
+}
+
+#[test]
+fn a_buffer_atomic_returns_in_its_operand() {
+    let ir = "define amdgpu_ps i32 @f(ptr addrspace(8) inreg %buffer, i32 %x, i32 %at) {
+        %next = add i32 %at, 16
+        %r = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add.i32(i32 %x, ptr addrspace(8) %buffer, i32 %next, i32 0, i32 0)
+        ret i32 %r
+    }";
+    let wanted = "buffer_atomic_add v0, v1, s[0:3], 0 offen offset:16 glc";
+    assert!(compile("gfx900", ir).assembly().contains(wanted));
+}

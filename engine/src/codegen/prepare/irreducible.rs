@@ -1,0 +1,104 @@
+//! Gives each cycle of blocks a single entry, so that it is a loop.
+//!
+//! All edges to the cycle's entries go to one new header instead, and bring the number of the entry
+//! that they were meant for. Whatever dominates one entry dominates them all, as each reaches the
+//! others, so only their phis need new values. A cycle that is left inside is smaller by the
+//! header's edges, which is why repeating this ends.
+
+use rustc_hash::FxHashSet;
+
+use super::structurize::append;
+use crate::ir::{BlockId, Cfg, Constant, Function, IntPredicate, Op, Type, Value};
+
+pub(super) fn give_cycles_one_entry(function: &mut Function) {
+    while let Some(edges) = edges_to_entries(function) {
+        add_header(function, &edges);
+    }
+}
+
+/// For some cycle with several entries, the edges to those, apart from the ones that close a loop.
+fn edges_to_entries(function: &Function) -> Option<Vec<(BlockId, BlockId)>> {
+    let cfg = Cfg::new(function);
+    let (dominators, order) = (cfg.dominators(), cfg.reverse_post_order());
+    let is_forward = |from: BlockId, to: BlockId| !dominators.dominates(to, from);
+    let sources = |to: BlockId| {
+        cfg.predecessors(to).iter().copied().filter(move |&from| is_forward(from, to))
+    };
+    let targets = |from: BlockId| {
+        cfg.successors(from).iter().copied().filter(move |&to| is_forward(from, to))
+    };
+    let mut passed = FxHashSet::default();
+    let member = order.iter().find_map(|&from| {
+        passed.insert(from);
+        targets(from).find(|to| passed.contains(to))
+    })?;
+    let cycle = &reachable(member, targets) & &reachable(member, sources);
+    let is_entry =
+        |to: &BlockId| cycle.contains(to) && sources(*to).any(|from| !cycle.contains(&from));
+    let entries = order.iter().copied().filter(is_entry);
+    let mut edges: Vec<_> =
+        entries.flat_map(|to| sources(to).map(move |from| (from, to))).collect();
+    edges.dedup();
+    Some(edges)
+}
+
+fn reachable<I: Iterator<Item = BlockId>>(
+    start: BlockId,
+    neighbours: impl Fn(BlockId) -> I,
+) -> FxHashSet<BlockId> {
+    let (mut found, mut waiting) = (FxHashSet::from_iter([start]), vec![start]);
+    while let Some(block) = waiting.pop() {
+        waiting.extend(neighbours(block).filter(|&next| found.insert(next)));
+    }
+    found
+}
+
+/// `edges` are grouped by the entry that they lead to.
+fn add_header(function: &mut Function, edges: &[(BlockId, BlockId)]) {
+    let span = function[edges[0].1].span;
+    let new_block = |function: &mut Function, name: &str| {
+        let block = function.add_block(name.into(), span);
+        function.layout.push(block);
+        block
+    };
+    let number = |entry: BlockId| Value::int(Type::I32, entry.index() as i64);
+    let header = new_block(function, "cycle");
+    let mut ways = Vec::new();
+    for &(from, to) in edges {
+        let (way, last) = (new_block(function, "enter"), function.terminator(from));
+        append(function, way, Op::Br(header), Type::Void, Vec::new(), span);
+        function[last].op.blocks_mut().iter_mut().filter(|it| **it == to).for_each(|it| *it = way);
+        function.rename_predecessor(to, from, way);
+        ways.push((way, to));
+    }
+    let wanted = append(function, header, Op::Phi(Vec::new()), Type::I32, Vec::new(), span);
+    function.set_incoming(wanted, ways.iter().map(|&(way, to)| (number(to), way)));
+
+    let mut entries: Vec<BlockId> = edges.iter().map(|&(_, to)| to).collect();
+    entries.dedup();
+    let tests: Vec<BlockId> =
+        entries[1..].iter().map(|_| new_block(function, "dispatch")).collect();
+    for (index, &entry) in entries.iter().enumerate() {
+        for phi in function.phis(entry).collect::<Vec<_>>() {
+            let (ty, mut incoming) = (function[phi].ty.clone(), function.incoming(phi));
+            let brought = ways.iter().map(|&(way, _)| {
+                let own = incoming.iter().find(|(_, from)| *from == way);
+                own.cloned().unwrap_or_else(|| (Constant::poison(ty.clone()).into(), way))
+            });
+            let carried =
+                append(function, header, Op::Phi(Vec::new()), ty.clone(), Vec::new(), span);
+            function.set_incoming(carried, brought);
+            incoming.retain(|&(_, from)| !ways.contains(&(from, entry)));
+            incoming.push((Value::Inst(carried), tests[index.min(tests.len() - 1)]));
+            function.set_incoming(phi, incoming);
+        }
+    }
+    append(function, header, Op::Br(tests[0]), Type::Void, Vec::new(), span);
+    for (index, &test) in tests.iter().enumerate() {
+        let operands = vec![Value::Inst(wanted), number(entries[index])];
+        let is_wanted =
+            append(function, test, Op::ICmp(IntPredicate::Eq), Type::I1, operands, span);
+        let targets = [entries[index], tests.get(index + 1).copied().unwrap_or(entries[index + 1])];
+        append(function, test, Op::CondBr(targets), Type::Void, vec![Value::Inst(is_wanted)], span);
+    }
+}
