@@ -22,7 +22,8 @@ pub fn bundled(path: &str) -> io::Result<String> {
 
 /// Compiles `ir`, and renders every message about it.
 pub fn compile(ir: &str, cpu: &str, set: Arc<PatternSet>) -> Option<Compilation> {
-    let job = Job::with_set(Document::parse("fuzz.ll", ir), &TargetFlags::for_cpu(cpu), set).ok()?;
+    let job =
+        Job::with_set(Document::parse("fuzz.ll", ir), &TargetFlags::for_cpu(cpu), set).ok()?;
     let compilation = job.compile_output(&Cancel::default());
     for diagnostic in compilation.diagnostics() {
         diagnostic.render(job.document().source_map());

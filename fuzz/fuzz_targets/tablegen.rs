@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if text.contains("Pat<") {
         return isel_fuzz::with_more_patterns(text);
     }
-    let provider = |path: &str| if path == "fuzz.td" { Ok(text.to_owned()) } else { isel_fuzz::bundled(path) };
+    let provider =
+        |path: &str| if path == "fuzz.td" { Ok(text.to_owned()) } else { isel_fuzz::bundled(path) };
     let mut sources = SourceMap::default();
     if let Err(error) = tablegen::load(&provider, &["fuzz.td"], &Options::default(), &mut sources) {
         error.render(&sources);
