@@ -110,3 +110,21 @@ fn targets_lists_every_family() {
         &["sm_80", "+ptx70", "gfx90a", "+wavefrontsize64", "redwood"],
     );
 }
+
+#[test]
+fn input_past_a_limit_is_refused_with_status_2() {
+    let wide = "define void @f(ptr %p) {\n  store i40000 1, ptr %p\n  ret void\n}";
+    run(&["compile", "-"], wide).assert_fails(2, &["limit of 32768 bits"]);
+
+    let mut loops = String::from("define void @f(i1 %again) {\n  br label %top0\n");
+    for depth in 0..101 {
+        loops += &format!("top{depth}:\n  br label %top{}\n", depth + 1);
+        let outer = depth + 1;
+        loops += &format!("end{outer}:\n  br i1 %again, label %top{depth}, label %end{depth}\n");
+    }
+    loops += "top101:\n  br label %end101\nend0:\n  ret void\n}";
+    run(&["compile", "-"], &loops).assert_fails(2, &["loops nest deeper than the limit of 100"]);
+
+    let endless = "define i32 @f() {\n  br label %again\nagain:\n  br label %again\n}";
+    run(&["run", "-"], endless).assert_fails(2, &["does not finish within 1000000 steps"]);
+}

@@ -64,3 +64,48 @@ fn split_widened_and_scalarized_vectors() {
     check(Some(3), 16);
     check(Some(1), 64);
 }
+
+#[test]
+fn odd_cases_compute_what_the_ir_says() {
+    let ir = "define <4 x i8> @one_lane_out_of_range(<4 x float> %x) {
+          %r = fptoui <4 x float> %x to <4 x i8>
+          ret <4 x i8> %r
+        }
+        define i1 @truncates_to_true(half %x) {
+          %r = fptosi half %x to i1
+          ret i1 %r
+        }
+        define i1 @single_bits(i1 %a, i1 %b) {
+          %shifted = shl i1 %a, %b
+          %product = call {i1, i1} @llvm.smul.with.overflow(i1 %shifted, i1 %a)
+          %r = extractvalue {i1, i1} %product, 1
+          ret i1 %r
+        }
+        define void @lanes_of_three_bytes(ptr addrspace(1) %p) {
+          %v = load <2 x i24>, ptr addrspace(1) %p
+          %w = add <2 x i24> %v, %v
+          store <2 x i24> %w, ptr addrspace(1) %p
+          ret void
+        }
+        define bfloat @relu(bfloat %x) {
+          %above = fcmp ogt bfloat %x, 0.0
+          %r = select nnan nsz i1 %above, bfloat %x, bfloat 0.0
+          ret bfloat %r
+        }";
+    for cpu in ["sm_100", "gfx803", "gfx1100"] {
+        let verified = run(&["verify", "-", "--cpu", cpu, "--launches", "8"], ir);
+        assert_eq!(verified.status, 0, "{cpu}:\n{}{}", verified.stdout, verified.stderr);
+    }
+}
+
+#[test]
+fn accesses_that_no_hardware_has_are_located_errors() {
+    for (parameter, body, cause) in [
+        ("ptr %p", "atomicrmw add ptr %p, i24 1 monotonic", "a power of two bytes"),
+        ("ptr %p", "atomicrmw add ptr %p, i32 1 monotonic, align 2", "needs `align 4`"),
+        ("ptr byval(i32) %p", "load i32, ptr %p", "must be in address space 5"),
+    ] {
+        let ir = format!("define void @f({parameter}) {{\n  %r = {body}\n  ret void\n}}");
+        run(&["compile", "-", "--cpu", "gfx900"], &ir).assert_fails(1, &[cause]);
+    }
+}

@@ -157,6 +157,9 @@ impl Dag {
             }
         }
         match (opcode, right) {
+            // A single bit can be shifted only by 0, and divided only by 1.
+            (Shl | Srl | Sra | SDiv | UDiv, _) if width == 1 => Some(x),
+            (SRem | URem | MulHs | MulHu, _) if width == 1 => Some(self.constant(0, ty)),
             (Add | Sub | Or | Xor | Shl | Srl | Sra | Rotl | Rotr | UMax, Some(0))
             | (UAddSat | SAddSat | USubSat | SSubSat, Some(0))
             | (Mul | SDiv | UDiv, Some(1))

@@ -34,6 +34,20 @@ fn a_broken_edit_shows_its_error_and_can_be_reverted() {
     assert!(!window.session().is_stale);
 }
 
+#[test]
+fn exchanged_operands_show_as_a_change_of_the_output() {
+    let mut window = Window::with_ir(
+        "define i32 @f(i32 %a, i32 %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n",
+    );
+    let exchanged = "let AddedComplexity = 1 in def : Pat<(sub i32:$a, i32:$b), (SUB32rr $b, $a)>;";
+    let text = isel_assets::PATTERNS.get_file("nvptx/integer.td").unwrap().contents_utf8().unwrap();
+    let edits = &mut window.session().exploration.edits;
+    edits.insert("nvptx/integer.td".into(), format!("{text}{exchanged}"));
+    window.click("Patterns view");
+    window.assert_shows("- ld.param.b32 %r1, [f_param_0];");
+    window.assert_shows("+ ld.param.b32 %r1, [f_param_1];");
+}
+
 /// With `add.s` misspelled as `sub.s` in the patterns.
 fn with_a_wrong_pattern() -> Window {
     let mut window = Window::with_ir(

@@ -4,9 +4,10 @@ use super::Pass;
 use crate::codegen::Environment;
 use crate::dag::Rule;
 use crate::ir::{
-    Access, AtomicOp, BinaryOp, Builder, CastOp, Constant, DataLayout, Inst, InstId, IntPredicate,
-    Op, Ordering, Type, Value,
+    Access, AtomicOp, BinaryOp, Builder, CastOp, Constant, DataLayout, Function, Inst, InstId,
+    IntPredicate, Op, Ordering, Type, Value,
 };
+use crate::source::Diagnostic;
 
 pub const EXPAND_ATOMICS: Pass = Pass {
     rule: Rule::new(
@@ -15,6 +16,9 @@ pub const EXPAND_ATOMICS: Pass = Pass {
          memory that no other thread sees becomes a load and a store.",
     ),
     run: |function, env| {
+        function
+            .inst_ids()
+            .try_for_each(|id| check_size(function, &function[id], &env.module.layout))?;
         // Widening a narrow atomic makes another, which may need a loop in turn.
         let rounds =
             (0..2).take_while(|_| function.rewrite(|builder, id| expand(builder, env, id)));
@@ -33,6 +37,24 @@ pub enum AtomicLowering {
 }
 
 const WORD_BYTES: u64 = 4;
+
+/// Hardware is atomic only on a power of two bytes at its natural alignment.
+fn check_size(function: &Function, inst: &Inst, layout: &DataLayout) -> Result<(), Diagnostic> {
+    if inst.op.access().is_none_or(|access| access.ordering.is_none()) {
+        return Ok(());
+    }
+    let ty = function.access_type(inst);
+    let (bytes, align) = (layout.store_size(ty), function.access_align(inst, layout));
+    let message = if !bytes.is_power_of_two() || ty.scalar_bits().is_some_and(|bits| bits % 8 != 0)
+    {
+        format!("an atomic access must be a power of two bytes, and `{ty}` is not")
+    } else if align < bytes {
+        format!("an atomic access of {bytes} bytes needs `align {bytes}`, and this has {align}")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(inst.span, message))
+}
 
 fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value> {
     builder.function[id].op.access()?.ordering?;

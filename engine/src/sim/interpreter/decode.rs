@@ -63,7 +63,8 @@ impl Decoder<'_> {
         for (index, param) in self.function.params.iter().enumerate() {
             let slots = self.slots_of(&Value::Param(index))?;
             self.code.parameters.push(slots);
-            let pointee = super::signature::pointee(param).zip(param.ty.address_space());
+            let pointee = super::signature::pointee(param, self.interpreter.family)
+                .zip(param.ty.address_space());
             let layout = &self.interpreter.module.layout;
             self.code.copied.push(pointee.map(|(ty, space)| (layout.alloc_size(ty), space)));
             self.restrict(slots, &param.ty, &param.attributes, None)?;

@@ -5,6 +5,7 @@ use crate::ir::{
     AttributeValue, Attributes, CallingConv, CastOp, Function, Inst, Metadata, Op, Param, Type,
     Value,
 };
+use crate::sim::Family;
 use crate::sim::launch::{Convention, Extension, Kind, Parameter, Signature};
 use crate::sim::stop::{Step, Stop};
 
@@ -26,8 +27,10 @@ pub(crate) struct Hints {
     pub takes_lane_masks: bool,
 }
 
-pub(super) fn pointee(param: &Param) -> Option<&Type> {
-    param.attributes.ty("byval").or_else(|| param.attributes.ty("byref"))
+/// What the caller passes in place of a pointer. `byref` means that only on AMD's targets.
+pub(super) fn pointee(param: &Param, family: Family) -> Option<&Type> {
+    let by_reference = param.attributes.ty("byref").filter(|_| family != Family::Ptx);
+    param.attributes.ty("byval").or(by_reference)
 }
 
 fn numbers(text: &str) -> Vec<u32> {
@@ -48,10 +51,10 @@ impl Interpreter {
             other => return Err(Stop::not_modelled(format_args!("`{}`", other.keyword()))),
         };
         let parameters = function.params.iter().map(|param| {
-            let mut parameter =
-                self.parameter(pointee(param).unwrap_or(&param.ty), &param.attributes)?;
+            let mut parameter = self
+                .parameter(pointee(param, self.family).unwrap_or(&param.ty), &param.attributes)?;
             parameter.name = format!("%{}", param.name);
-            parameter.is_indirect = pointee(param).is_some();
+            parameter.is_indirect = pointee(param, self.family).is_some();
             if let Some(align) = param.attributes.int("align").filter(|_| parameter.is_indirect) {
                 parameter.shape.align = align;
             }

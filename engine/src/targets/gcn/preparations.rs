@@ -45,6 +45,17 @@ const CHECK_ALLOCAS: Pass = Pass {
         "The stack is address space 5, so every alloca must be there.",
     ),
     run: |function, _| {
+        let is_kernel = function.calling_conv.is_kernel();
+        for param in function.params.iter().filter(|param| param.attributes.has("byval")) {
+            if is_kernel || param.ty.address_space() != Some(space::PRIVATE) {
+                let message = if is_kernel {
+                    "a kernel has no caller's stack for `byval`; use `ptr addrspace(4) byref`"
+                } else {
+                    "a `byval` parameter must be in address space 5, where the stack is"
+                };
+                return Err(Diagnostic::error(param.span, message));
+            }
+        }
         let is_misplaced = |inst: &&ir::Inst| {
             matches!(inst.op, ir::Op::Alloca { .. })
                 && inst.ty.address_space() != Some(space::PRIVATE)

@@ -193,7 +193,10 @@ fn obstacle(cx: &Context, node: &Node) -> Option<Obstacle> {
             } else {
                 legality.store_action(ty, access.ty)
             };
-            if matches!(converting, Action::Expand | Action::Promote(_)) {
+            let has_odd_lanes = access.ty.element_bits() > 8 && is_odd_size(access.ty.element());
+            if has_odd_lanes && access.ty.is_vector()
+                || matches!(converting, Action::Expand | Action::Promote(_))
+            {
                 return Some(if is_odd_size(access.ty) {
                     Obstacle::OddSize
                 } else {

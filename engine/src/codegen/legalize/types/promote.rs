@@ -104,13 +104,18 @@ pub(in crate::codegen::legalize) fn compute_in(
             );
             cx.binary(node.opcode, x, node[1])
         }
-        // A number that does not fit the narrow type gives poison, so it may be taken to fit.
+        // A number that does not fit the narrow type gives poison, so it may be taken to fit. But
+        // not if it may be packed with others: its stray bits would spoil their lanes too.
         FpToSInt | FpToUInt => {
             let prefers_signed =
                 !cx.env.is_legal(FpToUInt, wide) && cx.env.is_legal_or_custom(FpToSInt, wide);
             let value =
                 cx.node(if prefers_signed { FpToSInt } else { node.opcode }, wide, &[first]);
-            if wide.is_vector() {
+            let fills_word = |user: &Node| {
+                matches!(user.opcode, SignExtend | ZeroExtend | SIntToFp | UIntToFp)
+                    && user.ty().bits() >= 32
+            };
+            if wide.is_vector() || !cx.users(node.value()).all(fills_word) {
                 return Some(value);
             }
             let narrow = cx.type_leaf(node.ty());
