@@ -32,6 +32,15 @@ fn the_exit_status_is_the_verdict() {
 }
 
 #[test]
+fn the_bundled_patterns_compute_what_they_match() {
+    for set in ["nvptx", "gcn", "r600"] {
+        let lint = run(&["lint", set], "");
+        assert_eq!(lint.status, 0, "{set}:\n{}", lint.stdout);
+        assert_has(&lint.stdout, &["patterns were tested on"]);
+    }
+}
+
+#[test]
 fn lint_counts_a_type_contradiction_as_a_finding() {
     let copy = edited("(outs B1:$dst), (ins i1imm:$src)", "(outs B32:$dst), (ins i1imm:$src)");
     let lint = run(&["lint", &copy.path("nvptx.ron")], "");

@@ -50,9 +50,9 @@ impl fmt::Display for Location {
     }
 }
 
-/// Drops a byte-order mark and turns CRLF into LF. Spans refer to text in this form.
+/// Drops a byte-order mark and turns CRLF and CR into LF. Spans refer to text in this form.
 pub fn normalize(text: &str) -> String {
-    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")
+    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -134,9 +134,9 @@ mod tests {
     #[test]
     fn locations_ignore_how_the_file_was_saved() {
         let mut sources = SourceMap::default();
-        let file = sources.add("a.ll", "\u{feff}one\r\né two\r\n");
+        let file = sources.add("a.ll", "\u{feff}one\r\n\ré two\r\n");
         let start = sources.file(file).text().find("two").unwrap();
         let location = sources.location(Span::new(file, start..start + 3));
-        assert_eq!((location.line, location.column), (2, 3));
+        assert_eq!((location.line, location.column), (3, 3));
     }
 }

@@ -123,6 +123,8 @@ impl PatternSet {
             let may_be_type = |part: &str| {
                 part.contains(|c: char| !c.is_ascii_alphabetic())
                     || ["half", "bfloat", "float", "double", "ptr"].contains(&part)
+                    // NVVM's letters, from before these intrinsics were overloaded.
+                    || ["f", "d", "i", "ll"].contains(&part)
             };
             let parts = callee.rmatch_indices('.').zip(callee.rsplit('.'));
             let prefixes = parts

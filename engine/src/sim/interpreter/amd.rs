@@ -132,12 +132,6 @@ impl Decoder<'_> {
                     Scalar::derived(Some(sum.into()), x)
                 }))
             }
-            "fdot2" => {
-                return self.as_instruction(inst, |[a, b, c, clamp]| {
-                    let sum = gcn::half_dot_product(Format::F16, [a, a >> 16, b, b >> 16], c);
-                    if clamp != 0 { Format::F32.saturate(sum) } else { sum }
-                });
-            }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => {
                 let (is_signed, bits) =
                     (name.starts_with('s'), 32 / u32::from(name.as_bytes()[4] - b'0'));
@@ -170,6 +164,11 @@ impl Decoder<'_> {
             .rules(inst, self.function.type_of(&inst.operands[0]))
             .is_ok_and(|rules| rules.flushes);
         match (name, kind) {
+            ("fdot2", Kind::Float(format)) if result == Kind::Float(Format::F32) => self
+                .as_instruction(inst, move |[a, b, c, clamp]| {
+                    let sum = gcn::half_dot_product(format, [a, a >> 16, b, b >> 16], c);
+                    if clamp != 0 { Format::F32.saturate(sum) } else { sum }
+                }),
             ("class", Kind::Float(format)) => self.as_instruction(inst, move |[a, b, ..]| {
                 (u64::from(format.class(a)) & b != 0).into()
             }),

@@ -55,6 +55,18 @@ fn packed_halves_follow_the_level() {
 }
 
 #[test]
+fn an_overloaded_intrinsic_takes_any_type_suffix_but_no_other_word() {
+    let call = |name: &str| {
+        mnemonics("sm_80", "float", &format!("%r = call float @llvm.nvvm.{name}(float %a)"))
+    };
+    for name in ["ex2.approx", "ex2.approx.f32", "ex2.approx.f64", "ex2.approx.f"] {
+        assert_eq!(call(name), "ex2.approx.f32", "{name}");
+    }
+    assert_eq!(call("fabs.ftz.f"), "abs.ftz.f32");
+    assert!(call("fabs.sat").starts_with("error"));
+}
+
+#[test]
 fn bfloat_addition_follows_the_level() {
     let add = |level| mnemonics(level, "bfloat", "%r = fadd bfloat %a, %b");
     assert_snapshot!(
