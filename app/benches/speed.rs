@@ -11,6 +11,8 @@ use isel_engine::patterns::{self, LoadOptions};
 use isel_engine::report::view::{FunctionView, Milestone};
 use isel_engine::report::{Document, Job, TargetFlags};
 use isel_engine::source::Cancel;
+// For the program's allocator.
+use isel_explorer as _;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_isel-explorer");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");

@@ -10,6 +10,10 @@ mod threads;
 
 use std::process::ExitCode;
 
+/// Loading a pattern set makes very many small allocations, and a live edit waits for it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the program with the arguments of this process.
 pub fn main() -> ExitCode {
     threads::configure_pool();

@@ -159,11 +159,13 @@ impl Terms {
         self.mentions(term) == 0
     }
 
+    #[inline]
     pub fn items(&self, seq: Seq) -> &[Term] {
         let start = seq.0 as usize + 1;
         &self.sequences[start..start + self.sequences[start - 1].index()]
     }
 
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         let index = symbol.0 as usize;
         &self.text[self.text_ends[index] as usize..self.text_ends[index + 1] as usize]

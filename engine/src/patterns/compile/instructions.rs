@@ -1,10 +1,9 @@
 //! Instructions: their operands, constraints and flags.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::catalog::{
-    Catalog, Kind, each, flag, kept_fields, optional_bit, optional_text, origin, text,
-};
+use super::catalog::{Catalog, Kind, flag, kept_fields, optional_bit, optional_text, origin, text};
 use super::{Result, asm};
 use crate::patterns::{
     DefaultOperand, Instruction, InstructionFlags as Flags, MachineOperand, Name, NodeProperties,
@@ -70,18 +69,21 @@ pub fn slots<'a>(instruction: Record<'a>, field: &str) -> Result<Vec<Slot<'a>>> 
 
 pub fn read(catalog: &Catalog<'_>, kept: &[String], set: &mut PatternSet) -> Result<()> {
     let kept: Vec<Name> = kept.iter().map(|name| Name::new(name)).collect();
+    let records: Vec<_> = catalog.records.derived_from("Instruction").collect();
+    // Errors are kept in order, so that the same one is reported on every run.
+    let read: Vec<_> =
+        records.par_iter().map(|&record| read_instruction(catalog, record, &kept)).collect();
+    let instructions: Vec<_> = read.into_iter().collect::<Result<_>>()?;
     let mut roles = FxHashMap::default();
-    set.instructions = each(catalog.records, "Instruction", |record| {
-        let instruction = read_instruction(catalog, record, &kept)?;
+    for (instruction, &record) in instructions.iter().zip(&records) {
         for &role in &instruction.roles {
             if let Some(first) = roles.insert(role, record) {
                 let error = record.error(format!("two instructions have the role `{role}`"));
                 return Err(error.with_note(first.span(), format!("`{first:?}` is the other")));
             }
         }
-        Ok(instruction)
-    })?
-    .into();
+    }
+    set.instructions = instructions.into();
     let is_instruction = |name: &str| {
         catalog.records.get(name).is_some_and(|it| matches!(catalog.kind(it), Kind::Instruction(_)))
     };
