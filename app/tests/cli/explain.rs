@@ -29,6 +29,10 @@ fn an_instruction_can_be_asked_about() {
     let times_eight = "define i32 @f(i32 %a) {\n  %p = mul i32 %a, 8\n  ret i32 %p\n}";
     let text = run(&["explain", "-", "--cpu=sm_80", "--why-not=mul.lo.s32"], times_eight).output();
     assert_has(&text, &["line 2: %p = mul", "It had the shape, but before selection"]);
+    assert!(!text.contains("Its pattern needs"), "{text}");
+
+    let text = run(&["explain", "-", "--cpu=sm_50", "--why-not=add.rn.f16x2"], HALVES).output();
+    assert_has(&text, &["`unroll` rewrote", "Its pattern needs sm_53; this is sm_50"]);
 }
 
 #[test]

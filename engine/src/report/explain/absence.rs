@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::reason::{Alternatives, Narrator};
 use super::shape::covered_by;
 use super::why::{rewrite, stuck_node};
 use super::{Candidate, Decision, Rewrite, Verdict, node_line, selections};
@@ -31,6 +32,8 @@ pub struct Absence {
     pub winner: Option<String>,
     /// The rule that took the pattern's shape away before selection.
     pub preempted_by: Option<Rewrite>,
+    /// With `preempted_by`: what this CPU lacks, if no pattern of that shape could be used on it.
+    pub unavailable: Option<String>,
 }
 
 impl Compilation {
@@ -89,6 +92,7 @@ impl Compilation {
                     nearest: Some(nearest),
                     winner,
                     preempted_by: None,
+                    unavailable: None,
                 })
             });
         absences.extend(attempted);
@@ -108,18 +112,25 @@ impl Compilation {
         let (set, journal) = (&*self.job.set, &block.journal);
         let start = journal.end_of(Phase::CombineLegal);
         let mut found: Vec<Absence> = Vec::new();
+        let alternatives = Alternatives::default();
         for (_, position) in
             changed_phases(block).into_iter().filter(|&(_, position)| position < start)
         {
             let dag = journal.snapshot(position);
             for node in &dag.nodes {
                 let own = set.candidates(node.opcode).iter().filter(|id| patterns.contains(id));
-                let shapes = own.filter_map(|&id| covered_by(&set[id].source, &dag, node.value()));
-                let ends = shapes.map(|covered| {
+                let shapes: Vec<_> = own
+                    .filter_map(|&id| Some((id, covered_by(&set[id].source, &dag, node.value())?)))
+                    .collect();
+                let ends = shapes.iter().map(|(_, covered)| {
                     covered.iter().filter_map(|&id| journal.died(id)).min().unwrap_or(start)
                 });
                 let Some(step) = ends.max().filter(|&step| step < start) else { continue };
                 if found.len() < MAX_NODES && found.iter().all(|known| known.node != node.id) {
+                    let narrator =
+                        Narrator { job: &self.job, set, dag: &dag, alternatives: &alternatives };
+                    let needs: Option<Vec<_>> =
+                        shapes.iter().map(|&(id, _)| narrator.unmet_need(id)).collect();
                     found.push(Absence {
                         block: block.block,
                         node: node.id,
@@ -128,6 +139,7 @@ impl Compilation {
                         nearest: None,
                         winner: None,
                         preempted_by: rewrite(set, journal, step),
+                        unavailable: needs.and_then(|needs| needs.into_iter().next()),
                     });
                 }
             }
@@ -202,6 +214,7 @@ impl fmt::Display for Absence {
         if let Some(rewrite) = &self.preempted_by {
             writeln!(f, "  It had the shape, but before selection {rewrite}")?;
         }
+        self.unavailable.iter().try_for_each(|need| writeln!(f, "  {need}"))?;
         if let Some(nearest) = &self.nearest {
             write!(f, "{nearest}")?;
         }

@@ -6,7 +6,7 @@ use super::candidate::one_line;
 use super::{Candidate, PatternSummary, Verdict, label};
 use crate::codegen::select::{Attempt, Match, Rejection};
 use crate::codegen::{node_detail, node_title};
-use crate::dag::{NodeId, Opcode, Snapshot, Value};
+use crate::dag::{NodeId, Opcode, PatternId, Snapshot, Value};
 use crate::patterns::fragment::{Fragment, Subject};
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{NodeCheck, NodePredicate, PatternSet};
@@ -66,6 +66,15 @@ impl Narrator<'_> {
         let bindings = found.map(|found| self.bindings(attempt, found)).unwrap_or_default();
         let covered = found.map(|found| found.covered.to_vec()).unwrap_or_default();
         Candidate { pattern, verdict, blamed, bindings, covered, nearness }
+    }
+
+    /// A sentence on the first predicate of the pattern that is false on this CPU.
+    pub fn unmet_need(&self, id: PatternId) -> Option<String> {
+        let mut conditions = self.set[id].predicates.iter().map(|&it| &self.set[it].condition);
+        let is_false =
+            |it: &&Fragment| it.test(&*self.job.subtarget, &Subject::default()) == Ok(false);
+        let unmet = conditions.find(is_false)?;
+        Some(format!("Its pattern {}.", self.needs(unmet)))
     }
 
     fn bindings(&self, attempt: &Attempt, found: &Match) -> Vec<(String, String)> {

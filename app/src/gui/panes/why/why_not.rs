@@ -76,6 +76,7 @@ impl WhyNot {
                 );
                 ir_lines(ui, &absence.ir);
                 absence.preempted_by.iter().for_each(|step| rewrite(ui, session, node, step));
+                absence.unavailable.iter().for_each(|need| _ = widgets::prose(ui, need));
                 let set = view.compilation.job().pattern_set();
                 absence
                     .nearest
