@@ -87,6 +87,11 @@ fn odd_cases_compute_what_the_ir_says() {
           store <2 x i24> %w, ptr addrspace(1) %p
           ret void
         }
+        define <3 x half> @lane_times_one_stays_signalling(<3 x half> %a, <3 x half> %b) {
+          %scaled = fmul <3 x half> %b, <half 4.0, half -6.0, half 1.0>
+          %r = call <3 x half> @llvm.minnum(<3 x half> %a, <3 x half> %scaled)
+          ret <3 x half> %r
+        }
         define bfloat @relu(bfloat %x) {
           %above = fcmp ogt bfloat %x, 0.0
           %r = select nnan nsz i1 %above, bfloat %x, bfloat 0.0

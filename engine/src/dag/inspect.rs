@@ -1,7 +1,8 @@
 //! Questions that rules ask about values.
 
 use super::{
-    CondCode, Dag, Flags, Opcode, Payload, Value, ValueType, float_value, low_mask, sign_extend,
+    CondCode, Dag, Flags, Node, Opcode, Payload, Value, ValueType, float_value, low_mask,
+    sign_extend,
 };
 
 /// How far the analyses look through operands, as in LLVM.
@@ -151,6 +152,36 @@ impl Dag {
         self.excludes_nans(value, true, 0)
     }
 
+    /// Whether some lane is arithmetic like `x * 1`, which a later combine may reduce to `x` or
+    /// `-x`. It then neither quiets a NaN nor flushes a denormal.
+    pub fn may_fold_to_operand(&self, node: &Node) -> bool {
+        let any_zero = node.flags.contains(Flags::NSZ);
+        let has_zero = |index: usize, is_negative: bool| {
+            let fits = |x: f64| x == 0.0 && (any_zero || x.is_sign_negative() == is_negative);
+            self.has_float_lane(node[index], &fits, 0)
+        };
+        let has_one = |index: usize| self.has_float_lane(node[index], &|x| x.abs() == 1.0, 0);
+        match node.opcode {
+            Opcode::FAdd => has_zero(0, true) || has_zero(1, true),
+            Opcode::FSub => has_zero(0, true) || has_zero(1, false),
+            Opcode::FMul => has_one(0) || has_one(1),
+            Opcode::FDiv => has_one(1),
+            _ => false,
+        }
+    }
+
+    fn has_float_lane(&self, value: Value, fits: &dyn Fn(f64) -> bool, depth: u32) -> bool {
+        use Opcode::*;
+        let node = &self[value];
+        match node.opcode {
+            BuildVector | ConcatVectors | ExtractVectorElt | ExtractSubvector => {
+                depth < MAX_DEPTH
+                    && node.operands.iter().any(|&part| self.has_float_lane(part, fits, depth + 1))
+            }
+            _ => self.as_float(value).is_some_and(fits),
+        }
+    }
+
     fn excludes_nans(&self, value: Value, only_signalling: bool, depth: u32) -> bool {
         use Opcode::*;
         let node = &self[value];
@@ -163,6 +194,7 @@ impl Dag {
         match node.opcode {
             ConstantFp => self.as_float(value).is_some_and(|number| !number.is_nan()),
             SIntToFp | UIntToFp => true,
+            _ if self.may_fold_to_operand(node) => only_signalling && holds(0) && holds(1),
             FNeg | FAbs | FCopySign | ExtractVectorElt => holds(0),
             FAdd | FSub | FMul | FDiv | FRem | Fma | FMad | FSqrt | FSin | FCos | FLog | FLog2 => {
                 only_signalling

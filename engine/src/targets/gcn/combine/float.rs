@@ -104,6 +104,7 @@ fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
     };
     let keeps_denormals = !flushes_denormals(cx, value.ty);
     match node.opcode {
+        _ if cx.may_fold_to_operand(node) => all(&node.operands),
         FAdd | FSub | FMul | Fma | FMad | FDiv | FRem | FSqrt | FCeil | FFloor | FTrunc | FRint
         | FRoundEven => true,
         FCanonicalize | FpRound | FLdexp | SIntToFp | UIntToFp => true,
