@@ -8,10 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Compilation, Job, PatternSummary};
 use crate::dag::{Cause as StepCause, Journal, Node, PatternId, Phase, Rule};
-use crate::patterns::fragment::Subject;
+use crate::patterns::LoadError;
 use crate::patterns::legality::Question;
-use crate::patterns::subtarget::Subtarget;
-use crate::patterns::{LoadError, PredicateId};
 use crate::source::{Cancel, Location, Span};
 
 const MAX_CAUSES: usize = 8;
@@ -217,13 +215,7 @@ fn predicate_causes<'a>(user: &'a Level, other: &'a Level) -> impl Iterator<Item
     let set = &*user.job.set;
     let mut named = FxHashSet::default();
     user.patterns.iter().filter_map(move |&id| {
-        let fails = |subtarget: &Subtarget, predicate: PredicateId| {
-            set[predicate].condition.test(subtarget, &Subject::default()) == Ok(false)
-        };
-        let predicate = *set[id]
-            .predicates
-            .iter()
-            .find(|&&predicate| fails(&other.job.subtarget, predicate))?;
+        let predicate = set.unmet_predicate(id, &other.job.subtarget)?;
         let PatternSummary { name, span, location, .. } = PatternSummary::new(set, id);
         let (code, holder, lacker) =
             (set[predicate].condition.text(), user.job.cpu(), other.job.cpu());

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::table::Table;
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
+use crate::patterns::fragment::Subject;
 use crate::patterns::platform::Platform;
+use crate::patterns::subtarget::Subtarget;
 use crate::source::{Diagnostic, SourceMap};
 
 /// Everything that a target's TableGen files define. Index it with any of its ids.
@@ -132,6 +134,19 @@ impl PatternSet {
                 .map(|((dot, _), _)| &callee[..dot]);
             prefixes.filter_map(named).find(|intrinsic| intrinsic.is_overloaded())
         })
+    }
+
+    /// The pattern's first predicate that is false on `subtarget`. One that is opaque, or that
+    /// depends on the function, may hold.
+    pub(crate) fn unmet_predicate(
+        &self,
+        id: PatternId,
+        subtarget: &Subtarget,
+    ) -> Option<PredicateId> {
+        let is_false = |&predicate: &PredicateId| {
+            self[predicate].condition.test(subtarget, &Subject::default()) == Ok(false)
+        };
+        self[id].predicates.iter().copied().find(is_false)
     }
 
     /// The opcodes that the root of `pattern` may have.

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::{Candidate, Why};
 use crate::codegen::Recording;
-use crate::patterns::fragment::Subject;
 use crate::patterns::subtarget::Subtarget;
 use crate::report::compilation::compile_guarded;
 use crate::report::{Compilation, TargetFlags};
@@ -76,12 +75,9 @@ impl Compilation {
         let hopeful: Vec<_> =
             candidates.iter().filter(|candidate| candidate.blamed.is_none()).collect();
         let enables = |subtarget: &&Subtarget| {
-            hopeful.iter().any(|candidate| {
-                let mut conditions =
-                    set[candidate.pattern.id].predicates.iter().map(|&id| &set[id].condition);
-                conditions
-                    .all(|condition| condition.test(*subtarget, &Subject::default()) != Ok(false))
-            })
+            hopeful
+                .iter()
+                .any(|candidate| set.unmet_predicate(candidate.pattern.id, subtarget).is_none())
         };
         let found = if hopeful.is_empty() {
             // Without that hint, a search is worth its time only if an extreme works.

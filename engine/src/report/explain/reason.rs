@@ -70,11 +70,8 @@ impl Narrator<'_> {
 
     /// A sentence on the first predicate of the pattern that is false on this CPU.
     pub fn unmet_need(&self, id: PatternId) -> Option<String> {
-        let mut conditions = self.set[id].predicates.iter().map(|&it| &self.set[it].condition);
-        let is_false =
-            |it: &&Fragment| it.test(&*self.job.subtarget, &Subject::default()) == Ok(false);
-        let unmet = conditions.find(is_false)?;
-        Some(format!("Its pattern {}.", self.needs(unmet)))
+        let unmet = self.set.unmet_predicate(id, &self.job.subtarget)?;
+        Some(format!("Its pattern {}.", self.needs(&self.set[unmet].condition)))
     }
 
     fn bindings(&self, attempt: &Attempt, found: &Match) -> Vec<(String, String)> {

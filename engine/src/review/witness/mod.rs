@@ -14,7 +14,6 @@ use super::overlap::intersection;
 use super::shape::{Head, Normal, Shape, normalize};
 use super::{Both, Group, Hunk, Impact, Review};
 use crate::dag::{InstructionId, Opcode, PatternId, ValueType};
-use crate::patterns::fragment::Subject;
 use crate::patterns::legality::Question;
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{NodeCheck, NodeProperties, PatternSet, ResultKind};
@@ -128,9 +127,7 @@ impl Probe {
     /// The first and the last of the hinted subtargets, or else of those that have `patterns`.
     fn subtargets(&self, set: &PatternSet, patterns: &[PatternId]) -> Vec<Subtarget> {
         let has_patterns = |subtarget: &Subtarget| {
-            let mut predicates = patterns.iter().flat_map(|&id| &set[id].predicates);
-            predicates
-                .all(|&id| set[id].condition.test(subtarget, &Subject::default()) != Ok(false))
+            patterns.iter().all(|&id| set.unmet_predicate(id, subtarget).is_none())
         };
         let mut found = self.hints.subtargets.clone();
         if found.is_empty() {

@@ -51,10 +51,10 @@ impl Interpreter {
             other => return Err(Stop::not_modelled(format_args!("`{}`", other.keyword()))),
         };
         let parameters = function.params.iter().map(|param| {
-            let mut parameter = self
-                .parameter(pointee(param, self.family).unwrap_or(&param.ty), &param.attributes)?;
+            let pointee = pointee(param, self.family);
+            let mut parameter = self.parameter(pointee.unwrap_or(&param.ty), &param.attributes)?;
             parameter.name = format!("%{}", param.name);
-            parameter.is_indirect = pointee(param, self.family).is_some();
+            parameter.is_indirect = pointee.is_some();
             if let Some(align) = param.attributes.int("align").filter(|_| parameter.is_indirect) {
                 parameter.shape.align = align;
             }
