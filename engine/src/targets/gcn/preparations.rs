@@ -42,7 +42,7 @@ pub const PASSES: &[Pass] = &[
 const CHECK_ALLOCAS: Pass = Pass {
     rule: Rule::new(
         "check-allocas",
-        "The stack is address space 5, so every alloca must be there.",
+        "The stack is address space 5, so every alloca and `byval` parameter must be there.",
     ),
     run: |function, _| {
         let is_kernel = function.calling_conv.is_kernel();
