@@ -138,9 +138,8 @@ impl Printer<'_> {
             for (index, &operand) in operands.iter().enumerate() {
                 self.put(if index == 0 { "" } else { ", " });
                 match (operator, index) {
-                    (Operator::Foreach | Operator::Filter, 0) | (Operator::Foldl, 2 | 3) => {
-                        self.bare(operand)
-                    }
+                    (Operator::Foreach | Operator::Filter | Operator::Sort, 0)
+                    | (Operator::Foldl, 2 | 3) => self.bare(operand),
                     _ => self.term(operand),
                 }
             }

@@ -98,7 +98,7 @@ impl Evaluator<'_> {
                 })));
             }
             If => return Ok(terms.as_int(first).map(|int| operands[if int != 0 { 1 } else { 2 }])),
-            Cond => return self.cond(ty, operands),
+            Cond | Switch => return self.cond(ty, operands),
             Cast => return self.cast(first, ty, last_chance),
             Instances(wanted) if last_chance => return self.instances_of(wanted, first),
             Instances(_) => return Ok(None),
@@ -108,7 +108,7 @@ impl Evaluator<'_> {
             Con | Dag | GetDagArg | GetDagName | GetDagOp | GetDagOpName | SetDagArg
             | SetDagName | SetDagOp | SetDagOpName => return self.fold_dag(operator, ty, operands),
             Head | Tail | ListConcat | ListFlatten | ListRemove | ListSplat | Range | Through
-            | Element | Slice | Foreach | Filter | Foldl => {
+            | Element | Slice | Foreach | Filter | Sort | Foldl => {
                 return self.fold_list(operator, ty, operands);
             }
         };
@@ -155,6 +155,10 @@ impl Evaluator<'_> {
     fn cond(&mut self, ty: Type, operands: &[Term]) -> Folded {
         for case in operands.chunks(2) {
             if known!(self.store.terms.as_int(case[0])) != 0 {
+                // Bits that refer to an operand never become a number, and an encoding needs them.
+                if matches!(self.node(case[1]), Node::Bits(_)) {
+                    return Ok(Some(self.store.convert(case[1], ty).unwrap_or(case[1])));
+                }
                 return Ok(Some(self.store.coerce(case[1], ty).unwrap_or(case[1])));
             }
         }

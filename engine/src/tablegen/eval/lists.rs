@@ -92,6 +92,18 @@ impl Evaluator<'_> {
                 }
                 items
             }
+            Operator::Sort => {
+                let mut keyed = Vec::new();
+                for item in known!(list(1)).to_owned() {
+                    let key = self.apply_body(operands[2], &operands[..1], &[item])?;
+                    let terms = &self.store.terms;
+                    let key = (terms.as_int(key), terms.as_str(key).map(str::to_owned));
+                    known!((key != (None, None)).then_some(()));
+                    keyed.push((key, item));
+                }
+                keyed.sort_by(|a, b| a.0.cmp(&b.0));
+                keyed.into_iter().map(|(_, item)| item).collect()
+            }
             _ => {
                 let mut kept = Vec::new();
                 for item in known!(list(1)).to_owned() {

@@ -12,6 +12,7 @@ mod dags;
 mod expand;
 mod fold;
 mod lists;
+mod posix;
 mod record;
 mod strings;
 mod substitute;
@@ -20,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use expand::{Entry, Loop, Sink};
 pub(super) use fold::suggestion;
-pub(super) use record::{Argument, Draft};
+pub(super) use record::{Argument, Draft, End};
 pub(super) use substitute::Scope;
 
 use super::limits::{MAX_ELEMENTS, MAX_MEMORY_BYTES, MAX_NESTING, MAX_STEPS};

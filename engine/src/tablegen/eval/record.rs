@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Evaluator, Fallible, Scope, fail, locate, suggestion};
 use crate::source::{Diagnostic, Severity, Span};
 use crate::tablegen::limits::{MAX_FIELDS, MAX_RECORDS};
+use crate::tablegen::operator::Operator;
 use crate::tablegen::store::{
     Body, Chain, Check, ClassId, Def, Field, Layout, Origin, RecordId, Site, Slot, Step, Template,
 };
@@ -31,6 +32,13 @@ pub(in crate::tablegen) struct Argument {
     pub parameter: usize,
     pub by_name: bool,
     pub slot: Slot,
+}
+
+/// Where `let append` and `let prepend` add to a field.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::tablegen) enum End {
+    Front,
+    Back,
 }
 
 /// What adding one class to one layout gives.
@@ -239,6 +247,31 @@ impl Evaluator<'_> {
         }
         body.slots[position] = Slot { value: store.terms.bits(&all), ..slot };
         self.spend(all.len())
+    }
+
+    /// `let append name = value` or `let prepend name = value`
+    pub fn grow(&mut self, body: &mut Body, name: Symbol, end: End, slot: Slot) -> Fallible<()> {
+        let (position, ty) = self.find_field(body, name)?;
+        let operator = match ty {
+            Type::STRING => Operator::StrConcat,
+            Type::DAG => Operator::Con,
+            _ if self.store.terms.types.element(ty).is_some() => Operator::ListConcat,
+            _ => {
+                let (name, ty) = (self.store.terms.text(name), self.store.show_type(ty));
+                let why =
+                    format!("only a list, a string or a dag can grow, and `{name}` is `{ty}`");
+                return fail(None, why);
+            }
+        };
+        let old = body.slots[position].value;
+        self.put(body, position, slot)?;
+        if old != Term::UNSET {
+            let added = body.slots[position].value;
+            let operands = if end == End::Back { [old, added] } else { [added, old] };
+            let value = self.apply(operator, ty, &operands)?;
+            self.put(body, position, Slot { value, ..slot })?;
+        }
+        Ok(())
     }
 
     fn put(&mut self, body: &mut Body, position: usize, slot: Slot) -> Fallible<()> {

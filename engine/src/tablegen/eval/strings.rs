@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 
 use super::fold::{Folded, known};
-use super::{Evaluator, Fallible, fail};
+use super::{Evaluator, Fallible, fail, posix};
 use crate::tablegen::limits::MAX_STRING_BYTES;
 use crate::tablegen::operator::Operator;
 use crate::tablegen::store::RecordId;
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
     fn regex(&mut self, pattern: Term) -> Fallible<Option<Regex>> {
         if !self.regexes.contains_key(&pattern) {
             let text = known!(self.store.terms.as_str(pattern));
-            match Regex::new(text) {
+            match posix::compile(text) {
                 Ok(regex) => self.regexes.insert(pattern, regex),
                 Err(why) => return fail(None, format!("bad regular expression `{text}`: {why}")),
             };

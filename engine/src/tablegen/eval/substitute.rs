@@ -273,6 +273,21 @@ impl Evaluator<'_> {
                 }
                 self.substitute_in_place(&mut operands[1..], scope)?;
             }
+            Operator::Cond => {
+                let mut is_decided = true;
+                for case in operands.chunks_mut(2) {
+                    case[0] = self.substitute(case[0], scope)?;
+                    let holds = self.store.terms.as_int(case[0]).map(|condition| condition != 0);
+                    is_decided &= holds.is_some();
+                    case[1] = match holds {
+                        Some(false) => Term::UNSET,
+                        _ => self.substitute(case[1], scope)?,
+                    };
+                    if is_decided && holds == Some(true) {
+                        break;
+                    }
+                }
+            }
             Operator::And | Operator::Or => {
                 operands[0] = self.substitute(operands[0], scope)?;
                 let absorbing = if operator == Operator::And { 0 } else { -1 };
@@ -281,7 +296,7 @@ impl Evaluator<'_> {
                 }
                 operands[1] = self.substitute(operands[1], scope)?;
             }
-            Operator::Foreach | Operator::Filter => {
+            Operator::Foreach | Operator::Filter | Operator::Sort => {
                 operands[1] = self.substitute(operands[1], scope)?;
                 operands[2] = self.substitute_body(operands[2], &operands[..1], scope)?;
             }

@@ -209,8 +209,9 @@ impl Parser<'_> {
                 }
                 Ok(ty)
             }
+            Switch => self.switch(call, hint),
             Foldl => self.foldl(call),
-            _ => self.map_or_filter(call, element_hint),
+            _ => self.over_items(call, element_hint),
         }
     }
 
@@ -302,15 +303,50 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    /// `!foreach(variable, list or dag, body)` or `!filter(variable, list, condition)`
-    fn map_or_filter(&mut self, call: &mut Call, element_hint: Option<Type>) -> Fallible<Type> {
-        let is_filter = call.operator == Operator::Filter;
+    /// `!switch(key, case: value, ..., default)`, as the `!cond` that it stands for.
+    fn switch(&mut self, call: &mut Call, hint: Option<Type>) -> Fallible<Type> {
+        let key_type = self.operand(call, Want::Comparable, None)?;
+        let key = call.operands[0];
+        let (mut arms, mut ty) = (Vec::new(), Type::UNSET);
+        loop {
+            self.separator(call)?;
+            let mut start = self.span;
+            let mut value = self.value(hint, Mode::Value)?;
+            let is_default = !self.is_at(b':');
+            if is_default && arms.is_empty() {
+                return self.expected("`:` and the value of this case");
+            }
+            let mut condition = Term::bit(true);
+            if !is_default {
+                self.unify(key_type, value, start, "the key and the cases of !switch")?;
+                condition = self.eval.apply(Operator::Eq, Type::BIT, &[key, value])?;
+                self.advance()?;
+                start = self.span;
+                value = self.value(hint, Mode::Value)?;
+            }
+            ty = self.unify(ty, value, start, "the values of !switch")?;
+            arms.extend([condition, value]);
+            if is_default {
+                (call.operator, call.operands) = (Operator::Cond, arms);
+                return Ok(ty);
+            }
+        }
+    }
+
+    /// `!foreach(variable, list or dag, body)`, `!filter(variable, list, condition)` or
+    /// `!sort(variable, list, key)`
+    fn over_items(&mut self, call: &mut Call, element_hint: Option<Type>) -> Fallible<Type> {
+        let (items, body, hint) = match call.operator {
+            Operator::Filter => (Want::List, Want::Number, None),
+            Operator::Sort => (Want::List, Want::Ordered, None),
+            _ => (Want::Iterable, Want::Any, element_hint),
+        };
         let variable = self.variable(call)?;
-        let ty = self.operand(call, if is_filter { Want::List } else { Want::Iterable }, None)?;
+        let ty = self.operand(call, items, None)?;
         let frame = self.frame_of(&[(variable, self.element_of(ty).unwrap_or(ty))]);
-        let want = if is_filter { Want::Number } else { Want::Any };
-        let body = self.in_frame(frame, |this| this.operand(call, want, element_hint))?;
-        if is_filter || ty == Type::DAG { Ok(ty) } else { self.list_type(body) }
+        let body = self.in_frame(frame, |this| this.operand(call, body, hint))?;
+        let maps_a_list = call.operator == Operator::Foreach && ty != Type::DAG;
+        if maps_a_list { self.list_type(body) } else { Ok(ty) }
     }
 
     /// `!foldl(start, list, total, item, body)`

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use self::input::Input;
 use self::lexer::{Keyword, Token};
-use super::eval::{Entry, Evaluator, Fallible, fail, locate};
+use super::eval::{End, Entry, Evaluator, Fallible, fail, locate};
 use super::limits::{MAX_BITS, MAX_NESTING};
 use super::operator::Operator;
 use super::store::{Body, ClassId, Slot, Template};
@@ -43,12 +43,23 @@ struct Multiclass {
     entries: Vec<Entry>,
 }
 
-/// One assignment of a `let ... in`.
+/// One assignment of a `let`.
 struct Let {
     name: Symbol,
     span: Span,
     bits: Vec<usize>,
+    grows_at: Option<End>,
     slot: Slot,
+}
+
+impl Let {
+    fn apply(&self, eval: &mut Evaluator<'_>, body: &mut Body) -> Fallible<()> {
+        match self.grows_at {
+            Some(_) if !self.bits.is_empty() => fail(None, "a range of bits cannot grow"),
+            Some(end) => eval.grow(body, self.name, end, self.slot),
+            None => eval.assign(body, self.name, &self.bits, self.slot),
+        }
+    }
 }
 
 struct Parser<'a> {
@@ -186,6 +197,18 @@ impl Parser<'_> {
         let Token::Name(name) = self.token else { return self.expected(wanted) };
         self.advance()?;
         Ok((name, self.previous))
+    }
+
+    /// The field after `let`. `append` and `prepend` are keywords only before another name.
+    fn let_target(&mut self) -> Fallible<(Symbol, Span, Option<End>)> {
+        let (first, span) = self.name("the name of a field")?;
+        let end = match (self.text(first), self.token) {
+            ("append", Token::Name(_)) => End::Back,
+            ("prepend", Token::Name(_)) => End::Front,
+            _ => return Ok((first, span, None)),
+        };
+        let (name, span) = self.name("the name of a field")?;
+        Ok((name, span, Some(end)))
     }
 
     /// Items separated by commas, and then `close`. A comma may follow the last.

@@ -252,7 +252,7 @@ impl Parser<'_> {
             }
             Token::Keyword(Keyword::Let) => {
                 self.advance()?;
-                let (name, span) = self.name("the name of a field")?;
+                let (name, span, grows_at) = self.let_target()?;
                 let (_, mut ty) =
                     self.edit(span, |eval, record| eval.find_field(&record.body, name))?;
                 let mut bits = Vec::new();
@@ -261,7 +261,8 @@ impl Parser<'_> {
                     ty = self.terms().types.bits(bits.len());
                 }
                 self.expect(b'=')?;
-                self.assignment(name, span, &bits, ty)?;
+                let slot = self.slot(Some(ty))?;
+                self.assignment(Let { name, span, bits, grows_at, slot })?;
             }
             Token::Keyword(Keyword::Def | Keyword::Defm | Keyword::Class) | Token::End => {
                 return self.expected("a field, `let` or `}`");
@@ -286,16 +287,16 @@ impl Parser<'_> {
                     eval.declare(&mut record.body, name, Field { ty, may_stay_open }, origin)
                 })?;
                 if self.eat(b'=')? {
-                    self.assignment(name, span, &[], ty)?;
+                    let slot = self.slot(Some(ty))?;
+                    self.assignment(Let { name, span, bits: Vec::new(), grows_at: None, slot })?;
                 }
             }
         }
         self.expect(b';')
     }
 
-    fn assignment(&mut self, name: Symbol, span: Span, bits: &[usize], ty: Type) -> Fallible<()> {
-        let slot = self.slot(Some(ty))?;
-        self.edit(self.since(span), |eval, record| eval.assign(&mut record.body, name, bits, slot))
+    fn assignment(&mut self, assigned: Let) -> Fallible<()> {
+        self.edit(self.since(assigned.span), |eval, record| assigned.apply(eval, &mut record.body))
     }
 
     /// The name after `def` or `defm`, if there is one.
@@ -459,9 +460,7 @@ impl Parser<'_> {
 
 fn apply_lets(eval: &mut Evaluator<'_>, lets: &[Let], body: &mut Body) -> Fallible<()> {
     eval.spend(lets.len())?;
-    lets.iter().try_for_each(|Let { name, span, bits, slot }| {
-        eval.assign(body, *name, bits, *slot).map_err(|error| locate(error, *span))
-    })
+    lets.iter().try_for_each(|it| it.apply(eval, body).map_err(|error| locate(error, it.span)))
 }
 
 fn defined_twice<T>(name: &str, span: Span, first: Span) -> Fallible<T> {

@@ -85,11 +85,11 @@ impl Parser<'_> {
         let outer = self.lets.len();
         loop {
             self.advance()?;
-            let (name, span) = self.name("the name of a field")?;
+            let (name, span, grows_at) = self.let_target()?;
             let bits = if self.is_at(b'<') { self.bit_range(b'>')? } else { Vec::new() };
             self.expect(b'=')?;
             let slot = self.slot(None)?;
-            self.lets.push(Let { name, span, bits, slot });
+            self.lets.push(Let { name, span, bits, grows_at, slot });
             if !self.is_at(b',') {
                 break;
             }

@@ -1,4 +1,5 @@
 mod errors;
+mod newer;
 mod reference;
 
 use std::io;
