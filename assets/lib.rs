@@ -5,6 +5,9 @@ use include_dir::include_dir;
 
 /// The bundled pattern sets: manifests and TableGen files.
 pub static PATTERNS: Dir = include_dir!("$CARGO_MANIFEST_DIR/patterns");
+/// [`PATTERNS`] as each earlier release had it, by format version. Saved edits apply to these, so
+/// they never change.
+pub static RELEASED: Dir = include_dir!("$CARGO_MANIFEST_DIR/released");
 /// Grammars for highlighting.
 pub static SYNTAXES: Dir = include_dir!("$CARGO_MANIFEST_DIR/syntaxes");
 /// The light and dark colours, by purpose.

@@ -40,6 +40,11 @@ pub fn display_path(path: &Path) -> String {
     }
 }
 
+/// Explorations and manifests are RON; any other file is taken for IR.
+pub fn is_ron(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
 /// Replaces a file in one step, so that a crash leaves either the old content or the new.
 #[cfg(feature = "gui")]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {

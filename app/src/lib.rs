@@ -1,6 +1,8 @@
 //! The command line and the window of Isel Explorer, and all its access to the disk and to git.
 
 mod cli;
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window edits one"))]
+mod exploration;
 mod files;
 #[cfg(feature = "gui")]
 mod gui;

@@ -30,6 +30,8 @@ enum Emit {
     Mir,
     /// Each block's DAG after each phase that changed it
     Dag,
+    /// One line for each pass, rule and pattern that acted
+    Trace,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -54,6 +56,7 @@ pub fn run(args: Args) -> Outcome {
             Emit::Asm => compilation.assembly().into(),
             Emit::Mir => compilation.machine_ir(args.after.as_deref()).into(),
             Emit::Dag => compilation.dag_text().into(),
+            Emit::Trace => compilation.trace().iter().map(|action| format!("{action}\n")).collect(),
         };
         args.output.write(&*text)?;
     }

@@ -38,7 +38,9 @@ enum Format {
     Json,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
+    (args.old, args.new) =
+        (sets::as_known_to(&args.old, &args.new), sets::as_known_to(&args.new, &args.old));
     let mut documents = corpus::read(&args.corpus)?;
     let (old, new) = (load_set(&args.old)?, load_set(&args.new)?);
     if new.is_upstream() && !documents.is_empty() {

@@ -3,7 +3,7 @@ use isel_engine::report::Compilation;
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
-use super::{Failure, Outcome, Output, load_set};
+use super::{Failure, Outcome, Output};
 use crate::sets;
 
 #[derive(clap::Args)]
@@ -23,10 +23,11 @@ pub struct Args {
 const UPSTREAM_NOTICE: &str = "LLVM's patterns, run on this program's legalized DAG. The assembly still comes from the bundled set.\n\n";
 
 pub fn run(args: Args) -> Outcome {
-    let named = args.input.patterns.as_deref().map(load_set).transpose()?;
+    let input = args.input.read()?;
+    let named = input.named_set()?;
     let upstream = named.as_deref().filter(|set| set.is_upstream());
     let bundled = upstream.map(|set| sets::load(set.family().name())).transpose()?;
-    let compilation = args.input.job_with(bundled.or(named.clone()))?.compile(&Cancel::default());
+    let compilation = input.job_with(bundled.or(named.clone()))?.compile(&Cancel::default());
     let outcome = conclude(&compilation);
     let text = match (&args.value, &args.why_not, upstream) {
         (Some(value), ..) => explain_value(&compilation, value, upstream)?,

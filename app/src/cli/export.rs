@@ -25,13 +25,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let compilation = Arc::new(args.input.job()?.compile(&Cancel::default()));
+    let input = args.input.read()?;
+    let compilation = Arc::new(input.job()?.compile(&Cancel::default()));
     let status = conclude(&compilation)?;
     let mut options = ExportOptions::default();
     options.format = args.format;
     options.phase = args.phase;
-    options.notes = args.note;
-    options.patterns = args.input.patterns;
+    options.notes = [input.exploration.notes, args.note].concat();
+    options.patterns = input.exploration.patterns;
     args.output.write(compilation.export(&options))?;
     Ok(status)
 }

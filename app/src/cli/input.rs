@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use isel_engine::patterns::PatternSet;
+use isel_engine::patterns::{LoadError, LoadOptions, PatternSet};
 use isel_engine::report::{Compilation, Document, Job, TargetFlags};
 use isel_engine::source::{Cancel, Diagnostic};
 
 use super::outcome::report;
-use super::{Failure, Outcome, Status, load_set};
+use super::progress::with_load_progress;
+use super::{Failure, Outcome, Status};
+use crate::exploration::Exploration;
 use crate::{files, sets};
 
 /// A cure is found by compiling again, so only the first failures get one.
@@ -16,7 +18,7 @@ const MAX_CURES: usize = 3;
 
 #[derive(clap::Args)]
 pub struct IrArgs {
-    /// LLVM IR as text, or - for standard input
+    /// LLVM IR as text or a saved exploration, or - for standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub target: TargetArgs,
@@ -54,52 +56,108 @@ impl TargetArgs {
     }
 }
 
+/// What FILE holds, under the flags that override it. Plain IR is an exploration with no choices.
+pub struct Input {
+    pub exploration: Exploration,
+    document: Document,
+    function: Option<String>,
+}
+
 impl IrArgs {
     pub fn job(&self) -> Result<Job, Failure> {
-        self.job_with(self.named_set()?)
-    }
-
-    /// Without `set`, the bundled one of the chosen family is used.
-    pub fn job_with(&self, set: Option<Arc<PatternSet>>) -> Result<Job, Failure> {
-        let job = self.choose(read_document(&self.file)?, &self.target.flags(), set)?;
-        report(job.notes(), job.document().source_map());
-        Ok(job)
+        self.read()?.job()
     }
 
     /// For a command that chooses CPUs itself. `cpu` is one of them, and settles the family.
     pub fn job_across(&self, cpu: Option<&String>) -> Result<Job, Failure> {
         let mut flags = self.target.flags();
         flags.cpu = flags.cpu.or(cpu.cloned());
-        self.choose(read_document(&self.file)?, &flags, self.named_set()?)
+        let input = self.read_for(flags)?;
+        input.choose(input.named_set()?)
     }
 
-    fn named_set(&self) -> Result<Option<Arc<PatternSet>>, Failure> {
-        self.patterns.as_deref().map(load_set).transpose()
+    pub fn read(&self) -> Result<Input, Failure> {
+        self.read_for(self.target.flags())
     }
 
-    fn choose(
-        &self,
-        document: Document,
-        flags: &TargetFlags,
-        set: Option<Arc<PatternSet>>,
-    ) -> Result<Job, Failure> {
+    fn read_for(&self, flags: TargetFlags) -> Result<Input, Failure> {
+        let mut exploration = read_exploration(&self.file)?;
+        exploration.target = over(flags, exploration.target);
+        exploration.patterns = self.patterns.clone().or(exploration.patterns);
+        let document = Document::parse(&exploration.name, &exploration.ir);
+        Ok(Input { exploration, document, function: self.function.clone() })
+    }
+}
+
+/// Typed flags win over saved ones. Those that were saved for another triple or CPU are dropped.
+fn over(mut typed: TargetFlags, saved: TargetFlags) -> TargetFlags {
+    if typed.triple.is_some() || typed.architecture.is_some() {
+        return typed;
+    }
+    (typed.triple, typed.architecture) = (saved.triple, saved.architecture);
+    if typed.cpu.is_none() || typed.cpu == saved.cpu {
+        typed.cpu = saved.cpu;
+        typed.features.splice(0..0, saved.features);
+    }
+    typed
+}
+
+impl Input {
+    pub fn job(&self) -> Result<Job, Failure> {
+        self.job_with(self.named_set()?)
+    }
+
+    /// Without `set`, the bundled one of the chosen family is used.
+    pub fn job_with(&self, set: Option<Arc<PatternSet>>) -> Result<Job, Failure> {
+        let job = self.choose(set)?;
+        report(job.notes(), job.document().source_map());
+        Ok(job)
+    }
+
+    pub fn named_set(&self) -> Result<Option<Arc<PatternSet>>, Failure> {
+        Ok(self.exploration.patterns.as_deref().map(|name| self.load(name)).transpose()?)
+    }
+
+    fn load(&self, name: &str) -> Result<Arc<PatternSet>, LoadError> {
+        with_load_progress(|progress| {
+            let mut options = LoadOptions::default();
+            (options.edits, options.progress) = (self.exploration.edits.clone(), Some(progress));
+            sets::load_with(name, &options)
+        })
+    }
+
+    fn choose(&self, set: Option<Arc<PatternSet>>) -> Result<Job, Failure> {
+        let (document, flags) = (self.document.clone(), &self.exploration.target);
         let errors = document.diagnostics();
         if document.function_names().next().is_none() && errors.iter().any(Diagnostic::is_error) {
             return Err(Failure::diagnostics(errors, document.source_map()));
         }
+        let bundled = |family| self.load(&self.exploration.set_for(family));
         let job = match set {
             Some(set) => Job::with_set(document, flags, set)?,
-            None => Job::new(document, flags, &|family| sets::load(family.name()))?,
+            None => Job::new(document, flags, &bundled)?,
         };
         Ok(self.function.as_deref().map(|name| job.only(name)).transpose()?.unwrap_or(job))
     }
 }
 
-pub fn read_document(path: &Path) -> Result<Document, Failure> {
+fn read_exploration(path: &Path) -> Result<Exploration, Failure> {
     let name = files::display_path(path);
-    let text = files::read_text(path)
-        .map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-    Ok(Document::parse(&name, &text))
+    let failed = |cause: String| Failure::new(format!("cannot read {name}: {cause}"));
+    let text = files::read_text(path).map_err(|error| failed(error.to_string()))?;
+    match Exploration::is_in(&text) {
+        true => Exploration::parse(&text).map_err(failed),
+        false if files::is_ron(path) => Err(failed(
+            "it is not a saved exploration; a pattern set or a revision goes after --patterns"
+                .into(),
+        )),
+        false => Ok(Exploration::new(&name, &text)),
+    }
+}
+
+pub fn read_document(path: &Path) -> Result<Document, Failure> {
+    let exploration = read_exploration(path)?;
+    Ok(Document::parse(&exploration.name, &exploration.ir))
 }
 
 /// Prints what went wrong, and gives the outcome that it calls for.

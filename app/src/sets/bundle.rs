@@ -2,14 +2,20 @@
 
 use std::io;
 
-use isel_assets::PATTERNS;
+use isel_assets::{PATTERNS, RELEASED};
 use isel_engine::patterns::{self, Family};
+
+use super::Release;
 
 /// How a manifest on the disk names a bundled file.
 pub const PREFIX: &str = "bundled:/";
 
 pub fn read(path: &str) -> io::Result<String> {
-    let text = PATTERNS.get_file(path).and_then(|file| file.contents_utf8());
+    let file = match Release::split(path) {
+        (Release::CURRENT, path) => PATTERNS.get_file(path),
+        (earlier, path) => RELEASED.get_file(format!("{}/{path}", earlier.version())),
+    };
+    let text = file.and_then(|file| file.contents_utf8());
     text.map(str::to_owned)
         .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file is bundled"))
 }
@@ -26,15 +32,18 @@ pub fn names() -> Vec<&'static str> {
 
 /// The path within the bundle. The error is a message.
 pub fn manifest_path(name: &str) -> Result<String, String> {
-    match names().into_iter().find(|known| known.eq_ignore_ascii_case(name)) {
-        Some(name) if name.contains('@') => Ok(format!("revisions/{name}.ron")),
-        Some(name) => Ok(format!("{name}.ron")),
-        None => Err(format!(
+    let lowercase = name.to_ascii_lowercase();
+    let (release, own) = Release::split(&lowercase);
+    let folder = if own.contains('@') { "revisions/" } else { "" };
+    let path = release.qualify(&format!("{folder}{own}.ron"));
+    if own.contains('/') || read(&path).is_err() {
+        return Err(format!(
             "`{name}` is not a bundled pattern set, a .ron manifest or the root .td file of an \
              LLVM target\nThe bundled sets are {}.",
             names().join(", ")
-        )),
+        ));
     }
+    Ok(path)
 }
 
 /// One sentence on a bundled set; empty if its manifest has none.

@@ -4,6 +4,7 @@ mod bundle;
 mod cache;
 mod code;
 mod git;
+mod release;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,6 +15,7 @@ use isel_engine::source::SourceProvider;
 
 pub use bundle::{description, names as bundled_names};
 pub use code::changed_code;
+pub use release::Release;
 
 use crate::files;
 
@@ -53,15 +55,42 @@ pub fn load_with(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, L
             let path = files::display_path(Path::new(path));
             let revision = revision.map(|revision| git::Revision::open(&path, revision));
             let revision = revision.transpose().map_err(LoadError::new)?;
-            let provider = |path: &str| match (path.strip_prefix(bundle::PREFIX), &revision) {
-                (Some(path), _) => bundle::read(path),
-                (None, Some(revision)) => revision.read(path),
-                (None, None) => files::disk(path),
+            let own = |path: &str| match &revision {
+                Some(revision) => revision.read(path),
+                None => files::disk(path),
+            };
+            let release = Release::under(&own, &path).unwrap_or(Release::CURRENT);
+            let provider = |path: &str| match path.strip_prefix(bundle::PREFIX) {
+                Some(path) => bundle::read(&release.qualify(path)),
+                None => own(path),
             };
             let absolute = std::path::absolute(name).unwrap_or_default();
             build(&format!("{name} {}", absolute.display()), &provider, &path, options)
         }
     }
+}
+
+/// The bundled set `name` as the release had it that the set `other` is built on. Compared with
+/// that, `other` shows its own edits and not what has changed in the bundle since.
+pub fn as_known_to(name: &str, other: &str) -> String {
+    let (SetName::Bundled(name), SetName::File { path, revision: None }) =
+        (SetName::parse(name), SetName::parse(other))
+    else {
+        return name.to_owned();
+    };
+    let release = Release::under(&files::disk, &files::display_path(Path::new(path)));
+    release.unwrap_or(Release::CURRENT).qualify(name)
+}
+
+/// How a revision on the disk names the bundled set `name` as its base.
+#[cfg(feature = "gui")]
+pub fn bundled_base(name: &str) -> Result<String, String> {
+    Ok(format!("{}{}", bundle::PREFIX, bundle::manifest_path(name)?))
+}
+
+/// Whether `path` is that of a bundled file.
+pub fn is_bundled_file(path: &str) -> bool {
+    bundle::read(path).is_ok()
 }
 
 /// Bundled sets cannot change, so a process loads each only once.

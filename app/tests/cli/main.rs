@@ -1,5 +1,7 @@
 //! Runs the built program as a user would. One binary holds all these tests, to save linking.
 
+#[path = "../common/assembler.rs"]
+mod assembler;
 mod explain;
 mod export;
 mod input;
@@ -8,6 +10,7 @@ mod phases;
 mod registers;
 mod review;
 mod samples;
+mod saved;
 mod sets;
 mod support;
 mod verify;

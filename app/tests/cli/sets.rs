@@ -24,7 +24,7 @@ fn a_revision_adds_to_a_bundled_base() {
     let folder = tempfile::tempdir().unwrap();
     let manifest = folder.path().join("mine.ron");
     let write = |fields: &str| {
-        fs::write(&manifest, format!("(version: 1, base: \"bundled:/nvptx.ron\", {fields})"))
+        fs::write(&manifest, format!("(version: 2, base: \"bundled:/nvptx.ron\", {fields})"))
             .unwrap()
     };
     let compile = || compile_with(manifest.to_str().unwrap());
@@ -38,8 +38,8 @@ fn a_revision_adds_to_a_bundled_base() {
     compile().assert_fails(2, &["does not contain `no such text`", "mine.ron:1"]);
     fs::write(&manifest, "(version: 1, base: \"mine.ron\")").unwrap();
     compile().assert_fails(2, &["bases form a cycle"]);
-    fs::write(&manifest, "(version: 2, novel: 1)").unwrap();
-    compile().assert_fails(2, &["this file has version 2"]);
+    fs::write(&manifest, "(version: 9, novel: 1)").unwrap();
+    compile().assert_fails(2, &["this file has version 9"]);
 }
 
 #[test]

@@ -1,7 +1,9 @@
+use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+
+pub use crate::assembler::assembler_error;
 
 pub const ADD: &str =
     "define i32 @add(i32 %a, i32 %b) {\n  %sum = add i32 %a, %b\n  ret i32 %sum\n}\n";
@@ -84,31 +86,4 @@ impl PatternCopy {
             }
         }
     }
-}
-
-/// The vendor's assembler's complaint about the output for these llc flags. No assembler knows
-/// R600, 32-bit PTX, or PTX before sm_50.
-pub fn assembler_error(assembly: &str, flags: &[String]) -> Option<String> {
-    let folder = tempfile::tempdir().unwrap();
-    let source = folder.path().join("in.s");
-    fs::write(&source, assembly).unwrap();
-    let after = |start: &str| assembly.lines().find_map(|line| line.strip_prefix(start));
-    let mut command;
-    if let Some(target) = after(".target ") {
-        let cpu = target.split(',').next()?;
-        let level: u32 = cpu.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
-        if level < 50 || after(".address_size ") != Some("64") {
-            return None;
-        }
-        command = Command::new(env::var("PTXAS").unwrap_or("ptxas".into()));
-        command.args(["-O0", "-c", "-arch", cpu]);
-    } else {
-        flags.iter().find(|flag| flag.starts_with("-mtriple=amdgcn"))?;
-        command = Command::new("llvm-mc-22");
-        command
-            .arg("-filetype=obj")
-            .args(flags.iter().map(|flag| flag.replace("-mtriple", "-triple")));
-    }
-    let run = finish(command.arg(source).arg("-o").arg(folder.path().join("out.o")), "");
-    (run.status != 0).then_some(run.stderr)
 }

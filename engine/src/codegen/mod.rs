@@ -3,6 +3,7 @@
 //! Nothing here names a target: what differs is behind [`Target`] or in the pattern set.
 
 pub mod build;
+mod catalog;
 pub mod combine;
 mod context;
 mod describe;
@@ -20,6 +21,7 @@ pub mod select;
 mod target;
 mod trace;
 
+pub use catalog::{RuleKind, rules_of};
 pub use context::{Context, Environment, FunctionContext, TargetState};
 pub use describe::{describe_node, node_detail, node_title};
 pub use listing::Listing;

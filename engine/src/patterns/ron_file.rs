@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::source::{Diagnostic, FileId, SourceMap, SourceProvider, Span};
 
-/// The `version` that each file states.
-const FORMAT_VERSION: u32 = 1;
+/// The newest `version` that a file may state.
+const FORMAT_VERSION: u32 = 2;
 
 pub(super) struct RonFile {
     id: FileId,
@@ -36,9 +36,10 @@ impl RonFile {
             version: u32,
         }
         let Header { version } = self.parse_part(&self.text)?;
-        if version != FORMAT_VERSION {
-            let message =
-                format!("this file has version {version}; this program reads {FORMAT_VERSION}");
+        if !(1..=FORMAT_VERSION).contains(&version) {
+            let message = format!(
+                "this file has version {version}; this program reads 1 to {FORMAT_VERSION}"
+            );
             return Err(self.error("version", message));
         }
         self.parse_part(&self.text)

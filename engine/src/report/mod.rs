@@ -13,6 +13,7 @@ mod flags;
 mod job;
 pub mod layout;
 mod sweep;
+mod trace;
 pub mod view;
 
 pub use annotation::{IrLine, UserNote};
@@ -26,5 +27,6 @@ pub use export::{ExportOptions, Format};
 pub use flags::TargetFlags;
 pub use job::Job;
 pub use sweep::{Band, Boundary, Sweep};
+pub use trace::{Action, RuleSummary, rules};
 
 pub use crate::dag::{MachineBlockId, NodeId, PatternId, Phase};

@@ -42,7 +42,9 @@ impl Request {
             Some(set) => {
                 self.load(set, cancel).and_then(|set| Job::with_set(document.clone(), target, set))
             }
-            None => Job::new(document.clone(), target, &|family| self.load(family.name(), cancel)),
+            None => Job::new(document.clone(), target, &|family| {
+                self.load(&self.exploration.set_for(family), cancel)
+            }),
         };
         let named = document.function_names().find(|&name| Some(name) == function.as_deref());
         let chosen = named.or(document.function_names().take(self.fallback + 1).last());

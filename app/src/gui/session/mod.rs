@@ -1,7 +1,6 @@
 //! One tab's state: the exploration, its latest result, and the selection.
 
 mod compile;
-mod exploration;
 mod focus;
 mod place;
 mod target;
@@ -17,7 +16,8 @@ use isel_engine::report::view::{FunctionView, Milestone};
 use isel_engine::report::{Compilation, Document, Job};
 use isel_engine::source::{Cancel, Diagnostic, normalize};
 
-pub use exploration::Exploration;
+pub use crate::exploration::Exploration;
+pub use crate::files::is_ron;
 pub use focus::{Emphasis, Focus};
 pub use place::Moment;
 
@@ -67,11 +67,6 @@ pub struct Session {
     ir_watch: Watch,
 }
 
-/// Explorations and manifests are RON; any other file is taken for IR.
-pub fn is_ron(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
-}
-
 impl Session {
     pub fn new(exploration: Exploration, path: Option<PathBuf>) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
@@ -115,8 +110,9 @@ impl Session {
     }
 
     /// The SET in use, as the command line would name it.
-    pub fn set_name(&self) -> Option<&str> {
-        self.exploration.patterns.as_deref().or(self.job.as_ref().map(|job| job.family().name()))
+    pub fn set_name(&self) -> Option<String> {
+        let own = || Some(self.exploration.set_for(self.job.as_ref()?.family()));
+        self.exploration.patterns.clone().or_else(own)
     }
 
     /// The window carries it out at the end of the frame.

@@ -29,11 +29,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         });
         features(ui, session, job);
     }
-    let set = session
-        .exploration
-        .patterns
-        .as_deref()
-        .map_or("patterns", |name| name.rsplit('/').next().unwrap_or(name));
+    let name = session.set_name().unwrap_or_default();
+    let set = match sets::Release::split(&name).0 {
+        sets::Release::CURRENT if session.exploration.patterns.is_none() => "patterns",
+        sets::Release::CURRENT => name.rsplit('/').next().unwrap_or_default(),
+        _ => &name,
+    };
     let files = job.iter().flat_map(|job| job.pattern_set().source_map().files());
     let is_edited =
         files.map(|(_, file)| file.path()).any(|path| session.exploration.edits.contains_key(path));
@@ -123,7 +124,7 @@ fn patterns(ui: &mut Ui, session: &mut Session, job: Option<&Job>) {
         .into_iter()
         .filter(|name| job.is_none_or(|job| name.starts_with(job.family().name())))
     {
-        let response = ui.selectable_label(session.set_name() == Some(name), name);
+        let response = ui.selectable_label(session.set_name().as_deref() == Some(name), name);
         if response.on_hover_ui(|ui| _ = ui.label(sets::description(name))).clicked() {
             session.choose_patterns(Some(name).filter(|name| name.contains('@')));
         }

@@ -26,30 +26,31 @@ pub use demanded::simplify_demanded;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};
 use super::rewrite::{RuleTable, StepLimit, refold};
-use super::{Context, Target};
+use super::{Context, RuleGroups, Target};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value};
 use crate::source::Diagnostic;
 
-static RULES: LazyLock<RuleTable> = LazyLock::new(|| {
-    RuleTable::new(&[
-        chains::RULES,
-        arithmetic::RULES,
-        division::RULES,
-        logic::RULES,
-        shifts::RULES,
-        casts::RULES,
-        compare::RULES,
-        select::RULES,
-        float::RULES,
-        fusion::RULES,
-        loads::RULES,
-        stores::RULES,
-        vector::RULES,
-        demanded::RULES,
-    ])
-});
+pub(super) const GROUPS: RuleGroups = &[
+    chains::RULES,
+    arithmetic::RULES,
+    division::RULES,
+    logic::RULES,
+    shifts::RULES,
+    casts::RULES,
+    compare::RULES,
+    select::RULES,
+    float::RULES,
+    fusion::RULES,
+    loads::RULES,
+    stores::RULES,
+    vector::RULES,
+    demanded::RULES,
+];
 
-const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.");
+static RULES: LazyLock<RuleTable> = LazyLock::new(|| RuleTable::new(GROUPS));
+
+pub(super) const FOLD: Rule =
+    Rule::new("fold", "With these operands the result is known, or is one of them.");
 
 pub(super) struct Combiner {
     target_rules: RuleTable,

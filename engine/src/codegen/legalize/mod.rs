@@ -12,7 +12,7 @@ pub use type_action::TypeAction;
 
 use super::rewrite::RuleTable;
 use super::{Context, Target};
-use crate::dag::Node;
+use crate::dag::{Node, Rule};
 
 pub(super) struct Legalizer {
     lowerings: RuleTable,
@@ -22,6 +22,12 @@ impl Legalizer {
     pub fn new(target: &dyn Target) -> Self {
         Self { lowerings: RuleTable::new(target.lowerings()) }
     }
+}
+
+/// The target-independent rules.
+pub(super) fn rules() -> impl Iterator<Item = Rule> {
+    let expansions = operations::GROUPS.iter().copied().flatten().map(|rewrite| rewrite.rule);
+    types::steps().into_iter().chain(operations::STEPS).chain(expansions)
 }
 
 /// Whether all of a node's results fit registers. Immediates need none.

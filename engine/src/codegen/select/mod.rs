@@ -70,7 +70,7 @@ pub struct Attempt {
     pub outcome: Result<Match, Rejection>,
 }
 
-const COMMON_RULES: &[Rewrite] = &[
+pub(super) const COMMON_RULES: &[Rewrite] = &[
     Rewrite::new(
         "select-undef",
         &[Opcode::Undef],

@@ -49,12 +49,12 @@ impl Revisions {
             return None;
         }
         let (name, edited) = (session.set_name()?, session.job.as_ref()?.pattern_set());
-        let original = self.loaders[0].show(ui, name, session.reloads)?;
-        Some(([original, edited.clone()], [name.to_owned(), name.to_owned()]))
+        let original = self.loaders[0].show(ui, &name, session.reloads)?;
+        Some(([original, edited.clone()], [name.clone(), name]))
     }
 
     fn toolbar(&mut self, ui: &mut Ui, session: &mut Session) {
-        let own = session.set_name().unwrap_or_default().to_owned();
+        let own = session.set_name().unwrap_or_default();
         let chosen = &mut session.exploration.compare;
         if self.known != *chosen {
             (self.typed, self.known) = (chosen.clone().unwrap_or_default(), chosen.clone());

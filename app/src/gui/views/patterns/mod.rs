@@ -43,7 +43,7 @@ pub struct PatternsView {
 
 impl View for PatternsView {
     fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let Some(name) = session.set_name().map(str::to_owned) else {
+        let Some(name) = session.set_name() else {
             return widgets::placeholder(ui, "Choose a target to see its patterns.");
         };
         widgets::toolbar(ui, |ui| self.toolbar(ui, session, &name));

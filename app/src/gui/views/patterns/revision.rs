@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::file_at;
 use crate::files;
 use crate::gui::session::{Session, is_ron};
-use crate::sets::SetName;
+use crate::sets::{self, Release, SetName};
 
 #[derive(Serialize)]
 struct Revision<'a> {
@@ -62,9 +62,8 @@ pub fn save(session: &mut Session, original: &PatternSet, path: &Path) -> Result
                 .into(),
         );
     }
-    let base = match SetName::parse(session.set_name().unwrap_or_default()) {
-        SetName::Bundled(name) if name.contains('@') => format!("bundled:/revisions/{name}.ron"),
-        SetName::Bundled(name) => format!("bundled:/{name}.ron"),
+    let base = match SetName::parse(&session.set_name().unwrap_or_default()) {
+        SetName::Bundled(name) => sets::bundled_base(name)?,
         SetName::File { path, revision: None } => path.to_owned(),
         SetName::File { .. } => {
             return Err("A set read from git cannot be the base of a revision.".into());
@@ -81,8 +80,11 @@ pub fn save(session: &mut Session, original: &PatternSet, path: &Path) -> Result
         })
         .unzip();
     let style = ron::ser::PrettyConfig::new().new_line("\n").escape_strings(false);
-    let text = ron::ser::to_string_pretty(&Revision { version: 1, base, edits }, style)
-        .expect("plain data can be written");
+    let text = ron::ser::to_string_pretty(
+        &Revision { version: Release::CURRENT.version(), base, edits },
+        style,
+    )
+    .expect("plain data can be written");
     files::write_atomically(path, (text + "\n").as_bytes())
         .map_err(|error| format!("Cannot write {name}: {error}"))?;
     session.exploration.edits.retain(|path, _| !paths.contains(&path.as_str()));

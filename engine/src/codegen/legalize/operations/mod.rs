@@ -23,16 +23,13 @@ use crate::dag::{Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
 
-pub(super) static EXPANSIONS: LazyLock<RuleTable> = LazyLock::new(|| {
-    RuleTable::new(&[
-        arithmetic::RULES,
-        bits::RULES,
-        compare::RULES,
-        convert::RULES,
-        float::RULES,
-        vector::RULES,
-    ])
-});
+pub(super) const GROUPS: crate::codegen::RuleGroups =
+    &[arithmetic::RULES, bits::RULES, compare::RULES, convert::RULES, float::RULES, vector::RULES];
+
+pub(super) static EXPANSIONS: LazyLock<RuleTable> = LazyLock::new(|| RuleTable::new(GROUPS));
+
+/// The steps that the legalizer takes by itself.
+pub(super) const STEPS: [Rule; 6] = [PROMOTE, UNROLL, COND_CODE, ODD_SIZE, CONVERSION, MISALIGNED];
 
 /// What stands between a node with legal types and its selection.
 #[derive(Clone, Copy, PartialEq)]

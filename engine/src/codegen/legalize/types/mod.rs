@@ -117,6 +117,13 @@ fn rewrite(cx: &mut Context, node: &Node, action: TypeAction, is_result: bool) -
     }
 }
 
+/// The steps that the legalizer takes by itself.
+pub(super) fn steps() -> [Rule; 7] {
+    use TypeAction::*;
+    let ty = ValueType::int(32);
+    [Legal, Promote(ty), Expand(ty), Split(ty), Widen(ty), Scalarize, Soften(ty)].map(rule_for)
+}
+
 fn rule_for(action: TypeAction) -> Rule {
     match action {
         TypeAction::Legal => FOLD,

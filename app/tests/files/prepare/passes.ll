@@ -1,10 +1,10 @@
+; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
 ; One function for each IR-level pass, and for what each must leave alone.
-; A `has` or `lacks` line speaks of the PTX of the function that follows it.
 
 %mixed = type { i8, i32, [2 x i16], double }
 @shared = internal addrspace(3) global [64 x i32] undef, align 4
 
-; lacks: .local
+; LACKS: .local
 define i32 @counts_in_a_slot(i32 %n) {
   %sum = alloca i32
   %address = alloca ptr
@@ -31,7 +31,7 @@ done:
   ret i32 %result
 }
 
-; lacks: .local
+; LACKS: .local
 define i64 @overlapping_slots(i64 %x, i8 %byte, float %f) {
   %a = alloca [2 x i64]
   store i64 %x, ptr %a
@@ -49,7 +49,7 @@ define i64 @overlapping_slots(i64 %x, i8 %byte, float %f) {
   ret i64 %result
 }
 
-; lacks: .local
+; LACKS: .local
 define i32 @copied_struct(i32 %x, i8 %fill) {
   %a = alloca %mixed
   %b = alloca %mixed
@@ -65,7 +65,7 @@ define i32 @copied_struct(i32 %x, i8 %fill) {
   ret i32 %result
 }
 
-; has: st.local
+; HAS: st.local
 define i32 @indexed_slot(i32 %x, i32 %i) {
   %a = alloca [4 x i32], align 16
   store <4 x i32> <i32 1, i32 2, i32 3, i32 4>, ptr %a
@@ -76,8 +76,8 @@ define i32 @indexed_slot(i32 %x, i32 %i) {
   ret i32 %result
 }
 
-; has: st.shared
-; has: ld.global
+; HAS: st.shared
+; HAS: ld.global
 define ptx_kernel void @spaces_through_a_loop(ptr %data) {
 entry:
   %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
@@ -99,8 +99,8 @@ done:
   ret void
 }
 
-; has: ld.global.v2
-; has: st.global.v2
+; HAS: ld.global.v2
+; HAS: st.global.v2
 define void @neighbours(ptr addrspace(1) %p) {
   %second = getelementptr float, ptr addrspace(1) %p, i64 1
   %b = load float, ptr addrspace(1) %second, align 4
@@ -111,7 +111,7 @@ define void @neighbours(ptr addrspace(1) %p) {
   ret void
 }
 
-; has: ld.global.v4
+; HAS: ld.global.v4
 define i32 @three_of_four(ptr addrspace(1) %p) {
   %p1 = getelementptr i32, ptr addrspace(1) %p, i64 1
   %p2 = getelementptr i32, ptr addrspace(1) %p, i64 2
@@ -139,7 +139,7 @@ define i32 @crossing_accesses(ptr addrspace(1) %p, i32 %x, i32 %i) {
   ret i32 %result
 }
 
-; has: +20]
+; HAS: +20]
 define i32 @constant_in_index(ptr addrspace(1) %p, i32 %i) {
   %small = and i32 %i, 15
   %index = add nsw i32 %small, 5
@@ -201,7 +201,7 @@ define i128 @wide_division(i128 %x, i128 %y) {
   ret i128 %result
 }
 
-; has: div.u32
+; HAS: div.u32
 define i64 @bypassed_division(i64 %x, i64 %y) {
   %quotient = sdiv i64 %x, %y
   %remainder = srem i64 %x, %y
@@ -209,7 +209,7 @@ define i64 @bypassed_division(i64 %x, i64 %y) {
   ret i64 %result
 }
 
-; has: .cas.b32
+; HAS: .cas.b32
 define i8 @narrow_atomics(ptr addrspace(1) %p, i8 %x) {
   %byte = getelementptr i8, ptr addrspace(1) %p, i64 3
   %a = atomicrmw umax ptr addrspace(1) %byte, i8 %x monotonic

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use isel_engine::patterns::Family;
 use isel_engine::report::{TargetFlags, UserNote};
 use isel_engine::source::normalize;
 use ron::ser::PrettyConfig;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+use crate::sets::{self, Release, SetName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -39,7 +40,7 @@ impl Default for Exploration {
 impl Exploration {
     pub fn new(name: &str, ir: &str) -> Self {
         Self {
-            version: VERSION,
+            version: Release::CURRENT.version(),
             name: name.to_owned(),
             target: TargetFlags::default(),
             patterns: None,
@@ -56,9 +57,11 @@ impl Exploration {
         Self::new(&format!("{}.ll", sample.name), sample.text)
     }
 
-    /// Tells an exploration from a pattern set's manifest, which is RON too.
+    /// Tells an exploration from IR, and from a pattern set's manifest, which is RON too.
     pub fn is_in(text: &str) -> bool {
-        normalize(text).lines().any(|line| line.trim_start().starts_with("Exploration"))
+        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+        let mut named = lines.filter_map(|line| line.trim().strip_prefix("Exploration"));
+        named.any(|rest| rest.is_empty() || rest.trim_start().starts_with('('))
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -68,12 +71,39 @@ impl Exploration {
             version: u32,
         }
         let text = normalize(text);
-        match ron::from_str::<Header>(&text).map_err(|error| error.to_string())?.version {
-            VERSION => ron::from_str(&text).map_err(|error| error.to_string()),
-            other => Err(format!(
-                "it is an exploration of version {other}; this program reads version {VERSION}"
-            )),
+        let Header { version } = ron::from_str(&text).map_err(|error| error.to_string())?;
+        let Some(release) = Release::of_version(version) else {
+            let newest = Release::CURRENT.version();
+            return Err(format!(
+                "it is an exploration of version {version}; this program reads 1 to {newest}"
+            ));
+        };
+        let mut exploration: Self = ron::from_str(&text).map_err(|error| error.to_string())?;
+        exploration.pin_edits_to(release);
+        exploration.version = Release::CURRENT.version();
+        Ok(exploration)
+    }
+
+    /// Keeps edits of bundled files on the text that they were made on.
+    fn pin_edits_to(&mut self, release: Release) {
+        let is_bundled = |path: &str| sets::is_bundled_file(&release.qualify(path));
+        if !self.edits.keys().any(|path| is_bundled(path)) {
+            return;
         }
+        let pin = |path: String| if is_bundled(&path) { release.qualify(&path) } else { path };
+        let edits = std::mem::take(&mut self.edits).into_iter();
+        self.edits = edits.map(|(path, text)| (pin(path), text)).collect();
+        if let Some(SetName::Bundled(name)) = self.patterns.as_deref().map(SetName::parse) {
+            self.patterns = Some(release.qualify(name));
+        }
+    }
+
+    /// The SET to compile with. A family's own set is that of the release whose files are edited.
+    pub fn set_for(&self, family: Family) -> String {
+        let mut releases = self.edits.keys().map(|path| Release::split(path).0);
+        let release = releases.find(|&release| release != Release::CURRENT);
+        let own = || release.unwrap_or(Release::CURRENT).qualify(family.name());
+        self.patterns.clone().unwrap_or_else(own)
     }
 
     pub fn to_ron(&self) -> String {
@@ -147,8 +177,8 @@ mod tests {
 
     #[test]
     fn a_later_version_is_refused_by_name() {
-        let error = Exploration::parse("Exploration(version: 2, novelty: 1)").unwrap_err();
-        assert!(error.contains("version 2"), "{error}");
+        let error = Exploration::parse("Exploration(version: 9, novelty: 1)").unwrap_err();
+        assert!(error.contains("version 9"), "{error}");
     }
 
     #[test]

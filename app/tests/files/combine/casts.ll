@@ -1,0 +1,56 @@
+; RUN: llc -mtriple=nvptx64 -mcpu=sm_80
+; Extensions and truncations.
+
+; FIRES: extend-truncated
+define i32 @extend_truncated(i32 %x) {
+  %t = trunc i32 %x to i16
+  %r = zext i16 %t to i32
+  ret i32 %r
+}
+
+; FIRES: extend-masked
+; LACKS: cvt.
+define i32 @extend_masked(i32 %x) {
+  %t = trunc i32 %x to i16
+  %m = and i16 %t, 12
+  %r = zext i16 %m to i32
+  ret i32 %r
+}
+
+; FIRES: extend-non-negative
+; HAS: cvt.u64.u32
+define i64 @extend_non_negative(i32 %x) {
+  %p = lshr i32 %x, 3
+  %r = sext i32 %p to i64
+  ret i64 %r
+}
+
+; FIRES: extend-select-of-constants
+; HAS: selp.b64
+define i64 @extend_select_of_constants(i1 %c) {
+  %s = select i1 %c, i32 -7, i32 9
+  %r = sext i32 %s to i64
+  ret i64 %r
+}
+
+; FIRES: sign-extend-field
+define i32 @sign_extend_field(i32 %x, i32 %y) {
+  %m = mul i32 %x, %y
+  %s = lshr i32 %m, 24
+  %t = trunc i32 %s to i8
+  %r = sext i8 %t to i32
+  ret i32 %r
+}
+
+; FIRES: count-of-nonzero
+define i32 @count_of_nonzero(i32 %x) {
+  %o = or i32 %x, 256
+  %r = call i32 @llvm.cttz.i32(i32 %o, i1 false)
+  ret i32 %r
+}
+
+; FIRES: drop-freeze
+define i32 @drop_freeze(i32 %x) {
+  %r = freeze i32 %x
+  ret i32 %r
+}

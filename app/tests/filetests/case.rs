@@ -1,0 +1,121 @@
+//! Finds the test files and compiles each once, for all the tests.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::{env, fs, io};
+
+use isel_engine::patterns::{self, Family, LoadOptions, PatternSet};
+use isel_engine::report::{Compilation, Document, Job};
+use isel_engine::sim::{Checker, Machine, Verdict, VerifyOptions};
+use isel_engine::source::{Cancel, SourceMap};
+use rayon::prelude::*;
+
+pub struct TestFile {
+    /// Within the folder of test files.
+    pub name: String,
+    pub document: Document,
+    /// One for each RUN line.
+    pub runs: Vec<Run>,
+}
+
+pub struct Run {
+    /// The file and the flags, for messages.
+    pub place: String,
+    /// As the RUN line has them.
+    pub flags: String,
+    pub compilation: Compilation,
+}
+
+pub static FILES: LazyLock<Vec<TestFile>> = LazyLock::new(|| {
+    let (mut pending, mut texts) = (vec![folder()], Vec::new());
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "ll") {
+            let name = path.strip_prefix(folder()).unwrap().to_str().unwrap().replace('\\', "/");
+            texts.push((name, fs::read_to_string(&path).unwrap()));
+        }
+    }
+    let files = compile_all(texts);
+    assert!(!files.is_empty(), "no file test was found");
+    files
+});
+
+pub static SAMPLES: LazyLock<Vec<TestFile>> = LazyLock::new(|| {
+    let named = |it: isel_samples::Sample| {
+        (format!("samples/{}/{}.ll", it.family, it.name), it.text.to_owned())
+    };
+    compile_all(isel_samples::all().map(named).collect())
+});
+
+static SETS: LazyLock<[Arc<PatternSet>; 3]> = LazyLock::new(|| {
+    let bundled = |path: &str| {
+        let text = isel_assets::PATTERNS.get_file(path).and_then(|file| file.contents_utf8());
+        text.map(str::to_owned).ok_or(io::Error::from(io::ErrorKind::NotFound))
+    };
+    Family::ALL.map(|family| {
+        let set =
+            patterns::load(&bundled, &format!("{}.ron", family.name()), &LoadOptions::default());
+        set.unwrap_or_else(|error| panic!("{error}")).into()
+    })
+});
+
+pub fn bundled_set(family: Family) -> Arc<PatternSet> {
+    SETS.iter().find(|set| set.family() == family).unwrap().clone()
+}
+
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files")
+}
+
+/// `FILES=gcn/` keeps the files with that in their name, and turns off the checks of totals.
+pub fn filter() -> Option<String> {
+    env::var("FILES").ok()
+}
+
+fn compile_all(mut texts: Vec<(String, String)>) -> Vec<TestFile> {
+    texts.retain(|(name, _)| filter().is_none_or(|part| name.contains(&part)));
+    texts.sort();
+    // Loading uses the thread pool too, so it must not start inside one of the pool's tasks.
+    LazyLock::force(&SETS);
+    texts.into_par_iter().map(|(name, text)| compile(name, &text)).collect()
+}
+
+fn compile(name: String, text: &str) -> TestFile {
+    let document = Document::parse(&name, text);
+    let run = |flags| {
+        let job = Job::new(document.clone(), &flags, &|family| Ok(bundled_set(family)));
+        let job = job.unwrap_or_else(|error| panic!("{name}: {error}"));
+        let compilation = job.compile(&Cancel::default());
+        Run { place: format!("{name} {flags}"), flags: flags.to_string(), compilation }
+    };
+    let runs: Vec<_> = document.run_lines().into_iter().map(run).collect();
+    assert!(!runs.is_empty(), "{name} has no RUN line");
+    TestFile { name, document, runs }
+}
+
+impl Run {
+    pub fn job(&self) -> &Job {
+        self.compilation.job()
+    }
+
+    /// The functions that compiled.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        let names = self.compilation.function_names().enumerate();
+        names.filter(|&(at, _)| self.compilation.failure(at).is_none()).map(|(_, name)| name)
+    }
+
+    /// The verdict on each function that compiled, after its place.
+    pub fn verify(&self) -> Vec<(String, Verdict)> {
+        let (job, mut sources) = (self.job(), SourceMap::default());
+        let ir = sources.add(job.document().path(), job.document().text());
+        let assembly = sources.add("<output>", self.compilation.assembly());
+        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+        let checker = Checker::new(&sources, ir, assembly, &machine);
+        let checker = checker.unwrap_or_else(|errors| panic!("{}: {errors:?}", self.place));
+        let mut options = VerifyOptions::default();
+        options.launches = 2;
+        let verify = |name| (format!("{} @{name}", self.place), checker.verify(name, &options));
+        self.functions().map(verify).collect()
+    }
+}

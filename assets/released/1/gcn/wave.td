@@ -1,0 +1,104 @@
+// Instructions that look across the lanes of a wave, or act on the wave as a whole.
+
+//--- Between a lane and an SGPR. Lowering has cut wider values into 32-bit pieces.
+
+let isConvergent = true in {
+  def V_READFIRSTLANE_B32 : GCNInst<"VOP1", (outs SReg_32:$sdst), (ins VGPR_32:$src0),
+                                    "v_readfirstlane_b32", "$sdst, $src0">;
+  def V_READLANE_B32 : GCNInst<"VOP3", (outs SReg_32:$sdst), (ins VGPR_32:$src0, SSrc_b32:$src1),
+                               "v_readlane_b32", "$sdst, $src0, $src1">;
+  def V_WRITELANE_B32 : GCNInst<"VOP3", (outs VGPR_32:$vdst),
+                                (ins SSrc_b32:$src0, SSrc_b32:$src1, VGPR_32:$vdst_in),
+                                "v_writelane_b32", "$vdst, $src0, $src1"> {
+    let Constraints = "$vdst = $vdst_in";
+  }
+}
+
+def : Pat<(i32 (int_amdgcn_readfirstlane i32:$x)), (V_READFIRSTLANE_B32 $x)>;
+def : Pat<(i32 (int_amdgcn_readlane i32:$x, i32:$lane)), (V_READLANE_B32 $x, $lane)>;
+def : Pat<(i32 (int_amdgcn_writelane i32:$x, i32:$lane, i32:$old)),
+          (V_WRITELANE_B32 $x, $lane, $old)>;
+
+// Adds the number of mask bits below this lane. With a mask of all ones, that is the lane's number.
+def V_MBCNT_LO_U32_B32 : VOP<"VOP3", "v_mbcnt_lo_u32_b32", VOP_I32_I32_I32, int_amdgcn_mbcnt_lo>;
+def V_MBCNT_HI_U32_B32 : VOP<"VOP3", "v_mbcnt_hi_u32_b32", VOP_I32_I32_I32, int_amdgcn_mbcnt_hi>;
+
+//--- Between lanes, through the crossbar of the LDS. No memory is touched.
+
+class DSPermute<string name> : DSInst<name, name, (outs VGPR_32:$vdst),
+                                      (ins VGPR_32:$addr, VGPR_32:$data0, NamedInt:$offset),
+                                      "$vdst, $addr, $data0$offset">;
+let isConvergent = true in {
+  def DS_PERMUTE_B32 : DSPermute<"permute_b32">;
+  def DS_BPERMUTE_B32 : DSPermute<"bpermute_b32">;
+  def DS_SWIZZLE_B32 : DSInst<"swizzle_b32", "swizzle_b32", (outs VGPR_32:$vdst),
+                              (ins VGPR_32:$addr, NamedInt:$offset), "$vdst, $addr$offset">;
+}
+
+def : Pat<(int_amdgcn_ds_permute (DS1Addr1Offset i32:$addr, i32:$offset), i32:$x),
+          (DS_PERMUTE_B32 $addr, $x, $offset)>;
+def : Pat<(int_amdgcn_ds_bpermute (DS1Addr1Offset i32:$addr, i32:$offset), i32:$x),
+          (DS_BPERMUTE_B32 $addr, $x, $offset)>;
+def : Pat<(int_amdgcn_ds_swizzle i32:$x, timm:$pattern), (DS_SWIZZLE_B32 $x, $pattern)>;
+
+//--- Ballots. A vector comparison clears the bits of idle lanes, so its mask is the answer.
+
+def vector_compare : PatLeaf<(i1 srcvalue),
+  [{ return N->isDivergent() && N->getOpcode() == ISD::SETCC; }]>;
+
+multiclass Ballot<ValueType vt, RegisterClass integer> {
+  def : Pat<(vt (AMDGPUballot vector_compare:$c)), (COPY_TO_REGCLASS $c, integer)>;
+  def : Pat<(vt (AMDGPUballot i1:$c)),
+            (COPY_TO_REGCLASS (i1 (V_CMP_NE_U32 (i32 0), (i32 (Choose $c, (i32 1), (i32 0))))), integer)>;
+}
+defm : Ballot<i32, SReg_32>, Requires<[isWave32]>;
+defm : Ballot<i64, SReg_64>, Requires<[isWave64]>;
+
+//--- Barriers. gfx12 splits one into arriving and waiting; -1 names the workgroup's own.
+
+let isConvergent = true in {
+  def S_BARRIER : SOPP<"s_barrier">;
+  def S_BARRIER_SIGNAL : SOPP<"s_barrier_signal", (ins i32imm:$id), "$id">;
+  def S_BARRIER_WAIT : SOPP<"s_barrier_wait", (ins i16imm:$id), "$id">;
+}
+
+def : Pat<(int_amdgcn_s_barrier), (S_BARRIER)>, Requires<[isBeforeGFX12]>;
+let Predicates = [isGFX12Plus] in {
+  def : Pat<(int_amdgcn_s_barrier_signal timm:$id), (S_BARRIER_SIGNAL $id)>;
+  def : Pat<(int_amdgcn_s_barrier_wait timm:$id), (S_BARRIER_WAIT $id)>;
+}
+
+//--- Hardware registers, clocks and traps
+
+def S_SLEEP : SOPP<"s_sleep", (ins i32imm:$time), "$time">;
+def S_SETPRIO : SOPP<"s_setprio", (ins i16imm:$priority), "$priority">;
+def S_TRAP : SOPP<"s_trap", (ins i32imm:$id), "$id">;
+def S_DENORM_MODE : SOPP<"s_denorm_mode", (ins i32imm:$mode), "$mode">, Requires<[isGFX10Plus]>;
+
+let hasSideEffects = true in {
+  def S_GETREG_B32 : GCNInst<"SOPK", (outs SReg_32:$sdst), (ins HwReg:$field), "s_getreg_b32",
+                             "$sdst, $field">;
+  def S_SETREG_B32 : GCNInst<"SOPK", (outs), (ins SReg_32:$src0, HwReg:$field), "s_setreg_b32",
+                             "$field, $src0">;
+  def S_MEMTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memtime", "$sdst">;
+  def S_MEMREALTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memrealtime", "$sdst">;
+}
+
+def : Pat<(int_amdgcn_s_sleep timm:$time), (S_SLEEP $time)>;
+def : Pat<(int_amdgcn_s_setprio timm:$priority), (S_SETPRIO $priority)>;
+def : Pat<(int_amdgcn_s_getreg timm:$field), (S_GETREG_B32 $field)>;
+def : Pat<(int_amdgcn_s_setreg timm:$field, i32:$x), (S_SETREG_B32 $x, $field)>;
+def : Pat<(trap), (S_TRAP (i32 2))>;
+def : Pat<(debugtrap), (S_TRAP (i32 3))>;
+
+// From gfx11 the cycle counter is a hardware register, number 29.
+def : Pat<(i64 (readcyclecounter)),
+          (ScalarPair (S_GETREG_B32 (i32 !or(29, !shl(19, 11)))), (Constant32 (i32 0)))>,
+      Requires<[isGFX11Plus]>;
+
+let Predicates = [isBeforeGFX11] in {
+  def : Pat<(int_amdgcn_s_memtime), (S_MEMTIME)>;
+  def : Pat<(i64 (readcyclecounter)), (S_MEMTIME)>;
+  def : Pat<(int_amdgcn_s_memrealtime), (S_MEMREALTIME)>;
+  def : Pat<(i64 (readsteadycounter)), (S_MEMREALTIME)>;
+}
