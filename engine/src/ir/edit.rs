@@ -285,6 +285,8 @@ impl Builder<'_> {
             signature: Arc::new(FunctionType { result: result.clone(), params, variadic: false }),
             calling_conv: CallingConv::C,
             tail: false,
+            must_tail: false,
+            bundles: Vec::new(),
             attributes: Attributes::default(),
             result_attributes: Attributes::default(),
             arg_attributes: vec![Attributes::default(); args.len()],

@@ -87,7 +87,8 @@ pub struct Function {
     pub result_attributes: Attributes,
     pub params: Vec<Param>,
     pub variadic: bool,
-    /// Also holds `align` and `section`.
+    /// Also holds `align`, `section`, `gc`, `comdat` with the name of the group, and `prefix`,
+    /// `prologue` and `personality` without their values.
     pub attributes: Attributes,
     pub metadata: Attachments,
     /// The first thing wrong with the body. Nothing may be assumed of a body that has an error.

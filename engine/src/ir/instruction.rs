@@ -152,11 +152,15 @@ pub struct Call {
     pub signature: Arc<FunctionType>,
     pub calling_conv: CallingConv,
     pub tail: bool,
+    /// `musttail`: the caller's frame has to be gone when the callee runs.
+    pub must_tail: bool,
     /// Those written on the call; the callee's declaration may have more.
     pub attributes: Attributes,
     pub result_attributes: Attributes,
     /// One entry for each argument.
     pub arg_attributes: Vec<Attributes>,
+    /// The tags of the operand bundles, such as `convergencectrl`.
+    pub bundles: Vec<Name>,
 }
 
 /// What an instruction does. The comments list its operands.
@@ -203,7 +207,7 @@ pub enum Op {
         ordering: Ordering,
         scope: Option<Name>,
     },
-    /// Arguments, then the pointer if the call is indirect. Operand bundles are dropped.
+    /// Arguments, then the pointer if the call is indirect.
     Call(Arc<Call>),
     /// Pointer to the argument list.
     VaArg,

@@ -59,7 +59,8 @@ impl Metadata {
     }
 }
 
-/// The `!name !0` pairs on an instruction, function or variable, without `!dbg`.
+/// The `!name !0` pairs on an instruction, function or variable, without `!dbg`: that is in
+/// [`super::DebugInfo`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attachments(pub Vec<(Name, Metadata)>);
 

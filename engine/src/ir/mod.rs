@@ -6,6 +6,8 @@
 mod attributes;
 mod cfg;
 mod constant;
+mod debug;
+mod denormals;
 mod edit;
 mod function;
 mod instruction;
@@ -24,6 +26,8 @@ mod verify;
 pub use attributes::{Attribute, AttributeValue, Attributes, CallingConv};
 pub use cfg::{Cfg, Dominators, LoopId, Loops};
 pub use constant::{Constant, ConstantKind};
+pub use debug::{DebugInfo, SourceLocation, SourceVariable};
+pub use denormals::{DenormalMode, Denormals};
 pub use edit::{Builder, Replacements, Uses};
 pub use function::{Block, BlockId, Function, InstId, Param, Value};
 pub use instruction::{

@@ -3,7 +3,8 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Attributes, Constant, ConstantKind, DataLayout, Function, Metadata, Name, Type, keyword_enum,
+    Attachments, Attributes, Constant, ConstantKind, DataLayout, DebugInfo, Function, Metadata,
+    Name, Type, keyword_enum,
 };
 use crate::source::Span;
 
@@ -29,6 +30,7 @@ keyword_enum! {
 
 /// A global variable.
 #[derive(Clone, Debug)]
+#[allow(dead_code, reason = "not every target reads every property")]
 pub struct Global {
     pub name: Name,
     pub span: Span,
@@ -38,20 +40,25 @@ pub struct Global {
     pub address_space: u32,
     pub is_constant: bool,
     pub externally_initialized: bool,
+    pub thread_local: bool,
     /// Of the contents.
     pub ty: Type,
     /// `None` for a declaration.
     pub initializer: Option<Constant>,
     pub align: Option<u64>,
-    /// Also holds `section`.
+    /// Also holds `section`, and `comdat` with the name of the group.
     pub attributes: Attributes,
+    pub metadata: Attachments,
 }
 
 #[derive(Clone, Debug)]
+#[allow(dead_code, reason = "not every target reads every property")]
 pub struct Alias {
     pub name: Name,
     pub span: Span,
     pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub dso_local: bool,
     pub aliasee: Constant,
 }
 
@@ -83,6 +90,10 @@ pub struct Module {
     /// The lines of `module asm`.
     pub inline_asm: Vec<String>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
+    /// For each `$name = comdat …`, how the linker chooses among copies, such as `any`.
+    #[allow(dead_code, reason = "not every target reads every property")]
+    pub comdats: FxHashMap<Name, Name>,
+    pub debug: DebugInfo,
     pub(super) symbols: FxHashMap<Name, SymbolIndex>,
     pub(super) annotations: FxHashMap<Name, Vec<(Name, Metadata)>>,
     pub(super) address_taken: OnceLock<FxHashSet<Name>>,

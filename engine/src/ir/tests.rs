@@ -60,6 +60,96 @@ fn references_are_resolved() {
 }
 
 #[test]
+fn what_decides_the_code_is_kept() {
+    let module = parse_valid(
+        r#"$f = comdat any
+        @v = thread_local global i32 0, comdat($f), no_sanitize_address, !absolute_symbol !0
+        @a = hidden alias void (), ptr @f
+        define cc 100 void @f() denormal_fpenv(dynamic, float: preservesign|ieee) comdat prefix i8 1 {
+          musttail call void @f() [ "deopt"(i32 1) ]
+          ret void
+        }
+        !list = !{!0}
+        !list = !{!0}
+        !0 = !{i32 64}"#,
+    );
+    let (variable, function) = (&module.globals[0], &module.functions[0]);
+    assert!(variable.thread_local && variable.metadata.has("absolute_symbol"));
+    assert_eq!(variable.attributes.text("comdat"), function.attributes.text("comdat"));
+    assert_eq!(&*module.comdats["f"], "any");
+    assert_eq!(module.aliases[0].visibility, Visibility::Hidden);
+    assert_eq!(module.named_metadata("list").len(), 2);
+    assert_eq!(function.calling_conv, CallingConv::AmdgpuGfx);
+    assert!(function.attributes.has("prefix"));
+    assert_eq!(function.denormal_mode(false), DenormalMode::parse("dynamic").unwrap());
+    assert_eq!(
+        function.denormal_mode(true),
+        DenormalMode { output: Denormals::PreserveSign, input: Denormals::Ieee }
+    );
+    let call = function[function.inst_ids().next().unwrap()].call().unwrap();
+    assert!(call.must_tail && call.bundles == ["deopt".into()]);
+}
+
+#[test]
+fn what_cannot_be_honoured_is_named() {
+    for (text, message) in [
+        ("@f = ifunc void (), ptr null", "`ifunc`"),
+        ("@g = global i8 0, aligned 4", "a property of the variable"),
+        (r#"declare void @f() "denormal-fp-math"="flush""#, "no denormal mode"),
+        ("!nvvm.annotations = !{!3}", "`!3` is not defined"),
+    ] {
+        assert!(matches!(&errors(text)[..], [only] if only.contains(message)), "{text}");
+    }
+}
+
+#[test]
+fn instructions_know_their_source() {
+    let module = parse_valid(
+        r#"define void @f(i32 %0) !dbg !1 {
+          #dbg_value(i32 %0, !5, !DIExpression(), !3)
+          ret void, !dbg !3
+        }
+        !1 = distinct !DISubprogram(name: "f", scope: !2, file: !2, line: 3)
+        !2 = !DIFile(filename: "k.cu", directory: "/")
+        !3 = !DILocation(line: 7, column: 9, scope: !1, inlinedAt: !4)
+        !4 = distinct !DILocation(line: 20, scope: !1)
+        !5 = !DILocalVariable(name: "count", arg: 1, scope: !1)"#,
+    );
+    let function = &module.functions[0];
+    assert_eq!(module.debug.location(function.name_span).unwrap().line, 3);
+    let at = module.debug.location(function[function.terminator(function.entry())].span).unwrap();
+    assert_eq!((&*at.file, at.line, at.column), ("k.cu", 7, 9));
+    assert_eq!(at.inlined_at.as_ref().unwrap().line, 20);
+    let variable = &module.debug.variables[0];
+    assert_eq!((&*variable.value, &*variable.name), ("0", "count"));
+}
+
+#[test]
+fn pasted_text_is_read_or_explained() {
+    let clean = "define i32 @f(i32 %a) {\n  %s = add i32 %a, -1\n  ret i32 %s\n}\n";
+    let banner = "*** IR Dump After InstCombinePass on f ***\n";
+    for text in [
+        clean.replace(' ', "\u{a0}"),
+        clean.replace("%s", "%s\u{200b}"),
+        format!("```llvm\n{clean}```\n"),
+        format!("{banner}{clean}"),
+    ] {
+        assert_eq!(parse_valid(&text).functions[0].inst_ids().count(), 2, "{text}");
+    }
+    for (text, cause) in [
+        (clean.replace("@f", "@f(int)"), "demangled"),
+        (clean.replace("@f", "@ns::f(int)"), "demangled"),
+        (clean.replace("@f", "@int f<3>(int)"), "demangled"),
+        (clean.replace('-', "\u{2212}"), "U+2212"),
+        ("target triple = \u{201c}nvptx64\u{201d}".to_owned(), "typographic quote"),
+        ("@v = global &lt;2 x i8&gt; undef".to_owned(), "HTML"),
+        (format!("; {banner}{clean}; {banner}{clean}"), "several IR dumps"),
+    ] {
+        assert!(errors(&text)[0].contains(cause), "{:?}", errors(&text));
+    }
+}
+
+#[test]
 fn loops_and_dominators_are_found() {
     let module = parse_valid(KERNEL);
     let cfg = Cfg::new(&module.functions[0]);
@@ -84,6 +174,13 @@ fn literals_keep_their_bits() {
         ("float 1.5e+00", 0x3fc0_0000),
         ("float 0x7FF4000000000000", 0x7fa0_0000),
         ("half -2.0", 0xc000),
+        ("float f0x3FB8AA3B", 0x3fb8_aa3b),
+        ("float 0x1.fp+13", 0x4678_0000),
+        ("double -0x1.8p-1", 0xbfe8 << 48),
+        ("float -inf", 0xff80_0000),
+        ("half +qnan", 0x7e00),
+        ("bfloat +nan(0x3F)", 0x7fff),
+        ("float -snan(0x2)", 0xff80_0002),
         ("bfloat 0xR3F80", 0x3f80),
         ("fp128 0xL00000000000000003FFF000000000000", 0x3fff << 112),
     ] {
@@ -121,6 +218,8 @@ fn wrong_functions_are_refused() {
         ("br label %gone", "no block is named"),
         ("%y = zext i32 %x to i8\nret i32 %x", "cannot turn"),
         ("%y = call i32 @missing()\nret i32 %y", "neither defined nor declared"),
+        ("fence monotonic\nret i32 %x", "no fence can be `monotonic`"),
+        ("call void null(i32* byval null)\nret i32 %x", "needs the type"),
         ("%y = add i32 %x, 1", "must end in a terminator"),
     ] {
         let found = errors(&format!("define i32 @f(i32 %x) {{\n{body}\n}}"));

@@ -4,13 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::lexer::Kind;
 use super::{Lazy, Parser, Result};
-use crate::ir::{Attribute, AttributeValue, Attributes, CallingConv};
+use crate::ir::{Attribute, AttributeValue, Attributes, CallingConv, DenormalMode};
 
 /// The attributes of LLVM 15 to 22. A list is needed because nothing else ends a run of them.
 static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     "align alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref
      byval captures cold convergent coro_elide_safe coro_only_destroy_when_complete dead_on_return
-     dead_on_unwind denormal_fpenv dereferenceable dereferenceable_or_null
+     dead_on_unwind dereferenceable dereferenceable_or_null
      disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot hybrid_patchable immarg
      inaccessiblemem_or_argmemonly inaccessiblememonly inalloca initializes inlinehint inreg
      jumptable memory minsize mustprogress naked nest noalias nobuiltin nocallback nocapture
@@ -40,9 +40,12 @@ impl Parser<'_> {
         loop {
             match self.kind() {
                 Kind::String => {
-                    let name = self.string()?;
-                    let text = if self.eat(b'=') { self.string()? } else { "".into() };
-                    list.push(Attribute { name, value: AttributeValue::Text(text) });
+                    list.push(self.string_attribute()?);
+                }
+                Kind::Word if self.word() == "denormal_fpenv" => {
+                    self.bump();
+                    self.expect(b'(')?;
+                    list.extend(self.list(b')', Self::denormal_mode)?);
                 }
                 Kind::Hash if !self.at_debug_record() => list.extend(self.group()?),
                 Kind::Word if KEYWORDS.contains(self.word()) => {
@@ -83,13 +86,51 @@ impl Parser<'_> {
         if self.eat(b'}') { Ok(list) } else { Err(self.expected("an attribute or `}`")) }
     }
 
+    fn string_attribute(&mut self) -> Result<Attribute> {
+        let name = self.string()?;
+        let text = if self.eat(b'=') { self.string()? } else { "".into() };
+        if DenormalMode::ATTRIBUTES.contains(&&*name) && DenormalMode::parse(&text).is_none() {
+            let message = format!(
+                "`{text}` is no denormal mode; write `ieee`, `preserve-sign`, `positive-zero` or \
+                 `dynamic`, or one for results and one for operands with a comma between"
+            );
+            return Err(self.error(self.tokens[self.position - 1], message));
+        }
+        Ok(Attribute { name, value: AttributeValue::Text(text) })
+    }
+
+    /// One part of `denormal_fpenv(ieee, float: preservesign|ieee)`, as the string attribute that
+    /// says the same up to LLVM 22.
+    fn denormal_mode(&mut self) -> Result<Attribute> {
+        let is_f32 = self.text_of(self.peek()) == "float:";
+        self.position += usize::from(is_f32);
+        let half = |word: &str| match word {
+            "ieee" => Some("ieee"),
+            "preservesign" => Some("preserve-sign"),
+            "positivezero" => Some("positive-zero"),
+            "dynamic" => Some("dynamic"),
+            _ => None,
+        };
+        let description = "`ieee`, `preservesign`, `positivezero` or `dynamic`";
+        let output = self.expect_keyword(half, description)?;
+        let input = if self.eat(b'|') { self.expect_keyword(half, description)? } else { output };
+        Ok(Attribute {
+            name: DenormalMode::ATTRIBUTES[usize::from(is_f32)].into(),
+            value: AttributeValue::Text(format!("{output},{input}").into()),
+        })
+    }
+
     fn keyword_attribute(&mut self) -> Result<Attribute> {
-        let name = self.word();
-        self.bump();
+        let (name, token) = (self.word(), self.bump());
         let value = match name {
             "align" | "alignstack" if !self.at(b'(') => {
                 self.eat(b'=');
                 AttributeValue::Int(self.alignment()?)
+            }
+            // Up to LLVM 8, the size of the copy came from the pointer's type.
+            "byval" | "byref" if !self.at(b'(') => {
+                let message = format!("`{name}` needs the type that it points to: `{name}(%T)`");
+                return Err(self.error(token, message));
             }
             _ if !self.at(b'(') => AttributeValue::None,
             "align" | "alignstack" => {
@@ -156,7 +197,20 @@ impl Parser<'_> {
             9 => CallingConv::Cold,
             71 => CallingConv::PtxKernel,
             72 => CallingConv::PtxDevice,
+            75 => CallingConv::SpirFunc,
+            76 => CallingConv::SpirKernel,
+            87 => CallingConv::AmdgpuVs,
+            88 => CallingConv::AmdgpuGs,
+            89 => CallingConv::AmdgpuPs,
+            90 => CallingConv::AmdgpuCs,
             91 => CallingConv::AmdgpuKernel,
+            93 => CallingConv::AmdgpuHs,
+            95 => CallingConv::AmdgpuLs,
+            96 => CallingConv::AmdgpuEs,
+            100 => CallingConv::AmdgpuGfx,
+            104 => CallingConv::AmdgpuCsChain,
+            105 => CallingConv::AmdgpuCsChainPreserve,
+            124 => CallingConv::AmdgpuGfxWholeWave,
             _ => CallingConv::Other,
         })
     }

@@ -180,8 +180,7 @@ impl Parser<'_> {
     ) -> Result<()> {
         let first = self.peek();
         if self.at_debug_record() {
-            self.bump();
-            return self.skip_brackets();
+            return self.debug_record();
         }
         if self.eat_word("uselistorder") {
             while !self.at(b'{') && !self.at_item() {
@@ -207,10 +206,12 @@ impl Parser<'_> {
             self.expect(b'=')?;
         }
         let mut inst = self.instruction(block)?;
+        self.last_dbg = None;
         while self.eat(b',') {
             self.attachment(&mut inst.metadata)?;
         }
         inst.span = self.span_from(first);
+        self.keep_location(inst.span);
         inst.name = self.name_result(&inst, name_token, InstId::new(function.inst_capacity()))?;
         if inst.op.is_terminator() {
             *open = None;

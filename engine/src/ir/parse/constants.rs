@@ -1,13 +1,11 @@
 use num_bigint::BigInt;
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
-use rustc_apfloat::{Float, FloatConvert};
 
 use super::items::Reference;
 use super::lexer::{Kind, Token, unescape};
-use super::{Parser, Result};
+use super::{Parser, Result, floats};
 use crate::ir::limits::{MAX_IMPLIED_LANES, MAX_INT_BITS};
 use crate::ir::typing::result_type;
-use crate::ir::{CastOp, Constant, ConstantKind, FloatKind, Op, Type};
+use crate::ir::{CastOp, Constant, ConstantKind, Op, Type};
 use crate::source::Diagnostic;
 
 impl Parser<'_> {
@@ -60,7 +58,7 @@ impl Parser<'_> {
         let text = self.text_of(token);
         let constant = match ty {
             Type::Int(_) => integer(text).map(|value| Constant::int(ty.clone(), value)),
-            Type::Float(kind) => float(text, *kind)
+            Type::Float(kind) => floats::bits(text, *kind)
                 .map(|bits| Constant { ty: ty.clone(), kind: ConstantKind::Float(bits) }),
             _ => None,
         };
@@ -209,54 +207,5 @@ fn integer(text: &str) -> Option<BigInt> {
             if value.bits() == 0 { value } else { &value - (BigInt::from(1) << value.bits()) }
         }),
         _ => text.parse().ok(),
-    }
-}
-
-/// The bits of a float. A decimal that the type cannot hold exactly is rounded.
-fn float(text: &str, kind: FloatKind) -> Option<u128> {
-    let double = match text.strip_prefix("0x") {
-        Some(digits) if digits.starts_with(|first: char| first.is_ascii_hexdigit()) => {
-            u64::from_str_radix(digits, 16).ok()?
-        }
-        Some(tagged) => {
-            let (tag, digits) = tagged.split_at_checked(1)?;
-            let bits = u128::from_str_radix(digits, 16)
-                .ok()
-                .filter(|bits| 128 - bits.leading_zeros() <= kind.bits())?;
-            return match (tag, kind) {
-                ("H", FloatKind::Half) | ("R", FloatKind::BFloat) | ("K", FloatKind::X86Fp80) => {
-                    Some(bits)
-                }
-                // These are written with their low half first.
-                ("L", FloatKind::Fp128) | ("M", FloatKind::PpcFp128) => Some(bits.rotate_left(64)),
-                _ => None,
-            };
-        }
-        None if text.contains(['.', 'e', 'E']) => text.parse::<f64>().ok()?.to_bits(),
-        None => return None,
-    };
-    let double = Double::from_bits(double.into());
-    match kind {
-        FloatKind::Half => Some(convert::<Half>(double)),
-        FloatKind::BFloat => Some(convert::<BFloat>(double)),
-        FloatKind::Float => Some(convert::<Single>(double)),
-        FloatKind::Double => Some(double.to_bits()),
-        FloatKind::Fp128 => Some(convert::<Quad>(double)),
-        FloatKind::X86Fp80 | FloatKind::PpcFp128 => None,
-    }
-}
-
-/// Unlike an arithmetic conversion, this leaves a signalling NaN signalling.
-fn convert<F: Float>(double: Double) -> u128
-where
-    Double: FloatConvert<F>,
-{
-    let converted: F = double.convert(&mut false).value;
-    let quiet_bit = 1 << (F::PRECISION - 2);
-    let has_payload = converted.to_bits() & (quiet_bit - 1) != 0;
-    if double.is_signaling() && has_payload {
-        converted.to_bits() & !quiet_bit
-    } else {
-        converted.to_bits()
     }
 }

@@ -192,13 +192,13 @@ impl Parser<'_> {
             "load" | "store" | "atomicrmw" | "cmpxchg" => self.memory_access(word, parts),
             "fence" => {
                 let scope = self.sync_scope()?;
-                Ok(Op::Fence { scope, ordering: self.ordering()? })
+                Ok(Op::Fence { scope, ordering: self.ordering(word)? })
             }
             "alloca" => self.alloca(parts),
-            "call" => self.call(false, parts),
+            "call" => self.call(word, parts),
             "tail" | "musttail" | "notail" => {
                 self.expect_word("call")?;
-                self.call(word != "notail", parts)
+                self.call(word, parts)
             }
             "phi" => self.phi(parts),
             "freeze" => self.typed_operands(1, parts).map(|()| Op::Freeze),
@@ -252,8 +252,25 @@ impl Parser<'_> {
         Ok(Some(self.bracketed(Self::string)?).filter(|scope| !scope.is_empty()))
     }
 
-    fn ordering(&mut self) -> Result<Ordering> {
-        self.expect_keyword(Ordering::from_keyword, "an ordering such as `monotonic` or `seq_cst`")
+    fn ordering(&mut self, operation: &str) -> Result<Ordering> {
+        use Ordering::*;
+        let token = self.peek();
+        let ordering = self.expect_keyword(
+            Ordering::from_keyword,
+            "an ordering such as `monotonic` or `seq_cst`",
+        )?;
+        let impossible: &[Ordering] = match operation {
+            "load" => &[Release, AcqRel],
+            "store" => &[Acquire, AcqRel],
+            "fence" => &[Unordered, Monotonic],
+            "failed cmpxchg" => &[Unordered, Release, AcqRel],
+            _ => &[Unordered],
+        };
+        if impossible.contains(&ordering) {
+            let message = format!("no {operation} can be `{}`", ordering.keyword());
+            return Err(self.error(token, message));
+        }
+        Ok(ordering)
     }
 
     fn memory_access(&mut self, word: &str, parts: &mut Parts) -> Result<Op> {
@@ -279,9 +296,9 @@ impl Parser<'_> {
         self.typed_operands(operand_count, parts)?;
         if is_atomic {
             access.scope = self.sync_scope()?;
-            access.ordering = Some(self.ordering()?);
+            access.ordering = Some(self.ordering(word)?);
         }
-        let failure = (word == "cmpxchg").then(|| self.ordering()).transpose()?;
+        let failure = (word == "cmpxchg").then(|| self.ordering("failed cmpxchg")).transpose()?;
         if self.eat_operand_comma() {
             self.expect_word("align")?;
             access.align = Some(self.alignment()?);
@@ -341,7 +358,8 @@ impl Parser<'_> {
         Ok(Op::Switch(targets))
     }
 
-    fn call(&mut self, tail: bool, parts: &mut Parts) -> Result<Op> {
+    /// `first_word` is `call`, or the `tail`, `musttail` or `notail` before it.
+    fn call(&mut self, first_word: &str, parts: &mut Parts) -> Result<Op> {
         parts.flags = self.flags();
         let calling_conv = self.calling_conv()?;
         let result_attributes = self.attributes()?;
@@ -365,18 +383,24 @@ impl Parser<'_> {
             parts.push((pointer, address));
         }
         let attributes = self.attributes()?;
-        if self.at(b'[') {
-            self.skip_brackets()?;
-        }
+        let bundles = if self.eat(b'[') { self.list(b']', Self::bundle)? } else { Vec::new() };
         Ok(Op::Call(Arc::new(Call {
             callee,
             signature,
             calling_conv,
-            tail,
+            tail: matches!(first_word, "tail" | "musttail"),
+            must_tail: first_word == "musttail",
             attributes,
             result_attributes,
             arg_attributes,
+            bundles,
         })))
+    }
+
+    /// The tag of an operand bundle.
+    fn bundle(&mut self) -> Result<Name> {
+        let tag = self.string()?;
+        self.skip_brackets().map(|()| tag)
     }
 
     /// With the address if the call is indirect.
@@ -413,7 +437,7 @@ impl Parser<'_> {
             return Err(self.error(first, format!("expected an instruction, found `{word:.40}`")));
         };
         parts.stated = Some(match keyword {
-            "invoke" | "callbr" => match self.call(false, parts)? {
+            "invoke" | "callbr" => match self.call(keyword, parts)? {
                 Op::Call(call) => call.signature.result.clone(),
                 _ => Type::Void,
             },

@@ -87,10 +87,22 @@ impl Parser<'_> {
                 self.skip_item()
             }
             Kind::Meta => {
-                let name = self.bump();
-                self.bump();
-                let nodes = self.metadata()?.operands().to_vec();
-                self.module.named_metadata.push((self.name_of(name).into(), nodes));
+                let name = self.name_of(self.peek());
+                self.position += 2;
+                let nodes = self.metadata_named(&name)?.operands().to_vec();
+                // A second list of the same name continues the first.
+                let lists = &mut self.module.named_metadata;
+                match lists.iter_mut().find(|(known, _)| **known == *name) {
+                    Some((_, list)) => list.extend(nodes),
+                    None => lists.push((name.into(), nodes)),
+                }
+            }
+            Kind::Comdat => {
+                let name = self.name_of(self.peek());
+                self.position += 2;
+                self.expect_word("comdat")?;
+                let selection = self.expect_kind(Kind::Word, "a selection kind such as `any`")?;
+                self.module.comdats.insert(name.into(), self.text_of(selection).into());
             }
             _ => self.keyword_item()?,
         }
@@ -192,12 +204,16 @@ impl Parser<'_> {
         self.bump();
         let prefix = self.prefix();
         let linkage = prefix.linkage.unwrap_or(Linkage::External);
-        if self.eat_word("thread_local") && self.at(b'(') {
+        let thread_local = self.eat_word("thread_local");
+        if thread_local && self.at(b'(') {
             self.skip_brackets()?;
         }
         self.skip_unnamed_addr();
-        if self.eat_word("alias") || self.eat_word("ifunc") {
-            return self.alias(first, linkage);
+        if self.word() == "ifunc" {
+            return Err(self.error(self.peek(), "no GPU's loader can resolve an `ifunc`"));
+        }
+        if self.eat_word("alias") {
+            return self.alias(first, prefix);
         }
         let address_space = self.address_space()?.unwrap_or(0);
         let externally_initialized = self.eat_word("externally_initialized");
@@ -210,14 +226,16 @@ impl Parser<'_> {
             Some(Linkage::External | Linkage::ExternWeak) => None,
             _ => Some(self.constant(&ty)?),
         };
-        let (mut attributes, mut align) = (Vec::new(), None);
+        let (mut attributes, mut align, mut metadata) = (Vec::new(), None, Attachments::default());
         while self.eat(b',') {
             if self.kind() == Kind::Meta {
-                self.attachment(&mut Attachments::default())?;
+                self.attachment(&mut metadata)?;
             } else if self.eat_word("align") {
                 align = Some(self.alignment()?);
-            } else if !self.placement(&mut attributes)? {
-                self.expect_kind(Kind::Word, "a property of the variable")?;
+            } else if self.word().contains("sanitize_") {
+                self.bump();
+            } else if !self.placement(first, &mut attributes)? {
+                return Err(self.expected("a property of the variable"));
             }
         }
         self.attributes_into(&mut attributes)?;
@@ -231,15 +249,17 @@ impl Parser<'_> {
             address_space,
             is_constant,
             externally_initialized,
+            thread_local,
             ty,
             initializer,
             align,
             attributes: attributes.into_iter().collect(),
+            metadata,
         });
         Ok(())
     }
 
-    fn alias(&mut self, first: Token, linkage: Linkage) -> Result<()> {
+    fn alias(&mut self, first: Token, prefix: Prefix) -> Result<()> {
         self.ty()?;
         self.expect(b',')?;
         // An expression comes without its type.
@@ -249,34 +269,45 @@ impl Parser<'_> {
             }
             _ => self.typed_constant()?,
         };
-        while self.eat(b',') && self.placement(&mut Vec::new())? {}
+        while self.eat(b',') && self.placement(first, &mut Vec::new())? {}
         let name = self.declare(first, SymbolIndex::Alias(self.module.aliases.len()))?;
-        self.module.aliases.push(Alias { name, span: self.span_from(first), linkage, aliasee });
+        self.module.aliases.push(Alias {
+            name,
+            span: self.span_from(first),
+            linkage: prefix.linkage.unwrap_or(Linkage::External),
+            visibility: prefix.visibility,
+            dso_local: prefix.dso_local,
+            aliasee,
+        });
         Ok(())
     }
 
-    /// One remark on where a symbol goes in an object file, if one follows.
-    fn placement(&mut self, attributes: &mut Vec<Attribute>) -> Result<bool> {
-        match self.word() {
-            name @ ("section" | "partition" | "code_model" | "gc") => {
+    /// One remark on how `symbol` goes into an object file, if one follows.
+    fn placement(&mut self, symbol: Token, attributes: &mut Vec<Attribute>) -> Result<bool> {
+        let name = self.word();
+        let value = match name {
+            "section" | "partition" | "code_model" | "gc" => {
                 self.bump();
-                attributes.push(Attribute {
-                    name: name.into(),
-                    value: AttributeValue::Text(self.string()?),
-                });
+                AttributeValue::Text(self.string()?)
             }
             "comdat" => {
                 self.bump();
-                if self.at(b'(') {
-                    self.skip_brackets()?;
-                }
+                let group = match self.at(b'(') {
+                    true => {
+                        self.bracketed(|parser| parser.expect_kind(Kind::Comdat, "a `$name`"))?
+                    }
+                    false => symbol,
+                };
+                AttributeValue::Text(self.name_of(group).into())
             }
             "prefix" | "prologue" | "personality" => {
                 self.bump();
                 self.typed_constant()?;
+                AttributeValue::None
             }
             _ => return Ok(false),
-        }
+        };
+        attributes.push(Attribute { name: name.into(), value });
         Ok(true)
     }
 
@@ -313,8 +344,12 @@ impl Parser<'_> {
         };
         let known_errors = self.diagnostics.len();
         self.scope = Default::default();
-        match self.signature(&mut function, has_body) {
-            Ok(()) if has_body => self.body(&mut function),
+        self.last_dbg = None;
+        match self.signature(&mut function, name_token, has_body) {
+            Ok(()) if has_body => {
+                self.keep_location(function.name_span);
+                self.body(&mut function);
+            }
             Ok(()) => {}
             Err(error) => {
                 self.diagnostics.push(error);
@@ -328,7 +363,7 @@ impl Parser<'_> {
     }
 
     /// From the parameters to the opening brace.
-    fn signature(&mut self, function: &mut Function, has_body: bool) -> Result<()> {
+    fn signature(&mut self, function: &mut Function, name: Token, has_body: bool) -> Result<()> {
         self.expect(b'(')?;
         self.list(b')', |parser| {
             function.variadic = parser.eat_word("...");
@@ -352,7 +387,7 @@ impl Parser<'_> {
                 self.attachment(&mut function.metadata)?;
             } else if !self.skip_unnamed_addr()
                 && self.address_space()?.is_none()
-                && !self.placement(&mut attributes)?
+                && !self.placement(name, &mut attributes)?
             {
                 break;
             }

@@ -1,3 +1,5 @@
+use super::pasted;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A keyword or a built-in type.
@@ -42,7 +44,13 @@ pub fn tokenize(text: &str) -> Vec<Token> {
                 start += 1;
                 continue;
             }
-            b';' => {
+            0x0b | 0x0c | 0x80.. if pasted::space_at(&text[start..]).is_some() => {
+                start += pasted::space_at(&text[start..]).unwrap_or(1);
+                continue;
+            }
+            first @ (b';' | b'`' | b'~' | b'*')
+                if first == b';' || starts_line && pasted::is_frame(&text[start..]) =>
+            {
                 start = after(start, "\n").map_or(bytes.len(), |end| end - 1);
                 continue;
             }
@@ -62,7 +70,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
                 let end = if next == Some(b'"') {
                     after(start + 2, "\"")
                 } else {
-                    Some(name_end(bytes, start + 1))
+                    Some(name_end(text, start + 1))
                 };
                 match (sigil, end.filter(|&end| end > start + 1)) {
                     (_, None) => (Kind::Invalid, start + 1),
@@ -72,9 +80,9 @@ pub fn tokenize(text: &str) -> Vec<Token> {
                     (_, Some(end)) => (Kind::Comdat, end),
                 }
             }
-            b'!' if next.is_some_and(is_name_byte) => (Kind::Meta, name_end(bytes, start + 1)),
-            b'#' => (Kind::Hash, name_end(bytes, start + 1)),
-            first if is_name_byte(first) || first == b'+' => word(bytes, start),
+            b'!' if next.is_some_and(is_name_byte) => (Kind::Meta, name_end(text, start + 1)),
+            b'#' => (Kind::Hash, name_end(text, start + 1)),
+            first if is_name_byte(first) || first == b'+' => word(text, start),
             other if other.is_ascii_punctuation() => (Kind::Punctuation(other), start + 1),
             _ => (Kind::Invalid, start + 1),
         };
@@ -86,14 +94,21 @@ pub fn tokenize(text: &str) -> Vec<Token> {
     tokens
 }
 
-fn word(bytes: &[u8], start: usize) -> (Kind, usize) {
-    let end = name_end(bytes, start + 1);
-    match &bytes[start..end] {
-        _ if bytes.get(end) == Some(&b':') => (Kind::Label, end + 1),
-        [b'0'..=b'9' | b'-' | b'+', .., b'e' | b'E'] if bytes.get(end) == Some(&b'+') => {
-            (Kind::Number, name_end(bytes, end + 1))
+fn word(text: &str, start: usize) -> (Kind, usize) {
+    let (bytes, end) = (text.as_bytes(), name_end(text, start + 1));
+    match (&bytes[start..end], bytes.get(end)) {
+        (_, Some(b':')) => (Kind::Label, end + 1),
+        ([b'0'..=b'9' | b'-' | b'+', .., b'e' | b'E' | b'p' | b'P'], Some(b'+')) => {
+            (Kind::Number, name_end(text, end + 1))
         }
-        [b'0'..=b'9' | b'-' | b'+', ..] | [b'u' | b's', b'0', b'x', ..] => (Kind::Number, end),
+        // The payload, as in `+nan(0x1)`, is part of the number.
+        ([b'-' | b'+', .., b'n', b'a', b'n'], Some(b'(')) => {
+            let end = name_end(text, end + 1);
+            (Kind::Number, end + usize::from(bytes.get(end) == Some(&b')')))
+        }
+        ([b'0'..=b'9' | b'-' | b'+', ..] | [b'u' | b's' | b'f', b'0', b'x', ..], _) => {
+            (Kind::Number, end)
+        }
         _ => (Kind::Word, end),
     }
 }
@@ -103,8 +118,12 @@ fn is_name_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_' | b'\\' | 0x80..)
 }
 
-fn name_end(bytes: &[u8], mut at: usize) -> usize {
-    while at < bytes.len() && is_name_byte(bytes[at]) {
+fn name_end(text: &str, mut at: usize) -> usize {
+    let is_space = |at: usize| text.get(at..).and_then(pasted::space_at).is_some();
+    while let Some(&byte) = text.as_bytes().get(at)
+        && is_name_byte(byte)
+        && (byte.is_ascii() || !is_space(at))
+    {
         at += 1;
     }
     at

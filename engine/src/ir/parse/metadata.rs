@@ -4,6 +4,16 @@ use super::lexer::Kind;
 use super::{Lazy, Parser, Result};
 use crate::ir::limits::MAX_NESTING;
 use crate::ir::{Attachments, Metadata, MetadataNode};
+use crate::source::Diagnostic;
+
+/// The metadata without which the code would do something else.
+const DECISIVE: [&str; 5] = [
+    "nvvm.annotations",
+    "llvm.module.flags",
+    "callalign",
+    "absolute_symbol",
+    "reqd_work_group_size",
+];
 
 impl Parser<'_> {
     /// One `!name !0`.
@@ -14,12 +24,30 @@ impl Parser<'_> {
             && self.kind() == Kind::Meta
             && self.ahead(1).kind != Kind::Punctuation(b'(')
         {
-            self.bump();
+            self.last_dbg = Some(self.bump());
             return Ok(());
         }
-        let metadata = self.metadata()?;
+        let metadata = self.metadata_named(&name)?;
         attachments.0.push((name.into(), metadata));
         Ok(())
+    }
+
+    /// What follows `!name`. Pasted functions seldom come with their metadata, and most of it only
+    /// gives hints, so a missing node is worth a word only where it decides what the code is.
+    pub(super) fn metadata_named(&mut self, name: &str) -> Result<Metadata> {
+        let start = self.position;
+        let metadata = self.metadata()?;
+        if !DECISIVE.contains(&name) {
+            return Ok(metadata);
+        }
+        for &token in &self.tokens[start..self.position] {
+            let node = self.text_of(token);
+            if token.kind == Kind::Meta && !self.nodes.contains_key(node) {
+                let message = format!("`{node}` is not defined, so `!{name}` has no effect here");
+                self.warnings.push(Diagnostic::warning(self.span_of(token), message));
+            }
+        }
+        Ok(metadata)
     }
 
     pub(super) fn metadata(&mut self) -> Result<Metadata> {
@@ -55,8 +83,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Metadata only gives hints, so a node that is missing or too deep is left out. Pasted
-    /// functions seldom come with theirs.
+    /// A node that is missing or too deep is left out.
     pub(super) fn numbered_node(&mut self) -> Metadata {
         let token = self.bump();
         let name = self.text_of(token);

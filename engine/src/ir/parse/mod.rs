@@ -7,19 +7,23 @@
 mod attributes;
 mod body;
 mod constants;
+mod debug;
+mod floats;
 mod instructions;
 mod items;
 mod lexer;
 mod metadata;
+mod pasted;
 mod types;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use self::lexer::{Kind, Token};
 use super::limits::{MAX_ERRORS, MAX_NESTING, MAX_SOURCE_BYTES};
-use super::{Attribute, Metadata, Module, Name, verify};
+use super::{Attribute, Metadata, Module, Name, SourceLocation, verify};
 use crate::source::{Diagnostic, FileId, SourceMap, Span};
 
 /// A module with all that could be read. A function whose body is wrong has its first error in
@@ -41,7 +45,7 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Parsed {
     }
     let mut parser = Parser::new(text, file);
     parser.items();
-    let Parser { mut module, mut diagnostics, .. } = parser;
+    let Parser { mut module, mut diagnostics, warnings, .. } = parser;
     module.index_annotations();
     for function in &mut module.functions {
         if function.error.is_none() && !function.is_declaration() {
@@ -49,6 +53,7 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Parsed {
             diagnostics.extend(function.error.clone());
         }
     }
+    diagnostics.extend(warnings);
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
     if diagnostics.len() > MAX_ERRORS {
@@ -56,6 +61,7 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Parsed {
         diagnostics.truncate(MAX_ERRORS);
         diagnostics.push(Diagnostic::error(None, message));
     }
+    pasted::explain(text, &mut diagnostics);
     Parsed { module, diagnostics }
 }
 
@@ -96,10 +102,14 @@ struct Parser<'a> {
     groups: FxHashMap<&'a str, Lazy<Result<Vec<Attribute>>>>,
     /// Each node with its depth.
     nodes: FxHashMap<&'a str, Lazy<(Metadata, usize)>>,
+    locations: FxHashMap<&'a str, Arc<SourceLocation>>,
+    /// The node of a `!dbg` that has been read, but not yet filed.
+    last_dbg: Option<Token>,
     references: Vec<items::Reference>,
     scope: body::Scope,
     module: Module,
     diagnostics: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Parser<'a> {
@@ -116,10 +126,13 @@ impl<'a> Parser<'a> {
             types: FxHashMap::default(),
             groups: FxHashMap::default(),
             nodes: FxHashMap::default(),
+            locations: FxHashMap::default(),
+            last_dbg: None,
             references: Vec::new(),
             scope: body::Scope::default(),
             module: Module::default(),
             diagnostics: Vec::new(),
+            warnings: Vec::new(),
         };
         for at in 1..parser.tokens.len() {
             if parser.tokens[at].kind != Kind::Punctuation(b'=') {

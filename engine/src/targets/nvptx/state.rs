@@ -16,10 +16,9 @@ pub struct State {
 impl State {
     pub fn new(env: &Environment, function: &ir::Function) -> Self {
         let attributes = &function.attributes;
-        let mode = attributes.text("denormal-fp-math-f32").or(attributes.text("denormal-fp-math"));
         let is_earlier = |other: &ir::Function| other.span.start < function.span.start;
         Self {
-            flushes_denormals: mode.is_some_and(|mode| mode.starts_with("preserve-sign")),
+            flushes_denormals: function.denormal_mode(true).output == ir::Denormals::PreserveSign,
             is_optimized: !attributes.has("optnone"),
             number: env.module.functions.partition_point(is_earlier),
             frame: None,
