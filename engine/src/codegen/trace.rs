@@ -58,7 +58,7 @@ impl From<Diagnostic> for Failure {
 
 impl FunctionTrace {
     pub fn block(&self, id: MachineBlockId) -> Option<&BlockTrace> {
-        self.blocks.iter().find(|block| block.block == id)
+        Some(&self.blocks[self.blocks.binary_search_by_key(&id, |block| block.block).ok()?])
     }
 
     /// For each instruction, by [`MachineInstId`], the passes that added or changed it after

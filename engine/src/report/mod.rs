@@ -12,6 +12,7 @@ mod export;
 mod flags;
 mod job;
 pub mod layout;
+pub mod scene;
 mod sweep;
 mod trace;
 pub mod view;
@@ -23,7 +24,7 @@ pub use explain::{
     Absence, Candidate, Cure, Decision, PatternSummary, Remedy, Rewrite, UpstreamMatch, Verdict,
     Why,
 };
-pub use export::{ExportOptions, Format};
+pub use export::*;
 pub use flags::TargetFlags;
 pub use job::Job;
 pub use sweep::{Band, Boundary, Sweep};

@@ -6,42 +6,25 @@ mod paint;
 
 use std::sync::Arc;
 
-use egui::{Color32, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
+use egui::{Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 use isel_engine::report::layout::Point;
-use isel_engine::report::view::{Graph, GraphEdge, GraphNode, NodeId, Tile};
+use isel_engine::report::scene::{self, Scene};
+use isel_engine::report::view::{Graph, GraphNode, NodeId};
 
 pub use camera::{Camera, Framing};
+pub use isel_engine::report::scene::Mark;
 pub use paint::Brush;
 
 use super::highlight::Language;
 use super::session::Emphasis;
-use super::theme::{self, Theme};
+use super::theme;
 use super::widgets;
 
 const GLIDE_SECONDS: f64 = 0.25;
 /// With more in sight, nodes are too small to point at.
 const MAX_CLICKABLE: usize = 600;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
-    Added,
-    Rewired,
-    /// Nothing can select it.
-    Stuck,
-    /// By a search.
-    Found,
-}
-
-impl Mark {
-    fn word(self, theme: &Theme) -> Option<(&'static str, Color32)> {
-        match self {
-            Mark::Added => Some(("new", theme.success)),
-            Mark::Rewired => Some(("rewired", theme.warning)),
-            Mark::Stuck => Some(("cannot select", theme.error)),
-            Mark::Found => None,
-        }
-    }
-}
+/// Room for the tile around a node that is brought into sight.
+const REVEAL_MARGIN: f32 = 12.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeLook {
@@ -49,6 +32,17 @@ pub struct NodeLook {
     pub mark: Option<Mark>,
     /// A short text on the node's top edge, such as its value in a run.
     pub badge: Option<String>,
+}
+
+impl From<NodeLook> for scene::NodeLook {
+    fn from(NodeLook { emphasis, mark, badge }: NodeLook) -> Self {
+        let emphasis = match emphasis {
+            Emphasis::None => scene::Emphasis::None,
+            Emphasis::Hovered => scene::Emphasis::Hovered,
+            Emphasis::Selected => scene::Emphasis::Selected,
+        };
+        Self::new(emphasis, mark, badge)
+    }
 }
 
 /// What the pointer did in this frame.
@@ -70,6 +64,10 @@ pub struct Canvas {
 
 pub fn position(point: Point) -> Pos2 {
     pos2(point.x, point.y)
+}
+
+fn rectangle(rect: scene::Rect) -> Rect {
+    Rect::from_x_y_ranges(rect.left..=rect.right, rect.top..=rect.bottom)
 }
 
 fn rect_of(node: &GraphNode) -> Rect {
@@ -118,14 +116,17 @@ impl Canvas {
             return pointed;
         };
         let (pane, theme) = (response.rect, theme::of(ui));
-        let boxes = graph.nodes.iter().map(rect_of).fold(Rect::NOTHING, Rect::union);
-        let bounds = boxes.expand2(vec2(paint::TILE_RIM, paint::TILE_FOOT));
+        let mut scene = Scene::new(&graph);
+        let bounds = rectangle(scene.bounds());
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.double_clicked())
         {
             self.camera.zoom_in_on(self.camera.to_screen(pane).inverse() * pointer);
         }
-        let tops =
-            graph.nodes.iter().map(rect_of).filter(|rect| rect.top() < boxes.top() + pane.height());
+        let tops = graph
+            .nodes
+            .iter()
+            .map(rect_of)
+            .filter(|rect| rect.top() < bounds.top() + pane.height());
         self.camera.update(
             ui,
             &response,
@@ -133,27 +134,25 @@ impl Canvas {
             tops.fold(Rect::NOTHING, Rect::union).center_top(),
         );
         if let Some(index) = self.reveal.take().and_then(|id| graph.index_of(id)) {
-            self.camera.reveal(rect_of(&graph.nodes[index]).expand(paint::TILE_FOOT), pane);
+            self.camera.reveal(rect_of(&graph.nodes[index]).expand(REVEAL_MARGIN), pane);
             self.camera.update(ui, &response, bounds, bounds.center());
         }
-        let scene = Scene {
-            graph: &graph,
-            looks: graph.nodes.iter().map(look).collect(),
-            offsets: self.offsets(ui),
-        };
         let brush = Brush { painter: ui.painter(), theme, to_screen: self.camera.to_screen(pane) };
-        let visible: Vec<usize> = (0..graph.nodes.len())
-            .filter(|&index| brush.sees(scene.rect(index).expand(20.0)))
-            .collect();
-        scene.paint(&brush, &visible);
+        let sight = brush.to_screen.inverse() * pane;
+        scene.sight =
+            Some(scene::Rect::new(sight.left(), sight.top(), sight.width(), sight.height()));
+        scene.looks = graph.nodes.iter().map(|node| look(node).into()).collect();
+        (scene.offsets, scene.zoom) = (self.offsets(ui), brush.zoom());
+        scene.draw().iter().flat_map(|(_, shapes)| shapes).for_each(|shape| brush.shape(shape));
+        let visible: Vec<usize> = scene.nodes_in_sight().collect();
         for &index in visible.iter().filter(|_| visible.len() <= MAX_CLICKABLE) {
             let node = &graph.nodes[index];
             let response = ui.interact(
-                brush.to_screen * scene.rect(index),
+                brush.to_screen * rectangle(scene.node_rect(index)),
                 ui.scope_id().with(node.id),
                 Sense::CLICK,
             );
-            let is_selected = scene.looks[index].emphasis == Emphasis::Selected;
+            let is_selected = scene.looks[index].emphasis == scene::Emphasis::Selected;
             response.widget_info(|| {
                 WidgetInfo::selected(Role::Button, true, is_selected, &node.description)
             });
@@ -161,10 +160,10 @@ impl Canvas {
             pointed.clicked = pointed.clicked.or(response.clicked().then_some(node.id));
             response.on_hover_ui(|ui| explain(ui, node));
         }
-        let dot = |(node, look): (&GraphNode, &NodeLook)| {
+        let dot = |(node, look): (&GraphNode, &scene::NodeLook)| {
             (
                 rect_of(node),
-                if look.emphasis == Emphasis::Selected || look.mark.is_some() {
+                if look.emphasis == scene::Emphasis::Selected || look.mark.is_some() {
                     theme.accent
                 } else {
                     theme.node_border
@@ -182,12 +181,12 @@ impl Canvas {
     }
 
     /// Empty once the nodes have arrived.
-    fn offsets(&mut self, ui: &Ui) -> Vec<Vec2> {
+    fn offsets(&mut self, ui: &Ui) -> Vec<Point> {
         self.glide.take_if(|(_, since)| ui.time() - *since >= GLIDE_SECONDS);
         let Some((offsets, since)) = &self.glide else { return Vec::new() };
         ui.request_repaint();
         let left = (1.0 - (ui.time() - since) / GLIDE_SECONDS).powi(3) as f32;
-        offsets.iter().map(|&offset| offset * left).collect()
+        offsets.iter().map(|offset| Point::new(offset.x * left, offset.y * left)).collect()
     }
 }
 
@@ -201,75 +200,5 @@ fn explain(ui: &mut Ui, node: &GraphNode) {
             theme::of(ui).divergent,
             "◆ Divergent: the lanes of a wave may hold different values.",
         );
-    }
-}
-
-/// A graph as it stands in this frame.
-struct Scene<'a> {
-    graph: &'a Graph,
-    looks: Vec<NodeLook>,
-    offsets: Vec<Vec2>,
-}
-
-impl Scene<'_> {
-    fn offset(&self, node: usize) -> Vec2 {
-        self.offsets.get(node).copied().unwrap_or_default()
-    }
-
-    fn rect(&self, node: usize) -> Rect {
-        rect_of(&self.graph.nodes[node]).translate(self.offset(node))
-    }
-
-    fn points(&self, edge: &GraphEdge) -> Vec<Pos2> {
-        let (from, to, last) =
-            (self.offset(edge.from), self.offset(edge.to), (edge.points.len() - 1) as f32);
-        edge.points
-            .iter()
-            .enumerate()
-            .map(|(index, &point)| position(point) + from + (to - from) * index as f32 / last)
-            .collect()
-    }
-
-    fn paint(&self, brush: &Brush, visible: &[usize]) {
-        let graph = self.graph;
-        let extent = |tile: &Tile| {
-            tile.nodes
-                .iter()
-                .map(|&node| self.rect(node))
-                .fold(Rect::NOTHING, Rect::union)
-                .expand(20.0)
-        };
-        let is_near = brush.zoom() >= paint::TEXT_ZOOM;
-        let tiles: Vec<_> = graph
-            .tiles
-            .iter()
-            .filter(|tile| brush.zoom() > 0.1 && brush.sees(extent(tile)))
-            .collect();
-        let colours = |tile: &Tile| {
-            (
-                brush.theme.mark(graph.nodes[tile.nodes[0]].ir_line),
-                tile.nodes.iter().map(|&node| self.looks[node].emphasis).max().unwrap_or_default(),
-            )
-        };
-        for tile in &tiles {
-            let nodes: Vec<_> = tile.nodes.iter().map(|&node| self.rect(node)).collect();
-            let edges: Vec<_> =
-                tile.edges.iter().map(|&edge| self.points(&graph.edges[edge])).collect();
-            let (mark, emphasis) = colours(tile);
-            brush.tile(&nodes, &edges, mark, emphasis);
-        }
-        for edge in &graph.edges {
-            let is_lit = [edge.from, edge.to]
-                .iter()
-                .any(|&node| self.looks[node].emphasis == Emphasis::Selected);
-            brush.edge(&self.points(edge), edge.kind, is_lit);
-        }
-        for tile in tiles.iter().filter(|_| is_near) {
-            let (mark, emphasis) = colours(tile);
-            brush.tile_label(self.rect(tile.nodes[0]), &tile.label, mark, emphasis);
-        }
-        for &index in visible {
-            brush.node(&graph.nodes[index], self.rect(index), &self.looks[index]);
-        }
     }
 }

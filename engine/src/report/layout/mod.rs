@@ -16,7 +16,9 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use grid::{Grid, LaneKey};
 
@@ -26,6 +28,9 @@ const ROW_GAP: f32 = 36.0;
 const NODE_GAP: f32 = 20.0;
 /// Between a lane and its neighbour.
 const LANE_GAP: f32 = 9.0;
+/// Up to so many rows down a lane, each route holds its whole way. Further down it starts where the
+/// route before it left the lane, or a value with n users would take n² points.
+const OWN_LANE_ROWS: usize = 32;
 
 /// A place in the drawing; `y` grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +38,12 @@ const LANE_GAP: f32 = 9.0;
 pub struct Point {
     pub x: f32,
     pub y: f32,
+}
+
+impl Point {
+    pub fn new(x: f32, y: f32) -> Self {
+        Self { x, y }
+    }
 }
 
 /// Where an edge meets a node.
@@ -63,7 +74,7 @@ pub(crate) struct Layout {
     /// The top left corner of each node.
     pub corners: Vec<Point>,
     /// For each edge, points to join by curves that are vertical at both ends. An edge that got
-    /// no lane has only its two ends.
+    /// no lane has only its two ends, and one far down a shared lane starts on that lane.
     pub routes: Vec<Vec<Point>>,
     rows: Vec<usize>,
     lanes: FxHashMap<LaneKey, f32>,
@@ -91,9 +102,16 @@ impl Layout {
         let top = |cell: usize| grid.cells[cell].row as f32 * (graph.node_height + ROW_GAP);
         let point =
             |cell: usize, x: f32, y: f32| Point { x: grid.cells[cell].x + x, y: top(cell) + y };
-        let route = |edge: &Edge| {
-            let mut points = vec![point(edge.from.node, edge.from.x, graph.node_height)];
-            for cell in grid.lane_cells(edge) {
+        let lanes: Vec<_> = graph.edges.iter().map(|edge| grid.lane_cells(edge)).collect();
+        let exits: FxHashSet<usize> = lanes.iter().map(|cells| cells.end).collect();
+        let route = |(edge, cells): (&Edge, &Range<usize>)| {
+            let mut shared = (cells.start + OWN_LANE_ROWS..cells.end).rev();
+            let (start, first_cell) = match shared.find(|cell| exits.contains(cell)) {
+                Some(exit) => (point(exit - 1, 0.0, graph.node_height), exit),
+                None => (point(edge.from.node, edge.from.x, graph.node_height), cells.start),
+            };
+            let mut points = vec![start];
+            for cell in first_cell..cells.end {
                 points.extend([point(cell, 0.0, 0.0), point(cell, 0.0, graph.node_height)]);
             }
             points.push(point(edge.to.node, edge.to.x, 0.0));
@@ -102,7 +120,7 @@ impl Layout {
         let nodes = 0..graph.widths.len();
         Layout {
             corners: nodes.clone().map(|node| point(node, 0.0, 0.0)).collect(),
-            routes: graph.edges.iter().map(route).collect(),
+            routes: graph.edges.iter().zip(&lanes).map(route).collect(),
             rows: nodes.map(|node| grid.cells[node].row).collect(),
             lanes: grid.cells.iter().filter_map(|cell| Some((cell.lane?, cell.x))).collect(),
         }

@@ -21,6 +21,12 @@ fn random_graph(count: usize, seed: u64) -> Graph {
     Graph { node_height: 40.0, widths, edges }
 }
 
+/// Whether the route comes to `point` from above.
+fn passes(route: &[Point], point: Point) -> bool {
+    let has = |pair: &[Point]| pair[1].x == point.x && pair[0].y < point.y && point.y <= pair[1].y;
+    route.windows(2).any(has)
+}
+
 fn assert_sound(graph: &Graph, layout: &Layout) {
     let mut boxes: Vec<_> = layout.corners.iter().zip(&graph.widths).collect();
     boxes.sort_by(|a, b| a.0.y.total_cmp(&b.0.y).then(a.0.x.total_cmp(&b.0.x)));
@@ -32,7 +38,12 @@ fn assert_sound(graph: &Graph, layout: &Layout) {
     }
     for (edge, route) in graph.edges.iter().zip(&layout.routes) {
         let (from, to) = (layout.corners[edge.from.node], layout.corners[edge.to.node]);
-        assert_eq!(route[0], Point { x: from.x + edge.from.x, y: from.y + graph.node_height });
+        let port = Point { x: from.x + edge.from.x, y: from.y + graph.node_height };
+        let is_on_a_sibling = || {
+            let mut others = graph.edges.iter().zip(&layout.routes);
+            others.any(|(other, way)| other.from == edge.from && passes(way, route[0]))
+        };
+        assert!(route[0] == port || is_on_a_sibling(), "{route:?} starts nowhere");
         assert_eq!(route[route.len() - 1], Point { x: to.x + edge.to.x, y: to.y });
         assert!(route.windows(2).all(|pair| pair[0].y < pair[1].y), "{route:?} goes up");
     }
@@ -86,4 +97,15 @@ fn lanes_stay_in_proportion_to_a_large_graph() {
     let layout = Layout::new(&graph);
     assert_sound(&graph, &layout);
     assert!(layout.lanes.len() <= 5 * graph.widths.len());
+}
+
+#[test]
+fn a_value_with_a_user_in_every_row_takes_few_points_for_each() {
+    let count = 1000;
+    let widths = (0..count).map(|node| 60.0 + (node % 7 * 40) as f32).collect();
+    let edges = (2..count).flat_map(|node| [edge(node - 1, node, 0), edge(0, node, 1)]).collect();
+    let graph = Graph { node_height: 40.0, widths, edges };
+    let layout = Layout::new(&graph);
+    assert_sound(&graph, &layout);
+    assert!(layout.routes.iter().map(Vec::len).sum::<usize>() < 10 * count);
 }
