@@ -58,7 +58,8 @@ impl Flavor {
                 10 | 11 => format.nearest(f64::from(random.u8(..4)) + 0.5),
                 _ => {
                     let powers = [0, 7, 8, 15, 16, 23, 24, 31, 32, 52, 63, 64];
-                    let power = format.nearest(2f64.powi(powers[random.usize(..powers.len())]));
+                    let power =
+                        format.nearest(libm::ldexp(1.0, powers[random.usize(..powers.len())]));
                     (power + random.u64(..3) - 1).min(format.infinity())
                 }
             },

@@ -238,7 +238,7 @@ impl Format {
     /// `a * b + c` with one rounding, for operands of any format.
     pub fn fuse(self, [a, b, c]: [f64; 3], round: Round) -> u64 {
         if self == Self::F64 && round == NEAREST {
-            return self.nearest(a.mul_add(b, c));
+            return self.nearest(libm::fma(a, b, c));
         }
         self.round_once(round, &|round| soft(a).mul_add_r(soft(b), soft(c), round))
     }
@@ -259,9 +259,9 @@ impl Format {
             return root;
         }
         // Scaling keeps the residual of a tiny `f64` from underflowing.
-        let scale = if value < 1e-200 { 2f64.powi(200) } else { 1.0 };
+        let scale = if value < 1e-200 { libm::ldexp(1.0, 200) } else { 1.0 };
         let scaled = self.value(root) * scale;
-        let excess = scaled.mul_add(scaled, -(value * scale * scale));
+        let excess = libm::fma(scaled, scaled, -(value * scale * scale));
         match round {
             Round::TowardPositive => root + u64::from(excess < 0.0),
             _ => root - u64::from(excess > 0.0),

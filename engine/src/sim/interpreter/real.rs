@@ -194,7 +194,7 @@ impl Rules {
     }
 
     fn epsilon(self) -> f64 {
-        0.5f64.powi(self.format.fraction_bits() as i32)
+        libm::ldexp(1.0, -(self.format.fraction_bits() as i32))
     }
 
     pub fn binary(self, op: BinaryOp, inputs: &[Scalar]) -> Scalar {
@@ -329,7 +329,7 @@ impl Rules {
     }
 
     pub fn to_integer(self, input: Scalar, bits: u32, is_signed: bool) -> Scalar {
-        let limit = 2f64.powi((bits - u32::from(is_signed)) as i32);
+        let limit = libm::ldexp(1.0, (bits - u32::from(is_signed)) as i32);
         let range = if is_signed { -limit } else { 0.0 }..limit;
         self.integer(input, &|a| {
             let fits = range.contains(&self.format.value(a).trunc());
@@ -390,8 +390,8 @@ impl Rules {
 
     fn power(self, inputs: &[Scalar]) -> Scalar {
         let (f, rules) = (self.format, Rules { flushes: true, ..self });
-        let result = rules.same(inputs, &|[a, b, _]| f.nearest(f.value(a).powf(f.value(b))));
-        let exponent = f.value(inputs[0].bits as u64).log2() * f.value(inputs[1].bits as u64);
+        let result = rules.same(inputs, &|[a, b, _]| f.nearest(libm::pow(f.value(a), f.value(b))));
+        let exponent = libm::log2(f.value(inputs[0].bits as u64)) * f.value(inputs[1].bits as u64);
         if !exponent.is_finite() {
             return unspecified(result);
         }
@@ -429,17 +429,15 @@ impl Rules {
             },
             "sqrt" if self.has(Flags::AFN) => |r, x, _| r.elementary(x[0], f64::sqrt, 0.0, 0.0),
             "sqrt" => |r, x, _| r.same(x, &|[a, ..]| r.format.sqrt(a, NEAREST)),
-            "exp2" => |r, x, _| Rules { flushes: true, ..r }.elementary(x[0], f64::exp2, 0.0, 0.0),
-            "exp" => |r, x, _| r.elementary(x[0], f64::exp, 2.0 * r.magnitude(x[0]), 0.0),
-            "exp10" => {
-                |r, x, _| r.elementary(x[0], |x| 10f64.powf(x), 4.0 * r.magnitude(x[0]), 0.0)
-            }
-            "log2" => |r, x, _| r.elementary(x[0], f64::log2, 0.0, 4.0),
-            "log" => |r, x, _| r.elementary(x[0], f64::ln, 0.0, 4.0),
-            "log10" => |r, x, _| r.elementary(x[0], f64::log10, 0.0, 4.0),
-            "tanh" => |r, x, _| r.elementary(x[0], f64::tanh, 0.0, 4.0),
-            "sin" => |r, x, _| r.periodic(x[0], f64::sin),
-            "cos" => |r, x, _| r.periodic(x[0], f64::cos),
+            "exp2" => |r, x, _| Rules { flushes: true, ..r }.elementary(x[0], libm::exp2, 0.0, 0.0),
+            "exp" => |r, x, _| r.elementary(x[0], libm::exp, 2.0 * r.magnitude(x[0]), 0.0),
+            "exp10" => |r, x, _| r.elementary(x[0], libm::exp10, 4.0 * r.magnitude(x[0]), 0.0),
+            "log2" => |r, x, _| r.elementary(x[0], libm::log2, 0.0, 4.0),
+            "log" => |r, x, _| r.elementary(x[0], libm::log, 0.0, 4.0),
+            "log10" => |r, x, _| r.elementary(x[0], libm::log10, 0.0, 4.0),
+            "tanh" => |r, x, _| r.elementary(x[0], libm::tanh, 0.0, 4.0),
+            "sin" => |r, x, _| r.periodic(x[0], libm::sin),
+            "cos" => |r, x, _| r.periodic(x[0], libm::cos),
             "pow" => |r, x, _| r.power(x),
             "fptosi.sat" => |r, x, n| r.integer(x[0], &|a| Some(r.format.to_integer(a, n, true))),
             "fptoui.sat" => |r, x, n| r.integer(x[0], &|a| Some(r.format.to_integer(a, n, false))),

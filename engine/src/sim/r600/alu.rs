@@ -148,7 +148,7 @@ fn float(name: &str) -> Option<fn([f32; 3]) -> f32> {
         "MUL_IEEE" => |[a, b, _]| a * b,
         "MULADD" => |[a, b, c]| real(legacy_product(a, b).to_bits()) + c,
         "MULADD_IEEE" => |[a, b, c]| real((a * b).to_bits()) + c,
-        "FMA" => |[a, b, c]| a.mul_add(b, c),
+        "FMA" => |[a, b, c]| libm::fmaf(a, b, c),
         "MIN" => |[a, b, _]| if a < b { a } else { b },
         "MAX" => |[a, b, _]| if a >= b { a } else { b },
         "MIN_DX10" => |[a, b, _]| extreme(a, b, false),
@@ -161,10 +161,10 @@ fn float(name: &str) -> Option<fn([f32; 3]) -> f32> {
         "RECIP_IEEE" => |[a, ..]| a.recip(),
         "SQRT_IEEE" => |[a, ..]| a.sqrt(),
         "RECIPSQRT_IEEE" => |[a, ..]| precisely(a, |x| x.sqrt().recip()),
-        "EXP_IEEE" => |[a, ..]| precisely(a, f64::exp2),
-        "LOG_IEEE" => |[a, ..]| precisely(a, f64::log2),
-        "SIN" => |[a, ..]| precisely(a, |turns| (turns * TAU).sin()),
-        "COS" => |[a, ..]| precisely(a, |turns| (turns * TAU).cos()),
+        "EXP_IEEE" => |[a, ..]| precisely(a, libm::exp2),
+        "LOG_IEEE" => |[a, ..]| precisely(a, libm::log2),
+        "SIN" => |[a, ..]| precisely(a, |turns| libm::sin(turns * TAU)),
+        "COS" => |[a, ..]| precisely(a, |turns| libm::cos(turns * TAU)),
         _ => return None,
     })
 }
