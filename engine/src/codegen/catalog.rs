@@ -1,6 +1,6 @@
 //! The list of every rule and pass that can act for a target.
 
-use super::{RuleGroups, Target, combine, legalize, select};
+use super::{Rewrite, RuleGroups, Target, combine, legalize, select};
 use crate::dag::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,14 @@ impl RuleKind {
             RuleKind::MachinePass => "machine pass",
         }
     }
+}
+
+/// The rules that are tried on nodes of given opcodes.
+#[allow(dead_code)]
+pub fn rewrites_of(target: &dyn Target) -> impl Iterator<Item = &'static Rewrite> + use<> {
+    let shared = [combine::GROUPS, legalize::EXPANSIONS, &[select::COMMON_RULES]];
+    let own = [target.combines(), target.lowerings(), target.selections()];
+    shared.into_iter().chain(own).flatten().copied().flatten()
 }
 
 /// In the order of the pipeline. A pass that runs twice is listed once.

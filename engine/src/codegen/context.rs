@@ -3,11 +3,15 @@
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::Target;
 use super::machine::MachineFunction;
 use super::prepare::Uniformity;
 use crate::dag::{
-    Dag, InstructionId, MachineBlockId, Opcode, Phase, RegClassId, Register, VReg, Value, ValueType,
+    Dag, InstructionId, MachineBlockId, Opcode, Phase, RegClassId, Register, Rule, VReg, Value,
+    ValueType,
 };
 use crate::ir;
 use crate::patterns::PatternSet;
@@ -23,6 +27,8 @@ pub struct Environment<'a> {
     pub subtarget: &'a Subtarget,
     pub legality: &'a Legality,
     pub module: &'a ir::Module,
+    /// The optional rules and passes that an experiment switches off.
+    pub disabled: &'a [&'static str],
     pub cancel: &'a Cancel,
 }
 
@@ -40,6 +46,10 @@ impl Environment<'_> {
     /// The instruction with a role that [`Target::roles`] lists, which loading has checked.
     pub fn role(&self, role: &str) -> InstructionId {
         self.set.role(role).unwrap_or_else(|| panic!("the target does not list the role `{role}`"))
+    }
+
+    pub fn is_disabled(&self, rule: &Rule) -> bool {
+        self.disabled.contains(&rule.name)
     }
 
     pub fn pointer_type(&self, address_space: u32) -> ValueType {
@@ -106,6 +116,8 @@ pub struct Context<'a> {
     pub machine: &'a mut MachineFunction,
     pub state: &'a mut TargetState,
     pub block: MachineBlockId,
+    /// What each IR value of the block was built as, by which guards name nodes.
+    pub(super) built: FxHashMap<ir::Value, SmallVec<[Value; 2]>>,
     pub(super) failure: Option<Diagnostic>,
     pub(super) side_replacements: Vec<(Value, Value)>,
 }
@@ -120,6 +132,7 @@ impl<'a> Context<'a> {
             machine: &mut function.machine,
             state: &mut function.state,
             block,
+            built: FxHashMap::default(),
             failure: None,
             side_replacements: Vec::new(),
         }

@@ -8,6 +8,8 @@ pub mod combine;
 mod context;
 mod describe;
 mod emit;
+#[allow(dead_code)]
+pub mod guard;
 pub mod initializer;
 pub mod legalize;
 mod listing;
@@ -21,9 +23,12 @@ pub mod select;
 mod target;
 mod trace;
 
-pub use catalog::{RuleKind, rules_of};
+#[allow(unused_imports)]
+pub use catalog::{RuleKind, rewrites_of, rules_of};
 pub use context::{Context, Environment, FunctionContext, TargetState};
 pub use describe::{describe_node, node_detail, node_title};
+pub use guard::{Term, first_of};
+pub(crate) use guard::{clause, fact, refuse, require};
 pub use listing::Listing;
 pub use pipeline::{Compiler, Recording};
 pub use rewrite::{Rewrite, RuleGroups};

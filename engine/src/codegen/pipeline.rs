@@ -7,7 +7,7 @@ use super::prepare::Uniformity;
 use super::select::{Attempt, InstructionSelector};
 use super::{
     BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
-    build, emit,
+    build, emit, guard,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
@@ -16,11 +16,15 @@ use crate::source::Diagnostic;
 const BUILD: Rule = Rule::new(
     "build",
     "Each IR instruction becomes a node or a few; chains keep side effects in order.",
-);
+)
+.formula("IR instructions -> nodes")
+.llvm("SelectionDAGBuilder");
 const SCHEDULE: Rule = Rule::new(
     "schedule",
     "The selected nodes are put in the order of their IR, and their results in virtual registers.",
-);
+)
+.formula("selected nodes -> machine instructions")
+.llvm("ScheduleDAGSDNodes::EmitSchedule");
 
 /// How much of the way to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,8 +71,10 @@ impl<'a> Compiler<'a> {
         let mut preparations = Vec::new();
         let mut uniformity = None;
         let mut run = Run { recording, blocks: Vec::new(), stages: Vec::new() };
+        let note_change =
+            |pass, changed, _: &_| preparations.extend(Some(pass).filter(|_| changed));
         let outcome =
-            self.prepare(&mut function, &mut preparations).map_err(Failure::from).and_then(|()| {
+            self.prepare(&mut function, note_change).map_err(Failure::from).and_then(|()| {
                 let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
                 self.generate(&function, uniformity, &mut run)
             });
@@ -118,22 +124,29 @@ impl<'a> Compiler<'a> {
         self.replay(trace, block, node, |cx| self.selector.attempts(cx, node)).unwrap_or_default()
     }
 
-    fn prepare(
+    /// Runs the IR passes. After each, `watch` is told whether it changed or refused the function.
+    pub fn prepare(
         &self,
         function: &mut ir::Function,
-        changed: &mut Vec<Rule>,
+        mut watch: impl FnMut(Rule, bool, &ir::Function),
     ) -> Result<(), Diagnostic> {
         if let Some(error) = &function.error {
             return Err(error.clone());
         }
         check_loop_depth(function)?;
         for pass in self.env.target.preparations() {
-            if (pass.run)(function, &self.env)? {
+            guard::enter_pass(pass.rule);
+            let outcome =
+                if self.runs(&pass.rule) { (pass.run)(function, &self.env) } else { Ok(false) };
+            watch(pass.rule, outcome != Ok(false), function);
+            if outcome? {
                 debug_assert_eq!(ir::verify(function), Ok(()), "after {}", pass.rule.name);
-                changed.push(pass.rule);
             }
         }
         Ok(())
+    }
+    fn runs(&self, pass: &Rule) -> bool {
+        !(pass.is_optional && self.env.is_disabled(pass))
     }
 
     fn begin<'f>(
@@ -176,7 +189,10 @@ impl<'a> Compiler<'a> {
         emit::copy_live_ins(&mut fx.machine);
         run.finish_stage(SCHEDULE, &mut fx.machine);
         for pass in self.env.target.machine_passes() {
-            (pass.run)(&mut fx)?;
+            guard::enter_pass(pass.rule);
+            if self.runs(&pass.rule) {
+                (pass.run)(&mut fx)?;
+            }
             run.finish_stage(pass.rule, &mut fx.machine);
         }
         let listing = self.env.target.print_function(&fx)?;
@@ -218,7 +234,7 @@ impl<'a> Compiler<'a> {
         match phase {
             Phase::Build => {
                 plan.build_block(cx, ir_block)?;
-                cx.commit(Cause::Rule(BUILD));
+                cx.commit(Cause::Rule(&BUILD));
             }
             Phase::CombineTypes if !types_changed => {}
             Phase::Combine | Phase::CombineTypes | Phase::CombineLegal => {

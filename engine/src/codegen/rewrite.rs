@@ -3,11 +3,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Context;
+use super::{Context, guard};
 use crate::dag::{Cause, Node, Opcode, Rule, Value};
 use crate::source::Diagnostic;
 
-/// Looks at a node and returns what should take its place, or `None` to pass.
+/// Looks at a node and returns what should take its place, or `None` once a [guard] has failed.
 ///
 /// For a node with several results it returns [`crate::dag::Dag::merge`] of their replacements, or
 /// the first result of a node with the same results. It may create nodes and then pass; they are
@@ -23,6 +23,7 @@ pub struct Rewrite {
 
 impl Rewrite {
     /// `name` is in kebab case. `why` is one sentence for a student who has just seen it happen.
+    #[track_caller]
     pub const fn new(
         name: &'static str,
         on: &'static [Opcode],
@@ -57,7 +58,7 @@ impl RuleTable {
     /// Applies the first rule that takes `node`, and says whether one did.
     pub fn apply(&self, cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
         for rewrite in self.on(node.opcode) {
-            if cx.apply(node, rewrite.rule, rewrite.apply)? {
+            if cx.apply(node, &rewrite.rule, rewrite.apply)? {
                 return Ok(true);
             }
         }
@@ -101,26 +102,44 @@ impl StepLimit {
 
 /// Makes the folds of [`crate::dag::Dag::node`] on a node whose operands have changed since.
 pub(super) fn refold(cx: &mut Context, node: &Node) -> Option<Value> {
-    let [ty] = node.types[..] else { return None };
-    cx.fold(node.opcode, ty, &node.operands)
+    let folded = match node.types[..] {
+        [ty] => cx.fold(node.opcode, ty, &node.operands),
+        _ => None,
+    };
+    super::require!(folded, "the operands of {} [settle|do not settle] its result", node)
 }
+
+const UNBUNDLE: Rule =
+    Rule::new("unbundle", "The node only bundled several values; each user takes its own.")
+        .formula("(merge_values x, y) -> x, y")
+        .llvm("DAGCombiner::visitMERGE_VALUES");
 
 impl Context<'_> {
     /// Replaces the results of a `merge_values` by its operands.
     pub(super) fn dissolve(&mut self, node: &Node) {
         self.work_on(node.id);
-        let why = "The node only bundled several values; each user takes its own.";
-        self.finish(node, node.value(), Cause::Rule(Rule::new("unbundle", why)));
+        self.finish(node, node.value(), Cause::Rule(&UNBUNDLE));
     }
 
     /// Tries a rule and makes its replacement, if it has one. Says whether it did.
     pub(super) fn apply(
         &mut self,
         node: &Node,
-        rule: Rule,
+        rule: &'static Rule,
         apply: impl FnOnce(&mut Self, &Node) -> Option<Value>,
     ) -> Result<bool, Diagnostic> {
-        let replacement = self.attempt(node, apply)?;
+        let replacement = self.attempt(node, |cx, node| {
+            guard::begin();
+            let replacement = apply(cx, node);
+            if guard::is_listening() {
+                let is_change = replacement.is_some_and(|value| value.node != node.id);
+                if replacement.is_some() && !is_change {
+                    guard::note(false, "that would give the same node again", Vec::new());
+                }
+                guard::hear_rewrite(cx, rule, node, is_change);
+            }
+            replacement
+        })?;
         Ok(replacement.map(|value| self.finish(node, value, Cause::Rule(rule))).is_some())
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Flags, Node, NodeId, PatternId, Value};
+use super::{Flags, Node, NodeId, PatternId, Rule, Value};
 use crate::ir::InstId;
 
 /// The stages that a block's DAG passes through, in order.
@@ -47,28 +47,15 @@ impl Phase {
     }
 }
 
-/// A rewrite or pass written in Rust, with one sentence on why it is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rule {
-    pub name: &'static str,
-    pub why: &'static str,
-}
-
-impl Rule {
-    pub const fn new(name: &'static str, why: &'static str) -> Self {
-        Self { name, why }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
-    Rule(Rule),
+    Rule(&'static Rule),
     Pattern(PatternId),
 }
 
 impl Cause {
     pub fn rule(self) -> Option<Rule> {
-        if let Cause::Rule(rule) = self { Some(rule) } else { None }
+        if let Cause::Rule(rule) = self { Some(*rule) } else { None }
     }
 }
 

@@ -1,7 +1,7 @@
 use super::*;
 
 const I32: ValueType = ValueType::I32;
-const RULE: Cause = Cause::Rule(Rule::new("test", ""));
+const RULE: Cause = Cause::Rule(&Rule::new("test", ""));
 
 struct Plain;
 

@@ -19,6 +19,7 @@ pub struct Job {
     pub(crate) set: Arc<PatternSet>,
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) legality: Arc<Legality>,
+    pub(super) disabled: Arc<[&'static str]>,
     only: Option<ir::Name>,
     notes: Vec<Diagnostic>,
 }
@@ -57,7 +58,8 @@ impl Job {
             Chooser { document: &document, flags, families, sets }.choose()?;
         document.use_layout_of(&subtarget.triple);
         let legality = set.platform.legality.resolve(&subtarget).into();
-        let job = Job { document, set, subtarget: subtarget.into(), legality, only: None, notes };
+        let (subtarget, disabled) = (subtarget.into(), Arc::default());
+        let job = Job { document, set, subtarget, legality, disabled, only: None, notes };
         if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
             return Err(LoadError { diagnostics: vec![error], sources: job.set.sources.clone() });
         }
@@ -169,6 +171,7 @@ impl Job {
             subtarget: &self.subtarget,
             legality: &self.legality,
             module: self.document.module(),
+            disabled: &self.disabled,
             cancel,
         }
     }

@@ -139,7 +139,7 @@ impl Level {
         for (index, step) in journal.steps().iter().enumerate() {
             match step.cause {
                 StepCause::Pattern(pattern) => _ = self.patterns.insert(pattern),
-                StepCause::Rule(rule) => self.add_rule(rule),
+                StepCause::Rule(rule) => self.add_rule(*rule),
             }
             if step.phase < Phase::Select {
                 journal

@@ -73,6 +73,7 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
                 self.define(ir::Value::Inst(id), values);
             }
         }
+        self.cx.built = self.values;
         Ok(())
     }
 

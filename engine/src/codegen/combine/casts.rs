@@ -1,15 +1,13 @@
 //! Extensions, truncations and bitcasts of integers.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Flags, Node, Opcode::*, Value, low_mask};
+use crate::codegen::{Context, Rewrite, refuse, require};
+use crate::dag::{Flags, Node, Opcode::*, Rule, Value, low_mask};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "extend-truncated",
-        &[ZeroExtend, SignExtend, AnyExtend],
-        "Truncating and extending again only sets the upper bits, if it changes anything at all.",
-        |cx, node| {
-            let ([x], bits) = (cx.as_op(node[0], Truncate)?, node[0].ty.element_bits());
+    Rewrite { rule: Rule::new("extend-truncated", "Truncating and extending again only sets the upper bits, if it changes anything at all.").formula("(zero_extend (truncate x)) -> (and x, mask); (sign_extend (truncate x)) -> (sign_extend_inreg x)").llvm("DAGCombiner::visitZERO_EXTEND"),
+ on: &[ZeroExtend, SignExtend, AnyExtend],
+ apply: |cx, node| {
+            let ([x], bits) = (cx.require_op(node[0], Truncate)?, node[0].ty.element_bits());
             let is_lossless = match node.opcode {
                 ZeroExtend => cx.known_bits(x).active_bits() <= bits,
                 SignExtend => cx.significant_bits(x) <= bits,
@@ -25,130 +23,114 @@ pub(super) const RULES: &[Rewrite] = &[
                 cx.sext_in_reg(resized, bits)
             })
         },
-    ),
-    Rewrite::new(
-        "extend-masked",
-        &[ZeroExtend, AnyExtend],
-        "The mask clears the upper bits anyway, so the casts around it can go.",
-        |cx, node| {
-            let (narrow, mask) = cx.as_op_imm(node[0], And)?;
-            let [x] = cx.as_op(narrow, Truncate)?;
+ },
+    Rewrite { rule: Rule::new("extend-masked", "The mask clears the upper bits anyway, so the casts around it can go.").formula("(zero_extend (and (truncate x), c)) -> (and x, c)").llvm("DAGCombiner::visitZERO_EXTEND"),
+ on: &[ZeroExtend, AnyExtend],
+ apply: |cx, node| {
+            let (narrow, mask) = cx.require_op_imm(node[0], And)?;
+            let [x] = cx.require_op(narrow, Truncate)?;
             let target = cx.env.target;
             let is_free = target.is_truncate_free(x.ty, narrow.ty)
                 && (node.opcode == AnyExtend || target.is_zero_extend_free(narrow.ty, node.ty()));
-            let resized = (!is_free).then(|| cx.anyext_or_trunc(x, node.ty()))?;
+            require!(!is_free, "the casts [take an|take no] instruction")?;
+let resized = cx.anyext_or_trunc(x, node.ty());
             Some(cx.mask(resized, mask))
         },
-    ),
-    Rewrite::new(
-        "extend-shifted-field",
-        &[ZeroExtend, AnyExtend],
-        "The field can be cut from the wide value that it came from, without the narrow detour.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("extend-shifted-field", "The field can be cut from the wide value that it came from, without the narrow detour.").formula("(zero_extend (srl (truncate x), n)) -> (and (srl x, n), mask)").llvm("DAGCombiner::visitZERO_EXTEND"),
+ on: &[ZeroExtend, AnyExtend],
+ apply: |cx, node| {
             let (field, mask) = cx.as_op_imm(node[0], And).unwrap_or((node[0], u128::MAX));
-            let (narrow, amount) = cx.as_shift(field, Srl)?;
-            let [x] = cx.as_op(narrow, Truncate).filter(|&[x]| x.ty == node.ty())?;
+            let (narrow, amount) = cx.require_shift(field, Srl)?;
+            let [x] = cx.require_op(narrow, Truncate)?;
+cx.require_type(x, node.ty())?;
             let bits = narrow.ty.bits();
             let is_free = bits <= 16 && cx.env.target.is_truncate_free(x.ty, narrow.ty);
-            let shifted = (is_free && cx.has_one_use(field)).then(|| cx.srl(x, amount))?;
+            require!(is_free, "{} [is|is not] a free part of 16 bits or less", narrow)?;
+cx.require_one_use(field)?;
+let shifted = cx.srl(x, amount);
             Some(cx.mask(shifted, mask & low_mask(narrow.ty.element_bits() - amount)))
         },
-    ),
-    Rewrite::new(
-        "extend-non-negative",
-        &[SignExtend],
-        "The sign bit is known to be zero, so zeros are filled in.",
-        |cx, node| {
-            let is_non_negative = cx.known_bits(node[0]).is_non_negative();
-            is_non_negative.then(|| cx.node_with(ZeroExtend, node.ty(), &[node[0]], Flags::NNEG))
+ },
+    Rewrite { rule: Rule::new("extend-non-negative", "The sign bit is known to be zero, so zeros are filled in.").formula("(sign_extend x) -> (zero_extend nneg x)").llvm("DAGCombiner::visitSIGN_EXTEND"),
+ on: &[SignExtend],
+ apply: |cx, node| {
+            cx.require_non_negative(node[0])?;
+Some( cx.node_with(ZeroExtend, node.ty(), &[node[0]], Flags::NNEG))
         },
-    ),
-    Rewrite::new(
-        "extend-select-of-constants",
-        &[ZeroExtend, SignExtend, AnyExtend],
-        "Selecting between wide constants needs no extension.",
-        |cx, node| {
-            let [condition, x, y] = cx
-                .as_sole(node[0], Select)
-                .filter(|&[_, x, y]| cx.is_constant(x) && cx.is_constant(y))?;
-            if node.opcode == ZeroExtend && cx.env.target.is_zero_extend_free(x.ty, node.ty()) {
-                return None;
-            }
+ },
+    Rewrite { rule: Rule::new("extend-select-of-constants", "Selecting between wide constants needs no extension.").formula("(zero_extend (select f, c, d)) -> (select f, c, d)").llvm("tryToFoldExtendOfConstant"),
+ on: &[ZeroExtend, SignExtend, AnyExtend],
+ apply: |cx, node| {
+            let [condition, x, y] = cx.require_sole(node[0], Select)?;
+cx.require_constant(x)?;
+cx.require_constant(y)?;
+let is_free = node.opcode == ZeroExtend && cx.env.target.is_zero_extend_free(x.ty, node.ty());
+require!(!is_free, "the extension [takes an|takes no] instruction")?;
             let extension = if node.opcode == AnyExtend { SignExtend } else { node.opcode };
             let [x, y] = [x, y].map(|arm| cx.node(extension, node.ty(), &[arm]));
             Some(cx.select(condition, x, y))
         },
-    ),
-    Rewrite::new(
-        "narrow-operation",
-        &[Truncate],
-        "Only the low bits are wanted, and they depend only on the operands' low bits.",
-        narrow_operation,
-    ),
-    Rewrite::new(
-        "truncate-pair",
-        &[Truncate],
-        "Only bits of the low half are wanted.",
-        |cx, node| {
-            let [low, _] = cx.as_op(node[0], BuildPair)?;
-            (node.ty().bits() <= low.ty.bits()).then(|| cx.node(Truncate, node.ty(), &[low]))
+ },
+    Rewrite { rule: Rule::new("narrow-operation", "Only the low bits are wanted, and they depend only on the operands' low bits.").formula("(truncate (op x, c)) -> (op (truncate x), c)").llvm("DAGCombiner::visitTRUNCATE"),
+ on: &[Truncate],
+ apply: narrow_operation,
+ },
+    Rewrite { rule: Rule::new("truncate-pair", "Only bits of the low half are wanted.").formula("(truncate (build_pair low, high)) -> (truncate low)").llvm("DAGCombiner::visitTRUNCATE"),
+ on: &[Truncate],
+ apply: |cx, node| {
+            let [low, _] = cx.require_op(node[0], BuildPair)?;
+            require!(node.ty().bits() <= low.ty.bits(), "{} [fits|exceeds] the low half", node)?;
+Some( cx.node(Truncate, node.ty(), &[low]))
         },
-    ),
-    Rewrite::new(
-        "truncate-extended-field",
-        &[Truncate],
-        "The truncation drops all that the sign extension changed.",
-        |cx, node| {
-            let [x, from] = cx.as_op(node[0], SignExtendInReg)?;
+ },
+    Rewrite { rule: Rule::new("truncate-extended-field", "The truncation drops all that the sign extension changed.").formula("(truncate (sign_extend_inreg x)) -> (sign_extend_inreg (truncate x))").llvm("DAGCombiner::visitTRUNCATE"),
+ on: &[Truncate],
+ apply: |cx, node| {
+            let [x, from] = cx.require_op(node[0], SignExtendInReg)?;
             let from = cx.as_type(from)?.element_bits();
-            let is_moot = from >= node.ty().element_bits();
-            let narrow =
-                (is_moot || cx.has_one_use(node[0])).then(|| cx.node(Truncate, node.ty(), &[x]))?;
+            if from < node.ty().element_bits() {
+cx.require_one_use(node[0])?;
+}
+let narrow = cx.node(Truncate, node.ty(), &[x]);
             Some(cx.sext_in_reg(narrow, from))
         },
-    ),
-    Rewrite::new(
-        "sign-extend-field",
-        &[SignExtendInReg],
-        "What is known of the operand makes this sign extension simpler, or needless.",
-        sign_extend_field,
-    ),
-    Rewrite::new(
-        "pair-of-halves",
-        &[BuildPair],
-        "The two halves are those of one value.",
-        |cx, node| {
-            let (whole, _) =
-                cx.as_op_imm(node[0], ExtractElement).filter(|&(_, half)| half == 0)?;
-            (cx.as_op_imm(node[1], ExtractElement) == Some((whole, 1))).then_some(whole)
+ },
+    Rewrite { rule: Rule::new("sign-extend-field", "What is known of the operand makes this sign extension simpler, or needless.").formula("(sign_extend_inreg (any_extend x)) -> (sign_extend x); (sign_extend_inreg (srl x, n)) -> (sra x, n)").llvm("DAGCombiner::visitSIGN_EXTEND_INREG"),
+ on: &[SignExtendInReg],
+ apply: sign_extend_field,
+ },
+    Rewrite { rule: Rule::new("pair-of-halves", "The two halves are those of one value.").formula("(build_pair (extract_element x, 0), (extract_element x, 1)) -> x").llvm("DAGCombiner::visitBUILD_PAIR"),
+ on: &[BuildPair],
+ apply: |cx, node| {
+let (whole, half) = cx.require_op_imm(node[0], ExtractElement)?;
+let are_halves = half == 0 && cx.as_op_imm(node[1], ExtractElement) == Some((whole, 1));
+require!(are_halves, "the operands [are|are not] the halves of {} in order", whole)?;
+Some(whole)
+},
+ },
+    Rewrite { rule: Rule::new("count-of-nonzero", "The operand is never zero, so that case needs no care.").formula("(ctlz x) -> (ctlz_zero_undef x); (cttz x) -> (cttz_zero_undef x)").llvm("DAGCombiner::visitCTLZ"),
+ on: &[Ctlz, Cttz],
+ apply: |cx, node| {
+            require!(cx.known_bits(node[0]).one != 0, "{} [is never|may be] zero", node[0])?;
+let plain = if node.opcode == Ctlz { CtlzZeroUndef } else { CttzZeroUndef };
+            Some( cx.unary(plain, node[0]))
         },
-    ),
-    Rewrite::new(
-        "count-of-nonzero",
-        &[Ctlz, Cttz],
-        "The operand is never zero, so that case needs no care.",
-        |cx, node| {
-            let plain = if node.opcode == Ctlz { CtlzZeroUndef } else { CttzZeroUndef };
-            (cx.known_bits(node[0]).one != 0).then(|| cx.unary(plain, node[0]))
-        },
-    ),
-    Rewrite::new(
-        "merge-assertions",
-        &[AssertZext, AssertSext],
-        "The narrower of two assertions says it all.",
-        |cx, node| {
-            let [x, inner] = cx.as_op(node[0], node.opcode)?;
+ },
+    Rewrite { rule: Rule::new("merge-assertions", "The narrower of two assertions says it all.").formula("(AssertZext (AssertZext x, i16), i8) -> (AssertZext x, i8)").llvm("DAGCombiner::visitAssertExt"),
+ on: &[AssertZext, AssertSext],
+ apply: |cx, node| {
+            let [x, inner] = cx.require_op(node[0], node.opcode)?;
             let is_known = cx.as_type(inner)?.bits() <= cx.as_type(node[1])?.bits();
             Some(if is_known { node[0] } else { cx.binary(node.opcode, x, node[1]) })
         },
-    ),
+ },
 ];
 
 fn narrow_operation(cx: &mut Context, node: &Node) -> Option<Value> {
     let (wide, ty) = (cx[node[0]].clone(), node.ty());
-    if !cx.has_one_use(node[0]) || node[0].result != 0 {
-        return None;
-    }
+    cx.require_one_of(node[0], &[Add, Sub, Mul, And, Or, Xor, Shl, Select])?;
+    cx.require_one_use(node[0])?;
     let is_free = cx.env.target.is_truncate_free(node[0].ty, ty);
     let has_constant = wide.operands.iter().any(|&operand| cx.is_constant(operand));
     let narrowed = match wide.opcode {
@@ -159,11 +141,11 @@ fn narrow_operation(cx: &mut Context, node: &Node) -> Option<Value> {
             0..if ty.is_vector() { 2 } else { 1 }
         }
         Select if is_free && cx.env.is_legal(Select, ty) => 1..3,
-        _ => return None,
+        _ => return refuse!("{} would be no cheaper on {}", wide.opcode, ty),
     };
     // A target that does this width in a wider type would only widen it again.
-    if (ty.is_vector() || cx.types_are_legal()) && !cx.env.is_legal(wide.opcode, ty) {
-        return None;
+    if ty.is_vector() || cx.types_are_legal() {
+        cx.require_legal(wide.opcode, ty)?;
     }
     let mut operands = wide.operands.clone();
     for operand in &mut operands[narrowed] {
@@ -183,9 +165,11 @@ fn sign_extend_field(cx: &mut Context, node: &Node) -> Option<Value> {
     if let Some([narrow]) = cx.as_op(x, AnyExtend).or(cx.as_op(x, ZeroExtend)) {
         let fills = narrow.ty.element_bits() == from;
         let is_extended = cx.opcode(x) == AnyExtend && cx.significant_bits(narrow) <= from;
-        return (fills || is_extended).then(|| cx.node(SignExtend, node.ty(), &[narrow]));
+        require!(fills || is_extended, "the sign of {} [is|is not] that of the field", narrow)?;
+        return Some(cx.node(SignExtend, node.ty(), &[narrow]));
     }
-    let (inner, amount) = cx.as_shift(x, Srl)?;
-    (amount + from <= bits && cx.significant_bits(inner) <= amount + from)
-        .then(|| cx.sra(inner, amount))
+    let (inner, amount) = cx.require_shift(x, Srl)?;
+    require!(amount + from <= bits, "the field [lies|does not lie] within {}", inner)?;
+    cx.require_fits_signed(inner, amount + from)?;
+    Some(cx.sra(inner, amount))
 }

@@ -1,18 +1,22 @@
 //! Chains and markers.
 
-use crate::codegen::Rewrite;
-use crate::dag::{MOST_JOINED_CHAINS, Opcode::*, Value};
+use crate::codegen::{Rewrite, require};
+use crate::dag::{MOST_JOINED_CHAINS, Opcode::*, Rule, Value};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "flatten-token-factor",
-        &[TokenFactor],
-        "A join of chains inside another join adds nothing.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "flatten-token-factor",
+            "A join of chains inside another join adds nothing.",
+        )
+        .formula("(TokenFactor (TokenFactor a, b), c) -> (TokenFactor a, b, c)")
+        .llvm("DAGCombiner::visitTokenFactor"),
+        on: &[TokenFactor],
+        apply: |cx, node| {
             let is_inner =
                 |&chain: &Value| cx.opcode(chain) == TokenFactor && cx.has_one_use(chain);
-            let mut waiting: Vec<Value> =
-                node.operands.iter().any(is_inner).then(|| node.operands.to_vec())?;
+            require!(node.operands.iter().any(is_inner), "[a|no] chain is a join with one use")?;
+            let mut waiting = node.operands.to_vec();
             waiting.reverse();
             let mut chains = Vec::new();
             while let Some(chain) = waiting.pop() {
@@ -22,14 +26,22 @@ pub(super) const RULES: &[Rewrite] = &[
                     chains.push(chain)
                 }
             }
-            (chains.len() <= MOST_JOINED_CHAINS).then(|| cx.token_factor(&chains))
+            require!(chains.len() <= MOST_JOINED_CHAINS, "it would join {} chains", chains.len())?;
+            Some(cx.token_factor(&chains))
         },
-    ),
-    Rewrite::new(
-        "drop-freeze",
-        &[Freeze],
-        "Selection never makes a value more undefined than a register is, so there is nothing \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "drop-freeze",
+            "Selection never makes a value more undefined than a register is, so there is nothing \
          to freeze.",
-        |cx, node| (!cx.is_undef(node[0])).then_some(node[0]),
-    ),
+        )
+        .formula("(freeze x) -> x")
+        .llvm("DAGCombiner::visitFREEZE"),
+        on: &[Freeze],
+        apply: |cx, node| {
+            require!(!cx.is_undef(node[0]), "the operand [is not|is] undefined")?;
+            Some(node[0])
+        },
+    },
 ];

@@ -2,29 +2,23 @@
 
 use std::cmp::Ordering;
 
-use crate::codegen::{Context, Rewrite};
+use crate::codegen::{Context, Rewrite, refuse, require};
 use crate::dag::CondCode::{self, Eq, Ge, Gt, Le, Lt, Ne, Uge, Ugt, Ule, Ult};
-use crate::dag::{Node, Opcode::*, Value, ValueType, low_mask, sign_bit, sign_extend};
+use crate::dag::{Node, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit, sign_extend};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "compare-decided",
-        &[SetCc],
-        "What is known of the operands' bits settles the comparison.",
-        decided,
-    ),
-    Rewrite::new(
-        "compare-flag",
-        &[SetCc],
-        "A value that only spells out a flag is tested by testing the flag.",
-        compare_flag,
-    ),
-    Rewrite::new(
-        "compare-strictly",
-        &[SetCc],
-        "Comparisons with a constant are put in one form: strict, or an equality at the ends of \
-         the range.",
-        |cx, node| {
+    Rewrite { rule: Rule::new("compare-decided", "What is known of the operands' bits settles the comparison.").formula("(setcc x, c) -> true or false").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: decided,
+ },
+    Rewrite { rule: Rule::new("compare-flag", "A value that only spells out a flag is tested by testing the flag.").formula("(setne (zero_extend f), 0) -> f").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: compare_flag,
+ },
+    Rewrite { rule: Rule::new("compare-strictly", "Comparisons with a constant are put in one form: strict, or an equality at the ends of \
+         the range.").formula("(setge x, c) -> (setgt x, c - 1)").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: |cx, node| {
             let (x, bound, code) = with_constant(cx, node)?;
             let bits = x.ty.element_bits();
             let (smallest, largest) = if code.is_signed() {
@@ -42,79 +36,74 @@ pub(super) const RULES: &[Rewrite] = &[
                 Gt | Ugt if step(1) == largest => (Eq, largest),
                 Ugt if bound == sign_bit(bits) - 1 => (Lt, 0),
                 Ult if bound == sign_bit(bits) => (Gt, low_mask(bits)),
-                _ => return None,
+                _ => return refuse!("{} has that form already", node),
             };
             let bound = cx.constant(bound, x.ty);
             Some(cx.setcc(x, bound, code))
         },
-    ),
-    Rewrite::new(
-        "compare-unextended",
-        &[SetCc],
-        "The constant fits the narrow type, so the value need not be extended.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("compare-unextended", "The constant fits the narrow type, so the value need not be extended.").formula("(setcc (zero_extend x), c) -> (setcc x, c)").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: |cx, node| {
             let (wide, bound, code) = with_constant(cx, node)?;
-            let [x] = cx
-                .as_op(wide, ZeroExtend)
-                .or(cx.as_op(wide, SignExtend).filter(|_| code.is_equality()))?;
+            let extensions = [ZeroExtend, SignExtend];
+cx.require_one_of(wide, &extensions[..1 + usize::from(code.is_equality())])?;
+let x = cx[wide][0];
             let bits = x.ty.element_bits();
             let fits = match cx.opcode(wide) {
                 ZeroExtend => bound <= low_mask(bits) && !code.is_signed(),
                 _ => sign_extend(bound, bits) == sign_extend(bound, wide.ty.element_bits()),
             };
-            let is_offered = !cx.types_are_legal() || cx.env.is_legal(SetCc, x.ty);
-            let bound = (fits && is_offered && bits > 1).then(|| cx.constant(bound, x.ty))?;
+            require!(fits && bits > 1, "the comparison [means|does not mean] the same on {}", x.ty)?;
+if cx.types_are_legal() {
+cx.require_legal(SetCc, x.ty)?;
+}
+let bound = cx.constant(bound, x.ty);
             Some(cx.setcc(x, bound, code))
         },
-    ),
-    Rewrite::new(
-        "solve-equality",
-        &[SetCc],
-        "The operation can be undone on the other side of the equality.",
-        solve_equality,
-    ),
-    Rewrite::new(
-        "test-for-nan",
-        &[SetCc],
-        "A constant that is a number cannot make the comparison unordered.",
-        |cx, node| {
-            let (x, y, code) = cx
-                .as_setcc(node.value())
-                .filter(|&(_, _, code)| matches!(code, CondCode::O | CondCode::Uo))?;
-            (x != y && cx.as_float(y).is_some_and(|number| !number.is_nan()))
-                .then(|| cx.setcc(x, x, code))
-        },
-    ),
-    Rewrite::new(
-        "compare-with-itself",
-        &[SetCc],
-        "A float equals itself unless it is a NaN.",
-        |cx, node| {
-            let (x, _, code) =
-                cx.as_setcc(node.value()).filter(|&(x, y, _)| x == y && x.ty.is_float())?;
+ },
+    Rewrite { rule: Rule::new("solve-equality", "The operation can be undone on the other side of the equality.").formula("(seteq (add x, c), d) -> (seteq x, d - c)").llvm("TargetLowering::foldSetCCWithBinOp"),
+ on: &[SetCc],
+ apply: solve_equality,
+ },
+    Rewrite { rule: Rule::new("test-for-nan", "A constant that is a number cannot make the comparison unordered.").formula("(setuo x, c) -> (setuo x, x)").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: |cx, node| {
+let (x, y, code) = cx.require_setcc(node.value())?;
+require!(matches!(code, CondCode::O | CondCode::Uo), "{} [is|is not] a test for NaN", code)?;
+let number = cx.require_float(y)?;
+require!(x != y && !number.is_nan(), "{} [is|is not] a number other than {}", y, x)?;
+Some(cx.setcc(x, x, code))
+},
+ },
+    Rewrite { rule: Rule::new("compare-with-itself", "A float equals itself unless it is a NaN.").formula("(setoeq x, x) -> (seto x, x)").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: |cx, node| {
+            let (x, y, code) = cx.require_setcc(node.value())?;
+cx.require_same(x, y)?;
+require!(x.ty.is_float(), "{} [is|is not] a float", x)?;
             let (if_number, if_nan) = (code.holds(Some(Ordering::Equal)), code.holds(None));
             if if_number == if_nan || code == code.without_nans() {
                 return Some(cx.boolean(if_number, node.ty()));
             }
             Some(cx.setcc(x, x, if if_nan { CondCode::Uo } else { CondCode::O }))
         },
-    ),
-    Rewrite::new(
-        "compare-negated",
-        &[SetCc],
-        "Negating both sides turns the comparison round.",
-        |cx, node| {
-            let (left, right, code) = cx.as_setcc(node.value())?;
-            let [x] = cx.as_op(left, FNeg).filter(|_| cx.is_constant(right))?;
+ },
+    Rewrite { rule: Rule::new("compare-negated", "Negating both sides turns the comparison round.").formula("(setolt (fneg x), c) -> (setogt x, -c)").llvm("TargetLowering::SimplifySetCC"),
+ on: &[SetCc],
+ apply: |cx, node| {
+            let (left, right, code) = cx.require_setcc(node.value())?;
+            let [x] = cx.require_op(left, FNeg)?;
+cx.require_constant(right)?;
             let negated = cx.unary(FNeg, right);
             Some(cx.setcc(x, negated, code.swapped()))
         },
-    ),
+ },
 ];
 
 fn with_constant(cx: &Context, node: &Node) -> Option<(Value, u128, CondCode)> {
-    let (x, y, code) = cx.as_setcc(node.value())?;
-    Some((x, cx.as_uint(y)?, code))
+    let (x, y, code) = cx.require_setcc(node.value())?;
+    Some((x, cx.require_uint(y)?, code))
 }
 
 fn decided(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -132,12 +121,14 @@ fn decided(cx: &mut Context, node: &Node) -> Option<Value> {
     ];
     let mut answers =
         outcomes.into_iter().filter(|&(_, may)| may).map(|(order, _)| code.holds(Some(order)));
-    let first = answers.next()?;
-    answers.all(|answer| answer == first).then(|| cx.boolean(first, node.ty()))
+    let outcome = answers.next().filter(|&first| answers.all(|answer| answer == first));
+    let first = require!(outcome, "the known bits of {} [settle it|leave it open]", x)?;
+    Some(cx.boolean(first, node.ty()))
 }
 
 fn compare_flag(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (x, y, code) = cx.as_setcc(node.value()).filter(|&(_, y, _)| cx.is_constant(y))?;
+    let (x, y, code) = cx.require_setcc(node.value())?;
+    cx.require_constant(y)?;
     let spelled = cx[x].clone();
     let (flag, arms) = match spelled.opcode {
         _ if x.ty.element() == ValueType::I1 => (x, [1, 0].map(|value| cx.int(value, x.ty))),
@@ -148,10 +139,10 @@ fn compare_flag(cx: &mut Context, node: &Node) -> Option<Value> {
         Select if !x.ty.is_vector() && cx.is_constant(spelled[1]) && cx.is_constant(spelled[2]) => {
             (spelled[0], [spelled[1], spelled[2]])
         }
-        _ => return None,
+        _ => return refuse!("{} is not a flag, an extended one or a choice of constants", x),
     };
     let [if_set, if_clear] = arms.map(|arm| cx.setcc(arm, y, code));
-    Some(match (cx.as_uint(if_set)?, cx.as_uint(if_clear)?) {
+    Some(match (cx.require_uint(if_set)?, cx.require_uint(if_clear)?) {
         (1, 0) => flag,
         (0, 1) => cx.not(flag),
         _ => if_set,
@@ -159,11 +150,12 @@ fn compare_flag(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn solve_equality(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (left, right, code) = cx
-        .as_setcc(node.value())
-        .filter(|&(x, _, code)| code.is_equality() && x.ty.is_integer())?;
+    let (left, right, code) = cx.require_setcc(node.value())?;
+    let is_equality = code.is_equality() && left.ty.is_integer();
+    require!(is_equality, "{} [is|is not] an equality of integers", node)?;
+    cx.require_one_of(left, &[Add, Sub, Xor, And])?;
     let operation = cx[left].clone();
-    let [x, y] = operation.operands[..] else { return None };
+    let (x, y) = (operation[0], operation[1]);
     let is_sole = cx.has_one_use(left);
     let (x, y, code) = match operation.opcode {
         Xor | Sub if cx.is_zero(right) => (x, y, code),
@@ -177,10 +169,10 @@ fn solve_equality(cx: &mut Context, node: &Node) -> Option<Value> {
             (y, cx.binary(Sub, x, right), code)
         }
         Add | Sub | Xor if x == right => (y, cx.constant(0, y.ty), code),
-        And if y == right && cx.as_uint(y)?.is_power_of_two() => {
+        And if y == right && cx.require_uint(y)?.is_power_of_two() => {
             (left, cx.constant(0, y.ty), code.inverse(true))
         }
-        _ => return None,
+        _ => return refuse!("{} cannot be undone on {} for free", left, right),
     };
     Some(cx.setcc(x, y, code))
 }

@@ -3,14 +3,19 @@
 //! A value with other users must stay as it is, so it can only be *bypassed*: the asker gets an
 //! existing value that agrees on the demanded bits. A value with one user may be *rebuilt*.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{KnownBits, Node, Opcode::*, Value, ValueType, low_mask, sign_bit};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{KnownBits, Node, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit};
 
 const MAX_DEPTH: u32 = 5;
 
-pub(super) const RULES: &[Rewrite] = &[Rewrite::new(
-    "demanded-bits",
-    &[
+pub(super) const RULES: &[Rewrite] = &[Rewrite {
+    rule: Rule::new(
+        "demanded-bits",
+        "Some bits cannot affect the result, or are known, so the work on them is dropped.",
+    )
+    .formula("(and (or x, 256), 255) -> (and x, 255)")
+    .llvm("TargetLowering::SimplifyDemandedBits"),
+    on: &[
         And,
         Or,
         Xor,
@@ -29,15 +34,18 @@ pub(super) const RULES: &[Rewrite] = &[Rewrite::new(
         Fshr,
         BuildVector,
     ],
-    "Some bits cannot affect the result, or are known, so the work on them is dropped.",
-    |cx, node| visit(cx, node.value(), u128::MAX, 0, true),
-)];
+    apply: |cx, node| {
+        let simpler = visit(cx, node.value(), u128::MAX, 0, true);
+        require!(simpler, "[some|none] of the work for {} is on bits that do not matter", node)
+    },
+}];
 
 /// A simpler value that agrees with `value` on the `demanded` bits of each lane, if there is one.
 /// It is for one user of `value`; the others keep the old one.
 pub fn simplify_demanded(cx: &mut Context, value: Value, demanded: u128) -> Option<Value> {
     let is_sole = cx.has_one_use(value);
-    visit(cx, value, demanded, 0, is_sole)
+    let simpler = visit(cx, value, demanded, 0, is_sole);
+    require!(simpler, "[some|none] of the work for {} is on bits that are not used", value)
 }
 
 fn visit(

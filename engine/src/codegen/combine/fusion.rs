@@ -1,14 +1,18 @@
 //! Fusing a multiplication with the addition that uses it.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Flags, Node, Opcode, Opcode::*, Value};
+use crate::codegen::{Context, Rewrite, first_of};
+use crate::dag::{Flags, Node, Opcode, Opcode::*, Rule, Value};
 
-pub(super) const RULES: &[Rewrite] = &[Rewrite::new(
-    "fuse-multiply-add",
-    &[FAdd, FSub],
-    "The target multiplies and adds in one instruction, and these nodes allow that.",
-    fuse,
-)];
+pub(super) const RULES: &[Rewrite] = &[Rewrite {
+    rule: Rule::new(
+        "fuse-multiply-add",
+        "The target multiplies and adds in one instruction, and these nodes allow that.",
+    )
+    .formula("(fadd (fmul x, y), z) -> (fma x, y, z); (fadd (fmul x, y), z) -> (fmad x, y, z)")
+    .llvm("DAGCombiner::visitFADDForFMACombine"),
+    on: &[FAdd, FSub],
+    apply: fuse,
+}];
 
 /// One operand of a sum that is a product, perhaps negated.
 struct Product {
@@ -20,10 +24,12 @@ struct Product {
 
 fn fuse(cx: &mut Context, node: &Node) -> Option<Value> {
     let fused = cx.env.target.fused_multiply_add(cx, node)?;
-    let products = [0, 1].into_iter().filter_map(|side| product(cx, node, side, fused));
+    let mut best = first_of([0, 1], |side| product(cx, node, side, fused))?;
     // The product with fewer other uses is the likelier to disappear.
-    let Product { side, factors: [mut x, y], is_negated, .. } =
-        products.min_by_key(|product| product.uses)?;
+    if best.side == 0 && best.uses > 1 {
+        best = product(cx, node, 1, fused).filter(|other| other.uses < best.uses).unwrap_or(best);
+    }
+    let Product { side, factors: [mut x, y], is_negated, .. } = best;
     let mut addend = node[1 - side];
     if is_negated != (node.opcode == FSub && side == 1) {
         x = cx.unary(FNeg, x);
@@ -37,9 +43,13 @@ fn fuse(cx: &mut Context, node: &Node) -> Option<Value> {
 fn product(cx: &Context, sum: &Node, side: usize, fused: Opcode) -> Option<Product> {
     let (value, is_negated) =
         cx.as_op(sum[side], FNeg).map_or((sum[side], false), |[inner]| (inner, true));
-    let factors = cx.as_op(value, FMul)?;
-    let is_allowed = fused == FMad || (sum.flags & cx[value].flags).contains(Flags::CONTRACT);
+    let factors = cx.require_op(value, FMul)?;
+    if fused != FMad {
+        cx.require_flags(&[value, sum.value()], Flags::CONTRACT)?;
+    }
+    if !cx.env.target.fuses_shared_products() {
+        cx.require_one_use(value)?;
+    }
     let uses = cx.users(value).take(16).count();
-    let is_worthwhile = uses == 1 || cx.env.target.fuses_shared_products();
-    (is_allowed && is_worthwhile).then_some(Product { side, factors, is_negated, uses })
+    Some(Product { side, factors, is_negated, uses })
 }

@@ -1,46 +1,57 @@
 //! Loads: dropping them, narrowing them, and letting them do the extension.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Extension, MemoryAccess, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::codegen::{Context, Rewrite, refuse, require};
+use crate::dag::{Extension, MemoryAccess, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "drop-unused-load",
-        &[Load],
-        "Nothing uses the value, and the load is not volatile.",
-        |cx, node| {
-            let unused = (node.memory()?.is_simple() && !cx.is_used(node.value()))
-                .then(|| cx.undef(node.ty()))?;
+    Rewrite {
+        rule: Rule::new(
+            "drop-unused-load",
+            "Nothing uses the value, and the load is not volatile.",
+        )
+        .formula("(load p) -> nothing")
+        .llvm("DAGCombiner::visitLOAD"),
+        on: &[Load],
+        apply: |cx, node| {
+            require!(!cx.is_used(node.value()), "{} is [unused|used]", node)?;
+            node.require_simple()?;
+            let unused = cx.undef(node.ty());
             Some(cx.merge(&[unused, node[0]]))
         },
-    ),
-    Rewrite::new(
-        "forward-store",
-        &[Load],
-        "The load reads what was just stored, so it takes that value.",
-        forward_store,
-    ),
-    Rewrite::new(
-        "extend-in-load",
-        &[SignExtend, ZeroExtend, AnyExtend],
-        "The load can extend the value itself.",
-        |cx, node| {
-            let (load, access) = as_load(cx, node[0]).filter(|_| !node.ty().is_vector())?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "forward-store",
+            "The load reads what was just stored, so it takes that value.",
+        )
+        .formula("(store x, p), (load p) -> x")
+        .llvm("DAGCombiner::ForwardStoreValueToDirectLoad"),
+        on: &[Load],
+        apply: forward_store,
+    },
+    Rewrite {
+        rule: Rule::new("extend-in-load", "The load can extend the value itself.")
+            .formula("(zero_extend (load p)) -> (zextload p)")
+            .llvm("tryToFoldExtOfLoad"),
+        on: &[SignExtend, ZeroExtend, AnyExtend],
+        apply: |cx, node| {
+            let (load, access) = as_load(cx, node[0])?;
+            cx.require_scalar(node.value())?;
             let extension = match (node.opcode, access.extension) {
                 (AnyExtend, Extension::None) => Extension::Any,
                 (AnyExtend, old) => old,
                 (SignExtend, Extension::None | Extension::Any | Extension::Sign) => Extension::Sign,
                 (ZeroExtend, Extension::None | Extension::Any | Extension::Zero) => Extension::Zero,
-                _ => return None,
+                _ => return refuse!("{} already extends the other way", load),
             };
             let is_sole = cx.has_one_use(node[0]);
-            let is_shareable = is_sole
-                || (access.extension == Extension::None
-                    && cx.env.target.is_truncate_free(node.ty(), load.ty()));
-            if !is_shareable || !can_extend(cx, node.ty(), &access) {
-                return None;
+            let is_shareable = access.extension == Extension::None
+                && cx.env.target.is_truncate_free(node.ty(), load.ty());
+            if !is_shareable {
+                cx.require_one_use(node[0])?;
             }
+            require_extending_load(cx, node.ty(), &access)?;
             let wide = reload(cx, &load, node.ty(), 0, access.extending(extension));
             if !is_sole {
                 let narrow = cx.node(Truncate, load.ty(), &[wide]);
@@ -48,65 +59,93 @@ pub(super) const RULES: &[Rewrite] = &[
             }
             Some(wide)
         },
-    ),
-    Rewrite::new(
-        "choose-load-extension",
-        &[And, SignExtendInReg],
-        "The load leaves the upper bits open, so it can fill them as wanted.",
-        |cx, node| {
-            let (load, access) = as_load(cx, node[0]).filter(|_| !node.ty().is_vector())?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "choose-load-extension",
+            "The load leaves the upper bits open, so it can fill them as wanted.",
+        )
+        .formula("(and (extload i8 p), 255) -> (zextload i8 p)")
+        .llvm("DAGCombiner::visitAND"),
+        on: &[And, SignExtendInReg],
+        apply: |cx, node| {
+            let (load, access) = as_load(cx, node[0])?;
+            cx.require_scalar(node.value())?;
             let (bits, extension) = field_of(cx, node)?;
-            let is_free = access.extension == Extension::Any || cx.has_one_use(node[0]);
-            if bits != access.ty.bits() || !is_free || !can_extend(cx, node.ty(), &access) {
-                return None;
+            require!(bits == access.ty.bits(), "{} keeps {} bits of {}", node, bits, access.ty)?;
+            if access.extension != Extension::Any {
+                cx.require_one_use(node[0])?;
             }
+            require_extending_load(cx, node.ty(), &access)?;
             let extended = reload(cx, &load, node.ty(), 0, access.extending(extension));
             cx.also_replace(node[0], extended);
             Some(extended)
         },
-    ),
-    Rewrite::new(
-        "narrow-load",
-        &[Truncate, And, SignExtendInReg, Srl],
-        "Only some bytes of the value are used, so only those are loaded.",
-        narrow_load,
-    ),
-    Rewrite::new(
-        "load-as-wanted-type",
-        &[Bitcast],
-        "Memory has no types, so the value is loaded as what it is used as.",
-        |cx, node| {
-            let (load, access) = as_load(cx, node[0])
-                .filter(|(_, access)| access.is_simple() && access.extension == Extension::None)?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "narrow-load",
+            "Only some bytes of the value are used, so only those are loaded.",
+        )
+        .formula("(truncate (srl (load i32 p), 8)) -> (load i8 p + 1)")
+        .llvm("DAGCombiner::reduceLoadWidth"),
+        on: &[Truncate, And, SignExtendInReg, Srl],
+        apply: narrow_load,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-as-wanted-type",
+            "Memory has no types, so the value is loaded as what it is used as.",
+        )
+        .formula("(bitcast (load p)) -> (load p)")
+        .llvm("DAGCombiner::visitBITCAST"),
+        on: &[Bitcast],
+        apply: |cx, node| {
+            let (load, access) = as_plain_load(cx, node[0])?;
             let access = access.part(0, node.ty());
             let is_better = (!cx.operations_are_legal()
                 || cx.env.is_legal(Load, node.ty())
                     && !load.ty().is_vector()
                     && node.ty().is_scalar_integer())
                 && is_good_memory_type(cx, Load, load.ty(), &access);
-            (is_better && cx.has_one_use(node[0])).then(|| reload(cx, &load, node.ty(), 0, access))
+            require!(
+                is_better,
+                "a load of {} is [no worse|worse] than one of {}",
+                node.ty(),
+                load.ty()
+            )?;
+            cx.require_one_use(node[0])?;
+            Some(reload(cx, &load, node.ty(), 0, access))
         },
-    ),
-    Rewrite::new(
-        "load-one-lane",
-        &[ExtractVectorElt],
-        "Only one lane is used, so only that one is loaded.",
-        |cx, node| {
-            let (vector, index) = cx.as_lane(node.value())?;
-            let (load, access) = as_load(cx, vector)
-                .filter(|(_, access)| access.is_simple() && access.extension == Extension::None)?;
+    },
+    Rewrite {
+        rule: Rule::new("load-one-lane", "Only one lane is used, so only that one is loaded.")
+            .formula("(extract_vector_elt (load p), i) -> (load p + i)")
+            .llvm("TargetLowering::scalarizeExtractedVectorLoad"),
+        on: &[ExtractVectorElt],
+        apply: |cx, node| {
+            let (vector, index) = cx.require_lane(node.value())?;
+            let (load, access) = as_plain_load(cx, vector)?;
             let lane = vector.ty.element();
             let access = access.part(index * lane.bytes(), lane);
             let is_possible = lane.bits().is_multiple_of(8) && !is_misaligned(cx, &access);
-            (is_possible && cx.has_one_use(vector))
-                .then(|| reload(cx, &load, node.ty(), index * lane.bytes(), access))
+            require!(is_possible, "the lane [is|is not] whole bytes, aligned for its size")?;
+            cx.require_one_use(vector)?;
+            Some(reload(cx, &load, node.ty(), index * lane.bytes(), access))
         },
-    ),
+    },
 ];
 
 fn as_load(cx: &Context, value: Value) -> Option<(Node, MemoryAccess)> {
-    cx.as_op::<2>(value, Load)?;
+    cx.require_op::<2>(value, Load)?;
     Some((cx[value].clone(), cx[value].memory()?.clone()))
+}
+
+fn as_plain_load(cx: &Context, value: Value) -> Option<(Node, MemoryAccess)> {
+    let (load, access) = as_load(cx, value)?;
+    load.require_simple()?;
+    require!(access.extension == Extension::None, "{} [does not extend|extends]", load)?;
+    Some((load, access))
 }
 
 /// A new load that takes the place of `old` in the chain.
@@ -118,9 +157,10 @@ fn reload(cx: &mut Context, old: &Node, ty: ValueType, offset: u32, access: Memo
     value
 }
 
-fn can_extend(cx: &Context, ty: ValueType, access: &MemoryAccess) -> bool {
+fn require_extending_load(cx: &Context, ty: ValueType, access: &MemoryAccess) -> Option<()> {
     let is_direct = cx.env.legality.load_action(ty, access.ty) == Action::Legal;
-    is_direct || (!cx.operations_are_legal() && access.is_simple())
+    let is_possible = is_direct || (!cx.operations_are_legal() && access.is_simple());
+    require!(is_possible, "[a|no] load extends {} to {}", access.ty, ty)
 }
 
 fn is_misaligned(cx: &Context, access: &MemoryAccess) -> bool {
@@ -148,8 +188,9 @@ fn field_of(cx: &Context, node: &Node) -> Option<(u32, Extension)> {
     Some(match node.opcode {
         SignExtendInReg => (cx.as_type(node[1])?.bits(), Extension::Sign),
         And => {
-            let mask = cx.as_uint(node[1])?;
-            (mask & mask.wrapping_add(1) == 0).then(|| (mask.count_ones(), Extension::Zero))?
+            let mask = cx.require_uint(node[1])?;
+            require!(mask & mask.wrapping_add(1) == 0, "{} [is|is not] a mask of low bits", mask)?;
+            (mask.count_ones(), Extension::Zero)
         }
         _ => (node.ty().bits(), Extension::None),
     })
@@ -158,40 +199,45 @@ fn field_of(cx: &Context, node: &Node) -> Option<(u32, Extension)> {
 fn narrow_load(cx: &mut Context, node: &Node) -> Option<Value> {
     let shifted = if node.opcode == Srl { node.value() } else { node[0] };
     let (source, position) = cx.as_shift(shifted, Srl).unwrap_or((shifted, 0));
-    let (load, access) =
-        as_load(cx, source).filter(|(_, access)| access.is_simple() && !node.ty().is_vector())?;
-    let available = access.ty.bits().checked_sub(position)?;
+    let (load, access) = as_load(cx, source)?;
+    load.require_simple()?;
+    cx.require_scalar(node.value())?;
+    let available = access.ty.bits().checked_sub(position);
+    let available = require!(available, "the bits [start|do not start] within what is loaded")?;
     let (bits, extension) = match node.opcode {
-        Srl if access.extension == Extension::Sign => return None,
+        Srl if access.extension == Extension::Sign => return refuse!("{} extends its sign", load),
         Srl => (available, Extension::Zero),
         _ => field_of(cx, node)?,
     };
-    if !cx.has_one_use(source) || (node.opcode != Srl && !cx.has_one_use(shifted)) {
-        return None;
+    cx.require_one_use(source)?;
+    if node.opcode != Srl {
+        cx.require_one_use(shifted)?;
     }
     if node.opcode == Truncate && position == 0 && access.ty.bits() < bits {
-        return can_extend(cx, node.ty(), &access).then(|| reload(cx, &load, node.ty(), 0, access));
+        require_extending_load(cx, node.ty(), &access)?;
+        return Some(reload(cx, &load, node.ty(), 0, access));
     }
     let narrow = access.part(position / 8, ValueType::int(bits)).extending(extension);
     let is_whole_bytes =
         position.is_multiple_of(8) && bits >= 8 && bits.is_power_of_two() && bits <= available;
-    let is_direct = bits == node.ty().bits() || can_extend(cx, node.ty(), &narrow);
+    require!(is_whole_bytes, "the bits that are used [are|are not] 2^n whole bytes")?;
+    if bits != node.ty().bits() {
+        require_extending_load(cx, node.ty(), &narrow)?;
+    }
     let is_change = bits < access.ty.bits() || node.opcode == Truncate;
-    (is_whole_bytes && is_direct && is_change && !is_misaligned(cx, &narrow))
-        .then(|| reload(cx, &load, node.ty(), position / 8, narrow))
+    require!(is_change, "[not all|all] of {} is used", load)?;
+    require!(!is_misaligned(cx, &narrow), "the part [is|is not] aligned for its size")?;
+    Some(reload(cx, &load, node.ty(), position / 8, narrow))
 }
 
 fn forward_store(cx: &mut Context, node: &Node) -> Option<Value> {
-    let ([_, stored, address], access) = (cx.as_op(node[0], Store)?, node.memory()?);
-    let written = cx[node[0]].memory()?;
-    let is_same_place = address == node[1] && written.address_space == access.address_space;
-    if !is_same_place
-        || !access.is_simple()
-        || !written.is_simple()
-        || written.ty.bits() != access.ty.bits()
-    {
-        return None;
-    }
+    let before = cx.as_op(node[0], Store);
+    let [_, stored, address] = require!(before, "[a|no] store comes just before {}", node)?;
+    let (written, access) = (cx[node[0]].require_simple()?, node.require_simple()?);
+    let is_same_place = address == node[1]
+        && written.address_space == access.address_space
+        && written.ty.bits() == access.ty.bits();
+    require!(is_same_place, "{} [writes|may not write] just what {} reads", node[0], node)?;
     let value = if written.ty == stored.ty && access.extension == Extension::None {
         cx.bitcast(stored, node.ty())
     } else if stored.ty.is_scalar_integer() && node.ty().is_scalar_integer() {
@@ -202,7 +248,7 @@ fn forward_store(cx: &mut Context, node: &Node) -> Option<Value> {
             _ => resized,
         }
     } else {
-        return None;
+        return refuse!("{} is converted on its way through memory", stored);
     };
     Some(cx.merge(&[value, node[0]]))
 }

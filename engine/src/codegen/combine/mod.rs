@@ -26,7 +26,7 @@ pub use demanded::simplify_demanded;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};
 use super::rewrite::{RuleTable, StepLimit, refold};
-use super::{Context, RuleGroups, Target};
+use super::{Context, Rewrite, RuleGroups, Target, refuse, require};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value};
 use crate::source::Diagnostic;
 
@@ -50,7 +50,9 @@ pub(super) const GROUPS: RuleGroups = &[
 static RULES: LazyLock<RuleTable> = LazyLock::new(|| RuleTable::new(GROUPS));
 
 pub(super) const FOLD: Rule =
-    Rule::new("fold", "With these operands the result is known, or is one of them.");
+    Rule::new("fold", "With these operands the result is known, or is one of them.")
+        .formula("(add 2, 3) -> 5; (add x, 0) -> x")
+        .llvm("SelectionDAG::getNode");
 
 pub(super) struct Combiner {
     target_rules: RuleTable,
@@ -94,29 +96,35 @@ impl Combiner {
             cx.dissolve(&node);
             return Ok(true);
         }
-        if cx.apply(&node, FOLD, |cx, node| {
-            refold(cx, node).filter(|&value| is_allowed(cx, node, value))
+        if cx.apply(&node, &FOLD, |cx, node| {
+            let value = refold(cx, node)?;
+            require_allowed(cx, node, value)
         })? {
             return Ok(true);
         }
-        for rewrite in RULES.on(node.opcode) {
+        let env = cx.env;
+        let is_enabled = |rewrite: &&&Rewrite| !env.is_disabled(&rewrite.rule);
+        for rewrite in RULES.on(node.opcode).iter().filter(is_enabled) {
             let apply = |cx: &mut Context, node: &Node| {
-                (rewrite.apply)(cx, node).filter(|&value| is_allowed(cx, node, value))
+                if cx.env.target.declines(cx, rewrite.rule.name, node) {
+                    return refuse!("the target turns it down for {}", node);
+                }
+                let value = (rewrite.apply)(cx, node)?;
+                require_allowed(cx, node, value)
             };
-            if !cx.env.target.declines(cx, rewrite.rule.name, &node)
-                && cx.apply(&node, rewrite.rule, apply)?
-            {
+            if cx.apply(&node, &rewrite.rule, apply)? {
                 return Ok(true);
             }
         }
-        for rewrite in self.target_rules.on(node.opcode) {
+        for rewrite in self.target_rules.on(node.opcode).iter().filter(is_enabled) {
             let apply = |cx: &mut Context, node: &Node| {
-                let fits = |cx: &Context, value| {
-                    !cx.types_are_legal() || cx.all_new_nodes(value, has_legal_types)
-                };
-                (rewrite.apply)(cx, node).filter(|&value| fits(cx, value))
+                let value = (rewrite.apply)(cx, node)?;
+                if cx.types_are_legal() && !cx.all_new_nodes(value, has_legal_types) {
+                    return refuse!("it would bring back a type that no register holds");
+                }
+                Some(value)
             };
-            if cx.apply(&node, rewrite.rule, apply)? {
+            if cx.apply(&node, &rewrite.rule, apply)? {
                 return Ok(true);
             }
         }
@@ -124,19 +132,20 @@ impl Combiner {
     }
 }
 
-/// Whether the new nodes are as legal as the phase demands. One like the node that is being
-/// replaced always is: the target has let that one stand.
-fn is_allowed(cx: &Context, old: &Node, replacement: Value) -> bool {
-    !cx.types_are_legal()
-        || cx.all_new_nodes(replacement, |cx, new| {
-            let is_like_old =
-                new.opcode == old.opcode && new.types == old.types && new.payload == old.payload;
-            let is_like_old =
-                is_like_old && new.opcode != Opcode::SetCc && new.opcode != Opcode::SignExtendInReg;
-            let is_own = matches!(new.opcode, Opcode::Target(_) | Opcode::Intrinsic(_));
-            has_legal_types(cx, new)
-                && (!cx.operations_are_legal() || is_like_old || is_own || is_legal_node(cx, new))
-        })
+/// The new nodes must be as legal as the phase demands. One like the node that is being replaced
+/// always is: the target has let that one stand.
+fn require_allowed(cx: &Context, old: &Node, replacement: Value) -> Option<Value> {
+    let is_allowed = |cx: &Context, new: &Node| {
+        let is_like_old =
+            new.opcode == old.opcode && new.types == old.types && new.payload == old.payload;
+        let is_like_old =
+            is_like_old && new.opcode != Opcode::SetCc && new.opcode != Opcode::SignExtendInReg;
+        let is_own = matches!(new.opcode, Opcode::Target(_) | Opcode::Intrinsic(_));
+        let is_legal = has_legal_types(cx, new)
+            && (!cx.operations_are_legal() || is_like_old || is_own || is_legal_node(cx, new));
+        require!(is_legal, "{} on {} [is|is not] legal by now", new.opcode, new.ty()).is_some()
+    };
+    (!cx.types_are_legal() || cx.all_new_nodes(replacement, is_allowed)).then_some(replacement)
 }
 
 /// A stack that holds each node at most once.

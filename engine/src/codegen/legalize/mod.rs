@@ -24,10 +24,12 @@ impl Legalizer {
     }
 }
 
+pub(super) const EXPANSIONS: super::RuleGroups = operations::GROUPS;
+
 /// The target-independent rules.
 pub(super) fn rules() -> impl Iterator<Item = Rule> {
     let expansions = operations::GROUPS.iter().copied().flatten().map(|rewrite| rewrite.rule);
-    types::steps().into_iter().chain(operations::STEPS).chain(expansions)
+    types::steps().into_iter().copied().chain(operations::STEPS).chain(expansions)
 }
 
 /// Whether all of a node's results fit registers. Immediates need none.

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::space;
+use crate::codegen::{self, clause};
 use crate::dag::sign_extend;
 use crate::ir::{
     BinaryOp, CastOp, ConstantKind, DataLayout, Flags, Function, Inst, Module, Op, Type, Value,
@@ -86,6 +87,23 @@ type Term = (Value, Option<CastOp>, i64);
 pub struct Base {
     pointer: Value,
     terms: SmallVec<[Term; 2]>,
+}
+
+impl Base {
+    /// An index that could not be taken apart for want of a wrap flag, and that flag.
+    pub fn wrapping_index(&self, function: &Function) -> Option<(&Value, &'static str)> {
+        self.terms.iter().find_map(|(index, extension, _)| {
+            let inst =
+                function.definition(index).filter(|inst| !commutes_with(inst, *extension))?;
+            match inst.op {
+                Op::Binary(BinaryOp::Or) => Some((index, "disjoint")),
+                Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl) => {
+                    Some((index, if *extension == Some(CastOp::SExt) { "nsw" } else { "nuw" }))
+                }
+                _ => None,
+            }
+        })
+    }
 }
 
 /// The bytes that a load, store or atomic touches.
@@ -235,6 +253,17 @@ impl Region {
                 | (Global, Global)
         );
         !apart_by_space && (self.object == other.object || !apart_by_object)
+    }
+
+    /// Why [`Region::may_overlap`] holds.
+    pub fn why_overlap(&self, other: &Region) -> codegen::Term {
+        let (one, other_one) = (&self.object, &other.object);
+        match (self.provenance, other.provenance) {
+            _ if one == other_one => clause!("both point into {}", one),
+            (Provenance::Unknown, _) => clause!("nothing tells where {} points", one),
+            (_, Provenance::Unknown) => clause!("nothing tells where {} points", other_one),
+            _ => clause!("{} and {} may overlap, as neither is `noalias`", one, other_one),
+        }
     }
 }
 

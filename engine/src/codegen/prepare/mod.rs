@@ -44,7 +44,7 @@ pub use sink::SINK_ADDRESSES;
 pub use structurize::{STRUCTURIZE, STRUCTURIZE_ALL};
 pub use switches::{LOWER_SWITCHES, LOWER_SWITCHES_TO_TREES};
 pub use transfers::EXPAND_MEMORY_INTRINSICS;
-pub use unchanged::MARK_UNCHANGED_MEMORY;
+pub use unchanged::{LoadQuestion, MARK_UNCHANGED_MEMORY, require_read_only, require_unwritten};
 pub use uniformity::Uniformity;
 pub use variadics::EXPAND_VARIADICS;
 pub use vectorize::VECTORIZE_MEMORY;

@@ -5,16 +5,19 @@ use rustc_hash::FxHashSet;
 use super::address::{Region, underlying_object};
 use super::effects::{Effect, effect};
 use super::{Pass, space};
-use crate::codegen::Environment;
+use crate::codegen::{Environment, guard, refuse, require};
 use crate::dag::Rule;
-use crate::ir::{Cfg, ConstantKind, Function, Inst, InstId, Metadata, Module, Op, Value};
+use crate::ir::{Access, Cfg, ConstantKind, Function, InstId, Metadata, Op, Value};
 
 pub const MARK_UNCHANGED_MEMORY: Pass = Pass {
     rule: Rule::new(
         "mark-unchanged-memory",
         "Global memory that the kernel never writes, or has not written yet, may be read \
          through a read-only cache.",
-    ),
+    )
+    .formula("load p -> the same, marked as invariant or as not clobbered")
+    .llvm("NVPTXTagInvariantLoads, AMDGPUAnnotateUniformValues")
+    .optional(),
     run: |function, env| Ok(mark(function, env)),
 };
 
@@ -26,21 +29,21 @@ type Written = u64;
 const EVERYTHING: Written = 1 << (Written::BITS - 1);
 
 fn mark(function: &mut Function, env: &Environment) -> bool {
-    let is_global_load = |inst: &Inst| {
-        matches!(&inst.op, Op::Load(access) if access.is_simple())
-            && function.type_of(&inst.operands[0]).address_space() == Some(space::GLOBAL)
-    };
+    let is_load = |&id: &InstId| matches!(function[id].op, Op::Load(_));
     let mut marks: Vec<(InstId, &str)> = Vec::new();
-    for id in function.inst_ids().filter(|&id| is_global_load(&function[id])) {
+    for id in function.inst_ids().filter(is_load) {
         if !function[id].metadata.has("invariant.load")
-            && is_read_only(function, env.module, &function[id].operands[0])
+            && guard::consider(function, id, || require_read_only(function, env, id)).is_some()
         {
             marks.push((id, "invariant.load"));
         }
     }
-    if function.calling_conv.is_kernel() || function.calling_conv.is_shader() {
+    if is_entry(function) {
         let (regions, before) = writes_before(function, env);
-        for id in function.inst_ids().filter(|&id| is_global_load(&function[id])) {
+        for id in function.inst_ids().filter(is_load) {
+            if require_plain_global_load(function, id).is_none() {
+                continue;
+            }
             let (read, written) =
                 (Region::of(function, env.module, &function[id].operands[0]), before[id.index()]);
             let clobbers = |(bit, region): (usize, &Region)| {
@@ -57,56 +60,136 @@ fn mark(function: &mut Function, env: &Environment) -> bool {
     !marks.is_empty()
 }
 
-/// Whether `pointer` can only point into constants, or into what a kernel alone sees and only reads.
-fn is_read_only(function: &Function, module: &Module, pointer: &Value) -> bool {
-    let (mut pending, mut seen) = (vec![pointer.clone()], FxHashSet::default());
+fn is_entry(function: &Function) -> bool {
+    function.calling_conv.is_kernel() || function.calling_conv.is_shader()
+}
+
+pub type LoadQuestion = fn(&Function, &Environment, InstId) -> Option<()>;
+
+fn require_plain_global_load(function: &Function, load: InstId) -> Option<()> {
+    let inst = &function[load];
+    let is_simple = inst.op.access().is_some_and(Access::is_simple);
+    require!(is_simple, "{} is [neither volatile nor|volatile or] atomic", load)?;
+    let is_global = function.type_of(&inst.operands[0]).address_space() == Some(space::GLOBAL);
+    require!(is_global, "{} [reads|is not known to read] global memory", load)
+}
+
+/// The load reads a constant, or what a kernel alone sees and only reads.
+pub fn require_read_only(function: &Function, env: &Environment, load: InstId) -> Option<()> {
+    require_plain_global_load(function, load)?;
+    let (mut pending, mut seen) = (vec![function[load].operands[0].clone()], FxHashSet::default());
     while let Some(pointer) = pending.pop() {
         let object = underlying_object(function, &pointer);
         if !seen.insert(object.clone()) {
             continue;
         }
-        let holds = match &object {
+        if seen.len() > MAX_OBJECTS {
+            return refuse!("{} may read more than {} objects", load, MAX_OBJECTS);
+        }
+        match &object {
             Value::Param(index) => {
-                let attributes = &function.params[*index].attributes;
-                function.calling_conv.is_kernel()
-                    && attributes.has("noalias")
-                    && attributes.has("readonly")
+                let has = |attribute| function.params[*index].attributes.has(attribute);
+                let lacked = match (has("noalias"), has("readonly")) {
+                    (true, _) => "readonly",
+                    (_, true) => "noalias",
+                    _ => "noalias readonly",
+                };
+                let is_kernel = function.calling_conv.is_kernel();
+                require!(
+                    is_kernel,
+                    "this [is|is not] a kernel[|, so other threads may write {}]",
+                    object
+                )?;
+                require!(
+                    has("noalias") && has("readonly"),
+                    "[{} is `noalias readonly`|nothing says that the kernel leaves {} unchanged: it is not `{}`]",
+                    object,
+                    object,
+                    lacked
+                )?;
             }
             Value::Const(constant) => {
-                matches!(&constant.kind, ConstantKind::Global(name) if module.global(name).is_some_and(|global| global.is_constant))
+                let is_constant = matches!(&constant.kind, ConstantKind::Global(name) if env.module.global(name).is_some_and(|global| global.is_constant));
+                require!(is_constant, "{} [is|is not] declared `constant`", object)?;
             }
             Value::Inst(id) => {
                 let inst = &function[*id];
+                let is_choice = inst.is_phi() || inst.op == Op::Select;
+                require!(
+                    is_choice,
+                    "[{} chooses among pointers|nothing tells where {} points]",
+                    object,
+                    object
+                )?;
                 pending
                     .extend(inst.operands.iter().skip(usize::from(inst.op == Op::Select)).cloned());
-                inst.is_phi() || inst.op == Op::Select
             }
-        };
-        if !holds || seen.len() > MAX_OBJECTS {
-            return false;
         }
     }
-    true
+    Some(())
+}
+
+/// Nothing can have written what the load reads since the kernel began. The pass answers that for
+/// all loads at once; this searches back from one, to name the write.
+pub fn require_unwritten(function: &Function, env: &Environment, load: InstId) -> Option<()> {
+    require_plain_global_load(function, load)?;
+    require!(
+        is_entry(function),
+        "this [is|is not] a kernel[|, so its caller may have written what {} reads]",
+        load
+    )?;
+    let read = Region::of(function, env.module, &function[load].operands[0]);
+    let (cfg, own) = (Cfg::new(function), function[load].block);
+    let position = function[own].insts.iter().position(|&id| id == load)?;
+    let (mut pending, mut seen) = (vec![(own, position)], FxHashSet::default());
+    while let Some((block, end)) = pending.pop() {
+        for &id in function[block].insts[..end].iter().rev() {
+            match write_of(function, env, id) {
+                Some(None) => {
+                    return refuse!("{} may write any memory, and so what {} reads", id, load);
+                }
+                Some(Some(region)) if region.may_overlap(&read) => {
+                    return refuse!(
+                        "{} may write what {} reads: {}",
+                        id,
+                        load,
+                        region.why_overlap(&read)
+                    );
+                }
+                _ => {}
+            }
+        }
+        let earlier = cfg.predecessors(block).iter().filter(|&&from| seen.insert(from));
+        pending.extend(earlier.map(|&from| (from, function[from].insts.len())));
+    }
+    Some(())
+}
+
+/// If the instruction writes: the region, if that can be told.
+fn write_of(function: &Function, env: &Environment, id: InstId) -> Option<Option<Region>> {
+    let inst = &function[id];
+    if effect(inst, env) != Effect::Writes {
+        return None;
+    }
+    let has_pointer = inst.args().iter().any(|argument| function.type_of(argument).is_pointer());
+    let target = match (&inst.op, function.transfer(inst)) {
+        (_, Some(transfer)) => Some(transfer.destination),
+        // What other waves write, this code writes too, and that is counted where it happens.
+        (Op::Fence { .. }, _) => return None,
+        _ if inst.intrinsic().is_some_and(|name| name.contains("barrier")) && !has_pointer => {
+            return None;
+        }
+        _ => inst.pointer().cloned(),
+    };
+    Some(target.map(|pointer| Region::of(function, env.module, &pointer)))
 }
 
 /// The regions that the function writes, and for each instruction those that may be written by then.
 fn writes_before(function: &Function, env: &Environment) -> (Vec<Region>, Vec<Written>) {
     let mut regions: Vec<Region> = Vec::new();
     let mut writes = vec![0; function.inst_capacity()];
-    for id in function.inst_ids().filter(|&id| effect(&function[id], env) == Effect::Writes) {
-        let inst = &function[id];
-        let has_pointer =
-            inst.args().iter().any(|argument| function.type_of(argument).is_pointer());
-        let target = match (&inst.op, function.transfer(inst)) {
-            (_, Some(transfer)) => Some(transfer.destination),
-            // What other waves write, this code writes too, and that is counted where it happens.
-            (Op::Fence { .. }, _) => continue,
-            _ if inst.intrinsic().is_some_and(|name| name.contains("barrier")) && !has_pointer => {
-                continue;
-            }
-            _ => inst.pointer().cloned(),
-        };
-        let region = target.map(|pointer| Region::of(function, env.module, &pointer));
+    for id in function.inst_ids() {
+        let Some(region) = write_of(function, env, id) else { continue };
         let bit = region.and_then(|region| {
             regions.iter().position(|known| *known == region).or_else(|| {
                 (regions.len() + 1 < Written::BITS as usize).then(|| {

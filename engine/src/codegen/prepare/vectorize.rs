@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::address::{Base, Location, align_at};
 use super::effects::{Effect, effect};
 use super::{Pass, space};
-use crate::codegen::Environment;
 use crate::codegen::build::value_type;
+use crate::codegen::{Environment, clause, fact, first_of, guard, refuse, require};
 use crate::dag::{MemoryAccess, Rule};
 use crate::ir::{
     Access, Attachments, BlockId, Builder, Constant, DataLayout, Function, InstId, Op, Type, Value,
@@ -20,7 +20,7 @@ pub const VECTORIZE_MEMORY: Pass = Pass {
     rule: Rule::new(
         "vectorize-memory",
         "Loads or stores of neighbouring addresses become one wider access.",
-    ),
+    ).formula("(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> one store of two lanes").llvm("LoadStoreVectorizer").optional(),
     run: |function, env| Ok(vectorize(function, env, false) | vectorize(function, env, true)),
 };
 
@@ -46,6 +46,13 @@ struct Group {
     obstacles: usize,
 }
 
+/// An access that others may have to move past.
+struct Obstacle {
+    id: InstId,
+    /// `None` is anywhere.
+    location: Option<Location>,
+}
+
 struct Chain {
     /// By address.
     members: Vec<Member>,
@@ -55,7 +62,8 @@ struct Chain {
 
 fn vectorize(function: &mut Function, env: &Environment, stores: bool) -> bool {
     let groups = function.layout.iter().flat_map(|&block| groups(function, env, block, stores));
-    let chains: Vec<Chain> = groups.flat_map(|group| chains(env, group, stores)).collect();
+    let chains: Vec<Chain> =
+        groups.flat_map(|group| chains(function, env, group, stores)).collect();
     let chain_of: FxHashMap<InstId, &Chain> = chains
         .iter()
         .flat_map(|chain| chain.members.iter().map(move |member| (member.id, chain)))
@@ -94,8 +102,8 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
     }
     let mut groups: Vec<Group> = Vec::new();
     let mut open: FxHashMap<(Base, u64), usize> = FxHashMap::default();
-    // `None` is an access to anywhere.
-    let mut obstacles: Vec<Option<Location>> = Vec::new();
+    let mut has_company = Vec::new();
+    let mut obstacles: Vec<Obstacle> = Vec::new();
     for id in order {
         let (inst, effect) = (&function[id], effect(&function[id], env));
         if effect < Effect::Reads {
@@ -105,20 +113,28 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
         let location = if is_ordered { None } else { Location::of(function, env.module, inst) };
         let ty = function.access_type(inst);
         let lane_bits = layout.bits(ty.scalar());
-        let is_candidate = inst.op.access().is_some_and(Access::is_simple)
-            && matches!(inst.op, Op::Store(_)) == stores
-            && !ty.is_aggregate()
-            && matches!(lane_bits, 8 | 16 | 32 | 64);
+        let is_of_this_kind =
+            if stores { matches!(inst.op, Op::Store(_)) } else { matches!(inst.op, Op::Load(_)) };
+        let require_candidate = || {
+            let is_simple = inst.op.access().is_some_and(Access::is_simple);
+            require!(is_simple, "{} is [neither volatile nor|volatile or] atomic", id)?;
+            let has_lanes = !ty.is_aggregate() && matches!(lane_bits, 8 | 16 | 32 | 64);
+            require!(has_lanes, "{} [can|cannot] be lanes of a vector", ty)
+        };
+        let is_candidate =
+            is_of_this_kind && guard::consider(function, id, require_candidate).is_some();
         if let Some(location) = location.as_ref().filter(|_| is_candidate) {
-            let can_join = |&index: &usize| {
-                let passed = &obstacles[groups[index].obstacles..];
-                passed.len() <= MAX_PASSED
-                    && passed.iter().all(|other| {
-                        other.as_ref().is_some_and(|other| !other.may_overlap(location))
-                    })
+            let join = |index: usize| {
+                let Group { members, obstacles: met, .. } = &groups[index];
+                let distance = location.offset.abs_diff(members[0].offset);
+                fact!("{} and {} are {} bytes apart", members[0].id, id, distance);
+                require_free_way(function, id, location, &obstacles[*met..]).map(|()| index)
             };
             let key = (location.base.clone(), lane_bits);
-            let index = open.get(&key).copied().filter(can_join).unwrap_or(groups.len());
+            let joined = guard::consider(function, id, || join(*open.get(&key)?));
+            let index = joined.unwrap_or(groups.len());
+            has_company
+                .extend(open.contains_key(&key).then_some(index).filter(|_| guard::is_listening()));
             if index == groups.len() {
                 groups.push(Group {
                     members: Vec::new(),
@@ -139,21 +155,117 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
             });
         }
         if stores || effect == Effect::Writes {
-            obstacles.push(location);
+            obstacles.push(Obstacle { id, location });
+        }
+    }
+    if guard::is_listening() {
+        let mut loners: Vec<_> =
+            open.iter().filter(|(_, index)| !has_company.contains(*index)).collect();
+        loners.sort_by_key(|&(_, index)| index);
+        for ((base, _), &index) in loners {
+            tell_of_loner(function, block, groups[index].members[0].id, base);
         }
     }
     groups.retain(|group| group.members.len() > 1);
     groups
 }
 
+fn require_free_way(
+    function: &Function,
+    access: InstId,
+    location: &Location,
+    passed: &[Obstacle],
+) -> Option<()> {
+    if passed.len() > MAX_PASSED {
+        return refuse!("more than {} other accesses lie between them", MAX_PASSED);
+    }
+    let is_store = |id: InstId| matches!(function[id].op, Op::Store(_));
+    let verb = |id: InstId| if matches!(function[id].op, Op::Load(_)) { "read" } else { "write" };
+    let own_verb = if is_store(access) { "writes" } else { "reads" };
+    for Obstacle { id, location: other } in passed {
+        let why = match other {
+            Some(other) if !other.may_overlap(location) => continue,
+            Some(other) => other.region.why_overlap(&location.region),
+            None => clause!("no access may move past it"),
+        };
+        return refuse!(
+            "{} lies between them and may {} what {} {}: {}",
+            id,
+            verb(*id),
+            access,
+            own_verb,
+            why
+        );
+    }
+    fact!("nothing between them touches that memory")
+}
+
+/// For the listener: an access that no other one has a known distance from.
+fn tell_of_loner(function: &Function, block: BlockId, id: InstId, base: &Base) {
+    let kind = function[id].op.keyword();
+    guard::consider::<()>(function, id, || {
+        let Some((index, flag)) = base.wrapping_index(function) else {
+            return refuse!(
+                "no other {} in block {} is at a known distance from {}",
+                kind,
+                block,
+                id
+            );
+        };
+        fact!("the address of {} depends on {}", id, index);
+        refuse!(
+            "{} lacks `{}`, so {} is at no known distance from another {}",
+            index,
+            flag,
+            id,
+            kind
+        )
+    });
+}
+
+/// For the listener: where more alignment would do, that is the reason.
+fn tell_why_not_merged(
+    env: &Environment,
+    first: InstId,
+    ty: &Type,
+    access: MemoryAccess,
+) -> Option<Type> {
+    guard::is_listening().then_some(())?;
+    let suffices =
+        |&align: &u32| env.target.merges_into(env, &MemoryAccess { align, ..access.clone() });
+    let enough = guard::quietly(|| (0..=MAX_BYTES.ilog2()).map(|log| 1 << log).find(suffices));
+    let space = access.address_space;
+    let enough = require!(enough, "[one|no] instruction moves {} in address space {}", ty, space)?;
+    refuse!(
+        "{} is aligned to {} bytes, and one access of {} needs {}",
+        first,
+        access.align,
+        ty,
+        enough
+    )
+}
+
 /// From the lowest address up, the longest runs that the target accesses at once.
-fn chains(env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
+fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
     group.members.sort_by_key(|member| member.offset);
     group.members.dedup_by_key(|member| member.offset);
+    let adjoin = |a: &Member, b: &Member| {
+        let require_adjacent = || {
+            let gap = i128::from(b.offset) - i128::from(a.offset) - i128::from(a.size);
+            require!(
+                gap == 0,
+                "[{} follows {} in memory|{} bytes lie between {} and {}]",
+                b.id,
+                a.id,
+                gap,
+                a.id,
+                b.id
+            )
+        };
+        guard::consider(function, b.id, require_adjacent).is_some()
+    };
     let mut chains = Vec::new();
-    for mut run in
-        group.members.chunk_by(|a, b| a.offset.checked_add(a.size as i64) == Some(b.offset))
-    {
+    for mut run in group.members.chunk_by(adjoin) {
         let best = run.iter().max_by_key(|member| member.align).unwrap_or(&run[0]);
         while let [first, rest @ ..] = run {
             let align = first.align.max(align_at(best.align, first.offset - best.offset));
@@ -161,12 +273,21 @@ fn chains(env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
                 .iter()
                 .take_while(|last| (last.offset - first.offset) as u64 + last.size <= MAX_BYTES)
                 .count();
-            let is_accepted = |ty: &Type| {
-                let access = |ty| MemoryAccess::new(ty, group.space, align.min(MAX_BYTES) as u32);
-                value_type(env, ty).is_some_and(|ty| env.target.merges_into(env, &access(ty)))
+            let require_accepted = |ty: Type| {
+                let access = MemoryAccess::new(
+                    value_type(env, &ty)?,
+                    group.space,
+                    align.min(MAX_BYTES) as u32,
+                );
+                if guard::quietly(|| env.target.merges_into(env, &access)) {
+                    fact!("the target can move {} at once with an alignment of {}", ty, align);
+                    return Some(ty);
+                }
+                tell_why_not_merged(env, first.id, &ty, access)
             };
-            let chain = (2..=in_reach).rev().find_map(|count| {
+            let try_chain = |count: usize| {
                 let exact = vector_type(&env.module.layout, &run[..count]);
+                fact!("{} and the next {} in memory would be one {}", first.id, count - 1, exact);
                 // Reading one lane too many is safe within an aligned piece of global memory.
                 let padded = Type::vector(exact.lanes()? + 1, exact.scalar().clone());
                 let size = env.module.layout.store_size(&padded);
@@ -174,12 +295,15 @@ fn chains(env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
                     && group.space == space::GLOBAL
                     && size.is_power_of_two()
                     && size <= align;
-                let ty = [Some(exact), may_pad.then_some(padded)]
-                    .into_iter()
-                    .flatten()
-                    .find(is_accepted)?;
+                let ty = first_of(
+                    [Some(exact), may_pad.then_some(padded)].into_iter().flatten(),
+                    require_accepted,
+                )?;
                 Some(Chain { members: run[..count].to_vec(), ty, align })
-            });
+            };
+            let chain = (2..=in_reach)
+                .rev()
+                .find_map(|count| guard::consider(function, first.id, || try_chain(count)));
             run = chain.as_ref().map_or(rest, |chain| &run[chain.members.len()..]);
             chains.extend(chain);
         }

@@ -1,6 +1,6 @@
 //! Answers a code fragment's questions from the DAG being selected.
 
-use crate::codegen::Context;
+use crate::codegen::{Context, Term, fact, guard, require};
 use crate::dag::{AccessFlags, CondCode, Flags, MemoryAccess, Opcode, Payload, Value, ValueType};
 use crate::ir::Ordering;
 use crate::patterns::fragment::{self, Handle, Host, NodeFlag, NodeQuery};
@@ -14,6 +14,43 @@ impl DagHost<'_, '_> {
 
     pub fn value(&self, handle: Handle) -> Value {
         self.0[handle.node].result(handle.result.into())
+    }
+
+    /// Says what the code has asked about. It stops at the test that fails, so the last fact is its
+    /// reason, whichever answer it wanted.
+    fn tell(&self, value: Value, query: NodeQuery) -> Option<()> {
+        let (cx, node) = (self.0, &self.0[value]);
+        match query {
+            NodeQuery::Flag(flag) => node.require_flags(as_dag_flag(flag)),
+            NodeQuery::Divergent => cx.require_uniform(value),
+            NodeQuery::Invariant => cx.require_invariant(node),
+            NodeQuery::NeverNan => {
+                require!(cx.is_never_nan(value), "{} [is never|may be] NaN", value)
+            }
+            NodeQuery::NeverSignallingNan => require!(
+                cx.is_never_signalling_nan(value),
+                "{} [is never|may be] a signalling NaN",
+                value
+            ),
+            NodeQuery::ValueUses | NodeQuery::NodeUses => {
+                fact!("{} has {} use(s)", value, cx.users(value).count())
+            }
+            NodeQuery::KnownZero => fact!(
+                "{} may need {} bits: {}",
+                value,
+                cx.known_bits(value).active_bits(),
+                Term::UnknownBits(value)
+            ),
+            NodeQuery::SignBits => {
+                fact!("{} may need {} signed bits", value, cx.significant_bits(value))
+            }
+            NodeQuery::Alignment => fact!("{} is aligned to {} bytes", value, node.memory()?.align),
+            NodeQuery::AddressSpace => {
+                fact!("{} is in address space {}", value, node.memory()?.address_space)
+            }
+            NodeQuery::Volatile => node.require_simple().map(drop),
+            _ => None,
+        }
     }
 
     fn access_query(&self, access: &MemoryAccess, query: NodeQuery) -> Option<u32> {
@@ -64,6 +101,9 @@ impl Host for DagHost<'_, '_> {
     fn node(&self, handle: Handle, query: NodeQuery) -> Option<u128> {
         let (dag, value) = (&self.0.dag, self.value(handle));
         let node = &dag[value];
+        if guard::is_listening() {
+            self.tell(value, query);
+        }
         Some(match (query, &node.payload) {
             (NodeQuery::ConstantBits, _) => node.bits()?,
             (NodeQuery::ValueUses, _) => dag.users(value).count() as u128,

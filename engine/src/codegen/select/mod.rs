@@ -16,9 +16,10 @@ pub use rejection::Rejection;
 
 use smallvec::SmallVec;
 
+use super::guard::{self, Check};
 use super::rewrite::{RuleTable, StepLimit};
 use super::{Context, Environment, Failure, Rewrite, describe_node};
-use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Value};
+use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Rule, Value};
 use crate::patterns::PatternSet;
 use crate::source::{Diagnostic, nearest_names};
 use matcher::Matcher;
@@ -68,21 +69,29 @@ pub struct Attempt {
     pub pattern: PatternId,
     /// The first one that is `Ok` won, unless a Rust rule took the node before any pattern.
     pub outcome: Result<Match, Rejection>,
+    /// What its code fragments and selectors asked, if someone listens.
+    #[allow(dead_code)]
+    pub checks: Vec<Check>,
 }
 
 pub(super) const COMMON_RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "select-undef",
-        &[Opcode::Undef],
-        "An undefined value needs a register but no instruction.",
-        |cx, node| Some(cx.multi(Opcode::ImplicitDef, &node.types, &[])),
-    ),
-    Rewrite::new(
-        "drop-marker",
-        &[Opcode::AssertSext, Opcode::AssertZext, Opcode::Freeze],
-        "The node only told the combiner something; the register holds the same bits.",
-        |_, node| Some(node[0]),
-    ),
+    Rewrite {
+        rule: Rule::new("select-undef", "An undefined value needs a register but no instruction.")
+            .formula("undef -> (IMPLICIT_DEF)")
+            .llvm("SelectionDAGISel::Select_UNDEF"),
+        on: &[Opcode::Undef],
+        apply: |cx, node| Some(cx.multi(Opcode::ImplicitDef, &node.types, &[])),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "drop-marker",
+            "The node only told the combiner something; the register holds the same bits.",
+        )
+        .formula("(AssertZext x) -> x; (freeze x) -> x")
+        .llvm("SelectionDAGISel::SelectCodeCommon"),
+        on: &[Opcode::AssertSext, Opcode::AssertZext, Opcode::Freeze],
+        apply: |_, node| Some(node[0]),
+    },
 ];
 
 pub(super) struct InstructionSelector {
@@ -189,12 +198,14 @@ fn attempts_with(cx: &mut Context, matcher: &mut Matcher, node: NodeId) -> Vec<A
     let (node, set) = (cx[node].clone(), matcher.set);
     let attempt = |&pattern: &PatternId| {
         cx.work_on(node.id);
+        guard::begin();
         let outcome = matcher.try_pattern(cx, pattern, &node).map(|mut found| {
             found.forget_pending(cx);
             found
         });
+        let checks = guard::checks_so_far(cx, outcome.is_ok());
         cx.abandon();
-        Attempt { pattern, outcome }
+        Attempt { pattern, outcome, checks }
     };
     set.candidates(node.opcode).iter().map(attempt).collect()
 }

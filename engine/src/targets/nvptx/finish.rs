@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::state::State;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{self, MachineInst, MachineOp, MachinePass, Operand, Origin};
-use crate::dag::{Register, Symbol};
+use crate::dag::{Register, Rule, Symbol};
 use crate::source::Diagnostic;
 
 pub const PASSES: &[MachinePass] = &[
@@ -14,24 +14,33 @@ pub const PASSES: &[MachinePass] = &[
     machine::REUSE_VALUES,
     machine::SINK_TO_USES,
     machine::ELIMINATE_PHIS,
-    MachinePass::new(
-        "two-address",
-        "Inline assembly reads and writes this operand in one register, so the input is copied \
+    MachinePass {
+        rule: Rule::new(
+            "two-address",
+            "Inline assembly reads and writes this operand in one register, so the input is copied \
          there.",
-        tie_operands,
-    ),
+        )
+        .formula("x = asm y, with x tied to y -> x = COPY y, x = asm x")
+        .llvm("TwoAddressInstructionPass"),
+        run: tie_operands,
+    },
     machine::COALESCE_COPIES,
-    MachinePass::new(
-        "expand-copies",
-        "A copy that coalescing could not remove becomes a mov.",
-        expand_copies,
-    ),
-    MachinePass::new(
-        "lay-out-frame",
-        "Each stack object gets its place in one array of local memory, which %SP and %SPL \
+    MachinePass {
+        rule: Rule::new("expand-copies", "A copy that coalescing could not remove becomes a mov.")
+            .formula("x = COPY y -> mov x, y")
+            .llvm("NVPTXInstrInfo::copyPhysReg"),
+        run: expand_copies,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "lay-out-frame",
+            "Each stack object gets its place in one array of local memory, which %SP and %SPL \
          point to.",
-        lay_out_frame,
-    ),
+        )
+        .formula("%stack.N -> %SP + offset")
+        .llvm("NVPTXPrologEpilogPass"),
+        run: lay_out_frame,
+    },
     machine::FALL_THROUGH,
 ];
 

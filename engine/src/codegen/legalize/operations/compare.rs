@@ -1,52 +1,59 @@
 //! Expansions of comparisons and selects.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Node, Opcode::*, Value, ValueType};
+use crate::codegen::{Context, Rewrite, refuse, require};
+use crate::dag::{CondCode, Node, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "separate-compare",
-        &[SelectCc],
-        "The target compares in one instruction and selects in another.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "separate-compare",
+            "The target compares in one instruction and selects in another.",
+        )
+        .formula("(select_cc a, b, x, y) -> (select (setcc a, b), x, y)")
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[SelectCc],
+        apply: |cx, node| {
             let code = cx.as_cond_code(node[4])?;
             let condition = cx.setcc(node[0], node[1], code);
             Some(cx.select(condition, node[2], node[3]))
         },
-    ),
-    Rewrite::new(
-        "select-flags-by-logic",
-        &[Select],
-        "A select between flags is (c & x) | (!c & y).",
-        |cx, node| {
-            let otherwise = (node.ty() == ValueType::I1).then(|| cx.not(node[0]))?;
+    },
+    Rewrite {
+        rule: Rule::new("select-flags-by-logic", "A select between flags is (c & x) | (!c & y).")
+            .formula("(select f, g, h) -> (or (and f, g), (and (not f), h))")
+            .llvm("NVPTXTargetLowering::LowerOperation"),
+        on: &[Select],
+        apply: |cx, node| {
+            cx.require_type(node.value(), ValueType::I1)?;
+            let otherwise = cx.not(node[0]);
             let (x, y) = (cx.binary(And, node[0], node[1]), cx.binary(And, otherwise, node[2]));
             Some(cx.binary(Or, x, y))
         },
-    ),
-    Rewrite::new(
-        "select-with-compare",
-        &[Select],
-        "The target's select does its own comparison.",
-        |cx, node| {
-            if !cx.env.is_legal_or_custom(SelectCc, node.ty()) {
-                return None;
-            }
+    },
+    Rewrite {
+        rule: Rule::new("select-with-compare", "The target's select does its own comparison.")
+            .formula("(select (setcc a, b), x, y) -> (select_cc a, b, x, y)")
+            .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[Select],
+        apply: |cx, node| {
+            cx.require_legal_or_custom(SelectCc, node.ty())?;
             let no = cx.boolean(false, ValueType::I1);
             let (x, y, code) = cx.as_setcc(node[0]).unwrap_or((node[0], no, CondCode::Ne));
             let code = cx.cond_code_leaf(code);
             Some(cx.node(SelectCc, node.ty(), &[x, y, node[1], node[2], code]))
         },
-    ),
-    Rewrite::new(
-        "select-by-halves",
-        &[Select],
-        "No select is this wide, so each half is selected.",
-        |cx, node| {
-            if node.ty().is_vector() || node.ty().bits() < 64 {
-                return None;
-            }
+    },
+    Rewrite {
+        rule: Rule::new("select-by-halves", "No select is this wide, so each half is selected.")
+            .formula(
+                "(select f, x, y) -> (build_pair (select f, x.lo, y.lo), (select f, x.hi, y.hi))",
+            )
+            .llvm("SITargetLowering::LowerSELECT"),
+        on: &[Select],
+        apply: |cx, node| {
+            cx.require_scalar(node.value())?;
+            require!(node.ty().bits() >= 64, "{} has [at least|under] 64 bits", node.ty())?;
             let [x, y] = [node[1], node[2]].map(|arm| {
                 let bits = cx.as_bits(arm);
                 cx.halves(bits)
@@ -55,20 +62,21 @@ pub(super) const RULES: &[Rewrite] = &[
             let whole = cx.pair(low, high);
             Some(cx.bitcast(whole, node.ty()))
         },
-    ),
-    Rewrite::new(
-        "compare-flags-by-logic",
-        &[SetCc],
-        "Comparing two flags is logic on them.",
-        compare_flags,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new("compare-flags-by-logic", "Comparing two flags is logic on them.")
+            .formula("(setne f, g) -> (xor f, g)")
+            .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: compare_flags,
+    },
 ];
 
 /// As a signed number, a set flag is -1 and so the smaller.
 fn compare_flags(cx: &mut Context, node: &Node) -> Option<Value> {
     use CondCode::*;
-    let (x, y, code) =
-        cx.as_setcc(node.value()).filter(|(x, ..)| x.ty.element() == ValueType::I1)?;
+    let (x, y, code) = cx.require_setcc(node.value())?;
+    require!(x.ty.element() == ValueType::I1, "{} [is|is not] a flag", x)?;
     let (opcode, inverted, other) = match code {
         Ne => return Some(cx.binary(Xor, x, y)),
         Eq => (Xor, x, y),
@@ -84,7 +92,7 @@ fn compare_flags(cx: &mut Context, node: &Node) -> Option<Value> {
 /// A `setcc` whose code the target lacks, by exchanging its operands, by negating another, or by
 /// testing for NaN apart.
 pub(super) fn expand_cond_code(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (x, y, code) = cx.as_setcc(node.value())?;
+    let (x, y, code) = cx.require_setcc(node.value())?;
     let is_offered = |cx: &Context, code| {
         matches!(cx.env.legality.cond_code_action(code, x.ty), Action::Legal | Action::Custom)
     };
@@ -108,11 +116,11 @@ pub(super) fn expand_cond_code(cx: &mut Context, node: &Node) -> Option<Value> {
         }
     }
     let (join, first, second) = match code {
-        _ if x.ty.is_integer() => return None,
+        _ if x.ty.is_integer() => return refuse!("the target tests no form of {}", code),
         CondCode::O => (And, (x, x, CondCode::Oeq), (y, y, CondCode::Oeq)),
         CondCode::Uo => (Or, (x, x, CondCode::Une), (y, y, CondCode::Une)),
         CondCode::One => (Or, (x, y, CondCode::Ogt), (x, y, CondCode::Olt)),
-        _ if code == code.without_nans() => return None,
+        _ if code == code.without_nans() => return refuse!("the target tests no form of {}", code),
         _ if code.holds(None) => (Or, (x, y, code.without_nans()), (x, y, CondCode::Uo)),
         _ => (And, (x, y, code.without_nans()), (x, y, CondCode::O)),
     };

@@ -1,14 +1,18 @@
 //! Expansions of conversions.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Node, Opcode::*, Scalar, Value, ValueType, low_mask, sign_bit};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{CondCode, Node, Opcode::*, Rule, Scalar, Value, ValueType, low_mask, sign_bit};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "sign-extend-by-shifts",
-        &[SignExtendInReg],
-        "The field is shifted to the top and then back, which copies its sign bit.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "sign-extend-by-shifts",
+            "The field is shifted to the top and then back, which copies its sign bit.",
+        )
+        .formula("(sign_extend_inreg x) -> (sra (shl x, n), n)")
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[SignExtendInReg],
+        apply: |cx, node| {
             let from = cx.as_type(node[1])?.element_bits();
             if from == 1 {
                 let bit = cx.mask(node[0], 1);
@@ -18,12 +22,13 @@ pub(super) const RULES: &[Rewrite] = &[
             let raised = cx.shl(node[0], spare);
             Some(cx.sra(raised, spare))
         },
-    ),
-    Rewrite::new(
-        "pair-by-shift",
-        &[BuildPair],
-        "The high half is shifted above the low one.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("pair-by-shift", "The high half is shifted above the low one.")
+            .formula("(build_pair low, high) -> (or (zero_extend low), (shl high, bits))")
+            .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[BuildPair],
+        apply: |cx, node| {
             let (low, high) = (
                 cx.node(ZeroExtend, node.ty(), &[node[0]]),
                 cx.node(AnyExtend, node.ty(), &[node[1]]),
@@ -31,85 +36,107 @@ pub(super) const RULES: &[Rewrite] = &[
             let high = cx.shl(high, node[0].ty.bits());
             Some(cx.binary(Or, low, high))
         },
-    ),
-    Rewrite::new(
-        "half-by-shift",
-        &[ExtractElement],
-        "A half is shifted down and cut off.",
-        |cx, node| {
-            let position = cx.as_uint(node[1])? as u32 * node.ty().bits();
+    },
+    Rewrite {
+        rule: Rule::new("half-by-shift", "A half is shifted down and cut off.")
+            .formula("(extract_element x, 1) -> (truncate (srl x, bits))")
+            .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[ExtractElement],
+        apply: |cx, node| {
+            let position = cx.require_uint(node[1])? as u32 * node.ty().bits();
             let lowered = cx.srl(node[0], position);
             Some(cx.node(Truncate, node.ty(), &[lowered]))
         },
-    ),
-    Rewrite::new(
-        "flag-to-float-by-select",
-        &[SIntToFp, UIntToFp],
-        "A flag has two values; read as signed, true is -1.",
-        |cx, node| {
-            if node[0].ty.element() != ValueType::I1 {
-                return None;
-            }
+    },
+    Rewrite {
+        rule: Rule::new(
+            "flag-to-float-by-select",
+            "A flag has two values; read as signed, true is -1.",
+        )
+        .formula("(uint_to_fp f) -> (select f, 1.0, 0.0)")
+        .llvm("DAGCombiner::visitUINT_TO_FP"),
+        on: &[SIntToFp, UIntToFp],
+        apply: |cx, node| {
+            require!(node[0].ty.element() == ValueType::I1, "{} [is|is not] a flag", node[0])?;
             let [set, clear] = [if node.opcode == SIntToFp { -1.0 } else { 1.0 }, 0.0]
                 .map(|value| cx.float(value, node.ty()));
             Some(cx.select(node[0], set, clear))
         },
-    ),
-    Rewrite::new(
-        "wide-integer-to-float",
-        &[SIntToFp, UIntToFp],
-        "The top bits are converted, with the lowest standing for all that were dropped, and \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "wide-integer-to-float",
+            "The top bits are converted, with the lowest standing for all that were dropped, and \
          the result is scaled.",
-        wide_integer_to_float,
-    ),
-    Rewrite::new(
-        "float-to-wide-integer",
-        &[FpToSInt, FpToUInt],
-        "The fraction is taken from the float's bits and shifted by its exponent.",
-        float_to_wide_integer,
-    ),
-    Rewrite::new(
-        "saturate-by-selects",
-        &[FpToSIntSat, FpToUIntSat],
-        "After a plain conversion, the limits and zero are selected for what was out of range \
+        )
+        .formula("(uint_to_fp x) -> (fmul (uint_to_fp top bits), 2^dropped)")
+        .llvm("expandIToFP"),
+        on: &[SIntToFp, UIntToFp],
+        apply: wide_integer_to_float,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "float-to-wide-integer",
+            "The fraction is taken from the float's bits and shifted by its exponent.",
+        )
+        .formula("(fp_to_sint x) -> (shl fraction, exponent), with the sign")
+        .llvm("TargetLowering::expandFP_TO_SINT"),
+        on: &[FpToSInt, FpToUInt],
+        apply: float_to_wide_integer,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "saturate-by-selects",
+            "After a plain conversion, the limits and zero are selected for what was out of range \
          or NaN.",
-        saturate,
-    ),
-    Rewrite::new(
-        "widen-bfloat",
-        &[FpExtend],
-        "A bfloat is the top half of a float.",
-        |cx, node| {
-            if node[0].ty != ValueType::BF16 {
-                return None;
-            }
+        )
+        .formula("(fp_to_sint_sat x) -> (select out of range, limit, (fp_to_sint x))")
+        .llvm("TargetLowering::expandFP_TO_INT_SAT"),
+        on: &[FpToSIntSat, FpToUIntSat],
+        apply: saturate,
+    },
+    Rewrite {
+        rule: Rule::new("widen-bfloat", "A bfloat is the top half of a float.")
+            .formula("(fp_extend bf16 x) -> (bitcast (shl x, 16))")
+            .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[FpExtend],
+        apply: |cx, node| {
+            cx.require_type(node[0], ValueType::BF16)?;
             let bits = cx.as_bits(node[0]);
             let bits = cx.node(AnyExtend, ValueType::I32, &[bits]);
             let raised = cx.shl(bits, 16);
             let single = cx.bitcast(raised, ValueType::F32);
             Some(cx.node(FpExtend, node.ty(), &[single]))
         },
-    ),
-    Rewrite::new(
-        "round-through-float",
-        &[FpRound],
-        "The double is first cut to a float with a sticky last bit, so that rounding again is \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-through-float",
+            "The double is first cut to a float with a sticky last bit, so that rounding again is \
          still exact.",
-        |cx, node| {
-            let single = (node[0].ty == ValueType::F64 && node.ty().bits() == 16)
-                .then(|| round_to_odd(cx, node[0]))?;
+        )
+        .formula("(fp_round f64 x) -> (fp_round x as an f32 with a sticky bit)")
+        .llvm("TargetLowering::expandRoundInexactToOdd"),
+        on: &[FpRound],
+        apply: |cx, node| {
+            cx.require_type(node[0], ValueType::F64)?;
+            require!(node.ty().bits() == 16, "{} [has|has not] 16 bits", node.ty())?;
+            let single = round_to_odd(cx, node[0]);
             Some(cx.node(FpRound, node.ty(), &[single]))
         },
-    ),
-    Rewrite::new(
-        "round-to-bfloat",
-        &[FpRound],
-        "Adding just under half a unit, plus the last kept bit, rounds the float's top half to \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-to-bfloat",
+            "Adding just under half a unit, plus the last kept bit, rounds the float's top half to \
          even.",
-        |cx, node| {
-            if node.ty() != ValueType::BF16 || node[0].ty != ValueType::F32 {
-                return None;
-            }
+        )
+        .formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)")
+        .llvm("TargetLowering::expandFP_ROUND"),
+        on: &[FpRound],
+        apply: |cx, node| {
+            cx.require_type(node.value(), ValueType::BF16)?;
+            cx.require_type(node[0], ValueType::F32)?;
             let bits = cx.as_bits(node[0]);
             let kept = cx.srl(bits, 16);
             let last = cx.mask(kept, 1);
@@ -123,7 +150,7 @@ pub(super) const RULES: &[Rewrite] = &[
             let top = cx.node(Truncate, ValueType::I16, &[top]);
             Some(cx.bitcast(top, ValueType::BF16))
         },
-    ),
+    },
 ];
 
 /// The stored bits of the fraction of a float type.
@@ -160,9 +187,9 @@ fn round_to_odd(cx: &mut Context, double: Value) -> Value {
 fn wide_integer_to_float(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, ty, bits) = (node[0], node.ty(), node[0].ty.bits());
     let narrow = if ty == ValueType::F64 { ValueType::I64 } else { ValueType::I32 };
-    if x.ty.is_vector() || bits <= narrow.bits() || ty.bits() > 64 {
-        return None;
-    }
+    cx.require_scalar(x)?;
+    require!(bits > narrow.bits(), "{} [is|is not] wider than {}", x.ty, narrow)?;
+    require!(ty.bits() <= 64, "{} [is not|is] wider than a double", ty)?;
     let float = if ty == ValueType::F64 { ty } else { ValueType::F32 };
     let magnitude = if node.opcode == SIntToFp { cx.unary(Abs, x) } else { x };
     // A half gets only as many bits as a float holds exactly, so that it is rounded just once.
@@ -196,9 +223,8 @@ fn wide_integer_to_float(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn float_to_wide_integer(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, float) = (node.ty(), node[0].ty);
-    if ty.is_vector() || ty.bits() < float.bits() {
-        return None;
-    }
+    cx.require_scalar(node.value())?;
+    require!(ty.bits() >= float.bits(), "{} [is not|is] narrower than {}", ty, float)?;
     let (bits, fraction) = (cx.as_bits(node[0]), fraction_bits(float));
     let magnitude = cx.mask(bits, sign_bit(float.bits()) - 1);
     let exponent = cx.srl(magnitude, fraction);
@@ -225,9 +251,7 @@ fn float_to_wide_integer(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn saturate(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, bits, is_signed) = (node.ty(), node.ty().element_bits(), node.opcode == FpToSIntSat);
-    if bits > 128 {
-        return None;
-    }
+    require!(bits <= 128, "{} [is not|is] wider than 128 bits", ty)?;
     let float = if node[0].ty.element_bits() < 32 {
         node[0].ty.with_element(ValueType::F32)
     } else {

@@ -1,15 +1,15 @@
 //! Expansions of floating-point operations.
 
 use super::convert::fraction_bits;
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value, ValueType, low_mask, sign_bit};
+use crate::codegen::{Context, Rewrite, first_of};
+use crate::dag::{
+    CondCode, Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit,
+};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "sign-by-bits",
-        &[FNeg, FAbs],
-        "The sign is one bit, which integer logic can flip or clear.",
-        |cx, node| {
+    Rewrite { rule: Rule::new("sign-by-bits", "The sign is one bit, which integer logic can flip or clear.").formula("(fneg x) -> (xor x, sign bit); (fabs x) -> (and x, ~sign bit)").llvm("SelectionDAGLegalize::ExpandFNEG"),
+ on: &[FNeg, FAbs],
+ apply: |cx, node| {
             let ty = node.ty();
             let packed = ValueType::int(ty.bits());
             let integer =
@@ -27,12 +27,10 @@ pub(super) const RULES: &[Rewrite] = &[
             let changed = cx.binary(opcode, bits, mask);
             Some(cx.bitcast(changed, ty))
         },
-    ),
-    Rewrite::new(
-        "copysign-by-bits",
-        &[FCopySign],
-        "The sign bit of one operand is joined with the other bits of the other.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("copysign-by-bits", "The sign bit of one operand is joined with the other bits of the other.").formula("(fcopysign x, y) -> (or (and x, ~sign bit), (and y, sign bit))").llvm("SelectionDAGLegalize::ExpandFCOPYSIGN"),
+ on: &[FCopySign],
+ apply: |cx, node| {
             let (integer, from) = (node.ty().as_integer(), node[1].ty.as_integer());
             let (bits, from_bits) = (integer.element_bits(), from.element_bits());
             let (magnitude, sign) = (cx.bitcast(node[0], integer), cx.bitcast(node[1], from));
@@ -44,58 +42,49 @@ pub(super) const RULES: &[Rewrite] = &[
             let joined = cx.node_with(Or, integer, &[magnitude, sign], Flags::DISJOINT);
             Some(cx.bitcast(joined, node.ty()))
         },
-    ),
-    Rewrite::new("subtract-by-negation", &[FSub], "x - y is x + -y.", |cx, node| {
+ },
+    Rewrite { rule: Rule::new("subtract-by-negation", "x - y is x + -y.").formula("(fsub x, y) -> (fadd x, (fneg y))").llvm("SelectionDAGLegalize::ExpandNode"),
+ on: &[FSub],
+ apply: |cx, node| {
         let negated = cx.unary(FNeg, node[1]);
         Some(cx.binary(FAdd, node[0], negated))
-    }),
-    Rewrite::new(
-        "separate-multiply-add",
-        &[FMad],
-        "The target has no instruction that rounds twice.",
-        |cx, node| {
+    },
+ },
+    Rewrite { rule: Rule::new("separate-multiply-add", "The target has no instruction that rounds twice.").formula("(fmad x, y, z) -> (fadd (fmul x, y), z)").llvm("none"),
+ on: &[FMad],
+ apply: |cx, node| {
             let product = cx.node_with(FMul, node.ty(), &[node[0], node[1]], Flags::empty());
             Some(cx.node_with(FAdd, node.ty(), &[product, node[2]], Flags::empty()))
         },
-    ),
-    Rewrite::new(
-        "canonicalize-by-multiply",
-        &[FCanonicalize],
-        "Multiplying by one quiets a NaN and flushes what the mode flushes.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("canonicalize-by-multiply", "Multiplying by one quiets a NaN and flushes what the mode flushes.").formula("(fcanonicalize x) -> (fmul x, 1.0)").llvm("none"),
+ on: &[FCanonicalize],
+ apply: |cx, node| {
             let one = cx.float(1.0, node.ty());
             Some(cx.node_with(FMul, node.ty(), &[node[0], one], Flags::empty()))
         },
-    ),
-    Rewrite::new(
-        "min-max-with-quiet-inputs",
-        &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
-        "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
-         first.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("min-max-with-quiet-inputs", "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
+         first.").formula("(fminnum x, y) -> (fminnum_ieee (fcanonicalize x), (fcanonicalize y)), likewise fmaxnum_ieee").llvm("TargetLowering::expandFMINNUM_FMAXNUM"),
+ on: &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
+ apply: |cx, node| {
             let ieee = if is_minimum(node.opcode) { FMinNumIeee } else { FMaxNumIeee };
-            if !cx.env.is_legal_or_custom(ieee, node.ty()) {
-                return None;
-            }
+            cx.require_legal_or_custom(ieee, node.ty())?;
             let is_quiet =
                 |cx: &Context, x| node.flags.contains(Flags::NNAN) || cx.is_never_signalling_nan(x);
             let [x, y] = [node[0], node[1]]
                 .map(|x| if is_quiet(cx, x) { x } else { cx.unary(FCanonicalize, x) });
             Some(cx.binary(ieee, x, y))
         },
-    ),
-    Rewrite::new(
-        "min-max-with-fixups",
-        &[FMinNum, FMaxNum, FMinimum, FMaximum, FMinimumNum, FMaximumNum],
-        "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
-         with signed zeros.",
-        min_max,
-    ),
-    Rewrite::new(
-        "round-half-away",
-        &[FRound],
-        "After truncating, one is added away from zero if at least a half was cut off.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("min-max-with-fixups", "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
+         with signed zeros.").formula("(fminimum x, y) -> (select (setcc uo x, y), NaN, (fminnum x, y))").llvm("TargetLowering::expandFMINIMUM_FMAXIMUM"),
+ on: &[FMinNum, FMaxNum, FMinimum, FMaximum, FMinimumNum, FMaximumNum],
+ apply: min_max,
+ },
+    Rewrite { rule: Rule::new("round-half-away", "After truncating, one is added away from zero if at least a half was cut off.").formula("(fround x) -> (fadd (ftrunc x), (fcopysign 1.0 or 0.0, x))").llvm("AMDGPUTargetLowering::LowerFROUND"),
+ on: &[FRound],
+ apply: |cx, node| {
             let (x, ty) = (node[0], node.ty());
             let whole = cx.unary(FTrunc, x);
             let cut = cx.binary(FSub, x, whole);
@@ -106,36 +95,28 @@ pub(super) const RULES: &[Rewrite] = &[
             let step = cx.binary(FCopySign, step, x);
             Some(cx.binary(FAdd, whole, step))
         },
-    ),
-    Rewrite::new(
-        "round-to-even",
-        &[FRint, FNearbyInt, FRoundEven],
-        "In the default rounding mode these three are the same.",
-        |cx, node| {
-            let twin = [FRoundEven, FRint, FNearbyInt]
-                .into_iter()
-                .find(|&twin| cx.env.is_legal_or_custom(twin, node.ty()))?;
+ },
+    Rewrite { rule: Rule::new("round-to-even", "In the default rounding mode these three are the same.").formula("(frint x) -> (froundeven x)").llvm("AMDGPUTargetLowering::LowerFRINT"),
+ on: &[FRint, FNearbyInt, FRoundEven],
+ apply: |cx, node| {
+            let twin = first_of([FRoundEven, FRint, FNearbyInt], |twin| cx.require_legal_or_custom(twin, node.ty()).map(|()| twin))?;
             Some(cx.unary(twin, node[0]))
         },
-    ),
-    Rewrite::new(
-        "remainder-by-truncation",
-        &[FRem],
-        "As llc does on GPUs, the remainder is taken as x - trunc(x / y) * y, which is inexact \
-         for large quotients.",
-        |cx, node| {
+ },
+    Rewrite { rule: Rule::new("remainder-by-truncation", "As llc does on GPUs, the remainder is taken as x - trunc(x / y) * y, which is inexact \
+         for large quotients.").formula("(frem x, y) -> (fma (fneg (ftrunc (fdiv x, y))), y, x)").llvm("AMDGPUTargetLowering::LowerFREM"),
+ on: &[FRem],
+ apply: |cx, node| {
             let quotient = cx.binary(FDiv, node[0], node[1]);
             let whole = cx.unary(FTrunc, quotient);
             let negated = cx.unary(FNeg, whole);
             Some(cx.node(Fma, node.ty(), &[negated, node[1], node[0]]))
         },
-    ),
-    Rewrite::new(
-        "class-by-bits",
-        &[IsFpClass],
-        "Each class of float is a range of bit patterns.",
-        classify,
-    ),
+ },
+    Rewrite { rule: Rule::new("class-by-bits", "Each class of float is a range of bit patterns.").formula("(is_fpclass x, mask) -> (or (setcc ult bits of x - first, count), ...)").llvm("TargetLowering::expandIS_FPCLASS"),
+ on: &[IsFpClass],
+ apply: classify,
+ },
 ];
 
 fn is_minimum(opcode: Opcode) -> bool {
@@ -187,7 +168,7 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
 /// The mask's bits are, from the lowest: signalling and quiet NaN, then -inf, negative normal,
 /// negative subnormal and -0, then the positive classes in the opposite order.
 fn classify(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (float, mask) = (node[0].ty, cx.as_uint(node[1])?);
+    let (float, mask) = (node[0].ty, cx.require_uint(node[1])?);
     let (sign, normal) = (sign_bit(float.element_bits()), 1 << fraction_bits(float));
     let infinity = (sign - 1) & !low_mask(fraction_bits(float));
     let starts = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];

@@ -17,8 +17,8 @@ use std::sync::LazyLock;
 pub use vector::unroll;
 
 use super::{Legalizer, memory};
-use crate::codegen::Context;
 use crate::codegen::rewrite::{RuleTable, StepLimit, refold};
+use crate::codegen::{Context, fact, first_of, refuse, require};
 use crate::dag::{Dag, Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
@@ -41,29 +41,43 @@ enum Obstacle {
     Misaligned,
 }
 
-const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.");
+const FOLD: Rule = Rule::new("fold", "With these operands the result is known, or is one of them.")
+    .formula("(add 2, 3) -> 5; (add x, 0) -> x")
+    .llvm("SelectionDAG::getNode");
 const PROMOTE: Rule = Rule::new(
     "promote-operation",
     "The target has this operation only on another type, so it is done there.",
-);
+)
+.formula("(op x, y) -> (truncate (op (any_extend x), (any_extend y)))")
+.llvm("SelectionDAGLegalize::PromoteNode");
 const UNROLL: Rule = Rule::new(
     "unroll",
     "The target has no such operation on this vector, so each lane is done alone.",
-);
+)
+.formula("(op v, w) -> (BUILD_VECTOR (op v0, w0), (op v1, w1))")
+.llvm("SelectionDAG::UnrollVectorOp");
 const COND_CODE: Rule = Rule::new(
     "expand-condition",
     "The target cannot test this relation directly, so it is put in terms of those that it can.",
-);
+)
+.formula("(setgt x, y) -> (setlt y, x) or (not (setle x, y))")
+.llvm("TargetLowering::LegalizeSetCCCondCode");
 const ODD_SIZE: Rule =
-    Rule::new("split-odd-access", "Memory is read and written in powers of two bytes.");
+    Rule::new("split-odd-access", "Memory is read and written in powers of two bytes.")
+        .formula("(load i24 p) -> (or (zextload i16 p), (shl (extload i8 p + 2), 16))")
+        .llvm("SelectionDAGLegalize::LegalizeLoadOps");
 const CONVERSION: Rule = Rule::new(
     "separate-conversion",
     "No instruction converts between these types while it loads or stores.",
-);
+)
+.formula("(extload p) -> (any_extend the loaded value)")
+.llvm("SelectionDAGLegalize::LegalizeLoadOps");
 const MISALIGNED: Rule = Rule::new(
     "split-misaligned",
     "The address is not aligned for an access of this size, so smaller ones are made.",
-);
+)
+.formula("(load i32 p) -> (or (zextload i16 p), (shl (extload i16 p + 2), 16))")
+.llvm("TargetLowering::expandUnalignedLoad");
 
 impl Legalizer {
     pub fn legalize_operations(&self, cx: &mut Context) -> Result<(), Diagnostic> {
@@ -103,10 +117,10 @@ impl Legalizer {
         node: &Node,
         obstacle: Obstacle,
     ) -> Result<bool, Diagnostic> {
-        Ok(cx.apply(node, FOLD, refold)?
+        Ok(cx.apply(node, &FOLD, refold)?
             || match obstacle {
                 Obstacle::Operation(Action::Promote(to)) => {
-                    cx.apply(node, PROMOTE, |cx, node| promote::promote(cx, node, to))?
+                    cx.apply(node, &PROMOTE, |cx, node| promote::promote(cx, node, to))?
                 }
                 Obstacle::Operation(Action::Expand) => expand_by_rule(cx, node)?,
                 Obstacle::Operation(_) => {
@@ -116,10 +130,19 @@ impl Legalizer {
                             None => false,
                         }
                 }
-                Obstacle::CondCode => cx.apply(node, COND_CODE, compare::expand_cond_code)?,
-                Obstacle::OddSize => cx.apply(node, ODD_SIZE, memory::expand_odd_size)?,
-                Obstacle::Conversion => cx.apply(node, CONVERSION, memory::separate_conversion)?,
-                Obstacle::Misaligned => cx.apply(node, MISALIGNED, memory::expand_misaligned)?,
+                Obstacle::CondCode => cx.apply(node, &COND_CODE, compare::expand_cond_code)?,
+                Obstacle::OddSize => cx.apply(node, &ODD_SIZE, memory::expand_odd_size)?,
+                Obstacle::Conversion => cx.apply(node, &CONVERSION, memory::separate_conversion)?,
+                Obstacle::Misaligned => cx.apply(node, &MISALIGNED, |cx, node| {
+                    let access = node.memory()?;
+                    fact!(
+                        "{} moves {} bytes and is aligned to {}",
+                        node,
+                        access.ty.bytes(),
+                        access.align
+                    );
+                    memory::expand_misaligned(cx, node)
+                })?,
             })
     }
 }
@@ -136,14 +159,17 @@ fn expand_by_rule(cx: &mut Context, node: &Node) -> Result<bool, Diagnostic> {
     };
     for rewrite in EXPANSIONS.on(node.opcode) {
         let apply = |cx: &mut Context, node: &Node| {
-            (rewrite.apply)(cx, node)
-                .filter(|&value| !can_unroll || cx.all_new_nodes(value, is_available))
+            let value = (rewrite.apply)(cx, node)?;
+            if can_unroll && !cx.all_new_nodes(value, is_available) {
+                return refuse!("the target cannot do all its parts on {}", node.ty());
+            }
+            Some(value)
         };
-        if cx.apply(node, rewrite.rule, apply)? {
+        if cx.apply(node, &rewrite.rule, apply)? {
             return Ok(true);
         }
     }
-    Ok(can_unroll && cx.apply(node, UNROLL, unroll)?)
+    Ok(can_unroll && cx.apply(node, &UNROLL, unroll)?)
 }
 
 /// What the action `Expand` would put in the place of `node`.
@@ -151,7 +177,9 @@ pub fn expand(cx: &mut Context, node: &Node) -> Option<Value> {
     if node.opcode.is_lanewise() && node.ty().is_vector() {
         return unroll(cx, node);
     }
-    EXPANSIONS.on(node.opcode).iter().find_map(|rewrite| (rewrite.apply)(cx, node))
+    let expansions = EXPANSIONS.on(node.opcode);
+    require!(!expansions.is_empty(), "{} [has an|has no] expansion", node.opcode)?;
+    first_of(expansions, |rewrite| (rewrite.apply)(cx, node))
 }
 
 /// Whether a node with legal types can go to selection as it is.

@@ -19,8 +19,8 @@ pub(super) use promote::compute_in;
 pub(super) use vector::by_lanes;
 
 use super::{Legalizer, TypeAction, operations};
-use crate::codegen::Context;
 use crate::codegen::rewrite::{StepLimit, refold};
+use crate::codegen::{Context, require};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 use crate::source::Diagnostic;
@@ -28,7 +28,44 @@ use crate::source::Diagnostic;
 const FOLD: Rule = Rule::new(
     "use-legal-form",
     "The operand has been rewritten on legal types, so the node can take what it needs directly.",
-);
+)
+.formula("(any_extend (truncate x)) -> x")
+.llvm("DAGTypeLegalizer::GetPromotedInteger");
+const PROMOTE_TYPE: Rule = Rule::new(
+    "promote-type",
+    "No register holds integers this narrow, so the work is done in the low bits of wider \
+         ones.",
+)
+.formula("(op i8 x, y) -> (truncate (op i32 x, y))")
+.llvm("DAGTypeLegalizer::PromoteIntegerResult");
+const EXPAND_TYPE: Rule = Rule::new(
+    "expand-type",
+    "No register holds an integer this wide, so the work is done on its two halves.",
+)
+.formula("(op i128 x, y) -> (build_pair low half, high half)")
+.llvm("DAGTypeLegalizer::ExpandIntegerResult");
+const SPLIT_VECTOR: Rule = Rule::new(
+    "split-vector",
+    "No register holds this vector, so the work is done on its two halves.",
+)
+.formula("(op v, w) -> (concat_vectors (op v.lo, w.lo), (op v.hi, w.hi))")
+.llvm("DAGTypeLegalizer::SplitVectorResult");
+const WIDEN_VECTOR: Rule = Rule::new(
+    "widen-vector",
+    "No register holds this number of lanes, so the vector is padded with unused ones.",
+)
+.formula("(op v3 v, w) -> (extract_subvector (op v4 v, w), 0)")
+.llvm("DAGTypeLegalizer::WidenVectorResult");
+const SCALARIZE_VECTOR: Rule =
+    Rule::new("scalarize-vector", "A vector of one lane is just that lane.")
+        .formula("(op v1 v, w) -> (BUILD_VECTOR (op v0, w0))")
+        .llvm("DAGTypeLegalizer::ScalarizeVectorResult");
+const SOFTEN_FLOAT: Rule = Rule::new(
+    "soften-float",
+    "No register holds this kind of float, so its bits travel in an integer.",
+)
+.formula("(op f128 x) -> (bitcast (op i128 x))")
+.llvm("DAGTypeLegalizer::SoftenFloatResult");
 
 impl Legalizer {
     pub fn legalize_types(&self, cx: &mut Context) -> Result<(), Diagnostic> {
@@ -75,7 +112,7 @@ impl Legalizer {
             cx.dissolve(node);
             return Ok(());
         }
-        if cx.apply(node, FOLD, refold)? {
+        if cx.apply(node, &FOLD, refold)? {
             return Ok(());
         }
         let result = node.types.iter().copied().find(|&ty| !cx.env.is_type_legal(ty));
@@ -88,8 +125,15 @@ impl Legalizer {
             return Ok(());
         }
         if let Some(action) = cx.env.type_action(ty) {
-            let rewrite =
-                |cx: &mut Context, node: &Node| rewrite(cx, node, action, result.is_some());
+            let rewrite = |cx: &mut Context, node: &Node| {
+                let rewritten = rewrite(cx, node, action, result.is_some());
+                require!(
+                    rewritten,
+                    "no register holds {}[|, and {} cannot be done on another type]",
+                    ty,
+                    node.opcode
+                )
+            };
             if cx.apply(node, rule_for(action), rewrite)? {
                 return Ok(());
             }
@@ -118,39 +162,21 @@ fn rewrite(cx: &mut Context, node: &Node, action: TypeAction, is_result: bool) -
 }
 
 /// The steps that the legalizer takes by itself.
-pub(super) fn steps() -> [Rule; 7] {
+pub(super) fn steps() -> [&'static Rule; 7] {
     use TypeAction::*;
     let ty = ValueType::int(32);
     [Legal, Promote(ty), Expand(ty), Split(ty), Widen(ty), Scalarize, Soften(ty)].map(rule_for)
 }
 
-fn rule_for(action: TypeAction) -> Rule {
+fn rule_for(action: TypeAction) -> &'static Rule {
     match action {
-        TypeAction::Legal => FOLD,
-        TypeAction::Promote(_) => Rule::new(
-            "promote-type",
-            "No register holds integers this narrow, so the work is done in the low bits of wider \
-         ones.",
-        ),
-        TypeAction::Expand(_) => Rule::new(
-            "expand-type",
-            "No register holds an integer this wide, so the work is done on its two halves.",
-        ),
-        TypeAction::Split(_) => Rule::new(
-            "split-vector",
-            "No register holds this vector, so the work is done on its two halves.",
-        ),
-        TypeAction::Widen(_) => Rule::new(
-            "widen-vector",
-            "No register holds this number of lanes, so the vector is padded with unused ones.",
-        ),
-        TypeAction::Scalarize => {
-            Rule::new("scalarize-vector", "A vector of one lane is just that lane.")
-        }
-        TypeAction::Soften(_) => Rule::new(
-            "soften-float",
-            "No register holds this kind of float, so its bits travel in an integer.",
-        ),
+        TypeAction::Legal => &FOLD,
+        TypeAction::Promote(_) => &PROMOTE_TYPE,
+        TypeAction::Expand(_) => &EXPAND_TYPE,
+        TypeAction::Split(_) => &SPLIT_VECTOR,
+        TypeAction::Widen(_) => &WIDEN_VECTOR,
+        TypeAction::Scalarize => &SCALARIZE_VECTOR,
+        TypeAction::Soften(_) => &SOFTEN_FLOAT,
     }
 }
 

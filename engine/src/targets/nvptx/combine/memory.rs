@@ -1,7 +1,8 @@
-use crate::codegen::{Context, Rewrite};
+use crate::codegen::{Context, Rewrite, require};
 use crate::dag::Opcode::*;
 use crate::dag::{
-    AccessFlags, Atomicity, Extension, MemoryAccess, Node, Payload, Value, ValueType, low_mask,
+    AccessFlags, Atomicity, Extension, MemoryAccess, Node, Payload, Rule, Value, ValueType,
+    low_mask,
 };
 use crate::ir::Ordering;
 use crate::targets::nvptx::lower::{checked_scope, vector_load, vector_store};
@@ -9,38 +10,64 @@ use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, LOADS, STORE_V2, STORE_V4, 
 use crate::targets::nvptx::spaces;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "load-lanes-apart",
-        &[Load, LOAD_V2, LOAD_V4],
-        "Only single lanes are used, and the load can put each in a register of its own.",
-        load_lanes_apart,
-    ),
-    Rewrite::new(
-        "store-lanes-apart",
-        &[Store, STORE_V2, STORE_V4],
-        "The store can take each lane from its own register, so they need not be packed first.",
-        store_lanes_apart,
-    ),
-    Rewrite::new(
-        "load-fills-with-zeros",
-        &[And],
-        "ld fills the rest of its register with zeros anyway, so the mask changes nothing.",
-        load_fills_with_zeros,
-    ),
-    Rewrite::new(
-        "cancel-address-casts",
-        &[AddrSpaceCast],
-        "The address goes back to the memory that it came from.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "load-lanes-apart",
+            "Only single lanes are used, and the load can put each in a register of its own.",
+        )
+        .formula(
+            "(extract_vector_elt (load v2f16 p), i) -> (LoadV2 f16 p), likewise LoadV4, LoadV8",
+        )
+        .llvm("combineUnpackingMovIntoLoad"),
+        on: &[Load, LOAD_V2, LOAD_V4],
+        apply: load_lanes_apart,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-lanes-apart",
+            "The store can take each lane from its own register, so they need not be packed first.",
+        )
+        .formula("(store (BUILD_VECTOR x, y), p) -> (StoreV2 x, y, p), likewise StoreV4, StoreV8")
+        .llvm("combinePackingMovIntoStore"),
+        on: &[Store, STORE_V2, STORE_V4],
+        apply: store_lanes_apart,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-fills-with-zeros",
+            "ld fills the rest of its register with zeros anyway, so the mask changes nothing.",
+        )
+        .formula("(and (extload i8 p), 255) -> (zextload i8 p)")
+        .llvm("PerformANDCombine"),
+        on: &[And],
+        apply: load_fills_with_zeros,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "cancel-address-casts",
+            "The address goes back to the memory that it came from.",
+        )
+        .formula("(addrspacecast (addrspacecast p)) -> p")
+        .llvm("combineADDRSPACECAST"),
+        on: &[AddrSpaceCast],
+        apply: |cx, node| {
             let Payload::AddressSpaces { from, to } = node.payload else { return None };
             let inner = &cx[node[0]];
             let is_inverse = inner.payload == Payload::AddressSpaces { from: to, to: from };
-            is_inverse.then(|| inner[0])
+            require!(is_inverse, "{} [is|is not] a cast from address space {}", node[0], to)?;
+            Some(inner[0])
         },
-    ),
-    Rewrite::new(
-        "fence-for-seq-cst",
-        &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "fence-for-seq-cst",
+            "No access is sequentially consistent by itself; a fence.sc before it makes it so.",
+        )
+        .formula(
+            "(AtomicLoad seq_cst p) -> (AtomicFence seq_cst), then the same access with acquire",
+        )
+        .llvm("NVPTXDAGToDAGISel::insertMemoryInstructionFence"),
+        on: &[
             AtomicLoad,
             AtomicStore,
             AtomicCmpSwap,
@@ -57,27 +84,30 @@ pub const RULES: &[Rewrite] = &[
             AtomicLoadUIncWrap,
             AtomicLoadUDecWrap,
         ],
-        "No access is sequentially consistent by itself; a fence.sc before it makes it so.",
-        fence_for_seq_cst,
-    ),
+        apply: fence_for_seq_cst,
+    },
 ];
 
 /// How many registers an access to packed pairs takes with a register for each lane, if it can.
 fn registers_when_apart(cx: &Context, node: &Node, packed: ValueType) -> Option<u32> {
-    let access = node.memory()?;
+    let access = node.require_memory()?;
+    require!(packed.lanes() == 2, "{} [is|is not] a pair of lanes", packed)?;
+    cx.require_operations_legalized()?;
     let count = 2 * registers_moved(node.opcode);
-    let is_whole =
-        access.ty.bits() == packed.bits() * count / 2 && access.ty.bytes() <= access.align;
+    let is_whole = access.ty.bits() == packed.bits() * count / 2;
+    require!(is_whole, "{} [moves|does not move] its registers whole", node)?;
+    node.require_align(access.ty.bytes())?;
     let exists = count <= 4 || packed.element_bits() == 32;
-    (cx.operations_are_legal() && packed.lanes() == 2 && is_whole && exists).then_some(count)
+    require!(exists, "[an|no] instruction moves {} of {}", count, packed.element())?;
+    Some(count)
 }
 
 fn load_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
     let count = registers_when_apart(cx, node, node.ty())?;
     let values = || node.results().filter(|result| result.ty.is_data());
-    if !values().all(|value| cx.users(value).all(|user| cx.as_lane(user.value()).is_some())) {
-        return None;
-    }
+    let is_taken_apart =
+        values().all(|value| cx.users(value).all(|user| cx.as_lane(user.value()).is_some()));
+    require!(is_taken_apart, "{} is used [only lane by lane|as a whole]", node)?;
     let mut lanes = vector_load(cx, node, node.ty().element(), count)?;
     let chain = lanes.pop()?;
     let pairs = lanes.chunks(2).map(|pair| cx.build_vector(node.ty(), pair));
@@ -94,25 +124,27 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
     };
     let mut lanes = Vec::new();
     for &vector in &node.operands[1..node.operands.len() - 1] {
-        let pair: [Value; 2] = cx.as_op(vector, BuildVector).filter(|_| !cx.is_constant(vector))?;
-        if pair.iter().any(|lane| packs_itself(lane) || lane.ty != vector.ty.element()) {
-            return None;
-        }
+        let pair: [Value; 2] = cx.require_op(vector, BuildVector)?;
+        require!(!cx.is_constant(vector), "{} [is not|is] a constant", vector)?;
+        let is_free = pair.iter().any(|lane| packs_itself(lane) || lane.ty != vector.ty.element());
+        require!(!is_free, "packing {} takes [an|no] instruction of its own", vector)?;
         lanes.extend(pair);
     }
     vector_store(cx, node, &lanes)
 }
 
 fn load_fills_with_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
-    let mask =
-        cx.as_uint(node[1]).filter(|_| cx.operations_are_legal() && !node.ty().is_vector())?;
+    let mask = cx.require_uint(node[1])?;
+    cx.require_scalar(node.value())?;
+    cx.require_operations_legalized()?;
     let value = cx.as_op(node[0], AnyExtend).map_or(node[0], |[narrow]| narrow);
-    let load = Some(cx[value].clone()).filter(|load| LOADS.contains(&load.opcode))?;
-    let access = load.memory().filter(|access| access.extension != Extension::Sign)?;
+    let load = cx[value].clone();
+    require!(LOADS.contains(&load.opcode), "{} [is|is not] loaded", value)?;
+    let access = load.require_memory()?;
+    require!(access.extension != Extension::Sign, "{} [does not extend|extends] its sign", load)?;
     let bits = access.ty.bits() / registers_moved(load.opcode);
-    if bits >= value.ty.bits() || mask != low_mask(bits) {
-        return None;
-    }
+    let is_moot = bits < value.ty.bits() && mask == low_mask(bits);
+    require!(is_moot, "the mask [clears|does not clear] just the bits above what is loaded")?;
     let filled =
         cx.memory_node(load.opcode, &load.types, &load.operands, access.extending(Extension::Zero));
     if filled.node != load.id {
@@ -125,13 +157,14 @@ fn load_fills_with_zeros(cx: &mut Context, node: &Node) -> Option<Value> {
 fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     /// LLVM's number for the ordering.
     const SEQ_CST: u8 = 7;
-    let access =
-        node.memory().filter(|access| spaces::is_visible_to_others(access.address_space))?;
-    let Atomicity { scope, .. } =
-        access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst)?;
+    let access = node.require_memory()?;
+    let is_shared = spaces::is_visible_to_others(access.address_space);
+    require!(is_shared, "other threads [can|cannot] see the memory of {}", node)?;
+    let atomic = access.atomic.clone().filter(|it| it.ordering == Ordering::SeqCst);
+    let Atomicity { scope, .. } = require!(atomic, "{} [is|is not] `seq_cst`", node)?;
     let is_plain = matches!(node.opcode, AtomicLoad | AtomicStore);
-    if !cx.env.has("hasMemoryOrdering") && !is_plain && node.opcode != AtomicCmpSwap {
-        return None;
+    if !is_plain && node.opcode != AtomicCmpSwap {
+        require!(cx.env.has("hasMemoryOrdering"), "this level [has|has no] orderings on atom")?;
     }
     let mut operands = node.operands.clone();
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);

@@ -1,47 +1,42 @@
 use crate::codegen::combine::both_orders;
-use crate::codegen::{Context, Rewrite};
+use crate::codegen::{Context, Rewrite, first_of, refuse, require};
 use crate::dag::Opcode::*;
-use crate::dag::{CondCode, Node, Value, ValueType};
+use crate::dag::{CondCode, Node, Rule, Value, ValueType};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "clamp-is-min-max",
-        &[Select, VSelect],
-        "The select gives the constant for a NaN, which is just what PTX's min and max do.",
-        clamp_is_min_max,
-    ),
-    Rewrite::new(
-        "merge-by-xor",
-        &[Or],
-        "There is no and-not, so (x & m) | (y & ~m) is shorter as ((x ^ y) & m) ^ y.",
-        merge_by_xor,
-    ),
-    Rewrite::new(
-        "shift-back-one-side",
-        &[Srl],
-        "One side of the logic was only just shifted up this far, so only the other needs \
-         shifting.",
-        shift_back_one_side,
-    ),
-    Rewrite::new(
-        "bfloat-to-integer",
-        &[FpToSInt, FpToUInt],
-        "This level converts only floats to integers, and a float holds any bfloat exactly.",
-        |cx, node| {
-            let lacks_cvt = node[0].ty == ValueType::BF16 && !cx.env.has("hasFullBF16Math");
-            let single = lacks_cvt.then(|| cx.node(FpExtend, ValueType::F32, &[node[0]]))?;
+    Rewrite { rule: Rule::new("clamp-is-min-max", "The select gives the constant for a NaN, which is just what PTX's min and max do.").formula("(select (setogt x, c), x, c) -> (fmaximumnum x, c); (select (setolt x, c), x, c) -> (fminimumnum x, c)").llvm("DAGCombiner::combineMinNumMaxNum"),
+ on: &[Select, VSelect],
+ apply: clamp_is_min_max,
+ },
+    Rewrite { rule: Rule::new("merge-by-xor", "There is no and-not, so (x & m) | (y & ~m) is shorter as ((x ^ y) & m) ^ y.").formula("(or (and x, m), (and y, (not m))) -> (xor (and (xor x, y), m), y)").llvm("foldMaskedMerge"),
+ on: &[Or],
+ apply: merge_by_xor,
+ },
+    Rewrite { rule: Rule::new("shift-back-one-side", "One side of the logic was only just shifted up this far, so only the other needs \
+         shifting.").formula("(srl (or x, (shl y, n)), n) -> (or (srl x, n), y)").llvm("DAGCombiner::visitSRL"),
+ on: &[Srl],
+ apply: shift_back_one_side,
+ },
+    Rewrite { rule: Rule::new("bfloat-to-integer", "This level converts only floats to integers, and a float holds any bfloat exactly.").formula("(fp_to_sint bf16 x) -> (fp_to_sint (fp_extend x))").llvm("NVPTXTargetLowering::LowerFP_TO_INT"),
+ on: &[FpToSInt, FpToUInt],
+ apply: |cx, node| {
+            cx.require_type(node[0], ValueType::BF16)?;
+require!(!cx.env.has("hasFullBF16Math"), "this level [lacks|has] a cvt for it")?;
+let single = cx.node(FpExtend, ValueType::F32, &[node[0]]);
             Some(cx.node(node.opcode, node.ty(), &[single]))
         },
-    ),
+ },
 ];
 
 fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (x, bound, code) = cx.as_setcc(node[0]).filter(|_| cx.has_one_use(node[0]))?;
-    let limit = cx.as_float(bound).filter(|limit| !limit.is_nan() && node.ty().is_float())?;
+    let (x, bound, code) = cx.require_setcc(node[0])?;
+    cx.require_one_use(node[0])?;
+    let limit = cx.require_float(bound)?;
+    require!(!limit.is_nan(), "the bound is [a number|NaN]")?;
     let code = match (node[1], node[2]) {
         arms if arms == (x, bound) => code,
         arms if arms == (bound, x) => code.inverse(false),
-        _ => return None,
+        _ => return refuse!("the arms are not {} and {}", x, bound),
     };
     // The comparison finds the two zeros equal, while min and max put -0 first.
     let opcode = match code {
@@ -49,30 +44,37 @@ fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {
         CondCode::Olt | CondCode::Lt if limit != 0.0 || limit.is_sign_negative() => FMinimumNum,
         CondCode::Oge | CondCode::Ge if limit != 0.0 => FMaximumNum,
         CondCode::Ole | CondCode::Le if limit != 0.0 => FMinimumNum,
-        _ => return None,
+        _ => return refuse!("with {}, min or max would differ for a NaN or a zero", code),
     };
-    cx.env.is_legal(opcode, x.ty).then(|| cx.binary(opcode, x, bound))
+    cx.require_legal(opcode, x.ty)?;
+    Some(cx.binary(opcode, x, bound))
 }
 
 fn shift_back_one_side(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (logic, amount) =
-        cx.as_shift(node.value(), Srl).filter(|&(logic, _)| cx.has_one_use(logic))?;
-    let logic = Some(cx[logic].clone()).filter(|logic| matches!(logic.opcode, And | Or | Xor))?;
-    let (other, low) = both_orders(&logic).into_iter().find_map(|(other, raised)| {
-        let (low, up) = cx.as_shift(raised, Shl).filter(|_| cx.has_one_use(raised))?;
-        (up == amount && cx.known_bits(low).leading_zeros() >= up).then_some((other, low))
+    let (logic, amount) = cx.require_shift(node.value(), Srl)?;
+    cx.require_one_of(logic, &[And, Or, Xor])?;
+    cx.require_one_use(logic)?;
+    let logic = cx[logic].clone();
+    let (other, low) = first_of(both_orders(&logic), |(other, raised)| {
+        let (low, up) = cx.require_shift(raised, Shl)?;
+        cx.require_one_use(raised)?;
+        require!(up == amount, "the shifts are by {} and {}", up, amount)?;
+        require!(cx.known_bits(low).leading_zeros() >= up, "{} [loses no|may lose] bits", raised)?;
+        Some((other, low))
     })?;
     let lowered = cx.srl(other, amount);
     Some(cx.binary(logic.opcode, lowered, low))
 }
 
 fn merge_by_xor(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (x, y, mask) = both_orders(node).into_iter().find_map(|(kept, others)| {
-        let ([a, b], [c, d]) = (cx.as_sole(kept, And)?, cx.as_sole(others, And)?);
+    let (x, y, mask) = first_of(both_orders(node), |(kept, others)| {
+        let ([a, b], [c, d]) = (cx.require_sole(kept, And)?, cx.require_sole(others, And)?);
         let (mask, y) =
-            cx.as_not(c).map(|mask| (mask, d)).or(cx.as_not(d).map(|mask| (mask, c)))?;
-        let x = if a == mask { b } else { (b == mask).then_some(a)? };
-        (!node.ty().is_vector() && node.ty().bits() > 1).then_some((x, y, mask))
+            first_of([(c, d), (d, c)], |(inverse, y)| Some((cx.require_not(inverse)?, y)))?;
+        require!(a == mask || b == mask, "{} [is|is not] masked by {}", kept, mask)?;
+        cx.require_scalar(node.value())?;
+        require!(node.ty().bits() > 1, "{} [is wider than|is] a flag", node)?;
+        Some((if a == mask { b } else { a }, y, mask))
     })?;
     let differing = cx.binary(Xor, x, y);
     let taken = cx.binary(And, differing, mask);

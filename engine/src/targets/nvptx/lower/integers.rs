@@ -1,39 +1,53 @@
 use crate::codegen::{Context, Rewrite, legalize};
 use crate::dag::Opcode::*;
-use crate::dag::{Node, Value, ValueType};
+use crate::dag::{Node, Rule, Value, ValueType};
 use crate::targets::nvptx::nodes::{UNPACK, permute};
 
 const I32: ValueType = ValueType::I32;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "swap-bytes-with-prmt",
-        &[Bswap],
-        "prmt puts the bytes of a word in any order.",
-        swap_bytes,
-    ),
-    Rewrite::new(
-        "rotate-with-shf",
-        &[Rotl, Rotr],
-        "A rotation is a funnel shift with the same word on both sides.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new("swap-bytes-with-prmt", "prmt puts the bytes of a word in any order.")
+            .formula("(bswap x) -> (PRMT x, 0, 0x0123)")
+            .llvm("none"),
+        on: &[Bswap],
+        apply: swap_bytes,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "rotate-with-shf",
+            "A rotation is a funnel shift with the same word on both sides.",
+        )
+        .formula("(rotl x, n) -> (fshl x, x, n); (rotr x, n) -> (fshr x, x, n)")
+        .llvm("lowerROT"),
+        on: &[Rotl, Rotr],
+        apply: |cx, node| {
             let funnel = if node.opcode == Rotl { Fshl } else { Fshr };
-            (node.ty() == I32).then(|| cx.node(funnel, I32, &[node[0], node[0], node[1]]))
+            cx.require_type(node.value(), I32)?;
+            Some(cx.node(funnel, I32, &[node[0], node[0], node[1]]))
         },
-    ),
-    Rewrite::new(
-        "funnel-shift-by-words",
-        &[Rotl, Rotr, Fshl, Fshr],
-        "A constant amount tells which three of the four words matter; two shf then make the \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "funnel-shift-by-words",
+            "A constant amount tells which three of the four words matter; two shf then make the \
          result.",
-        funnel_shift_by_words,
-    ),
-    Rewrite::new(
-        "funnel-shift-in-full",
-        &[Rotl, Rotr, Fshl, Fshr],
-        "shf has only 32 bits, so a variable amount takes two plain shifts and an or.",
-        funnel_shift_in_full,
-    ),
+        )
+        .formula("(fshl i64 x, y, c) -> (build_pair (fshl i32 ...), (fshl i32 ...)), likewise fshr")
+        .llvm("expandFSH64"),
+        on: &[Rotl, Rotr, Fshl, Fshr],
+        apply: funnel_shift_by_words,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "funnel-shift-in-full",
+            "shf has only 32 bits, so a variable amount takes two plain shifts and an or.",
+        )
+        .formula("(fshl i64 x, y, n) -> (or (shl x, n), (srl (srl y, 1), 63 - n))")
+        .llvm("TargetLowering::expandFunnelShift"),
+        on: &[Rotl, Rotr, Fshl, Fshr],
+        apply: funnel_shift_in_full,
+    },
 ];
 
 fn funnel_shift_in_full(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -74,7 +88,7 @@ fn words(cx: &mut Context, value: Value) -> [Value; 2] {
 }
 
 fn funnel_shift_by_words(cx: &mut Context, node: &Node) -> Option<Value> {
-    let amount = cx.as_uint(*node.operands.last()?)? % 64;
+    let amount = cx.require_uint(*node.operands.last()?)? % 64;
     let (high, low) = (node[0], node[node.operands.len() - 2]);
     let is_left = matches!(node.opcode, Rotl | Fshl);
     let all = [words(cx, low), words(cx, high)].concat();

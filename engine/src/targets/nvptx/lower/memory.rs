@@ -1,6 +1,6 @@
-use crate::codegen::{Context, Environment, Rewrite};
+use crate::codegen::{Context, Environment, Rewrite, refuse, require};
 use crate::dag::Opcode::*;
-use crate::dag::{Extension, MemoryAccess, Node, Payload, Value, ValueType};
+use crate::dag::{Extension, MemoryAccess, Node, Payload, Rule, Value, ValueType};
 use crate::targets::nvptx::calls::cast;
 use crate::targets::nvptx::nodes;
 use crate::targets::nvptx::spaces::{self, GENERIC, LOCAL, Scope};
@@ -9,77 +9,110 @@ use crate::targets::nvptx::spaces::{self, GENERIC, LOCAL, Scope};
 const STACK_ALIGN: u128 = 8;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "load-into-registers",
-        &[Load],
-        "No register holds this type, but one ld.v2 or ld.v4 can fill several.",
-        load_into_registers,
-    ),
-    Rewrite::new(
-        "store-from-registers",
-        &[Store],
-        "No register holds this type, but one st.v2 or st.v4 can write several.",
-        store_from_registers,
-    ),
-    Rewrite::new(
-        "load-predicate",
-        &[Load],
-        "A predicate register cannot be loaded, so a byte is, and its low bit is tested.",
-        |cx, node| {
-            let access = node.memory().filter(|_| node.ty() == ValueType::I1)?;
+    Rewrite {
+        rule: Rule::new(
+            "load-into-registers",
+            "No register holds this type, but one ld.v2 or ld.v4 can fill several.",
+        )
+        .formula("(load v4f32 p) -> (LoadV4 p), likewise LoadV2, LoadV8")
+        .llvm("replaceLoadVector"),
+        on: &[Load],
+        apply: load_into_registers,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-from-registers",
+            "No register holds this type, but one st.v2 or st.v4 can write several.",
+        )
+        .formula("(store v4f32 x, p) -> (StoreV4 x0, x1, x2, x3, p), likewise StoreV2, StoreV8")
+        .llvm("NVPTXTargetLowering::LowerSTOREVector"),
+        on: &[Store],
+        apply: store_from_registers,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-predicate",
+            "A predicate register cannot be loaded, so a byte is, and its low bit is tested.",
+        )
+        .formula("(load i1 p) -> (truncate (zextload i8 p))")
+        .llvm("NVPTXTargetLowering::LowerLOADi1"),
+        on: &[Load],
+        apply: |cx, node| {
+            cx.require_type(node.value(), ValueType::I1)?;
+            let access = node.require_memory()?;
             let access = access.part(0, ValueType::I8).extending(Extension::Zero);
             let byte = cx.load(ValueType::I16, node[0], node[1], access);
             let results = [cx.node(Truncate, ValueType::I1, &[byte]), cx.chain_of(byte)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "store-predicate",
-        &[Store],
-        "A predicate register cannot be stored, so it becomes a byte of 0 or 1.",
-        |cx, node| {
-            let access = node.memory().filter(|_| node[1].ty == ValueType::I1)?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-predicate",
+            "A predicate register cannot be stored, so it becomes a byte of 0 or 1.",
+        )
+        .formula("(store i1 f, p) -> (truncstore i8 (zero_extend f), p)")
+        .llvm("NVPTXTargetLowering::LowerSTOREi1"),
+        on: &[Store],
+        apply: |cx, node| {
+            cx.require_type(node[1], ValueType::I1)?;
+            let access = node.require_memory()?;
             let byte = cx.node(ZeroExtend, ValueType::I16, &[node[1]]);
             Some(cx.store(node[0], byte, node[2], access.part(0, ValueType::I8)))
         },
-    ),
-    Rewrite::new(
-        "atomic-subtraction",
-        &[AtomicLoadSub],
-        "There is no atom.sub, so the negated value is added.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "atomic-subtraction",
+            "There is no atom.sub, so the negated value is added.",
+        )
+        .formula("(AtomicLoadSub p, x) -> (AtomicLoadAdd p, (sub 0, x))")
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[AtomicLoadSub],
+        apply: |cx, node| {
             let operands = [node[0], node[1], cx.negate(node[2])];
             Some(cx.memory_node(AtomicLoadAdd, &node.types, &operands, node.memory()?.clone()))
         },
-    ),
-    Rewrite::new(
-        "drop-fence-for-one-thread",
-        &[AtomicFence],
-        "A thread always sees its own accesses in order.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "drop-fence-for-one-thread",
+            "A thread always sees its own accesses in order.",
+        )
+        .formula("(AtomicFence singlethread) -> nothing")
+        .llvm("NVPTXDAGToDAGISel::tryFence"),
+        on: &[AtomicFence],
+        apply: |cx, node| {
             let scope = checked_scope(cx, &node.memory()?.atomic.as_ref()?.scope)?;
-            (scope == Scope::Thread).then(|| node[0])
+            require!(scope == Scope::Thread, "the scope is [one|more than one] thread")?;
+            Some(node[0])
         },
-    ),
-    Rewrite::new(
-        "cast-through-generic",
-        &[AddrSpaceCast],
-        "cvta converts only to and from generic addresses, so this takes two.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "cast-through-generic",
+            "cvta converts only to and from generic addresses, so this takes two.",
+        )
+        .formula("(addrspacecast p) -> (addrspacecast (addrspacecast p))")
+        .llvm("NVPTXTargetLowering::LowerADDRSPACECAST"),
+        on: &[AddrSpaceCast],
+        apply: |cx, node| {
             let Payload::AddressSpaces { from, to } = node.payload else { return None };
-            if from == GENERIC || to == GENERIC {
-                return None;
-            }
+            require!(from != GENERIC && to != GENERIC, "[neither|one] address is generic")?;
             let generic = cast(cx, node[0], from, GENERIC);
             Some(cast(cx, generic, GENERIC, to))
         },
-    ),
-    Rewrite::new(
-        "stack-is-local",
-        &[DynamicStackAlloc, StackSave, StackRestore],
-        "PTX's stack pointer is an address in local memory, and the IR's is a generic one.",
-        stack_is_local,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "stack-is-local",
+            "PTX's stack pointer is an address in local memory, and the IR's is a generic one.",
+        )
+        .formula("(stacksave) -> (addrspacecast (STACKSAVE))")
+        .llvm("NVPTXTargetLowering::LowerSTACKSAVE"),
+        on: &[DynamicStackAlloc, StackSave, StackRestore],
+        apply: stack_is_local,
+    },
 ];
 
 /// The type that each register holds of a vector access, and how many registers it takes. Narrow
@@ -88,19 +121,24 @@ pub fn registers_for(env: &Environment, access: &MemoryAccess) -> Option<(ValueT
     let ty = access.ty;
     let is_global = access.address_space == spaces::GLOBAL;
     let widest = if is_global && env.has("has256BitVectorLoadStore") { 256 } else { 128 };
-    if ty.bits() > widest || ty.bytes() > access.align {
-        return None;
-    }
+    require!(
+        ty.bits() <= widest,
+        "it takes {} bits[|, and one access moves at most {}]",
+        ty.bits(),
+        widest
+    )?;
     let packed = ty.vector((32 / ty.element_bits()).max(2));
     let piece = match ty.element_bits() {
         128 if !ty.is_vector() => ValueType::I64,
         8 | 16 | 32 if packed.lanes() < ty.lanes() && env.is_type_legal(packed) => packed,
         8 | 16 | 32 | 64 => ty.element(),
-        _ => return None,
+        _ => return refuse!("no vector access has lanes of {}", ty.element()),
     };
     let count = ty.bits() / piece.bits();
     let exists = matches!(count, 2 | 4) || (count, piece.bits()) == (8, 32);
-    (exists && ty.lanes().is_power_of_two()).then_some((piece, count))
+    require!(exists && ty.lanes().is_power_of_two(), "[one|no] instruction moves {}", ty)?;
+    access.require_natural_alignment()?;
+    Some((piece, count))
 }
 
 /// A byte is loaded into, and stored from, a 16-bit register.
@@ -130,7 +168,9 @@ pub fn vector_store(cx: &mut Context, like: &Node, values: &[Value]) -> Option<V
 
 fn load_into_registers(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = node.ty();
-    let (piece, count) = registers_for(&cx.env, node.memory().filter(|access| access.ty == ty)?)?;
+    let access = node.require_memory()?;
+    cx.require_type(node.value(), access.ty)?;
+    let (piece, count) = registers_for(&cx.env, access)?;
     let mut registers = vector_load(cx, node, register_type(piece), count)?;
     let chain = registers.pop()?;
     let value = match registers[..] {
@@ -146,8 +186,9 @@ fn load_into_registers(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
     let value = node[1];
-    let (piece, count) =
-        registers_for(&cx.env, node.memory().filter(|access| access.ty == value.ty)?)?;
+    let access = node.require_memory()?;
+    cx.require_type(value, access.ty)?;
+    let (piece, count) = registers_for(&cx.env, access)?;
     let registers: Vec<Value> = match () {
         _ if !value.ty.is_vector() => {
             let bits = cx.as_bits(value);

@@ -2,16 +2,16 @@
 
 use smallvec::smallvec;
 
-use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
+use crate::codegen::{Context, first_of, require};
 use crate::dag::Opcode::{And, Shl, Sra, Srl};
 use crate::dag::{Opcode, Value, ValueType, low_mask};
 
 pub fn unsigned_field(cx: &mut Context, site: Site) -> Option<Selected> {
     let value = site.value;
-    let found =
-        mask_of_shift(cx, value).or(shift_of_mask(cx, value)).or(two_shifts(cx, value, Srl));
-    Some(operands(cx, found?))
+    let shapes = [mask_of_shift, shift_of_mask, |cx: &Context, value| two_shifts(cx, value, Srl)];
+    let found = first_of(shapes, |shape| shape(cx, value))?;
+    Some(operands(cx, found))
 }
 
 pub fn signed_field(cx: &mut Context, site: Site) -> Option<Selected> {
@@ -29,27 +29,31 @@ fn operands(cx: &mut Context, (source, start, length): Field) -> Selected {
 
 /// The length of a mask that starts at bit 0.
 fn mask_length(mask: u128) -> Option<u32> {
-    Some(mask.count_ones()).filter(|&length| length > 0 && mask == low_mask(length))
+    let length = mask.count_ones();
+    require!(length > 0 && mask == low_mask(length), "the mask [is|is not] one run of low bits")?;
+    Some(length)
 }
 
 /// `(x >> start) & 0b111`
 fn mask_of_shift(cx: &Context, value: Value) -> Option<Field> {
-    let (shifted, mask) = cx.as_op_imm(value, And)?;
-    let (source, start) = cx.as_shift(shifted, Srl).or(cx.as_shift(shifted, Sra))?;
-    let length = mask_length(mask).filter(|length| start + length <= value.ty.bits())?;
+    let (shifted, mask) = cx.require_op_imm(value, And)?;
+    let (source, start) = cx.require_shift(shifted, cx.require_one_of(shifted, &[Srl, Sra])?)?;
+    let length = mask_length(mask)?;
+    require!(start + length <= value.ty.bits(), "the field [lies|does not lie] within {}", source)?;
     Some((source, start, length))
 }
 
 /// `(x & 0b11100) >> start`
 fn shift_of_mask(cx: &Context, value: Value) -> Option<Field> {
-    let (masked, start) = cx.as_shift(value, Srl)?;
-    let (source, mask) = cx.as_op_imm(masked, And)?;
+    let (masked, start) = cx.require_shift(value, Srl)?;
+    let (source, mask) = cx.require_op_imm(masked, And)?;
     Some((source, start, mask_length(mask >> start)?))
 }
 
 /// `(x << up) >> down`
 fn two_shifts(cx: &Context, value: Value, shift: Opcode) -> Option<Field> {
-    let (raised, down) = cx.as_shift(value, shift)?;
-    let (source, up) = cx.as_shift(raised, Shl)?;
-    Some((source, down.checked_sub(up)?, value.ty.bits() - down))
+    let (raised, down) = cx.require_shift(value, shift)?;
+    let (source, up) = cx.require_shift(raised, Shl)?;
+    require!(up <= down, "{} shifts up by {} and down by {}", value, up, down)?;
+    Some((source, down - up, value.ty.bits() - down))
 }

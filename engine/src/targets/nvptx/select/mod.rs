@@ -6,8 +6,8 @@ mod fields;
 use smallvec::smallvec;
 
 use crate::codegen::select::{Selected, Selector, Site};
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode, Value, ValueType, low_mask};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{Node, Opcode, Rule, Value, ValueType, low_mask};
 
 pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectRegOrImm", |cx, site| {
@@ -35,12 +35,10 @@ pub const SELECTORS: &[Selector] = &[
 
 pub const ROLES: &[&str] = &["split.b32", "split.b64"];
 
-pub const RULES: &[Rewrite] = &[Rewrite::new(
-    "split-register",
-    &[Opcode::ExtractVectorElt],
-    "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces only one node.",
-    split_register,
-)];
+pub const RULES: &[Rewrite] = &[Rewrite { rule: Rule::new("split-register", "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces only one node.").formula("(extract_vector_elt v, 0), (extract_vector_elt v, 1) -> mov.b32 {x, y}, v").llvm("NVPTXDAGToDAGISel::tryEXTRACT_VECTOR_ELEMENT"),
+ on: &[Opcode::ExtractVectorElt],
+ apply: split_register,
+ }];
 
 /// A constant as an operand. The lanes of a vector make one integer.
 fn immediate(cx: &mut Context, value: Value) -> Option<Value> {
@@ -60,11 +58,13 @@ fn frame_index(cx: &mut Context, site: Site) -> Option<Selected> {
 }
 
 fn split_register(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (vector, index) = cx.as_lane(node.value()).filter(|(vector, _)| vector.ty.lanes() == 2)?;
+    let (vector, index) = cx.require_lane(node.value())?;
+    require!(vector.ty.lanes() == 2, "{} has {} lanes", vector, vector.ty.lanes())?;
     let is_other = |user: &&Node| {
         cx.as_lane(user.value()) == Some((vector, 1 - index)) && user.ty() == node.ty()
     };
-    let other = cx.users(vector).find(is_other)?.value();
+    let other = cx.users(vector).find(is_other).map(Node::value);
+    let other = require!(other, "the other lane of {} is [used|unused]", vector)?;
     let role = ROLES[usize::from(vector.ty.bits() == 64)];
     let split = cx.instruction(role, &[node.ty(); 2], &[vector]);
     cx.also_replace(other, cx.result(split, 1 - index as usize));
