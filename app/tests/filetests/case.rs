@@ -48,17 +48,31 @@ pub static SAMPLES: LazyLock<Vec<TestFile>> = LazyLock::new(|| {
     compile_all(isel_samples::all().map(named).collect())
 });
 
-static SETS: LazyLock<[Arc<PatternSet>; 3]> = LazyLock::new(|| {
-    let bundled = |path: &str| {
+static SETS: LazyLock<[Arc<PatternSet>; 3]> =
+    LazyLock::new(|| Family::ALL.map(|family| load_set(family, "", "")));
+
+/// A bundled set, with more legality rules and more records after its own.
+fn load_set(family: Family, legality: &str, records: &str) -> Arc<PatternSet> {
+    let read = |path: &str| {
+        if path == "test.ron" {
+            return Ok(format!(
+                r#"(version: 2, base: "{}.ron", roots: ["test.td"])"#,
+                family.name()
+            ));
+        }
+        if path == "test.td" {
+            return Ok(records.to_owned());
+        }
         let text = isel_assets::PATTERNS.get_file(path).and_then(|file| file.contents_utf8());
-        text.map(str::to_owned).ok_or(io::Error::from(io::ErrorKind::NotFound))
+        let mut text = text.ok_or(io::Error::from(io::ErrorKind::NotFound))?.to_owned();
+        if path.ends_with("legality.ron") {
+            text.insert_str(text.rfind(']').unwrap(), legality);
+        }
+        Ok(text)
     };
-    Family::ALL.map(|family| {
-        let set =
-            patterns::load(&bundled, &format!("{}.ron", family.name()), &LoadOptions::default());
-        set.unwrap_or_else(|error| panic!("{error}")).into()
-    })
-});
+    let set = patterns::load(&read, "test.ron", &LoadOptions::default());
+    set.unwrap_or_else(|error| panic!("{error}")).into()
+}
 
 pub fn bundled_set(family: Family) -> Arc<PatternSet> {
     SETS.iter().find(|set| set.family() == family).unwrap().clone()
@@ -83,8 +97,16 @@ fn compile_all(mut texts: Vec<(String, String)>) -> Vec<TestFile> {
 
 fn compile(name: String, text: &str) -> TestFile {
     let document = Document::parse(&name, text);
+    let stated = |start: &str, end: &str| -> String {
+        text.lines().filter_map(|line| Some(line.strip_prefix(start)?.to_owned() + end)).collect()
+    };
+    let (legality, records) = (stated("; LEGALITY: ", ",\n"), stated("; RECORDS: ", "\n"));
+    let set = |family| match legality.is_empty() && records.is_empty() {
+        true => Ok(bundled_set(family)),
+        false => Ok(load_set(family, &legality, &records)),
+    };
     let run = |flags| {
-        let job = Job::new(document.clone(), &flags, &|family| Ok(bundled_set(family)));
+        let job = Job::new(document.clone(), &flags, &set);
         let job = job.unwrap_or_else(|error| panic!("{name}: {error}"));
         let compilation = job.compile(&Cancel::default());
         Run { place: format!("{name} {flags}"), flags: flags.to_string(), compilation }

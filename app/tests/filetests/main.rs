@@ -8,9 +8,11 @@ mod directives;
 mod listing;
 mod ratchet;
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use isel_engine::patterns::Family;
+use isel_engine::report;
 use isel_engine::sim::Verdict;
 use rayon::prelude::*;
 
@@ -49,6 +51,38 @@ fn output_is_as_recorded() {
 #[test]
 fn directives_hold() {
     assert_none(FILES.iter().flat_map(directives::check).collect());
+}
+
+#[test]
+fn every_rule_and_pass_fires() {
+    if case::filter().is_some() {
+        return;
+    }
+    let mut fired = BTreeSet::new();
+    for run in FILES.iter().flat_map(|file| &file.runs) {
+        let rules = report::rules(run.job().family());
+        for action in run.compilation.trace().iter().filter(|action| !action.is_pattern) {
+            let is_pass = action.subject.is_empty();
+            let mut named = rules.iter().filter(|rule| rule.name == action.name);
+            let rule = named.find(|rule| !is_pass || rule.kind == action.stage);
+            // A rule that targets share has one name and one reason, and needs only one test.
+            fired.extend(rule.map(|rule| (rule.name, rule.why)));
+        }
+    }
+    let mut idle = Vec::new();
+    for family in Family::ALL {
+        for rule in report::rules(family) {
+            if fired.insert((rule.name, rule.why)) {
+                idle.push(format!(
+                    "{} {} `{}` fires in no file test",
+                    family.name(),
+                    rule.kind,
+                    rule.name
+                ));
+            }
+        }
+    }
+    assert_none(idle);
 }
 
 #[test]

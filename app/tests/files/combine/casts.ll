@@ -54,3 +54,20 @@ define i32 @drop_freeze(i32 %x) {
   %r = freeze i32 %x
   ret i32 %r
 }
+
+; FIRES: pair-of-halves
+define i64 @pair_of_halves(i64 %x, i64 %y) {
+  %p = mul i64 %x, %y
+  %v = bitcast i64 %p to <2 x i32>
+  %s = select <2 x i1> <i1 true, i1 false>, <2 x i32> %v, <2 x i32> zeroinitializer
+  %t = select <2 x i1> <i1 false, i1 true>, <2 x i32> %v, <2 x i32> %s
+  %w = bitcast <2 x i32> %t to i64
+  %r = mul i64 %w, %y
+  ret i64 %r
+}
+
+; FIRES: truncate-pair
+define i16 @truncate_pair(i128 %x) {
+  %r = trunc i128 %x to i16
+  ret i16 %r
+}

@@ -37,21 +37,6 @@ let resized = cx.anyext_or_trunc(x, node.ty());
             Some(cx.mask(resized, mask))
         },
  },
-    Rewrite { rule: Rule::new("extend-shifted-field", "The field can be cut from the wide value that it came from, without the narrow detour.").formula("(zero_extend (srl (truncate x), n)) -> (and (srl x, n), mask)").llvm("DAGCombiner::visitZERO_EXTEND"),
- on: &[ZeroExtend, AnyExtend],
- apply: |cx, node| {
-            let (field, mask) = cx.as_op_imm(node[0], And).unwrap_or((node[0], u128::MAX));
-            let (narrow, amount) = cx.require_shift(field, Srl)?;
-            let [x] = cx.require_op(narrow, Truncate)?;
-cx.require_type(x, node.ty())?;
-            let bits = narrow.ty.bits();
-            let is_free = bits <= 16 && cx.env.target.is_truncate_free(x.ty, narrow.ty);
-            require!(is_free, "{} [is|is not] a free part of 16 bits or less", narrow)?;
-cx.require_one_use(field)?;
-let shifted = cx.srl(x, amount);
-            Some(cx.mask(shifted, mask & low_mask(narrow.ty.element_bits() - amount)))
-        },
- },
     Rewrite { rule: Rule::new("extend-non-negative", "The sign bit is known to be zero, so zeros are filled in.").formula("(sign_extend x) -> (zero_extend nneg x)").llvm("DAGCombiner::visitSIGN_EXTEND"),
  on: &[SignExtend],
  apply: |cx, node| {

@@ -76,15 +76,6 @@ Some( cx.multi(both, &[node.ty(); 2], &node.operands))
             Some(cx.binary(Sub, flipped, sign))
         },
  },
-    Rewrite { rule: Rule::new("separate-remainder", "The remainder is what is left after the quotient is multiplied back.").formula("(udivrem x, y) -> q = (udiv x, y), (sub x, (mul q, y))").llvm("SelectionDAGLegalize::ExpandNode"),
- on: &[SDivRem, UDivRem],
- apply: |cx, node| {
-            let quotient =
-                cx.binary(if node.opcode == SDivRem { SDiv } else { UDiv }, node[0], node[1]);
-            let remainder = remainder(cx, node, quotient);
-            Some(cx.merge(&[quotient, remainder]))
-        },
- },
     Rewrite { rule: Rule::new("separate-product-halves", "One instruction gives the low half of a product and another the high half.").formula("(umul_lohi x, y) -> (mul x, y), (mulhu x, y); (smul_lohi x, y) -> (mul x, y), (mulhs x, y)").llvm("SelectionDAGLegalize::ExpandNode"),
  on: &[SMulLoHi, UMulLoHi],
  apply: |cx, node| {

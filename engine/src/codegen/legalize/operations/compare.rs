@@ -6,20 +6,6 @@ use crate::patterns::legality::Action;
 
 pub(super) const RULES: &[Rewrite] = &[
     Rewrite {
-        rule: Rule::new(
-            "separate-compare",
-            "The target compares in one instruction and selects in another.",
-        )
-        .formula("(select_cc a, b, x, y) -> (select (setcc a, b), x, y)")
-        .llvm("SelectionDAGLegalize::ExpandNode"),
-        on: &[SelectCc],
-        apply: |cx, node| {
-            let code = cx.as_cond_code(node[4])?;
-            let condition = cx.setcc(node[0], node[1], code);
-            Some(cx.select(condition, node[2], node[3]))
-        },
-    },
-    Rewrite {
         rule: Rule::new("select-flags-by-logic", "A select between flags is (c & x) | (!c & y).")
             .formula("(select f, g, h) -> (or (and f, g), (and (not f), h))")
             .llvm("NVPTXTargetLowering::LowerOperation"),

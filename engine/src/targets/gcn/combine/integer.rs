@@ -1,7 +1,6 @@
 //! Carries, bit counts and bit fields.
 
 use crate::codegen::combine::{both_orders, simplify_demanded};
-use crate::codegen::legalize::expand;
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Dag, Node, Opcode::*, Value, low_mask};
 use crate::targets::gcn::nodes::{BFE_I32, BFE_U32, FFBH_U32, FFBL_B32, amdgcn};
@@ -83,14 +82,6 @@ pub const RULES: &[Rewrite] = &[
             (is_known && cx.operations_are_legal()).then_some(node[0])
         },
     ),
-    Rewrite::new(
-        "extend-lanes-by-shifts",
-        &[SignExtendInReg],
-        "No instruction sign-extends a field in each lane of a vector.",
-        |cx, node| {
-            (node.ty().is_vector() && cx.operations_are_legal()).then(|| expand(cx, node))?
-        },
-    ),
 ];
 
 /// Whether the condition is made as a lane mask, or is logic on such.
@@ -115,7 +106,8 @@ fn condition_as_carry(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, term) = orders.into_iter().find(is_flag)?;
     let adds = (node.opcode == Add) != (cx.opcode(term) == SignExtend);
     let operands = [x, cx.constant(0, I32), cx[term][0]];
-    Some(cx.multi(if adds { UAddOCarry } else { USubOCarry }, &[I32, I1], &operands))
+    let with_carry = if adds { UAddOCarry } else { USubOCarry };
+    cx.env.is_legal(with_carry, I32).then(|| cx.multi(with_carry, &[I32, I1], &operands))
 }
 
 fn simplify_bit_field(cx: &mut Context, node: &Node) -> Option<Value> {

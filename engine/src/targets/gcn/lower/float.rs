@@ -85,12 +85,6 @@ pub const RULES: &[Rewrite] = &[
         },
     ),
     Rewrite::new(
-        "copy-signs-singly",
-        &[FCopySign],
-        "The signs are in lanes of another width, so each is fetched alone.",
-        |cx, node| (node[1].ty != node.ty()).then(|| unroll(cx, node))?,
-    ),
-    Rewrite::new(
         "sign-of-each-lane",
         &[FNeg, FAbs],
         "On one lane, fneg and fabs can be modifiers of the instruction that uses it.",

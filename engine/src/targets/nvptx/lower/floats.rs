@@ -26,7 +26,7 @@ cx.require_vector(node.value())?;
 legalize::unroll(cx, node)
 },
  },
-    Rewrite { rule: Rule::new("widen-bfloat", "This level has no cvt for it, but a bfloat is the top half of a float.").formula("(fp_extend bf16 x) -> (bitcast (shl x, 16))").llvm("NVPTXTargetLowering::LowerFP_EXTEND"),
+    Rewrite { rule: Rule::new("widen-bfloat-without-cvt", "This level has no cvt for it, but a bfloat is the top half of a float.").formula("(fp_extend bf16 x) -> (bitcast (shl x, 16))").llvm("NVPTXTargetLowering::LowerFP_EXTEND"),
  on: &[FpExtend],
  apply: |cx, node| {
             let has_cvt = cx.env.has("hasBF16Math") && cx.env.query("getPTXVersion") >= 71;
@@ -40,7 +40,7 @@ legalize::unroll(cx, node)
             }
         },
  },
-    Rewrite { rule: Rule::new("round-to-bfloat", "This level has no cvt for it, so the rounding is worked out on the bits.").formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)").llvm("NVPTXTargetLowering::LowerFP_ROUND"),
+    Rewrite { rule: Rule::new("round-to-bfloat-without-cvt", "This level has no cvt for it, so the rounding is worked out on the bits.").formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)").llvm("NVPTXTargetLowering::LowerFP_ROUND"),
  on: &[FpRound],
  apply: |cx, node| {
             let has_cvt = node[0].ty == F32 && cx.env.has("hasBF16Math");
@@ -52,7 +52,7 @@ legalize::expand(cx, node)
  on: &[SIntToFp, UIntToFp],
  apply: integer_to_bfloat,
  },
-    Rewrite { rule: Rule::new("remainder-by-division", "There is no library to call, so it is x - trunc(x / y) * y, or x if y is infinite.").formula("(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))").llvm("lowerFREM"),
+    Rewrite { rule: Rule::new("approximate-float-remainder", "There is no library to call, so it is x - trunc(x / y) * y, or x if y is infinite.").formula("(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))").llvm("lowerFREM"),
  on: &[FRem],
  apply: |cx, node| {
             let remainder = legalize::expand(cx, node)?;

@@ -1,0 +1,141 @@
+; RUN: llc -mtriple=r600 -mcpu=cypress
+; RUN: llc -mtriple=r600 -mcpu=cayman
+; R600's combines and lowerings.
+
+@tile = internal addrspace(3) global [16 x i32] poison, align 4
+
+; FIRES: move-as-words
+define amdgpu_kernel void @move_as_words(ptr addrspace(1) %p, ptr addrspace(1) %q) {
+  %v = load <4 x i8>, ptr addrspace(1) %p
+  store <4 x i8> %v, ptr addrspace(1) %q
+  ret void
+}
+
+; FIRES: store-words-first
+define amdgpu_kernel void @store_words_first(ptr addrspace(1) %p, i16 %x) {
+  %v = insertelement <3 x i16> zeroinitializer, i16 %x, i32 1
+  store <3 x i16> %v, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: carry-separately carry-is-a-number
+; HAS: ADDC_UINT
+define amdgpu_kernel void @carry_separately(ptr addrspace(1) %p, i64 %x, i64 %y) {
+  %s = add i64 %x, %y
+  store i64 %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: multiply-24-bits ignore-top-byte
+; HAS: MULHI_UINT24
+define amdgpu_kernel void @multiply_24_bits(ptr addrspace(1) %p, i32 %x, i32 %y) {
+  %a = and i32 %x, 16777215
+  %b = and i32 %y, 16777215
+  %c = zext i32 %a to i64
+  %d = zext i32 %b to i64
+  %m = mul i64 %c, %d
+  store i64 %m, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: divide-magnitudes divide-by-estimate
+define amdgpu_kernel void @divide_magnitudes(ptr addrspace(1) %p, i32 %x, i32 %y) {
+  %q = srem i32 %x, %y
+  store i32 %q, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: angle-in-turns
+define amdgpu_kernel void @angle_in_turns(ptr addrspace(1) %p, float %x) {
+  %s = call afn float @llvm.cos.f32(float %x)
+  store float %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: scale-tiny-power
+define amdgpu_kernel void @scale_tiny_power(ptr addrspace(1) %p, float %x) {
+  %s = call float @llvm.exp2.f32(float %x)
+  store float %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: logarithm-by-base-two
+define amdgpu_kernel void @logarithm_by_base_two(ptr addrspace(1) %p, float %x) {
+  %s = call afn float @llvm.log10.f32(float %x)
+  store float %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: power-by-base-two
+define amdgpu_kernel void @power_by_base_two(ptr addrspace(1) %p, float %x) {
+  %s = call afn float @llvm.exp.f32(float %x)
+  store float %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: shift-by-funnel
+define amdgpu_kernel void @shift_by_funnel(ptr addrspace(1) %p, i64 %x, i64 %n) {
+  %m = and i64 %n, 63
+  %s = ashr i64 %x, %m
+  store i64 %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: access-lane-by-lane place-local-variable
+define amdgpu_kernel void @access_lane_by_lane(ptr addrspace(1) %p, <2 x i32> %v) {
+  store volatile <2 x i32> %v, ptr addrspace(3) @tile, align 4
+  %w = load volatile <2 x i32>, ptr addrspace(3) @tile, align 4
+  store <2 x i32> %w, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: store-under-mask
+; HAS: MSKOR
+define amdgpu_kernel void @store_under_mask(ptr addrspace(1) %p, i8 %x) {
+  store i8 %x, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: load-from-register place-private-object
+define amdgpu_kernel void @load_from_register(ptr addrspace(1) %p, i32 %x, i32 %n) {
+  %a = alloca [2 x i32], addrspace(5)
+  %i = and i32 %n, 1
+  %at = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  store volatile i32 %x, ptr addrspace(5) %at
+  %v = load volatile i32, ptr addrspace(5) %at
+  store i32 %v, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: read-index-register store-at-word-index
+define amdgpu_kernel void @read_index_register(ptr addrspace(1) %p) {
+  %i = call i32 @llvm.r600.read.tidig.x()
+  %at = getelementptr i32, ptr addrspace(1) %p, i32 %i
+  store i32 %i, ptr addrspace(1) %at
+  ret void
+}
+
+; FIRES: choose-lane-by-selects
+define amdgpu_kernel void @choose_lane_by_selects(ptr addrspace(1) %p, <4 x i32> %v, i32 %n) {
+  %i = and i32 %n, 3
+  %e = extractelement <4 x i32> %v, i32 %i
+  store i32 %e, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: scale-tiny-logarithm
+define amdgpu_kernel void @scale_tiny_logarithm(ptr addrspace(1) %p, float %x) {
+  %s = call float @llvm.log2.f32(float %x)
+  store float %s, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: no-carry-from-zero
+define amdgpu_kernel void @no_carry_from_zero(ptr addrspace(1) %p, i32 %x) {
+  %base = ptrtoint ptr addrspace(3) @tile to i32
+  %pair = call { i32, i1 } @llvm.uadd.with.overflow.i32(i32 %x, i32 %base)
+  %c = extractvalue { i32, i1 } %pair, 1
+  %w = zext i1 %c to i32
+  store i32 %w, ptr addrspace(1) %p
+  ret void
+}
