@@ -6,6 +6,7 @@ mod explain;
 mod export;
 mod input;
 mod legalization;
+mod links;
 mod phases;
 mod registers;
 mod review;

@@ -295,7 +295,11 @@ impl Dag {
         let mut doomed: Vec<NodeId> = self.pending().collect();
         doomed.extend(self.replaced.iter().map(|(old, _)| old.node));
         let absorbed = self.remove_unused(doomed);
-        if let Some(&(_, heir)) = self.replaced.first().filter(|(_, heir)| heir.ty.is_data()) {
+        // A chain takes over nobody's work, unless it is that of a new access, such as a wide store.
+        let inherits = |heir: Value| {
+            heir.ty.is_data() || (self.is_pending(heir.node) && self[heir].memory().is_some())
+        };
+        if let Some(&(_, heir)) = self.replaced.first().filter(|&&(_, heir)| inherits(heir)) {
             self.add_origins(heir.node, &absorbed);
         }
         self.touched.extend(self.pending());

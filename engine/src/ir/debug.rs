@@ -2,7 +2,6 @@
 //!
 //! It is kept by the span of the IR's text. An instruction that a pass makes has the span of the one
 //! that it came from, so no pass needs to know of it.
-#![allow(dead_code, reason = "for the views of a source file")]
 
 use std::sync::Arc;
 
@@ -14,6 +13,8 @@ use crate::source::Span;
 pub struct SourceLocation {
     /// As the compiler was given it, so it may be relative. Empty if the IR does not say.
     pub file: Name,
+    /// Where the compiler ran.
+    pub directory: Name,
     pub line: u32,
     pub column: u32,
     /// The call that this code was inlined into.

@@ -1,8 +1,9 @@
 //! One file of IR, parsed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::TargetFlags;
+use super::view::DebugInfo;
 use crate::ir;
 use crate::source::{Diagnostic, FileId, SourceMap, Span};
 
@@ -24,7 +25,8 @@ const OTHER_LANGUAGES: [(&[&str], &str); 3] = [
             "int ",
             "kernel void ",
         ],
-        "this is C or C++ source, not LLVM IR; `clang -S -emit-llvm` turns it into IR",
+        "this is C or C++ source, not LLVM IR; in a file named .cu, .hip or .cl, or through \
+         `clang -S -emit-llvm`, it becomes IR",
     ),
 ];
 
@@ -35,6 +37,7 @@ pub struct Document {
     file: FileId,
     module: Arc<ir::Module>,
     diagnostics: Arc<[Diagnostic]>,
+    debug_info: Arc<OnceLock<DebugInfo>>,
 }
 
 impl Document {
@@ -54,6 +57,7 @@ impl Document {
             file,
             module: module.into(),
             diagnostics: diagnostics.into(),
+            debug_info: Arc::default(),
         }
     }
 
@@ -73,6 +77,11 @@ impl Document {
     /// What parsing and verifying found.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// The links from its lines to the source that it was compiled from.
+    pub fn debug_info(&self) -> &DebugInfo {
+        self.debug_info.get_or_init(|| DebugInfo::read(&self.module, &self.sources))
     }
 
     /// The functions with a body, without `@`, in the order of the file.

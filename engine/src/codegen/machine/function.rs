@@ -47,6 +47,8 @@ pub struct MachineFunction {
     /// stands for it. Scheduling copies them at the start of the entry block.
     pub live_ins: Vec<(Register, VReg)>,
     pub frame: Vec<FrameObject>,
+    /// Each instruction that has taken over another's work, with that other, for the views.
+    pub absorbed: Vec<(MachineInstId, MachineInstId)>,
     blocks: Vec<MachineBlock>,
     registers: Vec<VRegInfo>,
     numbered: usize,

@@ -52,7 +52,7 @@ fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
     let flow = Flow::new(code);
     let mut stand_ins: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
     // In this order, a value that does not dominate one block dominates no later one either.
-    let mut computed: FxHashMap<(MachineOp, Vec<Operand>), (MachineBlockId, Vec<VReg>)> =
+    let mut computed: FxHashMap<(MachineOp, Vec<Operand>), (MachineBlockId, MachineInst)> =
         FxHashMap::default();
     for block in flow.dominance_order() {
         let mut insts = std::mem::take(&mut code[block].insts);
@@ -73,12 +73,13 @@ fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
                     if *at == block || (!is_cheap && flow.dominates(*at, block)) =>
                 {
                     inst.virtual_defs()
-                        .zip(earlier)
-                        .for_each(|(new, &old)| stand_ins[new.index()] = old);
+                        .zip(earlier.virtual_defs())
+                        .for_each(|(new, old)| stand_ins[new.index()] = old);
+                    code.absorbed.extend(earlier.id.zip(inst.id));
                     false
                 }
                 _ => {
-                    computed.insert(key, (block, inst.virtual_defs().collect()));
+                    computed.insert(key, (block, inst.clone()));
                     true
                 }
             }

@@ -26,7 +26,10 @@ impl Parser<'_> {
             let is_pair = value.kind == Kind::Local && comma.kind == Kind::Punctuation(b',');
             is_pair.then_some((value, variable))
         });
-        if let Some((value, variable)) = described
+        // With this operation the variable is computed from the value, and is not the value itself.
+        let mut words = self.tokens[start..self.position].iter().map(|&token| self.text_of(token));
+        let is_computed = words.any(|word| word == "DW_OP_stack_value");
+        if let Some((value, variable)) = described.filter(|_| !is_computed)
             && let Some(name) = self.debug_text(variable, "name:")
         {
             let (span, value) = (self.span_from(first), self.name_of(value).into());
@@ -43,10 +46,11 @@ impl Parser<'_> {
         let (line, column) = (number("line:")?, number("column:").unwrap_or(0));
         let file = self.debug_field(node, "file:");
         let file = file.or_else(|| self.debug_field(self.debug_field(node, "scope:")?, "file:"));
-        let file = file.and_then(|file| self.debug_text(file, "filename:")).unwrap_or_default();
+        let [file, directory] = ["filename:", "directory:"]
+            .map(|key| file.and_then(|file| self.debug_text(file, key)).unwrap_or_default());
         let call = self.debug_field(node, "inlinedAt:").filter(|_| depth < MAX_NESTING);
         let inlined_at = call.and_then(|call| self.source_location(call, depth + 1));
-        let location = Arc::new(SourceLocation { file, line, column, inlined_at });
+        let location = Arc::new(SourceLocation { file, directory, line, column, inlined_at });
         self.locations.insert(self.text_of(node), location.clone());
         Some(location)
     }

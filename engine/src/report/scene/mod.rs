@@ -4,17 +4,19 @@
 
 mod ink;
 pub(super) mod node;
+mod overview;
 mod shape;
 mod tile;
 
 pub use ink::{Ink, Paint, Scheme};
 pub use node::{Emphasis, Mark, NodeLook};
+pub use overview::LegendEntry;
 pub use shape::{Pen, Rect, Shape, Text};
 
 use super::layout::Point;
 use super::view::{EdgeKind, Graph, GraphEdge, GraphNode};
 
-/// Below this, text is left out.
+/// Below this, nodes cannot be read, and there is an overview instead.
 const TEXT_ZOOM: f32 = 0.42;
 const CORNER: f32 = 5.0;
 /// No badge, tile or outline reaches further beyond a node.
@@ -71,15 +73,16 @@ impl<'a> Scene<'a> {
 
     /// From back to front. A tile comes twice: its body, and later its label.
     pub fn draw(&self) -> Vec<(Part, Vec<Shape>)> {
+        if !self.shows_text() {
+            return self.overview();
+        }
         let tiles = self.tiles_in_sight();
         let mut parts = Vec::new();
         parts.extend(tiles.iter().map(|&tile| (Part::Tile(tile), self.tile_body(tile))));
         for (index, edge) in self.graph.edges.iter().enumerate() {
             parts.extend(self.edge(edge).map(|shape| (Part::Edge(index), vec![shape])));
         }
-        if self.shows_text() {
-            parts.extend(tiles.iter().map(|&tile| (Part::Tile(tile), self.tile_label(tile))));
-        }
+        parts.extend(tiles.iter().map(|&tile| (Part::Tile(tile), self.tile_label(tile))));
         parts.extend(self.nodes_in_sight().map(|node| (Part::Node(node), self.node(node))));
         parts
     }
@@ -141,6 +144,7 @@ pub fn edge_pen(kind: EdgeKind, is_lit: bool, zoom: f32) -> Pen {
     let paint = match (is_lit, kind) {
         (true, EdgeKind::Data) => Ink::StrongText.into(),
         (true, _) => edge_ink(kind).into(),
+        (false, _) if zoom < TEXT_ZOOM => edge_ink(kind).thinned(14),
         (false, _) => edge_ink(kind).thinned(80),
     };
     let is_dashed = kind == EdgeKind::Chain && zoom >= TEXT_ZOOM;

@@ -78,9 +78,6 @@ impl Scene<'_> {
     pub(super) fn node(&self, index: usize) -> Vec<Shape> {
         let (node, look) = (&self.graph.nodes[index], &self.looks[index]);
         let (rect, border) = (self.node_rect(index), look.border(node.kind));
-        if !self.shows_text() {
-            return vec![Shape::filled(rect.grown(self.pixels(0.3)), 0.0, border.paint)];
-        }
         let mut shapes = vec![Shape::Box {
             rect,
             radius: CORNER,

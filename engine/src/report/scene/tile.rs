@@ -8,8 +8,6 @@ pub(super) const RIM: f32 = 5.0;
 pub(super) const FOOT: f32 = 12.0;
 /// Of the band along an edge within a tile.
 const BAND_WIDTH: f32 = 16.0;
-/// Below this, tiles are left out.
-const TILE_ZOOM: f32 = 0.1;
 
 impl Scene<'_> {
     pub(super) fn tiles_in_sight(&self) -> Vec<usize> {
@@ -17,7 +15,7 @@ impl Scene<'_> {
             let nodes = self.graph.tiles[tile].nodes.iter().map(|&node| self.node_rect(node));
             nodes.reduce(Rect::union).is_some_and(|extent| self.sees(extent))
         };
-        (0..self.graph.tiles.len()).filter(|_| self.zoom > TILE_ZOOM).filter(is_seen).collect()
+        (0..self.graph.tiles.len()).filter(is_seen).collect()
     }
 
     /// The union of rounded boxes around the nodes and of bands along the edges between them.
@@ -57,7 +55,7 @@ impl Scene<'_> {
     }
 
     fn tile_ink(&self, tile: usize) -> Ink {
-        Ink::of_line(self.graph.nodes[self.graph.tiles[tile].nodes[0]].ir_line)
+        Ink::of_line(self.graph.nodes[self.graph.tiles[tile].nodes[0]].colour_line)
     }
 
     fn tile_fill(&self, tile: usize) -> Paint {

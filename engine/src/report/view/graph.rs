@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::folding::{Folding, Selection, chain_sources};
 use super::node::{is_spelled_in_place, shorten, text_width};
 use super::{EdgeKind, FunctionView, GraphNode, MachineBlockId, Milestone, NodeId};
 use crate::dag::{Journal, Node, Snapshot, ValueType};
@@ -100,20 +101,57 @@ impl FunctionView {
         earlier: Option<&Graph>,
     ) -> Option<Graph> {
         let journal = self.journal(block)?;
+        self.graph_of(block, position, earlier, |dag, position| {
+            let centre = around.and_then(|id| journal.follow(id, position));
+            let near = centre.map(|id| neighbourhood(dag, id));
+            Selection::of(dag, |id| near.as_ref().is_none_or(|near| near.contains(&id)))
+        })
+    }
+
+    /// Like [`FunctionView::graph`], with only the nodes that `folding` asks for. It may name nodes
+    /// of any position.
+    pub fn folded_graph(
+        &self,
+        block: MachineBlockId,
+        position: usize,
+        folding: &Folding,
+        earlier: Option<&Graph>,
+    ) -> Option<Graph> {
+        let journal = self.journal(block)?;
+        self.graph_of(block, position, earlier, |dag, position| {
+            let follow = |id: NodeId| journal.follow(id, position);
+            let has_box = |id: &NodeId| dag.node(*id).is_some_and(|it| !is_spelled_in_place(it));
+            // If the centre has become a constant, the block's end is as good a place as any.
+            let centre =
+                folding.centre.map(|id| follow(id).filter(has_box).unwrap_or(dag.root.node));
+            let opened = folding.opened.iter().filter_map(|&(id, side)| Some((follow(id)?, side)));
+            self.fold(block, dag, &Folding { centre, opened: opened.collect() })
+        })
+    }
+
+    /// The most nodes that the block's DAG has at the end of any phase.
+    pub fn node_count(&self, block: MachineBlockId) -> usize {
+        let Some((journal, view)) = self.journal(block).zip(self.block(block)) else { return 0 };
+        let count_at = |position: usize| {
+            let made = (0..position).flat_map(|step| super::matches::additions(journal, step));
+            made.filter(|&id| journal.is_alive_at(id, position)).count()
+        };
+        Milestone::ALL.map(|it| count_at(view.position_of(it))).into_iter().max().unwrap_or(0)
+    }
+
+    fn graph_of(
+        &self,
+        block: MachineBlockId,
+        position: usize,
+        earlier: Option<&Graph>,
+        choose: impl FnOnce(&Snapshot, usize) -> Selection,
+    ) -> Option<Graph> {
+        let journal = self.journal(block)?;
         let position = position.min(journal.steps().len());
         let dag = journal.snapshot(position);
-        let near =
-            around.and_then(|id| journal.follow(id, position)).map(|id| neighbourhood(&dag, id));
-        let is_shown = |node: &&Node| {
-            !is_spelled_in_place(node) && near.as_ref().is_none_or(|near| near.contains(&node.id))
-        };
-        let shown: Vec<&Node> = dag.nodes.iter().filter(is_shown).collect();
+        let Selection { nodes: shown, hidden } = choose(&dag, position);
 
-        let matches = self
-            .matches
-            .iter()
-            .enumerate()
-            .filter(|(_, matched)| matched.root.block == block && !matched.made.is_empty());
+        let matches = self.matches_in(block).filter(|(_, matched)| !matched.made.is_empty());
         let labels: FxHashMap<NodeId, (usize, String)> = matches
             .map(|(index, matched)| {
                 (matched.root.node, (index, shorten(&matched.label(), MAX_TILE_LABEL)))
@@ -122,23 +160,28 @@ impl FunctionView {
         let last_step =
             position.checked_sub(1).filter(|&step| step > 0).map(|step| &journal.steps()[step]);
         let before = last_step.map(|_| journal.snapshot(position - 1));
-        let boxed = |node: &&Node| {
+        let boxed = |(node, (hidden_operands, hidden_users)): (&Node, (usize, usize))| {
             let label_width = labels
                 .get(&node.id)
                 .map_or(0.0, |(_, label)| text_width(label, GraphNode::PORT_SIZE));
             let change = before.as_ref().and_then(|before| match before.node(node.id) {
                 None => Some(Change::Added),
-                Some(old) => (old.operands != node.operands).then_some(Change::Rewired),
+                Some(old) => {
+                    (old.operands != dag.node(node.id)?.operands).then_some(Change::Rewired)
+                }
             });
             let (since, ir_line) = (journal.born(node.id) + 1, self.first_line(journal, node.id));
             GraphNode {
                 change,
                 since,
                 ir_line,
+                colour_line: self.colour_line(ir_line),
+                hidden_operands,
+                hidden_users,
                 ..GraphNode::new(self.set(), &dag, node, label_width + 4.0)
             }
         };
-        let nodes = shown.iter().map(boxed).collect();
+        let nodes = shown.iter().zip(hidden).map(boxed).collect();
         let mut graph = Graph {
             block,
             position,
@@ -148,7 +191,7 @@ impl FunctionView {
             kept_places: false,
             layout: Layout::default(),
         };
-        let shape = connect(&mut graph, &shown);
+        let shape = connect(&mut graph, &dag, &shown);
         graph.layout =
             match earlier.and_then(|earlier| Some((earlier, graph.heirs(earlier, journal)?))) {
                 Some((earlier, former)) => {
@@ -188,10 +231,17 @@ impl FunctionView {
 }
 
 /// Adds the edges between the nodes `shown`, and gives the shape to lay out.
-fn connect(graph: &mut Graph, shown: &[&Node]) -> layout::Graph {
-    let mut edges = Vec::new();
+fn connect(graph: &mut Graph, dag: &Snapshot, shown: &[Node]) -> layout::Graph {
+    let (mut edges, mut drawn) = (Vec::new(), Vec::new());
     for (to, node) in shown.iter().enumerate() {
-        for (operand, port) in node.operands.iter().zip(&graph.nodes[to].operands) {
+        let ports = node.operands.iter().zip(&graph.nodes[to].operands);
+        let sources = ports.flat_map(|(&operand, port)| {
+            let is_folded =
+                operand.ty == ValueType::CHAIN && graph.index_of(operand.node).is_none();
+            let sources = if is_folded { chain_sources(dag, operand) } else { vec![operand] };
+            sources.into_iter().map(move |source| (source, port))
+        });
+        for (operand, port) in sources.collect::<Vec<_>>() {
             let Some(from) = graph.index_of(operand.node) else { continue };
             let start =
                 Port { node: from, x: graph.nodes[from].results[usize::from(operand.result)].x };
@@ -199,14 +249,10 @@ fn connect(graph: &mut Graph, shown: &[&Node]) -> layout::Graph {
                 from: start,
                 to: Port { node: to, x: (port.left + port.width / 2.0).round() },
             });
-            graph.edges.push(GraphEdge {
-                from,
-                to,
-                kind: EdgeKind::of(operand.ty),
-                points: Vec::new(),
-            });
+            drawn.push(GraphEdge { from, to, kind: EdgeKind::of(operand.ty), points: Vec::new() });
         }
     }
+    graph.edges = drawn;
     let widths = graph.nodes.iter().map(|node| node.width).collect();
     layout::Graph { node_height: GraphNode::HEIGHT, widths, edges }
 }

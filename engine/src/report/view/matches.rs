@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::node::is_spelled_in_place;
-use super::{FunctionView, NodeId, NodeRef};
+use super::{FunctionView, MachineBlockId, NodeId, NodeRef};
 use crate::codegen::{BlockTrace, node_title};
 use crate::dag::{Cause, Journal, Node, Opcode, Phase};
 use crate::patterns::{PatternSet, SourceKind, SourceNode};
@@ -55,7 +55,7 @@ pub struct Match {
     pub covered: Vec<NodeId>,
     /// The nodes that took their place.
     pub made: Vec<NodeId>,
-    /// The names of the instructions among `made`.
+    /// The names of the instructions that `made` ends as.
     instructions: Vec<&'static str>,
     pub ir_line: Option<usize>,
     /// The lines of the other covered nodes.
@@ -70,6 +70,11 @@ impl Match {
             _ => format!("{}× {}", run.len(), run[0]),
         });
         runs.collect::<Vec<_>>().join(", ")
+    }
+
+    /// False if it only renames or regroups registers.
+    pub fn costs_something(&self) -> bool {
+        self.instructions.iter().any(|&name| name != Opcode::RegSequence.name())
     }
 
     /// The instructions, or a word on there being none.
@@ -100,6 +105,16 @@ impl FunctionView {
         self.trace().blocks.iter().flat_map(|block| self.matches_of(block, &mut makers)).collect()
     }
 
+    /// Each with its place in [`FunctionView::matches`].
+    pub(super) fn matches_in(
+        &self,
+        block: MachineBlockId,
+    ) -> impl DoubleEndedIterator<Item = (usize, &Match)> + Clone {
+        let start = self.matches.partition_point(|matched| matched.root.block < block);
+        let end = self.matches.partition_point(|matched| matched.root.block <= block);
+        (start..end).map(|index| (index, &self.matches[index]))
+    }
+
     fn matches_of(&self, block: &BlockTrace, makers: &mut FxHashMap<Cause, Maker>) -> Vec<Match> {
         let (set, journal) = (self.set(), &block.journal);
         let removed = removals(journal);
@@ -122,10 +137,8 @@ impl FunctionView {
             let made: Vec<NodeId> = additions(journal, position).collect();
             let is_instruction =
                 |node: &&Node| matches!(node.opcode, Opcode::Machine(_) | Opcode::RegSequence);
-            let mut instructions: Vec<_> =
-                made.iter().map(|&id| journal.node(id)).filter(is_instruction).collect();
-            instructions.sort_by_key(|node| node.opcode == Opcode::RegSequence);
-            let instructions = instructions.into_iter().map(|node| node_title(set, node)).collect();
+            let instructions = made.iter().map(|&id| journal.node(id)).filter(is_instruction);
+            let instructions = instructions.map(|node| node_title(set, node)).collect();
             Some(Match {
                 root: NodeRef { block: block.block, node: root.id },
                 position,
@@ -144,7 +157,22 @@ impl FunctionView {
                 ir_line: self.first_line(journal, root.id),
             })
         });
-        matches.collect()
+        let mut matches: Vec<Match> = matches.collect();
+        add_later_instructions(&mut matches);
+        matches
+    }
+}
+
+/// A rule may make nodes that later matches select. Those come earlier in the list.
+fn add_later_instructions(matches: &mut [Match]) {
+    let mut by_root: FxHashMap<NodeId, usize> = FxHashMap::default();
+    for index in 0..matches.len() {
+        let later = matches[index].made.iter().filter_map(|node| by_root.get(node));
+        let names: Vec<_> = later.flat_map(|&later| matches[later].instructions.clone()).collect();
+        let own = &mut matches[index];
+        own.instructions.extend(names);
+        own.instructions.sort_by_key(|&name| name == Opcode::RegSequence.name());
+        by_root.insert(own.root.node, index);
     }
 }
 

@@ -3,25 +3,38 @@
 
 mod blocks;
 mod catalog;
+mod comparison;
+mod costs;
+mod debug_info;
 mod flow;
+mod folding;
 mod graph;
 mod links;
 mod matches;
+mod mix;
 mod node;
 mod output;
+mod provenance;
 mod ranges;
 mod registers;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 pub use blocks::{BlockView, Milestone, StepView};
 pub use catalog::{Catalog, Definition};
+pub use comparison::{ComparedLine, Difference};
+pub use costs::BlockCost;
+pub use debug_info::{DebugInfo, SourceOrigin, SourcePlace, demangle, short_name};
 pub use flow::{FlowBlock, FlowEdge, FlowGraph};
+pub use folding::{Folding, Side};
 pub use graph::{Change, Graph, GraphEdge, Tile};
 pub use links::{Item, Links, NodeRef};
 pub use matches::{Maker, Match};
-pub use node::{EdgeKind, GraphNode, NodeKind, OperandPort, ResultPort};
+pub use mix::{Mix, Unit, describe_mix};
+pub use node::{EdgeKind, GraphNode, NodeKind, OperandPort, ResultPort, respell_registers};
 pub use output::{OutputLine, PassView};
 pub use ranges::{LiveRanges, Pressure};
 pub use registers::RegisterView;
@@ -54,9 +67,12 @@ pub struct FunctionView {
     pub passes: Vec<PassView>,
     /// The assembly; empty after a failure.
     pub output: Vec<OutputLine>,
+    /// The blocks of `output` that hold an instruction, in order.
+    pub costs: Vec<BlockCost>,
     /// The node that nothing could select.
     pub stuck: Option<NodeRef>,
     instructions: Vec<output::InstructionFacts>,
+    merged_accesses: FxHashMap<ir::InstId, Vec<ir::InstId>>,
 }
 
 impl FunctionView {
@@ -80,17 +96,35 @@ impl FunctionView {
             passes: output::passes(trace),
             output: Vec::new(),
             stuck: stuck.map(|(block, node)| NodeRef { block, node }),
+            costs: Vec::new(),
             instructions: Vec::new(),
+            merged_accesses: provenance::merged_accesses(&trace.function),
         };
         view.matches = view.find_matches();
         view.instructions = view.gather_instructions();
+        for (lines, facts) in view.trace_instructions().into_iter().zip(&mut view.instructions) {
+            facts.lines = lines;
+        }
         view.output = view.assembly();
+        view.costs = view.count_costs();
         view.registers = view.list_registers();
         Some(view)
     }
 
     pub fn block(&self, id: MachineBlockId) -> Option<&BlockView> {
         Some(&self.blocks[self.blocks.binary_search_by_key(&id, |block| block.id).ok()?])
+    }
+
+    pub fn debug_info(&self) -> &DebugInfo {
+        self.compilation.job.document.debug_info()
+    }
+
+    /// The line whose colour an IR line takes: that of the source if there is one, else its own.
+    pub fn colour_line(&self, ir_line: Option<usize>) -> Option<usize> {
+        match self.debug_info().origin(&self.name) {
+            Some(_) => self.debug_info().source_line(ir_line?),
+            None => ir_line,
+        }
     }
 
     fn trace(&self) -> &FunctionTrace {

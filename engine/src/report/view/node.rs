@@ -90,6 +90,12 @@ pub struct GraphNode {
     /// The position from which it exists.
     pub since: usize,
     pub ir_line: Option<usize>,
+    /// From [`super::FunctionView::colour_line`].
+    pub colour_line: Option<usize>,
+    /// How many of its operands are folded away.
+    pub hidden_operands: usize,
+    /// How many of its users are.
+    pub hidden_users: usize,
     /// Its line in a DAG dump, with nothing cut short.
     pub description: String,
     /// What this kind of node does.
@@ -105,6 +111,16 @@ pub(super) fn is_spelled_in_place(node: &Node) -> bool {
             node.opcode,
             Constant | ConstantFp | GlobalAddress | ExternalSymbol | FrameIndex | EntryToken
         )
+}
+
+/// Machine IR spells a virtual register `%17`. Beside the IR that reads as one of its values, so the
+/// views say `%vreg17`.
+pub fn respell_registers(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        text + if piece.starts_with(|c: char| c.is_ascii_digit()) { "%vreg" } else { "%" } + piece
+    })
 }
 
 pub(super) fn text_width(text: &str, size: f32) -> f32 {
@@ -163,6 +179,7 @@ impl GraphNode {
             let x = width * (index as f32 + 0.5) / node.types.len() as f32;
             ResultPort { x: x.round(), kind: EdgeKind::of(ty) }
         };
+        let unfolded = dag.node(node.id).unwrap_or(node);
         Self {
             id: node.id,
             corner: Point::default(),
@@ -178,7 +195,10 @@ impl GraphNode {
             change: None,
             since: 0,
             ir_line: None,
-            description: describe_node(set, node, |operand| dag.node(operand.node)),
+            colour_line: None,
+            hidden_operands: 0,
+            hidden_users: 0,
+            description: respell_registers(&describe_node(set, unfolded, |it| dag.node(it.node))),
             meaning: meaning(set, node.opcode),
         }
     }
@@ -188,7 +208,7 @@ fn operand_port(set: &PatternSet, dag: &Snapshot, value: Value) -> OperandPort {
     let leaf = dag.node(value.node).filter(|leaf| is_spelled_in_place(leaf));
     let text = match (leaf, value.result) {
         (Some(leaf), _) if leaf.opcode == Opcode::EntryToken => "entry".into(),
-        (Some(leaf), _) => shorten(&node_detail(set, leaf), MAX_PORT),
+        (Some(leaf), _) => shorten(&respell_registers(&node_detail(set, leaf)), MAX_PORT),
         (None, 0) => format!("t{}", value.node.index()),
         (None, result) => format!("t{}:{result}", value.node.index()),
     };

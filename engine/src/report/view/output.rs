@@ -1,7 +1,10 @@
 //! The assembly, and the machine IR after each pass, with what is known of each line.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
+use super::node::respell_registers;
 use super::{FunctionView, MachineInstId, NodeRef, VReg};
 use crate::codegen::machine::{Operand, print_machine_ir};
 use crate::codegen::{FunctionTrace, Listing};
@@ -31,7 +34,13 @@ pub struct OutputLine {
     pub instruction: Option<MachineInstId>,
     /// The selected node that it comes from.
     pub node: Option<NodeRef>,
+    /// The line of the IR that it was made for.
     pub ir_line: Option<usize>,
+    /// All lines of the IR that it does work for. That of `define` stands for the parameters and
+    /// the frame.
+    pub ir_lines: BTreeSet<usize>,
+    /// The line of the source that `ir_line` comes from.
+    pub source_line: Option<usize>,
     /// An index into [`FunctionView::matches`].
     pub matched: Option<usize>,
     /// The pass that added the instruction, if selection did not.
@@ -40,16 +49,27 @@ pub struct OutputLine {
     pub changed_by: Vec<&'static str>,
 }
 
+impl OutputLine {
+    /// `None` for a label, a directive, a comment or a brace.
+    pub fn mnemonic(&self) -> Option<&str> {
+        // PTX's guard, as `@%p1`, comes first.
+        let word = self.text.split_whitespace().find(|word| !word.starts_with('@'))?;
+        let is_instruction = word.starts_with(|c: char| c.is_ascii_alphabetic());
+        (is_instruction && self.instruction.is_some()).then(|| word.trim_end_matches(';'))
+    }
+}
+
 /// Of one machine instruction, through all passes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct InstructionFacts {
     pub node: Option<NodeRef>,
     pub ir_line: Option<usize>,
+    pub lines: BTreeSet<usize>,
     /// The virtual registers that it writes in any pass.
     pub defines: Vec<VReg>,
     /// What it is in the end.
-    record: Option<InstructionId>,
-    matched: Option<usize>,
+    pub record: Option<InstructionId>,
+    pub matched: Option<usize>,
     added_by: Option<&'static str>,
     changed_by: Vec<&'static str>,
 }
@@ -79,7 +99,11 @@ impl FunctionView {
             .stages
             .get(pass)
             .map(|stage| print_machine_ir(&env, &trace.function, &stage.code));
-        listing.map(|listing| self.annotate(&listing)).unwrap_or_default()
+        let mut lines = listing.map(|listing| self.annotate(&listing)).unwrap_or_default();
+        for line in lines.iter_mut().filter(|line| line.instruction.is_some()) {
+            line.text = respell_registers(&line.text);
+        }
+        lines
     }
 
     /// The name of an instruction's record, and what it does.
@@ -106,6 +130,9 @@ impl FunctionView {
                 instruction: line.inst,
                 node: facts.node,
                 ir_line: facts.ir_line,
+                ir_lines: facts.lines.clone(),
+                source_line: (facts.ir_line.iter().chain(&facts.lines))
+                    .find_map(|&line| self.debug_info().source_line(line)),
                 matched: facts.matched,
                 added_by: facts.added_by,
                 changed_by: facts.changed_by.clone(),

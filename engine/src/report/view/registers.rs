@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{FunctionView, MachineInstId, NodeId, NodeRef, VReg};
-use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, VRegInfo, register_name};
+use crate::codegen::machine::{
+    MachineFunction, MachineInst, MachineOp, Operand, VRegInfo, expand_inline_asm, register_name,
+};
 use crate::dag::{Payload, Register, ValueType};
 use crate::ir;
 use crate::source::Cancel;
@@ -16,6 +18,8 @@ pub struct RegisterView {
     pub printed: Option<String>,
     /// The IR value that it was made for, as `%sum`.
     pub value: Option<String>,
+    /// The variable of the source that that value is.
+    pub variable: Option<String>,
     pub ty: String,
     pub class: &'static str,
     /// What the class is for.
@@ -26,6 +30,13 @@ pub struct RegisterView {
     /// The first instruction to write it.
     pub definition: MachineInstId,
     pub ir_line: Option<usize>,
+}
+
+impl RegisterView {
+    /// As the assembly names it, or else as the machine IR does.
+    pub fn name(&self) -> String {
+        self.printed.clone().unwrap_or_else(|| format!("%vreg{}", self.id.index()))
+    }
 }
 
 impl FunctionView {
@@ -50,11 +61,10 @@ impl FunctionView {
             .target
             .semantics()
             .tracks_divergence();
-        let printed: FxHashMap<MachineInstId, &str> = self
-            .output
-            .iter()
-            .filter_map(|line| Some((line.instruction?, line.text.as_str())))
-            .collect();
+        let mut printed: FxHashMap<MachineInstId, String> = FxHashMap::default();
+        for (id, line) in self.output.iter().filter_map(|line| Some((line.instruction?, line))) {
+            *printed.entry(id).or_default() += &format!("{}\n", line.text);
+        }
         let mut listed = vec![false; code.register_limit()];
         let mut registers = Vec::new();
         for (inst, definition) in code.instructions().filter_map(|inst| Some((inst, inst.id?))) {
@@ -78,11 +88,16 @@ impl FunctionView {
                     .map(ir::Value::Inst)
                     .or_else(|| self.parameter_in(id, facts.node));
                 let lanes = tracks_divergence.then(|| self.lanes_reason(info, value.as_ref()));
+                let value = value.and_then(|value| self.name_of(&value));
+                let variable = value
+                    .as_ref()
+                    .and_then(|name| self.debug_info().variable(*self.lines.start(), &name[1..]));
                 registers.push(RegisterView {
                     id,
                     printed: assigned
-                        .or_else(|| nth_virtual_name(printed.get(&definition)?, place)),
-                    value: value.and_then(|value| self.name_of(&value)),
+                        .or_else(|| virtual_name(inst, printed.get(&definition)?, place)),
+                    variable: variable.map(str::to_owned),
+                    value,
                     ty: info.ty.to_string(),
                     class: class.name.as_str(),
                     class_meaning: class
@@ -188,9 +203,25 @@ impl FunctionView {
     }
 }
 
-/// Assembly that keeps virtual registers, as PTX does, spells them with `%` and writes the
-/// destinations first.
-fn nth_virtual_name(line: &str, place: usize) -> Option<String> {
-    let words = line.split(|c: char| !c.is_ascii_alphanumeric() && !"%@!_".contains(c));
-    words.filter(|word| word.starts_with('%')).nth(place).map(str::to_owned)
+/// The name of an instruction's result in assembly that keeps virtual registers, as PTX does. It
+/// spells them with `%` and writes the destinations first, but inline assembly has its own order.
+fn virtual_name(inst: &MachineInst, text: &str, result: usize) -> Option<String> {
+    let place = match &inst.op {
+        MachineOp::InlineAsm(asm) => {
+            let stand_in = |operand: &Operand| match operand.register() {
+                _ if *operand == inst.defs()[result] => "%_wanted".to_owned(),
+                Some(_) => "%_other".to_owned(),
+                None => String::new(),
+            };
+            let template = expand_inline_asm(asm, inst, stand_in).ok()?;
+            register_words(&template).position(|word| word == "%_wanted")?
+        }
+        _ => result,
+    };
+    register_words(text).nth(place).map(str::to_owned)
+}
+
+fn register_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"%@!_".contains(c));
+    words.filter(|word| word.starts_with('%'))
 }

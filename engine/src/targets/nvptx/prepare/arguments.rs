@@ -180,9 +180,11 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
     let mut stand_ins: FxHashMap<usize, Value> = FxHashMap::default();
     let replaced = function.rewrite(|builder, id| {
         if id == first {
-            stand_ins.extend(
-                treatments.iter().map(|&(index, it)| (index, treat(builder, env, index, it))),
-            );
+            for &(index, treatment) in &treatments {
+                builder.span = builder.function.params[index].span;
+                stand_ins.insert(index, treat(builder, env, index, treatment));
+            }
+            builder.span = builder.function[id].span;
         }
         for operand in &mut builder.function[id].operands {
             if let Value::Param(index) = *operand {
