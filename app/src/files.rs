@@ -1,19 +1,44 @@
 //! Reading and writing the user's files.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 const MAX_FILE_MIB: u64 = 64;
 
+/// Every file that this process has read, with links resolved.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
 /// The text of a file, or of standard input for `-`. An error is a cause without the path.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    if path == Path::new("-") { read_all(io::stdin()) } else { read_all(File::open(path)?) }
+    if path == Path::new("-") {
+        note_input(Path::new("/dev/stdin"));
+        return read_all(io::stdin());
+    }
+    read_file(path)
 }
 
 /// The [`isel_engine::source::SourceProvider`] for the disk.
 pub fn disk(path: &str) -> io::Result<String> {
+    read_file(Path::new(path))
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
+    note_input(path);
     read_all(File::open(path)?)
+}
+
+/// For a file that another program reads on this one's behalf.
+pub fn note_input(path: &Path) {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).extend(path.canonicalize());
+}
+
+/// Whether this process has read the file, under whatever name.
+pub fn is_input(path: &Path) -> bool {
+    let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    path.is_file() && path.canonicalize().is_ok_and(|path| inputs.contains(&path))
 }
 
 pub fn read_all(reader: impl Read) -> io::Result<String> {
@@ -45,19 +70,31 @@ pub fn is_ron(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
-/// Replaces a file in one step, so that a crash leaves either the old content or the new.
-#[cfg(feature = "gui")]
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "commands stream their results"))]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    use std::{fs, io::Write};
+    replace(path, |file| file.write_all(bytes))
+}
 
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+/// Replaces a file in one step, so that a crash leaves either the old content or the new.
+/// A link stays a link, and a device or a pipe is written to as it is.
+pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].map(|it| path.starts_with(it));
+    if is_descriptor.contains(&true) || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return write(&mut File::options().append(true).open(path)?);
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    let dangling = |_| fs::read_link(path).map(|target| path.with_file_name("").join(target));
+    let path = fs::canonicalize(path).or_else(dangling).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)?;
-    if let Ok(old) = fs::metadata(&path) {
+    if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(bytes)?;
+    write(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }

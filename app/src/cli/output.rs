@@ -1,10 +1,10 @@
 //! Where results go.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Failure;
+use crate::files;
 
 #[derive(Default, clap::Args)]
 pub struct Output {
@@ -29,7 +29,10 @@ impl Output {
         };
         let path = self.output.as_deref().filter(|&path| path != Path::new("-"));
         let written = match path {
-            Some(path) => File::create(path).and_then(|mut file| buffered(&mut file)),
+            Some(path) if files::is_input(path) => Err(io::Error::other(
+                "it is an input of this command; choose another name for the output",
+            )),
+            Some(path) => files::replace(path, |file| buffered(file)),
             None => buffered(&mut io::stdout().lock()),
         };
         match written {

@@ -181,6 +181,15 @@ impl Command {
         fixed.to_owned()
     }
 
+    /// Whether it has to wait for the keys that were typed before it in the same frame.
+    pub fn needs_final_text(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Save | SaveExplorationAs | Export(_) | Open | New | NextTab | CloseTab | Quit
+        )
+    }
+
     pub fn shortcut(&self) -> Option<KeyboardShortcut> {
         use Command::*;
         const DIGITS: [Key; 6] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];

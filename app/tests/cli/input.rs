@@ -128,3 +128,23 @@ fn input_past_a_limit_is_refused_with_status_2() {
     let endless = "define i32 @f() {\n  br label %again\nagain:\n  br label %again\n}";
     run(&["run", "-"], endless).assert_fails(2, &["does not finish within 1000000 steps"]);
 }
+
+#[test]
+fn an_input_is_never_overwritten_and_an_output_is_replaced_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let (ir, assembly) = (path("a.ll"), path("a.ptx"));
+    std::fs::write(&ir, ADD).unwrap();
+    for command in ["compile", "explain", "export"] {
+        run(&[command, &ir, "-o", &path("./a.ll")], "").assert_fails(2, &["is an input"]);
+    }
+    assert_eq!(std::fs::read_to_string(&ir).unwrap(), ADD);
+
+    std::fs::write(&assembly, "old").unwrap();
+    std::fs::hard_link(&assembly, path("reader")).unwrap();
+    run(&["compile", &ir, "-o", &assembly], "").output();
+    assert_eq!(std::fs::read_to_string(path("reader")).unwrap(), "old");
+    run(&["verify", &ir, "--asm", &assembly, "-o", &assembly], "")
+        .assert_fails(2, &["is an input"]);
+    assert!(std::fs::read_to_string(&assembly).unwrap().contains("add.s32"));
+}

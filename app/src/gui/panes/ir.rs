@@ -130,7 +130,7 @@ impl View for IrPane {
         let located: Vec<_> = diagnostics.iter().filter(|_| is_parsed).collect();
         let edited = self.editor.show(ui, &mut session.exploration.ir, &located, &style);
         if let Some(before) = before.filter(|_| edited.changed) {
-            session.exploration.move_notes(&before);
+            session.move_notes(&before);
         }
         if let Some(line) = edited.hovered_line {
             session.focus.hover(Item::Line(line));

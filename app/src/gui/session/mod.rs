@@ -2,6 +2,8 @@
 
 mod compile;
 mod focus;
+pub mod line_ends;
+mod note_history;
 mod place;
 mod target;
 mod watch;
@@ -26,6 +28,7 @@ use super::task::Task;
 use crate::files;
 use crate::sets::SetName;
 use compile::{Compiled, Request, SetCache};
+use note_history::NoteHistory;
 use watch::Watch;
 
 pub struct Session {
@@ -37,6 +40,10 @@ pub struct Session {
     pub path: Option<PathBuf>,
     /// As last read or saved.
     pub saved: Exploration,
+    /// The file's text as last read or saved, with its own line ends.
+    pub file_text: String,
+    /// What the latest edits are compared with: the work as it was opened, or as it was pinned.
+    pub before: Exploration,
     /// The latest text, parsed.
     pub document: Option<Document>,
     /// For all functions; the last that could be made.
@@ -65,6 +72,7 @@ pub struct Session {
     pub reloads: u64,
     set_watch: Watch,
     ir_watch: Watch,
+    note_history: NoteHistory,
 }
 
 impl Session {
@@ -73,6 +81,8 @@ impl Session {
         Self {
             id: Id::unique(("session", COUNT.fetch_add(1, Ordering::Relaxed))),
             saved: exploration.clone(),
+            file_text: String::new(),
+            before: exploration.clone(),
             exploration,
             path,
             document: None,
@@ -94,6 +104,7 @@ impl Session {
             reloads: 0,
             set_watch: Watch::default(),
             ir_watch: Watch::default(),
+            note_history: NoteHistory::default(),
         }
     }
 
@@ -107,6 +118,28 @@ impl Session {
 
     pub fn has_unsaved_work(&self) -> bool {
         !self.exploration.has_same_work(&self.saved)
+    }
+
+    /// Whether another program has written to the file since it was read or saved here.
+    pub fn has_changed_on_disk(&self) -> bool {
+        let Some(path) = self.path.as_deref().filter(|path| path.exists()) else { return false };
+        !files::read_text(path).is_ok_and(|text| text == self.file_text)
+    }
+
+    /// For an edit that the user has asked for but not typed. It can be compared and undone.
+    pub fn replace_ir(&mut self, text: &str) {
+        self.before = self.exploration.clone();
+        self.set_ir(text);
+    }
+
+    fn set_ir(&mut self, text: &str) {
+        let old = std::mem::replace(&mut self.exploration.ir, normalize(text));
+        self.move_notes(&old);
+    }
+
+    /// Keeps the notes with their lines after the IR has changed from `old`.
+    pub fn move_notes(&mut self, old: &str) {
+        self.note_history.follow(&mut self.exploration, old);
     }
 
     /// The SET in use, as the command line would name it.
@@ -224,9 +257,8 @@ impl Session {
         if let Some(text) =
             path.and_then(|path| files::read_text(path).ok()).filter(|text| !text.is_empty())
         {
-            let old = std::mem::replace(&mut self.exploration.ir, normalize(&text));
-            self.exploration.move_notes(&old);
-            self.saved.ir = self.exploration.ir.clone();
+            self.set_ir(&text);
+            (self.saved.ir, self.file_text) = (self.exploration.ir.clone(), text);
         }
     }
 }

@@ -29,7 +29,7 @@ impl App {
                 self.add_tab(Session::new(lesson.exploration(), None));
                 self.tab().lesson = Some(Playing::start(lesson, self.session()));
             }
-            Command::Save => self.save_or_ask(),
+            Command::Save => self.save_or_ask(ctx, None),
             Command::SaveIrAs => self.ask_for_path(Purpose::SaveIr(None)),
             Command::SaveExplorationAs => self.ask_for_path(Purpose::SaveExploration(None)),
             Command::Export(format) => self.ask_for_path(Purpose::Export(format)),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Button, Context, Id, Modal};
+use egui::{Button, Context, Id, Modal, Ui};
 use isel_engine::report::Format;
 
 use super::palette::Palette;
@@ -41,8 +41,48 @@ pub enum Dialog {
     Path(Purpose, PathPrompt),
     /// About the current tab.
     Unsaved(Leaving),
+    /// Whether to save over what another program has written to the current tab's file.
+    ChangedOnDisk(Option<Leaving>),
     Palette(Palette),
     Help,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reply {
+    Yes,
+    No,
+    Cancel,
+}
+
+/// `None` until the user has replied.
+pub fn question(
+    ctx: &Context,
+    title: &str,
+    [yes, no]: [&str; 2],
+    explain: impl FnOnce(&mut Ui),
+) -> Option<Reply> {
+    let modal = Modal::new(Id::unique(("question", yes))).show(ctx, |ui| {
+        ui.set_width(420.0);
+        ui.heading(title);
+        explain(ui);
+        ui.add_space(8.0);
+        let mut reply = None;
+        ui.horizontal(|ui| {
+            if ui.button(no).clicked() {
+                reply = Some(Reply::No);
+            }
+            widgets::right_aligned(ui, |ui| {
+                if ui.add(Button::new(yes).selected(true)).clicked() {
+                    reply = Some(Reply::Yes);
+                }
+                if ui.button("Cancel").clicked() {
+                    reply = Some(Reply::Cancel);
+                }
+            });
+        });
+        reply
+    });
+    modal.inner.or(modal.should_close().then_some(Reply::Cancel))
 }
 
 impl App {
@@ -87,6 +127,7 @@ impl App {
                 }
             },
             Dialog::Unsaved(leaving) => self.ask_about_unsaved_work(ctx, *leaving),
+            Dialog::ChangedOnDisk(then) => self.ask_about_changed_file(ctx, *then),
             Dialog::Palette(palette) => palette.show(ctx, self.session()),
             Dialog::Help => help::show(ctx),
         };
@@ -115,42 +156,44 @@ impl App {
 
     /// Returns whether the question is still open.
     fn ask_about_unsaved_work(&mut self, ctx: &Context, leaving: Leaving) -> bool {
-        let modal = Modal::new(Id::unique("unsaved")).show(ctx, |ui| {
-            ui.set_width(360.0);
-            ui.heading(format!("Save the changes to {}?", self.session().title()));
-            ui.label("Without saving, its IR, notes and pattern edits go back to how they were.");
-            ui.add_space(8.0);
-            let mut answers = [false; 3];
-            ui.horizontal(|ui| {
-                answers[0] = ui.button("Discard changes").clicked();
-                widgets::right_aligned(ui, |ui| {
-                    answers[1] = ui.add(Button::new("Save changes").selected(true)).clicked();
-                    answers[2] = ui.button("Cancel").clicked();
-                });
-            });
-            answers
+        let title = format!("Save the changes to {}?", self.session().title());
+        let reply = question(ctx, &title, ["Save changes", "Discard changes"], |ui| {
+            ui.label("If you discard them, your edits and notes are lost.");
         });
-        let [discards, saves, cancels] = modal.inner;
-        if discards {
-            self.remove_tab();
-            if leaving == Leaving::Window {
-                self.leave(ctx, leaving);
+        match reply {
+            Some(Reply::No) => {
+                self.remove_tab();
+                if leaving == Leaving::Window {
+                    self.leave(ctx, leaving);
+                }
             }
-        } else if saves {
-            let purpose = Purpose::to_save(self.session(), Some(leaving));
-            match self
-                .session()
-                .path
-                .clone()
-                .filter(|path| is_ron(path) || matches!(purpose, Purpose::SaveIr(_)))
-            {
-                Some(path) => match self.save_to(&path) {
-                    Ok(()) => self.leave(ctx, leaving),
-                    Err(error) => self.tell(Err(error)),
-                },
-                None => self.ask_for_path(purpose),
+            Some(Reply::Yes) => {
+                let purpose = Purpose::to_save(self.session(), Some(leaving));
+                let holds_all = |path: &Path| is_ron(path) || matches!(purpose, Purpose::SaveIr(_));
+                match self.session().path.as_deref().is_some_and(holds_all) {
+                    true => self.save_or_ask(ctx, Some(leaving)),
+                    false => self.ask_for_path(purpose),
+                }
             }
+            Some(Reply::Cancel) | None => {}
         }
-        !(discards || saves || cancels || modal.should_close())
+        reply.is_none()
+    }
+
+    /// Returns whether the question is still open.
+    fn ask_about_changed_file(&mut self, ctx: &Context, then: Option<Leaving>) -> bool {
+        let title = format!("{} has changed on the disk", self.session().title());
+        let reply = question(ctx, &title, ["Save under another name…", "Overwrite"], |ui| {
+            ui.label("Another program has written to it. Overwriting loses what that wrote.");
+        });
+        match reply {
+            Some(Reply::Yes) => {
+                let purpose = Purpose::to_save(self.session(), then);
+                self.ask_for_path(purpose);
+            }
+            Some(Reply::No) => self.save_in_place(ctx, then),
+            Some(Reply::Cancel) | None => {}
+        }
+        reply.is_none()
     }
 }

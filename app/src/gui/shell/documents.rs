@@ -7,10 +7,10 @@ use egui::Context;
 use isel_engine::report::{ExportOptions, Format, Job};
 use isel_engine::source::Cancel;
 
-use super::App;
-use super::dialogs::Purpose;
+use super::dialogs::{Dialog, Leaving, Purpose};
+use super::{App, consent};
 use crate::files;
-use crate::gui::session::{Exploration, Session, is_ron};
+use crate::gui::session::{Exploration, Session, is_ron, line_ends};
 use crate::gui::task::Task;
 
 const MAX_RECENT: usize = 10;
@@ -61,7 +61,9 @@ impl App {
             Exploration::new(&files::display_path(path), &text)
         };
         absolute.iter().for_each(|path| self.remember(path));
-        self.add_tab(Session::new(exploration, absolute));
+        let mut session = Session::new(exploration, absolute);
+        session.file_text = text;
+        self.admit(session);
         Ok(())
     }
 
@@ -93,24 +95,36 @@ impl App {
         recent.truncate(MAX_RECENT);
     }
 
-    pub(super) fn save_or_ask(&mut self) {
-        let Some(path) = self.session().path.clone() else {
-            let purpose = Purpose::to_save(self.session(), None);
-            return self.ask_for_path(purpose);
-        };
-        if let Err(error) = self.save_to(&path) {
-            self.tell(Err(error));
+    pub(super) fn save_or_ask(&mut self, ctx: &Context, then: Option<Leaving>) {
+        if self.session().path.is_none() {
+            let purpose = Purpose::to_save(self.session(), then);
+            self.ask_for_path(purpose);
+        } else if self.session().has_changed_on_disk() {
+            self.dialog = Some(Dialog::ChangedOnDisk(then));
+        } else {
+            self.save_in_place(ctx, then);
+        }
+    }
+
+    pub(super) fn save_in_place(&mut self, ctx: &Context, then: Option<Leaving>) {
+        let Some(path) = self.session().path.clone() else { return };
+        match self.save_to(&path) {
+            Ok(()) => then.into_iter().for_each(|leaving| self.leave(ctx, leaving)),
+            Err(error) => self.tell(Err(error)),
         }
     }
 
     /// A `.ron` file takes the whole exploration, and any other only the IR.
     pub(super) fn save_to(&mut self, path: &Path) -> Result<(), String> {
-        let Session { exploration, saved, .. } = self.session();
+        let Session { exploration, saved, file_text, .. } = &mut self.tabs[self.current].session;
+        let text = if is_ron(path) { exploration.to_ron() } else { exploration.ir.clone() };
+        let text = line_ends::restore(&text, file_text);
+        write(path, &text)?;
+        *file_text = text;
         if is_ron(path) {
-            write(path, &exploration.to_ron())?;
             *saved = exploration.clone();
+            self.settings.allowed.extend(consent::requests(exploration));
         } else {
-            write(path, &exploration.ir)?;
             exploration.name = files::display_path(path);
             *saved = Exploration::new(&exploration.name, &exploration.ir);
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bars;
+mod consent;
 mod dialogs;
 mod documents;
 mod help;
@@ -10,7 +11,7 @@ mod palette;
 mod pickers;
 mod recovery;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, Context, Frame, ThemePreference, Ui, ViewportCommand};
@@ -38,6 +39,8 @@ struct Settings {
     /// The latest first.
     recent: Vec<PathBuf>,
     dock: Dock,
+    /// What explorations may read without asking again.
+    allowed: BTreeSet<String>,
 }
 
 pub struct Tab {
@@ -90,6 +93,8 @@ pub struct App {
     current: usize,
     settings: Settings,
     dialog: Option<Dialog>,
+    /// Explorations that name other files, and wait for the user's word.
+    unconfirmed: Vec<Session>,
     notice: Option<Notice>,
     export: Option<PendingExport>,
     recovery: Option<Recovery>,
@@ -126,6 +131,7 @@ impl App {
             current: 0,
             settings,
             dialog: None,
+            unconfirmed: Vec::new(),
             notice: None,
             export: None,
             recovery: None,
@@ -179,14 +185,17 @@ impl App {
                     .map(|file| Command::OpenPath(file.path().to_owned())),
             )
         });
+        commands
+    }
+
+    fn hold_back_closing(&mut self, ctx: &Context) {
         if ctx.input(|input| input.viewport().close_requested())
             && !self.may_quit
             && self.tabs.iter().any(|tab| tab.session.has_unsaved_work())
         {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            commands.push(Command::Quit);
+            self.session().send(Command::Quit);
         }
-        commands
     }
 
     fn update_title(&mut self, ctx: &Context) {
@@ -202,7 +211,10 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
         for command in self.take_input(ctx) {
-            self.execute(ctx, command);
+            match command.needs_final_text() {
+                true => self.session().send(command),
+                false => self.execute(ctx, command),
+            }
         }
         self.session().begin_frame(ctx);
         self.show_bars(ui);
@@ -211,6 +223,8 @@ impl eframe::App for App {
             .frame(Frame::new().fill(theme::of(ui).chrome))
             .show(ui, |ui| tab.show(ui, &mut self.settings.dock));
         self.show_dialog(ctx);
+        self.ask_for_consent(ctx);
+        self.hold_back_closing(ctx);
         for command in self.session().end_frame(ctx) {
             self.execute(ctx, command);
         }

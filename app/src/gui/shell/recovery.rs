@@ -3,6 +3,7 @@
 //! Each running window holds a lock on a file of its own, which the system releases however the
 //! process ends. Work beside a lock that can be taken is thus left from a crash.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ const DELAY_SECONDS: f64 = 1.0;
 struct Unsaved {
     path: Option<PathBuf>,
     saved: Exploration,
+    #[serde(default)]
+    file_text: String,
     exploration: Exploration,
 }
 
@@ -36,9 +39,17 @@ fn work_path(lock_path: &Path) -> PathBuf {
     lock_path.with_extension("ron")
 }
 
+fn read_work(path: &Path) -> Result<Vec<Unsaved>, String> {
+    match fs::read_to_string(path) {
+        Ok(text) => ron::from_str(&text).map_err(|error| error.to_string()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
 impl Recovery {
-    /// Takes over the work of the windows that have crashed.
-    fn start(folder: &Path) -> io::Result<Recovery> {
+    /// Takes over the work of the windows that have crashed, and says what it could not read.
+    fn start(folder: &Path, complaints: &mut Vec<String>) -> io::Result<Recovery> {
         fs::create_dir_all(folder)?;
         let (lock, lock_path) = tempfile::Builder::new()
             .prefix("window-")
@@ -47,23 +58,21 @@ impl Recovery {
             .keep()?;
         lock.lock()?;
         let mut recovery = Recovery { lock, lock_path, written: Vec::new(), behind_since: None };
-        let locks = folder
-            .read_dir()?
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|end| end == "lock"));
-        for lock_path in locks.collect::<Vec<_>>() {
-            let Some(lock) = File::open(&lock_path).ok().filter(|lock| lock.try_lock().is_ok())
-            else {
-                continue;
+        let paths = folder.read_dir()?.flatten().map(|entry| entry.path());
+        let own =
+            paths.filter(|path| path.extension().is_some_and(|it| it == "lock" || it == "ron"));
+        for lock_path in own.map(|path| path.with_extension("lock")).collect::<BTreeSet<_>>() {
+            let lock = File::options().append(true).create(true).open(&lock_path);
+            let Some(lock) = lock.ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
+            let work = match read_work(&work_path(&lock_path)) {
+                Ok(work) => work,
+                Err(cause) => {
+                    let kept = lock_path.with_extension("damaged");
+                    fs::rename(work_path(&lock_path), &kept)?;
+                    complaints.push(format!("{} ({cause})", kept.display()));
+                    Vec::new()
+                }
             };
-            let work: Vec<Unsaved> =
-                match fs::read_to_string(work_path(&lock_path)).map(|text| ron::from_str(&text)) {
-                    Ok(Ok(work)) => work,
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-                    // It may be another version's, and is left for that.
-                    _ => continue,
-                };
             recovery.write([recovery.written.clone(), work].concat())?;
             Recovery { lock, lock_path, written: Vec::new(), behind_since: None }.discard();
         }
@@ -86,11 +95,13 @@ impl Recovery {
 
 impl App {
     pub(super) fn recover(&mut self, data_folder: &Path) {
-        match Recovery::start(&data_folder.join("unsaved")) {
+        let mut complaints = Vec::new();
+        match Recovery::start(&data_folder.join("unsaved"), &mut complaints) {
             Ok(recovery) => {
-                for Unsaved { path, saved, exploration } in recovery.written.clone() {
+                for Unsaved { path, saved, file_text, exploration } in recovery.written.clone() {
                     self.add_tab(Session::new(exploration, path));
                     self.session().saved = saved;
+                    self.session().file_text = file_text;
                     self.tell(Ok(
                         "Recovered the unsaved work of a window that did not close.".into()
                     ));
@@ -101,6 +112,13 @@ impl App {
                 "Unsaved work will not survive a crash: {}: {error}",
                 data_folder.display()
             ))),
+        }
+        if !complaints.is_empty() {
+            self.tell(Err(format!(
+                "Unsaved work from an earlier run is damaged and could not be recovered. \
+                 What is left of it is in {}.",
+                complaints.join(" and ")
+            )));
         }
     }
 
@@ -122,6 +140,7 @@ impl App {
         let unsaved = |session: &Session| Unsaved {
             path: session.path.clone(),
             saved: session.saved.clone(),
+            file_text: session.file_text.clone(),
             exploration: session.exploration.clone(),
         };
         if let Err(error) = recovery.write(sessions().map(unsaved).collect()) {

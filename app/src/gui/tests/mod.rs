@@ -2,6 +2,7 @@
 
 mod desktop;
 mod explore;
+mod files;
 mod lessons;
 mod patterns;
 mod why;
