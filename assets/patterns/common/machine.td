@@ -129,6 +129,13 @@ class Instruction {
   string Summary = "";
 }
 
+// Rust never reads an instruction's name: it asks for the one that has a role. This gives a role
+// from outside the record, as its `Roles` does from within.
+class InstructionRole<string name, Instruction player> {
+  string Name = name;
+  Instruction Player = player;
+}
+
 class StandardPseudoInstruction<dag inputs, string summary> : Instruction {
   let OutOperandList = (outs unknown:$dst);
   let InOperandList = inputs;

@@ -52,3 +52,6 @@ include "gcn/wave.td"
 include "gcn/lanes.td"
 include "gcn/calls.td"
 include "gcn/control-flow.td"
+
+// What Rust knows them by.
+include "gcn/roles.td"

@@ -15,7 +15,7 @@ foreach lanes = [4, 8] in
     [ImmArg<ArgIndex<0>>, ImmArg<ArgIndex<2>>, ImmArg<ArgIndex<5>>]>;
 
 class DotInst<string mnemonic, ValueType result, ValueType packed>
-    : VOPInst<"VOP3P", mnemonic, Packed<[result, packed, packed, result]>>;
+    : VOPInst<"VOP3P", mnemonic, Packed<[result, packed, packed, result]>>, Special<"Dot">;
 
 multiclass Dot<string mnemonic, ValueType result, ValueType packed, Intrinsic intrinsic> {
   def NAME : DotInst<mnemonic, result, packed>;
@@ -29,7 +29,7 @@ multiclass AccumulatingDot<string mnemonic, ValueType result, ValueType packed,
                            Intrinsic intrinsic> {
   def NAME : GCNInst<"VOP2", (outs VGPR_32:$vdst),
                      (ins VSrcFor<packed>.ret:$src0, VGPR_32:$src1, VGPR_32:$src2), mnemonic,
-                     "$vdst, $src0, $src1"> {
+                     "$vdst, $src0, $src1">, Special<"Dot"> {
     let Constraints = "$vdst = $src2";
   }
   let AddedComplexity = 1 in
@@ -64,7 +64,7 @@ let Predicates = [HasDot7Insts] in {
 // These have no clamp: two with a 16-bit sum, and those on four floats of one byte.
 class PlainDot<string mnemonic, string format, ValueType result, ValueType packed, Intrinsic intrinsic>
     : GCNInst<format, (outs VGPR_32:$vdst), (ins VGPR_32:$src0, VGPR_32:$src1, VGPR_32:$src2),
-              mnemonic, "$vdst, $src0, $src1, $src2"> {
+              mnemonic, "$vdst, $src0, $src1, $src2">, Special<"Dot"> {
   let Pattern = [(set result:$vdst, (intrinsic packed:$src0, packed:$src1, result:$src2))];
 }
 foreach vt = [f16, bf16] in {

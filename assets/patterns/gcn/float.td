@@ -89,6 +89,7 @@ class VOPAccumulate<string mnemonic, VOPProfile P, Predicate available>
     : GCNInst<"VOP2", P.Outs, P.Ins, mnemonic, "$vdst, $src0, $src1">, Commutable,
       Requires<[available]> {
   let Constraints = "$vdst = $src2";
+  let Has16BitOperand = P.Has16Bits;
 }
 def V_MAC_F16 : VOPAccumulate<"v_mac_f16", VOP_F16_F16_F16_F16, isBeforeGFX10>;
 def V_MAC_F32 : VOPAccumulate<"v_mac_f32", VOP_F32_F32_F32_F32, HasMadMacF32Insts>;
@@ -131,7 +132,7 @@ foreach vt = [f32, f64] in {
   // It reads src3 from VCC.
   def V_DIV_FMAS#!toupper(f)
       : GCNInst<"VOP3", P.Outs, !con(P.Sources, (ins SReg_1:$src3)), "v_div_fmas"#f,
-                "$vdst, $src0, $src1, $src2"> {
+                "$vdst, $src0, $src1, $src2">, Special<"DivFmas"> {
     let Pattern = [(set vt:$vdst, !setdagop(!con(P.Match, (ins i1:$src3)), AMDGPUdiv_fmas))];
   }
 }

@@ -6,7 +6,6 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   let OutOperandList = outputs;
   let InOperandList = inputs;
   let AsmString = mnemonic#!if(!empty(operands), "", " ")#operands;
-  let Roles = [NAME];
   let mayLoad = false;
   let mayStore = false;
   let hasSideEffects = false;
@@ -14,8 +13,17 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   // Scalar: SOP1, SOP2, SOPC, SOPK, SOPP.
   // Vector: VOP3, VOP3P, VOPLanes, MAI, WMMA; and VOP1, VOP2, VOPC, with a 32-bit encoding besides.
   // Memory: SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF.
+  // Move: to, from or between AGPRs. Cache: writes a cache back or invalidates it.
   // Pseudo: a later pass replaces it.
   string Format = format;
+
+  // For an instruction that the hardware has rules of its own for:
+  //   PackedMath                          does the same to both lanes of a pair
+  //   Dot, DivFmas, Shift64, Permlane     have hazards, or limits on their operands
+  //   ReadLane, ReadFirstLane, WriteLane  move a value between one lane and an SGPR
+  //   GetReg, SetReg                      access a hardware register
+  //   Barrier                             other waves may go on once this one has reached it
+  string SpecialKind = "";
 
   // The mnemonic from that level on, in place of the first word of AsmString.
   string NameGFX9 = "";
@@ -40,6 +48,14 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   bit Transcendental = false; // Runs in the slow pipeline, which has hazards of its own.
   int Passes = 0;             // How long a matrix instruction occupies its unit.
   string OffsetForm = "";     // The same access without a register for the address.
+
+  // From gfx11 the 32-bit encoding of such an instruction reaches only 128 VGPRs.
+  bit Has16BitOperand = false;
+
+  // What does the work of two such accesses: a scalar load of twice the size, or a pair of LDS
+  // accesses, whose offsets count elements or runs of 64 of them.
+  string MergesInto = "";
+  string MergesIntoStride64 = "";
 }
 
 class PseudoInst<dag outputs, dag inputs, string summary>
@@ -130,6 +146,7 @@ class VOPProfile<list<ValueType> types, bit packed = false> {
   defvar sources = !foreach(i, !range(1, !size(types)), VOPSource<types[i], !sub(i, 1), packed>);
 
   ValueType DstVT = types[0];
+  bit Has16Bits = !not(!empty(!filter(vt, types, !eq(vt.Size, 16))));
   list<string> Names = !foreach(i, !range(sources), "src"#i);
   dag Outs = (outs VRegFor<DstVT>.ret:$vdst);
   dag Sources = !foldl((ins), sources, all, source, !con(all, source.Ins));
@@ -142,7 +159,9 @@ class VOPProfile<list<ValueType> types, bit packed = false> {
 }
 
 class VOPInst<string format, string mnemonic, VOPProfile P>
-    : GCNInst<format, P.Outs, P.Ins, mnemonic, "$vdst, "#P.SourceText>;
+    : GCNInst<format, P.Outs, P.Ins, mnemonic, "$vdst, "#P.SourceText> {
+  let Has16BitOperand = P.Has16Bits;
+}
 
 // Selects `op` to `inst`, with the sources in order.
 class VOPPat<SDPatternOperator op, Instruction inst, VOPProfile P>
@@ -155,6 +174,7 @@ class VOP<string format, string mnemonic, VOPProfile P, SDPatternOperator op>
 }
 
 // Mixed into a definition to set the fields above.
+class Special<string kind> { string SpecialKind = kind; }
 class Commutable { bit isCommutable = true; }
 class CommutesTo<string twin> { bit isCommutable = true; string Commuted = twin; }
 class GFX9Name<string name> { string NameGFX9 = name; }

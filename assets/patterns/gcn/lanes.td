@@ -47,7 +47,8 @@ foreach name = ["permlane16", "permlanex16"] in {
   let Predicates = [isGFX10Plus] in {
     def "V_"#!toupper(name)#"_B32" : LaneInst<(outs VGPR_32:$vdst),
       (ins VGPR_32:$old, VGPR_32:$src0, SReg_32:$low, SReg_32:$high, i1imm:$idle, i1imm:$zero),
-      "v_"#name#"_b32", "$vdst, $src0, $low, $high op_sel:[$idle,$zero]", "$vdst = $old">;
+      "v_"#name#"_b32", "$vdst, $src0, $low, $high op_sel:[$idle,$zero]", "$vdst = $old">,
+      Special<"Permlane">;
     def : Pat<(i32 (!cast<Intrinsic>("int_amdgcn_"#name) i32:$old, i32:$x, i32:$low, i32:$high,
                                                          timm:$idle, timm:$zero)),
               (!cast<Instruction>(inst) $old, $x, $low, $high, $idle, $zero)>;
@@ -58,7 +59,7 @@ foreach name = ["permlane16", "permlanex16"] in {
 def int_amdgcn_permlane64 : CrossLaneIntrinsic<llvm_any_ty, [Same]>;
 let Predicates = [isGFX11Plus] in {
   def V_PERMLANE64_B32 : LaneInst<(outs VGPR_32:$vdst), (ins VGPR_32:$src0), "v_permlane64_b32",
-                                  "$vdst, $src0", "">;
+                                  "$vdst, $src0", "">, Special<"Permlane">;
   def : Pat<(i32 (int_amdgcn_permlane64 i32:$x)), (V_PERMLANE64_B32 $x)>;
 }
 

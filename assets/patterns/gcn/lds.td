@@ -10,11 +10,19 @@ class DSAlignment<Access A> {
   int ret = !cond(!le(A.Data.Size, 32) : 1, !eq(A.Data.Size, 64) : 8, true : 16);
 }
 
+// Words and double words have the pairs that are defined below.
+class DSMerges<string verb, Access A> {
+  defvar hasPair = !or(!eq(A.DSName, "b32"), !eq(A.DSName, "b64"));
+  string MergesInto = !if(hasPair, !toupper("ds_"#verb#"2_"#A.DSName), "");
+  string MergesIntoStride64 = !if(hasPair, !toupper("ds_"#verb#"2st64_"#A.DSName), "");
+}
+
 multiclass DSRead<Access A> {
   defvar name = !toupper("ds_read_"#A.DSName);
   let mayLoad = true in
   def NAME#name : DSInst<"read_"#A.DSName, "load_"#A.DSName, (outs A.Data:$vdst),
-                         (ins VGPR_32:$addr, NamedInt:$offset), "$vdst, $addr$offset">;
+                         (ins VGPR_32:$addr, NamedInt:$offset), "$vdst, $addr$offset">,
+                  DSMerges<"read", A>;
   foreach F = A.Forms in
     def : Pat<(F.VT (LoadIn<F.Op, LocalSpaces, DSAlignment<A>.ret>
                        (DS1Addr1Offset i32:$addr, i32:$offset))),
@@ -26,7 +34,7 @@ multiclass DSWrite<Access A> {
   let mayStore = true in
   def NAME#name : DSInst<"write_"#A.DSName, "store_"#A.DSName, (outs),
                          (ins VGPR_32:$addr, A.Data:$data0, NamedInt:$offset),
-                         "$addr, $data0$offset">;
+                         "$addr, $data0$offset">, DSMerges<"write", A>;
   foreach F = A.Forms in
     def : Pat<(StoreIn<F.Op, LocalSpaces, DSAlignment<A>.ret> F.VT:$data,
                  (DS1Addr1Offset i32:$addr, i32:$offset)),

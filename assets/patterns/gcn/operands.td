@@ -1,26 +1,32 @@
 // Operands. One that is a bare register class takes only a register of that class.
 
-//--- Sources. The suffix says how the hardware reads a constant there.
+//--- Sources. ConstantType says how the hardware reads a constant there.
+
+class SourceOperand<RegisterClass registers, string accepts, string constant>
+    : RegisterOperand<registers> {
+  string Accepts = accepts;
+  string ConstantType = constant;
+}
 
 // An SGPR or a constant.
 foreach kind = ["b32", "f32", "f16"] in
-  def "SSrc_"#kind : RegisterOperand<SReg_32>;
-def SSrc_b64 : RegisterOperand<SReg_64>;
-def SSrc_mask : RegisterOperand<SReg_1>;
+  def "SSrc_"#kind : SourceOperand<SReg_32, "Constant", kind>;
+def SSrc_b64 : SourceOperand<SReg_64, "Constant", "b64">;
+def SSrc_mask : SourceOperand<SReg_1, "Constant", "mask">;
 
 // A VGPR, or an SGPR or a constant as far as the constant bus allows.
 foreach kind = ["b16", "f16", "bf16", "b32", "f32", "v2b16", "v2f16", "v2bf16"] in
-  def "VSrc_"#kind : RegisterOperand<VGPR_32>;
+  def "VSrc_"#kind : SourceOperand<VGPR_32, "Any", kind>;
 // An f16 or an f32, as its modifier says. Zero is the only constant that reads the same as both.
-def VSrc_mix : RegisterOperand<VGPR_32>;
+def VSrc_mix : SourceOperand<VGPR_32, "Any", "mix">;
 foreach kind = ["b64", "f64", "v2f32", "v2b32"] in
-  def "VSrc_"#kind : RegisterOperand<VReg_64>;
+  def "VSrc_"#kind : SourceOperand<VReg_64, "Any", kind>;
 
 // A matrix accumulator: a tuple, or one inline constant that stands for all its elements.
 foreach kind = ["b32", "f32", "f64", "b16", "f16"] in
   foreach size = [64, 128, 256, 512, 1024] in {
-    def "VISrc_"#size#"_"#kind : RegisterOperand<!cast<RegisterClass>("VReg_"#size)>;
-    def "AISrc_"#size#"_"#kind : RegisterOperand<!cast<RegisterClass>("AReg_"#size)>;
+    def "VISrc_"#size#"_"#kind : SourceOperand<!cast<RegisterClass>("VReg_"#size), "Splat", kind>;
+    def "AISrc_"#size#"_"#kind : SourceOperand<!cast<RegisterClass>("AReg_"#size), "Splat", kind>;
   }
 
 // "f32", "b16", "v2f16" and so on.
@@ -37,14 +43,17 @@ class VSrcFor<ValueType vt> {
 
 //--- Modifiers
 
+// It stands just before the source that it modifies.
+class SourceModifiers<string layout> : Operand<i32> { string ModifierLayout = layout; }
+
 // The bits of SISrcMods. On one value: 1 negates, 2 takes the magnitude first, and 4 reads the high
 // half of the register.
-def SrcMods : Operand<i32>;
+def SrcMods : SourceModifiers<"Plain">;
 // On a packed pair: 1 and 2 negate the low and the high lane, and 4 and 8 feed that lane from the
 // high half of the register. So 8 changes nothing.
-def PackedMods : Operand<i32>;
+def PackedMods : SourceModifiers<"Packed">;
 // On a source of a mixed-precision multiply-add: as SrcMods, and 8 says that it is an f16.
-def MixMods : Operand<i32>;
+def MixMods : SourceModifiers<"Mix">;
 
 defvar NoMods = 0;
 defvar NegMod = 1;

@@ -8,7 +8,7 @@ def SoleHighHalf : PatFrag<(ops node:$x), (i16 (trunc (OneUseBinFrag<srl> (i32 $
 defvar ScalarBuild = UniformBinFrag<build_vector>;
 defvar VectorBuild = DivergentBinFrag<build_vector>;
 
-// Lowering has made every pair a v2i16, except one of f16s that v_pack may take.
+// A pair of floats that no pattern takes comes back here as a v2i16.
 let Predicates = [isGFX9Plus] in {
   def : Pat<(v2i16 (build_vector i16:$lo, (i16 undef))), (COPY $lo)>;
 
@@ -30,9 +30,12 @@ let Predicates = [isGFX9Plus] in {
   def : Pat<(v2i16 (VectorBuild (HighHalf i32:$a), i16:$b)), (V_ALIGNBIT_B32 $b, $a, (i32 16))>;
   def : Pat<(v2i16 (VectorBuild (HighHalf i32:$a), (HighHalf i32:$b))),
             (Permute $b, $a, (i32 0x07060302))>;
-
-  // It is arithmetic, and would quiet a NaN or flush a denormal that came from elsewhere.
-  def : VOPPat<build_vector, V_PACK_B32_F16, VOP_V2F16_F16_F16>;
 }
 def : Pat<(v2i16 (ScalarBuild (SoleHighHalf i32:$a), i16:$b)), (S_PACK_HL_B32_B16 $a, $b)>,
       Requires<[isGFX11Plus]>;
+
+// v_pack is arithmetic, and would quiet a NaN or flush a denormal that came from elsewhere.
+def CanonicalBuild : PatFrag<(ops node:$a, node:$b), (build_vector $a, $b),
+                             [{ return hasCanonicalLanes(N); }]>;
+def : VOPPat<CanonicalBuild, V_PACK_B32_F16, VOP_V2F16_F16_F16>,
+      Requires<[isGFX9Plus, NotUseRealTrue16Insts]>;

@@ -3,7 +3,7 @@
 class Packed<list<ValueType> types> : VOPProfile<types, true>;
 
 class VOP3P<string mnemonic, VOPProfile P, SDPatternOperator op = null_frag>
-    : VOP<"VOP3P", mnemonic, P, op>;
+    : VOP<"VOP3P", mnemonic, P, op>, Special<"PackedMath">;
 
 // The same sources with the clamp bit set.
 class ClampedPat<dag source, Instruction inst, VOPProfile P>

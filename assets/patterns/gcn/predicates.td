@@ -26,6 +26,7 @@ foreach feature = ["AddNoCarry", "VOP3PInsts", "MadMacF32Insts", "MadMixInsts", 
 
 def NotHasAddNoCarry : Predicate<"!Subtarget->hasAddNoCarry()">;
 def UseRealTrue16Insts : Predicate<"Subtarget->useRealTrue16Insts()">;
+def NotUseRealTrue16Insts : Predicate<"!Subtarget->useRealTrue16Insts()">;
 def D16PreservesUnusedBits : Predicate<"Subtarget->d16PreservesUnusedBits()">;
 def EnableFlatScratch : Predicate<"Subtarget->enableFlatScratch()">;
 def DisableFlatScratch : Predicate<"!Subtarget->enableFlatScratch()">;

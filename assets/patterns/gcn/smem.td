@@ -6,20 +6,23 @@ class ScalarLoadFrag<SDPatternOperator load>
 
 def SMRDImm : ComplexPattern<i64, 2, "SelectSMRDImm">;
 
-multiclass ScalarLoad<string name, string gfx11, ValueType vt, SDPatternOperator op = load> {
+multiclass ScalarLoad<string name, string gfx11, ValueType vt, SDPatternOperator op = load,
+                      string wider = ""> {
   def NAME : GCNInst<"SMEM", (outs SRegFor<vt>.ret:$sdst),
                      (ins SReg_64:$sbase, HexImm:$offset, CPol:$cpol), "s_load_"#name,
                      "$sdst, $sbase, $offset$cpol">, GFX11Name<"s_load_"#gfx11> {
     let mayLoad = true;
+    let MergesInto = wider;
   }
   let AddedComplexity = 100 in
   def : Pat<(vt (ScalarLoadFrag<op> (SMRDImm i64:$sbase, i32:$offset))),
             (!cast<Instruction>(NAME) $sbase, $offset)>;
 }
 
-defm S_LOAD_DWORD : ScalarLoad<"dword", "b32", i32>;
-defm S_LOAD_DWORDX2 : ScalarLoad<"dwordx2", "b64", v2i32>;
-defm S_LOAD_DWORDX4 : ScalarLoad<"dwordx4", "b128", v4i32>;
+// Merging stops at eight registers, beyond which the tuple costs more than the load saves.
+defm S_LOAD_DWORD :  ScalarLoad<"dword", "b32", i32, load, "S_LOAD_DWORDX2">;
+defm S_LOAD_DWORDX2 : ScalarLoad<"dwordx2", "b64", v2i32, load, "S_LOAD_DWORDX4">;
+defm S_LOAD_DWORDX4 : ScalarLoad<"dwordx4", "b128", v4i32, load, "S_LOAD_DWORDX8">;
 defm S_LOAD_DWORDX8 : ScalarLoad<"dwordx8", "b256", v8i32>;
 defm S_LOAD_DWORDX16 : ScalarLoad<"dwordx16", "b512", v16i32>;
 

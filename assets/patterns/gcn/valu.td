@@ -138,6 +138,7 @@ def : EachHalfPat<xnor, V_XNOR_B32>, Requires<[HasDLInsts]>;
 class VOPShift<string format, string mnemonic, VOPProfile P, SDPatternOperator op,
                ValueType amount = i32> : VOPInst<format, mnemonic, P> {
   let Pattern = [(set P.DstVT:$vdst, (DivergentBinFrag<op> P.DstVT:$src1, amount:$src0))];
+  let SpecialKind = !if(!eq(P.DstVT, i64), "Shift64", "");
 }
 
 def V_LSHLREV_B32 : VOPShift<"VOP2", "v_lshlrev_b32", VOP_I32_I32_I32, cshl_32>;

@@ -4,12 +4,13 @@
 
 let isConvergent = true in {
   def V_READFIRSTLANE_B32 : GCNInst<"VOP1", (outs SReg_32:$sdst), (ins VGPR_32:$src0),
-                                    "v_readfirstlane_b32", "$sdst, $src0">;
+                                    "v_readfirstlane_b32", "$sdst, $src0">,
+                            Special<"ReadFirstLane">;
   def V_READLANE_B32 : GCNInst<"VOP3", (outs SReg_32:$sdst), (ins VGPR_32:$src0, SSrc_b32:$src1),
-                               "v_readlane_b32", "$sdst, $src0, $src1">;
+                               "v_readlane_b32", "$sdst, $src0, $src1">, Special<"ReadLane">;
   def V_WRITELANE_B32 : GCNInst<"VOP3", (outs VGPR_32:$vdst),
                                 (ins SSrc_b32:$src0, SSrc_b32:$src1, VGPR_32:$vdst_in),
-                                "v_writelane_b32", "$vdst, $src0, $src1"> {
+                                "v_writelane_b32", "$vdst, $src0, $src1">, Special<"WriteLane"> {
     let Constraints = "$vdst = $vdst_in";
   }
 }
@@ -57,8 +58,8 @@ defm : Ballot<i64, SReg_64>, Requires<[isWave64]>;
 //--- Barriers. gfx12 splits one into arriving and waiting; -1 names the workgroup's own.
 
 let isConvergent = true in {
-  def S_BARRIER : SOPP<"s_barrier">;
-  def S_BARRIER_SIGNAL : SOPP<"s_barrier_signal", (ins i32imm:$id), "$id">;
+  def S_BARRIER : SOPP<"s_barrier">, Special<"Barrier">;
+  def S_BARRIER_SIGNAL : SOPP<"s_barrier_signal", (ins i32imm:$id), "$id">, Special<"Barrier">;
   def S_BARRIER_WAIT : SOPP<"s_barrier_wait", (ins i16imm:$id), "$id">;
 }
 
@@ -77,9 +78,9 @@ def S_DENORM_MODE : SOPP<"s_denorm_mode", (ins i32imm:$mode), "$mode">, Requires
 
 let hasSideEffects = true in {
   def S_GETREG_B32 : GCNInst<"SOPK", (outs SReg_32:$sdst), (ins HwReg:$field), "s_getreg_b32",
-                             "$sdst, $field">;
+                             "$sdst, $field">, Special<"GetReg">;
   def S_SETREG_B32 : GCNInst<"SOPK", (outs), (ins SReg_32:$src0, HwReg:$field), "s_setreg_b32",
-                             "$field, $src0">;
+                             "$field, $src0">, Special<"SetReg">;
   def S_MEMTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memtime", "$sdst">;
   def S_MEMREALTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memrealtime", "$sdst">;
 }

@@ -28,7 +28,7 @@ impl RuleKind {
 #[allow(dead_code)]
 pub fn rewrites_of(target: &dyn Target) -> impl Iterator<Item = &'static Rewrite> + use<> {
     let shared = [combine::GROUPS, legalize::EXPANSIONS, &[select::COMMON_RULES]];
-    let own = [target.combines(), target.lowerings(), target.selections()];
+    let own = [target.combines(), target.lowerings(), target.selections(), target.fallbacks()];
     shared.into_iter().chain(own).flatten().copied().flatten()
 }
 
@@ -51,6 +51,7 @@ pub fn rules_of(target: &dyn Target) -> Vec<(RuleKind, Rule)> {
     add(RuleKind::Legalization, &mut rewrites(target.lowerings()));
     add(RuleKind::Selection, &mut rewrites(target.selections()));
     add(RuleKind::Selection, &mut rewrites(&[select::COMMON_RULES]));
+    add(RuleKind::Selection, &mut rewrites(target.fallbacks()));
     add(RuleKind::MachinePass, &mut target.machine_passes().iter().map(|pass| pass.rule));
     all
 }

@@ -10,11 +10,11 @@ use super::Target;
 use super::machine::MachineFunction;
 use super::prepare::Uniformity;
 use crate::dag::{
-    Dag, InstructionId, MachineBlockId, Opcode, Phase, RegClassId, Register, Rule, VReg, Value,
-    ValueType,
+    Dag, MachineBlockId, Opcode, Phase, RegClassId, Register, Rule, VReg, Value, ValueType,
 };
 use crate::ir;
 use crate::patterns::PatternSet;
+use crate::patterns::contract::RoleTerm;
 use crate::patterns::legality::{Action, Legality};
 use crate::patterns::subtarget::Subtarget;
 use crate::source::{Cancel, Diagnostic};
@@ -33,21 +33,6 @@ pub struct Environment<'a> {
 }
 
 impl Environment<'_> {
-    /// A query of the subtarget, such as `getSmVersion`; 0 if the set does not define it.
-    pub fn query(&self, name: &str) -> i64 {
-        self.subtarget.query(name).unwrap_or(0)
-    }
-
-    /// A yes-or-no query of the subtarget, such as `hasFP16Math`.
-    pub fn has(&self, name: &str) -> bool {
-        self.query(name) != 0
-    }
-
-    /// The instruction with a role that [`Target::roles`] lists, which loading has checked.
-    pub fn role(&self, role: &str) -> InstructionId {
-        self.set.role(role).unwrap_or_else(|| panic!("the target does not list the role `{role}`"))
-    }
-
     pub fn is_disabled(&self, rule: &Rule) -> bool {
         self.disabled.contains(&rule.name)
     }
@@ -184,7 +169,12 @@ impl<'a> Context<'a> {
 
     /// A selected node for the instruction with `role`. A chain goes first among the operands and
     /// last among the types, but for glue.
-    pub fn instruction(&mut self, role: &str, types: &[ValueType], operands: &[Value]) -> Value {
+    pub fn instruction(
+        &mut self,
+        role: impl RoleTerm,
+        types: &[ValueType],
+        operands: &[Value],
+    ) -> Value {
         let opcode = Opcode::Machine(self.env.role(role));
         self.multi(opcode, types, operands)
     }

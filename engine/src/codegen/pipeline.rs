@@ -7,7 +7,7 @@ use super::prepare::Uniformity;
 use super::select::{Attempt, InstructionSelector};
 use super::{
     BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
-    build, emit, guard,
+    build, emit, guard, unless_lacking,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
@@ -49,15 +49,9 @@ struct Run {
 }
 
 impl<'a> Compiler<'a> {
-    /// Fails if the set lacks a role or names a selector that the target does not have. The
-    /// diagnostic's span is in the set's sources.
+    /// Fails if the set names a selector that the target does not have. The diagnostic's span is in
+    /// the set's sources.
     pub fn new(env: Environment<'a>) -> Result<Self, Diagnostic> {
-        if let Some(role) = env.target.roles().iter().find(|role| env.set.role(role).is_none()) {
-            let message = format!("no instruction in the pattern set has the role `{role}`");
-            let advice =
-                "the target's Rust rules need one; list the role in an instruction's `Roles`";
-            return Err(Diagnostic::error(None, message).with_note(None, advice));
-        }
         Ok(Self {
             env,
             combiner: Combiner::new(env.target),
@@ -75,8 +69,11 @@ impl<'a> Compiler<'a> {
             |pass, changed, _: &_| preparations.extend(Some(pass).filter(|_| changed));
         let outcome =
             self.prepare(&mut function, note_change).map_err(Failure::from).and_then(|()| {
-                let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
-                self.generate(&function, uniformity, &mut run)
+                let generated = unless_lacking(|| {
+                    let uniformity = uniformity.insert(Uniformity::new(&function, &self.env));
+                    self.generate(&function, uniformity, &mut run)
+                });
+                generated.unwrap_or_else(|lack| Err(lack.error(&function, None).into()))
             });
         let Run { mut blocks, stages, .. } = run;
         blocks.sort_by_key(|trace| trace.block);
@@ -88,6 +85,16 @@ impl<'a> Compiler<'a> {
     /// Compiling is deterministic, so doing it again up to that moment gives the very state in
     /// which the choice was made.
     pub fn replay<T>(
+        &self,
+        trace: &FunctionTrace,
+        block: MachineBlockId,
+        node: NodeId,
+        inspect: impl FnOnce(&mut Context) -> T,
+    ) -> Option<T> {
+        unless_lacking(|| self.run_up_to(trace, block, node, inspect)).ok()?
+    }
+
+    fn run_up_to<T>(
         &self,
         trace: &FunctionTrace,
         block: MachineBlockId,
@@ -137,7 +144,8 @@ impl<'a> Compiler<'a> {
         for pass in self.env.target.preparations() {
             guard::enter_pass(pass.rule);
             let outcome =
-                if self.runs(&pass.rule) { (pass.run)(function, &self.env) } else { Ok(false) };
+                unless_lacking(|| Ok(self.runs(&pass.rule) && (pass.run)(function, &self.env)?));
+            let outcome = outcome.unwrap_or_else(|lack| Err(lack.error(function, None)));
             watch(pass.rule, outcome != Ok(false), function);
             if outcome? {
                 debug_assert_eq!(ir::verify(function), Ok(()), "after {}", pass.rule.name);
@@ -145,6 +153,7 @@ impl<'a> Compiler<'a> {
         }
         Ok(())
     }
+
     fn runs(&self, pass: &Rule) -> bool {
         !(pass.is_optional && self.env.is_disabled(pass))
     }
@@ -209,7 +218,8 @@ impl<'a> Compiler<'a> {
         let mut cx = Context::new(fx, block);
         let mut completed = None;
         let outcome = Phase::ALL.into_iter().try_for_each(|phase| {
-            self.run_phase(&mut cx, phase, plan, ir_block)?;
+            let ran = unless_lacking(|| self.run_phase(&mut cx, phase, plan, ir_block));
+            ran.unwrap_or_else(|lack| Err(lack.error(cx.function, cx.current_origin()).into()))?;
             completed = Some(phase);
             Ok(())
         });

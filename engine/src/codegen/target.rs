@@ -1,12 +1,13 @@
 //! Everything that the pipeline asks of a back end.
 
+use super::combine::Veto;
 use super::machine::{MachineInst, MachinePass};
 use super::select::Selector;
 use super::{
     Compiled, Context, Environment, FunctionContext, Listing, RuleGroups, TargetState, prepare,
 };
 use crate::dag::{
-    Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
+    MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
 use crate::ir;
 use crate::patterns::PatternSet;
@@ -42,9 +43,6 @@ pub struct CallResult {
 /// The methods stand in the order in which the pipeline calls them.
 pub trait Target: Sync {
     fn semantics(&self) -> &'static dyn NodeSemantics;
-
-    /// The roles by which this target's Rust code finds instructions. A set must have them all.
-    fn roles(&self) -> Vec<String>;
 
     /// The IR-level passes, in order.
     fn preparations(&self) -> &'static [prepare::Pass];
@@ -137,9 +135,9 @@ pub trait Target: Sync {
     /// legal for the phase; late ones are legalized as they appear.
     fn combines(&self) -> RuleGroups;
 
-    /// Whether the target-independent combine named `rule` would do this node more harm than good.
-    fn declines(&self, _cx: &Context, _rule: &str, _node: &Node) -> bool {
-        false
+    /// Where a target-independent combine would do more harm than good.
+    fn vetoes(&self) -> &'static [Veto] {
+        &[]
     }
 
     /// `Fma` or `FMad`, if `add` is better fused with a product. `Fma` is used only where the
@@ -186,6 +184,11 @@ pub trait Target: Sync {
     /// Tried before the patterns. What they return may hold nodes that are yet to be selected.
     fn selections(&self) -> RuleGroups;
 
+    /// Tried on a node that no pattern matches, so that Rust need not know which patterns exist.
+    fn fallbacks(&self) -> RuleGroups {
+        &[]
+    }
+
     /// The code behind the set's `ComplexPattern`s.
     fn selectors(&self) -> &'static [Selector];
 
@@ -200,13 +203,7 @@ pub trait Target: Sync {
     }
 
     /// A call in a code fragment with a node as its only argument: `isInlineImmediate(N)`.
-    fn node_query(
-        &self,
-        _env: &Environment,
-        _dag: &Dag,
-        _name: &str,
-        _value: Value,
-    ) -> Option<i64> {
+    fn node_query(&self, _cx: &Context, _name: &str, _value: Value) -> Option<i64> {
         None
     }
 

@@ -92,6 +92,8 @@ pub(crate) struct CpuTable {
     pub versions: Vec<VersionSeries>,
     /// Queries computed from those before them.
     pub derived: Vec<(String, Fragment)>,
+    /// Likewise, for the queries that a set of an earlier version may lack.
+    pub supplied: Vec<(String, Fragment)>,
     /// Features that producers write and that make no difference here.
     pub ignored: Vec<String>,
 }
@@ -106,6 +108,7 @@ impl CpuTable {
             features: parsed.features.into_iter().map(Feature::from).collect(),
             versions: parsed.versions,
             derived: derived.map(|(name, code)| (name, Fragment::parse(&code, None))).collect(),
+            supplied: Vec::new(),
             ignored: words(&parsed.ignored),
         };
         for implied in table.features.iter().flat_map(|feature| &feature.implies) {

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::PatternSet;
+use super::contract::{self, Upgrade};
 use super::cpus::CpuTable;
 use super::fragment::Fragment;
 use super::legality::LegalityRules;
@@ -16,7 +17,7 @@ use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
 use crate::dag::RegClassId;
 use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
-use crate::tablegen::{self, Progress};
+use crate::tablegen::{self, Progress, Records};
 
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -64,14 +65,20 @@ pub fn load(
             |path: &str| options.edit(path).map_or_else(|| manifest.read(provider, path), Ok);
 
         let mut platform = read_platform(&revised, &manifest, sources).map_err(only)?;
+        let upgrade = Upgrade::from_version(manifest.family, manifest.version);
+        if let Some(upgrade) = &upgrade {
+            upgrade.add_queries(&mut platform.cpus);
+        }
         let levels = check_levels(&platform, &manifest.cpus).map_err(only)?;
-        let mut set = read_records(&revised, &manifest, options, sources)?;
+        let records = read_records(&revised, &manifest, options, sources)?;
+        let mut set = PatternSet::from_records(&records, &manifest.kept_fields)?;
         let classes = set.register_classes.iter().enumerate();
         let classes: Vec<_> =
             classes.map(|(at, class)| (&*class.name, RegClassId::new(at))).collect();
         let file = RonFile::read(&revised, &manifest.legality, sources).map_err(only)?;
         platform.legality = LegalityRules::parse(&file, &classes, &levels).map_err(only)?;
         set.platform = platform;
+        contract::bind(&mut set, &records, upgrade.as_ref()).map_err(only)?;
         Ok(set)
     })
 }
@@ -117,7 +124,8 @@ pub fn load_upstream(
     };
     with_sources(|sources| {
         let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
-        let mut set = read_records(&edited, &manifest, options, sources)?;
+        let records = read_records(&edited, &manifest, options, sources)?;
+        let mut set = PatternSet::from_records(&records, &manifest.kept_fields)?;
         set.platform = Platform {
             family: bundled.platform.family,
             folder: llvm,
@@ -227,13 +235,12 @@ fn read_records(
     manifest: &Manifest,
     options: &LoadOptions,
     sources: &mut SourceMap,
-) -> Result<PatternSet, Vec<Diagnostic>> {
+) -> Result<Records, Vec<Diagnostic>> {
     let reading = tablegen::Options {
         include_dirs: manifest.include_dirs.clone(),
         defines: manifest.defines.clone(),
         cancel: options.cancel.clone(),
         progress: options.progress,
     };
-    let records = tablegen::load(provider, &manifest.roots, &reading, sources).map_err(only)?;
-    PatternSet::from_records(&records, &manifest.kept_fields)
+    tablegen::load(provider, &manifest.roots, &reading, sources).map_err(only)
 }

@@ -15,8 +15,7 @@ const MAX_BASES: usize = 32;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ManifestFile {
-    #[serde(rename = "version")]
-    _version: u32,
+    version: u32,
     base: Option<String>,
     description: String,
     family: Option<Family>,
@@ -45,6 +44,8 @@ struct Edit {
 /// A manifest with its bases merged in. Paths are the provider's.
 #[derive(Default)]
 pub(super) struct Manifest {
+    /// That of the manifest that has no base, whose files the revisions only change.
+    pub version: u32,
     pub family: Family,
     pub description: String,
     /// The folder of the manifest that has no base.
@@ -98,7 +99,12 @@ impl Manifest {
                     return Err(file.error("", format!("a manifest needs `{field}`, or a `base`")));
                 }
                 let folder = folder.to_owned();
-                Manifest { include_dirs: vec![folder.clone()], folder, ..Manifest::default() }
+                Manifest {
+                    include_dirs: vec![folder.clone()],
+                    folder,
+                    version: own.version,
+                    ..Manifest::default()
+                }
             }
         };
         manifest.revise(&own, &file, folder, provider)?;

@@ -1,5 +1,6 @@
 //! Pattern sets: records to typed patterns, instructions and legality.
 
+pub(crate) mod contract;
 pub(crate) mod cpus;
 pub(crate) mod fragment;
 pub(crate) mod legality;

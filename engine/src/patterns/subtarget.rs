@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::contract::{self, QueryTerm};
 use super::cpus::{Cpu, CpuTable, split_flag};
 use super::fragment::{Host, Subject};
 use super::platform::{Family, Platform};
@@ -19,6 +20,8 @@ pub(crate) struct Subtarget {
     pub flags: Vec<String>,
     enabled: BTreeSet<String>,
     answers: FxHashMap<String, i64>,
+    /// Those of them that the back end asks for, by its `Query`.
+    for_back_end: Vec<Option<i64>>,
 }
 
 impl Subtarget {
@@ -39,9 +42,12 @@ impl Subtarget {
             flags: Vec::new(),
             enabled: cpu.features.clone(),
             answers: platform.constants.clone().into_iter().collect(),
+            for_back_end: Vec::new(),
         };
         let versions = subtarget.apply_flags(table, cpu, flags)?;
         subtarget.answer_queries(table, cpu, versions)?;
+        let asked = contract::queries(platform.family).iter();
+        subtarget.for_back_end = asked.map(|name| subtarget.query(name)).collect();
         for feature in table.features.iter().filter(|feature| subtarget.has_feature(&feature.name))
         {
             match feature.when.test(&subtarget, &Subject::default()) {
@@ -84,6 +90,10 @@ impl Subtarget {
     /// A query without its parentheses, such as `getSmVersion`, or a constant of the manifest.
     pub fn query(&self, name: &str) -> Option<i64> {
         self.answers.get(name).copied()
+    }
+
+    pub fn answer(&self, query: impl QueryTerm) -> Option<i64> {
+        *self.for_back_end.get(query.index())?
     }
 
     /// By the feature's name, such as `wavefrontsize32`.
@@ -184,6 +194,11 @@ impl Subtarget {
             let answer = code.evaluate(self, &Subject::default()).and_then(|value| value.int());
             let answer = answer.map_err(|why| format!("the query `{name}` cannot run: {why}"))?;
             self.answers.insert(name.clone(), answer.value() as i64);
+        }
+        for (name, code) in &table.supplied {
+            if let Ok(answer) = code.evaluate(self, &Subject::default()).and_then(|it| it.int()) {
+                self.answers.entry(name.clone()).or_insert(answer.value() as i64);
+            }
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::Job;
 use crate::codegen::machine::print_machine_ir;
+use crate::codegen::unless_lacking;
 use crate::codegen::{BlockTrace, Compiler, FunctionTrace, Recording, describe_node};
 use crate::dag::{Phase, Snapshot};
 use crate::ir;
@@ -44,8 +45,13 @@ impl Job {
         let compiled: Vec<_> =
             traces.iter().filter_map(|trace| trace.outcome.as_ref().ok()).collect();
         let mut module_errors = Vec::new();
+        let env = &compiler.env;
         let assembly =
-            compiler.env.target.print_module(&compiler.env, &compiled, &mut module_errors);
+            unless_lacking(|| env.target.print_module(env, &compiled, &mut module_errors));
+        let assembly = assembly.unwrap_or_else(|lack| {
+            module_errors.push(Diagnostic::error(None, lack.message()));
+            String::new()
+        });
         Compilation { job: self.clone(), traces, assembly, module_errors }
     }
 }

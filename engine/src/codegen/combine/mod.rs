@@ -19,10 +19,12 @@ mod select;
 mod shifts;
 mod stores;
 mod vector;
+mod veto;
 
 use std::sync::LazyLock;
 
 pub use demanded::simplify_demanded;
+pub use veto::Veto;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};
 use super::rewrite::{RuleTable, StepLimit, refold};
@@ -56,11 +58,12 @@ pub(super) const FOLD: Rule =
 
 pub(super) struct Combiner {
     target_rules: RuleTable,
+    vetoes: &'static [Veto],
 }
 
 impl Combiner {
     pub fn new(target: &dyn Target) -> Self {
-        Self { target_rules: RuleTable::new(target.combines()) }
+        Self { target_rules: RuleTable::new(target.combines()), vetoes: target.vetoes() }
     }
 
     pub fn run(&self, cx: &mut Context, legalizer: &Legalizer) -> Result<(), Diagnostic> {
@@ -106,8 +109,10 @@ impl Combiner {
         let is_enabled = |rewrite: &&&Rewrite| !env.is_disabled(&rewrite.rule);
         for rewrite in RULES.on(node.opcode).iter().filter(is_enabled) {
             let apply = |cx: &mut Context, node: &Node| {
-                if cx.env.target.declines(cx, rewrite.rule.name, node) {
-                    return refuse!("the target turns it down for {}", node);
+                if let Some(veto) =
+                    self.vetoes.iter().find(|veto| veto.forbids(cx, &rewrite.rule, node))
+                {
+                    return refuse!("the target turns it down for {}: {}", node, veto.why);
                 }
                 let value = (rewrite.apply)(cx, node)?;
                 require_allowed(cx, node, value)

@@ -1,7 +1,7 @@
 //! Machine IR as text, and the filling in of assembly strings.
 
 use super::{MachineFunction, MachineInst, MachineOp, Operand};
-use crate::codegen::{Environment, Listing};
+use crate::codegen::{Environment, Listing, unless_lacking};
 use crate::dag::{AsmOperand, InlineAsm, Register, SubRegister, Symbol, float_value};
 use crate::patterns::{AsmPiece, Instruction, PatternSet};
 
@@ -108,7 +108,7 @@ pub fn print_machine_ir(
 fn instruction_text(env: &Environment, code: &MachineFunction, inst: &MachineInst) -> String {
     let set = env.set;
     let show = |(index, operand): (usize, &Operand)| {
-        let text = env.target.decode_operand(env, inst, index);
+        let text = unless_lacking(|| env.target.decode_operand(env, inst, index)).ok().flatten();
         let text = text.unwrap_or_else(|| operand_text(set, operand));
         match operand.vreg().filter(|_| index < inst.def_count) {
             Some(vreg) => format!("{text}:{}", set[code[vreg].class].name),

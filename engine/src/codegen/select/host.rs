@@ -94,8 +94,7 @@ impl Host for DagHost<'_, '_> {
 
     fn call(&self, name: &str, arguments: &[fragment::Value]) -> Option<fragment::Value> {
         let Some(&fragment::Value::Node(node)) = arguments.last() else { return None };
-        let Context { env, dag, .. } = self.0;
-        env.target.node_query(env, dag, name, self.value(node)).map(fragment::Value::from)
+        self.0.env.target.node_query(self.0, name, self.value(node)).map(fragment::Value::from)
     }
 
     fn node(&self, handle: Handle, query: NodeQuery) -> Option<u128> {

@@ -2,7 +2,8 @@
 //!
 //! Users are selected before their operands, so that a pattern can cover a node together with the
 //! operands that it folds. For each node the target's Rust rules are tried, then the set's
-//! candidates in llvm-tblgen's order; the first that matches wins. Only the winner is recorded.
+//! candidates in llvm-tblgen's order; the first that matches wins. If none does, the target's
+//! fallbacks may break the node up. Only the winner is recorded.
 //! [`InstructionSelector::attempts`] runs the same matcher again to say why the others lost.
 
 mod host;
@@ -97,6 +98,7 @@ pub(super) const COMMON_RULES: &[Rewrite] = &[
 pub(super) struct InstructionSelector {
     target_rules: RuleTable,
     common_rules: RuleTable,
+    fallbacks: RuleTable,
     /// By `ComplexPatternId`.
     selectors: Vec<Option<SelectorCode>>,
 }
@@ -118,7 +120,12 @@ impl InstructionSelector {
             selectors.push(Some(selector.code));
         }
         let target_rules = RuleTable::new(env.target.selections());
-        Ok(Self { target_rules, common_rules: RuleTable::new(&[COMMON_RULES]), selectors })
+        Ok(Self {
+            target_rules,
+            common_rules: RuleTable::new(&[COMMON_RULES]),
+            fallbacks: RuleTable::new(env.target.fallbacks()),
+            selectors,
+        })
     }
 
     /// Selects the whole DAG, or stops just before `stop_at` would be selected.
@@ -168,7 +175,7 @@ impl InstructionSelector {
                 return Ok(true);
             }
         }
-        Ok(false)
+        self.fallbacks.apply(cx, node)
     }
 
     pub fn attempts(&self, cx: &mut Context, node: NodeId) -> Vec<Attempt> {

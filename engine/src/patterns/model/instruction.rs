@@ -19,7 +19,7 @@ pub struct Instruction {
     pub implicit_uses: Vec<RegisterId>,
     pub flags: InstructionFlags,
     pub predicates: Vec<PredicateId>,
-    /// The names by which Rust rules find this instruction.
+    /// The roles of the contract that it has.
     pub roles: Vec<Name>,
     pub fields: Fields,
     pub summary: Option<String>,

@@ -16,3 +16,4 @@ pub use pattern::*;
 pub use record::*;
 pub use register::*;
 pub use set::*;
+pub use table::Table;

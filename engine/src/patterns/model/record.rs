@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Name;
 use crate::source::Span;
-use crate::tablegen::Step;
+use crate::tablegen::{Step, Value};
 
 /// Where a definition comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,39 +46,46 @@ pub enum FieldValue {
 }
 
 impl FieldValue {
+    /// `None` for a value that is unset, or is a dag.
+    pub fn of(value: Value<'_>) -> Option<Self> {
+        Some(match value {
+            Value::Str(text) => Self::Text(Name::new(text)),
+            Value::Record(record) => Self::Text(Name::new(record.name())),
+            Value::List(items) => Self::List(items.iter().filter_map(Self::of).collect()),
+            _ => Self::Int(value.as_int()?),
+        })
+    }
+
+    /// Zero, or empty.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Int(int) => *int == 0,
+            Self::Text(text) => text.is_empty(),
+            Self::List(items) => items.is_empty(),
+        }
+    }
+
     pub fn int(&self) -> Option<i64> {
         if let FieldValue::Int(value) = self { Some(*value) } else { None }
     }
 
-    pub fn text(&self) -> Option<&'static str> {
-        if let FieldValue::Text(text) = self { Some(text.as_str()) } else { None }
+    pub fn text(&self) -> Option<Name> {
+        if let FieldValue::Text(text) = self { Some(*text) } else { None }
     }
 }
 
-/// The fields that the manifest lists by name. One that is missing, unset, zero or empty is left
-/// out.
+/// The fields that the contract reads or the manifest lists, for comparing two sets. One that is
+/// blank is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fields(pub Vec<(Name, FieldValue)>);
 
 impl Fields {
-    pub fn get(&self, name: &str) -> Option<&FieldValue> {
-        self.0.iter().find(|(field, _)| *field == name).map(|(_, value)| value)
-    }
-
-    pub fn int(&self, name: &str) -> i64 {
-        self.get(name).and_then(FieldValue::int).unwrap_or(0)
-    }
-
-    pub fn bit(&self, name: &str) -> bool {
-        self.int(name) != 0
-    }
-
-    /// A string, or the name of a record.
-    pub fn text(&self, name: &str) -> Option<&'static str> {
-        self.get(name)?.text()
-    }
-
-    pub fn list(&self, name: &str) -> &[FieldValue] {
-        if let Some(FieldValue::List(items)) = self.get(name) { items } else { &[] }
+    /// Adds those of `more` that are not here yet.
+    pub fn include(&mut self, more: Fields) {
+        for (name, value) in more.0 {
+            if self.0.iter().all(|(known, _)| *known != name) {
+                self.0.push((name, value));
+            }
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::table::Table;
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
+use crate::patterns::contract::Contract;
 use crate::patterns::fragment::Subject;
 use crate::patterns::platform::Platform;
 use crate::patterns::subtarget::Subtarget;
@@ -18,6 +18,8 @@ pub struct PatternSet {
     /// The files that every span in the set refers to.
     pub(crate) sources: SourceMap,
     pub(crate) platform: Platform,
+    /// What the back end knows of the set. It is empty for LLVM's own patterns.
+    pub(crate) contract: Contract,
     /// In llvm-tblgen's order of listing: instruction patterns, `Pat`s, then variants.
     pub(crate) patterns: Table<Pattern>,
     pub(crate) instructions: Table<Instruction>,
@@ -42,7 +44,7 @@ pub struct PatternSet {
 struct Lookup {
     candidates: FxHashMap<Opcode, Vec<PatternId>>,
     instructions: FxHashMap<Name, InstructionId>,
-    roles: FxHashMap<Name, InstructionId>,
+
     pseudos: FxHashMap<Pseudo, InstructionId>,
     classes: FxHashMap<Name, RegClassId>,
     registers: FxHashMap<Name, RegisterId>,
@@ -86,11 +88,6 @@ impl PatternSet {
 
     pub(crate) fn instruction(&self, name: &str) -> Option<InstructionId> {
         self.lookup.instructions.get(name).copied()
-    }
-
-    /// The instruction whose `Roles` list has `role`.
-    pub(crate) fn role(&self, role: &str) -> Option<InstructionId> {
-        self.lookup.roles.get(role).copied()
     }
 
     /// A set that loads has all of them.
@@ -184,7 +181,7 @@ impl PatternSet {
         for (index, instruction) in self.instructions.iter().enumerate() {
             let id = InstructionId::new(index);
             lookup.instructions.insert(instruction.name, id);
-            lookup.roles.extend(instruction.roles.iter().map(|&role| (role, id)));
+
             lookup.pseudos.extend(instruction.pseudo.map(|pseudo| (pseudo, id)));
         }
         let classes = self.register_classes.iter().enumerate();

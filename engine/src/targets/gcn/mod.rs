@@ -2,10 +2,8 @@
 //!
 //! # What selection leaves behind
 //!
-//! - **Operands** are found by name in the instruction's record: `src0`, `src0_modifiers`, `clamp`,
-//!   `offset`, `cpol`. The operand's record says what it takes: a bare class only a register,
-//!   `SSrc_*` an SGPR or a constant, `VSrc_*` either of those or a VGPR. Every instruction has its
-//!   own name as a role.
+//! - **Operands** are described by the contract (`patterns::contract::gcn`). A bare class takes only
+//!   a register, `SSrc_*` an SGPR or a constant, and `VSrc_*` either of those or a VGPR.
 //! - **Banks are not final.** Uniform nodes became scalar instructions, but some of their inputs
 //!   (floats, vector loads) exist only in VGPRs. The class of a copy, phi or `REG_SEQUENCE` is a
 //!   guess from divergence, and no copy stands between a value and a user that wants another bank.
@@ -43,6 +41,7 @@ mod tests;
 mod values;
 mod waterfall;
 
+use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
@@ -50,7 +49,7 @@ use crate::codegen::{
     RuleGroups, Target, TargetState, prepare,
 };
 use crate::dag::{
-    Dag, MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
+    MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
 use crate::ir;
 use crate::source::Diagnostic;
@@ -70,20 +69,11 @@ mod space {
 /// The names in `syncscope("…")`, by the number that `ATOMIC_FENCE` has for them.
 const SYNC_SCOPES: [&str; 5] = ["singlethread", "", "agent", "workgroup", "wavefront"];
 
-/// The instructions that lowering and selection name.
-const ROLES: &str = "ATOMIC_FENCE SI_CALL SI_RETURN SI_RETURN_TO_EPILOG S_ADDC_U32 S_BFE_I32 \
-    S_BFE_U32 S_DENORM_MODE S_ENDPGM S_MOV_B32 S_MOV_B64 S_SETREG_B32 S_SUBB_U32 V_DIV_FMAS_F32 \
-    V_FMA_F32_STRICT V_MOV_B32 V_MUL_F32_STRICT";
-
 pub struct Gcn;
 
 impl Target for Gcn {
     fn semantics(&self) -> &'static dyn NodeSemantics {
         &nodes::Semantics
-    }
-
-    fn roles(&self) -> Vec<String> {
-        ROLES.split_whitespace().chain(machine::ROLES.iter().copied()).map(str::to_owned).collect()
     }
 
     fn preparations(&self) -> &'static [prepare::Pass] {
@@ -151,8 +141,8 @@ impl Target for Gcn {
         combine::RULES
     }
 
-    fn declines(&self, cx: &Context, rule: &str, node: &Node) -> bool {
-        combine::declines(cx, rule, node)
+    fn vetoes(&self) -> &'static [Veto] {
+        combine::VETOES
     }
 
     fn fused_multiply_add(&self, cx: &Context, add: &Node) -> Option<Opcode> {
@@ -179,12 +169,16 @@ impl Target for Gcn {
         select::RULES
     }
 
+    fn fallbacks(&self) -> RuleGroups {
+        &[select::FALLBACKS]
+    }
+
     fn selectors(&self) -> &'static [Selector] {
         select::SELECTORS
     }
 
-    fn node_query(&self, env: &Environment, dag: &Dag, name: &str, value: Value) -> Option<i64> {
-        queries::node_query(env, dag, name, value).map(i64::from)
+    fn node_query(&self, cx: &Context, name: &str, value: Value) -> Option<i64> {
+        queries::node_query(cx, name, value).map(i64::from)
     }
 
     fn sync_scope_id(&self, name: &str) -> Option<u8> {

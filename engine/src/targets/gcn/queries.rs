@@ -1,20 +1,26 @@
 //! The calls that this target's code fragments may make besides the common ones.
 
+use super::combine::is_canonical;
 use super::lower::is_uniform_load;
 use super::nodes::{CLAMP, DIV_FIXUP, EXP, LOG, RCP, RSQ, SQRT};
 use super::values::{BF16, is_inline};
-use crate::codegen::Environment;
+use crate::codegen::{Context, Environment};
 use crate::dag::{Dag, Opcode::*, Value};
+use crate::patterns::contract::gcn::{Query, Role};
 
-pub fn node_query(env: &Environment, dag: &Dag, name: &str, value: Value) -> Option<bool> {
+pub fn node_query(cx: &Context, name: &str, value: Value) -> Option<bool> {
+    let (env, dag) = (&cx.env, &cx.dag);
     let node = &dag[value];
     Some(match name {
         "isUniformLoad" => is_uniform_load(node),
         // Uniform values are taken to be in SGPRs.
         "usesConstantBus" => !node.divergent && !is_inline(dag, value),
         "carryStaysInSCC" => {
-            let links = ["S_ADDC_U32", "S_SUBB_U32"].map(|role| Machine(env.role(role)));
+            let links = [Role::S_ADDC_U32, Role::S_SUBB_U32].map(|role| Machine(env.role(role)));
             dag.users(node.result(1)).all(|user| links.contains(&user.opcode))
+        }
+        "hasCanonicalLanes" => {
+            node.operands.iter().all(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane))
         }
         "clearsHighHalf" => clears_high_half(env, dag, value),
         _ => return None,
@@ -23,7 +29,7 @@ pub fn node_query(env: &Environment, dag: &Dag, name: &str, value: Value) -> Opt
 
 /// Whether the instruction for a 16-bit value is sure to leave zeros in the rest of its register.
 fn clears_high_half(env: &Environment, dag: &Dag, value: Value) -> bool {
-    let (node, generation) = (&dag[dag.through_bitcasts(value)], env.query("getGeneration"));
+    let (node, generation) = (&dag[dag.through_bitcasts(value)], env.query(Query::getGeneration));
     // gfx9's three-operand instructions keep the high half, and may yet swallow these nodes.
     let may_be_fused = || {
         node.operands.iter().any(|&operand| {

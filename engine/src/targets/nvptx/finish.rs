@@ -6,6 +6,7 @@ use super::state::State;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{self, MachineInst, MachineOp, MachinePass, Operand, Origin};
 use crate::dag::{Register, Rule, Symbol};
+use crate::patterns::contract::nvptx::{Reg, Role};
 use crate::source::Diagnostic;
 
 pub const PASSES: &[MachinePass] = &[
@@ -44,18 +45,6 @@ pub const PASSES: &[MachinePass] = &[
     machine::FALL_THROUGH,
 ];
 
-pub const ROLES: &[&str] = &[
-    "copy.pred",
-    "copy.b16",
-    "copy.b32",
-    "copy.b64",
-    "copy.b128",
-    "frame.local32",
-    "frame.local64",
-    "frame.generic32",
-    "frame.generic64",
-];
-
 fn tie_operands(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for block in fx.machine.layout.clone() {
         let insts = &mut fx.machine[block].insts;
@@ -83,10 +72,13 @@ fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             let bits =
                 copy.virtual_defs().next().map_or(0, |to| fx.env.set[fx.machine[to].class].bits);
             let role = match bits {
-                16 | 32 | 64 | 128 => format!("copy.b{bits}"),
-                _ => "copy.pred".to_owned(),
+                16 => Role::COPY_B16,
+                32 => Role::COPY_B32,
+                64 => Role::COPY_B64,
+                128 => Role::COPY_B128,
+                _ => Role::COPY_PRED,
             };
-            copy.op = MachineOp::Instruction(fx.env.role(&role));
+            copy.op = MachineOp::Instruction(fx.env.role(role));
         }
         fx.machine[block].insts = insts;
     }
@@ -95,11 +87,12 @@ fn expand_copies(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 
 /// A stack object is always followed by its offset, as in an address.
 fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    if fx.machine.frame.is_empty() {
+        return Ok(());
+    }
     let set = fx.env.set;
-    let (Some(generic), Some(local)) = (set.register("VRFrame"), set.register("VRFrameLocal"))
-    else {
-        return Err(fx.error(None, "the pattern set lacks the registers VRFrame and VRFrameLocal"));
-    };
+    let [generic, local] =
+        [Reg::VRFrame, Reg::VRFrameLocal].map(|pointer| fx.env.register(pointer));
     let mut offsets = vec![None; fx.machine.frame.len()];
     let (mut size, mut align, mut needs_generic) = (0u64, 1, false);
     let objects = fx.machine.frame.clone();
@@ -108,7 +101,7 @@ fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             continue;
         };
         let uses = inst.instruction().and_then(|id| set[id].implicit_uses.first().copied());
-        let pointer = uses.unwrap_or(generic);
+        let pointer = uses.map_or(generic, Register::Named);
         if let [Operand::Frame(id), Operand::Int(within), ..] = inst.operands[at..] {
             let start = *offsets[id.index()].get_or_insert_with(|| {
                 let object = objects[id.index()];
@@ -119,7 +112,7 @@ fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                 );
                 start
             });
-            inst.operands[at] = Register::Named(pointer).into();
+            inst.operands[at] = pointer.into();
             inst.operands[at + 1] = Operand::Int(start as i64 + within);
             needs_generic |= pointer == generic;
         }
@@ -134,14 +127,17 @@ fn lay_out_frame(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let state = fx.state.get_mut::<State>();
     state.frame = Some((size.next_multiple_of(align), align));
     let depot = Operand::Symbol(Arc::new(Symbol::new(state.depot_name())));
-    let [generic, local] = [generic, local].map(|pointer| Operand::from(Register::Named(pointer)));
-    let bits = fx.env.pointer_type(0).bits();
-    let set_up = |role: &str, pointer: Operand, from: Operand| {
-        let op = MachineOp::Instruction(fx.env.role(&format!("{role}{bits}")));
+    let [generic, local] = [generic, local].map(Operand::from);
+    let [sets_local, sets_generic] = match fx.env.pointer_type(0).bits() {
+        32 => [Role::FRAME_LOCAL32, Role::FRAME_GENERIC32],
+        _ => [Role::FRAME_LOCAL64, Role::FRAME_GENERIC64],
+    };
+    let set_up = |role: Role, pointer: Operand, from: Operand| {
+        let op = MachineOp::Instruction(fx.env.role(role));
         MachineInst::new(op, [pointer], [from], Origin::default())
     };
-    let mut prologue = vec![set_up("frame.local", local.clone(), depot)];
-    prologue.extend(needs_generic.then(|| set_up("frame.generic", generic, local)));
+    let mut prologue = vec![set_up(sets_local, local.clone(), depot)];
+    prologue.extend(needs_generic.then(|| set_up(sets_generic, generic, local)));
     let entry = fx.machine.layout[0];
     fx.machine[entry].insts.splice(..0, prologue);
     Ok(())

@@ -21,6 +21,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::prepare::{AtomicLowering, Pass};
 use crate::codegen::select::Selector;
@@ -31,6 +32,7 @@ use crate::codegen::{
 use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
 use crate::ir;
 use crate::patterns::PatternSet;
+use crate::patterns::contract::nvptx::Role;
 use crate::source::Diagnostic;
 use spaces::Scope;
 use state::State;
@@ -40,14 +42,6 @@ pub struct Nvptx;
 impl Target for Nvptx {
     fn semantics(&self) -> &'static dyn NodeSemantics {
         &nodes::Semantics
-    }
-
-    fn roles(&self) -> Vec<String> {
-        [finish::ROLES, select::ROLES, &["join.b128", "split.b128"]]
-            .concat()
-            .into_iter()
-            .map(String::from)
-            .collect()
     }
 
     fn preparations(&self) -> &'static [Pass] {
@@ -114,7 +108,7 @@ impl Target for Nvptx {
             "f" => ValueType::F32,
             "l" | "N" => ValueType::I64,
             "d" => ValueType::F64,
-            "q" => return env.set[env.role("join.b128")].outs().first()?.class(),
+            "q" => return env.set[env.role(Role::JOIN_B128)].outs().first()?.class(),
             _ => return None,
         };
         env.legality.register_class(ty, false)
@@ -122,20 +116,20 @@ impl Target for Nvptx {
 
     fn convert_untyped(&self, cx: &mut Context, value: Value) -> Option<Value> {
         if value.ty == ValueType::UNTYPED {
-            let low = cx.instruction("split.b128", &[ValueType::I64; 2], &[value]);
+            let low = cx.instruction(Role::SPLIT_B128, &[ValueType::I64; 2], &[value]);
             let high = cx.result(low, 1);
             return Some(cx.pair(low, high));
         }
         let halves = cx.halves(value);
-        Some(cx.instruction("join.b128", &[ValueType::UNTYPED], &halves))
+        Some(cx.instruction(Role::JOIN_B128, &[ValueType::UNTYPED], &halves))
     }
 
     fn combines(&self) -> RuleGroups {
         combine::RULES
     }
 
-    fn declines(&self, cx: &Context, rule: &str, node: &Node) -> bool {
-        combine::declines(cx, rule, node)
+    fn vetoes(&self) -> &'static [Veto] {
+        combine::VETOES
     }
 
     fn fused_multiply_add(&self, _cx: &Context, _add: &Node) -> Option<Opcode> {

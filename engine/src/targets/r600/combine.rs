@@ -1,6 +1,7 @@
 //! R600's own combines, and the target-independent ones that it turns down.
 
 use super::nodes::{BORROW, CARRY, MULHI_I24, MULHI_U24};
+use crate::codegen::combine::Veto;
 use crate::codegen::combine::simplify_demanded;
 use crate::codegen::{Context, Rewrite, legalize};
 use crate::dag::Opcode::*;
@@ -66,19 +67,20 @@ pub const RULES: &[Rewrite] = &[
     ),
 ];
 
-pub fn declines(cx: &Context, rule: &str, node: &Node) -> bool {
-    match rule {
-        "narrow-load" => narrows_below_a_word(cx, node),
-        // These would undo `move-as-words`.
-        "load-as-wanted-type" => as_words(cx, node.ty()).is_some(),
-        "store-before-bitcast" => {
-            cx.as_op(node[1], Bitcast).is_some_and(|[source]| as_words(cx, source.ty).is_some())
-        }
-        _ => false,
-    }
-}
+pub const VETOES: &[Veto] = &[
+    Veto::new(
+        "narrow-load",
+        "a fetch of a byte costs as much as one of a word",
+        narrows_below_a_word,
+    ),
+    Veto::new("load-as-wanted-type", "it would undo `move-as-words`", |cx, node| {
+        as_words(cx, node.ty()).is_some()
+    }),
+    Veto::new("store-before-bitcast", "it would undo `move-as-words`", |cx, node| {
+        cx.as_op(node[1], Bitcast).is_some_and(|[source]| as_words(cx, source.ty).is_some())
+    }),
+];
 
-/// A fetch of a byte costs as much as one of a word.
 fn narrows_below_a_word(cx: &Context, node: &Node) -> bool {
     let source = cx.as_shift(node[0], Srl).map_or(node[0], |(source, _)| source);
     let keeps_a_word = node.opcode == Truncate && node.ty().bits() >= 32;

@@ -14,6 +14,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::prepare::{self, AtomicLowering, Pass};
 use crate::codegen::select::Selector;
@@ -64,10 +65,6 @@ pub struct R600;
 impl Target for R600 {
     fn semantics(&self) -> &'static dyn NodeSemantics {
         &nodes::Semantics
-    }
-
-    fn roles(&self) -> Vec<String> {
-        machine::ROLES.concat().into_iter().map(String::from).collect()
     }
 
     fn preparations(&self) -> &'static [Pass] {
@@ -121,8 +118,8 @@ impl Target for R600 {
         &[combine::RULES]
     }
 
-    fn declines(&self, cx: &Context, rule: &str, node: &Node) -> bool {
-        combine::declines(cx, rule, node)
+    fn vetoes(&self) -> &'static [Veto] {
+        combine::VETOES
     }
 
     fn fused_multiply_add(&self, _cx: &Context, add: &Node) -> Option<Opcode> {

@@ -1,7 +1,7 @@
 //! The listing, in the form that llc prints. No assembler reads it.
 
-use super::machine::Clause;
 use super::machine::alu::{self, Control, Source};
+use super::machine::{Clause, clause_of};
 use super::registers::{CHANNELS, cached_word};
 use super::state::State;
 use crate::codegen::machine::{MachineInst, Operand, expand_syntax};
@@ -36,13 +36,13 @@ pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
     }
 
     let code = &fx.machine[fx.machine.layout[0]].insts;
-    let steps: Vec<_> = code.chunk_by(|_, next| Clause::of(set, next) != Clause::None).collect();
+    let steps: Vec<_> = code.chunk_by(|_, next| clause_of(set, next) != Clause::None).collect();
     for step in &steps {
         listing.instruction(&step[0], format!("\t{}", instruction(fx, &step[0], &[])?));
     }
     for (kind, title) in [(Clause::Fetch, "Fetch"), (Clause::Alu, "ALU")] {
         for (head, clause) in steps.iter().filter_map(|step| step.split_first()) {
-            if clause.first().is_some_and(|first| Clause::of(set, first) == kind) {
+            if clause.first().is_some_and(|first| clause_of(set, first) == kind) {
                 let address = head.operands[0].int().unwrap_or(0);
                 listing.text(format!("\t{title} clause starting at {address}:"));
                 match kind {

@@ -3,14 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::codegen::machine::Operand;
+use crate::codegen::{Environment, Lack};
 use crate::dag::{Register, RegisterId};
-use crate::patterns::PatternSet;
-use crate::source::Diagnostic;
+pub use crate::patterns::contract::r600::{REGISTER_COUNT, Reg};
 
 pub const CHANNELS: [char; 4] = ['X', 'Y', 'Z', 'W'];
-
-/// T124 to T127 lose their contents between clauses.
-pub const REGISTER_COUNT: usize = 124;
 
 /// The words in the 32 lines of the constant cache that a clause locks.
 pub const CACHED_WORDS: u32 = 128;
@@ -35,19 +32,19 @@ pub struct RegisterFile {
 }
 
 impl RegisterFile {
-    pub fn new(set: &PatternSet) -> Result<Self, Diagnostic> {
-        let (mut names, mut places) = (Vec::new(), FxHashMap::default());
-        for number in 0..REGISTER_COUNT {
-            let parts = ["X", "Y", "Z", "W", "XY", "XYZW"].map(|part| format!("T{number}_{part}"));
-            let ids = find(set, parts.each_ref().map(String::as_str))?;
+    pub fn new(env: &Environment) -> Self {
+        let general = env.set.contract.r600.general_registers();
+        let names = general.unwrap_or_else(|missing| Lack::of_register(missing)).to_vec();
+        let mut places = FxHashMap::default();
+        for (number, ids) in names.iter().enumerate() {
             let channels = [0, 1, 2, 3, 0, 0].map(|channel| Place { number, channel });
-            places.extend(ids.into_iter().zip(channels));
-            names.push(ids);
+            places.extend(ids.iter().copied().zip(channels));
         }
-        let previous = find(set, ["PV_X", "PV_Y", "PV_Z", "PV_W", "PS"])?.map(Register::Named);
+        let previous =
+            [Reg::PV_X, Reg::PV_Y, Reg::PV_Z, Reg::PV_W, Reg::PS].map(|it| env.register(it));
         let [queue, address, indexed] =
-            find(set, ["OQAP", "AR_X", "INDEXED"])?.map(Register::Named);
-        Ok(Self { names, places, previous, queue, address, indexed })
+            [Reg::OQAP, Reg::AR_X, Reg::INDEXED].map(|it| env.register(it));
+        Self { names, places, previous, queue, address, indexed }
     }
 
     /// The register of so many `lanes` that starts at `place`.
@@ -61,15 +58,6 @@ impl RegisterFile {
         let Register::Named(id) = operand.register()? else { return None };
         self.places.get(&id).copied()
     }
-}
-
-fn find<const N: usize>(set: &PatternSet, names: [&str; N]) -> Result<[RegisterId; N], Diagnostic> {
-    let mut ids = [RegisterId::new(0); N];
-    for (id, name) in ids.iter_mut().zip(names) {
-        let missing = || Diagnostic::error(None, format!("the set has no register `{name}`"));
-        *id = set.register(name).ok_or_else(missing)?;
-    }
-    Ok(ids)
 }
 
 /// A word of the constant cache as an operand.

@@ -28,7 +28,7 @@ impl State {
             return Err(Diagnostic::error(function.name_span, message));
         }
         Ok(Self {
-            registers: RegisterFile::new(env.set)?,
+            registers: RegisterFile::new(env),
             local_addresses: FxHashMap::default(),
             local_bytes: 0,
             private_addresses: Vec::new(),

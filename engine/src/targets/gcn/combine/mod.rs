@@ -11,8 +11,8 @@ mod wide;
 
 pub use float::{fused_multiply_add, is_canonical, sign_of_lane};
 
-use crate::codegen::{Context, RuleGroups};
-use crate::dag::Node;
+use crate::codegen::RuleGroups;
+use crate::codegen::combine::Veto;
 
 pub const RULES: RuleGroups = &[
     memory::RULES,
@@ -25,15 +25,23 @@ pub const RULES: RuleGroups = &[
     float::RULES,
 ];
 
-pub fn declines(cx: &Context, rule: &str, node: &Node) -> bool {
-    match rule {
-        "narrow-load" | "load-one-lane" => memory::would_load_less_than_a_word(cx, node),
-        "narrow-operation" | "logic-first" | "compare-unextended" => {
-            uniform::would_narrow(cx, node)
-        }
-        "constant-outermost" => uniform::would_mix_units(cx, node),
-        // A packed instruction has no use for a negated constant.
-        "subtract-constant" => node.ty().is_vector(),
-        _ => false,
-    }
-}
+const LOADS_WORDS: &str = "the load would no longer read a whole word";
+const HAS_NO_NARROW_FORM: &str = "the scalar unit has no narrow form of the operation";
+
+pub const VETOES: &[Veto] = &[
+    Veto::new("narrow-load", LOADS_WORDS, memory::would_load_less_than_a_word),
+    Veto::new("load-one-lane", LOADS_WORDS, memory::would_load_less_than_a_word),
+    Veto::new("narrow-operation", HAS_NO_NARROW_FORM, uniform::would_narrow),
+    Veto::new("logic-first", HAS_NO_NARROW_FORM, uniform::would_narrow),
+    Veto::new("compare-unextended", HAS_NO_NARROW_FORM, uniform::would_narrow),
+    Veto::new(
+        "constant-outermost",
+        "uniform work would move to the vector unit",
+        uniform::would_mix_units,
+    ),
+    Veto::new(
+        "subtract-constant",
+        "a packed instruction has no use for a negated constant",
+        |_, node| node.ty().is_vector(),
+    ),
+];

@@ -7,6 +7,7 @@ use super::{
 use crate::codegen::{CallResult, CallSite, Context};
 use crate::dag::{Flags, MemoryAccess, Opcode, Payload, Register, Symbol, Value, ValueType};
 use crate::ir;
+use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::{Inputs, vgpr};
 use crate::targets::gcn::space;
@@ -46,7 +47,7 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
             .map(|opcode| cx.symbol(opcode, Symbol::new(name.unwrap_or_default()), I64)),
     };
     let operands = copy_to_registers(cx, chain, &target, &copies);
-    let mut chain = cx.instruction("SI_CALL", &[ValueType::CHAIN, ValueType::GLUE], &operands);
+    let mut chain = cx.instruction(Role::SI_CALL, &[ValueType::CHAIN, ValueType::GLUE], &operands);
 
     let (mut glue, mut index) = (cx.result(chain, 1), 0);
     let mut values = Vec::new();

@@ -17,6 +17,7 @@ use crate::codegen::build::leaf_types;
 use crate::codegen::{Arguments, Context};
 use crate::dag::{MemoryAccess, Opcode, Payload, Register, Value, ValueType};
 use crate::ir;
+use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
 
 /// v31 holds the work-item ids.
@@ -153,7 +154,7 @@ pub fn lower_return(
 ) -> Result<Value, Diagnostic> {
     let kind = state(cx).kind;
     if kind == FunctionKind::Kernel || (kind == FunctionKind::Shader && values.is_empty()) {
-        return Ok(cx.instruction("S_ENDPGM", &[ValueType::CHAIN], &[chain]));
+        return Ok(cx.instruction(Role::S_ENDPGM, &[ValueType::CHAIN], &[chain]));
     }
     let attributes = &cx.function.result_attributes;
     let types: Vec<ValueType> = values.iter().map(|value| value.ty).collect();
@@ -176,7 +177,8 @@ pub fn lower_return(
     } else {
         copies.extend((0..).map(vgpr).zip(parts));
     }
-    let role = if kind == FunctionKind::Shader { "SI_RETURN_TO_EPILOG" } else { "SI_RETURN" };
+    let role =
+        if kind == FunctionKind::Shader { Role::SI_RETURN_TO_EPILOG } else { Role::SI_RETURN };
     let operands = copy_to_registers(cx, chain, &[], &copies);
     Ok(cx.instruction(role, &[ValueType::CHAIN], &operands))
 }

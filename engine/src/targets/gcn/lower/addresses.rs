@@ -5,6 +5,7 @@ use crate::dag::{
     AccessFlags, CondCode, MemoryAccess, Node, Opcode::*, Payload, Symbol, Value, ValueType,
 };
 use crate::ir;
+use crate::patterns::contract::gcn::Role;
 use crate::targets::gcn::convention::{named_register, read_input};
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::nodes::{PC_ADD_REL_OFFSET, amdgcn};
@@ -93,7 +94,7 @@ fn aperture(cx: &mut Context, window: u32) -> Option<Value> {
         let name = if window == space::LOCAL { "src_shared_base" } else { "src_private_base" };
         let register = named_register(cx, name)?;
         let register = cx.register(register, I64);
-        let base = cx.instruction("S_MOV_B64", &[I64], &[register]);
+        let base = cx.instruction(Role::S_MOV_B64, &[I64], &[register]);
         return Some(halves(cx, base)[1]);
     }
     let Some(arguments) = read_input(cx, Input::ImplicitArgumentPointer) else {

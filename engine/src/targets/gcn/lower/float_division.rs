@@ -3,6 +3,7 @@
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode::*, Value, ValueType};
+use crate::patterns::contract::gcn::Role;
 use crate::targets::gcn::nodes::{
     DIV_FIXUP, DIV_FMAS, DIV_SCALE, FMAD_FTZ, RCP, RSQ, SQRT, amdgcn,
 };
@@ -117,10 +118,10 @@ impl Steps {
         let f32_bits = if keeps { 3 } else { 0 };
         let (role, mut operands) = if generation(cx) >= 10 {
             let other_bits = if mode(cx).flushes_f64_f16 { 0 } else { 3 };
-            ("S_DENORM_MODE", vec![cx.entry(), immediate(cx, other_bits << 2 | f32_bits)])
+            (Role::S_DENORM_MODE, vec![cx.entry(), immediate(cx, other_bits << 2 | f32_bits)])
         } else {
             (
-                "S_SETREG_B32",
+                Role::S_SETREG_B32,
                 vec![cx.entry(), word(cx, f32_bits), immediate(cx, F32_DENORMAL_FIELD)],
             )
         };
@@ -149,7 +150,7 @@ impl Steps {
         let mut operands = vec![sign, x, none, y];
         operands
             .extend(addend.into_iter().flat_map(|addend| [none, addend]).chain([none, none, glue]));
-        let role = if addend.is_some() { "V_FMA_F32_STRICT" } else { "V_MUL_F32_STRICT" };
+        let role = if addend.is_some() { Role::V_FMA_F32_STRICT } else { Role::V_MUL_F32_STRICT };
         let result = cx.instruction(role, &[F32, ValueType::GLUE], &operands);
         self.glue = Some(cx.result(result, 1));
         result
@@ -180,7 +181,7 @@ fn divide_precisely(cx: &mut Context, node: &Node) -> Option<Value> {
         steps.switch_denormals(cx, false);
         let none = immediate(cx, 0);
         let operands = [none, error, none, reciprocal, none, quotient, was_scaled, steps.glue?];
-        cx.instruction("V_DIV_FMAS_F32", &[F32], &operands)
+        cx.instruction(Role::V_DIV_FMAS_F32, &[F32], &operands)
     } else {
         cx.node(DIV_FMAS, ty, &[error, reciprocal, quotient, was_scaled])
     };

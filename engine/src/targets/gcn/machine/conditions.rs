@@ -7,8 +7,9 @@ use super::editor::{Editor, edit_block, rewrite};
 use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
-use crate::dag::{RegisterId, VReg};
+use crate::dag::{Register, RegisterId, VReg};
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{Reg, Role};
 use crate::source::Diagnostic;
 
 /// Gives every user of a condition the form that it reads.
@@ -52,29 +53,29 @@ fn reads_scc(isa: &Isa, inst: &MachineInst, index: usize) -> bool {
 
 fn save(editor: &mut Editor, flag: VReg, mask: &Operand) {
     editor.emit_to(
-        "S_CSELECT_MASK",
+        Role::S_CSELECT_MASK,
         std::slice::from_ref(mask),
         &[Operand::Int(-1), Operand::Int(0), flag.into()],
     );
 }
 
 fn test_mask(editor: &mut Editor, mask: &Operand) -> Operand {
-    editor.emit_to("S_TEST_MASK", &[], &[mask.clone(), editor.isa.exec()]).defs()[1].clone()
+    editor.emit_to(Role::S_TEST_MASK, &[], &[mask.clone(), editor.isa.exec()]).defs()[1].clone()
 }
 
 /// `s_bitcmp`, for a comparison of one masked bit.
 fn bit_test(editor: &Editor, definitions: &Definitions, inst: &MachineInst) -> Option<MachineInst> {
     let isa = editor.isa;
-    let tests_equal = match isa.role(inst) {
-        "S_CMP_EQ_U32" => true,
-        "S_CMP_LG_U32" => false,
+    let tests_equal = match isa.role(inst)? {
+        Role::S_CMP_EQ_U32 => true,
+        Role::S_CMP_LG_U32 => false,
         _ => return None,
     };
     let constant = |operand| definitions.constant(editor.code, operand).map(|bits| bits as u32);
     let masked = &inst.inputs()[0];
     let and = definitions
         .of(masked)
-        .filter(|and| isa.role(and) == "S_AND_B32" && definitions.uses(masked) == 1)?;
+        .filter(|and| isa.role(and) == Some(Role::S_AND_B32) && definitions.uses(masked) == 1)?;
     let (value, bit) = [(0, 1), (1, 0)].into_iter().find_map(|(value, mask)| {
         Some((
             &and.inputs()[value],
@@ -83,7 +84,8 @@ fn bit_test(editor: &Editor, definitions: &Definitions, inst: &MachineInst) -> O
     })?;
     let expected =
         constant(&inst.inputs()[1]).filter(|&expected| expected == 0 || expected == bit)?;
-    let role = if tests_equal == (expected == bit) { "S_BITCMP1_B32" } else { "S_BITCMP0_B32" };
+    let role =
+        if tests_equal == (expected == bit) { Role::S_BITCMP1_B32 } else { Role::S_BITCMP0_B32 };
     let operands = [inst.defs()[0].clone(), value.clone(), Operand::Int(bit.ilog2().into())];
     Some(MachineInst {
         op: MachineOp::Instruction(isa.env.role(role)),
@@ -138,13 +140,13 @@ pub fn place_scc(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         for operand in
             inst.operands.iter_mut().filter(|operand| editor.bank(operand) == Some(Bank::Scc))
         {
-            *operand = isa.named("SCC");
+            *operand = isa.named(Reg::SCC);
         }
         editor.push(inst);
     });
     for flag in (0..fx.machine.register_limit()).map(VReg::new) {
         if isa.class_bank(fx.machine[flag].class) == Bank::Scc {
-            fx.machine[flag].assigned = isa.named("SCC").register();
+            fx.machine[flag].assigned = isa.named(Reg::SCC).register();
         }
     }
     Ok(())
@@ -193,7 +195,8 @@ fn recover(
 }
 
 fn overwrites_scc(isa: &Isa, code: &MachineFunction, inst: &MachineInst) -> bool {
-    let names_scc = |&register: &RegisterId| isa.env.set[register].name == "SCC";
+    let names_scc =
+        |&register: &RegisterId| Register::Named(register) == isa.env.register(Reg::SCC);
     matches!(inst.op, MachineOp::InlineAsm(_))
         || isa.has(inst, InstructionFlags::CALL)
         || isa.info(inst).is_some_and(|info| info.implicit_defs.iter().any(names_scc))

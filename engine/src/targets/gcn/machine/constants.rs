@@ -3,6 +3,7 @@
 
 use crate::codegen::machine::Operand;
 use crate::dag::{ValueType, float_bits, low_mask, sign_extend};
+use crate::patterns::contract::gcn::ConstantType;
 
 const INLINE_INTEGERS: std::ops::RangeInclusive<i128> = -16..=64;
 /// The hardware's 1 / (2π) is one step below the nearest double.
@@ -17,16 +18,16 @@ pub fn bits_of(operand: &Operand) -> Option<u64> {
     }
 }
 
-/// `kind` is the end of the operand's record name, such as `f16` or `b64`.
-pub fn inline(bits: u64, kind: &str) -> Option<Operand> {
+pub fn inline(bits: u64, kind: ConstantType) -> Option<Operand> {
+    use ConstantType::*;
     let (width, float) = match kind {
-        "b32" | "f32" => (32, Some(ValueType::F32)),
-        "b64" | "f64" => (64, Some(ValueType::F64)),
-        "f16" => (16, Some(ValueType::F16)),
-        "b16" | "bf16" => (16, None),
-        "mask" => (32, None),
-        "v2f32" | "v2b32" => return (bits == 0).then_some(Operand::Int(0)),
-        _ => return (bits as u32 == 0).then_some(Operand::Int(0)),
+        b32 | f32 => (32, Some(ValueType::F32)),
+        b64 | f64 => (64, Some(ValueType::F64)),
+        f16 => (16, Some(ValueType::F16)),
+        b16 | bf16 => (16, None),
+        mask => (32, None),
+        v2f32 | v2b32 => return (bits == 0).then_some(Operand::Int(0)),
+        v2b16 | v2f16 | v2bf16 | mix => return (bits as u32 == 0).then_some(Operand::Int(0)),
     };
     let bits = u128::from(bits) & low_mask(width);
     if INLINE_INTEGERS.contains(&sign_extend(bits, width)) {
@@ -38,16 +39,17 @@ pub fn inline(bits: u64, kind: &str) -> Option<Operand> {
 }
 
 /// The word that the assembler wants. Of a double it is the high half.
-pub fn literal(bits: u64, kind: &str) -> Option<Operand> {
+pub fn literal(bits: u64, kind: ConstantType) -> Option<Operand> {
+    use ConstantType::*;
     let word = match kind {
-        "b16" | "f16" | "bf16" => bits & 0xffff,
-        "f64" if bits as u32 == 0 => bits >> 32,
-        "b64" if bits < 1 << 31 => bits,
-        "b32" | "f32" | "v2b16" | "v2f16" | "v2bf16" => bits & 0xffff_ffff,
+        b16 | f16 | bf16 => bits & 0xffff,
+        f64 if bits as u32 == 0 => bits >> 32,
+        b64 if bits < 1 << 31 => bits,
+        b32 | f32 | v2b16 | v2f16 | v2bf16 => bits & 0xffff_ffff,
         _ => return None,
     };
     // The assembler would take such a word for the inline constant, which these kinds read otherwise.
-    let is_ambiguous = (kind == "f64" || kind.starts_with("v2")) && inline(word, "b32").is_some();
+    let is_ambiguous = matches!(kind, f64 | v2b16 | v2f16 | v2bf16) && inline(word, b32).is_some();
     (!is_ambiguous).then_some(Operand::Int(word as i64))
 }
 
@@ -61,5 +63,5 @@ pub fn is_literal(operand: &Operand) -> bool {
 
 /// Any 32 bits as the source of a move.
 pub fn word(bits: u64) -> Operand {
-    inline(bits, "b32").unwrap_or(Operand::Int(i64::from(bits as u32)))
+    inline(bits, ConstantType::b32).unwrap_or(Operand::Int(i64::from(bits as u32)))
 }

@@ -13,6 +13,7 @@ use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
 use crate::dag::MachineBlockId;
+use crate::patterns::contract::gcn::{Format, Role};
 use crate::source::Diagnostic;
 
 /// A conditional branch that has been taken out of its block.
@@ -58,7 +59,7 @@ fn take_branch(fx: &mut FunctionContext, block: MachineBlockId) -> Option<Branch
     let [.., conditional, jump] = &insts[..] else { return None };
     let [condition, target] = conditional.inputs() else { return None };
     let (condition, origin) = (condition.clone(), conditional.origin);
-    let if_true = target.block().filter(|_| isa.role(conditional) == "SI_BRCOND")?;
+    let if_true = target.block().filter(|_| isa.role(conditional) == Some(Role::SI_BRCOND))?;
     let if_false = jump.inputs().first()?.block()?;
     insts.truncate(insts.len() - 2);
     Some(Branch { block, condition, if_true, if_false, origin })
@@ -74,7 +75,7 @@ fn end_block<T>(
     edit_block(fx, branch.block, |editor, insts| {
         (editor.out, editor.origin) = (insts, branch.origin);
         let result = write(editor);
-        editor.emit("S_BRANCH", &[Operand::Block(otherwise)]);
+        editor.emit(Role::S_BRANCH, &[Operand::Block(otherwise)]);
         result
     })
 }
@@ -83,11 +84,11 @@ fn lower_uniform(fx: &mut FunctionContext, branch: &Branch) {
     end_block(fx, branch, branch.if_false, |editor| {
         let (condition, target) = (branch.condition.clone(), Operand::Block(branch.if_true));
         if editor.bank(&condition) == Some(Bank::Scc) {
-            editor.emit("S_CBRANCH_SCC1", &[condition, target]);
+            editor.emit(Role::S_CBRANCH_SCC1, &[condition, target]);
         } else {
             let (exec, vcc) = (editor.isa.exec(), editor.isa.vcc());
-            editor.emit_to("S_AND_MASK", std::slice::from_ref(&vcc), &[exec, condition]);
-            editor.emit("S_CBRANCH_VCCNZ", &[vcc, target]);
+            editor.emit_to(Role::S_AND_MASK, std::slice::from_ref(&vcc), &[exec, condition]);
+            editor.emit(Role::S_CBRANCH_VCCNZ, &[vcc, target]);
         }
     });
 }
@@ -102,11 +103,11 @@ fn lower_if(
     let before = end_block(fx, branch, body, |editor| {
         let mask = match branch.if_true == body {
             true => branch.condition.clone(),
-            false => editor.emit("S_XOR_MASK", &[branch.condition.clone(), Operand::Int(-1)]),
+            false => editor.emit(Role::S_XOR_MASK, &[branch.condition.clone(), Operand::Int(-1)]),
         };
-        let before = editor.emit("S_MOV_MASK", &[editor.isa.exec()]);
+        let before = editor.emit(Role::S_MOV_MASK, &[editor.isa.exec()]);
         let is_last_use = definitions.uses(&mask) == 1;
-        editor.emit("SI_IF", &[mask, Operand::Int(is_last_use.into()), Operand::Block(join)]);
+        editor.emit(Role::SI_IF, &[mask, Operand::Int(is_last_use.into()), Operand::Block(join)]);
         before
     });
     for index in mask_phis(fx, join) {
@@ -131,11 +132,11 @@ fn lower_loop(
         let (exec, condition) = (editor.isa.exec(), branch.condition.clone());
         let leaving = match branch.if_true == after {
             true => running_only(editor, definitions, &condition),
-            false => editor.emit("S_ANDN2_MASK", &[exec, condition]),
+            false => editor.emit(Role::S_ANDN2_MASK, &[exec, condition]),
         };
         let earlier = editor.fresh(Bank::Mask, 1);
-        let finished = editor.emit("S_OR_MASK", &[leaving, earlier.clone()]);
-        editor.emit("SI_LOOP", &[finished.clone(), Operand::Block(header.0)]);
+        let finished = editor.emit(Role::S_OR_MASK, &[leaving, earlier.clone()]);
+        editor.emit(Role::SI_LOOP, &[finished.clone(), Operand::Block(header.0)]);
         (earlier, finished)
     });
     carry(fx, header, branch, &earlier, &finished);
@@ -169,7 +170,7 @@ fn carry(
 fn resume(fx: &mut FunctionContext, block: MachineBlockId, waiting: Operand, origin: Origin) {
     insert(fx, block, phi_count(&fx.machine, block), |editor| {
         editor.origin = origin;
-        editor.emit("SI_END_CF", &[waiting]);
+        editor.emit(Role::SI_END_CF, &[waiting]);
     });
 }
 
@@ -183,8 +184,8 @@ fn mask_phis(fx: &FunctionContext, block: MachineBlockId) -> Vec<usize> {
 /// `mask` without the lanes that are switched off. A vector comparison clears those by itself.
 fn running_only(editor: &mut Editor, definitions: &Definitions, mask: &Operand) -> Operand {
     match definitions.within(mask, editor.block) {
-        Some(inst) if editor.isa.format(inst) == "VOPC" => mask.clone(),
-        _ => editor.emit("S_AND_MASK", &[editor.isa.exec(), mask.clone()]),
+        Some(inst) if editor.isa.format(inst) == Some(Format::VOPC) => mask.clone(),
+        _ => editor.emit(Role::S_AND_MASK, &[editor.isa.exec(), mask.clone()]),
     }
 }
 
@@ -196,18 +197,18 @@ fn merge(editor: &mut Editor, definitions: &Definitions, old: &Operand, new: &Op
     match (was, is) {
         _ if definitions.is_undefined(old) || old == new => new.clone(),
         _ if definitions.is_undefined(new) || (was.is_some() && was == is) => old.clone(),
-        (Some(false), Some(true)) => editor.emit("S_MOV_MASK", &[exec]),
-        (Some(true), Some(false)) => editor.emit("S_XOR_MASK", &[exec, Operand::Int(-1)]),
+        (Some(false), Some(true)) => editor.emit(Role::S_MOV_MASK, &[exec]),
+        (Some(true), Some(false)) => editor.emit(Role::S_XOR_MASK, &[exec, Operand::Int(-1)]),
         (Some(false), _) => running_only(editor, definitions, new),
-        (Some(true), _) => editor.emit("S_ORN2_MASK", &[new.clone(), exec]),
-        (_, Some(true)) => editor.emit("S_OR_MASK", &[old.clone(), exec]),
-        (_, Some(false)) => editor.emit("S_ANDN2_MASK", &[old.clone(), exec]),
+        (Some(true), _) => editor.emit(Role::S_ORN2_MASK, &[new.clone(), exec]),
+        (_, Some(true)) => editor.emit(Role::S_OR_MASK, &[old.clone(), exec]),
+        (_, Some(false)) => editor.emit(Role::S_ANDN2_MASK, &[old.clone(), exec]),
         _ => {
             let halves = [
-                editor.emit("S_ANDN2_MASK", &[old.clone(), exec]),
+                editor.emit(Role::S_ANDN2_MASK, &[old.clone(), exec]),
                 running_only(editor, definitions, new),
             ];
-            editor.emit("S_OR_MASK", &halves)
+            editor.emit(Role::S_OR_MASK, &halves)
         }
     }
 }

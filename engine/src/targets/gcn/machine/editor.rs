@@ -1,10 +1,12 @@
 //! Rewriting a block by writing it anew.
 
-use super::isa::{Bank, Isa, is_optional, part, slice};
-use crate::codegen::FunctionContext;
+use super::isa::{Bank, Isa, part, slice};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand, Origin};
+use crate::codegen::{FunctionContext, Lack};
 use crate::dag::{InstructionId, MachineBlockId, ValueType};
 use crate::patterns::DefaultOperand;
+use crate::patterns::contract::Term;
+use crate::patterns::contract::gcn::{Modifiers, Role};
 
 /// The packed-source modifiers that change nothing: the high lane comes from the high half.
 const PLAIN_PACKED: i64 = 8;
@@ -94,8 +96,12 @@ impl Editor<'_, '_> {
     }
 
     pub fn fresh(&mut self, bank: Bank, dwords: u16) -> Operand {
-        let class =
-            self.isa.class(bank, dwords).expect("the set has classes of each bank in each size");
+        let class = self.isa.class(bank, dwords).unwrap_or_else(|| {
+            Lack::raise(
+                format!("class of {dwords} registers in the bank {}", bank.name()),
+                self.origin.ir,
+            )
+        });
         let ty = match dwords {
             _ if bank.is_condition() => ValueType::I1,
             1 | 2 => ValueType::int(32 * u32::from(dwords)),
@@ -105,18 +111,23 @@ impl Editor<'_, '_> {
     }
 
     /// Writes an instruction with fresh results, and returns the first.
-    pub fn emit(&mut self, role: &str, sources: &[Operand]) -> Operand {
+    pub fn emit(&mut self, role: Role, sources: &[Operand]) -> Operand {
         self.emit_to(role, &[], sources).operands.first().cloned().unwrap_or(Operand::Int(0))
     }
 
     /// Writes an instruction. Missing results are fresh, and modifiers are left neutral.
     pub fn emit_to(
         &mut self,
-        role: &str,
+        role: Role,
         defs: &[Operand],
         sources: &[Operand],
     ) -> &mut MachineInst {
-        self.emit_instruction(self.isa.env.role(role), defs, sources)
+        let id = self.isa.env.set.contract.role(role);
+        self.emit_instruction(
+            id.unwrap_or_else(|| Lack::of_role(role, self.origin.ir)),
+            defs,
+            sources,
+        )
     }
 
     pub fn emit_instruction(
@@ -132,11 +143,15 @@ impl Editor<'_, '_> {
         for class in info.outs()[defs.len()..].iter().filter_map(|output| output.class()) {
             defs.push(self.fresh(isa.class_bank(class), isa.class_dwords(class)));
         }
-        let inputs = info.ins().iter().map(|input| match input.default {
+        let known = &isa.facts_of(id).operands[info.output_count..];
+        let inputs = info.ins().iter().zip(known).map(|(input, known)| match input.default {
             Some(DefaultOperand::Int(value)) => Operand::Int(value),
-            _ if input.record == "PackedMods" => Operand::Int(PLAIN_PACKED),
-            _ if is_optional(input) => Operand::Int(0),
-            _ => sources.next().unwrap_or(Operand::Int(0)),
+            _ if known.modifiers == Some(Modifiers::Packed) => Operand::Int(PLAIN_PACKED),
+            _ if known.is_optional => Operand::Int(0),
+            _ => sources.next().unwrap_or_else(|| {
+                let what = format!("form of `{}` without the operand `${}`", info.name, input.name);
+                Lack::raise(what, self.origin.ir)
+            }),
         });
         self.out.push_mut(MachineInst::new(MachineOp::Instruction(id), defs, inputs, self.origin))
     }
@@ -167,9 +182,9 @@ impl Editor<'_, '_> {
             _ => vector.clone(),
         };
         if dwords == 1 {
-            return self.emit("V_READFIRSTLANE_B32", &[vector]);
+            return self.emit(Role::V_READFIRSTLANE_B32, &[vector]);
         }
-        let read = |index| self.emit("V_READFIRSTLANE_B32", &[slice(&vector, index, 1)]);
+        let read = |index| self.emit(Role::V_READFIRSTLANE_B32, &[slice(&vector, index, 1)]);
         let pieces: Vec<Operand> = (0..dwords).map(read).collect();
         let tuple = self.fresh(Bank::Scalar, dwords);
         self.join(&tuple, pieces);

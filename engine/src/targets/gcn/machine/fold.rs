@@ -10,12 +10,15 @@ use rustc_hash::FxHashMap;
 use super::constants::{bits_of, inline, is_literal, literal};
 use super::definitions::{Definitions, forward_copies, remove_dead_code};
 use super::editor::{Editor, edit_block};
-use super::isa::{Bank, slice};
+use super::isa::{Bank, Isa, slice};
 use super::sdwa::Selections;
 use super::shrink::{commute, may_be_short};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
-use crate::patterns::{InstructionFlags, MachineOperand};
+use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{
+    Accepts, ConstantType, Format, Kind, Modifiers, OpName, Query, Reg, Role, Source,
+};
 use crate::source::Diagnostic;
 
 /// `op_sel` and `op_sel_hi` among the modifiers of a packed source.
@@ -53,8 +56,10 @@ impl Folder<'_, '_, '_> {
             .inputs()
             .first()
             .and_then(bits_of)
-            .filter(|_| self.editor.isa.role(&inst) == "S_MOV_B64");
-        if wide.is_some_and(|bits| inline(bits, "b64").or(literal(bits, "b64")).is_none()) {
+            .filter(|_| self.editor.isa.role(&inst) == Some(Role::S_MOV_B64));
+        if wide.is_some_and(|bits| {
+            inline(bits, ConstantType::b64).or(literal(bits, ConstantType::b64)).is_none()
+        }) {
             inst.op = MachineOp::Copy;
         }
         match inst.op.clone() {
@@ -100,18 +105,19 @@ impl Folder<'_, '_, '_> {
         let mut inputs: Vec<_> = inputs.collect();
         // Operands that can only be scalar get the bus first.
         inputs.sort_by_key(|&(_, class)| isa.class_bank(class).has_lanes());
-        let limit = match isa.role(inst) {
+        let limit = match isa.kind(inst) {
             _ if !is_valu => usize::MAX,
-            "V_LSHLREV_B64" | "V_LSHRREV_B64" | "V_ASHRREV_I64" => 1,
+            Some(Kind::Shift64) => 1,
             _ if is_sdwa && isa.generation == 8 => 0,
-            _ => isa.env.query("getConstantBusLimit") as usize,
+            _ => isa.env.query(Query::getConstantBusLimit) as usize,
         };
         let mut bus: Vec<Operand> = Vec::new();
         for (index, class) in inputs {
             let (described, bank, dwords) =
-                (&info.operands[index], isa.class_bank(class), isa.class_dwords(class));
-            let kind = source_kind(described).filter(|_| !(is_sdwa && isa.generation == 8));
-            if let Some(constant) = kind.and_then(|kind| self.as_inline(inst, index, kind, dwords))
+                (isa.facts(inst).operands[index], isa.class_bank(class), isa.class_dwords(class));
+            let source = described.source.filter(|_| !(is_sdwa && isa.generation == 8));
+            if let Some(constant) =
+                source.and_then(|source| self.as_inline(inst, index, source, dwords))
             {
                 inst.operands[index] = constant;
                 continue;
@@ -119,21 +125,23 @@ impl Folder<'_, '_, '_> {
             let operand = inst.operands[index].clone();
             let takes_bus =
                 |bus: &[Operand], operand: &Operand| bus.contains(operand) || bus.len() < limit;
-            let as_literal = kind.and_then(|kind| self.as_literal(inst, index, kind));
+            let as_literal =
+                source.and_then(|source| self.as_literal(inst, index, source.constant));
             let is_only_literal =
                 |word: &Operand| bus.iter().all(|other| !is_literal(other) || other == word);
             // gfx12 would read both lanes of a pair of floats from the first SGPR.
-            let scalar = kind.is_some_and(|kind| kind != "v2f32" || isa.generation < 12)
-                && described.record.starts_with("VSrc")
-                && self.editor.bank(&operand) == Some(Bank::Scalar);
+            let scalar = source.is_some_and(|source| {
+                source.accepts == Accepts::Any
+                    && (source.constant != ConstantType::v2f32 || isa.generation < 12)
+            }) && self.editor.bank(&operand) == Some(Bank::Scalar);
             inst.operands[index] =
                 match as_literal.filter(|word| is_only_literal(word) && takes_bus(&bus, word)) {
                     Some(word) => word,
                     None if scalar && takes_bus(&bus, &operand) => operand,
-                    None if bank == Bank::Scc || is_absent(described, &operand) => operand,
+                    None if bank == Bank::Scc || is_absent(described.name, &operand) => operand,
                     None if !bank.has_lanes()
                         && self.differs_by_lane(&operand)
-                        && needs_one_value(isa.format(inst), isa.role(inst)) =>
+                        && needs_one_value(&isa, inst) =>
                     {
                         return Err((
                             inst.origin.ir,
@@ -160,8 +168,8 @@ impl Folder<'_, '_, '_> {
             })
         };
         if may_be_short(&isa, inst)
-            && is_vgpr("src0") == Some(true)
-            && is_vgpr("src1") == Some(false)
+            && is_vgpr(OpName::src0) == Some(true)
+            && is_vgpr(OpName::src1) == Some(false)
         {
             commute(&isa, inst);
         }
@@ -175,13 +183,14 @@ impl Folder<'_, '_, '_> {
         &self,
         inst: &mut MachineInst,
         index: usize,
-        kind: &str,
+        Source { accepts, constant: kind }: Source,
         dwords: u16,
     ) -> Option<Operand> {
+        use ConstantType::*;
         let (isa, operand) = (self.editor.isa, &inst.operands[index]);
         let described = &isa.info(inst)?.operands;
-        if described[index].record.contains("ISrc") {
-            let step = if kind.ends_with("64") { 2 } else { 1 };
+        if accepts == Accepts::Splat {
+            let step = if matches!(kind, b64 | f64) { 2 } else { 1 };
             let element = |first| {
                 self.constant(&slice(operand, first, step))
                     .map(|bits| if step == 1 { bits & 0xffff_ffff } else { bits })
@@ -190,20 +199,22 @@ impl Folder<'_, '_, '_> {
                 (0..dwords).step_by(step.into()).all(|first| element(first) == Some(bits))
             })?;
             return inline(bits, kind)
-                .filter(|_| !kind.ends_with("16") || bits >> 16 == bits & 0xffff);
+                .filter(|_| !matches!(kind, b16 | f16 | bf16) || bits >> 16 == bits & 0xffff);
         }
         if self.definitions.is_undefined(operand) && described[index].tied_to.is_none() {
             return Some(Operand::Int(0));
         }
         let bits = self.constant(operand)?;
-        let modifiers =
-            (index.checked_sub(1)).filter(|&before| described[before].name.ends_with("_modifiers"));
+        let (modifiers, layout) = isa.facts(inst).modifiers_of(index).unzip();
         let selects =
             modifiers.and_then(|before| inst.operands[before].int()).unwrap_or(0) & PACKED_SELECTS;
-        match kind
-            .strip_prefix("v2")
-            .filter(|lane| lane.ends_with("16") && isa.role(inst).starts_with("V_PK_"))
-        {
+        let lane = match kind {
+            v2b16 => Some(b16),
+            v2f16 => Some(f16),
+            v2bf16 => Some(bf16),
+            _ => None,
+        };
+        match lane.filter(|_| isa.kind(inst) == Some(Kind::PackedMath)) {
             // Both lanes then read the one number from the low half.
             Some(lane) => {
                 let half =
@@ -213,14 +224,12 @@ impl Folder<'_, '_, '_> {
                     Operand::Int(inst.operands[modifiers?].int()? & !PACKED_SELECTS);
                 Some(constant)
             }
-            None if selects != 0 && bits != 0 && described[modifiers?].record != "PackedMods" => {
-                None
-            }
+            None if selects != 0 && bits != 0 && layout != Some(Modifiers::Packed) => None,
             None => inline(bits, kind),
         }
     }
 
-    fn as_literal(&self, inst: &MachineInst, index: usize, kind: &str) -> Option<Operand> {
+    fn as_literal(&self, inst: &MachineInst, index: usize, kind: ConstantType) -> Option<Operand> {
         let (isa, operand) = (self.editor.isa, &inst.operands[index]);
         let is_symbol = matches!(operand, Operand::Symbol(_));
         let word =
@@ -228,20 +237,20 @@ impl Folder<'_, '_, '_> {
         if !isa.is_valu(inst) {
             return isa.is_salu(inst).then_some(word);
         }
-        let reads_half = index > 0
-            && isa.info(inst)?.operands[index - 1].record != "PackedMods"
-            && isa.info(inst)?.operands[index - 1].name.ends_with("_modifiers")
-            && inst.operands[index - 1].int()? & PACKED_SELECTS != 0;
+        let reads_half = isa.facts(inst).modifiers_of(index).is_some_and(|(at, layout)| {
+            layout != Modifiers::Packed
+                && inst.operands[at].int().is_some_and(|bits| bits & PACKED_SELECTS != 0)
+        });
         if Selections::of(&isa, inst).is_some()
             || reads_half
-            || matches!(isa.format(inst), "MAI" | "WMMA")
+            || matches!(isa.format(inst), Some(Format::MAI | Format::WMMA))
         {
             return None;
         }
         // Before gfx10 only the short encoding has a literal, and with a mask it would need VCC.
         let has_mask =
             inst.operands.iter().any(|operand| self.editor.bank(operand) == Some(Bank::Mask));
-        let second_is_vgpr = isa.operand(inst, "src1").is_none_or(|second| {
+        let second_is_vgpr = isa.operand(inst, OpName::src1).is_none_or(|second| {
             self.editor.bank(second) == Some(Bank::Vector)
                 && self.constant(second).is_none()
                 && !self.definitions.is_undefined(second)
@@ -249,7 +258,7 @@ impl Folder<'_, '_, '_> {
         let fits_short = may_be_short(&isa, inst)
             && !has_mask
             && second_is_vgpr
-            && isa.index(inst, "src0") == Some(index);
+            && isa.index(inst, OpName::src0) == Some(index);
         (isa.generation >= 10 || fits_short).then_some(word)
     }
 
@@ -280,14 +289,14 @@ impl Folder<'_, '_, '_> {
     /// Operands that the encoding wants in one particular register.
     fn pin_special_operands(&mut self, inst: &mut MachineInst) {
         let isa = self.editor.isa;
-        let (name, register) = match isa.role(inst) {
-            role if role.starts_with("V_DIV_FMAS") => ("src3", isa.vcc()),
+        let (name, register) = match isa.kind(inst) {
+            Some(Kind::DivFmas) => (OpName::src3, isa.vcc()),
             // Two different SGPRs are more than the bus carries before gfx10, but M0 is not on it.
-            "V_WRITELANE_B32"
+            Some(Kind::WriteLane)
                 if isa.generation < 10
                     && inst.inputs()[..2].iter().all(|input| input.register().is_some()) =>
             {
-                ("src1", isa.named("M0"))
+                (OpName::src1, isa.named(Reg::M0))
             }
             _ => return,
         };
@@ -298,18 +307,12 @@ impl Folder<'_, '_, '_> {
     }
 }
 
-/// For an operand that may be a constant, how the constant is read: `f32`, `b64`, `mask`.
-fn source_kind(operand: &MachineOperand) -> Option<&'static str> {
-    let record = operand.record.as_str();
-    record.contains("Src_").then(|| record.rsplit('_').next())?
-}
-
 /// A scratch access in a kernel needs no base, which the frame pass writes as 0.
-fn is_absent(described: &MachineOperand, operand: &Operand) -> bool {
-    described.name == "saddr" && *operand == Operand::Int(0)
+fn is_absent(name: Option<OpName>, operand: &Operand) -> bool {
+    name == Some(OpName::saddr) && *operand == Operand::Int(0)
 }
 
 /// Where reading the first lane would not be what the IR asks for.
-fn needs_one_value(format: &str, role: &str) -> bool {
-    format == "MUBUF" || role == "SI_CALL"
+fn needs_one_value(isa: &Isa, inst: &MachineInst) -> bool {
+    isa.format(inst) == Some(Format::MUBUF) || isa.has(inst, InstructionFlags::CALL)
 }

@@ -6,8 +6,10 @@
 use super::editor::{Editor, rewrite};
 use super::isa::{Isa, numbered};
 use crate::codegen::FunctionContext;
-use crate::codegen::machine::{MachineInst, Operand};
+use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::dag::Register;
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{Format, OpName, OperandFacts, Query, Reg, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::state::{FunctionKind, FunctionState, StackArgument};
@@ -60,7 +62,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         has_calls,
         uses_stack: has_calls || !fx.machine.frame.is_empty(),
         base: is_callable.then_some(if has_calls { FRAME_POINTER } else { STACK_POINTER }),
-        descriptor: (!fx.env.has("enableFlatScratch")).then_some(if is_given {
+        descriptor: (!fx.env.has(Query::enableFlatScratch)).then_some(if is_given {
             0
         } else {
             OWN_DESCRIPTOR
@@ -68,12 +70,12 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         ..FrameLayout::default()
     };
     let places = place_objects(fx, &mut layout)?;
-    let placeholder = isa.named("PRIVATE_RSRC_REG");
+    let placeholder = fx.env.set.contract.register(Reg::PRIVATE_RSRC_REG).map(Register::Named);
     rewrite(fx, |editor, mut inst| {
         for operand in inst
             .operands
             .iter_mut()
-            .filter(|operand| **operand == placeholder && operand.register().is_some())
+            .filter(|operand| placeholder.is_some() && operand.register() == placeholder)
         {
             *operand = numbered('s', layout.descriptor.unwrap_or(0), 4);
             layout.uses_stack = true;
@@ -143,17 +145,20 @@ pub const LARGEST_OFFSET: i64 = 4095;
 /// An access at a fixed place needs no address of its own.
 fn fold_into_access(editor: &mut Editor, inst: &MachineInst, places: &[Place]) -> bool {
     let isa = editor.isa;
-    let address = isa.operand(inst, if isa.format(inst) == "SCRATCH" { "saddr" } else { "vaddr" });
+    let address = isa.operand(
+        inst,
+        if isa.format(inst) == Some(Format::SCRATCH) { OpName::saddr } else { OpName::vaddr },
+    );
     let Some(&Operand::Frame(object)) = address else { return false };
     let (base, offset) = places[object.index()];
     let (base, offset) = (
         base.map_or(Operand::Int(0), |base| numbered('s', base, 1)),
-        isa.int(inst, "offset") + i64::from(offset),
+        isa.int(inst, OpName::offset) + i64::from(offset),
     );
-    let form = if isa.format(inst) == "SCRATCH" {
+    let form = if isa.format(inst) == Some(Format::SCRATCH) {
         inst.instruction()
     } else {
-        isa.field(inst, "OffsetForm").and_then(|role| isa.offered(role))
+        isa.facts(inst).offset_form.filter(|&form| isa.offers(form))
     };
     let stores_address =
         inst.inputs().iter().filter(|input| matches!(input, Operand::Frame(_))).count() > 1;
@@ -161,16 +166,15 @@ fn fold_into_access(editor: &mut Editor, inst: &MachineInst, places: &[Place]) -
     else {
         return false;
     };
-    let folded = editor.emit_instruction(form, inst.defs(), &[]);
-    (folded.id, folded.memory) = (inst.id, inst.memory.clone());
-    for described in isa.env.set[form].ins() {
-        let operand = match described.name.as_str() {
-            "saddr" | "soffset" => Some(base.clone()),
-            "offset" => Some(Operand::Int(offset)),
-            name => isa.operand(inst, name).cloned(),
-        };
-        isa.set(folded, &described.name, operand.unwrap_or(Operand::Int(0)));
-    }
+    let input = |known: &OperandFacts| match known.name? {
+        OpName::saddr | OpName::soffset => Some(base.clone()),
+        OpName::offset => Some(Operand::Int(offset)),
+        name => isa.operand(inst, name).cloned(),
+    };
+    let inputs = isa.facts_of(form).operands.iter().skip(inst.def_count).map(input);
+    let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else { return false };
+    let operands = inst.defs().iter().cloned().chain(inputs).collect();
+    editor.push(MachineInst { op: MachineOp::Instruction(form), operands, ..inst.clone() });
     true
 }
 
@@ -178,11 +182,11 @@ fn fold_into_access(editor: &mut Editor, inst: &MachineInst, places: &[Place]) -
 fn address(editor: &mut Editor, layout: &FrameLayout, (base, offset): Place) -> Operand {
     let offset = Operand::Int(offset.into());
     let Some(base) = base.map(|base| numbered('s', base, 1)) else {
-        return editor.emit("S_MOV_B32", &[offset]);
+        return editor.emit(Role::S_MOV_B32, &[offset]);
     };
     let base = match layout.scale(&editor.isa) {
-        1 => editor.emit("S_MOV_B32", &[base]),
-        lanes => editor.emit("S_LSHR_B32", &[base, Operand::Int(lanes.ilog2().into())]),
+        1 => editor.emit(Role::S_MOV_B32, &[base]),
+        lanes => editor.emit(Role::S_LSHR_B32, &[base, Operand::Int(lanes.ilog2().into())]),
     };
-    if offset == Operand::Int(0) { base } else { editor.emit("S_ADD_I32", &[base, offset]) }
+    if offset == Operand::Int(0) { base } else { editor.emit(Role::S_ADD_I32, &[base, offset]) }
 }

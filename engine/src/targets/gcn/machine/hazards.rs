@@ -9,6 +9,7 @@ use super::sdwa::Selections;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::MachineBlockId;
+use crate::patterns::contract::gcn::{Format, Kind, OpName, Query, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
@@ -102,7 +103,7 @@ fn unmet<'i>(
     for before in earlier.take(HORIZON) {
         let is_related = overlap(before.defs(), &inst.operands)
             || overlap(before.inputs(), inst.defs())
-            || isa.role(before) == "S_SETREG_B32";
+            || isa.kind(before) == Some(Kind::SetReg);
         match is_related.then(|| hazard(isa, before, inst)).flatten() {
             Some(Remedy::Idle(needed)) if idle < needed => {
                 return Some(Remedy::Idle(needed - idle));
@@ -119,10 +120,11 @@ fn unmet<'i>(
             _ => {}
         }
         idle += 1;
+        let count = || before.inputs()[0].int().unwrap_or(0);
         match isa.role(before) {
-            "S_NOP" => idle += isa.int(before, "more") as usize,
-            "S_WAITCNT_DEPCTR" => waited &= isa.int(before, "counts"),
-            role => vector_idle += usize::from(role == "V_NOP" || isa.is_valu(before)),
+            Some(Role::S_NOP) => idle += count() as usize,
+            Some(Role::S_WAITCNT_DEPCTR) => waited &= count(),
+            role => vector_idle += usize::from(role == Some(Role::V_NOP) || isa.is_valu(before)),
         }
     }
     None
@@ -130,9 +132,9 @@ fn unmet<'i>(
 
 fn apply(editor: &mut Editor, remedy: Remedy) {
     match remedy {
-        Remedy::Idle(count) => editor.emit("S_NOP", &[Operand::Int(count.min(8) as i64 - 1)]),
-        Remedy::VectorIdle(_) => editor.emit("V_NOP", &[]),
-        Remedy::Wait(operand) => editor.emit("S_WAITCNT_DEPCTR", &[Operand::Int(operand)]),
+        Remedy::Idle(count) => editor.emit(Role::S_NOP, &[Operand::Int(count.min(8) as i64 - 1)]),
+        Remedy::VectorIdle(_) => editor.emit(Role::V_NOP, &[]),
+        Remedy::Wait(operand) => editor.emit(Role::S_WAITCNT_DEPCTR, &[Operand::Int(operand)]),
     };
 }
 
@@ -145,8 +147,8 @@ fn in_file(operands: &[Operand], wanted: char) -> Vec<Operand> {
 }
 
 fn hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<Remedy> {
-    if isa.role(first) == "S_SETREG_B32" {
-        return matches!(isa.role(second), "S_GETREG_B32" | "S_SETREG_B32")
+    if isa.kind(first) == Some(Kind::SetReg) {
+        return matches!(isa.kind(second), Some(Kind::GetReg | Kind::SetReg))
             .then_some(Remedy::Idle(2));
     }
     if isa.generation < 10 {
@@ -157,11 +159,11 @@ fn hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<Remedy
 }
 
 fn gcn_hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<usize> {
-    let (is_gfx940, role) = (isa.env.has("hasGFX940Insts"), isa.role(second));
+    let (is_gfx940, kind) = (isa.env.has(Query::hasGFX940Insts), isa.kind(second));
     let info = isa.info(first)?;
-    if isa.is_vector_memory(first) || isa.format(first) == "SMEM" {
+    if isa.is_vector_memory(first) || isa.format(first) == Some(Format::SMEM) {
         let data = isa
-            .operand(first, "vdata")
+            .operand(first, OpName::vdata)
             .filter(|data| span(data).is_some_and(|(_, numbers)| numbers.len() > 2));
         if isa.is_valu(second) {
             return data
@@ -172,65 +174,71 @@ fn gcn_hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<us
         return (isa.format(first) == isa.format(second) && overlap(first.inputs(), second.defs()))
             .then_some(1);
     }
-    if isa.format(first) == "MAI" {
+    if isa.format(first) == Some(Format::MAI) {
         let accumulates = second.op == first.op
-            && isa.operand(second, "src2") == first.defs().first()
-            && isa.env.has("hasGFX90AInsts");
-        return (!accumulates).then_some(info.fields.int("Passes").max(8) as usize + 4);
+            && isa.operand(second, OpName::src2) == first.defs().first()
+            && isa.env.has(Query::hasGFX90AInsts);
+        return (!accumulates).then_some(isa.facts(first).passes.max(8) as usize + 4);
     }
     if !isa.is_valu(first) || !overlap(first.defs(), second.inputs()) {
         return None;
     }
     if overlap(&in_file(first.defs(), 's'), second.inputs()) {
-        return match role {
+        return match kind {
             _ if isa.is_vector_memory(second) => Some(5),
-            "V_READLANE_B32" | "V_WRITELANE_B32" => Some(4),
-            _ if role.starts_with("V_DIV_FMAS") => Some(4),
+            Some(Kind::ReadLane | Kind::WriteLane | Kind::DivFmas) => Some(4),
             _ => (is_gfx940 && isa.is_valu(second)).then_some(2),
         };
     }
     let writes_part = Selections::of(isa, first)
         .is_some_and(|selections| selections.name(0) != "DWORD")
-        || isa.index(first, "vdst_in").is_some();
-    match role {
-        _ if isa.format(second) == "MAI"
-            || isa.format(second) == "Move" && !isa.env.has("hasGFX90AInsts") =>
+        || info.operands.iter().zip(&isa.facts(first).operands).skip(1).any(|(it, known)| {
+            it.tied_to.is_some()
+                && known.name.is_none()
+                && isa.format(first) != Some(Format::VOPLanes)
+        });
+    match kind {
+        _ if isa.format(second) == Some(Format::MAI)
+            || isa.format(second) == Some(Format::Move) && !isa.env.has(Query::hasGFX90AInsts) =>
         {
             Some(3)
         }
-        _ if isa.role(first).starts_with("V_DOT")
+        _ if isa.kind(first) == Some(Kind::Dot)
             && second.op != first.op
-            && isa.env.has("hasGFX90AInsts") =>
+            && isa.env.has(Query::hasGFX90AInsts) =>
         {
             Some(3)
         }
-        _ if isa.format(second) == "VOPLanes" => Some(2),
+        _ if isa.format(second) == Some(Format::VOPLanes) => Some(2),
         _ if !is_gfx940 || !isa.is_valu(second) => None,
-        "V_READLANE_B32" | "V_READFIRSTLANE_B32" => Some(1),
-        _ => (info.fields.bit("Transcendental") || writes_part).then_some(1),
+        Some(Kind::ReadLane | Kind::ReadFirstLane) => Some(1),
+        _ => (isa.facts(first).is_transcendental || writes_part).then_some(1),
     }
 }
 
 fn rdna_hazard(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<Remedy> {
     let (is_gfx1250, feeds) =
-        (isa.env.has("hasGFX1250Insts"), overlap(first.defs(), second.inputs()));
+        (isa.env.has(Query::hasGFX1250Insts), overlap(first.defs(), second.inputs()));
     let overwrites_sgpr_source = overlap(&in_file(first.inputs(), 's'), second.defs());
-    let is_transcendental = isa.info(first)?.fields.bit("Transcendental");
+    let is_transcendental = isa.facts(first).is_transcendental;
     match isa.generation {
-        _ if isa.format(first) == "WMMA" && isa.is_valu(second) => {
+        _ if isa.format(first) == Some(Format::WMMA) && isa.is_valu(second) => {
             let factors: Vec<Operand> = isa.sources(second).into_iter().take(2).collect();
             match isa.format(second) {
-                "WMMA" if !overlap(first.defs(), &factors) => None,
+                Some(Format::WMMA) if !overlap(first.defs(), &factors) => None,
                 _ if is_gfx1250 => Some(Remedy::VectorIdle(9)),
-                "WMMA" => Some(Remedy::VectorIdle(1)),
+                Some(Format::WMMA) => Some(Remedy::VectorIdle(1)),
                 _ => None,
             }
         }
         _ if is_gfx1250 => {
             (is_transcendental && isa.is_valu(second)).then_some(Remedy::VectorIdle(1))
         }
-        10 if !isa.env.has("hasGFX10_3Insts") && overwrites_sgpr_source && !isa.is_valu(second) => {
-            (isa.is_vector_memory(first) || isa.format(first) == "DS")
+        10 if !isa.env.has(Query::hasGFX10_3Insts)
+            && overwrites_sgpr_source
+            && !isa.is_valu(second) =>
+        {
+            (isa.is_vector_memory(first) || isa.format(first) == Some(Format::DS))
                 .then_some(Remedy::Wait(MEMORY_SOURCES_READ))
         }
         11 if is_transcendental && feeds && isa.is_valu(second) => {

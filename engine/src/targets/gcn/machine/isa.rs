@@ -1,24 +1,17 @@
-//! What the passes ask about registers and instructions. The answers come from the pattern set.
+//! What the passes ask about registers and instructions. The answers come from the contract.
 
 use std::ops::Range;
 
 use crate::codegen::Environment;
 use crate::codegen::machine::{MachineFunction, MachineInst, Operand};
 use crate::dag::{InstructionId, RegClassId, Register, SubRegister};
+pub use crate::patterns::contract::gcn::Bank;
+use crate::patterns::contract::gcn::{Facts, Format, Kind, OpName, Query, Reg, Role};
 use crate::patterns::fragment::Subject;
-use crate::patterns::{Instruction, InstructionFlags, MachineOperand, PredicateId};
+use crate::patterns::{Instruction, InstructionFlags, PredicateId};
 
 /// VCC is the pair of SGPRs with this number, so the allocator can hand it out like the others.
 pub const VCC: u16 = 106;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Bank {
-    Scalar,
-    Vector,
-    Accumulator,
-    Mask,
-    Scc,
-}
 
 impl Bank {
     /// The prefix of the registers that hold it.
@@ -50,18 +43,12 @@ pub struct Isa<'a> {
 impl<'a> Isa<'a> {
     pub fn new(env: Environment<'a>) -> Self {
         let (generation, lanes) =
-            (env.query("getGeneration"), env.query("getWavefrontSize") as u16);
-        Self { env, generation, lanes, aligns_vgprs: env.has("needsAlignedVGPRs") }
+            (env.query(Query::getGeneration), env.query(Query::getWavefrontSize) as u16);
+        Self { env, generation, lanes, aligns_vgprs: env.has(Query::needsAlignedVGPRs) }
     }
 
     pub fn class_bank(&self, class: RegClassId) -> Bank {
-        match self.env.set[class].fields.text("Bank") {
-            Some("VGPR") => Bank::Vector,
-            Some("AGPR") => Bank::Accumulator,
-            Some("LaneMask") => Bank::Mask,
-            Some("SCC") => Bank::Scc,
-            _ => Bank::Scalar,
-        }
+        self.env.set.contract.gcn.bank(class)
     }
 
     pub fn class_dwords(&self, class: RegClassId) -> u16 {
@@ -88,7 +75,7 @@ impl<'a> Isa<'a> {
             Register::Virtual(vreg) => self.class_bank(code[vreg].class),
             Register::Numbered { file: 'v', .. } => Bank::Vector,
             Register::Numbered { file: 'a', .. } => Bank::Accumulator,
-            Register::Named(id) if self.env.set[id].name == "SCC" => Bank::Scc,
+            named @ Register::Named(_) if named == self.env.register(Reg::SCC) => Bank::Scc,
             _ => Bank::Scalar,
         })
     }
@@ -114,13 +101,12 @@ impl<'a> Isa<'a> {
         }
     }
 
-    /// A register that the set defines. One that it lacks reads as the constant 0.
-    pub fn named(&self, name: &str) -> Operand {
-        self.env.set.register(name).map_or(Operand::Int(0), |id| Register::Named(id).into())
+    pub fn named(&self, register: Reg) -> Operand {
+        self.env.register(register).into()
     }
 
     pub fn exec(&self) -> Operand {
-        self.named("EXEC")
+        self.named(Reg::EXEC)
     }
 
     pub fn vcc(&self) -> Operand {
@@ -135,17 +121,27 @@ impl<'a> Isa<'a> {
         inst.instruction().map(|id| &self.env.set[id])
     }
 
-    /// The instruction's first role, which is its name; empty for a copy and the like.
-    pub fn role(&self, inst: &MachineInst) -> &'static str {
-        self.info(inst).and_then(|info| info.roles.first()).map_or("", |role| role.as_str())
+    /// For a copy and the like, they say nothing.
+    pub fn facts(&self, inst: &MachineInst) -> &'a Facts {
+        inst.instruction().map_or(Facts::NONE, |id| self.facts_of(id))
     }
 
-    pub fn field(&self, inst: &MachineInst, name: &str) -> Option<&'static str> {
-        self.info(inst)?.fields.text(name)
+    pub fn facts_of(&self, id: InstructionId) -> &'a Facts {
+        self.env.set.contract.gcn.instruction(id)
     }
 
-    pub fn format(&self, inst: &MachineInst) -> &'static str {
-        self.field(inst, "Format").unwrap_or("")
+    /// A set may leave a role unfilled, so this serves to recognize a pseudo, an instruction that a
+    /// pass has made, or a chance to do better. What must never be overlooked is a [`Kind`].
+    pub fn role(&self, inst: &MachineInst) -> Option<Role> {
+        self.facts(inst).role
+    }
+
+    pub fn format(&self, inst: &MachineInst) -> Option<Format> {
+        self.facts(inst).format
+    }
+
+    pub fn kind(&self, inst: &MachineInst) -> Option<Kind> {
+        self.facts(inst).kind
     }
 
     pub fn has(&self, inst: &MachineInst, flags: InstructionFlags) -> bool {
@@ -153,41 +149,48 @@ impl<'a> Isa<'a> {
     }
 
     pub fn is_salu(&self, inst: &MachineInst) -> bool {
-        matches!(self.format(inst), "SOP1" | "SOP2" | "SOPC" | "SOPK")
+        self.format(inst).is_some_and(Format::is_salu)
     }
 
     pub fn is_valu(&self, inst: &MachineInst) -> bool {
-        let format = self.format(inst);
-        format.starts_with("VOP") || matches!(format, "MAI" | "WMMA" | "Move")
+        self.format(inst).is_some_and(Format::is_valu)
     }
 
     pub fn is_vector_memory(&self, inst: &MachineInst) -> bool {
-        matches!(self.format(inst), "FLAT" | "GLOBAL" | "SCRATCH" | "MUBUF")
+        self.format(inst).is_some_and(Format::is_vector_memory)
     }
 
-    /// The instruction with this role, if this level has it.
-    pub fn offered(&self, role: &str) -> Option<InstructionId> {
+    /// Whether its format has a 32-bit encoding, and this level has kept it for this instruction.
+    pub fn has_short_encoding(&self, inst: &MachineInst) -> bool {
+        let facts = self.facts(inst);
+        facts.format.is_some_and(Format::has_short_encoding)
+            && facts.long_only_since.is_none_or(|since| self.generation < since)
+    }
+
+    /// Whether this level has the instruction.
+    pub fn offers(&self, id: InstructionId) -> bool {
         let (set, subtarget) = (self.env.set, self.env.subtarget);
         let holds = |&predicate: &PredicateId| {
             set[predicate].condition.test(subtarget, &Subject::default()) == Ok(true)
         };
-        set.role(role).filter(|&id| set[id].predicates.iter().all(holds))
+        set[id].predicates.iter().all(holds)
     }
 
-    pub fn index(&self, inst: &MachineInst, name: &str) -> Option<usize> {
-        self.info(inst)?.operand_index(name)
+    pub fn index(&self, inst: &MachineInst, name: OpName) -> Option<usize> {
+        self.facts(inst).position(name)
     }
 
-    pub fn operand<'i>(&self, inst: &'i MachineInst, name: &str) -> Option<&'i Operand> {
+    pub fn operand<'i>(&self, inst: &'i MachineInst, name: OpName) -> Option<&'i Operand> {
         inst.operands.get(self.index(inst, name)?)
     }
 
-    /// An immediate operand; 0 if the instruction has none of that name.
-    pub fn int(&self, inst: &MachineInst, name: &str) -> i64 {
+    /// An immediate that does nothing when it is 0, so that an instruction without it has 0. Loading
+    /// has made sure that none has it under another name.
+    pub fn int(&self, inst: &MachineInst, name: OpName) -> i64 {
         self.operand(inst, name).and_then(Operand::int).unwrap_or(0)
     }
 
-    pub fn set(&self, inst: &mut MachineInst, name: &str, operand: Operand) {
+    pub fn set(&self, inst: &mut MachineInst, name: OpName, operand: Operand) {
         if let Some(index) = self.index(inst, name) {
             inst.operands[index] = operand;
         }
@@ -195,24 +198,15 @@ impl<'a> Isa<'a> {
 
     /// The inputs that are neither modifiers nor optional.
     pub fn sources(&self, inst: &MachineInst) -> Vec<Operand> {
-        let inputs =
-            self.info(inst).into_iter().flat_map(|info| info.ins().iter().zip(inst.inputs()));
-        inputs
-            .filter(|(described, _)| !is_optional(described))
-            .map(|(_, input)| input.clone())
-            .collect()
+        let inputs = self.facts(inst).operands.iter().zip(&inst.operands).skip(inst.def_count);
+        inputs.filter(|(known, _)| !known.is_optional).map(|(_, input)| input.clone()).collect()
     }
 
     /// Whether any modifier, clamp or output modifier is set.
     pub fn has_modifiers(&self, inst: &MachineInst) -> bool {
-        let mut operands =
-            self.info(inst).into_iter().flat_map(|info| info.operands.iter().zip(&inst.operands));
-        operands.any(|(described, operand)| is_optional(described) && operand.int() != Some(0))
+        let mut operands = self.facts(inst).operands.iter().zip(&inst.operands);
+        operands.any(|(known, operand)| known.is_optional && operand.int() != Some(0))
     }
-}
-
-pub fn is_optional(operand: &MachineOperand) -> bool {
-    operand.default.is_some() || operand.name.ends_with("_modifiers")
 }
 
 pub fn numbered(file: char, first: u16, count: u16) -> Operand {

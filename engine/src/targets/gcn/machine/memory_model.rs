@@ -11,6 +11,7 @@ use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::AccessFlags;
 use crate::ir::Ordering;
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{OpName, Query, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::space;
 
@@ -38,7 +39,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             return order_plain(editor, inst);
         };
         let (is_fence, loads, stores) = (
-            isa.role(&inst) == "ATOMIC_FENCE",
+            isa.role(&inst) == Some(Role::ATOMIC_FENCE),
             isa.has(&inst, InstructionFlags::MAY_LOAD),
             isa.has(&inst, InstructionFlags::MAY_STORE),
         );
@@ -67,12 +68,13 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 
 fn ordering_of(isa: &Isa, inst: &MachineInst) -> Option<(Ordering, Scope)> {
     use Ordering::*;
-    if isa.role(inst) == "ATOMIC_FENCE" {
+    if isa.role(inst) == Some(Role::ATOMIC_FENCE) {
+        let immediate = |index: usize| inst.inputs()[index].int().unwrap_or(-1);
         let ordering = [(4, Acquire), (5, Release), (6, AcqRel)]
             .into_iter()
-            .find(|&(number, _)| number == isa.int(inst, "ordering"));
+            .find(|&(number, _)| number == immediate(0));
         let scopes = [Scope::Wave, Scope::System, Scope::Agent, Scope::Workgroup, Scope::Wave];
-        let scope = scopes.get(isa.int(inst, "scope") as usize).copied().unwrap_or(Scope::System);
+        let scope = scopes.get(immediate(1) as usize).copied().unwrap_or(Scope::System);
         return Some((ordering.map_or(SeqCst, |(_, ordering)| ordering), scope));
     }
     let access = inst.memory.as_ref()?;
@@ -106,29 +108,29 @@ fn order_plain(editor: &mut Editor, mut inst: MachineInst) {
     } else if flags.contains(AccessFlags::NON_TEMPORAL) {
         let streaming = match isa.generation {
             12.. => NON_TEMPORAL_HINT,
-            _ if isa.env.has("hasGFX940Insts") || (isa.generation >= 10 && loads) => SLC,
+            _ if isa.env.has(Query::hasGFX940Insts) || (isa.generation >= 10 && loads) => SLC,
             _ => GLC | SLC,
         };
         add_policy(&isa, &mut inst, streaming);
     }
     editor.push(inst);
     if is_volatile {
-        editor.emit("SI_WAIT", &[0, 0, -1, -1].map(Operand::Int));
+        editor.emit(Role::SI_WAIT, &[0, 0, -1, -1].map(Operand::Int));
     }
 }
 
 fn add_policy(isa: &Isa, inst: &mut MachineInst, bits: i64) {
-    let policy = isa.int(inst, "cpol") | bits;
-    isa.set(inst, "cpol", Operand::Int(policy));
+    let policy = isa.int(inst, OpName::cpol) | bits;
+    isa.set(inst, OpName::cpol, Operand::Int(policy));
 }
 
 /// The bits that take an access out to `scope`.
 fn scope_policy(isa: &Isa, scope: Scope, loads: bool, stores: bool) -> Option<i64> {
     if isa.generation >= 12 {
-        let is_one_unit = scope == Scope::Workgroup && isa.env.has("hasGFX1250Insts");
+        let is_one_unit = scope == Scope::Workgroup && isa.env.has(Query::hasGFX1250Insts);
         return (!is_one_unit).then_some((scope as i64) << SCOPE_SHIFT);
     }
-    if isa.env.has("hasGFX940Insts") {
+    if isa.env.has(Query::hasGFX940Insts) {
         // On a read-modify-write, `sc0` asks for the old value instead.
         let bits = [0, GLC, SCC, GLC | SCC][scope as usize];
         return if loads && stores { (scope == Scope::System).then_some(SCC) } else { Some(bits) };
@@ -142,43 +144,45 @@ fn scope_policy(isa: &Isa, scope: Scope, loads: bool, stores: bool) -> Option<i6
 }
 
 fn wait_for_all(editor: &mut Editor) {
-    editor.emit("SI_WAIT", &[0, 0, 0, -1].map(Operand::Int));
+    editor.emit(Role::SI_WAIT, &[0, 0, 0, -1].map(Operand::Int));
 }
 
-fn cache_operation(editor: &mut Editor, role: &str, scope: Scope) {
+fn cache_operation(editor: &mut Editor, role: Role, scope: Scope) {
     let isa = editor.isa;
-    let has_scope = isa.generation >= 12 || isa.env.has("hasGFX940Insts");
+    let has_scope = isa.generation >= 12 || isa.env.has(Query::hasGFX940Insts);
     let policy = scope_policy(&isa, scope, true, false).filter(|_| has_scope).unwrap_or(0);
     add_policy(&isa, editor.emit_to(role, &[], &[]), policy);
 }
 
 fn write_back(editor: &mut Editor, scope: Scope) {
     let env = editor.isa.env;
-    let narrowest = if env.has("hasGFX940Insts") || env.has("hasGFX1250Insts") {
+    let narrowest = if env.has(Query::hasGFX940Insts) || env.has(Query::hasGFX1250Insts) {
         Scope::Agent
     } else {
         Scope::System
     };
     match editor.isa.generation {
         _ if scope < narrowest => {}
-        12.. => cache_operation(editor, "GLOBAL_WB", scope),
-        _ if env.has("hasGFX90AInsts") => cache_operation(editor, "BUFFER_WBL2", scope),
+        12.. => cache_operation(editor, Role::GLOBAL_WB, scope),
+        _ if env.has(Query::hasGFX90AInsts) => cache_operation(editor, Role::BUFFER_WBL2, scope),
         _ => {}
     }
 }
 
 fn invalidate(editor: &mut Editor, scope: Scope) {
     let env = editor.isa.env;
-    let roles: &[&str] = match (editor.isa.generation, scope) {
+    let roles: &[Role] = match (editor.isa.generation, scope) {
         // The waves of a workgroup share their first cache, except on gfx10 to gfx1200.
         (..=9, Scope::Workgroup) => &[],
-        (_, Scope::Workgroup) if env.has("hasGFX1250Insts") => &[],
-        (12.., _) => &["GLOBAL_INV"],
-        (10.., Scope::Workgroup) => &["BUFFER_GL0_INV"],
-        (10.., _) => &["BUFFER_GL1_INV", "BUFFER_GL0_INV"],
-        _ if env.has("hasGFX940Insts") => &["BUFFER_INV"],
-        (_, Scope::System) if env.has("hasGFX90AInsts") => &["BUFFER_INVL2", "BUFFER_WBINVL1_VOL"],
-        _ => &["BUFFER_WBINVL1_VOL"],
+        (_, Scope::Workgroup) if env.has(Query::hasGFX1250Insts) => &[],
+        (12.., _) => &[Role::GLOBAL_INV],
+        (10.., Scope::Workgroup) => &[Role::BUFFER_GL0_INV],
+        (10.., _) => &[Role::BUFFER_GL1_INV, Role::BUFFER_GL0_INV],
+        _ if env.has(Query::hasGFX940Insts) => &[Role::BUFFER_INV],
+        (_, Scope::System) if env.has(Query::hasGFX90AInsts) => {
+            &[Role::BUFFER_INVL2, Role::BUFFER_WBINVL1_VOL]
+        }
+        _ => &[Role::BUFFER_WBINVL1_VOL],
     };
-    roles.iter().for_each(|role| cache_operation(editor, role, scope));
+    roles.iter().for_each(|&role| cache_operation(editor, role, scope));
 }

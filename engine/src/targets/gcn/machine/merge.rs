@@ -7,6 +7,7 @@ use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::InstructionId;
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{Format, OpName};
 use crate::source::Diagnostic;
 
 /// How many instructions ahead a partner is looked for.
@@ -80,9 +81,8 @@ fn find_partner(
     let isa = editor.isa;
     let is_plain =
         |inst: &MachineInst| inst.memory.as_ref().is_some_and(|access| access.is_simple());
-    let (is_scalar, is_store) = (isa.role(first).starts_with("S_LOAD_DWORD"), first.def_count == 0);
-    let lds = ["DS_READ_B32", "DS_READ_B64", "DS_WRITE_B32", "DS_WRITE_B64"];
-    if !is_plain(first) || !(is_scalar || lds.contains(&isa.role(first))) {
+    let (is_scalar, is_store) = (isa.format(first) == Some(Format::SMEM), first.def_count == 0);
+    if !is_plain(first) || isa.facts(first).merges_into.is_none() {
         return None;
     }
     for (distance, other) in rest.iter().enumerate().take(WINDOW) {
@@ -100,7 +100,7 @@ fn find_partner(
             }
         }
         // Scalar loads read only what nothing writes.
-        let touches_lds = matches!(isa.format(other), "DS" | "FLAT");
+        let touches_lds = matches!(isa.format(other), Some(Format::DS | Format::FLAT));
         let conflicts = touches_lds && (is_store || isa.has(other, InstructionFlags::MAY_STORE));
         if isa.has(other, InstructionFlags::SIDE_EFFECTS)
             || isa.has(other, InstructionFlags::CALL)
@@ -115,24 +115,27 @@ fn find_partner(
 fn scalar_merger(editor: &Editor, first: &MachineInst, second: &MachineInst) -> Option<Merger> {
     let isa = editor.isa;
     let dwords = editor.dwords(&first.defs()[0]);
-    let [a, b] = [first, second].map(|load| isa.int(load, "offset"));
+    let [a, b] = [first, second].map(|load| isa.int(load, OpName::offset));
     let is_adjacent = a.abs_diff(b) == 4 * u64::from(dwords)
         && editor.bank(&first.defs()[0]) == Some(Bank::Scalar);
-    let instruction = isa
-        .offered(&format!("S_LOAD_DWORDX{}", 2 * dwords))
-        .filter(|_| is_adjacent && dwords <= 4)?;
+    let instruction =
+        isa.facts(first).merges_into.filter(|&wide| is_adjacent && isa.offers(wide))?;
     Some(Merger { instruction, offsets: vec![Operand::Int(a.min(b))], is_reversed: b < a })
 }
 
 /// Each offset has eight bits, and counts elements or runs of 64 of them.
 fn lds_merger(isa: &Isa, first: &MachineInst, second: &MachineInst) -> Option<Merger> {
-    let (verb, size) = isa.role(first).rsplit_once('_')?;
-    let bytes = if size == "B32" { 4 } else { 8 };
-    let [a, b] = [first, second].map(|access| isa.int(access, "offset"));
-    [("ST64", 64 * bytes), ("", bytes)].into_iter().find_map(|(stride, unit)| {
-        let fits = a != b && [a, b].iter().all(|offset| offset % unit == 0 && offset / unit < 256);
-        let instruction = isa.offered(&format!("{verb}2{stride}_{size}")).filter(|_| fits)?;
-        let offsets = [a.min(b), a.max(b)].map(|offset| Operand::Int(offset / unit));
-        Some(Merger { instruction, offsets: offsets.to_vec(), is_reversed: b < a })
-    })
+    // The element is the result of a load, and follows the address of a store.
+    let element = isa.info(first)?.operands.get(usize::from(first.def_count == 0))?.class()?;
+    let (facts, bytes) = (isa.facts(first), 4 * i64::from(isa.class_dwords(element)));
+    let [a, b] = [first, second].map(|access| isa.int(access, OpName::offset));
+    [(facts.merges_into_stride_64, 64 * bytes), (facts.merges_into, bytes)].into_iter().find_map(
+        |(pair, unit)| {
+            let fits =
+                a != b && [a, b].iter().all(|offset| offset % unit == 0 && offset / unit < 256);
+            let instruction = pair.filter(|&pair| fits && isa.offers(pair))?;
+            let offsets = [a.min(b), a.max(b)].map(|offset| Operand::Int(offset / unit));
+            Some(Merger { instruction, offsets: offsets.to_vec(), is_reversed: b < a })
+        },
+    )
 }

@@ -33,6 +33,7 @@ pub(super) use shrink::is_short;
 use crate::codegen::Environment;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::dag::{RegClassId, SubRegister};
+use crate::patterns::contract::gcn::{Modifiers, OpName};
 
 pub const PASSES: &[MachinePass] = &[
     MachinePass::new(
@@ -143,29 +144,6 @@ pub const PASSES: &[MachinePass] = &[
     ),
 ];
 
-/// The instructions that these passes and the printer cannot do without.
-#[rustfmt::skip]
-pub const ROLES: &[&str] = &[
-    "ATOMIC_FENCE", "BUFFER_GL0_INV", "BUFFER_GL1_INV", "BUFFER_INV", "BUFFER_INVL2",
-    "BUFFER_LOAD_DWORD_OFFSET", "BUFFER_STORE_DWORD_OFFSET", "BUFFER_WBINVL1_VOL",
-    "BUFFER_WBL2", "GLOBAL_INV", "GLOBAL_WB", "SCRATCH_LOAD_DWORD_SADDR",
-    "SCRATCH_STORE_DWORD_SADDR", "SI_BRCOND", "SI_CALL", "SI_END_CF", "SI_IF", "SI_LOOP",
-    "SI_PC_ADD_REL_OFFSET", "SI_RETURN", "SI_WAIT", "S_ADDC_U32", "S_ADD_I32", "S_ADD_U32",
-    "S_ADD_U64", "S_ANDN2_MASK", "S_AND_MASK", "S_AND_SAVEEXEC", "S_BITCMP0_B32", "S_BITCMP1_B32",
-    "S_BITSET0_B32", "S_BITSET1_B32", "S_BRANCH", "S_BREV_B32", "S_CBRANCH_EXECNZ",
-    "S_CBRANCH_EXECZ", "S_CBRANCH_SCC0", "S_CBRANCH_SCC1", "S_CBRANCH_VCCNZ", "S_CBRANCH_VCCZ",
-    "S_CSELECT_MASK", "S_ENDPGM", "S_GETPC_B64", "S_LSHR_B32", "S_MOVK_I32", "S_MOV_B32",
-    "S_MOV_B64", "S_MOV_MASK", "S_NOP", "S_NOT_B32", "S_ORN2_MASK", "S_OR_MASK", "S_OR_SAVEEXEC",
-    "S_SETPC_B64", "S_SETREG_B32", "S_SEXT_I32_I16", "S_SWAPPC_B64", "S_TEST_MASK", "S_WAITCNT",
-    "S_WAITCNT_DEPCTR", "S_WAITCNT_VSCNT", "S_WAIT_DSCNT", "S_WAIT_KMCNT", "S_WAIT_LOADCNT",
-    "S_WAIT_STORECNT", "S_WAIT_XCNT", "S_XOR_MASK", "V_ACCVGPR_MOV_B32", "V_ACCVGPR_READ_B32",
-    "V_ACCVGPR_WRITE_B32", "V_ADDC_U32", "V_ADD_CO_U32", "V_ADD_U32", "V_ALIGNBIT_B32", "V_AND_B32",
-    "V_BCNT_U32_B32", "V_BFE_I32", "V_BFE_U32", "V_BFI_B32", "V_BFREV_B32", "V_LSHL_ADD_U32",
-    "V_LSHL_OR_B32", "V_LSHRREV_B32", "V_MAX_I32", "V_MOV_B32", "V_MOV_B64", "V_NOP", "V_NOT_B32",
-    "V_OR_B32", "V_READFIRSTLANE_B32", "V_READLANE_B32", "V_SUBB_U32", "V_SUB_CO_U32", "V_SUB_U32",
-    "V_WRITELANE_B32", "V_XOR_B32",
-];
-
 pub fn class_of_part(
     env: &Environment,
     whole: RegClassId,
@@ -182,15 +160,17 @@ pub fn decode_operand(env: &Environment, inst: &MachineInst, index: usize) -> Op
         return Some("$vcc".to_owned());
     }
     let value = inst.operands[index].int()?;
-    let Some(operand) = isa.info(inst)?.operands.get(index) else {
+    let Some(operand) = isa.facts(inst).operands.get(index) else {
         return Selections::of(&isa, inst).map(|selections| selections.to_string());
     };
-    let names = match operand.record.as_str() {
-        "SrcMods" => ["neg", "abs", "op_sel", "dst_op_sel"],
-        "PackedMods" => ["neg_lo", "neg_hi", "op_sel", "op_sel_hi"],
-        "MixMods" => ["neg", "abs", "op_sel", "f16"],
-        "Clamp" if value != 0 => return Some("clamp".to_owned()),
-        "OMod" if value != 0 => return Some(super::print::output_modifier(value).to_owned()),
+    let names = match (operand.modifiers, operand.name) {
+        (Some(Modifiers::Plain), _) => ["neg", "abs", "op_sel", "dst_op_sel"],
+        (Some(Modifiers::Packed), _) => ["neg_lo", "neg_hi", "op_sel", "op_sel_hi"],
+        (Some(Modifiers::Mix), _) => ["neg", "abs", "op_sel", "f16"],
+        (_, Some(OpName::clamp)) if value != 0 => return Some("clamp".to_owned()),
+        (_, Some(OpName::omod)) if value != 0 => {
+            return Some(super::print::output_modifier(value).to_owned());
+        }
         _ => return None,
     };
     let set = (0..).zip(names).filter(|(bit, _)| value >> bit & 1 != 0).map(|(_, name)| name);

@@ -6,6 +6,7 @@ use super::editor::{Editor, rewrite};
 use super::isa::{numbered, slice, span};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineOp, Operand};
+use crate::patterns::contract::gcn::{ConstantType, Query, Role};
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
@@ -64,34 +65,38 @@ fn expand(editor: &mut Editor, to: &Operand, from: &Operand) {
 }
 
 /// The instruction and source that fill two registers at once, if there are any.
-fn pair_move(editor: &Editor, to: &Operand, from: &Operand) -> Option<(&'static str, Operand)> {
+fn pair_move(editor: &Editor, to: &Operand, from: &Operand) -> Option<(Role, Operand)> {
     let (env, file_of) = (editor.isa.env, |operand| span(operand).map_or('s', |(file, _)| file));
     let is_even = |operand| span(operand).is_none_or(|(_, numbers)| numbers.start % 2 == 0);
     let role = match (file_of(to), file_of(from)) {
         _ if !is_even(to) || !is_even(from) => return None,
-        ('s', 's') => "S_MOV_B64",
-        ('v', 's' | 'v') if env.has("hasGFX940Insts") || env.has("hasGFX1250Insts") => "V_MOV_B64",
+        ('s', 's') => Role::S_MOV_B64,
+        ('v', 's' | 'v') if env.has(Query::hasGFX940Insts) || env.has(Query::hasGFX1250Insts) => {
+            Role::V_MOV_B64
+        }
         _ => return None,
     };
     match bits_of(from) {
-        Some(bits) => Some((role, inline(bits, "b64").or(literal(bits, "b64"))?)),
+        Some(bits) => {
+            Some((role, inline(bits, ConstantType::b64).or(literal(bits, ConstantType::b64))?))
+        }
         None => Some((role, from.clone())),
     }
 }
 
 fn move_one(editor: &mut Editor, to: &Operand, from: &Operand) {
     let from = bits_of(from).map_or(from.clone(), word);
-    let is_gfx90a = editor.isa.env.has("hasGFX90AInsts");
+    let is_gfx90a = editor.isa.env.has(Query::hasGFX90AInsts);
     let file_of = |operand| span(operand).map_or('s', |(file, _)| file);
     let role = match (file_of(to), file_of(&from)) {
-        ('s', 's') => "S_MOV_B32",
-        ('s', _) => "V_READFIRSTLANE_B32",
-        ('v', 'a') => "V_ACCVGPR_READ_B32",
-        ('v', _) => "V_MOV_B32",
-        (_, 'a') if is_gfx90a => "V_ACCVGPR_MOV_B32",
-        (_, 'v') => "V_ACCVGPR_WRITE_B32",
+        ('s', 's') => Role::S_MOV_B32,
+        ('s', _) => Role::V_READFIRSTLANE_B32,
+        ('v', 'a') => Role::V_ACCVGPR_READ_B32,
+        ('v', _) => Role::V_MOV_B32,
+        (_, 'a') if is_gfx90a => Role::V_ACCVGPR_MOV_B32,
+        (_, 'v') => Role::V_ACCVGPR_WRITE_B32,
         (_, 's') if !is_literal(&from) && (is_gfx90a || from.register().is_none()) => {
-            "V_ACCVGPR_WRITE_B32"
+            Role::V_ACCVGPR_WRITE_B32
         }
         _ => {
             let bridge = numbered('v', AGPR_BRIDGE, 1);

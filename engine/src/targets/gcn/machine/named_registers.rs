@@ -5,6 +5,7 @@ use super::isa::{Bank, Isa, VCC, numbered, span};
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::codegen::{Environment, FunctionContext};
 use crate::dag::{InlineAsm, RegClassId, ValueType};
+use crate::patterns::contract::gcn::{Query, Reg};
 use crate::source::Diagnostic;
 
 const VECTOR_REGISTERS: u16 = 256;
@@ -24,7 +25,7 @@ pub fn constraint_class(env: &Environment, code: &str, ty: ValueType) -> Option<
         's' | 'v' if ty == ValueType::I1 => env.legality.register_class(ty, file == 'v'),
         's' | 'r' => isa.class(Bank::Scalar, dwords),
         'v' => isa.class(Bank::Vector, dwords),
-        'a' if env.has("hasMAIInsts") => isa.class(Bank::Accumulator, dwords),
+        'a' if env.has(Query::hasMAIInsts) => isa.class(Bank::Accumulator, dwords),
         _ => None,
     }
 }
@@ -32,7 +33,7 @@ pub fn constraint_class(env: &Environment, code: &str, ty: ValueType) -> Option<
 fn named(isa: &Isa, code: &str) -> Option<Operand> {
     let name = code.trim_start_matches(['=', '&', '~']).strip_prefix('{')?.strip_suffix('}')?;
     match name.to_ascii_lowercase().as_str() {
-        "m0" => Some(isa.named("M0")),
+        "m0" => Some(isa.named(Reg::M0)),
         "vcc" => Some(numbered('s', VCC, 2)),
         "vcc_lo" => Some(numbered('s', VCC, 1)),
         "vcc_hi" => Some(numbered('s', VCC + 1, 1)),

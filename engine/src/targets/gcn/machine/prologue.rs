@@ -12,6 +12,7 @@ use super::isa::{Isa, numbered, slice, span, units};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::{FrameId, Symbol};
+use crate::patterns::contract::gcn::{Format, Reg, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
@@ -40,21 +41,21 @@ struct Saves {
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let (isa, saves) = (Isa::new(fx.env), Saves::plan(fx)?);
     let state = fx.state.get::<FunctionState>().clone();
-    let uses_flat = fx.machine.instructions().any(|inst| isa.format(inst) == "FLAT");
+    let uses_flat = fx.machine.instructions().any(|inst| isa.format(inst) == Some(Format::FLAT));
     let mut limits_lds = false;
     rewrite(fx, |editor, inst| match (isa.role(&inst), &inst.operands[..]) {
-        ("SI_RETURN", results) => {
+        (Some(Role::SI_RETURN), results) => {
             saves.epilogue(editor);
-            let jump = editor.emit_to("S_SETPC_B64", &[], &[numbered('s', RETURN_ADDRESS, 2)]);
+            let jump = editor.emit_to(Role::S_SETPC_B64, &[], &[numbered('s', RETURN_ADDRESS, 2)]);
             jump.id = inst.id;
             jump.operands.extend(results.iter().cloned());
         }
-        ("SI_CALL", [address, rest @ ..]) => {
+        (Some(Role::SI_CALL), [address, rest @ ..]) => {
             if let Some(descriptor) = saves.layout.descriptor {
                 editor.copy(&numbered('s', 0, 4), &numbered('s', descriptor, 4));
             }
             let call = editor.emit_to(
-                "S_SWAPPC_B64",
+                Role::S_SWAPPC_B64,
                 &[numbered('s', RETURN_ADDRESS, 2)],
                 std::slice::from_ref(address),
             );
@@ -66,13 +67,14 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         (_, [register, Operand::Frame(slot)]) => saves.load(editor, Kept::Spill(*slot), register),
         _ => {
             // gfx8 checks LDS addresses against M0.
-            limits_lds &= !editor.out.is_empty() && !inst.defs().contains(&isa.named("M0"));
+            limits_lds =
+                limits_lds && !editor.out.is_empty() && !inst.defs().contains(&isa.named(Reg::M0));
             if isa.generation == 8
-                && isa.format(&inst) == "DS"
+                && isa.format(&inst) == Some(Format::DS)
                 && inst.memory.is_some()
                 && !std::mem::replace(&mut limits_lds, true)
             {
-                editor.emit_to("S_MOV_B32", &[isa.named("M0")], &[Operand::Int(-1)]);
+                editor.emit_to(Role::S_MOV_B32, &[isa.named(Reg::M0)], &[Operand::Int(-1)]);
             }
             editor.push(inst);
         }
@@ -102,7 +104,7 @@ impl Saves {
         let returned: BTreeSet<(char, u16)> = fx
             .machine
             .instructions()
-            .filter(|inst| isa.role(inst) == "SI_RETURN")
+            .filter(|inst| isa.role(inst) == Some(Role::SI_RETURN))
             .flat_map(|inst| units(&inst.operands))
             .collect();
         let must_save = |unit: &(char, u16)| {
@@ -174,12 +176,12 @@ impl Saves {
             Some(&(holder, lane)) => {
                 let holder = numbered('v', holder, 1);
                 editor.emit_to(
-                    "V_WRITELANE_B32",
+                    Role::V_WRITELANE_B32,
                     std::slice::from_ref(&holder),
                     &[register.clone(), Operand::Int(lane.into()), holder.clone()],
                 );
             }
-            None => self.access(editor, "STORE", &[], Some(register), kept),
+            None => self.access(editor, &[], Some(register), kept),
         }
     }
 
@@ -188,33 +190,27 @@ impl Saves {
         match self.lanes.get(&kept) {
             Some(&(holder, lane)) => {
                 editor.emit_to(
-                    "V_READLANE_B32",
+                    Role::V_READLANE_B32,
                     def,
                     &[numbered('v', holder, 1), Operand::Int(lane.into())],
                 );
             }
-            None => self.access(editor, "LOAD", def, None, kept),
+            None => self.access(editor, def, None, kept),
         }
     }
 
-    fn access(
-        &self,
-        editor: &mut Editor,
-        verb: &str,
-        defs: &[Operand],
-        data: Option<&Operand>,
-        kept: Kept,
-    ) {
+    fn access(&self, editor: &mut Editor, defs: &[Operand], data: Option<&Operand>, kept: Kept) {
         let descriptor = self.layout.descriptor.map(|first| numbered('s', first, 4));
-        let role = if descriptor.is_some() {
-            format!("BUFFER_{verb}_DWORD_OFFSET")
-        } else {
-            format!("SCRATCH_{verb}_DWORD_SADDR")
+        let role = match (descriptor.is_some(), data.is_some()) {
+            (true, false) => Role::BUFFER_LOAD_DWORD_OFFSET,
+            (true, true) => Role::BUFFER_STORE_DWORD_OFFSET,
+            (false, false) => Role::SCRATCH_LOAD_DWORD_SADDR,
+            (false, true) => Role::SCRATCH_STORE_DWORD_SADDR,
         };
         let place = [self.layout.base_operand(), Operand::Int(self.offsets[&kept].into())];
         let sources: Vec<Operand> =
             data.cloned().into_iter().chain(descriptor).chain(place).collect();
-        editor.emit_to(&role, defs, &sources);
+        editor.emit_to(role, defs, &sources);
     }
 
     fn prologue(&self, editor: &mut Editor) {
@@ -228,7 +224,7 @@ impl Saves {
         if self.layout.has_calls {
             self.store(editor, Kept::Register('s', FRAME_POINTER), &old_frame);
             let size = stack_advance(&editor.isa, &self.layout);
-            editor.emit_to("S_ADD_I32", std::slice::from_ref(&stack), &[stack.clone(), size]);
+            editor.emit_to(Role::S_ADD_I32, std::slice::from_ref(&stack), &[stack.clone(), size]);
         }
         for &(file, number) in &self.registers {
             self.store(editor, Kept::Register(file, number), &numbered(file, number, 1));
@@ -257,11 +253,11 @@ impl Saves {
             return;
         }
         let running = numbered('s', self.spare, editor.isa.lanes / 32);
-        editor.emit_to("S_OR_SAVEEXEC", std::slice::from_ref(&running), &[Operand::Int(-1)]);
+        editor.emit_to(Role::S_OR_SAVEEXEC, std::slice::from_ref(&running), &[Operand::Int(-1)]);
         for &holder in &self.holders {
             transfer(self, editor, Kept::Register('v', holder), &numbered('v', holder, 1));
         }
-        editor.emit_to("S_MOV_MASK", &[editor.isa.exec()], &[running]);
+        editor.emit_to(Role::S_MOV_MASK, &[editor.isa.exec()], &[running]);
     }
 }
 
@@ -276,14 +272,14 @@ fn set_up_stack(editor: &mut Editor, state: &FunctionState, layout: &FrameLayout
     let given = state.inputs.get(Input::ScratchWaveOffset).map(Operand::from);
     let wave_offset = given.unwrap_or(numbered('s', state.argument_registers.0, 1));
     let add_offset = |editor: &mut Editor, to: [Operand; 2], from: &Operand| {
-        let scc = isa.named("SCC");
+        let scc = isa.named(Reg::SCC);
         editor.emit_to(
-            "S_ADD_U32",
+            Role::S_ADD_U32,
             &[to[0].clone(), scc.clone()],
             &[slice(from, 0, 1), wave_offset.clone()],
         );
         editor.emit_to(
-            "S_ADDC_U32",
+            Role::S_ADDC_U32,
             &[to[1].clone(), scc.clone()],
             &[slice(from, 1, 1), Operand::Int(0), scc],
         );
@@ -292,26 +288,28 @@ fn set_up_stack(editor: &mut Editor, state: &FunctionState, layout: &FrameLayout
     if let Some(aperture) =
         state.inputs.get(Input::FlatScratchInit).filter(|_| layout.uses_stack || uses_flat)
     {
-        let (aperture, flat) =
-            (Operand::from(aperture), ["FLAT_SCR_LO", "FLAT_SCR_HI"].map(|name| isa.named(name)));
+        let (aperture, flat) = (
+            Operand::from(aperture),
+            [Reg::FLAT_SCR_LO, Reg::FLAT_SCR_HI].map(|name| isa.named(name)),
+        );
         let [low, high] = halves(&aperture);
         match isa.generation {
             // The pair is an offset and a size here, and the register wants them the other way round.
             8 => {
-                editor.emit_to("S_MOV_B32", &flat[..1], &[high]);
+                editor.emit_to(Role::S_MOV_B32, &flat[..1], &[high]);
                 editor.emit_to(
-                    "S_ADD_I32",
+                    Role::S_ADD_I32,
                     std::slice::from_ref(&low),
                     &[low.clone(), wave_offset.clone()],
                 );
-                editor.emit_to("S_LSHR_B32", &flat[1..], &[low, Operand::Int(8)]);
+                editor.emit_to(Role::S_LSHR_B32, &flat[1..], &[low, Operand::Int(8)]);
             }
             9 => add_offset(editor, flat, &aperture),
             _ => {
                 add_offset(editor, halves(&aperture), &aperture);
                 // All 32 bits of hardware registers 20 and 21.
-                editor.emit("S_SETREG_B32", &[low, Operand::Int(0xf814)]);
-                editor.emit("S_SETREG_B32", &[high, Operand::Int(0xf815)]);
+                editor.emit(Role::S_SETREG_B32, &[low, Operand::Int(0xf814)]);
+                editor.emit(Role::S_SETREG_B32, &[high, Operand::Int(0xf815)]);
             }
         }
     }
@@ -328,7 +326,7 @@ fn set_up_stack(editor: &mut Editor, state: &FunctionState, layout: &FrameLayout
             let [low, high] = ["SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"]
                 .map(|name| Operand::Symbol(Symbol::new(name).into()));
             for (index, word) in (0..).zip([low, high, Operand::Int(-1), Operand::Int(format)]) {
-                editor.emit_to("S_MOV_B32", &[slice(&descriptor, index, 1)], &[word]);
+                editor.emit_to(Role::S_MOV_B32, &[slice(&descriptor, index, 1)], &[word]);
             }
         }
         add_offset(editor, halves(&descriptor), &descriptor);

@@ -11,6 +11,7 @@ use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::VReg;
+use crate::patterns::contract::gcn::{ConstantType, Format, OpName, OperandFacts, Query, Role};
 use crate::patterns::{InstructionFlags, MachineOperand};
 use crate::source::Diagnostic;
 
@@ -54,7 +55,7 @@ impl fmt::Display for Selections {
 }
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    if !fx.env.has("hasSDWA") {
+    if !fx.env.has(Query::hasSDWA) {
         return Ok(());
     }
     forward_copies(fx);
@@ -64,16 +65,16 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for &block in &fx.machine.layout {
         for shift in &fx.machine[block].insts {
             let amount = isa
-                .operand(shift, "src0")
+                .operand(shift, OpName::src0)
                 .and_then(|amount| definitions.constant(&fx.machine, amount));
             let selection = match (isa.role(shift), amount.map(|amount| amount as u16)) {
-                ("V_LSHLREV_B32", Some(16)) => field(16, 16),
-                ("V_LSHLREV_B32", Some(24)) => field(24, 8),
-                ("V_LSHLREV_B16", Some(8)) => field(8, 8),
+                (Some(Role::V_LSHLREV_B32), Some(16)) => field(16, 16),
+                (Some(Role::V_LSHLREV_B32), Some(24)) => field(24, 8),
+                (Some(Role::V_LSHLREV_B16), Some(8)) => field(8, 8),
                 _ => None,
             };
             let shifted = isa
-                .operand(shift, "src1")
+                .operand(shift, OpName::src1)
                 .filter(|&value| definitions.uses(value) == 1 && !isa.has_modifiers(shift));
             let producer = shifted.and_then(|value| {
                 definitions.within(value, block).filter(|producer| producer.defs()[0] == *value)
@@ -93,15 +94,14 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         }
         if can_select(editor, &definitions, &inst) {
             let mut selections = Selections::default();
-            for (slot, name) in [(1, "src0"), (2, "src1")] {
-                let source = isa
-                    .operand(&inst, name)
-                    .and_then(|source| extraction(editor, &definitions, &inst, source));
-                let reads_floats = isa.index(&inst, &format!("{name}_modifiers")).is_some();
+            for (slot, name) in [(1, OpName::src0), (2, OpName::src1)] {
+                let Some(index) = isa.index(&inst, name) else { continue };
+                let source = extraction(editor, &definitions, &inst, index);
+                let reads_floats = isa.facts(&inst).modifiers_of(index).is_some();
                 if let Some((whole, selection)) =
                     source.filter(|(_, selection)| !reads_floats || selection & SIGNED == 0)
                 {
-                    isa.set(&mut inst, name, whole);
+                    inst.operands[index] = whole;
                     selections.0[slot] = selection;
                 }
             }
@@ -128,14 +128,13 @@ fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) ->
     let isa = editor.isa;
     let Some(info) = isa.info(inst) else { return false };
     let is_short = match isa.format(inst) {
-        "VOP1" | "VOP2" => editor.bank(&inst.defs()[0]) == Some(Bank::Vector),
-        "VOPC" => isa.generation >= 9,
+        Some(Format::VOP1 | Format::VOP2) => editor.bank(&inst.defs()[0]) == Some(Bank::Vector),
+        Some(Format::VOPC) => isa.generation >= 9,
         _ => false,
     };
-    let is_plain = |(described, operand): (&MachineOperand, &Operand)| {
+    let is_plain = |((described, known), operand): ((&MachineOperand, &OperandFacts), &Operand)| {
         let is_one_register = described.class().is_none_or(|class| isa.env.set[class].bits == 32);
-        let selects_half =
-            described.name.ends_with("_modifiers") && operand.int().is_some_and(|bits| bits > 3);
+        let selects_half = known.modifiers.is_some() && operand.int().is_some_and(|bits| bits > 3);
         is_one_register && !selects_half && described.tied_to.is_none()
     };
     // A carry out would have to be VCC, which is free to overwrite only if it is not wanted.
@@ -143,21 +142,31 @@ fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) ->
         inst.def_count < 2 || (isa.generation < 10 && definitions.uses(&inst.defs()[1]) == 0);
     is_short
         && carry_is_unused
-        && info.ins().iter().zip(inst.inputs()).all(is_plain)
-        && editor.dwords(&inst.defs()[0]) <= 1 + u16::from(isa.format(inst) == "VOPC")
-        && isa.int(inst, "omod") == 0
-        && !(1..=isa.generation).contains(&info.fields.int("LongOnlySince"))
+        && info
+            .operands
+            .iter()
+            .zip(&isa.facts(inst).operands)
+            .zip(&inst.operands)
+            .skip(inst.def_count)
+            .all(is_plain)
+        && editor.dwords(&inst.defs()[0]) <= 1 + u16::from(isa.format(inst) == Some(Format::VOPC))
+        && isa.int(inst, OpName::omod) == 0
+        && isa.has_short_encoding(inst)
         && !info.has(InstructionFlags::MOVE_IMMEDIATE)
 }
 
-/// The register and the part of it that `value` is, if only `user` needs that part on its own.
+/// The register and the part of it that an operand of `user` is, if nothing else needs that part on
+/// its own.
 fn extraction(
     editor: &Editor,
     definitions: &Definitions,
     user: &MachineInst,
-    value: &Operand,
+    index: usize,
 ) -> Option<(Operand, u8)> {
-    let isa = editor.isa;
+    let (isa, value) = (editor.isa, &user.operands[index]);
+    let reads_16_bits = isa.facts(user).operands[index]
+        .source
+        .is_some_and(|source| matches!(source.constant, ConstantType::b16 | ConstantType::f16));
     let own_uses = user.inputs().iter().filter(|&input| input == value).count();
     let inst = definitions
         .within(value, editor.block)
@@ -166,19 +175,19 @@ fn extraction(
     let constant = |index: usize| {
         definitions.constant(editor.code, sources.get(index)?).map(|bits| bits as u32)
     };
-    let (whole, offset, width, is_signed) = match isa.role(inst) {
-        role @ ("V_LSHRREV_B32" | "V_ASHRREV_I32") => {
-            (1, constant(0)?, 32u32.checked_sub(constant(0)?)?, role.ends_with("I32"))
+    let (whole, offset, width, is_signed) = match isa.role(inst)? {
+        role @ (Role::V_LSHRREV_B32 | Role::V_ASHRREV_I32) => {
+            (1, constant(0)?, 32u32.checked_sub(constant(0)?)?, role == Role::V_ASHRREV_I32)
         }
         // Selecting extends the sign through all 32 bits, which only a 16-bit user cannot tell.
-        "V_ASHRREV_I16" if !isa.role(user).ends_with("16") => return None,
-        role @ ("V_LSHRREV_B16" | "V_ASHRREV_I16") if constant(0)? == 8 => {
-            (1, 8, 8, role.ends_with("I16"))
+        Role::V_ASHRREV_I16 if !reads_16_bits => return None,
+        role @ (Role::V_LSHRREV_B16 | Role::V_ASHRREV_I16) if constant(0)? == 8 => {
+            (1, 8, 8, role == Role::V_ASHRREV_I16)
         }
-        role @ ("V_BFE_U32" | "V_BFE_I32") => {
-            (0, constant(1)?, constant(2)?, role.ends_with("I32"))
+        role @ (Role::V_BFE_U32 | Role::V_BFE_I32) => {
+            (0, constant(1)?, constant(2)?, role == Role::V_BFE_I32)
         }
-        "V_AND_B32" => {
+        Role::V_AND_B32 => {
             [(0, 1), (1, 0)].into_iter().find_map(|(whole, mask)| match constant(mask)? {
                 mask @ (0xff | 0xffff) => Some((whole, 0, mask.count_ones(), false)),
                 _ => None,

@@ -6,7 +6,7 @@ use super::isa::{Isa, span};
 use super::sdwa::Selections;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
-use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{ConstantType, OpName, Role};
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
@@ -20,7 +20,10 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         }
         accumulate(&isa, &mut inst);
         let is_vgpr = |inst: &MachineInst, name| isa.operand(inst, name).is_some_and(is_vgpr);
-        if may_be_short(&isa, &inst) && is_vgpr(&inst, "src0") && !is_vgpr(&inst, "src1") {
+        if may_be_short(&isa, &inst)
+            && is_vgpr(&inst, OpName::src0)
+            && !is_vgpr(&inst, OpName::src1)
+        {
             commute(&isa, &mut inst);
         }
         editor.push(inst);
@@ -30,47 +33,43 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 
 /// Whether the instruction has a short encoding that its modifiers do not rule out.
 pub fn may_be_short(isa: &Isa, inst: &MachineInst) -> bool {
-    matches!(isa.format(inst), "VOP1" | "VOP2" | "VOPC")
-        && isa
-            .info(inst)
-            .is_some_and(|info| !(1..=isa.generation).contains(&info.fields.int("LongOnlySince")))
-        && !isa.has_modifiers(inst)
-        && Selections::of(isa, inst).is_none()
+    isa.has_short_encoding(inst) && !isa.has_modifiers(inst) && Selections::of(isa, inst).is_none()
 }
 
 /// Whether an allocated instruction is printed in its short encoding.
 pub fn is_short(isa: &Isa, inst: &MachineInst) -> bool {
-    let mut operands =
-        isa.info(inst).into_iter().flat_map(|info| info.operands.iter().zip(&inst.operands));
-    may_be_short(isa, inst)
-        && operands.all(|(described, operand)| match described.class() {
-            Some(class) if isa.class_bank(class).is_condition() => {
-                isa.is_vcc(operand) || *operand == isa.exec() && described.name == "vdst"
-            }
-            // From gfx11 the top bit of a 16-bit operand's number picks a half.
-            Some(_)
-                if isa.generation >= 11
-                    && isa.role(inst).contains("16")
-                    && span(operand)
-                        .is_some_and(|(file, numbers)| file == 'v' && numbers.end > 128) =>
-            {
-                false
-            }
-            _ => described.name != "src1" || is_vgpr(operand),
-        })
+    let Some(info) = isa.info(inst) else { return false };
+    let facts = isa.facts(inst);
+    // From gfx11 the top bit of a 16-bit operand's number picks a half.
+    let has_short_numbers = isa.generation >= 11 && facts.has_16_bit_operand;
+    let fits = |(index, operand): (usize, &Operand)| match info.operands[index].class() {
+        Some(class) if isa.class_bank(class).is_condition() => {
+            isa.is_vcc(operand) || index == 0 && *operand == isa.exec()
+        }
+        _ if has_short_numbers
+            && span(operand).is_some_and(|(file, numbers)| file == 'v' && numbers.end > 128) =>
+        {
+            false
+        }
+        _ => facts.operands[index].name != Some(OpName::src1) || is_vgpr(operand),
+    };
+    may_be_short(isa, inst) && inst.operands.iter().take(info.operands.len()).enumerate().all(fits)
 }
 
 /// Exchanges the first two sources, if some instruction gives the same result that way.
 pub fn commute(isa: &Isa, inst: &mut MachineInst) {
-    let twin = match isa.field(inst, "Commuted") {
-        Some(role) => isa.offered(role),
-        None => inst.instruction().filter(|_| isa.has(inst, InstructionFlags::COMMUTABLE)),
+    let facts = isa.facts(inst);
+    let is_usable = |&twin: &_| inst.instruction() == Some(twin) || isa.offers(twin);
+    let Some(twin) = facts.commuted.filter(is_usable) else { return };
+    let [Some(first), Some(second)] = [OpName::src0, OpName::src1].map(|name| facts.position(name))
+    else {
+        return;
     };
-    let Some(twin) = twin.filter(|_| isa.index(inst, "src1").is_some()) else { return };
-    for [first, second] in [["src0", "src1"], ["src0_modifiers", "src1_modifiers"]] {
-        if let (Some(first), Some(second)) = (isa.index(inst, first), isa.index(inst, second)) {
-            inst.operands.swap(first, second);
-        }
+    inst.operands.swap(first, second);
+    if let [Some((first, _)), Some((second, _))] =
+        [first, second].map(|source| facts.modifiers_of(source))
+    {
+        inst.operands.swap(first, second);
     }
     inst.op = MachineOp::Instruction(twin);
 }
@@ -81,23 +80,24 @@ fn is_vgpr(operand: &Operand) -> bool {
 
 /// A multiply-add whose result replaces its addend has a short form.
 fn accumulate(isa: &Isa, inst: &mut MachineInst) {
-    let Some(twin) = isa.field(inst, "Accumulating").and_then(|role| isa.offered(role)) else {
+    let Some(twin) = isa.facts(inst).accumulating.filter(|&twin| isa.offers(twin)) else {
         return;
     };
-    let has_vgpr_factor =
-        ["src0", "src1"].iter().any(|name| isa.operand(inst, name).is_some_and(is_vgpr));
+    let has_vgpr_factor = [OpName::src0, OpName::src1]
+        .into_iter()
+        .any(|name| isa.operand(inst, name).is_some_and(is_vgpr));
     let is_same_shape = isa.env.set[twin].operands.len() == inst.operands.len();
     if is_same_shape
         && has_vgpr_factor
         && !isa.has_modifiers(inst)
-        && isa.operand(inst, "src2") == inst.defs().first()
+        && isa.operand(inst, OpName::src2) == inst.defs().first()
     {
         inst.op = MachineOp::Instruction(twin);
     }
 }
 
 /// A scalar instruction that does without the literal.
-fn shorter_scalar(isa: &Isa, inst: &MachineInst) -> Option<(&'static str, Vec<Operand>)> {
+fn shorter_scalar(isa: &Isa, inst: &MachineInst) -> Option<(Role, Vec<Operand>)> {
     let position = inst.inputs().iter().position(is_literal)?;
     let word = inst.inputs()[position].int()? as u32;
     let in_place = || {
@@ -107,24 +107,26 @@ fn shorter_scalar(isa: &Isa, inst: &MachineInst) -> Option<(&'static str, Vec<Op
             .cloned()
     };
     let bit = |mask: u32| mask.is_power_of_two().then(|| Operand::Int(mask.ilog2().into()));
-    match isa.role(inst) {
-        "S_MOV_B32" if i16::try_from(word as i32).is_ok() => {
-            Some(("S_MOVK_I32", vec![Operand::Int((word & 0xffff).into())]))
+    match isa.role(inst)? {
+        Role::S_MOV_B32 if i16::try_from(word as i32).is_ok() => {
+            Some((Role::S_MOVK_I32, vec![Operand::Int((word & 0xffff).into())]))
         }
-        "S_AND_B32" => Some(("S_BITSET0_B32", vec![bit(!word)?, in_place()?])),
-        "S_OR_B32" => Some(("S_BITSET1_B32", vec![bit(word)?, in_place()?])),
+        Role::S_AND_B32 => Some((Role::S_BITSET0_B32, vec![bit(!word)?, in_place()?])),
+        Role::S_OR_B32 => Some((Role::S_BITSET1_B32, vec![bit(word)?, in_place()?])),
         _ => None,
     }
 }
 
 /// A literal such as the sign bit is an inline constant with its bits reversed or inverted.
-fn reversed_constant(isa: &Isa, inst: &MachineInst) -> Option<(&'static str, Vec<Operand>)> {
+fn reversed_constant(isa: &Isa, inst: &MachineInst) -> Option<(Role, Vec<Operand>)> {
     let word = inst.inputs().first().filter(|source| is_literal(source))?.int()? as u32;
-    let (role, source) = match isa.role(inst) {
-        "S_MOV_B32" => ("S_BREV_B32", word.reverse_bits()),
-        "V_MOV_B32" if inline((!word).into(), "b32").is_some() => ("V_NOT_B32", !word),
-        "V_MOV_B32" => ("V_BFREV_B32", word.reverse_bits()),
+    let (role, source) = match isa.role(inst)? {
+        Role::S_MOV_B32 => (Role::S_BREV_B32, word.reverse_bits()),
+        Role::V_MOV_B32 if inline((!word).into(), ConstantType::b32).is_some() => {
+            (Role::V_NOT_B32, !word)
+        }
+        Role::V_MOV_B32 => (Role::V_BFREV_B32, word.reverse_bits()),
         _ => return None,
     };
-    Some((role, vec![inline(source.into(), "b32")?]))
+    Some((role, vec![inline(source.into(), ConstantType::b32)?]))
 }

@@ -9,12 +9,13 @@ use super::isa::{Isa, slice};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::Operand;
 use crate::dag::Symbol;
+use crate::patterns::contract::gcn::{Query, Reg, Role};
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let isa = Isa::new(fx.env);
     rewrite(fx, |editor, inst| {
-        let ("SI_PC_ADD_REL_OFFSET", [pair, Operand::Symbol(symbol)]) =
+        let (Some(Role::SI_PC_ADD_REL_OFFSET), [pair, Operand::Symbol(symbol)]) =
             (isa.role(&inst), &inst.operands[..])
         else {
             return editor.push(inst);
@@ -32,32 +33,32 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                 relocation: relocations[part],
             }))
         };
-        let (low, high, scc) = (slice(pair, 0, 1), slice(pair, 1, 1), isa.named("SCC"));
-        editor.emit_to("S_GETPC_B64", inst.defs(), &[]).id = inst.id;
-        if isa.env.has("hasGFX1250Insts") {
-            editor.emit_to("S_ADD_U64", inst.defs(), &[pair.clone(), literal(2, 4)]);
+        let (low, high, scc) = (slice(pair, 0, 1), slice(pair, 1, 1), isa.named(Reg::SCC));
+        editor.emit_to(Role::S_GETPC_B64, inst.defs(), &[]).id = inst.id;
+        if isa.env.has(Query::hasGFX1250Insts) {
+            editor.emit_to(Role::S_ADD_U64, inst.defs(), &[pair.clone(), literal(2, 4)]);
             return;
         }
         // gfx12 reads only 48 bits of the counter, and wants a wait between these writes.
         let is_gfx12 = isa.generation >= 12;
         if is_gfx12 {
-            editor.emit("S_WAITCNT_DEPCTR", &[Operand::Int(SCALAR_WRITES_DONE)]);
+            editor.emit(Role::S_WAITCNT_DEPCTR, &[Operand::Int(SCALAR_WRITES_DONE)]);
             editor.emit_to(
-                "S_SEXT_I32_I16",
+                Role::S_SEXT_I32_I16,
                 std::slice::from_ref(&high),
                 std::slice::from_ref(&high),
             );
         }
         editor.emit_to(
-            "S_ADD_U32",
+            Role::S_ADD_U32,
             &[low.clone(), scc.clone()],
             &[low, literal(0, if is_gfx12 { 12 } else { 4 })],
         );
         if is_gfx12 {
-            editor.emit("S_WAITCNT_DEPCTR", &[Operand::Int(SCALAR_WRITES_DONE)]);
+            editor.emit(Role::S_WAITCNT_DEPCTR, &[Operand::Int(SCALAR_WRITES_DONE)]);
         }
         editor.emit_to(
-            "S_ADDC_U32",
+            Role::S_ADDC_U32,
             &[high.clone(), scc.clone()],
             &[high, literal(1, if is_gfx12 { 24 } else { 12 }), scc],
         );

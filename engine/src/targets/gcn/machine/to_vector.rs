@@ -5,6 +5,7 @@ use super::editor::Editor;
 use super::isa::{Bank, Isa, slice};
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::InstructionId;
+use crate::patterns::contract::gcn::{Query, Role};
 
 /// Writes the vector form of an instruction, given its result and its sources.
 type Expansion = fn(&mut Editor, &Operand, &[Operand]);
@@ -13,14 +14,14 @@ pub fn is_possible(isa: &Isa, inst: &MachineInst) -> bool {
     isa.is_salu(inst)
         && (twin(isa, inst).is_some()
             || half(isa, inst).is_some()
-            || expansion(isa.role(inst)).is_some())
+            || isa.role(inst).and_then(expansion).is_some())
 }
 
 pub fn convert(editor: &mut Editor, definitions: &Definitions, inst: &MachineInst) {
     let isa = editor.isa;
     let mut sources = isa.sources(inst);
     if let Some(twin) = twin(&isa, inst) {
-        if isa.info(inst).is_some_and(|info| info.fields.bit("TwinSwapsSources")) {
+        if isa.facts(inst).twin_swaps_sources {
             sources.swap(0, 1);
         }
         editor.emit_instruction(twin, inst.defs(), &sources);
@@ -37,8 +38,8 @@ pub fn convert(editor: &mut Editor, definitions: &Definitions, inst: &MachineIns
             def
         });
         editor.join(&inst.defs()[0], halves);
-    } else if let Some(expand) = expansion(isa.role(inst)) {
-        if isa.role(inst).starts_with("S_BFE") {
+    } else if let Some(expand) = isa.role(inst).and_then(expansion) {
+        if matches!(isa.role(inst), Some(Role::S_BFE_U32 | Role::S_BFE_I32)) {
             sources[1] =
                 Operand::Int(definitions.constant(editor.code, &sources[1]).unwrap_or(0) as i64);
         }
@@ -47,89 +48,90 @@ pub fn convert(editor: &mut Editor, definitions: &Definitions, inst: &MachineIns
 }
 
 fn twin(isa: &Isa, inst: &MachineInst) -> Option<InstructionId> {
-    isa.info(inst)?.fields.list("VALUTwins").iter().find_map(|name| isa.offered(name.text()?))
+    isa.facts(inst).valu_twins.iter().copied().find(|&twin| isa.offers(twin))
 }
 
 fn half(isa: &Isa, inst: &MachineInst) -> Option<InstructionId> {
-    isa.offered(isa.field(inst, "HalfTwin")?)
+    isa.facts(inst).half_twin.filter(|&half| isa.offers(half))
 }
 
-fn expansion(role: &str) -> Option<Expansion> {
+fn expansion(role: Role) -> Option<Expansion> {
     use Operand::Int;
+    use Role::*;
     Some(match role {
-        "S_NAND_B32" => |e, to, s| negated(e, to, "V_AND_B32", s),
-        "S_NOR_B32" => |e, to, s| negated(e, to, "V_OR_B32", s),
-        "S_XNOR_B32" => |e, to, s| negated(e, to, "V_XOR_B32", s),
-        "S_ANDN2_B32" => |e, to, s| with_complement(e, to, "V_AND_B32", s),
-        "S_ORN2_B32" => |e, to, s| with_complement(e, to, "V_OR_B32", s),
-        "S_BFE_U32" => |e, to, s| field(e, to, "V_BFE_U32", s),
-        "S_BFE_I32" => |e, to, s| field(e, to, "V_BFE_I32", s),
-        "S_SEXT_I32_I8" => |e, to, s| one(e, to, "V_BFE_I32", &[s[0].clone(), Int(0), Int(8)]),
-        "S_SEXT_I32_I16" => |e, to, s| one(e, to, "V_BFE_I32", &[s[0].clone(), Int(0), Int(16)]),
-        "S_BCNT1_I32_B32" => |e, to, s| one(e, to, "V_BCNT_U32_B32", &[s[0].clone(), Int(0)]),
-        "S_BCNT1_I32_B64" => |e, to, s| {
-            let low = e.emit("V_BCNT_U32_B32", &[slice(&s[0], 0, 1), Int(0)]);
-            one(e, to, "V_BCNT_U32_B32", &[slice(&s[0], 1, 1), low]);
+        S_NAND_B32 => |e, to, s| negated(e, to, V_AND_B32, s),
+        S_NOR_B32 => |e, to, s| negated(e, to, V_OR_B32, s),
+        S_XNOR_B32 => |e, to, s| negated(e, to, V_XOR_B32, s),
+        S_ANDN2_B32 => |e, to, s| with_complement(e, to, V_AND_B32, s),
+        S_ORN2_B32 => |e, to, s| with_complement(e, to, V_OR_B32, s),
+        S_BFE_U32 => |e, to, s| field(e, to, V_BFE_U32, s),
+        S_BFE_I32 => |e, to, s| field(e, to, V_BFE_I32, s),
+        S_SEXT_I32_I8 => |e, to, s| one(e, to, V_BFE_I32, &[s[0].clone(), Int(0), Int(8)]),
+        S_SEXT_I32_I16 => |e, to, s| one(e, to, V_BFE_I32, &[s[0].clone(), Int(0), Int(16)]),
+        S_BCNT1_I32_B32 => |e, to, s| one(e, to, V_BCNT_U32_B32, &[s[0].clone(), Int(0)]),
+        S_BCNT1_I32_B64 => |e, to, s| {
+            let low = e.emit(V_BCNT_U32_B32, &[slice(&s[0], 0, 1), Int(0)]);
+            one(e, to, V_BCNT_U32_B32, &[slice(&s[0], 1, 1), low]);
         },
-        "S_ABS_I32" => |e, to, s| {
+        S_ABS_I32 => |e, to, s| {
             let subtract =
-                if e.isa.env.has("hasAddNoCarry") { "V_SUB_U32" } else { "V_SUB_CO_U32" };
+                if e.isa.env.has(Query::hasAddNoCarry) { V_SUB_U32 } else { V_SUB_CO_U32 };
             let negated = e.emit(subtract, &[Int(0), s[0].clone()]);
-            one(e, to, "V_MAX_I32", &[s[0].clone(), negated]);
+            one(e, to, V_MAX_I32, &[s[0].clone(), negated]);
         },
-        "S_LSHL1_ADD_U32" => {
-            |e, to, s| one(e, to, "V_LSHL_ADD_U32", &[s[0].clone(), Int(1), s[1].clone()])
+        S_LSHL1_ADD_U32 => {
+            |e, to, s| one(e, to, V_LSHL_ADD_U32, &[s[0].clone(), Int(1), s[1].clone()])
         }
-        "S_LSHL2_ADD_U32" => {
-            |e, to, s| one(e, to, "V_LSHL_ADD_U32", &[s[0].clone(), Int(2), s[1].clone()])
+        S_LSHL2_ADD_U32 => {
+            |e, to, s| one(e, to, V_LSHL_ADD_U32, &[s[0].clone(), Int(2), s[1].clone()])
         }
-        "S_LSHL3_ADD_U32" => {
-            |e, to, s| one(e, to, "V_LSHL_ADD_U32", &[s[0].clone(), Int(3), s[1].clone()])
+        S_LSHL3_ADD_U32 => {
+            |e, to, s| one(e, to, V_LSHL_ADD_U32, &[s[0].clone(), Int(3), s[1].clone()])
         }
-        "S_LSHL4_ADD_U32" => {
-            |e, to, s| one(e, to, "V_LSHL_ADD_U32", &[s[0].clone(), Int(4), s[1].clone()])
+        S_LSHL4_ADD_U32 => {
+            |e, to, s| one(e, to, V_LSHL_ADD_U32, &[s[0].clone(), Int(4), s[1].clone()])
         }
-        "S_PACK_LL_B32_B16" => |e, to, s| {
-            let low = e.emit("V_AND_B32", &[Int(0xffff), s[0].clone()]);
-            one(e, to, "V_LSHL_OR_B32", &[s[1].clone(), Int(16), low]);
+        S_PACK_LL_B32_B16 => |e, to, s| {
+            let low = e.emit(V_AND_B32, &[Int(0xffff), s[0].clone()]);
+            one(e, to, V_LSHL_OR_B32, &[s[1].clone(), Int(16), low]);
         },
-        "S_PACK_LH_B32_B16" => {
-            |e, to, s| one(e, to, "V_BFI_B32", &[Int(0xffff), s[0].clone(), s[1].clone()])
+        S_PACK_LH_B32_B16 => {
+            |e, to, s| one(e, to, V_BFI_B32, &[Int(0xffff), s[0].clone(), s[1].clone()])
         }
-        "S_PACK_HH_B32_B16" => |e, to, s| {
-            let low = e.emit("V_LSHRREV_B32", &[Int(16), s[0].clone()]);
-            one(e, to, "V_BFI_B32", &[Int(0xffff), low, s[1].clone()]);
+        S_PACK_HH_B32_B16 => |e, to, s| {
+            let low = e.emit(V_LSHRREV_B32, &[Int(16), s[0].clone()]);
+            one(e, to, V_BFI_B32, &[Int(0xffff), low, s[1].clone()]);
         },
-        "S_PACK_HL_B32_B16" => {
-            |e, to, s| one(e, to, "V_ALIGNBIT_B32", &[s[1].clone(), s[0].clone(), Int(16)])
+        S_PACK_HL_B32_B16 => {
+            |e, to, s| one(e, to, V_ALIGNBIT_B32, &[s[1].clone(), s[0].clone(), Int(16)])
         }
-        "S_ADD_U64" => |e, to, s| with_carry(e, to, ["V_ADD_CO_U32", "V_ADDC_U32"], s),
-        "S_SUB_U64" => |e, to, s| with_carry(e, to, ["V_SUB_CO_U32", "V_SUBB_U32"], s),
+        S_ADD_U64 => |e, to, s| with_carry(e, to, [V_ADD_CO_U32, V_ADDC_U32], s),
+        S_SUB_U64 => |e, to, s| with_carry(e, to, [V_SUB_CO_U32, V_SUBB_U32], s),
         _ => return None,
     })
 }
 
-fn one(editor: &mut Editor, to: &Operand, role: &str, sources: &[Operand]) {
+fn one(editor: &mut Editor, to: &Operand, role: Role, sources: &[Operand]) {
     editor.emit_to(role, std::slice::from_ref(to), sources);
 }
 
-fn negated(editor: &mut Editor, to: &Operand, role: &str, sources: &[Operand]) {
+fn negated(editor: &mut Editor, to: &Operand, role: Role, sources: &[Operand]) {
     let plain = editor.emit(role, sources);
-    one(editor, to, "V_NOT_B32", &[plain]);
+    one(editor, to, Role::V_NOT_B32, &[plain]);
 }
 
-fn with_complement(editor: &mut Editor, to: &Operand, role: &str, sources: &[Operand]) {
+fn with_complement(editor: &mut Editor, to: &Operand, role: Role, sources: &[Operand]) {
     let not = if editor.bank(&sources[1]).is_some_and(Bank::has_lanes) {
-        "V_NOT_B32"
+        Role::V_NOT_B32
     } else {
-        "S_NOT_B32"
+        Role::S_NOT_B32
     };
     let complement = editor.emit(not, &sources[1..]);
     one(editor, to, role, &[sources[0].clone(), complement]);
 }
 
 /// The scalar form has the offset and the width in one constant.
-fn field(editor: &mut Editor, to: &Operand, role: &str, sources: &[Operand]) {
+fn field(editor: &mut Editor, to: &Operand, role: Role, sources: &[Operand]) {
     let packed = sources[1].int().unwrap_or(0);
     one(
         editor,
@@ -139,7 +141,7 @@ fn field(editor: &mut Editor, to: &Operand, role: &str, sources: &[Operand]) {
     );
 }
 
-fn with_carry(editor: &mut Editor, to: &Operand, [first, second]: [&str; 2], sources: &[Operand]) {
+fn with_carry(editor: &mut Editor, to: &Operand, [first, second]: [Role; 2], sources: &[Operand]) {
     let halves = |index| sources.iter().map(move |source| slice(source, index, 1));
     let low = editor.emit_to(first, &[], &halves(0).collect::<Vec<_>>()).clone();
     let high = editor.emit(second, &halves(1).chain([low.defs()[1].clone()]).collect::<Vec<_>>());

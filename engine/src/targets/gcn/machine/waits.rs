@@ -14,6 +14,7 @@ use super::isa::{Isa, units};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::gcn::{Format, Kind, Query, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::space;
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
@@ -75,7 +76,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             for inst in insts {
                 editor.origin = inst.origin;
                 emit(editor, state.pass(&isa, &inst));
-                if isa.role(&inst) != "SI_WAIT" {
+                if isa.role(&inst) != Some(Role::SI_WAIT) {
                     editor.push(inst);
                 }
             }
@@ -131,14 +132,18 @@ impl UnderWay {
             wait[index] = later.map(|later| if counter.is_unordered { 0 } else { later });
         }
         let leaves = isa.has(inst, InstructionFlags::CALL | InstructionFlags::RETURN)
-            && isa.role(inst) != "S_ENDPGM";
+            && isa.role(inst) != Some(Role::S_ENDPGM);
         let drained: Vec<usize> = match isa.role(inst) {
-            "SI_WAIT" => (0..4).filter(|&kind| inst.operands[kind] == Operand::Int(0)).collect(),
-            "S_BARRIER" | "S_BARRIER_SIGNAL" => vec![LOAD, STORE, LDS],
+            Some(Role::SI_WAIT) => {
+                (0..4).filter(|&kind| inst.operands[kind] == Operand::Int(0)).collect()
+            }
+            _ if isa.kind(inst) == Some(Kind::Barrier) => vec![LOAD, STORE, LDS],
             _ if leaves || matches!(inst.op, MachineOp::InlineAsm(_)) => {
                 vec![LOAD, LDS, SCALAR, TRANSLATION]
             }
-            role if role.ends_with("SAVEEXEC") || inst.defs().contains(&isa.exec()) => {
+            role if matches!(role, Some(Role::S_AND_SAVEEXEC | Role::S_OR_SAVEEXEC))
+                || inst.defs().contains(&isa.exec()) =>
+            {
                 vec![TRANSLATION]
             }
             _ => Vec::new(),
@@ -158,19 +163,28 @@ impl UnderWay {
         let may_be_lds =
             inst.memory.as_ref().is_none_or(|access| access.address_space == space::FLAT);
         let (kinds, is_unordered): (&[usize], bool) = match isa.format(inst) {
-            "FLAT" if may_be_lds => (&[vector, LDS], true),
-            "FLAT" | "GLOBAL" | "SCRATCH" | "MUBUF" => (&[vector], false),
-            "DS" => (&[LDS], false),
-            "SMEM" => (&[SCALAR], true),
-            "Cache" if isa.role(inst).contains("_WB") => (&[STORE], true),
-            "Cache" if isa.generation >= 12 => (&[LOAD], true),
+            Some(Format::FLAT) if may_be_lds => (&[vector, LDS], true),
+            _ if isa.is_vector_memory(inst) => (&[vector], false),
+            Some(Format::DS) => (&[LDS], false),
+            Some(Format::SMEM) => (&[SCALAR], true),
+            _ if matches!(
+                isa.role(inst),
+                Some(Role::BUFFER_WBINVL1_VOL | Role::BUFFER_WBL2 | Role::GLOBAL_WB)
+            ) =>
+            {
+                (&[STORE], true)
+            }
+            Some(Format::Cache) if isa.generation >= 12 => (&[LOAD], true),
             _ if isa.has(inst, InstructionFlags::CALL) && isa.generation >= 10 => (&[STORE], true),
             _ => return,
         };
         for &kind in kinds {
             self.0[counter(isa, kind)].add(inst.defs(), is_unordered);
         }
-        if isa.generation >= 12 && isa.format(inst) != "DS" && isa.env.has("hasGFX1250Insts") {
+        if isa.generation >= 12
+            && isa.format(inst) != Some(Format::DS)
+            && isa.env.has(Query::hasGFX1250Insts)
+        {
             self.0[TRANSLATION].add(inst.inputs(), true);
         }
     }
@@ -188,8 +202,13 @@ impl Counter {
 fn emit(editor: &mut Editor, wait: Wait) {
     let count = |count: u8| [Operand::Int(count.into())];
     if editor.isa.generation >= 12 {
-        let roles =
-            ["S_WAIT_LOADCNT", "S_WAIT_STORECNT", "S_WAIT_DSCNT", "S_WAIT_KMCNT", "S_WAIT_XCNT"];
+        let roles = [
+            Role::S_WAIT_LOADCNT,
+            Role::S_WAIT_STORECNT,
+            Role::S_WAIT_DSCNT,
+            Role::S_WAIT_KMCNT,
+            Role::S_WAIT_XCNT,
+        ];
         for (role, wanted) in
             roles.into_iter().zip(wait).filter_map(|(role, wanted)| Some((role, wanted?)))
         {
@@ -200,9 +219,9 @@ fn emit(editor: &mut Editor, wait: Wait) {
     if wait[LOAD].is_some() || wait[LDS].is_some() {
         // One byte for each counter; the printer leaves out one that is 255.
         let [load, lds] = [LOAD, LDS].map(|index| i64::from(wait[index].unwrap_or(u8::MAX)));
-        editor.emit("S_WAITCNT", &[Operand::Int(load | lds << 8)]);
+        editor.emit(Role::S_WAITCNT, &[Operand::Int(load | lds << 8)]);
     }
     if let Some(wanted) = wait[STORE] {
-        editor.emit("S_WAITCNT_VSCNT", &count(wanted));
+        editor.emit(Role::S_WAITCNT_VSCNT, &count(wanted));
     }
 }

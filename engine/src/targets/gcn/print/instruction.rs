@@ -2,6 +2,7 @@
 
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, expand_inline_asm, expand_syntax};
 use crate::dag::{MachineBlockId, Register, ValueType, float_value};
+use crate::patterns::contract::gcn::{self, Format, Kind, Level, Modifiers, OpName, Query, Reg};
 use crate::patterns::{Instruction, InstructionFlags};
 use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short};
 
@@ -41,9 +42,9 @@ impl Printer<'_> {
             Ok::<(), String>(())
         })?;
         let (first_word, mut operands) = text.split_once(' ').unwrap_or((&text, ""));
-        let mut mnemonic = self.mnemonic(info, first_word);
+        let mut mnemonic = self.mnemonic(inst, first_word);
         // A comparison that writes EXEC has a name of its own, and no other result.
-        if self.isa.format(inst) == "VOPC" && inst.operands[0] == self.isa.exec() {
+        if self.isa.format(inst) == Some(Format::VOPC) && inst.operands[0] == self.isa.exec() {
             mnemonic = mnemonic.replacen("cmp", "cmpx", 1);
             operands = operands.split_once(", ").map_or(operands, |(_, sources)| sources);
         }
@@ -51,61 +52,57 @@ impl Printer<'_> {
             "{mnemonic}{} {}{}",
             self.encoding(inst),
             operands.trim_start(),
-            self.modifiers(inst, info)
+            self.modifiers(inst)
         );
         Ok(text.trim_end().to_owned())
     }
 
-    fn mnemonic(&self, info: &Instruction, original: &str) -> String {
-        let (env, generation) = (self.isa.env, self.isa.generation);
-        let renamings = [
-            ("NameGFX1250", generation >= 12 && env.has("hasGFX1250Insts")),
-            ("NameGFX12", generation >= 12),
-            ("NameGFX11", generation >= 11),
-            ("NameGFX10", generation >= 10),
-            ("NameGFX940", generation == 9 && env.has("hasGFX940Insts")),
-            ("NameGFX9", generation >= 9),
-        ];
-        let name = renamings
-            .into_iter()
-            .filter(|&(_, applies)| applies)
-            .find_map(|(field, _)| info.fields.text(field));
-        let name = name.unwrap_or(original);
-        if info.fields.bit("WaveSuffix") {
-            format!("{name}{}", self.isa.lanes)
-        } else {
-            name.to_owned()
-        }
+    fn mnemonic(&self, inst: &MachineInst, original: &str) -> String {
+        let (env, generation, facts) = (self.isa.env, self.isa.generation, self.isa.facts(inst));
+        let has_reached = |level| match level {
+            Level::Gfx1250 => generation >= 12 && env.has(Query::hasGFX1250Insts),
+            Level::Gfx12 => generation >= 12,
+            Level::Gfx11 => generation >= 11,
+            Level::Gfx10 => generation >= 10,
+            Level::Gfx940 => generation == 9 && env.has(Query::hasGFX940Insts),
+            Level::Gfx9 => generation >= 9,
+        };
+        let latest = facts.later_names.iter().find(|&&(level, _)| has_reached(level));
+        let name = latest.map_or(original, |(_, name)| name.as_str());
+        if facts.has_wave_suffix { format!("{name}{}", self.isa.lanes) } else { name.to_owned() }
     }
 
     /// The suffix that tells the assembler which of several encodings is meant.
     fn encoding(&self, inst: &MachineInst) -> &'static str {
         let isa = &self.isa;
-        let is_long_only = isa
-            .info(inst)
-            .is_some_and(|info| (1..=isa.generation).contains(&info.fields.int("LongOnlySince")));
-        match isa.format(inst) {
-            _ if Selections::of(isa, inst).is_some() => "_sdwa",
-            _ if is_long_only || isa.role(inst) == "V_READFIRSTLANE_B32" => "",
-            "VOP1" | "VOP2" | "VOPC" if is_short(isa, inst) => "_e32",
-            "VOP1" | "VOP2" | "VOPC" => "_e64",
-            _ => "",
+        if Selections::of(isa, inst).is_some() {
+            "_sdwa"
+        } else if !isa.has_short_encoding(inst) || isa.kind(inst) == Some(Kind::ReadFirstLane) {
+            ""
+        } else if is_short(isa, inst) {
+            "_e32"
+        } else {
+            "_e64"
         }
     }
 
     fn described_operand(&self, inst: &MachineInst, info: &Instruction, index: usize) -> String {
+        use gcn::Printer::*;
         let (described, operand) = (&info.operands[index], &inst.operands[index]);
         let value = operand.int().unwrap_or(0);
-        match described.print_method.map_or("", |method| method.as_str()) {
-            "printNamedInt" | "printNamedBit" | "printBlgpOrNeg" if value == 0 => String::new(),
-            "printBlgpOrNeg" if self.isa.env.has("hasGFX940Insts") => {
+        let known = self.isa.facts(inst).operands[index];
+        match known.printer {
+            Some(NamedInt | NamedBit | BlgpOrNeg) if value == 0 => String::new(),
+            Some(BlgpOrNeg) if self.isa.env.has(Query::hasGFX940Insts) => {
                 format!(" neg:[{},{},{}]", value & 1, value >> 1 & 1, value >> 2 & 1)
             }
-            "printNamedInt" | "printBlgpOrNeg" => format!(" {}:{value}", described.name),
-            "printNamedBit" => format!(" {}", described.name),
-            "printHex" if value < 0 && self.isa.format(inst) == "SMEM" => format!("-{:#x}", -value),
-            "printHex" => format!("{:#x}", value as u32),
-            "printHwreg" => {
+            Some(NamedInt | BlgpOrNeg) => format!(" {}:{value}", described.name),
+            Some(NamedBit) => format!(" {}", described.name),
+            Some(Hex) if value < 0 && self.isa.format(inst) == Some(Format::SMEM) => {
+                format!("-{:#x}", -value)
+            }
+            Some(Hex) => format!("{:#x}", value as u32),
+            Some(Hwreg) => {
                 let register = match value & 63 {
                     1 => "HW_REG_MODE".to_owned(),
                     20 => "HW_REG_FLAT_SCR_LO".to_owned(),
@@ -114,42 +111,45 @@ impl Printer<'_> {
                 };
                 format!("hwreg({register}, {}, {})", value >> 6 & 31, (value >> 11 & 31) + 1)
             }
-            "printDppControl" => self.dpp_control(value),
-            "printCPol" => self.cache_policy(inst, value),
-            "printWaitCounts" => {
+            Some(DppControl) => self.dpp_control(value),
+            Some(CachePolicy) => self.cache_policy(inst, value),
+            Some(WaitCounts) => {
                 let counters = [("vmcnt", value & 0xff), ("lgkmcnt", value >> 8)].into_iter();
                 let waits = counters
                     .filter(|&(_, count)| count != 0xff)
                     .map(|(name, count)| format!("{name}({count})"));
                 waits.collect::<Vec<_>>().join(" ")
             }
-            _ if described.name == "saddr" && operand.register().is_none() => "off".to_owned(),
-            _ if described.name == "soffset"
+            _ if known.name == Some(OpName::saddr) && operand.register().is_none() => {
+                "off".to_owned()
+            }
+            _ if known.name == Some(OpName::soffset)
                 && *operand == Operand::Int(0)
                 && self.isa.generation >= 12 =>
             {
                 "null".to_owned()
             }
             _ if described.class().is_none() && operand.int().is_some() => value.to_string(),
-            _ => self.source(inst, info, index),
+            _ => self.source(inst, index),
         }
     }
 
     /// A register or constant with what its instruction does to it on the way in.
-    fn source(&self, inst: &MachineInst, info: &Instruction, index: usize) -> String {
-        let (name, operand) = (info.operands[index].name, &inst.operands[index]);
+    fn source(&self, inst: &MachineInst, index: usize) -> String {
+        let (facts, operand) = (self.isa.facts(inst), &inst.operands[index]);
         let mut text = self.operand(operand);
-        let slot = ["src0", "src1"].iter().position(|&source| name == source);
+        let slot = [OpName::src0, OpName::src1]
+            .iter()
+            .position(|&name| facts.operands[index].name == Some(name));
         if Selections::of(&self.isa, inst)
             .zip(slot)
             .is_some_and(|(selections, slot)| selections.is_signed(slot + 1))
         {
             return format!("sext({text})");
         }
-        let modifiers = info
-            .operand_index(&format!("{name}_modifiers"))
-            .filter(|&at| info.operands[at].record != "PackedMods");
-        let bits = modifiers.and_then(|at| inst.operands[at].int()).unwrap_or(0);
+        let modifiers =
+            facts.modifiers_of(index).filter(|&(_, layout)| layout != Modifiers::Packed);
+        let bits = modifiers.and_then(|(at, _)| inst.operands[at].int()).unwrap_or(0);
         if bits & ABS != 0 {
             text = format!("|{text}|");
         }
@@ -161,16 +161,11 @@ impl Printer<'_> {
     }
 
     /// What follows the operands.
-    fn modifiers(&self, inst: &MachineInst, info: &Instruction) -> String {
+    fn modifiers(&self, inst: &MachineInst) -> String {
         let isa = &self.isa;
-        let sources = info
-            .operands
-            .iter()
-            .zip(&inst.operands)
-            .filter(|(described, _)| described.name.ends_with("_modifiers"));
-        let (records, bits): (Vec<_>, Vec<i64>) = sources
-            .map(|(described, bits)| (described.record.as_str(), bits.int().unwrap_or(0)))
-            .unzip();
+        let operands = isa.facts(inst).operands.iter().zip(&inst.operands);
+        let (layouts, bits): (Vec<_>, Vec<i64>) =
+            operands.filter_map(|(known, bits)| Some((known.modifiers?, bits.int()?))).unzip();
         let mut text = String::new();
         let mut list = |name: &str, flags: Vec<bool>, usual: bool| {
             if flags.iter().any(|&flag| flag != usual) {
@@ -180,41 +175,42 @@ impl Printer<'_> {
             }
         };
         let each = |bit: i64| bits.iter().map(|bits| bits & bit != 0).collect::<Vec<bool>>();
-        match records.first().copied() {
-            Some("PackedMods") => {
+        match layouts.first() {
+            Some(Modifiers::Packed) => {
                 list("op_sel", each(OP_SEL), false);
-                if isa.role(inst).starts_with("V_PK_") {
+                if isa.kind(inst) == Some(Kind::PackedMath) {
                     list("op_sel_hi", each(OP_SEL_HI), true);
                 }
                 // The index of a sparse matrix counts as a source that cannot be negated.
-                let count = if isa.format(inst) == "WMMA" { 3 } else { bits.len() };
+                let count = if isa.format(inst) == Some(Format::WMMA) { 3 } else { bits.len() };
                 for (name, bit) in [("neg_lo", NEG), ("neg_hi", ABS)] {
                     list(name, each(bit).into_iter().chain([false]).take(count).collect(), false);
                 }
             }
-            Some("MixMods") => {
+            Some(Modifiers::Mix) => {
                 list("op_sel", each(OP_SEL), false);
                 list("op_sel_hi", each(OP_SEL_HI), false);
             }
             // The last flag is for the result.
-            Some(_) => list(
+            Some(Modifiers::Plain) => list(
                 "op_sel",
                 each(OP_SEL).into_iter().chain([bits[0] & OP_SEL_HI != 0]).collect(),
                 false,
             ),
             None => {}
         }
-        if isa.int(inst, "clamp") != 0 {
+        if isa.int(inst, OpName::clamp) != 0 {
             text += " clamp";
         }
-        if isa.int(inst, "omod") != 0 {
-            text = format!("{text} {}", output_modifier(isa.int(inst, "omod")));
+        if isa.int(inst, OpName::omod) != 0 {
+            text = format!("{text} {}", output_modifier(isa.int(inst, OpName::omod)));
         }
         if let Some(selections) = Selections::of(isa, inst) {
-            if isa.format(inst) != "VOPC" {
+            if isa.format(inst) != Some(Format::VOPC) {
                 text += &format!(" dst_sel:{} dst_unused:UNUSED_PAD", selections.name(0));
             }
-            for source in (0..2).filter(|source| isa.index(inst, &format!("src{source}")).is_some())
+            for source in (0..2)
+                .filter(|&source| isa.index(inst, [OpName::src0, OpName::src1][source]).is_some())
             {
                 text += &format!(" src{source}_sel:{}", selections.name(source + 1));
             }
@@ -245,7 +241,8 @@ impl Printer<'_> {
     fn cache_policy(&self, inst: &MachineInst, bits: i64) -> String {
         let isa = &self.isa;
         if isa.generation < 12 {
-            let is_gfx940 = isa.env.has("hasGFX940Insts") && isa.format(inst) != "SMEM";
+            let is_gfx940 =
+                isa.env.has(Query::hasGFX940Insts) && isa.format(inst) != Some(Format::SMEM);
             let names = if is_gfx940 {
                 ["sc0", "nt", "", "", "sc1"]
             } else {
@@ -305,7 +302,11 @@ impl Printer<'_> {
             }
             Register::Named(id) => {
                 let name = self.isa.env.set[id].asm_name;
-                if self.isa.lanes == 32 && (name == "exec" || name == "vcc") {
+                if self.isa.lanes == 32
+                    && [Reg::EXEC, Reg::VCC]
+                        .iter()
+                        .any(|&mask| self.isa.env.set.contract.register(mask) == Some(id))
+                {
                     format!("{name}_lo")
                 } else {
                     name.to_string()

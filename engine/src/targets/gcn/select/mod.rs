@@ -9,10 +9,11 @@ mod modifiers;
 
 use super::combine::is_canonical;
 use super::nodes::{BFE_I32, BFE_U32};
-use super::values::{F16, I1, I16, I32, I64, generation, halves, immediate, join, word};
+use super::values::{I1, I16, I32, I64, halves, immediate, join, word};
 use crate::codegen::select::Selector;
 use crate::codegen::{Context, Rewrite, RuleGroups};
 use crate::dag::{Flags, Node, Opcode::*, Payload, SubRegister, Value};
+use crate::patterns::contract::gcn::{Query, Role};
 
 pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectFlatOffset", addressing::flat),
@@ -55,7 +56,7 @@ pub const RULES: RuleGroups = &[&[
         "A stack object's address is a constant once the frame is laid out.",
         |cx, node| {
             let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
-            Some(cx.instruction("S_MOV_B32", &[I32], &[object]))
+            Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
         },
     ),
     Rewrite::new(
@@ -88,20 +89,8 @@ pub const RULES: RuleGroups = &[&[
             let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
             let bits = cx.is_constant(node.value()).then(|| half(1) << 16 | half(0))?;
             let bits = cx.target_constant(bits as i128, I32);
-            Some(cx.instruction("S_MOV_B32", &node.types, &[bits]))
+            Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
         },
-    ),
-    Rewrite::new(
-        "pack-as-integers",
-        &[BuildVector],
-        "Packing only moves bits, so the integer patterns serve floats too.",
-        pack_as_integers,
-    ),
-    Rewrite::new(
-        "add-with-carry",
-        &[Add, Sub],
-        "The adders are 32 bits wide, so the low halves' carry goes into the high ones.",
-        add_with_carry,
     ),
     Rewrite::new(
         "constant-bit-field",
@@ -118,13 +107,28 @@ pub const RULES: RuleGroups = &[&[
             let [offset, width] = [cx.as_uint(node[1])? & 31, cx.as_uint(node[2])? & 31];
             let field = (!node.divergent).then(|| word(cx, (width << 16 | offset) as i64))?;
             Some(cx.instruction(
-                if node.opcode == BFE_U32 { "S_BFE_U32" } else { "S_BFE_I32" },
+                if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
                 &[I32],
                 &[node[0], field],
             ))
         },
     ),
 ]];
+
+pub const FALLBACKS: &[Rewrite] = &[
+    Rewrite::new(
+        "pack-as-integers",
+        &[BuildVector],
+        "Packing only moves bits, so the integer patterns serve floats too.",
+        pack_as_integers,
+    ),
+    Rewrite::new(
+        "add-with-carry",
+        &[Add, Sub],
+        "The adders are 32 bits wide, so the low halves' carry goes into the high ones.",
+        add_with_carry,
+    ),
+];
 
 fn register_at(index: u32) -> SubRegister {
     SubRegister { offset: 32 * index as u16, size: 32 }
@@ -133,31 +137,16 @@ fn register_at(index: u32) -> SubRegister {
 /// A constant in a VGPR.
 fn vector_constant(cx: &mut Context, value: i64) -> Value {
     let value = immediate(cx, value);
-    cx.instruction("V_MOV_B32", &[I32], &[value])
+    cx.instruction(Role::V_MOV_B32, &[I32], &[value])
 }
 
 fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
-    let is_rounded = |&lane: &Value| cx.opcode(lane) == FpRound;
-    let has_float_pattern = if node.ty().element() == F16 {
-        let is_mixed = cx.as_op(node[1], FpRound).is_some_and(|[sum]| match cx.opcode(sum) {
-            FMad => cx.env.has("hasMadMixInsts"),
-            opcode => opcode == Fma && cx.env.has("hasFmaMixInsts"),
-        });
-        is_mixed
-            || (!cx.env.has("useRealTrue16Insts")
-                && node
-                    .operands
-                    .iter()
-                    .all(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane)))
-    } else {
-        node.operands.iter().all(is_rounded)
-    };
-    if node.ty().is_integer() || has_float_pattern {
+    if node.ty().is_integer() || node.ty().bits() != 32 {
         return None;
     }
     let lanes = [node[0], node[1]].map(|lane| cx.bitcast(lane, I16));
     // Even uniform floats are mostly in VGPRs, where gfx11 packs them by a move.
-    let is_moved = cx.env.has("useRealTrue16Insts")
+    let is_moved = cx.env.has(Query::useRealTrue16Insts)
         && node.operands.iter().any(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane));
     let flags = if is_moved { Flags::DIVERGENT } else { Flags::empty() };
     let packed = cx.create(BuildVector, &[I16.vector(2)], &lanes, Payload::None, flags);
@@ -165,13 +154,7 @@ fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn add_with_carry(cx: &mut Context, node: &Node) -> Option<Value> {
-    let has_pattern = match node.divergent {
-        true => {
-            cx.env.has("hasGFX1250Insts") || (node.opcode == Add && cx.env.has("hasLshlAddU64Inst"))
-        }
-        false => generation(cx) >= 12,
-    };
-    if node.ty() != I64 || has_pattern {
+    if node.ty() != I64 {
         return None;
     }
     let (first, second) =

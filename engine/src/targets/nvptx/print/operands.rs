@@ -3,8 +3,9 @@
 use super::names;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand, expand_syntax, register_name};
-use crate::dag::{MachineBlockId, Register, ValueType};
-use crate::patterns::{Instruction, MachineOperand, PatternSet};
+use crate::dag::{MachineBlockId, RegClassId, Register, ValueType};
+use crate::patterns::contract::nvptx::{Class, Printer as Method};
+use crate::patterns::{Instruction, Name, PatternSet};
 use crate::targets::nvptx::spaces;
 use crate::targets::nvptx::state::State;
 
@@ -31,11 +32,10 @@ impl<'a> Printer<'a> {
     }
 
     pub fn register_declarations(&self) -> impl Iterator<Item = String> {
-        let classes = self.fx.env.set.register_classes.iter().zip(&self.counts);
-        classes.filter(|&(_, &count)| count > 0).map(|(class, count)| {
-            let [ty, prefix] =
-                ["PtxType", "Prefix"].map(|field| class.fields.text(field).unwrap_or_default());
-            format!("\t.reg {ty} \t{prefix}<{}>;", count + 1)
+        self.counts.iter().enumerate().filter(|&(_, &count)| count > 0).map(|(index, count)| {
+            let Class { prefix, ptx_type } =
+                self.fx.env.set.contract.nvptx.class(RegClassId::new(index));
+            format!("\t.reg {ptx_type} \t{prefix}<{}>;", count + 1)
         })
     }
 
@@ -65,7 +65,7 @@ impl<'a> Printer<'a> {
         index: usize,
         modifier: &str,
     ) -> Option<String> {
-        let (declared, operand) = (&instruction.operands[index], inst.operands.get(index)?);
+        let operand = inst.operands.get(index)?;
         let number = |index: usize| inst.operands.get(index)?.int();
         if let Some(flag) = modifier.strip_prefix("if_") {
             let is_set = number(instruction.operand_index(flag)?)? != 0;
@@ -75,23 +75,23 @@ impl<'a> Printer<'a> {
                 String::new()
             });
         }
-        let method = declared.print_method.map_or("printOperand", |name| name.as_str());
+        let method = self.fx.env.set.contract.nvptx.printer(inst.instruction()?, index)?;
         Some(match (method, modifier, operand.int()) {
-            ("printMemOperand", "space", _) => {
+            (Method::Address, "space", _) => {
                 spaces::directive(number(index + 2)? as u32)?.to_owned()
             }
-            ("printMemOperand", "bare", _) => self.operand(operand) + &offset(number(index + 1)?),
-            ("printMemOperand", "", _) => {
+            (Method::Address, "bare", _) => self.operand(operand) + &offset(number(index + 1)?),
+            (Method::Address, "", _) => {
                 format!("[{}{}]", self.operand(operand), offset(number(index + 1)?))
             }
-            ("printOffset", "", Some(bytes)) => offset(bytes),
-            ("printHex", "", Some(bits)) => format!("{:#x}U", bits as u32),
-            ("printParameterList", "", Some(count)) => {
+            (Method::Offset, "", Some(bytes)) => offset(bytes),
+            (Method::Hex, "", Some(bits)) => format!("{:#x}U", bits as u32),
+            (Method::ParameterList, "", Some(count)) => {
                 (0..count).map(|index| format!("param{index}")).collect::<Vec<_>>().join(", ")
             }
-            ("printOperand", "unsigned", Some(bits)) => (bits as u16).to_string(),
-            ("printOperand" | "printHex", "", _) => self.operand(operand),
-            _ => spelling(declared, operand)?.to_owned(),
+            (Method::Plain, "unsigned", Some(bits)) => (bits as u16).to_string(),
+            (Method::Plain | Method::Hex, "", _) => self.operand(operand),
+            _ => spelling(method, operand)?.to_string(),
         })
     }
 
@@ -99,8 +99,8 @@ impl<'a> Printer<'a> {
         let (set, module) = (self.fx.env.set, self.fx.env.module);
         match *operand {
             Operand::Register(Register::Virtual(vreg), _) => {
-                let prefix = set[self.fx.machine[vreg].class].fields.text("Prefix");
-                format!("{}{}", prefix.unwrap_or_default(), self.numbers[vreg.index()])
+                let prefix = set.contract.nvptx.class(self.fx.machine[vreg].class).prefix;
+                format!("{prefix}{}", self.numbers[vreg.index()])
             }
             Operand::Register(Register::Named(id), _) => set[id].asm_name.to_string(),
             Operand::Register(register, _) => register_name(set, register),
@@ -133,15 +133,14 @@ pub fn float_literal(bits: u64, ty: ValueType) -> String {
 }
 
 /// What a `Modifier` operand adds to the mnemonic.
-fn spelling(declared: &MachineOperand, operand: &Operand) -> Option<&'static str> {
-    let spellings =
-        declared.print_method?.as_str().strip_prefix("printModifier(")?.strip_suffix(')')?;
-    spellings.split('|').nth(operand.int()?.try_into().ok()?)
+fn spelling(method: &Method, operand: &Operand) -> Option<Name> {
+    let Method::Modifier(spellings) = method else { return None };
+    spellings.get(usize::try_from(operand.int()?).ok()?).copied()
 }
 
 pub fn decode_modifier(set: &PatternSet, inst: &MachineInst, index: usize) -> Option<String> {
     let operand = &inst.operands[index];
-    let spelled = spelling(set[inst.instruction()?].operands.get(index)?, operand)?;
+    let spelled = spelling(set.contract.nvptx.printer(inst.instruction()?, index)?, operand)?;
     let name = spelled.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     (!name.is_empty()).then(|| format!("{} /* {name} */", operand.int().unwrap_or(0)))
 }

@@ -8,6 +8,7 @@ use smallvec::smallvec;
 use crate::codegen::select::{Selected, Selector, Site};
 use crate::codegen::{Context, Rewrite, require};
 use crate::dag::{Node, Opcode, Rule, Value, ValueType, low_mask};
+use crate::patterns::contract::nvptx::Role;
 
 pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectRegOrImm", |cx, site| {
@@ -32,8 +33,6 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectUnsignedField", fields::unsigned_field),
     Selector::new("SelectSignedField", fields::signed_field),
 ];
-
-pub const ROLES: &[&str] = &["split.b32", "split.b64"];
 
 pub const RULES: &[Rewrite] = &[Rewrite { rule: Rule::new("split-register", "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces only one node.").formula("(extract_vector_elt v, 0), (extract_vector_elt v, 1) -> mov.b32 {x, y}, v").llvm("NVPTXDAGToDAGISel::tryEXTRACT_VECTOR_ELEMENT"),
  on: &[Opcode::ExtractVectorElt],
@@ -65,7 +64,7 @@ fn split_register(cx: &mut Context, node: &Node) -> Option<Value> {
     };
     let other = cx.users(vector).find(is_other).map(Node::value);
     let other = require!(other, "the other lane of {} is [used|unused]", vector)?;
-    let role = ROLES[usize::from(vector.ty.bits() == 64)];
+    let role = if vector.ty.bits() == 64 { Role::SPLIT_B64 } else { Role::SPLIT_B32 };
     let split = cx.instruction(role, &[node.ty(); 2], &[vector]);
     cx.also_replace(other, cx.result(split, 1 - index as usize));
     Some(cx.result(split, index as usize))

@@ -9,6 +9,7 @@ use crate::codegen::machine::{
     LiveRange, MachineInst, MachineOp, MachinePass, Operand, live_ranges,
 };
 use crate::dag::{Register, VReg};
+use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
 use crate::targets::r600::registers::{Place, REGISTER_COUNT};
 use crate::targets::r600::state::State;
@@ -46,7 +47,7 @@ fn isolate_lanes(fx: &mut FunctionContext) {
                 .for_each(|vreg| writers[vreg.index()] = Some((block, inst.clone())));
         }
     }
-    let scalar = env.set[env.role("move")].outs().first().and_then(|result| result.class());
+    let scalar = env.set[env.role(Role::MOVE)].outs().first().and_then(|result| result.class());
     for block in code.layout.clone() {
         for mut inst in std::mem::take(&mut code[block].insts) {
             let (origin, is_vector) = (inst.origin, inst.op == MachineOp::RegSequence);
@@ -146,7 +147,7 @@ impl Allocator {
         }
         for (inst, at, vreg) in operands() {
             let wanted = inst.instruction().and_then(|id| fx.env.set[id].operands.get(at)?.class());
-            if wanted.is_some_and(|class| fx.env.set[class].fields.bit("OnlyX")) {
+            if wanted.is_some_and(|class| fx.env.set.contract.r600.holds_only_x(class)) {
                 self.place(&[(vreg, 0)]).ok_or_else(|| full(inst))?;
             }
         }

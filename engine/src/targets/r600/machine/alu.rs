@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::Clause;
+use super::{Clause, clause_of};
 use crate::codegen::Environment;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
 use crate::patterns::PatternSet;
+use crate::patterns::contract::r600::Role;
 use crate::targets::r600::registers::cached_word;
 
 bitflags::bitflags! {
@@ -88,7 +89,7 @@ impl Source {
 }
 
 pub fn is_alu(set: &PatternSet, inst: &MachineInst) -> bool {
-    inst.instruction().is_some() && Clause::of(set, inst) == Clause::Alu
+    inst.instruction().is_some() && clause_of(set, inst) == Clause::Alu
 }
 
 pub fn sources(inst: &MachineInst) -> &[Operand] {
@@ -97,7 +98,7 @@ pub fn sources(inst: &MachineInst) -> &[Operand] {
 
 pub fn build(
     env: &Environment,
-    role: &str,
+    role: Role,
     result: Option<Operand>,
     sources: impl IntoIterator<Item = Operand>,
     origin: Origin,
@@ -107,7 +108,7 @@ pub fn build(
 }
 
 pub fn mov(env: &Environment, to: Operand, from: Source, origin: Origin) -> MachineInst {
-    let mut inst = build(env, "move", Some(to), [from.operand.clone()], origin);
+    let mut inst = build(env, Role::MOVE, Some(to), [from.operand.clone()], origin);
     from.store(&mut inst, 0);
     inst
 }

@@ -3,14 +3,13 @@
 //! clauses.
 
 use super::alu::{self, Control};
-use super::{Clause, control_flow, groups, has_role};
+use super::{Clause, clause_of, control_flow, facts, groups, has_role};
 use crate::codegen::machine::{MachineInst, MachinePass, Operand, Origin};
 use crate::codegen::{Environment, FunctionContext};
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::r600::{OpName, Role};
 use crate::targets::r600::registers::{RegisterFile, cached_word};
 use crate::targets::r600::state::State;
-
-pub const ROLES: &[&str] = &["alu-clause", "push-alu-clause", "fetch-clause", "push", "pad"];
 
 pub const FORM_CLAUSES: MachinePass = MachinePass::new(
     "form-clauses",
@@ -40,8 +39,8 @@ fn form_clauses(fx: &mut FunctionContext) {
     let (env, entry, state) = (fx.env, fx.machine.layout[0], fx.state.get_mut::<State>());
     let code = std::mem::take(&mut fx.machine[entry].insts);
     let mut steps = Vec::new();
-    for run in code.chunk_by(|a, b| Clause::of(env.set, a) == Clause::of(env.set, b)) {
-        match Clause::of(env.set, &run[0]) {
+    for run in code.chunk_by(|a, b| clause_of(env.set, a) == clause_of(env.set, b)) {
+        match clause_of(env.set, &run[0]) {
             Clause::Alu => add_alu_clauses(&env, &state.registers, run, &mut steps),
             Clause::Fetch => add_fetch_clauses(&env, &state.registers, run, &mut steps),
             Clause::None => steps.extend(run.iter().cloned().map(Step::alone)),
@@ -51,7 +50,7 @@ fn form_clauses(fx: &mut FunctionContext) {
     state.stack_entries = stack_entries;
     mark_last_store(&env, &mut steps);
     if steps.len() % 2 == 1 {
-        steps.push(Step::alone(control_flow(&env, "pad", Origin::default())));
+        steps.push(Step::alone(control_flow(&env, Role::PAD, Origin::default())));
     }
     link_control_flow(&env, &mut steps);
     place_clauses(&env, &mut steps);
@@ -69,7 +68,7 @@ impl Step {
 fn clause<'s>(
     env: &Environment,
     steps: &'s mut Vec<Step>,
-    role: &str,
+    role: Role,
     goes_on: bool,
 ) -> &'s mut Vec<MachineInst> {
     if !goes_on {
@@ -99,7 +98,7 @@ fn add_alu_clauses(
             Some(before) => forward_results(env, registers, before, &mut forwarded),
             None => length = 0,
         }
-        clause(env, steps, "alu-clause", before.is_some()).extend(forwarded);
+        clause(env, steps, Role::ALU_CLAUSE, before.is_some()).extend(forwarded);
         length += alu::length(group);
         previous = Some(group);
     }
@@ -139,7 +138,7 @@ fn add_fetch_clauses(
         if waits || written.len() == MOST_FETCHES {
             written.clear();
         }
-        clause(env, steps, "fetch-clause", !written.is_empty()).push(fetch.clone());
+        clause(env, steps, Role::FETCH_CLAUSE, !written.is_empty()).push(fetch.clone());
         written.extend(numbers(fetch.defs()));
     }
 }
@@ -149,17 +148,17 @@ fn push_masks(env: &Environment, steps: Vec<Step>) -> (Vec<Step>, usize) {
     let (mut pushed, mut ifs, mut loops, mut entries) = (Vec::<Step>::new(), 0, 0, 0);
     for step in steps {
         let is = |role| has_role(env, &step.head, role);
-        ifs = ifs + usize::from(is("if")) - usize::from(is("end-if"));
-        loops = loops + usize::from(is("loop")) - usize::from(is("end-loop"));
+        ifs = ifs + usize::from(is(Role::IF)) - usize::from(is(Role::END_IF));
+        loops = loops + usize::from(is(Role::LOOP)) - usize::from(is(Role::END_LOOP));
         // The first push takes up to two quarters more.
         let for_ifs = if ifs == 0 { 0 } else { (ifs + 2).div_ceil(IFS_PER_ENTRY) };
         entries = entries.max(loops + for_ifs);
-        if let Some(mut narrowing) = pushed.pop_if(|_| is("if")) {
+        if let Some(mut narrowing) = pushed.pop_if(|_| is(Role::IF)) {
             // ALU_PUSH_BEFORE is unreliable on a deep stack.
             if ifs > 2 || loops > 1 {
-                pushed.push(Step::alone(control_flow(env, "push", step.head.origin)));
+                pushed.push(Step::alone(control_flow(env, Role::PUSH, step.head.origin)));
             } else {
-                narrowing.head = control_flow(env, "push-alu-clause", step.head.origin);
+                narrowing.head = control_flow(env, Role::PUSH_ALU_CLAUSE, step.head.origin);
             }
             pushed.push(narrowing);
         }
@@ -170,7 +169,7 @@ fn push_masks(env: &Environment, steps: Vec<Step>) -> (Vec<Step>, usize) {
 
 fn mark_last_store(env: &Environment, steps: &mut [Step]) {
     if let [.., last, _end] = steps
-        && let Some(index) = last.head.instruction().and_then(|id| env.set[id].operand_index("eop"))
+        && let Some(index) = facts(env.set, &last.head).and_then(|facts| facts.operand(OpName::eop))
     {
         last.head.operands[index] = Operand::Int(1);
     }
@@ -182,25 +181,25 @@ fn link_control_flow(env: &Environment, steps: &mut [Step]) {
     let mut links = Vec::new();
     for (at, step) in steps.iter().enumerate() {
         let is = |role| has_role(env, &step.head, role);
-        if is("if") || is("loop") {
+        if is(Role::IF) || is(Role::LOOP) {
             open.push(at);
-        } else if is("push") {
+        } else if is(Role::PUSH) {
             links.push((at, at + 1));
-        } else if is("break") {
+        } else if is(Role::BREAK) {
             // Only the POP of its `if` stands between it and END_LOOP.
             links.push((at, at + 2));
-        } else if let Some(start) = open.pop_if(|_| is("end-if") || is("end-loop")) {
-            links.extend([(start, at + 1), (at, if is("end-if") { at } else { start } + 1)]);
+        } else if let Some(start) = open.pop_if(|_| is(Role::END_IF) || is(Role::END_LOOP)) {
+            links.extend([(start, at + 1), (at, if is(Role::END_IF) { at } else { start } + 1)]);
         }
     }
-    links.into_iter().for_each(|(from, to)| fill(env, &mut steps[from].head, "address", to));
+    links.into_iter().for_each(|(from, to)| fill(env, &mut steps[from].head, OpName::address, to));
 }
 
 fn place_clauses(env: &Environment, steps: &mut [Step]) {
     let mut address = steps.len();
     for kind in [Clause::Fetch, Clause::Alu] {
         for Step { head, clause } in steps.iter_mut() {
-            if clause.first().is_none_or(|first| Clause::of(env.set, first) != kind) {
+            if clause.first().is_none_or(|first| clause_of(env.set, first) != kind) {
                 continue;
             }
             let (count, words_each) = match kind {
@@ -208,17 +207,17 @@ fn place_clauses(env: &Environment, steps: &mut [Step]) {
                 _ => (clause.len(), 2),
             };
             let mut inputs = clause.iter().flat_map(MachineInst::inputs);
-            fill(env, head, "cache", inputs.any(|input| cached_word(input).is_some()).into());
-            fill(env, head, "count", count - 1);
-            fill(env, head, "address", address);
+            fill(env, head, OpName::cache, inputs.any(|input| cached_word(input).is_some()).into());
+            fill(env, head, OpName::count, count - 1);
+            fill(env, head, OpName::address, address);
             address += count * words_each;
         }
     }
 }
 
 /// Sets the operand with this name, if the instruction has one.
-fn fill(env: &Environment, inst: &mut MachineInst, name: &str, value: usize) {
-    if let Some(index) = inst.instruction().and_then(|id| env.set[id].operand_index(name)) {
+fn fill(env: &Environment, inst: &mut MachineInst, name: OpName, value: usize) {
+    if let Some(index) = facts(env.set, inst).and_then(|facts| facts.operand(name)) {
         inst.operands[index] = Operand::Int(value as i64);
     }
 }

@@ -5,12 +5,10 @@ use super::has_role;
 use crate::codegen::machine::{MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{Environment, FunctionContext};
 use crate::patterns::InstructionFlags;
+use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
 use crate::targets::r600::registers::{Place, REGISTER_COUNT, RegisterFile};
 use crate::targets::r600::state::State;
-
-pub const ROLES: &[&str] =
-    &["load-private", "store-private", "insert-private", "set-index", "insert-bits"];
 
 pub const EXPAND_PSEUDOS: MachinePass = MachinePass::new(
     "expand-pseudos",
@@ -22,7 +20,7 @@ pub const EXPAND_PSEUDOS: MachinePass = MachinePass::new(
 fn expand_pseudos(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let env = fx.env;
     let is_moved_to_itself = |inst: &MachineInst| {
-        has_role(&env, inst, "move")
+        has_role(&env, inst, Role::MOVE)
             && inst.operands[0] == inst.operands[1]
             && Source::of(inst, 0).is_plain()
     };
@@ -34,7 +32,10 @@ fn expand_pseudos(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             }
             let reads_memory =
                 alu::is_alu(env.set, &inst) && inst.has(env.set, InstructionFlags::MAY_LOAD);
-            if ROLES[..3].iter().any(|role| has_role(&env, &inst, role)) {
+            if [Role::LOAD_PRIVATE, Role::STORE_PRIVATE, Role::INSERT_PRIVATE]
+                .into_iter()
+                .any(|role| has_role(&env, &inst, role))
+            {
                 access_private(&env, registers, &inst, &mut insts);
             } else if reads_memory && inst.def_count == 1 {
                 let result = std::mem::replace(&mut inst.operands[0], registers.queue.into());
@@ -65,16 +66,16 @@ fn access_private(
         Some(number) => registers.at(Place { number, channel: 0 }, 1).into(),
         None => {
             let mut set =
-                build("set-index", &registers.address.into(), std::slice::from_ref(index));
+                build(Role::SET_INDEX, &registers.address.into(), std::slice::from_ref(index));
             alu::Control::MASKED.store(&mut set);
             insts.push(set);
             registers.indexed.into()
         }
     };
     let access = match data {
-        [] => build("move", &pseudo.operands[0], &[word]),
-        [_] => build("move", &word, data),
-        _ => build("insert-bits", &word, &[data, std::slice::from_ref(&word)].concat()),
+        [] => build(Role::MOVE, &pseudo.operands[0], &[word]),
+        [_] => build(Role::MOVE, &word, data),
+        _ => build(Role::INSERT_BITS, &word, &[data, std::slice::from_ref(&word)].concat()),
     };
     insts.push(MachineInst { id: pseudo.id, ..access });
 }

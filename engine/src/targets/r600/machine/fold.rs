@@ -4,13 +4,12 @@
 //! where it has room, and a MOV that no reader needs any more is left to dead-code removal.
 
 use super::alu::{self, Source};
-use super::has_role;
+use super::{facts, has_role};
 use crate::codegen::machine::{Flow, MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{Environment, FunctionContext};
 use crate::dag::{Register, VReg};
+use crate::patterns::contract::r600::Role;
 use crate::targets::r600::registers::cached;
-
-pub const ROLES: &[&str] = &["literal", "constant", "negate", "magnitude"];
 
 pub const FOLD_OPERANDS: MachinePass = MachinePass::new(
     "fold-operands",
@@ -41,7 +40,7 @@ fn fold_operands(fx: &mut FunctionContext) {
             } else if inst.op != MachineOp::Phi {
                 bypass_copies(inst, &moved);
             }
-            let is_move = inst.op == MachineOp::Copy || has_role(&env, inst, "move");
+            let is_move = inst.op == MachineOp::Copy || has_role(&env, inst, Role::MOVE);
             if let Some(result) = result.filter(|_| is_move) {
                 moved[result.index()] = Some(Source::of(inst, 0));
             }
@@ -54,10 +53,10 @@ fn as_source(env: &Environment, inst: &MachineInst) -> Option<Source> {
     let input = Source::plain(inst.inputs().first()?.clone());
     let is = |role| has_role(env, inst, role);
     match () {
-        _ if inst.op == MachineOp::Copy || is("literal") => Some(input),
-        _ if is("constant") => Some(Source::plain(cached(input.operand.int()? as u16))),
-        _ if is("negate") => Some(Source { is_negated: true, ..input }),
-        _ if is("magnitude") => Some(Source { is_magnitude: true, ..input }),
+        _ if inst.op == MachineOp::Copy || is(Role::LITERAL) => Some(input),
+        _ if is(Role::CONSTANT) => Some(Source::plain(cached(input.operand.int()? as u16))),
+        _ if is(Role::NEGATE) => Some(Source { is_negated: true, ..input }),
+        _ if is(Role::MAGNITUDE) => Some(Source { is_magnitude: true, ..input }),
         _ => None,
     }
 }
@@ -75,8 +74,7 @@ fn behind(operand: &Operand, moved: &[Option<Source>]) -> Option<Source> {
 
 fn fold_sources(env: &Environment, inst: &mut MachineInst, moved: &[Option<Source>]) {
     let count = alu::sources(inst).len();
-    let takes_modifiers =
-        inst.instruction().is_some_and(|id| env.set[id].fields.bit("TakesModifiers"));
+    let takes_modifiers = facts(env.set, inst).is_some_and(|facts| facts.takes_modifiers);
     for index in 0..count {
         let old = Source::of(inst, index);
         let Some(inner) = behind(&old.operand, moved) else { continue };

@@ -4,9 +4,10 @@
 //! bank swizzle, so one that would need another to get at its registers starts a new group.
 
 use super::alu::{self, Control};
+use super::facts;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::{Environment, FunctionContext};
-use crate::patterns::Instruction;
+use crate::patterns::contract::r600::{Query, Slots};
 use crate::targets::r600::registers::{Place, RegisterFile};
 use crate::targets::r600::state::State;
 
@@ -46,12 +47,12 @@ pub fn slots(env: &Environment, registers: &RegisterFile, group: &[MachineInst])
 /// `None` for an instruction that writes no general register.
 fn first_choice(env: &Environment, registers: &RegisterFile, inst: &MachineInst) -> Option<usize> {
     let place = registers.place(inst.defs().first()?)?;
-    let is_transcendental = env.set[inst.instruction()?].fields.text("Slots") == Some("trans");
+    let is_transcendental = facts(env.set, inst)?.slots == Slots::Transcendental;
     Some(if is_transcendental && !is_cayman(env) { TRANSCENDENTAL_SLOT } else { place.channel })
 }
 
 fn is_cayman(env: &Environment) -> bool {
-    env.has("hasCaymanISA")
+    env.has(Query::hasCaymanISA)
 }
 
 struct Packer<'a> {
@@ -65,22 +66,22 @@ struct Packer<'a> {
 impl Packer<'_> {
     fn add(&mut self, inst: MachineInst) {
         let set = self.env.set;
-        let Some(id) = inst.instruction().filter(|_| alu::is_alu(set, &inst)) else {
+        let Some(facts) = facts(set, &inst).filter(|_| alu::is_alu(set, &inst)) else {
             self.close();
             return self.done.push(inst);
         };
-        let record = &set[id];
+
         let reads_special = alu::sources(&inst).iter().any(|source| {
             [self.registers.queue, self.registers.indexed].map(Some).contains(&source.register())
         });
-        let shares = record.fields.text("Slots") != Some("alone") && !reads_special;
+        let shares = facts.slots != Slots::Alone && !reads_special;
         let own = first_choice(&self.env, self.registers, &inst).filter(|_| shares);
         match own {
-            Some(_) if is_cayman(&self.env) && record.fields.bit("FillsGroupOnCayman") => {
+            Some(_) if is_cayman(&self.env) && facts.fills_group_on_cayman => {
                 self.fill_group(&inst);
             }
             Some(own) => {
-                let slot = self.free_slot(record, own).filter(|&slot| self.fits(&inst, slot));
+                let slot = self.free_slot(facts.slots, own).filter(|&slot| self.fits(&inst, slot));
                 if slot.is_none() {
                     self.close();
                 }
@@ -108,8 +109,8 @@ impl Packer<'_> {
         self.close();
     }
 
-    fn free_slot(&self, record: &Instruction, own: usize) -> Option<usize> {
-        let may_move = record.fields.text("Slots") == Some("any") && !is_cayman(&self.env);
+    fn free_slot(&self, slots: Slots, own: usize) -> Option<usize> {
+        let may_move = slots == Slots::Any && !is_cayman(&self.env);
         let mut choices = [own].into_iter().chain(may_move.then_some(TRANSCENDENTAL_SLOT));
         choices.find(|&slot| self.open.iter().all(|(taken, _)| *taken != slot))
     }

@@ -12,6 +12,8 @@ mod structure;
 use crate::codegen::Environment;
 use crate::codegen::machine::{self, MachineInst, MachineOp, MachinePass, Operand, Origin};
 use crate::patterns::PatternSet;
+pub use crate::patterns::contract::r600::Clause;
+use crate::patterns::contract::r600::{Facts, Role};
 
 pub const PASSES: &[MachinePass] = &[
     machine::REUSE_VALUES,
@@ -28,34 +30,21 @@ pub const PASSES: &[MachinePass] = &[
     clauses::FORM_CLAUSES,
 ];
 
-pub const ROLES: &[&[&str]] =
-    &[&["move"], fold::ROLES, expand::ROLES, structure::ROLES, clauses::ROLES];
-
-/// Which part of the machine runs an instruction: the `Clause` of its record.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Clause {
-    Alu,
-    Fetch,
-    None,
+/// Copies and their like become MOVs, or nothing.
+pub fn clause_of(set: &PatternSet, inst: &MachineInst) -> Clause {
+    facts(set, inst).map_or(Clause::Alu, |facts| facts.clause)
 }
 
-impl Clause {
-    pub fn of(set: &PatternSet, inst: &MachineInst) -> Self {
-        // Copies and their like become MOVs, or nothing.
-        match inst.instruction().map_or(Some("ALU"), |id| set[id].fields.text("Clause")) {
-            Some("ALU") => Self::Alu,
-            Some("Fetch") => Self::Fetch,
-            _ => Self::None,
-        }
-    }
+fn facts<'s>(set: &'s PatternSet, inst: &MachineInst) -> Option<&'s Facts> {
+    Some(set.contract.r600.instruction(inst.instruction()?))
 }
 
-fn has_role(env: &Environment, inst: &MachineInst, role: &str) -> bool {
-    inst.instruction() == Some(env.role(role))
+fn has_role(env: &Environment, inst: &MachineInst, role: Role) -> bool {
+    env.set.contract.role(role).is_some_and(|id| inst.instruction() == Some(id))
 }
 
 /// An instruction of the control-flow program, whose numbers `form-clauses` fills in.
-fn control_flow(env: &Environment, role: &str, origin: Origin) -> MachineInst {
+fn control_flow(env: &Environment, role: Role, origin: Origin) -> MachineInst {
     let id = env.role(role);
     let blanks = env.set[id].ins().iter().map(|_| Operand::Int(0));
     MachineInst::new(MachineOp::Instruction(id), [], blanks, origin)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Clause;
+use super::{Clause, clause_of};
 use crate::codegen::machine::{MachineInst, MachineOp, MachinePass};
 use crate::dag::AccessFlags;
 use crate::patterns::{InstructionFlags as Is, PatternSet};
@@ -39,7 +39,7 @@ fn order(set: &PatternSet, insts: &[MachineInst]) -> Vec<usize> {
     let mut awaited = vec![0; insts.len()];
     followers.iter().flatten().for_each(|&follower| awaited[follower] += 1);
     let mut ready: [BTreeSet<usize>; 3] = Default::default();
-    let queue = |at: usize| Clause::of(set, &insts[at]) as usize;
+    let queue = |at: usize| clause_of(set, &insts[at]) as usize;
     for at in (0..insts.len()).filter(|&at| awaited[at] == 0) {
         ready[queue(at)].insert(at);
     }

@@ -7,20 +7,8 @@ use super::{alu, control_flow, has_role};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Flow, MachineInst, MachinePass, Operand, Origin};
 use crate::dag::MachineBlockId;
+use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
-
-pub const ROLES: &[&str] = &[
-    "branch",
-    "branch-if",
-    "end",
-    "keep-if-set",
-    "keep-if-clear",
-    "if",
-    "end-if",
-    "loop",
-    "break",
-    "end-loop",
-];
 
 pub const STRUCTURE_CONTROL_FLOW: MachinePass = MachinePass::new(
     "structured-control-flow",
@@ -46,10 +34,10 @@ fn structure(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     while let Some(block) = next.filter(|block| !is_placed[block.index()]) {
         is_placed[block.index()] = true;
         while open.pop_if(|innermost| *innermost == Open::If { join: block }).is_some() {
-            program.push(control_flow(&env, "end-if", origin));
+            program.push(control_flow(&env, Role::END_IF, origin));
         }
         if flow.loop_of(block).is_some_and(|id| flow.header(id) == block) {
-            program.push(control_flow(&env, "loop", origin));
+            program.push(control_flow(&env, Role::LOOP, origin));
             open.push(Open::Loop { header: block });
         }
         let (mut conditional, mut otherwise) = (None, None);
@@ -57,11 +45,11 @@ fn structure(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         for inst in std::mem::take(&mut fx.machine[block].insts) {
             origin = inst.origin;
             let target = inst.inputs().last().and_then(Operand::block);
-            if has_role(&env, &inst, "branch-if") {
+            if has_role(&env, &inst, Role::BRANCH_IF) {
                 conditional = target.map(|target| (inst, target));
-            } else if has_role(&env, &inst, "branch") {
+            } else if has_role(&env, &inst, Role::BRANCH) {
                 otherwise = target;
-            } else if !has_role(&env, &inst, "end") {
+            } else if !has_role(&env, &inst, Role::END) {
                 program.push(inst);
             }
         }
@@ -70,7 +58,7 @@ fn structure(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         next = otherwise;
         let Some(((branch, taken), other)) = conditional.zip(otherwise) else {
             if otherwise.is_some_and(repeats) {
-                program.push(control_flow(&env, "end-loop", origin));
+                program.push(control_flow(&env, Role::END_LOOP, origin));
                 open.pop();
                 // Nothing follows a loop without an exit, but an `if` around it has an end.
                 next = open.last().and_then(|around| match *around {
@@ -88,16 +76,16 @@ fn structure(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             position[taken.index()] < position[other.index()]
         };
         let (role, first, second) = if keeps_taken {
-            ("keep-if-set", taken, other)
+            (Role::KEEP_IF_SET, taken, other)
         } else {
-            ("keep-if-clear", other, taken)
+            (Role::KEEP_IF_CLEAR, other, taken)
         };
         let sources = [branch.operands[0].clone(), Operand::Int(0)];
         let keep = alu::build(&env, role, None, sources, branch.origin);
         program.push(MachineInst { id: branch.id, ..keep });
-        program.push(control_flow(&env, "if", branch.origin));
+        program.push(control_flow(&env, Role::IF, branch.origin));
         if is_latch {
-            let roles = ["break", "end-if", "end-loop"];
+            let roles = [Role::BREAK, Role::END_IF, Role::END_LOOP];
             program.extend(roles.map(|role| control_flow(&env, role, branch.origin)));
             open.pop();
         } else {
@@ -110,7 +98,7 @@ fn structure(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     if next.is_some() || !open.is_empty() || !is_complete {
         return Err(fx.error(origin.ir, "R600 can only branch in nested ifs and loops"));
     }
-    program.push(control_flow(&env, "end", origin));
+    program.push(control_flow(&env, Role::END, origin));
     fx.machine[entry].insts = program;
     fx.machine.layout.truncate(1);
     Ok(())

@@ -8,6 +8,7 @@ use super::liveness::{Liveness, PHYSICAL_UNITS, Stretches, physical_unit};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineOp, Operand};
 use crate::dag::VReg;
+use crate::patterns::contract::gcn::{OpName, Query};
 use crate::targets::gcn::machine::frame::{FRAME_POINTER, STACK_POINTER};
 use crate::targets::gcn::machine::isa::{Bank, Isa, VCC, span};
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
@@ -26,7 +27,7 @@ pub fn is_preserved(isa: &Isa, file: char, number: u16) -> bool {
                 || ((48..96).contains(&number) && (number / 8).is_multiple_of(2))
         }
         'v' => number >= 40 && number / 8 % 2 == 1,
-        _ => number >= 32 && isa.env.has("hasGFX90AInsts"),
+        _ => number >= 32 && isa.env.has(Query::hasGFX90AInsts),
     }
 }
 
@@ -89,7 +90,7 @@ fn wishes(fx: &FunctionContext) -> Vec<Vec<Wish>> {
     for inst in fx.machine.instructions() {
         let partner = match inst.op {
             MachineOp::Copy => inst.inputs().first(),
-            _ => isa.field(inst, "Accumulating").and_then(|_| isa.operand(inst, "src2")),
+            _ => isa.facts(inst).accumulating.and_then(|_| isa.operand(inst, OpName::src2)),
         };
         let Some(partner) = partner else { continue };
         for (side, other) in [(&inst.operands[0], partner), (partner, &inst.operands[0])] {

@@ -6,6 +6,7 @@
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
 use crate::dag::{Register, SubRegister};
+use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
 use crate::targets::gcn::machine::definitions::Definitions;
 use crate::targets::gcn::machine::editor::{Editor, append, edit_block};
@@ -18,7 +19,9 @@ pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for block in fx.machine.layout.clone() {
         edit_block(fx, block, |editor, mut insts| {
             // The phis' copies must reach the lanes that are switched on again here.
-            if let Some(position) = insts.iter().position(|inst| isa.role(inst) == "SI_END_CF") {
+            if let Some(position) =
+                insts.iter().position(|inst| isa.role(inst) == Some(Role::SI_END_CF))
+            {
                 insts[..=position].rotate_right(1);
             }
             for inst in insts {

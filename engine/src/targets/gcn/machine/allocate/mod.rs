@@ -21,6 +21,7 @@ use super::isa::{Isa, numbered};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineFunction, MachineOp, Operand};
 use crate::dag::{Register, VReg};
+use crate::patterns::contract::gcn::Reg;
 use crate::source::Diagnostic;
 use liveness::Liveness;
 
@@ -77,6 +78,6 @@ fn rename(fx: &mut FunctionContext, assignment: &Assignment) {
     for vreg in (0..assignment.len()).filter(|&index| assignment[index].is_some()).map(VReg::new) {
         let place = allocated(&isa, &fx.machine, assignment, &vreg.into());
         fx.machine[vreg].assigned =
-            if isa.is_vcc(&place) { isa.named("VCC") } else { place }.register();
+            if isa.is_vcc(&place) { isa.named(Reg::VCC) } else { place }.register();
     }
 }
