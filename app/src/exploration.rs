@@ -1,13 +1,23 @@
 //! What the user has typed and chosen, and its file format.
 
-use std::collections::BTreeMap;
+mod portable;
+mod viewpoint;
 
-use isel_engine::patterns::Family;
-use isel_engine::report::{TargetFlags, UserNote};
-use isel_engine::source::normalize;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use isel_engine::patterns::{Family, LoadError, LoadOptions};
+use isel_engine::report::{Document, Job, TargetFlags, UserNote};
+use isel_engine::source::{Cancel, normalize};
+use ron::extensions::Extensions;
 use ron::ser::PrettyConfig;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use portable::{Enclosed, Portable, is_file, rename_set};
+pub use viewpoint::{Level, Pane, ViewKind, Viewpoint};
+
+use crate::lesson::Lesson;
 use crate::sets::{self, Release, SetName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +39,15 @@ pub struct Exploration {
     /// The changed text of the set's files, by path.
     pub edits: BTreeMap<String, String>,
     pub ir: String,
+    /// The view to open on. The window takes it out once it is there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: Option<Viewpoint>,
+    /// A lesson in the making.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recording: Option<Box<Lesson>>,
+    /// Only in a file.
+    #[serde(skip_serializing_if = "is_default")]
+    enclosed: Enclosed,
 }
 
 impl Default for Exploration {
@@ -50,6 +69,9 @@ impl Exploration {
             notes: Vec::new(),
             edits: BTreeMap::new(),
             ir: normalize(ir),
+            view: None,
+            recording: None,
+            enclosed: Enclosed::new(),
         }
     }
 
@@ -59,29 +81,33 @@ impl Exploration {
 
     /// Tells an exploration from IR, and from a pattern set's manifest, which is RON too.
     pub fn is_in(text: &str) -> bool {
-        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
-        let mut named = lines.filter_map(|line| line.trim().strip_prefix("Exploration"));
-        named.any(|rest| rest.is_empty() || rest.trim_start().starts_with('('))
+        ron_name(text) == "Exploration"
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// `text` is that of `file`.
+    pub fn read(text: &str, file: &Path) -> Result<Self, String> {
         #[derive(Deserialize)]
         #[serde(rename = "Exploration")]
         struct Header {
             version: u32,
         }
         let text = normalize(text);
-        let Header { version } = ron::from_str(&text).map_err(|error| error.to_string())?;
-        let Some(release) = Release::of_version(version) else {
-            let newest = Release::CURRENT.version();
-            return Err(format!(
-                "it is an exploration of version {version}; this program reads 1 to {newest}"
-            ));
-        };
-        let mut exploration: Self = ron::from_str(&text).map_err(|error| error.to_string())?;
-        exploration.pin_edits_to(release);
-        exploration.version = Release::CURRENT.version();
+        let Header { version } = from_ron(&text)?;
+        release_of(version)?;
+        let mut exploration: Self = from_ron(&text)?;
+        // The paths of version 1 start from the working directory.
+        if version > 1 {
+            exploration.unpack(file);
+        }
+        exploration.upgrade()?;
         Ok(exploration)
+    }
+
+    /// Makes one that was read from a file mean the same in this release.
+    pub fn upgrade(&mut self) -> Result<(), String> {
+        self.pin_edits_to(release_of(self.version)?);
+        self.version = Release::CURRENT.version();
+        Ok(())
     }
 
     /// Keeps edits of bundled files on the text that they were made on.
@@ -106,15 +132,54 @@ impl Exploration {
         self.patterns.clone().unwrap_or_else(own)
     }
 
-    pub fn to_ron(&self) -> String {
-        let style = PrettyConfig::new().new_line("\n").escape_strings(false);
-        let body = ron::ser::to_string_pretty(self, style).expect("plain data can be written");
-        format!("// A saved exploration for Isel Explorer.\nExploration{body}\n")
+    /// For all functions.
+    pub fn job(&self, cancel: &Cancel) -> Result<Job, LoadError> {
+        let mut options = LoadOptions::default();
+        (options.edits, options.cancel) = (self.edits.clone(), cancel.clone());
+        let document = Document::parse(&self.name, &self.ir);
+        match &self.patterns {
+            Some(name) => Job::with_set(document, &self.target, sets::load_with(name, &options)?),
+            None => Job::new(document, &self.target, &|family| {
+                sets::load_with(&self.set_for(family), &options)
+            }),
+        }
+    }
+
+    /// The text to write to `file`.
+    pub fn to_file(&self, file: &Path, view: Option<Viewpoint>) -> String {
+        let mut saved = Self { view, ..self.clone() };
+        saved.forget_folder();
+        saved.pack(file);
+        format!("// A saved exploration for Isel Explorer.\nExploration{}\n", to_ron(&saved))
+    }
+
+    /// Those on the disk, also of a lesson in the making.
+    pub fn named_sets(&self) -> Vec<String> {
+        let sets = self.patterns.iter().chain(&self.upstream).chain(self.compare.iter().flatten());
+        let own = sets.filter(|set| is_file(set)).cloned();
+        own.chain(self.recording.iter().flat_map(|lesson| lesson.named_sets())).collect()
+    }
+
+    /// Leaves out the [`Exploration::named_sets`].
+    pub fn withdraw_sets(&mut self) {
+        self.patterns.take_if(|set| is_file(set));
+        self.upstream.take_if(|set| is_file(set));
+        self.compare.take_if(|sets| sets.iter().any(|set| is_file(set)));
+        self.recording.iter_mut().for_each(|lesson| lesson.withdraw_sets());
+    }
+
+    /// Where its author keeps the code is nothing to those who are handed it.
+    pub fn forget_folder(&mut self) {
+        let path = Path::new(&self.name);
+        if let Some(name) = path.file_name().filter(|_| path.has_root()) {
+            self.name = name.display().to_string();
+        }
     }
 
     /// Whether the two hold the same work. The choice of target is not work.
     pub fn has_same_work(&self, other: &Self) -> bool {
-        self.ir == other.ir && self.notes == other.notes && self.edits == other.edits
+        (&self.ir, &self.notes, &self.edits, &self.recording)
+            == (&other.ir, &other.notes, &other.edits, &other.recording)
     }
 
     pub fn note(&self, line: usize) -> Option<&str> {
@@ -160,6 +225,42 @@ impl Exploration {
     }
 }
 
+/// The name in front of the outermost parentheses, which tells what a RON file holds.
+pub fn ron_name(text: &str) -> &str {
+    let mut rest = text.trim_start_matches('\u{feff}');
+    loop {
+        rest = rest.trim_start();
+        let skipped = match rest.get(..2) {
+            Some("//" | "#!") => rest.split_once(['\n', '\r']),
+            Some("/*") => rest.split_once("*/"),
+            _ => return rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default(),
+        };
+        rest = skipped.map_or("", |(_, rest)| rest);
+    }
+}
+
+/// `Some(…)` may be left out.
+pub fn from_ron<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    options.from_str(text).map_err(|error| error.to_string())
+}
+
+pub fn to_ron(value: &impl Serialize) -> String {
+    let style = PrettyConfig::new().new_line("\n").escape_strings(false);
+    ron::ser::to_string_pretty(value, style).expect("plain data can be written")
+}
+
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn release_of(version: u32) -> Result<Release, String> {
+    let newest = Release::CURRENT.version();
+    Release::of_version(version).ok_or_else(|| {
+        format!("it is an exploration of version {version}; this program reads 1 to {newest}")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -170,14 +271,16 @@ mod tests {
         saved.target = TargetFlags::for_cpu("sm_80");
         saved.edits.insert("nvptx/a.td".into(), "def A;\n".into());
         saved.set_note(2, "a note");
-        let mailed = format!("\u{feff}{}", saved.to_ron().replace('\n', "\r\n"));
+        let text = saved.to_file(Path::new("saved.ron"), None);
+        let mailed = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         assert!(Exploration::is_in(&mailed));
-        assert_eq!(Exploration::parse(&mailed), Ok(saved));
+        assert_eq!(Exploration::read(&mailed, Path::new("saved.ron")), Ok(saved));
     }
 
     #[test]
     fn a_later_version_is_refused_by_name() {
-        let error = Exploration::parse("Exploration(version: 9, novelty: 1)").unwrap_err();
+        let error =
+            Exploration::read("Exploration(version: 9, novelty: 1)", Path::new("")).unwrap_err();
         assert!(error.contains("version 9"), "{error}");
     }
 

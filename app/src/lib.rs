@@ -3,11 +3,16 @@
 mod cli;
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window edits one"))]
 mod exploration;
+mod export;
 mod files;
 #[cfg(feature = "gui")]
 mod gui;
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window records one"))]
+mod lesson;
 mod llc;
 mod sets;
+#[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows machine IR"))]
+mod syntax;
 mod threads;
 
 use std::process::ExitCode;

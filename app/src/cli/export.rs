@@ -2,21 +2,32 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isel_engine::report::view::Milestone;
-use isel_engine::report::{ExportOptions, Format, UserNote};
+use isel_engine::report::{Format, UserNote};
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
-use super::{Outcome, Output};
+use super::outcome::to_stderr;
+use super::{Failure, Outcome, Output, lesson};
+use crate::export::raster::Raster;
+use crate::export::{self, Kind};
+use crate::files;
+use crate::lesson::Lesson;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     input: IrArgs,
-    #[arg(long, default_value = "text", ignore_case = true, value_parser = one_of(Format::ALL, Format::name))]
-    format: Format,
-    /// Draw the DAGs as they are after this phase [default: selected]
+    #[arg(long, default_value = "text", ignore_case = true, value_parser = one_of(Kind::ALL, Kind::name))]
+    format: Kind,
+    /// Draw the DAGs as they are after this phase [default: legal, which has the tiles; for dot, selected]
     #[arg(long, ignore_case = true, value_parser = one_of(Milestone::ALL, Milestone::name))]
     phase: Option<Milestone>,
+    /// In svg, png and dot, draw only the block with this label
+    #[arg(long, value_name = "LABEL")]
+    block: Option<String>,
+    /// In svg, png and dot, draw only what lies near this IR value, such as %sum, or node, such as t7
+    #[arg(long, value_name = "NAME")]
+    focus: Option<String>,
     /// Your own remark on a line of the IR
     #[arg(long, value_name = "LINE:TEXT", value_parser = parse_note)]
     note: Vec<UserNote>,
@@ -25,15 +36,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    let file = &args.input.file;
+    let is_lesson =
+        files::is_ron(file) && files::read_text(file).is_ok_and(|it| Lesson::is_in(&it));
+    if is_lesson && args.format == Kind::Text(Format::Html) {
+        return lesson::write_page(&lesson::find(file)?, &args.output);
+    }
     let input = args.input.read()?;
     let compilation = Arc::new(input.job()?.compile(&Cancel::default()));
     let status = conclude(&compilation)?;
-    let mut options = ExportOptions::default();
-    options.format = args.format;
-    options.phase = args.phase;
-    options.notes = [input.exploration.notes, args.note].concat();
-    options.patterns = input.exploration.patterns;
-    args.output.write(compilation.export(&options))?;
+    let mut options = export::options(&input.exploration, args.format.format());
+    options.file = Some(files::display_path(&args.input.file));
+    options.phase = args.phase.or(input.exploration.view.as_ref().map(|view| view.phase));
+    (options.block, options.focus) = (args.block, args.focus);
+    options.notes.extend(args.note);
+    compilation.check_part(&options).map_err(Failure::new)?;
+    match args.format {
+        Kind::Text(_) => args.output.write(compilation.export(&options))?,
+        Kind::Png => {
+            let raster = Raster::new(&compilation.figure(&options));
+            raster.warning().inspect(|warning| to_stderr(&format!("warning: {warning}")));
+            args.output.write(raster.png())?;
+        }
+    }
     Ok(status)
 }
 

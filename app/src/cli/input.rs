@@ -11,6 +11,7 @@ use super::outcome::report;
 use super::progress::with_load_progress;
 use super::{Failure, Outcome, Status};
 use crate::exploration::Exploration;
+use crate::lesson::Lesson;
 use crate::{files, sets};
 
 /// A cure is found by compiling again, so only the first failures get one.
@@ -146,7 +147,10 @@ fn read_exploration(path: &Path) -> Result<Exploration, Failure> {
     let failed = |cause: String| Failure::new(format!("cannot read {name}: {cause}"));
     let text = files::read_text(path).map_err(|error| failed(error.to_string()))?;
     match Exploration::is_in(&text) {
-        true => Exploration::parse(&text).map_err(failed),
+        true => Exploration::read(&text, path).map_err(failed),
+        false if Lesson::is_in(&text) => Err(failed(
+            "it is a lesson; open it in the window, or give it to `isel-explorer lesson`".into(),
+        )),
         false if files::is_ron(path) => Err(failed(
             "it is not a saved exploration; a pattern set or a revision goes after --patterns"
                 .into(),

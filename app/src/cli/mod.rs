@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod fuzz;
 mod input;
+mod lesson;
 mod lint;
 mod outcome;
 mod output;
@@ -39,7 +40,7 @@ use crate::threads;
 #[command(name = "isel-explorer", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Exit status: 0 yes, 1 no, 2 bad usage or unreadable input, 3 undecided.")]
 struct Cli {
-    /// IR files or saved explorations to open in the window
+    /// IR files, saved explorations or lessons to open in the window
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(subcommand)]
@@ -56,6 +57,8 @@ enum Command {
     Sweep(sweep::Args),
     /// Write an annotated listing or a picture of the DAGs
     Export(export::Args),
+    /// List the lessons, write one as a web page, or check an attempt at an exercise
+    Lesson(lesson::Args),
     /// Evaluate one function on given arguments, as IR and as assembly
     Run(run::Args),
     /// Test the assembly against the IR on edge values and random inputs
@@ -87,6 +90,7 @@ impl Command {
             Command::Explain(args) => explain::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Export(args) => export::run(args),
+            Command::Lesson(args) => lesson::run(args),
             Command::Run(args) => run::run(args),
             Command::Verify(args) => verify::run(args),
             Command::Fuzz(args) => fuzz::run(args),

@@ -8,10 +8,11 @@ use isel_engine::report::view::Milestone;
 use isel_engine::source::Location;
 use isel_samples::Sample;
 
-use super::lesson::{LESSONS, Lesson};
 use super::panes::Pane;
 use super::session::Exploration;
 use super::views::{Level, ViewKind};
+use crate::export::Kind;
+use crate::lesson::{LESSONS, Lesson};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -24,7 +25,9 @@ pub enum Command {
     Save,
     SaveIrAs,
     SaveExplorationAs,
-    Export(Format),
+    Export(Kind),
+    /// Of the DAG pane, as pixels or as the text of an SVG.
+    CopyPicture(Kind),
     ChoosePatterns,
     ChooseUpstream,
     ChooseCpu(String),
@@ -65,6 +68,10 @@ pub enum Command {
     /// Why not this instruction; an empty name withdraws the question.
     AskAbout(String),
     StartLesson(&'static Lesson),
+    RecordLesson,
+    StopRecording,
+    SaveLesson,
+    ExportLesson,
     Help,
 }
 
@@ -86,7 +93,8 @@ impl Command {
         vec![
             vec![Undo, Redo],
             vec![Find, FindNode, AskWhyNot],
-            vec![CopyOutput, AddNote, ClearSelection],
+            vec![CopyOutput, CopyPicture(Kind::Png), CopyPicture(Kind::Text(Format::Svg))],
+            vec![AddNote, ClearSelection],
         ]
     }
 
@@ -112,16 +120,21 @@ impl Command {
         ]
     }
 
+    pub fn lesson_menu() -> Groups {
+        vec![vec![Command::RecordLesson, Command::SaveLesson, Command::ExportLesson]]
+    }
+
     /// All that need no argument from the user.
     pub fn all() -> impl Iterator<Item = Command> {
         let menus = [Self::file_menu(), Self::edit_menu(), Self::view_menu(), Self::dag_menu()];
         let commands =
             [Command::New, Command::Open].into_iter().chain(menus.into_iter().flatten().flatten());
         let commands = commands
-            .chain(Format::ALL.map(Command::Export))
+            .chain(Kind::ALL.map(Command::Export))
+            .chain(Self::lesson_menu().into_iter().flatten())
             .chain(Pane::ALL.map(Command::ShowPane));
         commands
-            .chain(LESSONS.iter().map(Command::StartLesson))
+            .chain(LESSONS.iter().map(|(_, lesson)| Command::StartLesson(lesson)))
             .chain(isel_samples::all().map(Command::OpenSample))
     }
 
@@ -139,6 +152,12 @@ impl Command {
             GoTo(milestone) => return format!("Phase: {}", milestone.name()),
             AskAbout(instruction) => return format!("Why not {instruction}?"),
             StartLesson(lesson) => return format!("Lesson: {}", lesson.title),
+            CopyPicture(Kind::Png) => "Copy the DAG as a picture",
+            CopyPicture(_) => "Copy the DAG as SVG",
+            RecordLesson => "Record or change a lesson",
+            StopRecording => "Stop recording",
+            SaveLesson => "Save the lesson…",
+            ExportLesson => "Export the lesson as a web page…",
             New => "New tab",
             Open => "Open…",
             Save => "Save",
@@ -200,7 +219,7 @@ impl Command {
             Open => (command, Key::O),
             Save => (command, Key::S),
             SaveExplorationAs => (shifted, Key::S),
-            Export(Format::Html) => (command, Key::E),
+            Export(Kind::Text(Format::Html)) => (command, Key::E),
             CloseTab => (command, Key::W),
             NextTab => (command, Key::PageDown),
             Quit => (command, Key::Q),
@@ -275,11 +294,11 @@ impl Command {
     }
 }
 
-fn format_title(format: Format) -> String {
-    match format {
-        Format::Text => "annotated assembly".into(),
-        Format::Markdown => "Markdown".into(),
-        format => format.name().to_uppercase(),
+fn format_title(kind: Kind) -> String {
+    match kind {
+        Kind::Text(Format::Text) => "annotated assembly".into(),
+        Kind::Text(Format::Markdown) => "Markdown".into(),
+        kind => kind.name().to_uppercase(),
     }
 }
 

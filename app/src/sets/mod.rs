@@ -3,6 +3,7 @@
 mod bundle;
 mod cache;
 mod code;
+pub mod enclosed;
 mod git;
 mod release;
 
@@ -13,7 +14,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use isel_engine::patterns::{self, LoadError, LoadOptions, PatternSet};
 use isel_engine::source::SourceProvider;
 
-pub use bundle::{description, names as bundled_names};
+pub use bundle::{
+    PREFIX as BUNDLED_PREFIX, description, names as bundled_names, read as bundled_file,
+};
 pub use code::changed_code;
 pub use release::Release;
 
@@ -57,7 +60,7 @@ pub fn load_with(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, L
             let revision = revision.transpose().map_err(LoadError::new)?;
             let own = |path: &str| match &revision {
                 Some(revision) => revision.read(path),
-                None => files::disk(path),
+                None => enclosed::read(path),
             };
             let release = Release::under(&own, &path).unwrap_or(Release::CURRENT);
             let provider = |path: &str| match path.strip_prefix(bundle::PREFIX) {

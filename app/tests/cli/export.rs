@@ -1,8 +1,28 @@
+use std::collections::HashSet;
+use std::fs;
+use std::io::Cursor;
 use std::process::Command;
 
-use crate::support::{ADD, assert_has, finish, run};
+use crate::support::{ADD, PatternCopy, assert_has, finish, run};
 
 const NOTE: &str = "--note=2:</td><b>x</b> | `a` \"q\" */ é\nsecond";
+
+pub const LOOP: &str = "define i32 @powers(i32 %x, i32 %count) {
+entry:
+  br label %body
+body:
+  %index = phi i32 [ 0, %entry ], [ %next_index, %body ]
+  %running_total_of_all_the_rounds = phi i32 [ 1, %entry ], [ %sum, %body ]
+  %product = mul i32 %running_total_of_all_the_rounds, %x
+  %sum = add i32 %product, 7
+  %next_index = add i32 %index, 1
+  %goes_on = icmp ult i32 %next_index, %count
+  br i1 %goes_on, label %body, label %done
+done:
+  %half = udiv i32 %sum, 2
+  ret i32 %half
+}
+";
 
 fn export(format: &str) -> String {
     let text = ADD.replace("%sum", "%\"<b>s|`um\"");
@@ -67,34 +87,48 @@ fn graphviz_draws_the_dot_file() {
 }
 
 #[test]
-#[ignore = "needs chromium"]
-fn hovering_over_the_ir_lights_its_node_and_its_instruction() {
-    let probe = r##"<script>
-        document.querySelector('#ir [data-lines="2"] td').dispatchEvent(new MouseEvent("mouseover", {bubbles: true}));
-        const lit = (pane) => [...document.querySelectorAll(`${pane} .lit`)].map((part) => part.textContent);
-        const facts = [lit("#dags").length, lit("#output").length, lit("#output")[0].includes("add.s32")];
-        document.title = `lit ${facts}, bold ${document.querySelectorAll("b").length}`;
-    </script>"##;
+fn a_picture_has_tiles_a_key_and_a_legend_and_can_be_of_one_block() {
+    let svg = run(&["export", "-", "--cpu=sm_80", "--format=svg", "--block=body"], LOOP).output();
+    assert_has(
+        &svg,
+        &["viewBox=", ">MAD32rri<", "→ MAD32rri (nvptx/", "a tile: one match", "(%body)"],
+    );
+    assert!(!svg.contains("(%done)"));
+    let absent = run(&["export", "-", "--cpu=sm_80", "--format=svg", "--block=bdy"], LOOP);
+    absent.assert_fails(2, &["body"]);
+}
+
+#[test]
+fn a_png_is_the_svg_at_twice_the_size() {
     let folder = tempfile::tempdir().unwrap();
-    let page = folder.path().join("page.html");
-    std::fs::write(&page, export("html") + probe).unwrap();
-    let mut chromium = Command::new("chromium");
-    chromium.args([
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--dump-dom",
-    ]);
-    chromium.args([
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-    ]);
-    chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-    // Chromium cannot use its sandbox as root.
-    if finish(Command::new("id").arg("-u"), "").output().trim() == "0" {
-        chromium.arg("--no-sandbox");
+    let file = folder.path().join("add.png");
+    run(&["export", "-", "--cpu=sm_80", "--format=png", "-o", file.to_str().unwrap()], ADD)
+        .output();
+    let mut reader = png::Decoder::new(Cursor::new(fs::read(file).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut pixels).unwrap();
+    let svg = run(&["export", "-", "--cpu=sm_80", "--format=svg"], ADD).output();
+    assert_has(&svg, &[&format!("viewBox=\"0 0 {} {}\"", frame.width / 2, frame.height / 2)]);
+    // Every colour that fills a box there is found here.
+    let boxes = svg.split("<rect ").filter_map(|it| it.split('>').next()?.split_once("fill=\"#"));
+    let fills: HashSet<_> =
+        boxes.map(|(_, fill)| u32::from_str_radix(&fill[..6], 16).unwrap()).collect();
+    let painted: HashSet<_> =
+        pixels.chunks(4).map(|it| u32::from_be_bytes([0, it[0], it[1], it[2]])).collect();
+    assert!(fills.len() > 3 && fills.is_subset(&painted), "{:x?}", fills.difference(&painted));
+}
+
+#[test]
+fn what_is_handed_out_names_no_folder() {
+    let patterns = PatternCopy::new();
+    let (file, set) = (patterns.path("sum.ll"), patterns.path("nvptx.ron"));
+    fs::write(&file, ADD).unwrap();
+    let folder =
+        patterns.folder().file_name().unwrap().to_str().unwrap().rsplit(' ').next().unwrap();
+    for format in ["html", "svg", "markdown"] {
+        let text =
+            run(&["export", &file, "--cpu=sm_80", "--patterns", &set, "--format", format], "")
+                .output();
+        assert!(text.contains("sum.ll on sm_80") && !text.contains(folder), "{text}");
     }
-    assert_has(&finish(chromium.arg(page), "").output(), &["<title>lit 1,1,true, bold 0</title>"]);
 }

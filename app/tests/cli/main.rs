@@ -2,10 +2,13 @@
 
 #[path = "../common/assembler.rs"]
 mod assembler;
+mod browser;
 mod explain;
 mod export;
+mod growth;
 mod input;
 mod legalization;
+mod lessons;
 mod links;
 mod phases;
 mod registers;

@@ -2,14 +2,20 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Compilation, PatternSummary};
-use crate::codegen::machine::{MachineFunction, MachineInst, Operand};
+use crate::codegen::machine::{MachineFunction, MachineInst, MachineInstId, Operand};
 use crate::codegen::{Compiled, FunctionTrace};
 use crate::dag::{Cause, MachineBlockId, NodeId, Register};
 use crate::ir;
 use crate::source::Span;
+
+/// A `switch` of n cases stands behind n instructions, so its text is cut after so many characters.
+const MAX_QUOTE: usize = 240;
+/// A listing quotes a long instruction whole this often, and cuts it from then on.
+const WHOLE_QUOTES: usize = 8;
 
 /// One instruction of the IR.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -46,7 +52,11 @@ impl UserNote {
 pub(super) struct Annotation {
     pub function: String,
     #[serde(skip)]
-    pub node: Option<(usize, MachineBlockId, NodeId)>,
+    pub function_index: usize,
+    #[serde(skip)]
+    pub node: Option<(MachineBlockId, NodeId)>,
+    #[serde(skip)]
+    pub instruction: Option<MachineInstId>,
     pub ir: Vec<IrLine>,
     pub pattern: Option<PatternSummary>,
     /// The Rust rule or machine pass that made the instruction, where no pattern did.
@@ -96,17 +106,17 @@ impl Compilation {
         let mut spans: Vec<Span> = insts.iter().map(|&id| trace.function[id].span).collect();
         spans.sort();
         spans.dedup();
-        let line = |span| {
-            let text = document
-                .source_map()
-                .text(span)
-                .lines()
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join(" ");
-            IrLine { line: document.line_of(span), text, span }
-        };
+        let line =
+            |span| IrLine { line: document.line_of(span), text: self.quote(span, MAX_QUOTE), span };
         spans.into_iter().map(line).collect()
+    }
+
+    /// The text on one line, cut after `most` characters.
+    fn quote(&self, span: Span, most: usize) -> String {
+        let text = self.job.document.source_map().text(span);
+        let end = text.char_indices().nth(most).map_or(text.len(), |(end, _)| end);
+        let quoted = text[..end].lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        if end < text.len() { quoted + "…" } else { quoted }
     }
 
     /// Each note goes to the first instruction that comes from its line.
@@ -131,12 +141,23 @@ impl Compilation {
                 (line.in_function, line.annotation) = (true, annotation);
             }
         }
-        let mut loose_notes = notes.to_vec();
-        for annotation in lines.iter_mut().filter_map(|line| line.annotation.as_mut()) {
-            let own = loose_notes
-                .extract_if(.., |note| annotation.ir.iter().any(|ir| ir.line == note.line));
-            annotation.notes = own.map(|note| note.text).collect();
+        let mut waiting = FxHashMap::<usize, Vec<String>>::default();
+        for note in notes {
+            waiting.entry(note.line).or_default().push(note.text.clone());
         }
+        let mut mentions = FxHashMap::<Span, usize>::default();
+        for annotation in lines.iter_mut().filter_map(|line| line.annotation.as_mut()) {
+            for ir in &mut annotation.ir {
+                annotation.notes.extend(waiting.remove(&ir.line).unwrap_or_default());
+                let count = mentions.entry(ir.span).or_default();
+                *count += 1;
+                if *count <= WHOLE_QUOTES {
+                    ir.text = self.quote(ir.span, usize::MAX);
+                }
+            }
+        }
+        let loose_notes =
+            notes.iter().filter(|it| waiting.contains_key(&it.line)).cloned().collect();
         AnnotatedListing { lines, loose_notes }
     }
 
@@ -192,7 +213,9 @@ impl Compilation {
         };
         Annotation {
             function: trace.function.name.to_string(),
-            node: inst.origin.node.map(|(block, node)| (function, block, node)),
+            function_index: function,
+            node: inst.origin.node,
+            instruction: inst.id,
             ir: self.ir_lines(trace, &insts),
             pattern: match cause {
                 Some(Cause::Pattern(id)) => Some(PatternSummary::new(set, id)),

@@ -24,7 +24,7 @@ pub use explain::{
     Absence, Candidate, Cure, Decision, PatternSummary, Remedy, Rewrite, UpstreamMatch, Verdict,
     Why,
 };
-pub use export::*;
+pub use export::{ExportOptions, Figure, Format, Highlight, Layer, ListedSource, Slide, Syntax};
 pub use flags::TargetFlags;
 pub use job::Job;
 pub use sweep::{Band, Boundary, Sweep};

@@ -72,6 +72,12 @@ impl View for DagPane {
         }
     }
 
+    fn graph(&self, session: &Session) -> Option<Arc<Graph>> {
+        let (graph, shown) = (self.canvas.graph()?, self.shown.as_ref()?);
+        let wanted = (session.generation, session.block()?.id, session.position());
+        ((shown.generation, graph.block, graph.position) == wanted).then(|| graph.clone())
+    }
+
     fn receive(&mut self, command: &Command, _: &mut Session) {
         match command {
             Command::Fit => self.canvas.camera.frame(Framing::Whole),

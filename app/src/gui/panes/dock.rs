@@ -46,6 +46,17 @@ impl Dock {
         self.0.make_active(|_, tile| matches!(tile, Tile::Pane(own) if *own == pane));
     }
 
+    pub fn front_panes(&self) -> Vec<Pane> {
+        let active = self.0.active_tiles();
+        active.into_iter().filter_map(|tile| self.0.tiles.get_pane(&tile).copied()).collect()
+    }
+
+    /// Those in front that are hidden in the first arrangement.
+    pub fn unusual_panes(&self) -> Vec<Pane> {
+        let usual = Dock::default().front_panes();
+        self.front_panes().into_iter().filter(|pane| !usual.contains(pane)).collect()
+    }
+
     pub fn show(&mut self, ui: &mut Ui, panes: &mut Panes, session: &mut Session) {
         self.0.ui(&mut Docked { panes, session, theme: theme::of(ui) }, ui);
     }

@@ -11,31 +11,22 @@ mod ranges;
 mod registers;
 mod why;
 
-use egui::{Id, Ui};
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
+use egui::{Id, Ui};
+use isel_engine::report::view::Graph;
+
+pub use crate::exploration::Pane;
 pub use dag::DagPane;
 pub use dock::Dock;
 
 use super::command::Command;
 use super::session::Session;
 use super::views::View;
+use crate::exploration::Viewpoint;
 
 /// How much of a result shows while the text that should replace it is broken.
 const STALE_OPACITY: f32 = 0.45;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Pane {
-    Ir,
-    Dag,
-    Flow,
-    Ranges,
-    Output,
-    Matches,
-    Why,
-    Registers,
-    Notes,
-}
 
 impl Pane {
     pub const ALL: [Pane; 9] = [
@@ -102,6 +93,14 @@ impl Panes {
 
     pub fn receive(&mut self, command: &Command, session: &mut Session) {
         self.0.iter_mut().for_each(|pane| pane.receive(command, session));
+    }
+
+    pub fn describe(&self, viewpoint: &mut Viewpoint) {
+        self.0.iter().for_each(|pane| pane.describe(viewpoint));
+    }
+
+    pub fn graph(&self, session: &Session) -> Option<Arc<Graph>> {
+        self.0.iter().find_map(|pane| pane.graph(session))
     }
 
     fn show(&mut self, ui: &mut Ui, pane: Pane, session: &mut Session) {

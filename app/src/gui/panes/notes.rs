@@ -1,6 +1,6 @@
 //! The user's own remarks on lines of the IR. They go into exports and saved explorations.
 
-use egui::Ui;
+use egui::{TextEdit, Ui};
 use isel_engine::report::view::Item;
 
 use crate::gui::command::Command;
@@ -24,9 +24,9 @@ impl View for NotesPane {
             };
             ui.weak(format!("Line {line}"));
             let mut text = session.exploration.note(line).unwrap_or_default().to_owned();
-            let response = ui
-                .push_id(line, |ui| widgets::field(ui, &mut text, "Your note", f32::INFINITY))
-                .inner;
+            let edit = TextEdit::multiline(&mut text).id_salt(line).hint_text("Your note");
+            let edit = edit.desired_rows(2).desired_width(f32::INFINITY);
+            let response = ui.add(edit).accessible_name("Your note");
             if wants_focus {
                 response.request_focus();
             }
@@ -49,11 +49,14 @@ impl View for NotesPane {
             let response =
                 row.interact(&format!("Note on line {}: {}", note.line, note.text), emphasis, None);
             session.focus.attach(&response, Item::Line(note.line));
-            if response.clicked() {
+            if response.on_hover_text(&note.text).clicked() {
                 session.select_line(note.line);
             }
             row.cell(0, widgets::code_job(&note.line.to_string(), theme.weak_text));
-            row.cell(1, widgets::prose_job(&note.text, theme::BODY_SIZE, theme.text));
+            row.cell(
+                1,
+                widgets::prose_job(&note.text.replace('\n', " "), theme::BODY_SIZE, theme.text),
+            );
         });
     }
 

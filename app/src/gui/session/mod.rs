@@ -26,6 +26,7 @@ pub use place::Moment;
 use super::command::Command;
 use super::task::Task;
 use crate::files;
+use crate::lesson::Lesson;
 use crate::sets::SetName;
 use compile::{Compiled, Request, SetCache};
 use note_history::NoteHistory;
@@ -44,6 +45,8 @@ pub struct Session {
     pub file_text: String,
     /// What the latest edits are compared with: the work as it was opened, or as it was pinned.
     pub before: Exploration,
+    /// A lesson to play once the session has a tab.
+    pub lesson: Option<Lesson>,
     /// The latest text, parsed.
     pub document: Option<Document>,
     /// For all functions; the last that could be made.
@@ -85,6 +88,7 @@ impl Session {
             before: exploration.clone(),
             exploration,
             path,
+            lesson: None,
             document: None,
             job: None,
             load_error: None,
@@ -140,6 +144,11 @@ impl Session {
     /// Keeps the notes with their lines after the IR has changed from `old`.
     pub fn move_notes(&mut self, old: &str) {
         self.note_history.follow(&mut self.exploration, old);
+    }
+
+    /// Whether `view` is about to be replaced.
+    pub fn is_compiling(&self) -> bool {
+        self.compiling.is_busy()
     }
 
     /// The SET in use, as the command line would name it.

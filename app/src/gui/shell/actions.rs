@@ -5,7 +5,6 @@ use egui::{Context, ViewportCommand, gui_zoom};
 use super::App;
 use super::dialogs::{Dialog, Leaving, Purpose};
 use crate::gui::command::Command;
-use crate::gui::lesson::Playing;
 use crate::gui::panes::{Dock, Pane};
 use crate::gui::session::{Exploration, Session};
 
@@ -25,14 +24,23 @@ impl App {
             Command::OpenPath(path) => self.open_or_tell(&path),
             Command::OpenSample(sample) => self.open_exploration(Exploration::of_sample(sample)),
             Command::OpenExploration(exploration) => self.open_exploration(*exploration),
-            Command::StartLesson(lesson) => {
-                self.add_tab(Session::new(lesson.exploration(), None));
-                self.tab().lesson = Some(Playing::start(lesson, self.session()));
-            }
+            Command::StartLesson(lesson) => self.start_lesson(lesson.clone()),
+            Command::RecordLesson => self.start_recording(),
+            Command::StopRecording => self.stop_recording(),
+            Command::SaveLesson | Command::ExportLesson => match self.lesson() {
+                Ok(_) if command == Command::SaveLesson => self.ask_for_path(Purpose::SaveLesson),
+                Ok(_) => self.ask_for_path(Purpose::ExportLesson),
+                Err(error) => self.tell(Err(error)),
+            },
             Command::Save => self.save_or_ask(ctx, None),
             Command::SaveIrAs => self.ask_for_path(Purpose::SaveIr(None)),
             Command::SaveExplorationAs => self.ask_for_path(Purpose::SaveExploration(None)),
-            Command::Export(format) => self.ask_for_path(Purpose::Export(format)),
+            Command::Export(kind) => self.ask_for_path(Purpose::Export(kind)),
+            Command::CopyPicture(kind) => {
+                if let Err(error) = self.start_export(kind, None) {
+                    self.tell(Err(error));
+                }
+            }
             Command::ChoosePatterns => self.ask_for_path(Purpose::Patterns),
             Command::ChooseUpstream => self.ask_for_path(Purpose::Upstream),
             Command::ChooseCpu(cpu) => self.session().choose_cpu(&cpu),

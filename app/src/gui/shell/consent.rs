@@ -5,36 +5,24 @@ use egui::{Context, RichText};
 use super::App;
 use super::dialogs::{Reply, question};
 use crate::files::display_path;
-use crate::gui::session::{Exploration, Session};
-use crate::sets::SetName;
-
-fn is_file(set: &str) -> bool {
-    matches!(SetName::parse(set), SetName::File { .. })
-}
+use crate::gui::session::Session;
 
 /// What opening it would read, in the words that the user is asked in.
-pub fn requests(exploration: &Exploration) -> Vec<String> {
-    let sets = exploration.patterns.iter().chain(&exploration.upstream);
-    let sets = sets.chain(exploration.compare.iter().flatten()).filter(|set| is_file(set));
-    let mut requests: Vec<String> = sets
-        .map(|set| std::path::absolute(set).map_or(set.clone(), |it| display_path(&it)))
-        .collect();
+pub fn requests(session: &Session) -> Vec<String> {
+    let of_lesson = session.lesson.iter().flat_map(|lesson| lesson.named_sets());
+    let sets = session.exploration.named_sets().into_iter().chain(of_lesson);
+    let mut requests: Vec<String> =
+        sets.map(|set| std::path::absolute(&set).map_or(set, |it| display_path(&it))).collect();
     requests.sort();
     requests.dedup();
     requests
-}
-
-fn withdraw_requests(exploration: &mut Exploration) {
-    exploration.patterns.take_if(|set| is_file(set));
-    exploration.upstream.take_if(|set| is_file(set));
-    exploration.compare.take_if(|sets| sets.iter().any(|set| is_file(set)));
 }
 
 impl App {
     /// Gives the session a tab, at once if it asks for nothing new.
     pub(super) fn admit(&mut self, session: Session) {
         let is_allowed = |request: &String| self.settings.allowed.contains(request);
-        match requests(&session.exploration).iter().all(is_allowed) {
+        match requests(&session).iter().all(is_allowed) {
             true => self.add_tab(session),
             false => self.unconfirmed.push(session),
         }
@@ -44,7 +32,7 @@ impl App {
         let Some(session) = self.unconfirmed.first().filter(|_| self.dialog.is_none()) else {
             return;
         };
-        let requests = requests(&session.exploration);
+        let requests = requests(session);
         let title = format!("Let {} read other files?", session.title());
         let reply = question(ctx, &title, ["Allow", "Open without them"], |ui| {
             ui.label("It asks for the following, and for any file that these include:");
@@ -61,8 +49,11 @@ impl App {
             }
             // Without a path, Save cannot put the reduced exploration in the whole one's place.
             Reply::No => {
-                withdraw_requests(&mut session.exploration);
-                self.add_tab(Session::new(session.exploration, None));
+                session.exploration.withdraw_sets();
+                session.lesson.iter_mut().for_each(|lesson| lesson.withdraw_sets());
+                let mut reduced = Session::new(session.exploration, None);
+                reduced.lesson = session.lesson;
+                self.add_tab(reduced);
             }
             Reply::Cancel => {}
         }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Button, Context, Id, Modal, Ui};
-use isel_engine::report::Format;
 
 use super::palette::Palette;
 use super::{App, help};
+use crate::export::Kind;
 use crate::gui::command::Command;
 use crate::gui::session::{Session, is_ron};
 use crate::gui::widgets::{self, Answer, PathPrompt};
@@ -23,7 +23,9 @@ pub enum Purpose {
     Open,
     SaveIr(Option<Leaving>),
     SaveExploration(Option<Leaving>),
-    Export(Format),
+    Export(Kind),
+    SaveLesson,
+    ExportLesson,
     Patterns,
     Upstream,
 }
@@ -31,8 +33,9 @@ pub enum Purpose {
 impl Purpose {
     /// The plainest kind of file that holds all of the session's work.
     pub fn to_save(session: &Session, then: Option<Leaving>) -> Purpose {
-        let is_only_ir =
-            session.exploration.notes.is_empty() && session.exploration.edits.is_empty();
+        let is_only_ir = session.exploration.notes.is_empty()
+            && session.exploration.edits.is_empty()
+            && session.exploration.recording.is_none();
         if is_only_ir { Purpose::SaveIr(then) } else { Purpose::SaveExploration(then) }
     }
 }
@@ -92,7 +95,9 @@ impl App {
         let near = self.session().path.clone().or(self.settings.recent.first().cloned());
         let near = near.as_deref();
         let prompt = match purpose {
-            Purpose::Open => PathPrompt::open("Open IR or an exploration", &["ll", "ron"], near),
+            Purpose::Open => {
+                PathPrompt::open("Open IR, an exploration or a lesson", &["ll", "ron"], near)
+            }
             Purpose::Patterns => {
                 PathPrompt::open("Use a pattern set: choose its manifest", &["ron"], near)
             }
@@ -104,6 +109,10 @@ impl App {
             Purpose::SaveIr(_) => PathPrompt::save("Save the IR", &stem, "ll", near),
             Purpose::SaveExploration(_) => {
                 PathPrompt::save("Save the IR, target, pattern edits and notes", &stem, "ron", near)
+            }
+            Purpose::SaveLesson => PathPrompt::save("Save the lesson", "lesson", "ron", near),
+            Purpose::ExportLesson => {
+                PathPrompt::save("Export the lesson as a web page", "lesson", "html", near)
             }
             Purpose::Export(format) => PathPrompt::save(
                 Command::Export(format).title().trim_end_matches('…'),
@@ -142,7 +151,11 @@ impl App {
         match purpose {
             Purpose::Open => self.open(&path),
             Purpose::Patterns | Purpose::Upstream => self.use_patterns(&path),
-            Purpose::Export(format) => self.start_export(format, path),
+            Purpose::Export(kind) => self.start_export(kind, Some(path)),
+            Purpose::SaveLesson => self.save_lesson(&path),
+            Purpose::ExportLesson => {
+                self.lesson().map(|lesson| self.start_lesson_export(lesson, path))
+            }
             Purpose::SaveExploration(_) if !is_ron(&path) => {
                 Err("The name of an exploration ends in .ron.".into())
             }

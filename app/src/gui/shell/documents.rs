@@ -1,31 +1,21 @@
-//! Opening, saving and exporting.
+//! Opening and saving.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use egui::Context;
-use isel_engine::report::{ExportOptions, Format, Job};
-use isel_engine::source::Cancel;
 
 use super::dialogs::{Dialog, Leaving, Purpose};
 use super::{App, consent};
 use crate::files;
 use crate::gui::session::{Exploration, Session, is_ron, line_ends};
-use crate::gui::task::Task;
+use crate::lesson::Lesson;
 
 const MAX_RECENT: usize = 10;
 
-pub struct PendingExport {
-    path: PathBuf,
-    job: Job,
-    options: ExportOptions,
-    task: Task<String>,
-}
-
-/// A `.td` file, or a `.ron` file that is not an exploration.
+/// A `.td` file, or a `.ron` file that is neither an exploration nor a lesson.
 pub fn is_pattern_set(path: &Path) -> bool {
-    let is_manifest =
-        || is_ron(path) && files::read_text(path).is_ok_and(|text| !Exploration::is_in(&text));
+    let is_other = |text: String| !Exploration::is_in(&text) && !Lesson::is_in(&text);
+    let is_manifest = || is_ron(path) && files::read_text(path).is_ok_and(is_other);
     path.extension().is_some_and(|extension| extension == "td") || is_manifest()
 }
 
@@ -41,7 +31,7 @@ impl App {
         }
     }
 
-    /// IR and explorations get a tab; a pattern set is used in the current one.
+    /// IR, explorations and lessons get a tab; a pattern set is used in the current one.
     pub(super) fn open(&mut self, path: &Path) -> Result<(), String> {
         let failed = |cause: String| format!("Cannot open {}: {cause}", path.display());
         if is_pattern_set(path) {
@@ -55,8 +45,13 @@ impl App {
             return Ok(());
         }
         let text = files::read_text(path).map_err(|error| failed(error.to_string()))?;
+        if Lesson::is_in(&text) {
+            self.start_lesson(Lesson::read(&text, path).map_err(failed)?);
+            absolute.iter().for_each(|path| self.remember(path));
+            return Ok(());
+        }
         let exploration = if is_ron(path) {
-            Exploration::parse(&text).map_err(failed)?
+            Exploration::read(&text, path).map_err(failed)?
         } else {
             Exploration::new(&files::display_path(path), &text)
         };
@@ -116,14 +111,19 @@ impl App {
 
     /// A `.ron` file takes the whole exploration, and any other only the IR.
     pub(super) fn save_to(&mut self, path: &Path) -> Result<(), String> {
+        let view = self.tabs[self.current].viewpoint(&self.settings.dock);
         let Session { exploration, saved, file_text, .. } = &mut self.tabs[self.current].session;
-        let text = if is_ron(path) { exploration.to_ron() } else { exploration.ir.clone() };
+        let text = if is_ron(path) {
+            exploration.to_file(path, Some(view))
+        } else {
+            exploration.ir.clone()
+        };
         let text = line_ends::restore(&text, file_text);
         write(path, &text)?;
         *file_text = text;
         if is_ron(path) {
             *saved = exploration.clone();
-            self.settings.allowed.extend(consent::requests(exploration));
+            self.settings.allowed.extend(consent::requests(&self.tabs[self.current].session));
         } else {
             exploration.name = files::display_path(path);
             *saved = Exploration::new(&exploration.name, &exploration.ir);
@@ -138,38 +138,5 @@ impl App {
         self.remember(&path);
         self.session().path = Some(path);
         Ok(())
-    }
-
-    /// Listings are of the whole file; a picture is of the function and phase in the DAG pane.
-    pub(super) fn start_export(&mut self, format: Format, path: PathBuf) -> Result<(), String> {
-        let session = self.session();
-        let view = session.view.as_ref().filter(|_| !session.is_stale);
-        let (Some(view), Some(job)) = (view, &session.job) else {
-            return Err("There is nothing to export until the errors are mended.".into());
-        };
-        let job =
-            if matches!(format, Format::Svg | Format::Dot) { view.compilation.job() } else { job };
-        let mut options = ExportOptions::default();
-        (options.format, options.phase) = (format, Some(session.milestone()));
-        (options.notes, options.patterns) =
-            (session.exploration.notes.clone(), session.exploration.patterns.clone());
-        self.export =
-            Some(PendingExport { path, job: job.clone(), options, task: Task::default() });
-        Ok(())
-    }
-
-    pub(super) fn finish_export(&mut self, ctx: &Context) {
-        let Some(PendingExport { path, job, options, task }) = &mut self.export else { return };
-        let outcome = task.poll(ctx, (), || {
-            let (job, options) = (job.clone(), options.clone());
-            move |cancel: &Cancel| Arc::new(job.compile(cancel)).export(&options)
-        });
-        if let Some(outcome) = outcome {
-            let written = outcome
-                .and_then(|text| write(path, &text))
-                .map(|()| format!("Exported {}.", path.display()));
-            self.tell(written);
-            self.export = None;
-        }
     }
 }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use egui::{Button, Ui};
 use isel_engine::patterns::Family;
-use isel_engine::report::Format;
 use isel_samples::Sample;
 
+use crate::export::Kind;
 use crate::gui::command::{Command, Groups};
-use crate::gui::lesson::LESSONS;
 use crate::gui::session::{Exploration, Session};
 use crate::gui::views::Level;
+use crate::lesson::LESSONS;
 use crate::sets;
 
 /// Of the name of a case study's sample.
@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
             });
         });
         ui.menu_button("Export", |ui| {
-            groups(ui, session, vec![Format::ALL.map(Command::Export).into()])
+            groups(ui, session, vec![Kind::ALL.map(Command::Export).into()])
         });
         ui.separator();
         groups(ui, session, Command::file_menu());
@@ -40,16 +40,22 @@ pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
         case_studies(ui, session);
     });
     ui.menu_button("Lessons", |ui| {
-        for (number, lesson) in (1..).zip(LESSONS.iter()) {
-            if ui
-                .button(format!("{number}  {}", lesson.title))
-                .accessible_name(&lesson.title)
-                .clicked()
-            {
-                session.send(Command::StartLesson(lesson));
-            }
-        }
+        lessons(ui, session, false);
+        ui.menu_button("Exercises", |ui| lessons(ui, session, true));
+        ui.separator();
+        groups(ui, session, Command::lesson_menu());
     });
+}
+
+fn lessons(ui: &mut Ui, session: &mut Session, are_exercises: bool) {
+    let listed = LESSONS.iter().filter(|(_, lesson)| lesson.is_exercise() == are_exercises);
+    for (number, (_, lesson)) in (1..).zip(listed) {
+        let button = Button::new(format!("{number}  {}", lesson.title));
+        let button = button.wrap_mode(egui::TextWrapMode::Extend);
+        if ui.add(button).accessible_name(&lesson.title).clicked() {
+            session.send(Command::StartLesson(lesson));
+        }
+    }
 }
 
 fn groups(ui: &mut Ui, session: &mut Session, groups: Groups) {

@@ -5,11 +5,14 @@ mod bars;
 mod consent;
 mod dialogs;
 mod documents;
+mod export;
 mod help;
+mod lessons;
 mod menus;
 mod palette;
 mod pickers;
 mod recovery;
+mod viewpoint;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -18,14 +21,14 @@ use egui::{CentralPanel, Context, Frame, ThemePreference, Ui, ViewportCommand};
 use serde::{Deserialize, Serialize};
 
 use super::command::Command;
-use super::lesson::Playing;
+use super::lesson::{Playing, Recorder};
 use super::panes::{Dock, Panes};
 use super::session::{Exploration, Session};
 use super::task::{self, Activity};
 use super::theme;
 use super::views::{View, ViewKind};
 use dialogs::Dialog;
-use documents::PendingExport;
+use export::PendingExport;
 use recovery::Recovery;
 
 /// The sample that a new user sees, or else the first.
@@ -47,22 +50,29 @@ pub struct Tab {
     pub session: Session,
     pub view: ViewKind,
     lesson: Option<Playing>,
+    recorder: Recorder,
     panes: Panes,
     views: HashMap<ViewKind, Option<Box<dyn View>>>,
 }
 
 impl Tab {
-    fn new(session: Session) -> Self {
+    fn new(mut session: Session) -> Self {
         Self {
+            lesson: session.lesson.take().map(Playing::new),
             panes: Panes::new(session.id),
             session,
             view: ViewKind::default(),
-            lesson: None,
+            recorder: Recorder::default(),
             views: HashMap::new(),
         }
     }
 
     fn show(&mut self, ui: &mut Ui, dock: &mut Dock) {
+        self.arrive(dock);
+        if self.session.exploration.recording.is_some() {
+            let viewpoint = self.viewpoint(dock);
+            self.recorder.show(ui, &mut self.session, &viewpoint);
+        }
         self.lesson.take_if(|lesson| !lesson.show(ui, &mut self.session));
         match self.views.entry(self.view).or_insert_with(|| self.view.create()) {
             None => dock.show(ui, &mut self.panes, &mut self.session),

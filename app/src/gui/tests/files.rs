@@ -78,7 +78,7 @@ fn an_exploration_asks_before_it_reads_other_files() {
     let (path, set) = (folder.path().join("mailed.ron"), folder.path().join("private.ron"));
     let mut exploration = Exploration::new("a.ll", MAD);
     exploration.patterns = Some(set.display().to_string());
-    fs::write(&path, exploration.to_ron()).unwrap();
+    fs::write(&path, exploration.to_file(&path, None)).unwrap();
     fs::write(&set, "not a manifest").unwrap();
     let mut window = Window::start(std::slice::from_ref(&path), None);
     window.assert_shows("private.ron");

@@ -2,6 +2,7 @@
 
 mod desktop;
 mod explore;
+mod export;
 mod files;
 mod lessons;
 mod patterns;

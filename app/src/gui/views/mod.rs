@@ -5,13 +5,17 @@ mod patterns;
 mod run;
 mod sweep;
 
-use egui::Ui;
+use std::sync::Arc;
 
-pub use compare::Level;
+use egui::Ui;
+use isel_engine::report::view::Graph;
+
+pub use crate::exploration::{Level, ViewKind};
 
 use super::command::Command;
 use super::panes::Pane;
 use super::session::Session;
+use crate::exploration::Viewpoint;
 
 /// A view or a pane. Each tab has its own, made when it is first shown.
 pub trait View {
@@ -19,16 +23,14 @@ pub trait View {
 
     /// Hears the commands given while the view is in front, such as [`Command::Find`].
     fn receive(&mut self, _command: &Command, _session: &mut Session) {}
-}
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
-pub enum ViewKind {
-    #[default]
-    Explore,
-    Sweep,
-    Patterns,
-    Compare,
-    Run,
+    /// Adds what only this view knows of where the user is looking.
+    fn describe(&self, _viewpoint: &mut Viewpoint) {}
+
+    /// The DAG that it shows, if that is up to date.
+    fn graph(&self, _session: &Session) -> Option<Arc<Graph>> {
+        None
+    }
 }
 
 impl ViewKind {

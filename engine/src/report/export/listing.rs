@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::json;
 
+use super::picture::pattern_title;
 use super::{Export, visible};
 use crate::patterns::Family;
 use crate::report::annotation::Annotation;
@@ -27,7 +28,9 @@ impl Export<'_> {
             };
             let is_new = previous_ir.replace(&annotation.ir) != Some(&annotation.ir);
             let ir = annotation.ir.iter().filter(|_| is_new).map(ToString::to_string);
-            for comment in ir.chain(annotation.notes.iter().map(|note| format!("note: {note}"))) {
+            let notes = annotation.notes.iter().flat_map(|note| note.lines());
+            let notes = notes.map(|line| format!("note: {line}"));
+            for comment in ir.chain(notes) {
                 _ = writeln!(text, "\t{marker} {}", ascii(&comment));
             }
             let width = line.text.chars().fold(0, |at, c| {
@@ -91,11 +94,11 @@ impl Export<'_> {
 fn markdown_cells(line: &str, annotation: &Annotation, has_notes: bool) -> Vec<String> {
     let ir: Vec<_> =
         annotation.ir.iter().map(|ir| format!("{}: {}", ir.line, code(&ir.text))).collect();
-    let mut cells =
-        vec![code(line), ir.join("<br>"), code(&annotation.maker()), code(&annotation.classes())];
+    let maker = annotation.pattern.as_ref().map_or_else(|| annotation.maker(), pattern_title);
+    let mut cells = vec![code(line), ir.join("<br>"), code(&maker), code(&annotation.classes())];
     if has_notes {
-        cells
-            .push(annotation.notes.iter().map(|note| prose(note)).collect::<Vec<_>>().join("<br>"));
+        let lines = annotation.notes.iter().flat_map(|note| note.lines());
+        cells.push(lines.map(prose).collect::<Vec<_>>().join("<br>"));
     }
     cells
 }

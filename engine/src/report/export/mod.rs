@@ -3,15 +3,23 @@
 //! Names, notes and paths are the user's text. Each format escapes them where it writes them.
 
 mod dot;
-mod html;
+mod figure;
 mod listing;
+pub(crate) mod page;
 mod picture;
 mod svg;
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
+pub use figure::{Figure, Layer};
+pub use page::Slide;
+
+use super::scene::Ink;
 use super::view::Milestone;
-use super::{Compilation, UserNote};
+use super::{Compilation, Job, UserNote};
+use crate::patterns::cpus::unknown;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,7 +28,7 @@ pub enum Format {
     #[default]
     Text,
     Markdown,
-    /// One self-contained page with the IR, the DAGs and the listing, linked by hover.
+    /// One self-contained page with the source, the IR, the DAGs and the listing, all linked.
     Html,
     Json,
     Svg,
@@ -53,15 +61,66 @@ impl Format {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// CUDA, OpenCL or the like.
+    Source,
+    Ir,
+    TableGen,
+    Assembly,
+}
+
+/// Cuts one line into pieces, each with its colour.
+pub type Highlight = fn(Syntax, &str) -> Vec<(&str, Ink)>;
+
+/// A file that the IR was compiled from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ListedSource {
+    /// As the IR's debug information names it.
+    pub file: String,
+    pub text: String,
+}
+
+impl ListedSource {
+    pub fn new(file: &str, text: &str) -> Self {
+        Self { file: file.to_owned(), text: text.to_owned() }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ExportOptions {
     pub format: Format,
     pub notes: Vec<UserNote>,
-    /// The phase after which DAGs are drawn; without one, selection.
+    /// The phase after which DAGs are drawn. Without one it is the legal phase, which has the
+    /// tiles, and for DOT, which cannot draw those, selection.
     pub phase: Option<Milestone>,
     /// The name of the pattern set for the recorded command, unless it is the bundled one.
     pub patterns: Option<String>,
+    /// The file for the title and the recorded command, if it is not the document's own.
+    pub file: Option<String>,
+    /// SVG and DOT draw only the blocks with this label.
+    pub block: Option<String>,
+    /// SVG and DOT draw only what lies near this value, such as `%sum`, or node, such as `t7`.
+    pub focus: Option<String>,
+    /// For HTML.
+    pub source: Option<ListedSource>,
+    /// For HTML.
+    pub highlight: Option<Highlight>,
+}
+
+impl ExportOptions {
+    fn shown_phase(&self) -> Milestone {
+        let usual = if self.format == Format::Dot { Milestone::Selected } else { Milestone::Legal };
+        self.phase.unwrap_or(usual)
+    }
+
+    fn shows_block(&self, label: &str) -> bool {
+        let bare = |label: &str| label.trim_start_matches('%').trim_matches('"').to_owned();
+        self.block.as_deref().is_none_or(|wanted| bare(wanted) == bare(label))
+    }
 }
 
 /// What every format is made from.
@@ -69,63 +128,122 @@ struct Export<'a> {
     compilation: &'a Arc<Compilation>,
     options: &'a ExportOptions,
     listing: super::annotation::AnnotatedListing<'a>,
+    /// By IR line.
+    notes: BTreeMap<usize, Vec<&'a str>>,
     command: String,
 }
 
 impl Compilation {
     /// It needs a compilation from [`super::Job::compile`].
     pub fn export(self: &Arc<Self>, options: &ExportOptions) -> String {
-        let (listing, command) = (self.annotated(&options.notes), self.command(options));
-        let export = Export { compilation: self, options, listing, command };
+        let export = Export::new(self, options);
         match options.format {
             Format::Text => export.text(),
             Format::Markdown => export.markdown(),
             Format::Html => export.html(),
             Format::Json => export.json(),
-            Format::Svg => export.svg(),
+            Format::Svg => export.figure().svg(),
             Format::Dot => export.dot(),
         }
     }
 
-    fn command(&self, options: &ExportOptions) -> String {
-        let file = match self.job.document.path() {
-            "<stdin>" => "-".to_owned(),
-            path if path.starts_with('-') => format!("./{path}"),
-            path => path.to_owned(),
+    /// What [`Format::Svg`] shows, for a painter of the caller's own.
+    pub fn figure(self: &Arc<Self>, options: &ExportOptions) -> Figure {
+        Export::new(self, options).figure()
+    }
+
+    /// Says so if the options' block or focus is in no function.
+    pub fn check_part(&self, options: &ExportOptions) -> Result<(), String> {
+        let labels = || {
+            let blocks = self.traces.iter().flat_map(|it| it.blocks.iter().map(move |b| (it, b)));
+            blocks.map(|(trace, block)| &*trace.function[block.ir_block].name)
         };
-        let mut words = vec!["isel-explorer".into(), "export".into(), file];
-        words.push(format!("--format={}", options.format.name()));
-        words.extend(self.job.flags().arguments());
-        words.extend(options.patterns.iter().map(|set| format!("--patterns={set}")));
-        words.extend(self.job.function().map(|name| format!("--function={name}")));
-        words.extend(options.phase.map(|phase| format!("--phase={}", phase.name())));
-        words
-            .extend(options.notes.iter().map(|note| format!("--note={}:{}", note.line, note.text)));
-        words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+        if let Some(wanted) = &options.block
+            && !labels().any(|label| options.shows_block(label))
+        {
+            return Err(unknown("block", wanted.trim_start_matches('%'), labels()));
+        }
+        if let Some(value) = &options.focus
+            && (0..self.traces.len()).all(|index| self.nodes_of_value(index, value).is_empty())
+        {
+            return Err(self.missing_value(value));
+        }
+        Ok(())
     }
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    fn new(compilation: &'a Arc<Compilation>, options: &'a ExportOptions) -> Self {
+        let mut notes = BTreeMap::<usize, Vec<&str>>::new();
+        for note in &options.notes {
+            notes.entry(note.line).or_default().push(&note.text);
+        }
+        let listing = compilation.annotated(&options.notes);
+        Export { compilation, options, listing, notes, command: command(&compilation.job, options) }
+    }
+
     fn title(&self) -> String {
         let job = &self.compilation.job;
-        visible(&format!("{} on {}", job.document.path(), job.cpu()))
+        let name = file_name(job.document.path());
+        let saved_as = self.options.file.as_deref().map(file_name).filter(|&file| file != name);
+        let saved_as = saved_as.map(|file| format!(" ({file})")).unwrap_or_default();
+        visible(&format!("{name} on {}{saved_as}", job.cpu()))
+    }
+
+    fn notes_on(&self, line: usize) -> impl Iterator<Item = &'a str> {
+        self.notes.get(&line).into_iter().flatten().copied()
     }
 
     /// Failures, and the notes that found no instruction, so that an export never hides either.
     fn remarks(&self) -> Vec<String> {
-        self.remarks_with(&self.listing.loose_notes)
+        self.remarks_with(&self.listing.loose_notes).iter().map(|remark| visible(remark)).collect()
     }
 
-    fn remarks_with(&self, notes: &[UserNote]) -> Vec<String> {
+    /// A note keeps its line breaks.
+    fn remarks_with<'n>(&self, notes: impl IntoIterator<Item = &'n UserNote>) -> Vec<String> {
         let document = &self.compilation.job.document;
         let errors = self.compilation.diagnostics().into_iter().filter(|found| found.is_error());
         let errors = errors.map(|error| match error.span {
             Some(span) => format!("Error on line {}: {}", document.line_of(span), error.message),
             None => format!("Error: {}", error.message),
         });
-        let notes = notes.iter().map(|note| format!("Note on line {}: {}", note.line, note.text));
-        errors.chain(notes).map(|remark| visible(&remark)).collect()
+        let notes = notes.into_iter().map(|it| format!("Note on line {}: {}", it.line, it.text));
+        errors.chain(notes).collect()
     }
+}
+
+/// What is handed out to readers does not tell where its author keeps files.
+fn command(job: &Job, options: &ExportOptions) -> String {
+    let is_handed_out = matches!(options.format, Format::Html | Format::Svg | Format::Markdown);
+    let named = |path: &str| match is_handed_out && Path::new(path).has_root() {
+        true => file_name(path).to_owned(),
+        false => path.to_owned(),
+    };
+    let file = match named(options.file.as_deref().unwrap_or(job.document.path())) {
+        path if path == "<stdin>" => "-".to_owned(),
+        path if path.starts_with('-') => format!("./{path}"),
+        path => path,
+    };
+    let mut words = vec!["isel-explorer".into(), "export".into(), file];
+    words.push(format!("--format={}", options.format.name()));
+    words.extend(job.flags().arguments());
+    words.extend(options.patterns.iter().map(|set| format!("--patterns={}", named(set))));
+    words.extend(job.function().map(|name| format!("--function={name}")));
+    words.extend(options.phase.map(|phase| format!("--phase={}", phase.name())));
+    words.extend(options.block.iter().map(|label| format!("--block={label}")));
+    words.extend(options.focus.iter().map(|value| format!("--focus={value}")));
+    words.extend(options.notes.iter().map(|note| format!("--note={}:{}", note.line, note.text)));
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Of a pattern file: a path that starts at the root keeps only its last folder.
+pub(crate) fn short_path(path: &str) -> &str {
+    let start = path.rmatch_indices('/').nth(1).filter(|_| Path::new(path).has_root());
+    start.map_or(path, |(slash, _)| &path[slash + 1..])
 }
 
 /// Quoted for a POSIX shell, in ASCII and on one line, so that it fits in any format's comment.

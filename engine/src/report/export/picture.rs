@@ -1,85 +1,109 @@
-//! Each block's DAG as the window shows it, for the formats that draw.
+//! What the formats that draw know of a node, beyond its box.
 
 use rustc_hash::FxHashMap;
 
-use super::{Export, visible};
-use crate::dag::{MachineBlockId, NodeId};
+use super::{Export, short_path, visible};
+use crate::codegen::FunctionTrace;
+use crate::dag::{Journal, MachineBlockId};
 use crate::report::compilation::block_title;
-use crate::report::view::{FunctionView, Graph, Milestone};
+use crate::report::view::{BlockView, FunctionView, Graph, GraphNode, Maker, Match, NodeRef};
+use crate::report::{IrLine, PatternSummary};
 
-pub(super) struct Picture {
-    pub title: String,
-    pub graph: Graph,
-    /// One for each of the graph's nodes.
-    pub legends: Vec<Legend>,
+/// One function, with its matches found by node.
+pub(super) struct Subject<'a> {
+    pub view: &'a FunctionView,
+    matches: FxHashMap<NodeRef, usize>,
 }
 
-/// What an export says of a node, beyond its box.
-pub(super) struct Legend {
-    /// The same for the node in every part of an export.
-    pub key: String,
-    pub ir_lines: Vec<usize>,
-    /// The pattern or rule that selects it or made it.
-    pub maker: Option<String>,
-    pub notes: Vec<String>,
-    pub tooltip: String,
+/// The same for a block in every part of an export.
+pub(super) fn block_key(function: usize, block: MachineBlockId) -> String {
+    format!("f{function}b{}", block.index())
 }
 
-pub(super) fn node_key(function: usize, block: MachineBlockId, node: NodeId) -> String {
-    format!("f{function}b{}t{}", block.index(), node.index())
+pub(super) fn node_key(function: usize, node: NodeRef) -> String {
+    format!("{}t{}", block_key(function, node.block), node.node.index())
+}
+
+pub(super) fn maker_title(maker: &Maker) -> String {
+    maker.pattern().map_or_else(|| format!("rule {}", maker.name()), pattern_title)
+}
+
+/// `MAD32rri (nvptx/formats.td:59)`
+pub(super) fn pattern_title(PatternSummary { name, location, .. }: &PatternSummary) -> String {
+    visible(&format!("{name} ({}:{})", short_path(&location.path), location.line))
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(view: &'a FunctionView) -> Self {
+        let mut matches = FxHashMap::default();
+        for (index, matched) in view.matches.iter().enumerate() {
+            for &node in matched.covered.iter().chain(&matched.made) {
+                matches.entry(NodeRef::new(matched.root.block, node)).or_insert(index);
+            }
+            // A node with several users may be folded into some and have a match of its own too.
+            matches.insert(matched.root, index);
+        }
+        Self { view, matches }
+    }
+
+    pub fn trace(&self) -> &'a FunctionTrace {
+        &self.view.compilation.traces[self.view.index]
+    }
+
+    pub fn journal(&self, block: MachineBlockId) -> Option<&'a Journal> {
+        Some(&self.trace().block(block)?.journal)
+    }
+
+    /// The index of the match that covers the node or made it.
+    pub fn match_index(&self, node: NodeRef) -> Option<usize> {
+        self.matches.get(&node).copied()
+    }
+
+    pub fn match_of(&self, node: NodeRef) -> Option<&'a Match> {
+        Some(&self.view.matches[self.match_index(node)?])
+    }
+
+    pub fn ir(&self, node: NodeRef) -> Vec<IrLine> {
+        let origins = self.journal(node.block).map(|journal| journal.origins(node.node));
+        self.view.compilation.ir_lines(self.trace(), origins.unwrap_or_default())
+    }
+
+    /// `@kernel, bb.0 (%entry)`
+    pub fn block_title(&self, block: MachineBlockId) -> String {
+        self.trace().block(block).map(|it| block_title(self.trace(), it)).unwrap_or_default()
+    }
+
+    pub fn tooltip(&self, graph: &Graph, node: &GraphNode) -> String {
+        let own = NodeRef::new(graph.block, node.id);
+        let mut facts = vec![node.description.clone()];
+        facts.extend(self.match_of(own).map(|matched| maker_title(&matched.maker)));
+        facts.extend(self.ir(own).iter().map(ToString::to_string));
+        facts.iter().map(|fact| visible(fact)).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Export<'_> {
-    pub(super) fn pictures(&self) -> Vec<Picture> {
-        let compilation = self.compilation;
-        let views = (0..compilation.traces.len())
-            .filter_map(|function| FunctionView::new(compilation.clone(), function));
-        views.flat_map(|view| self.pictures_of(&view)).collect()
+    pub(super) fn views(&self) -> Vec<FunctionView> {
+        let view = |function| FunctionView::new(self.compilation.clone(), function);
+        (0..self.compilation.traces.len()).filter_map(view).collect()
     }
 
-    fn pictures_of(&self, view: &FunctionView) -> Vec<Picture> {
-        let trace = &self.compilation.traces[view.index];
-        let milestone = self.options.phase.unwrap_or(Milestone::Selected);
-        let mut makers = FxHashMap::default();
-        for matched in &view.matches {
-            let nodes = matched.covered.iter().chain(&matched.made);
-            makers.extend(nodes.map(|&node| ((matched.root.block, node), &matched.maker)));
-        }
-        let pictures = trace.blocks.iter().zip(&view.blocks).filter_map(|(block, block_view)| {
-            let graph = view.graph(block.block, block_view.position_of(milestone), None, None)?;
-            let legends = graph.nodes.iter().map(|node| {
-                let ir = self.compilation.ir_lines(trace, block.journal.origins(node.id));
-                let ir_lines: Vec<usize> = ir.iter().map(|ir| ir.line).collect();
-                let maker =
-                    makers.get(&(block.block, node.id)).map(|maker| match maker.pattern() {
-                        Some(pattern) => visible(&pattern.to_string()),
-                        None => format!("rule {}", maker.name()),
-                    });
-                let notes = self.options.notes.iter().filter(|note| ir_lines.contains(&note.line));
-                let notes: Vec<String> =
-                    notes.map(|note| visible(&format!("note: {}", note.text))).collect();
-                let facts = [node.description.clone()]
-                    .into_iter()
-                    .chain(maker.clone())
-                    .chain(ir.iter().map(ToString::to_string));
-                let tooltip: Vec<String> =
-                    facts.map(|fact| visible(&fact)).chain(notes.clone()).collect();
-                Legend {
-                    key: node_key(view.index, block.block, node.id),
-                    ir_lines,
-                    maker,
-                    notes,
-                    tooltip: tooltip.join("\n"),
-                }
-            });
-            let title = format!("{}: {}", block_title(trace, block), milestone.name());
-            Some(Picture { title, legends: legends.collect(), graph })
-        });
-        pictures.collect()
-    }
-
-    /// For the formats without a listing, where a note may find no node: each note, and failures.
-    pub(super) fn all_remarks(&self) -> Vec<String> {
-        self.remarks_with(&self.options.notes)
+    /// The DAGs that the options ask for.
+    pub(super) fn graphs(&self, view: &FunctionView) -> Vec<Graph> {
+        let (options, phase) = (self.options, self.options.shown_phase());
+        let focus =
+            options.focus.as_ref().map(|name| self.compilation.nodes_of_value(view.index, name));
+        let graph = |block: &BlockView| {
+            let around = match &focus {
+                Some(nodes) => Some(nodes.iter().rfind(|(own, _)| *own == block.id)?.1),
+                None => None,
+            };
+            view.graph(block.id, block.position_of(phase), around, None)
+        };
+        view.blocks
+            .iter()
+            .filter(|block| options.shows_block(&block.name))
+            .filter_map(graph)
+            .collect()
     }
 }

@@ -1,37 +1,107 @@
-//! One HTML page without scripts.
+//! One HTML page that loads nothing. It holds every finding, in groups that unfold, and its script
+//! only adds the search.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Block;
-use crate::review::DiffLine;
+use crate::review::{DiffLine, count};
 
-const STYLE: &str = "
-:root { color-scheme: light dark; }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 90rem; margin: 2rem auto; padding: 0 1rem; }
-code, pre, td { font: 13px/1.45 ui-monospace, monospace; }
-code, pre { background: #8881; border-radius: 3px; overflow-wrap: anywhere; }
-pre { padding: .6rem; overflow-x: auto; }
-h2 { border-bottom: 1px solid #8885; }
-h3 { font-size: 1rem; }
-ul { margin: .2rem 0; }
-table { border-collapse: collapse; table-layout: fixed; width: 100%; border: 1px solid #8885; }
-tbody + tbody { border-top: 1px dashed #8888; }
-td { padding: 0 .4rem; vertical-align: top; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }
-td.number { width: 3rem; text-align: right; color: #888; user-select: none; }
-mark { color: inherit; }
-.old { background: #f442; } .old mark { background: #f446; }
-.new { background: #2c42; } .new mark { background: #2c46; }
-";
+/// The groups of a section start unfolded if together they have no more blocks than this.
+const UNFOLDED_BLOCKS: usize = 30;
+
+/// What stands under one heading.
+struct Part<'a> {
+    title: &'a str,
+    blocks: &'a [Block<'a>],
+}
+
+/// The blocks before the first heading of this level, and the parts that such headings start.
+fn split<'a>(blocks: &'a [Block<'a>], level: u8) -> (&'a [Block<'a>], Vec<Part<'a>>) {
+    let title = |block: &'a Block| match block {
+        Block::Heading(own, title) if *own == level => Some(&**title),
+        _ => None,
+    };
+    let (lead, rest) = blocks.split_at(blocks.iter().take_while(|it| title(it).is_none()).count());
+    let runs = rest.chunk_by(|_, next| !matches!(next, Block::Heading(own, _) if *own == level));
+    let parts = runs.filter_map(|run| Some(Part { title: title(&run[0])?, blocks: &run[1..] }));
+    (lead, parts.collect())
+}
+
+impl Part<'_> {
+    /// For the contents.
+    fn size(&self) -> Option<String> {
+        let tally =
+            |is_counted: fn(&Block) -> bool| self.blocks.iter().filter(|it| is_counted(it)).count();
+        let groups = tally(|block| matches!(block, Block::Heading(3, _)));
+        match tally(|block| matches!(block, Block::Item(..))) {
+            _ if groups == 0 => None,
+            0 => Some(groups.to_string()),
+            items => Some(format!("{} in {}", count(items, "finding"), count(groups, "group"))),
+        }
+    }
+}
 
 pub fn page(title: &str, blocks: &[Block]) -> String {
+    let (lead, sections) = split(blocks, 2);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
-            head { meta charset="utf-8"; title { (title) } style { (PreEscaped(STYLE)) } }
-            body { @for it in blocks { (block(it)) "\n" } }
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("review.css"))) }
+            }
+            body {
+                header { (flow(lead)) }
+                nav aria-label="Contents" {
+                    div.tools hidden {
+                        input type="search" aria-label="Search" placeholder="Search, such as for mad (press /)";
+                        button #unfold type="button" { "Unfold all" }
+                        button #fold type="button" { "Fold all" }
+                    }
+                    ul aria-live="polite" {
+                        @for (number, section) in (1..).zip(&sections) {
+                            li { a href={ "#s" (number) } { (inline(section.title)) } " " span.size { (section.size().unwrap_or_default()) } }
+                        }
+                    }
+                }
+                p #nothing hidden { "Nothing in this review has these words." }
+                main { @for (number, part) in (1..).zip(&sections) { (section(number, part)) } }
+                script { (PreEscaped(include_str!("review.js"))) }
+            }
         }
     };
     page.into_string() + "\n"
+}
+
+fn section(number: usize, section: &Part) -> Markup {
+    let (lead, groups) = split(section.blocks, 3);
+    let is_short = section.blocks.len() <= UNFOLDED_BLOCKS;
+    html! {
+        section id={ "s" (number) } {
+            h2 { (inline(section.title)) }
+            div.lead { (flow(lead)) }
+            @for (index, group) in (1..).zip(&groups) {
+                @let id = format!("s{number}g{index}");
+                details id=(id) open[is_short] {
+                    summary { (inline(group.title)) " " span.hits {} " " a.anchor href={ "#" (id) } aria-label="Link to this group" { "#" } }
+                    (flow(group.blocks))
+                }
+                "\n"
+            }
+        }
+    }
+}
+
+/// Neighbouring items share a list.
+fn flow(blocks: &[Block]) -> Markup {
+    let is_item = |block: &Block| matches!(block, Block::Item(..));
+    html! {
+        @for run in blocks.chunk_by(|first, next| is_item(first) && is_item(next)) {
+            @if is_item(&run[0]) { ul.findings { @for it in run { (block(it)) "\n" } } } @else { (block(&run[0])) }
+        }
+    }
 }
 
 fn block(block: &Block) -> Markup {
@@ -41,10 +111,10 @@ fn block(block: &Block) -> Markup {
             Block::Heading(2, text) => h2 { (inline(text)) },
             Block::Heading(_, text) => h3 { (inline(text)) },
             Block::Paragraph(text) => p { (inline(text)) },
-            Block::Item(title, lines) => ul { li {
+            Block::Item(title, lines) => li {
                 (inline(title))
                 @if !lines.is_empty() { ul { @for line in lines { li { (inline(line)) } } } }
-            } },
+            },
             Block::Ir(text) => pre { (text) },
             Block::Diff(hunks) => table { @for hunk in *hunks { tbody { @for row in &hunk.rows { tr {
                 (cells(row.old.as_ref(), row.changed.then_some("old")))

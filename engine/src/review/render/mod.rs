@@ -13,7 +13,7 @@ pub enum Format {
     Text,
     /// For a review comment.
     Markdown,
-    /// One file that needs no others. It also has the sources side by side.
+    /// One file that needs no others. It always has everything, and the sources side by side.
     Html,
     /// Everything, however much.
     Json,
@@ -38,7 +38,8 @@ enum Block<'a> {
 impl Review {
     /// `old` and `new` name the revisions. Unless `in_full`, long lists are cut short.
     pub fn render(&self, format: Format, old: &str, new: &str, in_full: bool) -> String {
-        let mut outline = Outline { blocks: Vec::new(), in_full };
+        let mut outline =
+            Outline { blocks: Vec::new(), in_full: in_full || format == Format::Html };
         outline.review(self, old, new);
         match format {
             Format::Text => text::plain(&outline.blocks),

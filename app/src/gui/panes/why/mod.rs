@@ -74,6 +74,10 @@ impl View for WhyPane {
         });
     }
 
+    fn describe(&self, viewpoint: &mut crate::exploration::Viewpoint) {
+        viewpoint.why_not = self.why_not.instruction.clone();
+    }
+
     fn receive(&mut self, command: &Command, _: &mut Session) {
         match command {
             Command::AskWhyNot => self.why_not.wants_focus = true,

@@ -14,6 +14,7 @@ use isel_engine::review::{self, Format, Review, Verdict};
 use isel_engine::source::Cancel;
 
 use super::View;
+use crate::exploration::{Level, Viewpoint};
 use crate::files;
 use crate::gui::command::Command;
 use crate::gui::highlight::Language;
@@ -30,15 +31,6 @@ const FORMATS: [(&str, Format, &str); 4] = [
     ("HTML", Format::Html, "html"),
     ("JSON", Format::Json, "json"),
 ];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-pub enum Level {
-    Source,
-    #[default]
-    Meaning,
-    Effect,
-    SideBySide,
-}
 
 const LEVELS: [(Level, &str, &str); 4] = [
     (Level::Source, "Source", "The files' text"),
@@ -136,6 +128,10 @@ impl View for CompareView {
             }
         });
         self.export(ui, &review, &names);
+    }
+
+    fn describe(&self, viewpoint: &mut Viewpoint) {
+        viewpoint.level = self.level;
     }
 
     fn receive(&mut self, command: &Command, session: &mut Session) {
