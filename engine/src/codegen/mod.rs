@@ -15,6 +15,7 @@ pub mod legalize;
 mod listing;
 pub mod machine;
 mod needs;
+mod ordering;
 mod parts;
 mod pipeline;
 pub mod prepare;
@@ -23,6 +24,7 @@ mod schedule;
 pub mod select;
 mod target;
 mod trace;
+mod verify;
 
 #[allow(unused_imports)]
 pub use catalog::{RuleKind, rewrites_of, rules_of};

@@ -3,8 +3,9 @@
 use super::combine::Combiner;
 use super::legalize::Legalizer;
 use super::machine::MachineFunction;
-use super::prepare::Uniformity;
+use super::prepare::{Uniformity, check_supported};
 use super::select::{Attempt, InstructionSelector};
+use super::verify::{self, MachineVerifier, verify_dag};
 use super::{
     BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
     build, emit, guard, unless_lacking,
@@ -46,6 +47,7 @@ struct Run {
     recording: Recording,
     blocks: Vec<BlockTrace>,
     stages: Vec<Stage>,
+    verifier: MachineVerifier,
 }
 
 impl<'a> Compiler<'a> {
@@ -64,7 +66,12 @@ impl<'a> Compiler<'a> {
         let mut function = function.clone();
         let mut preparations = Vec::new();
         let mut uniformity = None;
-        let mut run = Run { recording, blocks: Vec::new(), stages: Vec::new() };
+        let mut run = Run {
+            recording,
+            blocks: Vec::new(),
+            stages: Vec::new(),
+            verifier: MachineVerifier::default(),
+        };
         let note_change =
             |pass, changed, _: &_| preparations.extend(Some(pass).filter(|_| changed));
         let outcome =
@@ -140,7 +147,7 @@ impl<'a> Compiler<'a> {
         if let Some(error) = &function.error {
             return Err(error.clone());
         }
-        check_loop_depth(function)?;
+        check_supported(function, self.env.module)?;
         for pass in self.env.target.preparations() {
             guard::enter_pass(pass.rule);
             let outcome =
@@ -196,13 +203,13 @@ impl<'a> Compiler<'a> {
         }
         selected?;
         emit::copy_live_ins(&mut fx.machine);
-        run.finish_stage(SCHEDULE, &mut fx.machine);
+        run.finish_stage(SCHEDULE, &mut fx)?;
         for pass in self.env.target.machine_passes() {
             guard::enter_pass(pass.rule);
             if self.runs(&pass.rule) {
                 (pass.run)(&mut fx)?;
             }
-            run.finish_stage(pass.rule, &mut fx.machine);
+            run.finish_stage(pass.rule, &mut fx)?;
         }
         let listing = self.env.target.print_function(&fx)?;
         Ok(Compiled { name: function.name.clone(), machine: fx.machine, state: fx.state, listing })
@@ -254,23 +261,11 @@ impl<'a> Compiler<'a> {
             Phase::LegalizeOperations => self.legalizer.legalize_operations(cx)?,
             Phase::Select => self.selector.run(cx, None)?,
         }
+        if verify::IS_ON {
+            verify_dag(cx)?;
+        }
         Ok(())
     }
-}
-
-/// Several passes look at each loop around each block.
-fn check_loop_depth(function: &ir::Function) -> Result<(), Diagnostic> {
-    const MAX_LOOP_DEPTH: usize = 100;
-    if function.layout.len() <= MAX_LOOP_DEPTH {
-        return Ok(());
-    }
-    let cfg = ir::Cfg::new(function);
-    let loops = ir::Loops::new(&cfg, &cfg.dominators());
-    let is_too_deep = |&&block: &&ir::BlockId| loops.around(block).nth(MAX_LOOP_DEPTH).is_some();
-    function.layout.iter().find(is_too_deep).map_or(Ok(()), |&block| {
-        let message = format!("loops nest deeper than the limit of {MAX_LOOP_DEPTH}");
-        Err(Diagnostic::error(function[block].span, message).past_limit())
-    })
 }
 
 impl Run {
@@ -278,10 +273,14 @@ impl Run {
         self.recording == Recording::Everything
     }
 
-    fn finish_stage(&mut self, pass: Rule, code: &mut MachineFunction) {
-        code.number_instructions();
+    fn finish_stage(&mut self, pass: Rule, fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+        fx.machine.number_instructions();
         if self.records() {
-            self.stages.push(Stage { pass, code: code.clone() });
+            self.stages.push(Stage { pass, code: fx.machine.clone() });
         }
+        if verify::IS_ON {
+            self.verifier.after(pass.name, fx)?;
+        }
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::dag::{Dag, NodeId, Opcode, ValueType};
 use crate::patterns::{InstructionFlags, PatternSet};
+use crate::source::graph::post_order;
 
 pub fn schedule(dag: &Dag, set: &PatternSet) -> Vec<NodeId> {
     let is_terminator = |id: NodeId| match dag[id].opcode {
@@ -20,22 +21,16 @@ pub fn schedule(dag: &Dag, set: &PatternSet) -> Vec<NodeId> {
     starts.retain(|&id| !dag.journal().origins(id).is_empty() || dag[id].chain_out().is_some());
     starts.sort_by_key(|&id| (id == dag.root().node, dag.order(id)));
 
-    let mut sequence = Vec::new();
-    let mut seen = vec![false; dag.node_limit()];
-    let mut stack: Vec<(NodeId, bool)> = starts.iter().rev().map(|&id| (id, false)).collect();
-    while let Some((id, is_ready)) = stack.pop() {
-        if is_ready {
-            sequence.push(id);
-        } else if !seen[id.index()] {
-            let unit = glued_unit(dag, id);
-            unit.iter().for_each(|member| seen[member.index()] = true);
-            stack.extend(unit.iter().rev().map(|&member| (member, true)));
-            let operands = unit.iter().flat_map(|&member| &dag[member].operands);
-            stack.extend(operands.rev().map(|operand| (operand.node, false)));
-        }
-    }
+    // A unit goes by its first node.
+    let unit_of = |id: NodeId| first_glued(dag, id).index();
+    let needs = |unit: usize| {
+        let operands = glued_unit(dag, unit).flat_map(|member| &dag[member].operands);
+        operands.map(|operand| unit_of(operand.node)).collect::<SmallVec<[_; 8]>>().into_iter()
+    };
+    let units = post_order(dag.node_limit(), starts.into_iter().map(unit_of), needs);
+    let sequence = units.into_iter().flat_map(|unit| glued_unit(dag, unit));
     // A branch's own inputs, such as a copy into a flag register, come before all the branches.
-    let (mut body, terminators): (Vec<_>, Vec<_>) = sequence.iter().partition(|&&id| {
+    let (mut body, terminators): (Vec<_>, Vec<_>) = sequence.partition(|&id| {
         !is_terminator(id)
             || dag[id].results().any(|result| result.ty.is_data() && dag.is_used(result))
     });
@@ -43,14 +38,17 @@ pub fn schedule(dag: &Dag, set: &PatternSet) -> Vec<NodeId> {
     body
 }
 
-/// The nodes that glue ties to `id`, first to last.
-fn glued_unit(dag: &Dag, mut id: NodeId) -> SmallVec<[NodeId; 2]> {
+fn first_glued(dag: &Dag, mut id: NodeId) -> NodeId {
     while let Some(glue) = dag[id].operands.last().filter(|last| last.ty == ValueType::GLUE) {
         id = glue.node;
     }
-    let next = |&id: &NodeId| {
+    id
+}
+
+/// The node with the index `first` and those that glue ties behind it.
+fn glued_unit(dag: &Dag, first: usize) -> impl Iterator<Item = NodeId> {
+    std::iter::successors(Some(NodeId::new(first)), |&id| {
         let glue = dag[id].results().last().filter(|last| last.ty == ValueType::GLUE)?;
         dag.users(glue).next().map(|user| user.id)
-    };
-    std::iter::successors(Some(id), next).collect()
+    })
 }

@@ -16,6 +16,7 @@ use super::{
     ValueType,
 };
 use crate::ir::InstId;
+use crate::source::graph::post_order;
 
 /// A long chain of folds would otherwise copy an ever longer list from node to node.
 const MAX_ORIGINS: usize = 32;
@@ -168,27 +169,10 @@ impl Dag {
 
     /// The living nodes, operands before their users.
     pub fn topological_order(&self) -> Vec<NodeId> {
-        let mut order = Vec::new();
-        let mut seen = vec![false; self.node_limit()];
         let alive = self.journal.nodes.iter().filter(|node| self.is_alive(node.id));
-        let mut stack: Vec<(NodeId, usize)> = Vec::new();
-        for start in alive {
-            if !std::mem::replace(&mut seen[start.id.index()], true) {
-                stack.push((start.id, 0));
-            }
-            while let Some((id, next)) = stack.last_mut() {
-                let Some(operand) = self[*id].operands.get(*next) else {
-                    order.push(*id);
-                    stack.pop();
-                    continue;
-                };
-                *next += 1;
-                if !std::mem::replace(&mut seen[operand.node.index()], true) {
-                    stack.push((operand.node, 0));
-                }
-            }
-        }
-        order
+        let operands = |node| self[NodeId::new(node)].operands.iter().map(|it| it.node.index());
+        let order = post_order(self.node_limit(), alive.map(|node| node.id.index()), operands);
+        order.into_iter().map(NodeId::new).collect()
     }
 
     /// New nodes now come from this IR instruction, the `order`th of its block, and new

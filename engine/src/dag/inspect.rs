@@ -196,6 +196,8 @@ impl Dag {
             SIntToFp | UIntToFp => true,
             _ if self.may_fold_to_operand(node) => only_signalling && holds(0) && holds(1),
             FNeg | FAbs | FCopySign | ExtractVectorElt => holds(0),
+            // A bfloat is widened by a shift, which quiets nothing.
+            FpExtend if node[0].ty.element() == ValueType::BF16 => holds(0),
             FAdd | FSub | FMul | FDiv | FRem | Fma | FMad | FSqrt | FSin | FCos | FLog | FLog2 => {
                 only_signalling
             }

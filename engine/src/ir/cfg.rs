@@ -1,7 +1,9 @@
 //! The shape of a function's control flow: edges, dominators and loops.
 
+use smallvec::SmallVec;
+
 use super::{BlockId, Function};
-use crate::source::index_type;
+use crate::source::{graph, index_type};
 
 /// The edges between blocks, each listed once however many cases take it.
 pub struct Cfg {
@@ -69,23 +71,41 @@ impl Cfg {
 }
 
 fn reverse_post_order(root: BlockId, edges: &[Vec<BlockId>]) -> Vec<BlockId> {
-    let mut seen = vec![false; edges.len()];
-    seen[root.index()] = true;
-    let (mut order, mut stack) = (Vec::new(), vec![(root, edges[root.index()].iter())]);
-    while let Some((block, rest)) = stack.last_mut() {
-        match rest.find(|next| !seen[next.index()]) {
-            Some(&next) => {
-                seen[next.index()] = true;
-                stack.push((next, edges[next.index()].iter()));
-            }
-            None => {
-                order.push(*block);
-                stack.pop();
-            }
+    let successors = |block: usize| edges[block].iter().map(|to| to.index());
+    let order = graph::post_order(edges.len(), [root.index()], successors);
+    order.into_iter().rev().map(BlockId::new).collect()
+}
+
+/// For each block in `order` but the first, its immediate dominator.
+///
+/// petgraph walks up the tree from each predecessor of a block, which takes quadratic time where a
+/// long chain of blocks all branch to one exit. So the edges into a block are first joined two at
+/// a time, from the latest to the earliest, in nodes of their own: each walk then starts where the
+/// last one ended.
+fn immediate_dominators(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Vec<BlockId> {
+    let mut positions = vec![None; predecessors.len()];
+    (0..).zip(order).for_each(|(position, block)| positions[block.index()] = Some(position));
+    let mut successors: Vec<SmallVec<[usize; 2]>> = vec![SmallVec::new(); order.len()];
+    for (position, block) in order.iter().enumerate() {
+        let sources = predecessors[block.index()].iter().filter_map(|from| positions[from.index()]);
+        let mut sources: SmallVec<[usize; 2]> = sources.collect();
+        sources.sort_unstable();
+        while let [_, .., second_latest, latest] = sources[..] {
+            let junction = successors.len();
+            successors.push(SmallVec::new());
+            [second_latest, latest].iter().for_each(|&from| successors[from].push(junction));
+            sources.truncate(sources.len() - 2);
+            sources.push(junction);
         }
+        sources.into_iter().for_each(|from| successors[from].push(position));
     }
-    order.reverse();
-    order
+    let parents =
+        graph::immediate_dominators(successors.len(), 0, |node| successors[node].iter().copied());
+    let parent_block = |position: usize| {
+        let mut above = std::iter::successors(parents[position], |&node| parents[node]);
+        above.find_map(|node| order.get(node).copied()).expect("the entry dominates all")
+    };
+    (1..order.len()).map(parent_block).collect()
 }
 
 /// A dominator or post-dominator tree.
@@ -97,53 +117,28 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    /// The iterative algorithm of Cooper, Harvey and Kennedy, on positions in `order`.
+    /// `order` is a reverse post-order, so each block comes after its parent.
     fn new(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Dominators {
-        const UNKNOWN: usize = usize::MAX;
-        let mut position = vec![UNKNOWN; predecessors.len()];
-        order.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
-        // Meeting the latest predecessors first keeps the walk up a long chain from repeating.
-        let latest_first = |block: &BlockId| {
-            let mut all: Vec<usize> =
-                predecessors[block.index()].iter().map(|p| position[p.index()]).collect();
-            all.retain(|&from| from != UNKNOWN);
-            all.sort_unstable_by(|a, b| b.cmp(a));
-            all
-        };
-        let sources: Vec<Vec<usize>> = order.iter().map(latest_first).collect();
-        let mut parent = vec![UNKNOWN; order.len()];
-        parent[0] = 0;
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for index in 1..order.len() {
-                let known = sources[index].iter().copied().filter(|&from| parent[from] != UNKNOWN);
-                let common = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        if a > b { a = parent[a] } else { b = parent[b] }
-                    }
-                    a
-                });
-                let common = common.unwrap_or(UNKNOWN);
-                changed |= std::mem::replace(&mut parent[index], common) != common;
-            }
-        }
-
-        let mut sizes = vec![1; order.len()];
-        (1..order.len()).rev().for_each(|index| sizes[parent[index]] += sizes[index]);
         let mut tree = Dominators {
             parents: vec![None; predecessors.len()],
             children: vec![Vec::new(); predecessors.len()],
             subtrees: vec![0..0; predecessors.len()],
         };
+        let parents =
+            if order.len() > 1 { immediate_dominators(order, predecessors) } else { vec![] };
+        let mut sizes = vec![1; predecessors.len()];
+        for (block, parent) in order[1..].iter().zip(&parents).rev() {
+            sizes[parent.index()] += sizes[block.index()];
+        }
         tree.subtrees[order[0].index()] = 0..order.len();
-        let mut next_free = vec![1; order.len()];
-        for (index, &block) in order.iter().enumerate().skip(1) {
-            let (above, start) = (order[parent[index]], next_free[parent[index]]);
-            next_free[parent[index]] += sizes[index];
-            next_free[index] = start + 1;
-            tree.parents[block.index()] = Some(above);
-            tree.children[above.index()].push(block);
-            tree.subtrees[block.index()] = start..start + sizes[index];
+        let mut next_free = vec![1; predecessors.len()];
+        for (&block, parent) in order[1..].iter().zip(parents) {
+            let (start, size) = (next_free[parent.index()], sizes[block.index()]);
+            next_free[parent.index()] += size;
+            next_free[block.index()] = start + 1;
+            tree.parents[block.index()] = Some(parent);
+            tree.children[parent.index()].push(block);
+            tree.subtrees[block.index()] = start..start + size;
         }
         tree
     }

@@ -198,6 +198,32 @@ impl Builder<'_> {
         self.emit(Op::Select, self.type_of(yes), [condition.clone(), yes.clone(), no.clone()])
     }
 
+    pub fn lane(&mut self, vector: &Value, lane: u32) -> Value {
+        let ty = self.type_of(vector).scalar().clone();
+        self.emit(Op::ExtractElement, ty, [vector.clone(), Value::int(Type::I32, lane.into())])
+    }
+
+    pub fn with_lane(&mut self, vector: &Value, lane: u32, value: Value) -> Value {
+        let operands = [vector.clone(), value, Value::int(Type::I32, lane.into())];
+        self.emit(Op::InsertElement, self.type_of(vector), operands)
+    }
+
+    /// Does an operation on two scalars, or on each pair of lanes of two vectors.
+    pub fn by_lanes(
+        &mut self,
+        left: &Value,
+        right: &Value,
+        mut operation: impl FnMut(&mut Self, &Value, &Value) -> Value,
+    ) -> Value {
+        let ty = self.type_of(left);
+        let Some(lanes) = ty.lanes() else { return operation(self, left, right) };
+        (0..lanes).fold(Constant::poison(ty).into(), |vector, lane| {
+            let (left, right) = (self.lane(left, lane), self.lane(right, lane));
+            let result = operation(self, &left, &right);
+            self.with_lane(&vector, lane, result)
+        })
+    }
+
     /// Emits nothing if `value` has that type already.
     pub fn cast(&mut self, op: CastOp, value: &Value, ty: Type) -> Value {
         if self.type_of(value) == ty {

@@ -160,6 +160,32 @@ fn loops_and_dominators_are_found() {
     assert_eq!(loops.ids().map(|id| loops[id].blocks.clone()).collect::<Vec<_>>(), [[body]]);
 }
 
+/// A block dominates another if that one cannot be reached without it.
+#[test]
+fn dominators_agree_with_their_definition() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let count = random.usize(2..12);
+        let mut edges: Vec<_> = (0..3 * count)
+            .map(|_| (BlockId::new(random.usize(..count)), BlockId::new(random.usize(1..count))))
+            .collect();
+        edges.sort();
+        let cfg_without = |removed: Option<BlockId>| {
+            let kept = edges.iter().copied().filter(|&(_, to)| Some(to) != removed);
+            Cfg::from_edges(BlockId::new(0), count, kept)
+        };
+        let cfg = cfg_without(None);
+        let dominators = cfg.dominators();
+        for &above in &cfg.reverse_post_order()[1..] {
+            let rest = cfg_without(Some(above));
+            for &below in cfg.reverse_post_order() {
+                let is_cut_off = !rest.reverse_post_order().contains(&below);
+                assert_eq!(dominators.dominates(above, below), is_cut_off, "{edges:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn layout_follows_the_triple() {
     let ty = initializer("{ i8, <3 x float>, ptr addrspace(3), i64 } undef").ty;

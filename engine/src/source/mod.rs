@@ -3,6 +3,7 @@
 
 mod diagnostic;
 mod files;
+pub(crate) mod graph;
 mod host;
 mod index;
 mod names;

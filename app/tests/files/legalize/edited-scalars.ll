@@ -37,9 +37,9 @@ define i64 @signed_division_by_magnitudes(i64 %x, i64 %y) {
 }
 
 ; FIRES: rotate-by-funnel-shift
-define i24 @rotate_by_funnel_shift(i24 %x, i24 %n) {
-  %r = call i24 @llvm.fshl.i24(i24 %x, i24 %x, i24 %n)
-  ret i24 %r
+define i32 @rotate_by_funnel_shift(i32 %x, i32 %n) {
+  %r = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 %n)
+  ret i32 %r
 }
 
 ; FIRES: division-with-remainder

@@ -128,9 +128,12 @@ impl BlockBuilder<'_, '_> {
         let operation = if ty.is_float() { float_operation(name) } else { integer_operation(name) };
         if let Some((opcode, count)) = operation {
             return is_uniform(count).then(|| match (opcode, inputs) {
-                (Fshl | Fshr, &[x, y, amount]) if x == y => {
+                // A rotate cuts its amount to 32 bits, which keeps the remainder only for these widths.
+                (Fshl | Fshr, &[x, y, amount]) if x == y && ty.element_bits().is_power_of_two() => {
                     self.cx.binary(if opcode == Fshl { Rotl } else { Rotr }, x, amount)
                 }
+                // Any shift of one bit but by zero is poison.
+                (SShlSat | UShlSat, &[x, _]) if ty.element_bits() == 1 => x,
                 _ => self.cx.node(opcode, ty, inputs),
             });
         }

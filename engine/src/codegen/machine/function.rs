@@ -38,6 +38,18 @@ pub struct FrameObject {
     pub align: u64,
 }
 
+/// What may be assumed of registers. The code goes through these in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    /// Each virtual register is written once, before all its reads.
+    #[default]
+    Ssa,
+    /// There are no phis, and a virtual register may be written several times.
+    Virtual,
+    /// There are no virtual registers.
+    Allocated,
+}
+
 /// Index it by [`MachineBlockId`], [`VReg`] or [`FrameId`].
 #[derive(Clone, Debug, Default)]
 pub struct MachineFunction {
@@ -49,6 +61,8 @@ pub struct MachineFunction {
     pub frame: Vec<FrameObject>,
     /// Each instruction that has taken over another's work, with that other, for the views.
     pub absorbed: Vec<(MachineInstId, MachineInstId)>,
+    /// The pass that changes the form sets it, and the verifier holds all later ones to it.
+    pub form: Form,
     blocks: Vec<MachineBlock>,
     registers: Vec<VRegInfo>,
     numbered: usize,

@@ -12,7 +12,7 @@ mod redundancy;
 
 pub use branches::FALL_THROUGH;
 pub use flow::Flow;
-pub use function::{MachineBlock, MachineFunction, VRegInfo};
+pub use function::{Form, MachineBlock, MachineFunction, VRegInfo};
 pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
 pub use liveness::{LiveRange, live_ranges};
 pub use motion::{HOIST_FROM_LOOPS, SINK_TO_USES};

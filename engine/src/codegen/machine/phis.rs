@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass, live_ranges};
+use super::{Flow, Form, MachineFunction, MachineInst, MachineOp, MachinePass, live_ranges};
 use crate::dag::VReg;
 use crate::patterns::PatternSet;
 
@@ -15,6 +15,7 @@ pub const ELIMINATE_PHIS: MachinePass = MachinePass::new(
     "No hardware has a phi, so each predecessor copies its value into one register.",
     |fx| {
         eliminate_phis(&mut fx.machine, fx.env.set);
+        fx.machine.form = Form::Virtual;
         Ok(())
     },
 );

@@ -42,16 +42,7 @@ fn expand_wide(builder: &mut Builder, id: InstId) -> Option<Value> {
     if ty.scalar_bits()? <= 64 || is_shift && ty.scalar_bits()? <= 128 {
         return None;
     }
-    let Some(lanes) = ty.lanes() else { return Some(divide(builder, op, &left, &right)) };
-    let divide_lane = |vector, lane: u32| {
-        let lane = Value::int(Type::I32, lane.into());
-        let [left, right] = [&left, &right].map(|side| {
-            builder.emit(Op::ExtractElement, ty.scalar().clone(), [side.clone(), lane.clone()])
-        });
-        let result = divide(builder, op, &left, &right);
-        builder.emit(Op::InsertElement, ty.clone(), [vector, result, lane])
-    };
-    Some((0..lanes).fold(Constant::poison(ty.clone()).into(), divide_lane))
+    Some(builder.by_lanes(&left, &right, |builder, left, right| divide(builder, op, left, right)))
 }
 
 fn divide(builder: &mut Builder, op: BinaryOp, left: &Value, right: &Value) -> Value {

@@ -8,15 +8,17 @@ pub enum Effect {
     /// Its result depends on where it stands, as that of a phi or of a vote among lanes does.
     Placed,
     Reads,
-    /// Writes memory, orders other accesses, or does something unknown.
+    /// Writes memory, does something unknown, or is an acquire or a release: see
+    /// [`crate::codegen::ordering`].
     Writes,
 }
 
 pub fn effect(inst: &Inst, env: &Environment) -> Effect {
     match &inst.op {
+        _ if inst.orders_memory() => Effect::Writes,
         Op::Load(access) if access.is_simple() => Effect::Reads,
         Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Effect::Writes,
-        Op::Fence { .. } | Op::VaArg | Op::Unsupported { .. } => Effect::Writes,
+        Op::VaArg | Op::Unsupported { .. } => Effect::Writes,
         Op::Call(call) => match &call.callee {
             Callee::Asm(asm)
                 if !asm.side_effects

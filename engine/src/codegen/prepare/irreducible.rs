@@ -5,50 +5,41 @@
 //! others, so only their phis need new values. A cycle that is left inside is smaller by the
 //! header's edges, which is why repeating this ends.
 
-use rustc_hash::FxHashSet;
-
 use super::structurize::append;
 use crate::ir::{BlockId, Cfg, Constant, Function, IntPredicate, Op, Type, Value};
+use crate::source::graph;
 
 pub(super) fn give_cycles_one_entry(function: &mut Function) {
-    while let Some(edges) = edges_to_entries(function) {
-        add_header(function, &edges);
+    loop {
+        let cycles = edges_to_entries(function);
+        if cycles.is_empty() {
+            return;
+        }
+        cycles.iter().for_each(|edges| add_header(function, edges));
     }
 }
 
-/// For some cycle with several entries, the edges to those, apart from the ones that close a loop.
-fn edges_to_entries(function: &Function) -> Option<Vec<(BlockId, BlockId)>> {
+/// For each cycle with several entries, the edges to those, apart from the ones that close a loop.
+/// Such cycles are the ones that are left once the edges that close loops are taken away.
+fn edges_to_entries(function: &Function) -> Vec<Vec<(BlockId, BlockId)>> {
     let cfg = Cfg::new(function);
     let (dominators, order) = (cfg.dominators(), cfg.reverse_post_order());
-    let is_forward = |from: BlockId, to: BlockId| !dominators.dominates(to, from);
-    let sources = |to: BlockId| {
-        cfg.predecessors(to).iter().copied().filter(move |&from| is_forward(from, to))
+    let edges_into = |&to: &BlockId| {
+        let (sources, dominators) = (cfg.predecessors(to).iter(), &dominators);
+        sources.filter(move |&&from| !dominators.dominates(to, from)).map(move |&from| (from, to))
     };
-    let targets = |from: BlockId| {
-        cfg.successors(from).iter().copied().filter(move |&to| is_forward(from, to))
-    };
-    let mut passed = FxHashSet::default();
-    let member = order.iter().find_map(|&from| {
-        passed.insert(from);
-        targets(from).find(|to| passed.contains(to))
-    })?;
-    let cycle = &reachable(member, targets) & &reachable(member, sources);
-    let is_entry =
-        |to: &BlockId| cycle.contains(to) && sources(*to).any(|from| !cycle.contains(&from));
-    let entries = order.iter().copied().filter(is_entry);
-    let mut edges: Vec<_> =
-        entries.flat_map(|to| sources(to).map(move |from| (from, to))).collect();
-    edges.dedup();
-    Some(edges)
-}
-
-fn reachable<I: Iterator<Item = BlockId>>(
-    start: BlockId,
-    neighbours: impl Fn(BlockId) -> I,
-) -> FxHashSet<BlockId> {
-    let (mut found, mut waiting) = (FxHashSet::from_iter([start]), vec![start]);
-    while let Some(block) = waiting.pop() {
-        waiting.extend(neighbours(block).filter(|&next| found.insert(next)));
+    let edges = order.iter().flat_map(edges_into);
+    let cycles = graph::cycles(edges.map(|(from, to)| (from.index(), to.index())));
+    let mut cycle_of = vec![None; function.block_capacity()];
+    for (number, blocks) in cycles.iter().enumerate() {
+        blocks.iter().for_each(|&block| cycle_of[block] = Some(number));
+    }
+    let mut found = vec![Vec::new(); cycles.len()];
+    for block in order {
+        let Some(cycle) = cycle_of[block.index()] else { continue };
+        if edges_into(block).any(|(from, _)| cycle_of[from.index()] != Some(cycle)) {
+            found[cycle].extend(edges_into(block));
+        }
     }
     found
 }

@@ -139,8 +139,32 @@ fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
     let Structurizer { function, replacements, layout, .. } = pass;
     function.layout = layout;
     replacements.apply(function);
+    keep_skipped_values(function);
     remove_unused_records(function);
     Ok(true)
+}
+
+/// Where the guarded code of an `if` leaves a phi undefined, the phi takes the value of the threads
+/// that skipped it. Such a phi counts as uniform, so all threads share its register, and a wave runs
+/// the guarded code *and* keeps the skipped value: that has to stay alive through it.
+fn keep_skipped_values(function: &mut Function) {
+    let mut replacements = Replacements::default();
+    let mut is_passed = vec![false; function.block_capacity()];
+    for &block in &function.layout {
+        for phi in function.phis(block) {
+            let [(skipped, _), (guarded, end)] = function[phi].incoming().collect::<Vec<_>>()[..]
+            else {
+                continue;
+            };
+            let is_join = is_passed[end.index()];
+            let guarded = replacements.resolve(guarded).as_constant();
+            if is_join && guarded.is_some_and(Constant::is_undef_or_poison) {
+                replacements.insert(phi, skipped.clone());
+            }
+        }
+        is_passed[block.index()] = true;
+    }
+    replacements.apply(function);
 }
 
 /// Makes one block that all ways out of the function lead to.

@@ -145,6 +145,13 @@ pub fn require_unwritten(function: &Function, env: &Environment, load: InstId) -
     while let Some((block, end)) = pending.pop() {
         for &id in function[block].insts[..end].iter().rev() {
             match write_of(function, env, id) {
+                Some(None) if function[id].acquires() => {
+                    return refuse!(
+                        "{} is an acquire, so {} must see what other threads wrote",
+                        id,
+                        load
+                    );
+                }
                 Some(None) => {
                     return refuse!("{} may write any memory, and so what {} reads", id, load);
                 }
@@ -174,7 +181,8 @@ fn write_of(function: &Function, env: &Environment, id: InstId) -> Option<Option
     let has_pointer = inst.args().iter().any(|argument| function.type_of(argument).is_pointer());
     let target = match (&inst.op, function.transfer(inst)) {
         (_, Some(transfer)) => Some(transfer.destination),
-        // What other waves write, this code writes too, and that is counted where it happens.
+        _ if inst.acquires() => None,
+        // Without an acquire, nothing that other waves write has to be seen.
         (Op::Fence { .. }, _) => return None,
         _ if inst.intrinsic().is_some_and(|name| name.contains("barrier")) && !has_pointer => {
             return None;

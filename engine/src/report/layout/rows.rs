@@ -1,6 +1,7 @@
 //! Gives each node a row below all of its operands.
 
 use super::Graph;
+use crate::source::graph::post_order;
 
 struct Neighbours {
     above: Vec<Vec<usize>>,
@@ -17,18 +18,7 @@ impl Neighbours {
             above[edge.to.node].push(edge.from.node);
             below[edge.from.node].push(edge.to.node);
         }
-        let mut waiting: Vec<usize> = above.iter().map(Vec::len).collect();
-        let mut order: Vec<usize> = (0..count).filter(|&node| waiting[node] == 0).collect();
-        let mut next = 0;
-        while let Some(&node) = order.get(next) {
-            next += 1;
-            for &user in &below[node] {
-                waiting[user] -= 1;
-                if waiting[user] == 0 {
-                    order.push(user);
-                }
-            }
-        }
+        let order = post_order(count, 0..count, |node| above[node].iter().copied());
         Self { above, below, order }
     }
 

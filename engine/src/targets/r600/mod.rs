@@ -46,6 +46,7 @@ const PREPARATIONS: &[Pass] = &[
     prepare::EXPAND_ATOMICS,
     prepare::EXPAND_MEMORY_INTRINSICS,
     prepare::EXPAND_WIDE_DIVISION,
+    prepare::EXPAND_FLOAT_REMAINDER,
     prepare::SPLIT_OFFSETS,
     prepare::SIMPLIFY,
     prepare::REMOVE_DEAD_CODE,

@@ -1,15 +1,14 @@
 //! Expansions of rotates, counts and reversals.
 
 use crate::codegen::{Context, Rewrite, require};
-use crate::dag::{CondCode, Node, Opcode::*, Rule, Value, low_mask};
+use crate::dag::{CondCode, Node, Opcode::*, Rule, Value, ValueType, low_mask};
 
 pub(super) const RULES: &[Rewrite] = &[
     Rewrite { rule: Rule::new("rotate-the-other-way", "Rotating left by n is rotating right by -n, and the target has that direction.").formula("(rotl x, n) -> (rotr x, -n); (rotr x, n) -> (rotl x, -n)").llvm("TargetLowering::expandROT"),
  on: &[Rotl, Rotr],
  apply: |cx, node| {
             let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
-            require_width_of_two_to_the_n(node)?;
-cx.require_legal(opposite, node.ty())?;
+            cx.require_legal(opposite, node.ty())?;
 let negated = cx.negate(node[1]);
             let amount =
                 if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };
@@ -20,9 +19,7 @@ let negated = cx.negate(node[1]);
  on: &[Rotl, Rotr],
  apply: |cx, node| {
             let (funnel, ty) = (if node.opcode == Rotl { Fshl } else { Fshr }, node.ty());
-            if ty.element_bits().is_power_of_two() {
-cx.require_legal(funnel, ty)?;
-}
+            cx.require_legal(funnel, ty)?;
 let amount = cx.zext_or_trunc(node[1], ty);
             Some(cx.node(funnel, ty, &[node[0], node[0], amount]))
         },
@@ -167,8 +164,23 @@ fn require_width_of_two_to_the_n(node: &Node) -> Option<()> {
 fn modulo_width(cx: &mut Context, amount: Value, node: &Node) -> Value {
     match node.ty().element_bits() {
         bits if bits.is_power_of_two() => cx.mask(amount, (bits - 1).into()),
+        bits if bits > 64 => wide_remainder(cx, amount, bits),
         bits => cx.binary_imm(URem, amount, bits.into()),
     }
+}
+
+/// Long division by a width, 16 bits at a time, since no target divides more than 64.
+fn wide_remainder(cx: &mut Context, dividend: Value, width: u32) -> Value {
+    let word = dividend.ty.with_element(ValueType::I32);
+    let mut rest = cx.constant(0, word);
+    for position in (0..dividend.ty.element_bits()).step_by(16).rev() {
+        let upper = cx.srl(dividend, position);
+        let upper = cx.zext_or_trunc(upper, word);
+        let (digit, carried) = (cx.mask(upper, 0xffff), cx.shl(rest, 16));
+        let partial = cx.binary(Or, carried, digit);
+        rest = cx.binary_imm(URem, partial, width.into());
+    }
+    cx.zext_or_trunc(rest, dividend.ty)
 }
 
 /// `first`, twice that, and so on while below the node's width.

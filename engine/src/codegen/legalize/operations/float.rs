@@ -103,8 +103,8 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(cx.unary(twin, node[0]))
         },
  },
-    Rewrite { rule: Rule::new("remainder-by-truncation", "As llc does on GPUs, the remainder is taken as x - trunc(x / y) * y, which is inexact \
-         for large quotients.").formula("(frem x, y) -> (fma (fneg (ftrunc (fdiv x, y))), y, x)").llvm("AMDGPUTargetLowering::LowerFREM"),
+    Rewrite { rule: Rule::new("remainder-by-truncation", "With `afn` the remainder may be taken as x - trunc(x / y) * y, which is inexact \
+             for large quotients.").formula("(frem x, y) -> (fma (fneg (ftrunc (fdiv x, y))), y, x)").llvm("AMDGPUTargetLowering::LowerFREM"),
  on: &[FRem],
  apply: |cx, node| {
             let quotient = cx.binary(FDiv, node[0], node[1]);

@@ -1,6 +1,6 @@
 //! Wide integers as a low and a high half.
 
-use super::wrap;
+use super::{vector, wrap};
 use crate::codegen::Context;
 use crate::codegen::legalize::memory;
 use crate::dag::{CondCode, Extension, Node, Opcode, Opcode::*, Value, ValueType};
@@ -49,6 +49,8 @@ pub(super) fn result(cx: &mut Context, node: &Node, half: ValueType) -> Option<V
             let [low, high] = cx.halves(node[0]);
             [high, low].map(|part| cx.unary(node.opcode, part))
         }
+        // A lane of an odd width has been promoted, but still lies unpadded in its vector.
+        ExtractVectorElt if node[0].ty.element() != node.ty() => return vector::by_lanes(cx, node),
         ExtractVectorElt => {
             let vector = cx.bitcast(node[0], half.vector(2 * node[0].ty.lanes()));
             let even = cx.binary(Add, node[1], node[1]);

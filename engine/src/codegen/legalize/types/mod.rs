@@ -101,6 +101,8 @@ impl Legalizer {
             }
             let (node, first_new) = (cx[id].clone(), cx.node_limit());
             self.step(cx, &node)?;
+            // CSE may have merged a later user into the very node that was replaced.
+            nodes.push(id);
             nodes.extend((first_new..cx.node_limit()).rev().map(NodeId::new));
             limit.check(cx, "legalizing types")?;
         }

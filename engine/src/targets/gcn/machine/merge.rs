@@ -102,10 +102,7 @@ fn find_partner(
         // Scalar loads read only what nothing writes.
         let touches_lds = matches!(isa.format(other), Some(Format::DS | Format::FLAT));
         let conflicts = touches_lds && (is_store || isa.has(other, InstructionFlags::MAY_STORE));
-        if isa.has(other, InstructionFlags::SIDE_EFFECTS)
-            || isa.has(other, InstructionFlags::CALL)
-            || (conflicts && !is_scalar)
-        {
+        if other.orders_memory(isa.env.set) || (conflicts && !is_scalar) {
             return None;
         }
     }

@@ -52,7 +52,7 @@ legalize::expand(cx, node)
  on: &[SIntToFp, UIntToFp],
  apply: integer_to_bfloat,
  },
-    Rewrite { rule: Rule::new("approximate-float-remainder", "There is no library to call, so it is x - trunc(x / y) * y, or x if y is infinite.").formula("(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))").llvm("lowerFREM"),
+    Rewrite { rule: Rule::new("approximate-float-remainder", "With `afn` it may be x - trunc(x / y) * y, or x if y is infinite.").formula("(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))").llvm("lowerFREM"),
  on: &[FRem],
  apply: |cx, node| {
             let remainder = legalize::expand(cx, node)?;

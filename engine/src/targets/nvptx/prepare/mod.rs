@@ -41,6 +41,7 @@ pub const PASSES: &[Pass] = &[
     shared::EXPAND_ATOMICS,
     shared::EXPAND_MEMORY_INTRINSICS,
     shared::EXPAND_WIDE_DIVISION,
+    shared::EXPAND_FLOAT_REMAINDER,
     optional!(shared::SPLIT_OFFSETS),
     shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,

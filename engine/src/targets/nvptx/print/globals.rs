@@ -1,6 +1,6 @@
 //! Global variables and their initializers.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operands::float_literal;
 use super::{header, names};
@@ -9,6 +9,7 @@ use crate::codegen::build::value_type;
 use crate::codegen::initializer::{Contents, displacement};
 use crate::ir::{self, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
 use crate::source::Diagnostic;
+use crate::source::graph::post_order;
 use crate::targets::nvptx::spaces;
 
 /// Lists such as `llvm.used`, which take no memory.
@@ -36,22 +37,17 @@ pub fn variables(env: &Environment, errors: &mut Vec<Diagnostic>) -> String {
 
 /// Each variable after those whose addresses it holds, unless they form a cycle.
 fn in_order_of_need(module: &ir::Module) -> Vec<&Global> {
-    let listed = module.globals.iter().filter(|global| !is_for_the_compiler(global));
-    let mut pending: Vec<(&Global, bool)> = listed.rev().map(|global| (global, false)).collect();
-    let (mut seen, mut order) = (FxHashSet::default(), Vec::new());
-    while let Some((global, is_ready)) = pending.pop() {
-        if is_ready {
-            order.push(global);
-        } else if seen.insert(&*global.name) {
-            pending.push((global, true));
-            if let Some(initializer) = &global.initializer {
-                initializer.for_each_global(&mut |name| {
-                    pending.extend(module.global(name).map(|it| (it, false)))
-                });
-            }
+    let globals = &module.globals;
+    let numbers: FxHashMap<&str, usize> = globals.iter().map(|it| &*it.name).zip(0..).collect();
+    let needs = |number: usize| {
+        let mut needed = Vec::new();
+        if let Some(initializer) = &globals[number].initializer {
+            initializer.for_each_global(&mut |name| needed.extend(numbers.get(&**name).copied()));
         }
-    }
-    order
+        needed.into_iter()
+    };
+    let listed = (0..globals.len()).filter(|&number| !is_for_the_compiler(&globals[number]));
+    post_order(globals.len(), listed, needs).into_iter().map(|number| &globals[number]).collect()
 }
 
 fn variable(

@@ -6,7 +6,7 @@
 use super::alu::{self, Source};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{
-    LiveRange, MachineInst, MachineOp, MachinePass, Operand, live_ranges,
+    Form, LiveRange, MachineInst, MachineOp, MachinePass, Operand, live_ranges,
 };
 use crate::dag::{Register, VReg};
 use crate::patterns::contract::r600::Role;
@@ -31,6 +31,7 @@ pub const ALLOCATE_REGISTERS: MachinePass = MachinePass::new(
         separate_built_vectors(fx);
         let places = Allocator::new(fx).run(fx)?;
         assign(fx, &places);
+        fx.machine.form = Form::Allocated;
         Ok(())
     },
 );

@@ -4,7 +4,7 @@
 //! phis of a block read from each other, and needs no edge to be split.
 
 use crate::codegen::FunctionContext;
-use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
+use crate::codegen::machine::{Form, MachineInst, MachineOp, Operand, Origin};
 use crate::dag::{Register, SubRegister};
 use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
@@ -13,6 +13,7 @@ use crate::targets::gcn::machine::editor::{Editor, append, edit_block};
 use crate::targets::gcn::machine::isa::{Isa, slice};
 
 pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    fx.machine.form = Form::Virtual;
     let (isa, definitions) = (Isa::new(fx.env), Definitions::new(fx));
     let mut on_edges: Vec<Vec<(Operand, Operand, Origin)>> =
         vec![Vec::new(); fx.machine.block_limit()];

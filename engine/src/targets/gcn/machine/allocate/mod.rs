@@ -19,7 +19,7 @@ pub use copies::leave_ssa;
 
 use super::isa::{Isa, numbered};
 use crate::codegen::FunctionContext;
-use crate::codegen::machine::{MachineFunction, MachineOp, Operand};
+use crate::codegen::machine::{Form, MachineFunction, MachineOp, Operand};
 use crate::dag::{Register, VReg};
 use crate::patterns::contract::gcn::Reg;
 use crate::source::Diagnostic;
@@ -44,6 +44,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                         .map_err(|fault| fx.error(None, fault))?;
                 }
                 rename(fx, &assignment);
+                fx.machine.form = Form::Allocated;
                 return Ok(());
             }
             Err(unplaced) if unplaced.iter().any(|vreg| vreg.index() >= first_temporary) => break,
