@@ -21,7 +21,8 @@ pub fn run(args: Args) -> Outcome {
             let mut lint = review::lint(&set, &Cancel::default());
             let tests = review::test_patterns(&set, &Cancel::default());
             lint.findings.extend(tests.findings);
-            let (mut text, status) = summary(&lint.findings, set.source_map(), lint.waived);
+            let (mut text, status) =
+                summary(&lint.findings, set.source_map(), lint.waived + tests.waived);
             if tests.tested > 0 {
                 let (tested, all, inputs) = (tests.tested, tests.patterns, tests.inputs);
                 text += &format!("{tested} of {all} patterns were tested on {inputs} inputs.\n");

@@ -95,7 +95,7 @@ fn compile_all(mut texts: Vec<(String, String)>) -> Vec<TestFile> {
     texts.into_par_iter().map(|(name, text)| compile(name, &text)).collect()
 }
 
-fn compile(name: String, text: &str) -> TestFile {
+pub fn compile(name: String, text: &str) -> TestFile {
     let document = Document::parse(&name, text);
     let stated = |start: &str, end: &str| -> String {
         text.lines().filter_map(|line| Some(line.strip_prefix(start)?.to_owned() + end)).collect()

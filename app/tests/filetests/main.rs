@@ -5,6 +5,7 @@ mod agreement;
 mod assembler;
 mod case;
 mod directives;
+mod lint;
 mod listing;
 mod ratchet;
 

@@ -9,19 +9,31 @@ use crate::review::shape::{Head, Shape};
 
 const GLOBAL: u32 = 1;
 
+/// What stands around the tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// Only arguments and the result. Combines may fold either into the tree.
+    Bare,
+    /// The tree has a block to itself, and each of its values has a use in another. No combine sees
+    /// what is around it.
+    Isolated,
+}
+
 /// The same computation as a function, whose arguments are divergent, and as a kernel, whose
 /// arguments are uniform; with and without fast-math flags.
 pub fn functions(
     set: &PatternSet,
     source: &Shape,
+    form: Form,
     constants: &dyn Fn(&Shape) -> u128,
 ) -> Vec<String> {
     let has_floats = source.walk().any(|node| node.value_type().is_some_and(ValueType::is_float));
     let mut functions = Vec::new();
     for flags in ["", " fast"].into_iter().take(1 + usize::from(has_floats)) {
-        let (parameters, body, values) = Default::default();
-        let mut writer = Writer { set, constants, flags, parameters, body, values };
-        let Some(result) = writer.root(source) else { break };
+        let (parameters, body, phis, values) = Default::default();
+        let mut writer = Writer { set, constants, flags, form, parameters, body, phis, values };
+        let root = if form == Form::Bare { writer.root(source) } else { writer.isolated(source) };
+        let Some(result) = root else { break };
         let (parameters, body) = (writer.parameters, writer.body.concat());
         let is_void = result.text.is_empty();
         if set.family() != Family::R600 {
@@ -70,8 +82,11 @@ struct Writer<'w> {
     set: &'w PatternSet,
     constants: &'w dyn Fn(&Shape) -> u128,
     flags: &'static str,
+    form: Form,
     parameters: Vec<String>,
     body: Vec<String>,
+    /// Those that bring the leaves into an isolated tree's block.
+    phis: Vec<String>,
     /// By rank, for repeated names.
     values: FxHashMap<usize, Operand>,
 }
@@ -108,6 +123,38 @@ impl Writer<'_> {
         Some(self.squared(cast))
     }
 
+    /// Puts the tree between two branches. Their volatile stores keep them from being flattened.
+    fn isolated(&mut self, node: &Shape) -> Option<Operand> {
+        let result = self.value(node)?;
+        let (first, second) = (self.parameter("i1"), self.parameter("i1"));
+        let pointer = self.pointer(GLOBAL);
+        let keep = |value: &str| format!("  store volatile {value}, {pointer}\n");
+        let values = self.values.values().filter(|value| value.text.starts_with('%'));
+        let mut uses: Vec<_> = values.map(|value| keep(&value.typed())).collect();
+        uses.sort();
+        let (phis, tree, uses) = (self.phis.concat(), self.body.concat(), uses.concat());
+        let mark = keep("i32 0");
+        self.body = vec![format!(
+            "entry:\n  br i1 {first}, label %before, label %tree\n\
+             before:\n{mark}  br label %tree\n\
+             tree:\n{phis}{tree}  br i1 {second}, label %after, label %exit\n\
+             after:\n{uses}{mark}  br label %exit\n\
+             exit:\n"
+        )];
+        Some(result)
+    }
+
+    fn leaf(&mut self, ty: ValueType) -> String {
+        let ty = type_name(ty);
+        let argument = self.parameter(&ty);
+        if self.form == Form::Bare {
+            return argument;
+        }
+        let (name, other) = (format!("%p{}", self.phis.len()), self.parameter(&ty));
+        self.phis.push(format!("  {name} = phi {ty} [{argument}, %entry], [{other}, %before]\n"));
+        name
+    }
+
     fn squared(&mut self, value: Operand) -> Operand {
         let operation = if value.ty.is_float() { "fmul" } else { "mul" };
         self.emit(value.ty, format!("{operation} {}, {}", value.typed(), value.text))
@@ -128,7 +175,7 @@ impl Writer<'_> {
             Head::Splat { ones } => {
                 constant(if ones { low_mask(ty.element_bits()) } else { 0 }, ty)
             }
-            _ if ty.is_data() => self.parameter(&type_name(ty)),
+            _ if ty.is_data() => self.leaf(ty),
             _ => return None,
         };
         Some(self.values.entry(node.rank).insert_entry(Operand { ty, text }).get().clone())

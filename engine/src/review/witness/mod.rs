@@ -3,6 +3,7 @@
 
 mod ir_text;
 mod operations;
+mod preemption;
 pub(super) mod semantics;
 
 use rayon::prelude::*;
@@ -19,6 +20,7 @@ use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{NodeCheck, NodeProperties, PatternSet, ResultKind};
 use crate::report::{Document, Job, TargetFlags};
 use crate::source::Cancel;
+use ir_text::Form;
 
 /// The search is bounded so that a large change is reviewed in seconds.
 const MAX_GROUPS: usize = 48;
@@ -175,7 +177,7 @@ fn search(
         let set = probe.side.of(sets.as_ref());
         for (source, subtargets) in probe.sources(set) {
             let constants = |node: &Shape| constant_for(node, &probe.hints);
-            let functions = ir_text::functions(set, &source, &constants);
+            let functions = ir_text::functions(set, &source, Form::Bare, &constants);
             sources += usize::from(!functions.is_empty());
             if sources > MAX_SOURCES_PER_GROUP || cancel.is_cancelled() {
                 return None;
@@ -183,10 +185,7 @@ fn search(
             for (function, subtarget) in
                 functions.iter().flat_map(|it| subtargets.iter().map(move |on| (it, on)))
             {
-                let (triple, features) = (Some(subtarget.triple.clone()), subtarget.flags.clone());
-                let flags =
-                    TargetFlags { triple, features, ..TargetFlags::for_cpu(&subtarget.cpu) };
-                let ir = format!("; RUN: llc {flags} < %s\n{function}");
+                let (ir, flags) = as_file(function, subtarget);
                 if !tried.contains(&ir) {
                     let hunks = confirm(sets, &ir, &flags, cancel).unwrap_or_default();
                     if !hunks.is_empty() && !cancel.is_cancelled() {
@@ -198,6 +197,13 @@ fn search(
         }
     }
     None
+}
+
+/// A whole file for `function`, and the flags of its `RUN` line.
+fn as_file(function: &str, subtarget: &Subtarget) -> (String, TargetFlags) {
+    let (triple, features) = (Some(subtarget.triple.clone()), subtarget.flags.clone());
+    let flags = TargetFlags { triple, features, ..TargetFlags::for_cpu(&subtarget.cpu) };
+    (format!("; RUN: llc {flags} < %s\n{function}"), flags)
 }
 
 fn confirm(
