@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use isel_engine::report::Compilation;
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
@@ -12,7 +13,7 @@ pub struct Args {
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Asm)]
     emit: Emit,
-    /// With --emit mir, the code after this machine pass
+    /// With --emit ir or mir, the code after this pass; `simplify,2` is its second run
     #[arg(long, value_name = "PASS")]
     after: Option<String>,
     /// Print a valid module of the functions that compile, even if others do not
@@ -26,17 +27,21 @@ pub struct Args {
 enum Emit {
     /// Assembly
     Asm,
+    /// LLVM IR, as the IR passes leave it
+    Ir,
     /// Machine IR, as selected and scheduled
     Mir,
     /// Each block's DAG after each phase that changed it
     Dag,
     /// One line for each pass, rule and pattern that acted
     Trace,
+    /// Every pass and phase, each with what it changed
+    Pipeline,
 }
 
 pub fn run(args: Args) -> Outcome {
-    if args.after.is_some() && args.emit != Emit::Mir {
-        return Err(Failure::new("--after needs --emit mir"));
+    if args.after.is_some() && !matches!(args.emit, Emit::Ir | Emit::Mir) {
+        return Err(Failure::new("--after needs --emit mir or --emit ir"));
     }
     let (job, cancel) = (args.input.job()?, Cancel::default());
     let compilation =
@@ -44,7 +49,11 @@ pub fn run(args: Args) -> Outcome {
     let outcome = conclude(&compilation);
     let succeeded = matches!(outcome, Ok(Status::Yes));
     let passes = compilation.pass_names();
-    if let Some(pass) = args.after.as_deref().filter(|pass| succeeded && !passes.contains(pass)) {
+    if let Some(pass) = args
+        .after
+        .as_deref()
+        .filter(|pass| succeeded && args.emit == Emit::Mir && !passes.contains(pass))
+    {
         return Err(Failure::new(format!(
             "there is no pass `{pass}`; there are {}",
             passes.join(", ")
@@ -55,6 +64,8 @@ pub fn run(args: Args) -> Outcome {
         let text: Cow<str> = match args.emit {
             Emit::Asm => compilation.assembly().into(),
             Emit::Mir => compilation.machine_ir(args.after.as_deref()).into(),
+            Emit::Ir => job.ir_text(args.after.as_deref())?.into(),
+            Emit::Pipeline => pipelines(&compilation).into(),
             Emit::Dag => compilation.dag_text().into(),
             Emit::Trace => compilation.trace().iter().map(|action| format!("{action}\n")).collect(),
         };
@@ -63,4 +74,14 @@ pub fn run(args: Args) -> Outcome {
     // The process is about to end, and freeing a large compilation takes a while.
     std::mem::forget(compilation);
     outcome
+}
+
+fn pipelines(compilation: &Compilation) -> String {
+    let mut text = String::new();
+    for (function, name) in compilation.function_names().enumerate() {
+        text += &format!("@{} on {}\n", name.escape_debug(), compilation.job().cpu());
+        text.extend(compilation.pipeline(function).iter().map(ToString::to_string));
+        text.push('\n');
+    }
+    text
 }

@@ -29,6 +29,9 @@ pub struct IrArgs {
     /// Only this function
     #[arg(long, value_name = "F")]
     pub function: Option<String>,
+    /// Switch off these optional rewrites and passes; the command `rules` lists them
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    disable: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -62,6 +65,7 @@ pub struct Input {
     pub exploration: Exploration,
     document: Document,
     function: Option<String>,
+    disable: Vec<String>,
 }
 
 impl IrArgs {
@@ -86,7 +90,12 @@ impl IrArgs {
         exploration.target = over(flags, exploration.target);
         exploration.patterns = self.patterns.clone().or(exploration.patterns);
         let document = Document::parse(&exploration.name, &exploration.ir);
-        Ok(Input { exploration, document, function: self.function.clone() })
+        Ok(Input {
+            exploration,
+            document,
+            function: self.function.clone(),
+            disable: self.disable.clone(),
+        })
     }
 }
 
@@ -138,6 +147,7 @@ impl Input {
             Some(set) => Job::with_set(document, flags, set)?,
             None => Job::new(document, flags, &bundled)?,
         };
+        let job = job.without(&self.disable)?;
         Ok(self.function.as_deref().map(|name| job.only(name)).transpose()?.unwrap_or(job))
     }
 }

@@ -15,6 +15,7 @@ mod outcome;
 mod output;
 mod patterns;
 mod progress;
+mod rules;
 mod run;
 mod sweep;
 mod tablegen;
@@ -69,6 +70,8 @@ enum Command {
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
     Patterns(patterns::Args),
+    /// List the built-in rewrites and passes, and which of them --disable takes
+    Rules(rules::Args),
     /// Say whether two revisions of a pattern set select the same, and show how they differ
     Diff(diff::Args),
     /// Find patterns that can never win, duplicates, and ties that only source order breaks
@@ -96,6 +99,7 @@ impl Command {
             Command::Fuzz(args) => fuzz::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Patterns(args) => patterns::run(args),
+            Command::Rules(args) => rules::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Lint(args) => lint::run(args),
             Command::Coverage(args) => coverage::run(args),

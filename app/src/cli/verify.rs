@@ -10,6 +10,9 @@ use super::progress::spinner;
 use super::{Failure, Outcome, Output, Status};
 use crate::files;
 
+/// Finding the step to blame compiles and simulates a function many times.
+const MAX_TRACED: usize = 3;
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -94,6 +97,11 @@ pub fn run(args: Args) -> Outcome {
     let (mut text, mut wrong, mut undecided) = (String::new(), 0, 0);
     for (name, verdict) in functions.iter().zip(&verdicts) {
         text += &format!("@{name}: {}\n", describe(verdict, &sources));
+        let is_traced = args.subject.asm.is_none() && wrong < MAX_TRACED;
+        if is_traced && matches!(verdict, Verdict::Mismatch(_)) {
+            let blame = job.blame(name, &options).map(|it| it.to_string()).unwrap_or_default();
+            text.extend(blame.lines().map(|line| format!("    {line}\n")));
+        }
         wrong += usize::from(matches!(verdict, Verdict::Mismatch(_)));
         undecided += usize::from(matches!(verdict, Verdict::Undecided(_)));
     }

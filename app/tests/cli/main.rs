@@ -11,6 +11,7 @@ mod legalization;
 mod lessons;
 mod links;
 mod phases;
+mod questions;
 mod registers;
 mod review;
 mod samples;

@@ -13,6 +13,11 @@ pub enum RuleKind {
 }
 
 impl RuleKind {
+    /// Whether code is correct without this rule.
+    pub fn may_omit(self, rule: &Rule) -> bool {
+        rule.is_optional || (self == RuleKind::Combine && *rule != combine::FOLD)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             RuleKind::IrPass => "IR pass",
@@ -25,7 +30,6 @@ impl RuleKind {
 }
 
 /// The rules that are tried on nodes of given opcodes.
-#[allow(dead_code)]
 pub fn rewrites_of(target: &dyn Target) -> impl Iterator<Item = &'static Rewrite> + use<> {
     let shared = [combine::GROUPS, legalize::EXPANSIONS, &[select::COMMON_RULES]];
     let own = [target.combines(), target.lowerings(), target.selections(), target.fallbacks()];

@@ -2,13 +2,13 @@
 //!
 //! Nothing here names a target: what differs is behind [`Target`] or in the pattern set.
 
+mod advice;
 pub mod build;
 mod catalog;
 pub mod combine;
 mod context;
 mod describe;
 mod emit;
-#[allow(dead_code)]
 pub mod guard;
 pub mod initializer;
 pub mod legalize;
@@ -26,7 +26,6 @@ mod target;
 mod trace;
 mod verify;
 
-#[allow(unused_imports)]
 pub use catalog::{RuleKind, rewrites_of, rules_of};
 pub use context::{Context, Environment, FunctionContext, TargetState};
 pub use describe::{describe_node, node_detail, node_title};

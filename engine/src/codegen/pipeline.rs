@@ -8,11 +8,11 @@ use super::select::{Attempt, InstructionSelector};
 use super::verify::{self, MachineVerifier, verify_dag};
 use super::{
     BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
-    build, emit, guard, unless_lacking,
+    advice, build, emit, guard, unless_lacking,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, SourceFile};
 
 const BUILD: Rule = Rule::new(
     "build",
@@ -22,7 +22,8 @@ const BUILD: Rule = Rule::new(
 .llvm("SelectionDAGBuilder");
 const SCHEDULE: Rule = Rule::new(
     "schedule",
-    "The selected nodes are put in the order of their IR, and their results in virtual registers.",
+    "The selected nodes are put in the order of their IR, and their results in virtual \
+             registers.",
 )
 .formula("selected nodes -> machine instructions")
 .llvm("ScheduleDAGSDNodes::EmitSchedule");
@@ -82,6 +83,7 @@ impl<'a> Compiler<'a> {
                 });
                 generated.unwrap_or_else(|lack| Err(lack.error(&function, None).into()))
             });
+        let outcome = outcome.map_err(|failure| advice::advise(&self.env, &function, failure));
         let Run { mut blocks, stages, .. } = run;
         blocks.sort_by_key(|trace| trace.block);
         FunctionTrace { function, preparations, uniformity, blocks, stages, outcome }
@@ -134,8 +136,12 @@ impl<'a> Compiler<'a> {
         trace: &FunctionTrace,
         block: MachineBlockId,
         node: NodeId,
+        source: &SourceFile,
     ) -> Vec<Attempt> {
-        self.replay(trace, block, node, |cx| self.selector.attempts(cx, node)).unwrap_or_default()
+        let try_all = |cx: &mut Context| {
+            guard::listen(source, Default::default(), || self.selector.attempts(cx, node)).0
+        };
+        self.replay(trace, block, node, try_all).unwrap_or_default()
     }
 
     /// Runs the IR passes. After each, `watch` is told whether it changed or refused the function.

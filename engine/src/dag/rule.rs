@@ -2,8 +2,6 @@
 
 use std::panic::Location;
 
-use super::Opcode;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     /// In kebab case.
@@ -38,18 +36,33 @@ impl Rule {
         Self { is_optional: true, ..self }
     }
 
-    /// Whether a right side of the formula names this kind of node. "Why not" follows that from a
-    /// pattern back to the rules that could have made its shape.
-    #[allow(dead_code)]
-    pub fn makes(&self, opcode: Opcode) -> bool {
-        let name = opcode.name();
-        let name = name.rsplit([':', '.']).next().unwrap_or(name);
-        self.results().any(|word| word.eq_ignore_ascii_case(name))
+    /// The two sides of each case of the formula.
+    pub fn cases(&self) -> impl Iterator<Item = (Side, Side)> + use<> {
+        let cases = self.formula.split("; ").filter_map(|case| case.split_once("->"));
+        cases.map(|(from, to)| (Side(from), Side(to)))
     }
 
-    /// The words on the right sides of the formula.
-    pub fn results(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let sides = self.formula.split("; ").filter_map(|case| Some(case.split_once("->")?.1));
-        sides.flat_map(|side| side.split(|c: char| !c.is_alphanumeric() && c != '_'))
+    /// Whether a right side of the formula has this word. "Why not" follows that from a pattern
+    /// back to the rules that could have made its shape.
+    pub fn makes(&self, word: &str) -> bool {
+        self.cases().any(|(_, to)| to.has(word))
+    }
+
+    pub fn takes(&self, word: &str) -> bool {
+        self.cases().any(|(from, _)| from.has(word))
+    }
+}
+
+/// What stands before or after an arrow in a formula.
+#[derive(Clone, Copy)]
+pub struct Side(&'static str);
+
+impl Side {
+    pub fn words(self) -> impl Iterator<Item = &'static str> {
+        self.0.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    }
+
+    fn has(self, word: &str) -> bool {
+        self.words().any(|own| own.eq_ignore_ascii_case(word))
     }
 }

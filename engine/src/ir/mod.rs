@@ -3,6 +3,7 @@
 //! Types, constants, attributes and metadata are self-contained and shared by reference count, so a
 //! [`Function`] can be cloned and rewritten on its own thread without touching its [`Module`].
 
+pub mod amend;
 mod attributes;
 mod cfg;
 mod constant;
@@ -17,6 +18,7 @@ mod limits;
 mod metadata;
 mod module;
 mod parse;
+mod print;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -41,6 +43,7 @@ pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
 #[cfg(test)]
 pub use parse::parse_valid;
 pub use parse::{Parsed, parse};
+pub use print::{print_function, print_module};
 pub use types::{FloatKind, FunctionType, StructType, Type};
 pub use verify::verify;
 

@@ -203,7 +203,7 @@ impl fmt::Display for Type {
             Type::Vector(lanes, element) => write!(f, "<{lanes} x {element}>"),
             Type::Array(length, element) => write!(f, "[{length} x {element}]"),
             Type::Struct(body) => match &body.name {
-                Some(name) => write!(f, "%{name}"),
+                Some(name) => write!(f, "%{}", super::print::quoted(name)),
                 None => {
                     f.write_str(if body.packed { "<{ " } else { "{ " })?;
                     write_list(f, &body.fields)?;

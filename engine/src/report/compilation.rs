@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::Job;
+use crate::codegen::guard::Heard;
 use crate::codegen::machine::print_machine_ir;
 use crate::codegen::unless_lacking;
 use crate::codegen::{BlockTrace, Compiler, FunctionTrace, Recording, describe_node};
@@ -19,6 +21,8 @@ pub struct Compilation {
     pub(crate) job: Job,
     /// One for each of the job's functions, in the order of the file.
     pub(crate) traces: Vec<FunctionTrace>,
+    /// For each function, what its guards say, once someone has asked.
+    pub(super) heard: Vec<OnceLock<Heard>>,
     assembly: String,
     /// Of globals and the like.
     module_errors: Vec<Diagnostic>,
@@ -52,7 +56,8 @@ impl Job {
             module_errors.push(Diagnostic::error(None, lack.message()));
             String::new()
         });
-        Compilation { job: self.clone(), traces, assembly, module_errors }
+        let heard = traces.iter().map(|_| OnceLock::new()).collect();
+        Compilation { job: self.clone(), traces, heard, assembly, module_errors }
     }
 }
 
@@ -87,6 +92,12 @@ impl Compilation {
     /// The functions of this compilation. Other methods take a position in this list.
     pub fn function_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.traces.iter().map(|trace| &*trace.function.name)
+    }
+
+    /// The function as the user wrote it.
+    pub(super) fn input(&self, function: usize) -> &ir::Function {
+        let name = &self.traces[function].function.name;
+        self.job.document.module().function(name).expect("each trace is of a function of the job")
     }
 
     /// A valid module of the functions that compiled.
@@ -160,7 +171,7 @@ impl Compilation {
     }
 
     /// Operands before their users; leaves that are spelled in place get no line.
-    fn dag_lines(&self, snapshot: &Snapshot) -> Vec<String> {
+    pub(super) fn dag_lines(&self, snapshot: &Snapshot) -> Vec<String> {
         let mut lines = Vec::new();
         let mut seen = rustc_hash::FxHashSet::default();
         let mut path = vec![(snapshot.root.node, 0)];

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::TargetFlags;
 use super::view::DebugInfo;
 use crate::ir;
-use crate::source::{Diagnostic, FileId, SourceMap, Span};
+use crate::source::{Diagnostic, FileId, SourceFile, SourceMap, Span};
 
 /// What people open by mistake: the starts of lines that give it away, and what to tell them.
 const OTHER_LANGUAGES: [(&[&str], &str); 3] = [
@@ -107,6 +107,10 @@ impl Document {
             found.extend(TargetFlags::from_llc_command(&command));
         }
         found
+    }
+
+    pub(super) fn file(&self) -> &SourceFile {
+        self.sources.file(self.file)
     }
 
     pub(crate) fn module(&self) -> &ir::Module {

@@ -149,6 +149,13 @@ impl Job {
         Job { subtarget: subtarget.into(), legality, notes: Vec::new(), ..self.clone() }
     }
 
+    /// The same job on an edited text.
+    pub(crate) fn with_text(&self, text: &str) -> Job {
+        let mut document = Document::parse(self.document.path(), text);
+        document.use_layout_of(self.triple());
+        Job { document, ..self.clone() }
+    }
+
     /// Another CPU with those of the job's features that it can have.
     pub(crate) fn subtarget_for(&self, cpu: &str) -> Result<Subtarget, String> {
         let resolve =

@@ -12,6 +12,8 @@ mod export;
 mod flags;
 mod job;
 pub mod layout;
+mod pipeline;
+mod rules;
 pub mod scene;
 mod sweep;
 mod trace;
@@ -21,13 +23,15 @@ pub use annotation::{IrLine, UserNote};
 pub use compilation::Compilation;
 pub use document::Document;
 pub use explain::{
-    Absence, Candidate, Cure, Decision, PatternSummary, Remedy, Rewrite, UpstreamMatch, Verdict,
-    Why,
+    Absence, Answer, Blame, Candidate, Cure, Decision, Divergence, Fix, Guard, Obstacle,
+    PatternSummary, Promise, Question, Remedy, Rewrite, Ruling, UpstreamMatch, Verdict, Why,
 };
 pub use export::{ExportOptions, Figure, Format, Highlight, Layer, ListedSource, Slide, Syntax};
 pub use flags::TargetFlags;
 pub use job::Job;
+pub use pipeline::{Form, PipelineStep};
+pub use rules::{CodePlace, RuleSummary, rules};
 pub use sweep::{Band, Boundary, Sweep};
-pub use trace::{Action, RuleSummary, rules};
+pub use trace::Action;
 
 pub use crate::dag::{MachineBlockId, NodeId, PatternId, Phase};

@@ -1,31 +1,11 @@
-//! The passes, rules and patterns that acted in a compilation, and those that could.
+//! The passes, rules and patterns that acted in a compilation.
 
 use std::fmt;
 
 use super::Compilation;
 use crate::codegen::machine::MachineFunction;
-use crate::codegen::{FunctionTrace, RuleKind, node_title, rules_of};
+use crate::codegen::{FunctionTrace, RuleKind, node_title};
 use crate::dag::{Cause, Phase};
-use crate::patterns::Family;
-use crate::targets;
-
-/// A rewrite or pass written in Rust.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct RuleSummary {
-    pub name: &'static str,
-    /// Such as `combine` or `machine pass`.
-    pub kind: &'static str,
-    pub why: &'static str,
-}
-
-/// Every rule and pass of a family's back end, in the order of the pipeline.
-pub fn rules(family: Family) -> Vec<RuleSummary> {
-    let rules = rules_of(targets::for_family(family)).into_iter();
-    rules
-        .map(|(kind, rule)| RuleSummary { name: rule.name, kind: kind.name(), why: rule.why })
-        .collect()
-}
 
 /// One change to a function. It prints as one line.
 #[derive(Clone, Debug)]
@@ -56,7 +36,7 @@ impl Compilation {
         self.traces.iter().flat_map(|trace| self.actions(trace)).collect()
     }
 
-    fn actions(&self, trace: &FunctionTrace) -> Vec<Action> {
+    pub(super) fn actions(&self, trace: &FunctionTrace) -> Vec<Action> {
         let set = &self.job.set;
         let action = |stage, name: &str| Action {
             function: trace.function.name.to_string(),

@@ -3,6 +3,7 @@
 mod gcn;
 mod nvptx;
 mod r600;
+pub mod spellings;
 
 use crate::codegen::Target;
 use crate::patterns::Family;

@@ -2,6 +2,7 @@
 
 use super::block::BlockBuilder;
 use super::{Result, Values};
+use crate::codegen::advice::missing_intrinsic;
 use crate::codegen::{CallResult, CallSite};
 use crate::dag::{Flags, MemoryAccess, Opcode, Payload, Value, ValueType};
 use crate::ir;
@@ -82,12 +83,7 @@ impl<'a> BlockBuilder<'_, 'a> {
             None => match (self.generic_intrinsic(generic, site), listed) {
                 (Some(result), _) => result,
                 (None, Some(intrinsic)) => self.listed_intrinsic(intrinsic, site)?,
-                (None, None) => {
-                    let signature = ir::Type::Function(site.call.signature.clone());
-                    return Err(self.cx.error(format!(
-                        "this target has no intrinsic `{name}` of type `{signature}`"
-                    )));
-                }
+                (None, None) => return Err(self.cx.error(missing_intrinsic(&env, site.inst))),
             },
         };
         match result.chain == site.chain {

@@ -4,9 +4,19 @@ use crate::codegen::{Context, Rewrite, refuse, require};
 use crate::dag::{Flags, Node, Opcode::*, Rule, Value, low_mask};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("extend-truncated", "Truncating and extending again only sets the upper bits, if it changes anything at all.").formula("(zero_extend (truncate x)) -> (and x, mask); (sign_extend (truncate x)) -> (sign_extend_inreg x)").llvm("DAGCombiner::visitZERO_EXTEND"),
- on: &[ZeroExtend, SignExtend, AnyExtend],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "extend-truncated",
+            "Truncating and extending again only sets the upper bits, if it changes anything at \
+             all.",
+        )
+        .formula(
+            "(zero_extend (truncate x)) -> (and x, mask); (sign_extend (truncate x)) -> \
+             (sign_extend_inreg x)",
+        )
+        .llvm("DAGCombiner::visitZERO_EXTEND"),
+        on: &[ZeroExtend, SignExtend, AnyExtend],
+        apply: |cx, node| {
             let ([x], bits) = (cx.require_op(node[0], Truncate)?, node[0].ty.element_bits());
             let is_lossless = match node.opcode {
                 ZeroExtend => cx.known_bits(x).active_bits() <= bits,
@@ -23,93 +33,148 @@ pub(super) const RULES: &[Rewrite] = &[
                 cx.sext_in_reg(resized, bits)
             })
         },
- },
-    Rewrite { rule: Rule::new("extend-masked", "The mask clears the upper bits anyway, so the casts around it can go.").formula("(zero_extend (and (truncate x), c)) -> (and x, c)").llvm("DAGCombiner::visitZERO_EXTEND"),
- on: &[ZeroExtend, AnyExtend],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-masked",
+            "The mask clears the upper bits anyway, so the casts around it can go.",
+        )
+        .formula("(zero_extend (and (truncate x), c)) -> (and x, c)")
+        .llvm("DAGCombiner::visitZERO_EXTEND"),
+        on: &[ZeroExtend, AnyExtend],
+        apply: |cx, node| {
             let (narrow, mask) = cx.require_op_imm(node[0], And)?;
             let [x] = cx.require_op(narrow, Truncate)?;
             let target = cx.env.target;
             let is_free = target.is_truncate_free(x.ty, narrow.ty)
                 && (node.opcode == AnyExtend || target.is_zero_extend_free(narrow.ty, node.ty()));
             require!(!is_free, "the casts [take an|take no] instruction")?;
-let resized = cx.anyext_or_trunc(x, node.ty());
+            let resized = cx.anyext_or_trunc(x, node.ty());
             Some(cx.mask(resized, mask))
         },
- },
-    Rewrite { rule: Rule::new("extend-non-negative", "The sign bit is known to be zero, so zeros are filled in.").formula("(sign_extend x) -> (zero_extend nneg x)").llvm("DAGCombiner::visitSIGN_EXTEND"),
- on: &[SignExtend],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-non-negative",
+            "The sign bit is known to be zero, so zeros are filled in.",
+        )
+        .formula("(sign_extend x) -> (zero_extend nneg x)")
+        .llvm("DAGCombiner::visitSIGN_EXTEND"),
+        on: &[SignExtend],
+        apply: |cx, node| {
             cx.require_non_negative(node[0])?;
-Some( cx.node_with(ZeroExtend, node.ty(), &[node[0]], Flags::NNEG))
+            Some(cx.node_with(ZeroExtend, node.ty(), &[node[0]], Flags::NNEG))
         },
- },
-    Rewrite { rule: Rule::new("extend-select-of-constants", "Selecting between wide constants needs no extension.").formula("(zero_extend (select f, c, d)) -> (select f, c, d)").llvm("tryToFoldExtendOfConstant"),
- on: &[ZeroExtend, SignExtend, AnyExtend],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-select-of-constants",
+            "Selecting between wide constants needs no extension.",
+        )
+        .formula("(zero_extend (select f, c, d)) -> (select f, c, d)")
+        .llvm("tryToFoldExtendOfConstant"),
+        on: &[ZeroExtend, SignExtend, AnyExtend],
+        apply: |cx, node| {
             let [condition, x, y] = cx.require_sole(node[0], Select)?;
-cx.require_constant(x)?;
-cx.require_constant(y)?;
-let is_free = node.opcode == ZeroExtend && cx.env.target.is_zero_extend_free(x.ty, node.ty());
-require!(!is_free, "the extension [takes an|takes no] instruction")?;
+            cx.require_constant(x)?;
+            cx.require_constant(y)?;
+            let is_free =
+                node.opcode == ZeroExtend && cx.env.target.is_zero_extend_free(x.ty, node.ty());
+            require!(!is_free, "the extension [takes an|takes no] instruction")?;
             let extension = if node.opcode == AnyExtend { SignExtend } else { node.opcode };
             let [x, y] = [x, y].map(|arm| cx.node(extension, node.ty(), &[arm]));
             Some(cx.select(condition, x, y))
         },
- },
-    Rewrite { rule: Rule::new("narrow-operation", "Only the low bits are wanted, and they depend only on the operands' low bits.").formula("(truncate (op x, c)) -> (op (truncate x), c)").llvm("DAGCombiner::visitTRUNCATE"),
- on: &[Truncate],
- apply: narrow_operation,
- },
-    Rewrite { rule: Rule::new("truncate-pair", "Only bits of the low half are wanted.").formula("(truncate (build_pair low, high)) -> (truncate low)").llvm("DAGCombiner::visitTRUNCATE"),
- on: &[Truncate],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "narrow-operation",
+            "Only the low bits are wanted, and they depend only on the operands' low bits.",
+        )
+        .formula("(truncate (op x, c)) -> (op (truncate x), c)")
+        .llvm("DAGCombiner::visitTRUNCATE"),
+        on: &[Truncate],
+        apply: narrow_operation,
+    },
+    Rewrite {
+        rule: Rule::new("truncate-pair", "Only bits of the low half are wanted.")
+            .formula("(truncate (build_pair low, high)) -> (truncate low)")
+            .llvm("DAGCombiner::visitTRUNCATE"),
+        on: &[Truncate],
+        apply: |cx, node| {
             let [low, _] = cx.require_op(node[0], BuildPair)?;
             require!(node.ty().bits() <= low.ty.bits(), "{} [fits|exceeds] the low half", node)?;
-Some( cx.node(Truncate, node.ty(), &[low]))
+            Some(cx.node(Truncate, node.ty(), &[low]))
         },
- },
-    Rewrite { rule: Rule::new("truncate-extended-field", "The truncation drops all that the sign extension changed.").formula("(truncate (sign_extend_inreg x)) -> (sign_extend_inreg (truncate x))").llvm("DAGCombiner::visitTRUNCATE"),
- on: &[Truncate],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "truncate-extended-field",
+            "The truncation drops all that the sign extension changed.",
+        )
+        .formula("(truncate (sign_extend_inreg x)) -> (sign_extend_inreg (truncate x))")
+        .llvm("DAGCombiner::visitTRUNCATE"),
+        on: &[Truncate],
+        apply: |cx, node| {
             let [x, from] = cx.require_op(node[0], SignExtendInReg)?;
             let from = cx.as_type(from)?.element_bits();
             if from < node.ty().element_bits() {
-cx.require_one_use(node[0])?;
-}
-let narrow = cx.node(Truncate, node.ty(), &[x]);
+                cx.require_one_use(node[0])?;
+            }
+            let narrow = cx.node(Truncate, node.ty(), &[x]);
             Some(cx.sext_in_reg(narrow, from))
         },
- },
-    Rewrite { rule: Rule::new("sign-extend-field", "What is known of the operand makes this sign extension simpler, or needless.").formula("(sign_extend_inreg (any_extend x)) -> (sign_extend x); (sign_extend_inreg (srl x, n)) -> (sra x, n)").llvm("DAGCombiner::visitSIGN_EXTEND_INREG"),
- on: &[SignExtendInReg],
- apply: sign_extend_field,
- },
-    Rewrite { rule: Rule::new("pair-of-halves", "The two halves are those of one value.").formula("(build_pair (extract_element x, 0), (extract_element x, 1)) -> x").llvm("DAGCombiner::visitBUILD_PAIR"),
- on: &[BuildPair],
- apply: |cx, node| {
-let (whole, half) = cx.require_op_imm(node[0], ExtractElement)?;
-let are_halves = half == 0 && cx.as_op_imm(node[1], ExtractElement) == Some((whole, 1));
-require!(are_halves, "the operands [are|are not] the halves of {} in order", whole)?;
-Some(whole)
-},
- },
-    Rewrite { rule: Rule::new("count-of-nonzero", "The operand is never zero, so that case needs no care.").formula("(ctlz x) -> (ctlz_zero_undef x); (cttz x) -> (cttz_zero_undef x)").llvm("DAGCombiner::visitCTLZ"),
- on: &[Ctlz, Cttz],
- apply: |cx, node| {
-            require!(cx.known_bits(node[0]).one != 0, "{} [is never|may be] zero", node[0])?;
-let plain = if node.opcode == Ctlz { CtlzZeroUndef } else { CttzZeroUndef };
-            Some( cx.unary(plain, node[0]))
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-extend-field",
+            "What is known of the operand makes this sign extension simpler, or needless.",
+        )
+        .formula(
+            "(sign_extend_inreg (any_extend x)) -> (sign_extend x); (sign_extend_inreg (srl x, \
+             n)) -> (sra x, n)",
+        )
+        .llvm("DAGCombiner::visitSIGN_EXTEND_INREG"),
+        on: &[SignExtendInReg],
+        apply: sign_extend_field,
+    },
+    Rewrite {
+        rule: Rule::new("pair-of-halves", "The two halves are those of one value.")
+            .formula("(build_pair (extract_element x, 0), (extract_element x, 1)) -> x")
+            .llvm("DAGCombiner::visitBUILD_PAIR"),
+        on: &[BuildPair],
+        apply: |cx, node| {
+            let (whole, half) = cx.require_op_imm(node[0], ExtractElement)?;
+            let are_halves = half == 0 && cx.as_op_imm(node[1], ExtractElement) == Some((whole, 1));
+            require!(are_halves, "the operands [are|are not] the halves of {} in order", whole)?;
+            Some(whole)
         },
- },
-    Rewrite { rule: Rule::new("merge-assertions", "The narrower of two assertions says it all.").formula("(AssertZext (AssertZext x, i16), i8) -> (AssertZext x, i8)").llvm("DAGCombiner::visitAssertExt"),
- on: &[AssertZext, AssertSext],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "count-of-nonzero",
+            "The operand is never zero, so that case needs no care.",
+        )
+        .formula("(ctlz x) -> (ctlz_zero_undef x); (cttz x) -> (cttz_zero_undef x)")
+        .llvm("DAGCombiner::visitCTLZ"),
+        on: &[Ctlz, Cttz],
+        apply: |cx, node| {
+            require!(cx.known_bits(node[0]).one != 0, "{} [is never|may be] zero", node[0])?;
+            let plain = if node.opcode == Ctlz { CtlzZeroUndef } else { CttzZeroUndef };
+            Some(cx.unary(plain, node[0]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new("merge-assertions", "The narrower of two assertions says it all.")
+            .formula("(AssertZext (AssertZext x, i16), i8) -> (AssertZext x, i8)")
+            .llvm("DAGCombiner::visitAssertExt"),
+        on: &[AssertZext, AssertSext],
+        apply: |cx, node| {
             let [x, inner] = cx.require_op(node[0], node.opcode)?;
             let is_known = cx.as_type(inner)?.bits() <= cx.as_type(node[1])?.bits();
             Some(if is_known { node[0] } else { cx.binary(node.opcode, x, node[1]) })
         },
- },
+    },
 ];
 
 fn narrow_operation(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -7,18 +7,36 @@ use crate::dag::CondCode::{self, Eq, Ge, Gt, Le, Lt, Ne, Uge, Ugt, Ule, Ult};
 use crate::dag::{Node, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit, sign_extend};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("compare-decided", "What is known of the operands' bits settles the comparison.").formula("(setcc x, c) -> true or false").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: decided,
- },
-    Rewrite { rule: Rule::new("compare-flag", "A value that only spells out a flag is tested by testing the flag.").formula("(setne (zero_extend f), 0) -> f").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: compare_flag,
- },
-    Rewrite { rule: Rule::new("compare-strictly", "Comparisons with a constant are put in one form: strict, or an equality at the ends of \
-         the range.").formula("(setge x, c) -> (setgt x, c - 1)").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "compare-decided",
+            "What is known of the operands' bits settles the comparison.",
+        )
+        .formula("(setcc x, c) -> true or false")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: decided,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-flag",
+            "A value that only spells out a flag is tested by testing the flag.",
+        )
+        .formula("(setne (zero_extend f), 0) -> f")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: compare_flag,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-strictly",
+            "Comparisons with a constant are put in one form: strict, or an equality at the \
+             ends of the range.",
+        )
+        .formula("(setge x, c) -> (setgt x, c - 1)")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: |cx, node| {
             let (x, bound, code) = with_constant(cx, node)?;
             let bits = x.ty.element_bits();
             let (smallest, largest) = if code.is_signed() {
@@ -41,64 +59,96 @@ pub(super) const RULES: &[Rewrite] = &[
             let bound = cx.constant(bound, x.ty);
             Some(cx.setcc(x, bound, code))
         },
- },
-    Rewrite { rule: Rule::new("compare-unextended", "The constant fits the narrow type, so the value need not be extended.").formula("(setcc (zero_extend x), c) -> (setcc x, c)").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-unextended",
+            "The constant fits the narrow type, so the value need not be extended.",
+        )
+        .formula("(setcc (zero_extend x), c) -> (setcc x, c)")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: |cx, node| {
             let (wide, bound, code) = with_constant(cx, node)?;
             let extensions = [ZeroExtend, SignExtend];
-cx.require_one_of(wide, &extensions[..1 + usize::from(code.is_equality())])?;
-let x = cx[wide][0];
+            cx.require_one_of(wide, &extensions[..1 + usize::from(code.is_equality())])?;
+            let x = cx[wide][0];
             let bits = x.ty.element_bits();
             let fits = match cx.opcode(wide) {
                 ZeroExtend => bound <= low_mask(bits) && !code.is_signed(),
                 _ => sign_extend(bound, bits) == sign_extend(bound, wide.ty.element_bits()),
             };
-            require!(fits && bits > 1, "the comparison [means|does not mean] the same on {}", x.ty)?;
-if cx.types_are_legal() {
-cx.require_legal(SetCc, x.ty)?;
-}
-let bound = cx.constant(bound, x.ty);
+            require!(
+                fits && bits > 1,
+                "the comparison [means|does not mean] the same on {}",
+                x.ty
+            )?;
+            if cx.types_are_legal() {
+                cx.require_legal(SetCc, x.ty)?;
+            }
+            let bound = cx.constant(bound, x.ty);
             Some(cx.setcc(x, bound, code))
         },
- },
-    Rewrite { rule: Rule::new("solve-equality", "The operation can be undone on the other side of the equality.").formula("(seteq (add x, c), d) -> (seteq x, d - c)").llvm("TargetLowering::foldSetCCWithBinOp"),
- on: &[SetCc],
- apply: solve_equality,
- },
-    Rewrite { rule: Rule::new("test-for-nan", "A constant that is a number cannot make the comparison unordered.").formula("(setuo x, c) -> (setuo x, x)").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: |cx, node| {
-let (x, y, code) = cx.require_setcc(node.value())?;
-require!(matches!(code, CondCode::O | CondCode::Uo), "{} [is|is not] a test for NaN", code)?;
-let number = cx.require_float(y)?;
-require!(x != y && !number.is_nan(), "{} [is|is not] a number other than {}", y, x)?;
-Some(cx.setcc(x, x, code))
-},
- },
-    Rewrite { rule: Rule::new("compare-with-itself", "A float equals itself unless it is a NaN.").formula("(setoeq x, x) -> (seto x, x)").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "solve-equality",
+            "The operation can be undone on the other side of the equality.",
+        )
+        .formula("(seteq (add x, c), d) -> (seteq x, d - c)")
+        .llvm("TargetLowering::foldSetCCWithBinOp"),
+        on: &[SetCc],
+        apply: solve_equality,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "test-for-nan",
+            "A constant that is a number cannot make the comparison unordered.",
+        )
+        .formula("(setuo x, c) -> (setuo x, x)")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: |cx, node| {
             let (x, y, code) = cx.require_setcc(node.value())?;
-cx.require_same(x, y)?;
-require!(x.ty.is_float(), "{} [is|is not] a float", x)?;
+            require!(
+                matches!(code, CondCode::O | CondCode::Uo),
+                "{} [is|is not] a test for NaN",
+                code
+            )?;
+            let number = cx.require_float(y)?;
+            require!(x != y && !number.is_nan(), "{} [is|is not] a number other than {}", y, x)?;
+            Some(cx.setcc(x, x, code))
+        },
+    },
+    Rewrite {
+        rule: Rule::new("compare-with-itself", "A float equals itself unless it is a NaN.")
+            .formula("(setoeq x, x) -> (seto x, x)")
+            .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: |cx, node| {
+            let (x, y, code) = cx.require_setcc(node.value())?;
+            cx.require_same(x, y)?;
+            require!(x.ty.is_float(), "{} [is|is not] a float", x)?;
             let (if_number, if_nan) = (code.holds(Some(Ordering::Equal)), code.holds(None));
             if if_number == if_nan || code == code.without_nans() {
                 return Some(cx.boolean(if_number, node.ty()));
             }
             Some(cx.setcc(x, x, if if_nan { CondCode::Uo } else { CondCode::O }))
         },
- },
-    Rewrite { rule: Rule::new("compare-negated", "Negating both sides turns the comparison round.").formula("(setolt (fneg x), c) -> (setogt x, -c)").llvm("TargetLowering::SimplifySetCC"),
- on: &[SetCc],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("compare-negated", "Negating both sides turns the comparison round.")
+            .formula("(setolt (fneg x), c) -> (setogt x, -c)")
+            .llvm("TargetLowering::SimplifySetCC"),
+        on: &[SetCc],
+        apply: |cx, node| {
             let (left, right, code) = cx.require_setcc(node.value())?;
             let [x] = cx.require_op(left, FNeg)?;
-cx.require_constant(right)?;
+            cx.require_constant(right)?;
             let negated = cx.unary(FNeg, right);
             Some(cx.setcc(x, negated, code.swapped()))
         },
- },
+    },
 ];
 
 fn with_constant(cx: &Context, node: &Node) -> Option<(Value, u128, CondCode)> {

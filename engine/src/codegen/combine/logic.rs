@@ -6,78 +6,133 @@ use crate::dag::{CondCode, Node, Opcode::*, Rule, Value, low_mask};
 use crate::patterns::legality::Action;
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("absorb", "One operand appears on both sides, so part of the expression has no effect.").formula("(and x, (or x, y)) -> x; (xor (xor x, y), x) -> y").llvm("DAGCombiner::visitAND"),
- on: &[And, Or, Xor],
- apply: absorb,
- },
-    Rewrite { rule: Rule::new("invert-compare", "The opposite of a comparison is another comparison.").formula("(xor (setlt x, y), -1) -> (setge x, y)").llvm("DAGCombiner::visitXOR"),
- on: &[Xor],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "absorb",
+            "One operand appears on both sides, so part of the expression has no effect.",
+        )
+        .formula("(and x, (or x, y)) -> x; (xor (xor x, y), x) -> y")
+        .llvm("DAGCombiner::visitAND"),
+        on: &[And, Or, Xor],
+        apply: absorb,
+    },
+    Rewrite {
+        rule: Rule::new("invert-compare", "The opposite of a comparison is another comparison.")
+            .formula("(xor (setlt x, y), -1) -> (setge x, y)")
+            .llvm("DAGCombiner::visitXOR"),
+        on: &[Xor],
+        apply: |cx, node| {
             let test = cx.require_not(node.value())?;
             let (x, y, code) = cx.require_setcc(test)?;
             let inverse = code.inverse(x.ty.is_integer());
             let is_offered = cx.env.legality.cond_code_action(inverse, x.ty) == Action::Legal;
-            require!(is_offered || !cx.operations_are_legal(), "{} [can|cannot] be tested", inverse)?;
-Some( cx.setcc(x, y, inverse))
+            require!(
+                is_offered || !cx.operations_are_legal(),
+                "{} [can|cannot] be tested",
+                inverse
+            )?;
+            Some(cx.setcc(x, y, inverse))
         },
- },
-    Rewrite { rule: Rule::new("push-not-inward", "By De Morgan's law the not reaches a comparison or a constant, which absorbs it.").formula("(not (and x, y)) -> (or (not x), (not y))").llvm("DAGCombiner::visitXOR"),
- on: &[Xor],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "push-not-inward",
+            "By De Morgan's law the not reaches a comparison or a constant, which absorbs it.",
+        )
+        .formula("(not (and x, y)) -> (or (not x), (not y))")
+        .llvm("DAGCombiner::visitXOR"),
+        on: &[Xor],
+        apply: |cx, node| {
             let inner = cx.require_not(node.value())?;
             let dual = if cx.require_one_of(inner, &[And, Or])? == And { Or } else { And };
-let operands = cx.require_sole::<2>(inner, cx.opcode(inner))?;
+            let operands = cx.require_sole::<2>(inner, cx.opcode(inner))?;
             let absorbs = |&x: &Value| cx.is_constant(x) || cx.as_sole::<3>(x, SetCc).is_some();
             require!(operands.iter().any(absorbs), "[an|no] operand of {} absorbs a not", inner)?;
-let [x, y] = operands.map(|x| cx.not(x));
+            let [x, y] = operands.map(|x| cx.not(x));
             Some(cx.binary(dual, x, y))
         },
- },
-    Rewrite { rule: Rule::new("complement-of-sum", "~x is -x - 1, so ~(-x) is x - 1 and ~(x - 1) is -x.").formula("(not (sub 0, x)) -> (add x, -1); (not (add x, -1)) -> (sub 0, x)").llvm("DAGCombiner::visitXOR"),
- on: &[Xor],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("complement-of-sum", "~x is -x - 1, so ~(-x) is x - 1 and ~(x - 1) is -x.")
+            .formula("(not (sub 0, x)) -> (add x, -1); (not (add x, -1)) -> (sub 0, x)")
+            .llvm("DAGCombiner::visitXOR"),
+        on: &[Xor],
+        apply: |cx, node| {
             let inner = cx.require_not(node.value())?;
             if let Some(x) = cx.as_negation(inner) {
                 return Some(cx.binary_imm(Add, x, -1));
             }
             let [x, term] = cx.require_op(inner, Add)?;
-require!(cx.is_all_ones(term), "the term {} [is|is not] -1", term)?;
+            require!(cx.is_all_ones(term), "the term {} [is|is not] -1", term)?;
             Some(cx.negate(x))
         },
- },
-    Rewrite { rule: Rule::new("merge-compares", "One comparison answers for both.").formula("(and (seteq x, 0), (seteq y, 0)) -> (seteq (or x, y), 0)").llvm("DAGCombiner::foldLogicOfSetCCs"),
- on: &[And, Or],
- apply: merge_compares,
- },
-    Rewrite { rule: Rule::new("logic-first", "Both operands pass through the same operation, so it is done once, afterwards.").formula("(and (op x), (op y)) -> (op (and x, y))").llvm("DAGCombiner::hoistLogicOpWithSameOpcodeHands"),
- on: &[And, Or, Xor],
- apply: logic_first,
- },
-    Rewrite { rule: Rule::new("merge-masks", "Two masks of one value are one mask.").formula("(or (and x, m), (and x, n)) -> (and x, (or m, n))").llvm("DAGCombiner::visitORLike"),
- on: &[Or],
- apply: |cx, node| {
-        let ([x, first], [y, second]) = (cx.require_op(node[0], And)?, cx.require_op(node[1], And)?);
-        cx.require_same(x, y)?;
-first_of([0, 1], |side| cx.require_one_use(node[side]))?;
-        let mask = cx.binary(Or, first, second);
-        Some(cx.binary(And, x, mask))
     },
- },
-    Rewrite { rule: Rule::new("mask-is-zero-extension", "Masking off the bits that an extension added is a zero extension.").formula("(and (any_extend x), mask) -> (zero_extend x)").llvm("DAGCombiner::visitAND"),
- on: &[And],
- apply: |cx, node| {
-if cx.require_one_of(node[0], &[AnyExtend, SignExtend])? == SignExtend {
-cx.require_one_use(node[0])?;
-}
-let (x, mask) = (cx[node[0]][0], cx.require_uint(node[1])?);
-require!(mask == low_mask(x.ty.element_bits()), "the mask [is|is not] all of {}", x.ty)?;
-Some(cx.node(ZeroExtend, node.ty(), &[x]))
-},
- },
-    Rewrite { rule: Rule::new("rotate", "Shifts in opposite directions that add up to the width are a rotate or a funnel shift.").formula("(or (shl x, n), (srl x, bits - n)) -> (rotl x, n) or (rotr x, bits - n); (or (shl x, n), (srl y, bits - n)) -> (fshl x, y, n) or (fshr x, y, bits - n)").llvm("DAGCombiner::MatchRotate"),
- on: &[Or, Add],
- apply: rotate,
- },
+    Rewrite {
+        rule: Rule::new("merge-compares", "One comparison answers for both.")
+            .formula("(and (seteq x, 0), (seteq y, 0)) -> (seteq (or x, y), 0)")
+            .llvm("DAGCombiner::foldLogicOfSetCCs"),
+        on: &[And, Or],
+        apply: merge_compares,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "logic-first",
+            "Both operands pass through the same operation, so it is done once, afterwards.",
+        )
+        .formula("(and (op x), (op y)) -> (op (and x, y))")
+        .llvm("DAGCombiner::hoistLogicOpWithSameOpcodeHands"),
+        on: &[And, Or, Xor],
+        apply: logic_first,
+    },
+    Rewrite {
+        rule: Rule::new("merge-masks", "Two masks of one value are one mask.")
+            .formula("(or (and x, m), (and x, n)) -> (and x, (or m, n))")
+            .llvm("DAGCombiner::visitORLike"),
+        on: &[Or],
+        apply: |cx, node| {
+            let ([x, first], [y, second]) =
+                (cx.require_op(node[0], And)?, cx.require_op(node[1], And)?);
+            cx.require_same(x, y)?;
+            first_of([0, 1], |side| cx.require_one_use(node[side]))?;
+            let mask = cx.binary(Or, first, second);
+            Some(cx.binary(And, x, mask))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "mask-is-zero-extension",
+            "Masking off the bits that an extension added is a zero extension.",
+        )
+        .formula("(and (any_extend x), mask) -> (zero_extend x)")
+        .llvm("DAGCombiner::visitAND"),
+        on: &[And],
+        apply: |cx, node| {
+            if cx.require_one_of(node[0], &[AnyExtend, SignExtend])? == SignExtend {
+                cx.require_one_use(node[0])?;
+            }
+            let (x, mask) = (cx[node[0]][0], cx.require_uint(node[1])?);
+            require!(
+                mask == low_mask(x.ty.element_bits()),
+                "the mask [is|is not] all of {}",
+                x.ty
+            )?;
+            Some(cx.node(ZeroExtend, node.ty(), &[x]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "rotate",
+            "Shifts in opposite directions that add up to the width are a rotate or a funnel \
+             shift.",
+        )
+        .formula(
+            "(or (shl x, n), (srl x, bits - n)) -> (rotl x, n) or (rotr x, bits - n); (or (shl \
+             x, n), (srl y, bits - n)) -> (fshl x, y, n) or (fshr x, y, bits - n)",
+        )
+        .llvm("DAGCombiner::MatchRotate"),
+        on: &[Or, Add],
+        apply: rotate,
+    },
 ];
 
 fn absorb(cx: &mut Context, node: &Node) -> Option<Value> {

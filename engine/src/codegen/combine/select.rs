@@ -6,16 +6,25 @@ use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Rule, Value, ValueTyp
 const SELECTS: &[Opcode] = &[Select, VSelect];
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("select-on-inverse", "Exchanging the arms saves inverting the condition.").formula("(select (not f), x, y) -> (select f, y, x)").llvm("DAGCombiner::visitSELECT"),
- on: SELECTS,
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new("select-on-inverse", "Exchanging the arms saves inverting the condition.")
+            .formula("(select (not f), x, y) -> (select f, y, x)")
+            .llvm("DAGCombiner::visitSELECT"),
+        on: SELECTS,
+        apply: |cx, node| {
             let condition = cx.require_not(node[0])?;
             Some(cx.select(condition, node[2], node[1]))
         },
- },
-    Rewrite { rule: Rule::new("select-flags", "A select between flags with a constant arm is an and or an or.").formula("(select f, g, 0) -> (and f, g); (select f, 1, g) -> (or f, g)").llvm("foldBoolSelectToLogic"),
- on: SELECTS,
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-flags",
+            "A select between flags with a constant arm is an and or an or.",
+        )
+        .formula("(select f, g, 0) -> (and f, g); (select f, 1, g) -> (or f, g)")
+        .llvm("foldBoolSelectToLogic"),
+        on: SELECTS,
+        apply: |cx, node| {
             let (condition, x, y) = (node[0], node[1], node[2]);
             cx.require_type(node.value(), condition.ty)?;
             let (opcode, inverts, other) = match (cx.as_uint(x), cx.as_uint(y)) {
@@ -25,18 +34,24 @@ pub(super) const RULES: &[Rewrite] = &[
                 (_, Some(_)) => (Or, true, x),
                 _ if x == condition => (Or, false, y),
                 _ if y == condition => (And, false, x),
-_ => return refuse!("neither {} nor {} is a constant", x, y),
+                _ => return refuse!("neither {} nor {} is a constant", x, y),
             };
             let condition = if inverts { cx.not(condition) } else { condition };
             Some(cx.binary(opcode, condition, other))
         },
- },
-    Rewrite { rule: Rule::new("select-is-extension", "Selecting 1 or -1 against 0 is extending the condition.").formula("(select f, 1, 0) -> (zero_extend f); (select f, -1, 0) -> (sign_extend f)").llvm("DAGCombiner::foldSelectOfConstants"),
- on: &[Select],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-is-extension",
+            "Selecting 1 or -1 against 0 is extending the condition.",
+        )
+        .formula("(select f, 1, 0) -> (zero_extend f); (select f, -1, 0) -> (sign_extend f)")
+        .llvm("DAGCombiner::foldSelectOfConstants"),
+        on: &[Select],
+        apply: |cx, node| {
             cx.require_operations_not_legalized()?;
-cx.require_scalar(node.value())?;
-require!(node.ty() != ValueType::I1, "{} [is wider than|is] a flag", node)?;
+            cx.require_scalar(node.value())?;
+            require!(node.ty() != ValueType::I1, "{} [is wider than|is] a flag", node)?;
             let (condition, value) = match (cx.require_int(node[1])?, cx.require_int(node[2])?) {
                 (value @ (1 | -1), 0) => (node[0], value),
                 (0, value @ (1 | -1)) => (cx.not(node[0]), value),
@@ -44,25 +59,46 @@ require!(node.ty() != ValueType::I1, "{} [is wider than|is] a flag", node)?;
             };
             Some(cx.node(if value == 1 { ZeroExtend } else { SignExtend }, node.ty(), &[condition]))
         },
- },
-    Rewrite { rule: Rule::new("select-twice", "The inner select tests what the outer one has already decided.").formula("(select f, (select f, x, y), z) -> (select f, x, z)").llvm("DAGCombiner::visitSELECT"),
- on: SELECTS,
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-twice",
+            "The inner select tests what the outer one has already decided.",
+        )
+        .formula("(select f, (select f, x, y), z) -> (select f, x, z)")
+        .llvm("DAGCombiner::visitSELECT"),
+        on: SELECTS,
+        apply: |cx, node| {
             first_of([1, 2], |arm| {
-                let inner =
-                    cx.require_op::<3>(node[arm], node.opcode)?;
-cx.require_same(inner[0], node[0])?;
+                let inner = cx.require_op::<3>(node[arm], node.opcode)?;
+                cx.require_same(inner[0], node[0])?;
                 Some(cx.with_operand(node, arm, inner[arm]))
             })
         },
- },
-    Rewrite { rule: Rule::new("select-is-min-max", "Selecting the smaller or larger of the compared values is a minimum or a maximum.").formula("(select (setlt x, y), x, y) -> (smin x, y), likewise smax, umin, umax; (select (setolt x, y), x, y) -> (fminnum x, y), likewise fmaxnum, fminnum_ieee, fmaxnum_ieee").llvm("SelectionDAGBuilder::visitSelect"),
- on: SELECTS,
- apply: min_max,
- },
-    Rewrite { rule: Rule::new("select-is-magnitude", "Selecting -x where x is negative gives its magnitude.").formula("(select (setlt x, 0), (sub 0, x), x) -> (abs x)").llvm("SelectionDAGBuilder::visitSelect"),
- on: SELECTS,
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-is-min-max",
+            "Selecting the smaller or larger of the compared values is a minimum or a maximum.",
+        )
+        .formula(
+            "(select (setlt x, y), x, y) -> (smin x, y), likewise smax, umin, umax; (select \
+             (setolt x, y), x, y) -> (fminnum x, y), likewise fmaxnum, fminnum_ieee, \
+             fmaxnum_ieee",
+        )
+        .llvm("SelectionDAGBuilder::visitSelect"),
+        on: SELECTS,
+        apply: min_max,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-is-magnitude",
+            "Selecting -x where x is negative gives its magnitude.",
+        )
+        .formula("(select (setlt x, 0), (sub 0, x), x) -> (abs x)")
+        .llvm("SelectionDAGBuilder::visitSelect"),
+        on: SELECTS,
+        apply: |cx, node| {
             let (x, bound, code) = cx.require_setcc(node[0])?;
             let (kept, negated) = match (code, cx.require_int(bound)?) {
                 (CondCode::Gt, -1 | 0) => (node[1], node[2]),
@@ -70,54 +106,76 @@ cx.require_same(inner[0], node[0])?;
                 _ => return refuse!("{} does not test the sign of {}", node[0], x),
             };
             cx.require_same(kept, x)?;
-cx.require_same(cx.require_negation(negated)?, x)?;
-Some( cx.unary(Abs, x))
+            cx.require_same(cx.require_negation(negated)?, x)?;
+            Some(cx.unary(Abs, x))
         },
- },
-    Rewrite { rule: Rule::new("select-among-equals", "Where the two values are equal it does not matter which is taken.").formula("(select (seteq x, y), x, y) -> y").llvm("DAGCombiner::SimplifySelectCC"),
- on: SELECTS,
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-among-equals",
+            "Where the two values are equal it does not matter which is taken.",
+        )
+        .formula("(select (seteq x, y), x, y) -> y")
+        .llvm("DAGCombiner::SimplifySelectCC"),
+        on: SELECTS,
+        apply: |cx, node| {
             let (x, y, code) = cx.require_setcc(node[0])?;
-let is_equality = x.ty.is_integer() && code.is_equality();
-require!(is_equality, "{} [is|is not] an equality of integers", node[0])?;
+            let is_equality = x.ty.is_integer() && code.is_equality();
+            require!(is_equality, "{} [is|is not] an equality of integers", node[0])?;
             let is_between = [node[1], node[2]] == [x, y] || [node[1], node[2]] == [y, x];
             require!(is_between, "the arms [are|are not] {} and {}", x, y)?;
-Some( if code == CondCode::Eq { node[2] } else { node[1] })
+            Some(if code == CondCode::Eq { node[2] } else { node[1] })
         },
- },
-    Rewrite { rule: Rule::new("select-guards-count", "The select supplies for zero what the full count gives anyway.").formula("(select (seteq x, 0), bits, (ctlz_zero_undef x)) -> (ctlz x), likewise cttz").llvm("DAGCombiner::SimplifySelectCC"),
- on: &[Select],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-guards-count",
+            "The select supplies for zero what the full count gives anyway.",
+        )
+        .formula("(select (seteq x, 0), bits, (ctlz_zero_undef x)) -> (ctlz x), likewise cttz")
+        .llvm("DAGCombiner::SimplifySelectCC"),
+        on: &[Select],
+        apply: |cx, node| {
             let (x, zero, code) = cx.require_setcc(node[0])?;
-require!(cx.is_zero(zero) && code.is_equality(), "{} [is|is not] a test for 0", node[0])?;
+            require!(
+                cx.is_zero(zero) && code.is_equality(),
+                "{} [is|is not] a test for 0",
+                node[0]
+            )?;
             let (width, count) =
                 if code == CondCode::Eq { (node[1], node[2]) } else { (node[2], node[1]) };
             let counts = [Ctlz, CtlzZeroUndef, Cttz, CttzZeroUndef];
-let full = match cx.require_one_of(count, &counts)? {
-Ctlz | CtlzZeroUndef => Ctlz,
-_ => Cttz,
-};
-cx.require_same(cx[count][0], x)?;
-let is_width = cx.require_uint(width)? == zero.ty.element_bits().into();
-require!(is_width, "the result for zero, {}, [is|is not] the width", width)?;
-Some( cx.unary(full, x))
+            let full = match cx.require_one_of(count, &counts)? {
+                Ctlz | CtlzZeroUndef => Ctlz,
+                _ => Cttz,
+            };
+            cx.require_same(cx[count][0], x)?;
+            let is_width = cx.require_uint(width)? == zero.ty.element_bits().into();
+            require!(is_width, "the result for zero, {}, [is|is not] the width", width)?;
+            Some(cx.unary(full, x))
         },
- },
-    Rewrite { rule: Rule::new("compute-in-arms", "With constants in both arms of the select, the operation folds into them.").formula("(op (select f, c, d), e) -> (select f, (op c, e), (op d, e))").llvm("DAGCombiner::foldBinOpIntoSelect"),
- on: &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compute-in-arms",
+            "With constants in both arms of the select, the operation folds into them.",
+        )
+        .formula("(op (select f, c, d), e) -> (select f, (op c, e), (op d, e))")
+        .llvm("DAGCombiner::foldBinOpIntoSelect"),
+        on: &[
             Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, Srl, Sra, FAdd, FSub, FMul,
             FDiv,
         ],
- apply: |cx, node| {
+        apply: |cx, node| {
             first_of([0, 1], |side| {
                 let [condition, x, y] = cx.require_sole(node[side], Select)?;
                 [x, y, node[1 - side]].into_iter().try_for_each(|it| cx.require_constant(it))?;
                 let [x, y] = [x, y].map(|arm| cx.with_operand(node, side, arm));
                 require!(cx.is_constant(x) && cx.is_constant(y), "the arms [fold|do not fold]")?;
-Some( cx.select(condition, x, y))
+                Some(cx.select(condition, x, y))
             })
         },
- },
+    },
 ];
 
 fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -15,19 +15,18 @@
 //! declined, the one that failed. The listener belongs to the thread, as a logger might, so that
 //! the smallest helper can give a reason without being handed anything.
 
+mod listener;
 mod nodes;
 mod words;
 
 use std::cell::{Cell, RefCell};
 use std::panic::Location;
 
+pub use listener::{Check, Heard, Hearing, Trial, listen};
+pub(super) use listener::{checks_so_far, enter_pass, hear_rewrite, hear_trials, watched};
 pub use words::{Mention, Term};
 
-use super::Context;
-use crate::dag::{MachineBlockId, Node, NodeId, Rule};
 use crate::ir;
-use crate::source::{SourceFile, Span};
-use words::{Names, Speaker};
 
 /// Turns a `bool` or an `Option` into an `Option`, and tells the listener, if there is one.
 macro_rules! require {
@@ -48,7 +47,7 @@ macro_rules! refuse {
 
 /// Not a condition, but something that the reader of the guards should know.
 macro_rules! fact {
-($($words:tt)*) => { $crate::codegen::require!(true, $($words)*) };
+    ($($words:tt)*) => { $crate::codegen::require!(true, $($words)*) };
 }
 
 /// A part of a sentence with `{}` of its own, as a [`Term`].
@@ -82,77 +81,37 @@ impl<T> Outcome for Option<T> {
     }
 }
 
-/// One guard, as it came out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Check {
-    pub holds: bool,
-    pub text: String,
-    pub guard: &'static Location<'static>,
-}
-
-/// One try of a rule on a node, or of a pass on an instruction.
-#[derive(Clone, Debug)]
-pub struct Hearing {
-    pub rule: Rule,
-    pub node: Option<HeardNode>,
-    /// The IR that the subject comes from.
-    pub span: Option<Span>,
-    /// Those that held, then the one that failed, if one did.
-    pub checks: Vec<Check>,
-    pub acted: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct HeardNode {
-    pub block: MachineBlockId,
-    pub id: NodeId,
-    /// The index that the step has in the journal, if the rule acted.
-    pub step: usize,
-}
-
-impl Hearing {
-    pub fn refusal(&self) -> Option<&Check> {
-        self.checks.last().filter(|check| !check.holds)
-    }
-}
-
-/// A check that is not yet put into words.
+/// A guard that is not yet put into words.
 struct Note {
-    holds: bool,
+    /// How the test came out, which chooses the words.
+    is_true: bool,
+    role: Role,
     sentence: &'static str,
     terms: Vec<Term>,
     guard: &'static Location<'static>,
+    /// The failure of another alternative that came just as far.
+    rival: Option<Box<Note>>,
 }
 
-struct Listener {
-    source: SourceFile,
-    names: Names,
-    pass: Option<Rule>,
-    hearings: Vec<Hearing>,
+/// What a guard meant for its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Held,
+    Refused,
+    /// It ruled out something better, so the rule had to act. See [`unless`].
+    Forced,
+}
+
+impl Note {
+    fn has_failed(&mut self) -> bool {
+        self.role == Role::Refused
+    }
 }
 
 thread_local! {
     static IS_LISTENING: Cell<bool> = const { Cell::new(false) };
     /// The guards since [`begin`].
-static NOTES: RefCell<Vec<Note>> = const { RefCell::new(Vec::new()) };
-static LISTENER: RefCell<Option<Listener>> = const { RefCell::new(None) };
-}
-
-/// Runs `work`, which compiles one function of `source` on this thread, and gives what was heard.
-pub fn listen<T>(source: &SourceFile, work: impl FnOnce() -> T) -> (T, Vec<Hearing>) {
-    /// Also after a panic.
-    struct StopListening;
-    impl Drop for StopListening {
-        fn drop(&mut self) {
-            IS_LISTENING.set(false);
-        }
-    }
-
-    let (source, names) = (source.clone(), Names::default());
-    LISTENER.set(Some(Listener { source, names, pass: None, hearings: vec![] }));
-    IS_LISTENING.set(true);
-    let _stop = StopListening;
-    (work(), LISTENER.take().map_or_else(Vec::new, |listener| listener.hearings))
+    static NOTES: RefCell<Vec<Note>> = const { RefCell::new(Vec::new()) };
 }
 
 #[inline]
@@ -167,22 +126,26 @@ fn refusal_of(ask: impl FnOnce() -> Option<()>) -> Option<(&'static str, Vec<Ter
     Some((last.sentence, last.terms))
 }
 
-fn with_listener<T: Default>(act: impl FnOnce(&mut Listener) -> T) -> T {
-    match is_listening() {
-        true => LISTENER.with_borrow_mut(|listener| listener.as_mut().map(act)).unwrap_or_default(),
-        false => T::default(),
-    }
-}
-
 #[cold]
 #[track_caller]
-pub fn note(holds: bool, sentence: &'static str, terms: Vec<Term>) {
-    let guard = Location::caller();
+pub fn note(is_true: bool, sentence: &'static str, terms: Vec<Term>) {
+    let (guard, role) = (Location::caller(), if is_true { Role::Held } else { Role::Refused });
     NOTES.with_borrow_mut(|notes| {
         // The code went on after that failure, so it was not the reason.
-        notes.pop_if(|last| !last.holds);
-        notes.push(Note { holds, sentence, terms, guard });
+        notes.pop_if(Note::has_failed);
+        notes.push(Note { is_true, role, sentence, terms, guard, rival: None });
     });
+}
+
+/// For a rule that is a last resort, such as a loop for an atomic. It goes on if the guards of the
+/// `better` way fail, and that failure is then the reason why it acted.
+pub fn unless<T>(better: impl FnOnce() -> Option<T>) -> Option<()> {
+    let is_needed = better().is_none();
+    if is_listening() {
+        let role = if is_needed { Role::Forced } else { Role::Refused };
+        NOTES.with_borrow_mut(|notes| notes.last_mut().map(|last| last.role = role));
+    }
+    is_needed.then_some(())
 }
 
 /// `find_map` for guarded alternatives. If all fail, the reason is that of the one that came furthest.
@@ -195,13 +158,17 @@ pub fn first_of<I, T>(
     }
     let (mut notes, mut best) = (NOTES.take(), Vec::new());
     let found = alternatives.into_iter().find_map(|alternative| {
-        let (found, own) = (attempt(alternative), NOTES.take());
+        let (found, mut own) = (attempt(alternative), NOTES.take());
         if found.is_some() || own.len() > best.len() {
             best = own;
+        } else if own.len() == best.len()
+            && let Some(last) = best.last_mut()
+        {
+            last.rival = own.pop().map(Box::new);
         }
         found
     });
-    notes.pop_if(|last| !last.holds && !best.is_empty());
+    notes.pop_if(|last| last.has_failed() && !best.is_empty());
     notes.append(&mut best);
     NOTES.set(notes);
     found
@@ -223,11 +190,6 @@ pub fn begin() {
     }
 }
 
-/// Names the pass that the hearings from here on belong to.
-pub(super) fn enter_pass(pass: Rule) {
-    with_listener(|listener| listener.pass = Some(pass));
-}
-
 /// How a pass decides on one instruction. A decision that runs no guard is not recorded.
 pub fn consider<T>(
     function: &ir::Function,
@@ -240,6 +202,7 @@ pub fn consider<T>(
     decision
 }
 
+#[allow(dead_code)]
 /// [`consider`] for a step of [`ir::Function::rewrite`].
 pub fn considering(
     mut decide: impl FnMut(&mut ir::Builder, ir::InstId) -> Option<ir::Value>,
@@ -256,49 +219,6 @@ pub fn considering(
 #[inline]
 pub fn conclude(function: &ir::Function, subject: impl Into<Option<ir::InstId>>, acted: bool) {
     if is_listening() {
-        hear_pass(function, subject.into(), acted);
-    }
-}
-
-#[cold]
-fn hear_pass(function: &ir::Function, subject: Option<ir::InstId>, acted: bool) {
-    with_listener(|listener| {
-        let Some(rule) = listener.pass.filter(|_| !NOTES.with_borrow(Vec::is_empty)) else {
-            return;
-        };
-        let checks = listener.checks(function, None, acted);
-        let span = subject.map(|id| function[id].span);
-        listener.hearings.push(Hearing { rule, node: None, span, checks, acted });
-    });
-}
-
-/// Records a rule's try. The nodes that it made must still be there.
-#[cold]
-pub(super) fn hear_rewrite(cx: &Context, rule: &Rule, node: &Node, acted: bool) {
-    with_listener(|listener| {
-        let checks = listener.checks(cx.function, Some(cx), acted);
-        let span = cx.journal().origins(node.id).first().map(|&id| cx.function[id].span);
-        let node = HeardNode { block: cx.block, id: node.id, step: cx.journal().steps().len() };
-        listener.hearings.push(Hearing { rule: *rule, node: Some(node), span, checks, acted });
-    });
-}
-
-/// The guards since [`begin`], for a caller that keeps them itself.
-pub(super) fn checks_so_far(cx: &Context, succeeded: bool) -> Vec<Check> {
-    with_listener(|listener| listener.checks(cx.function, Some(cx), succeeded))
-}
-
-impl Listener {
-    fn checks(&mut self, function: &ir::Function, cx: Option<&Context>, acted: bool) -> Vec<Check> {
-        let mut notes = NOTES.take();
-        notes.pop_if(|last| acted && !last.holds);
-        cx.inspect(|cx| self.names.catch_up(cx));
-        let speaker = Speaker { source: &self.source, function, cx, names: &self.names };
-        let check = |note: Note| Check {
-            holds: note.holds,
-            text: speaker.sentence(note.sentence, note.holds, &note.terms),
-            guard: note.guard,
-        };
-        notes.into_iter().map(check).collect()
+        listener::hear_pass(function, subject.into(), acted);
     }
 }

@@ -9,13 +9,7 @@ impl Dag {
     #[track_caller]
     pub fn require_op<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
         let operands = self.as_op(value, opcode);
-        require!(
-            operands,
-            "{} is [|{}, and the rule needs ]the result of {}[| in this block]",
-            value,
-            Term::Kind(value),
-            opcode
-        )
+        require!(operands, "{} is [|{}, not ]the result of {}", value, Term::Kind(value), opcode)
     }
 
     /// The opcode, if it is among `opcodes`.
@@ -24,13 +18,7 @@ impl Dag {
         let opcode =
             Some(self.opcode(value)).filter(|it| opcodes.contains(it) && value.result == 0);
         let names = || opcodes.iter().map(|it| it.name()).collect::<Vec<_>>().join(" or ");
-        require!(
-            opcode,
-            "{} is {}[|, and the rule needs the result of {}]",
-            value,
-            Term::Kind(value),
-            names()
-        )
+        require!(opcode, "{} is {}[|, not the result of {}]", value, Term::Kind(value), names())
     }
 
     /// [`Dag::require_op`] for a value with no other use.

@@ -125,7 +125,46 @@ impl Speaker<'_, '_> {
         text
     }
 
-    fn term(&self, term: &Term) -> String {
+    /// If a guard wanted a kind of node, and the value is that but for lying in another block.
+    pub fn missed_by_a_block(&self, terms: &[Term]) -> Option<String> {
+        let cx = self.cx?;
+        let id = terms.iter().find_map(|term| match term {
+            Term::Kind(value) => self.names.values.get(value)?.as_inst(),
+            _ => None,
+        })?;
+        let inst = &self.function[id];
+        let names_it = |term: &Term| matches!(term, Term::Text(text) if text == inst.op.keyword());
+        (terms.iter().any(names_it) && Some(inst.block) != cx.machine[cx.block].ir_block).then(
+            || {
+                let (name, block) =
+                    (self.ir_value(&ir::Value::Inst(id)), &self.function[inst.block].name);
+                let what = self.instruction(id);
+                format!(
+                    "{name}, {what}, is in block %{block}, and selection sees one block at a time"
+                )
+            },
+        )
+    }
+
+    /// Adds the places of the IR's instructions and parameters that `terms` name.
+    pub fn places(&self, terms: &[Term], places: &mut Vec<Span>) {
+        let place = |value: &ir::Value| match *value {
+            ir::Value::Inst(id) => Some(self.function[id].span),
+            ir::Value::Param(index) => Some(self.function.params[index].span),
+            ir::Value::Const(_) => None,
+        };
+        for term in terms {
+            match term {
+                Term::Clause(_, inner) => self.places(inner, places),
+                Term::Ir(value) => places.extend(place(value)),
+                Term::Value(value) => places.extend(self.names.values.get(value).and_then(place)),
+                Term::Instruction(id) => places.push(self.function[*id].span),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn term(&self, term: &Term) -> String {
         match (term, self.cx) {
             (Term::Text(text), _) => text.clone(),
             (Term::Clause(words, terms), _) => self.sentence(words, false, terms),

@@ -1,18 +1,24 @@
 //! Jumps that the layout makes needless.
 
 use super::{MachineFunction, MachineInst, MachinePass, Operand};
-use crate::dag::MachineBlockId;
+use crate::dag::{MachineBlockId, Rule};
 use crate::patterns::{InstructionFlags, PatternSet};
 
-pub const FALL_THROUGH: MachinePass = MachinePass::new(
-    "branch-folder",
-    "A jump to a jump goes straight to the end, and a jump to the next block is no jump at all.",
-    |fx| {
+pub const FALL_THROUGH: MachinePass = MachinePass {
+    rule: Rule::new(
+        "branch-folder",
+        "A jump to a jump goes straight to the end, and a jump to the next block is no jump \
+             at all.",
+    )
+    .formula("a jump to the next block -> nothing")
+    .llvm("BranchFolder")
+    .optional(),
+    run: |fx| {
         skip_empty_blocks(&mut fx.machine, fx.env.set);
         remove_jumps_to_next(&mut fx.machine, fx.env.set);
         Ok(())
     },
-);
+};
 
 /// Where an unconditional branch goes.
 fn jump_target(inst: &MachineInst, set: &PatternSet) -> Option<MachineBlockId> {

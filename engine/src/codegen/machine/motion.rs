@@ -1,26 +1,36 @@
 //! Passes over SSA form that move an instruction to a block that runs less often.
 
 use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass};
-use crate::dag::MachineBlockId;
+use crate::dag::{MachineBlockId, Rule};
 use crate::patterns::{InstructionFlags, PatternSet};
 
-pub const HOIST_FROM_LOOPS: MachinePass = MachinePass::new(
-    "machine-licm",
-    "Its inputs do not change in the loop, so it runs once before the loop.",
-    |fx| {
+pub const HOIST_FROM_LOOPS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "machine-licm",
+        "Its inputs do not change in the loop, so it runs once before the loop.",
+    )
+    .formula("an instruction in a loop -> the same before the loop")
+    .llvm("MachineLICM")
+    .optional(),
+    run: |fx| {
         hoist(&mut fx.machine, fx.env.set);
         Ok(())
     },
-);
+};
 
-pub const SINK_TO_USES: MachinePass = MachinePass::new(
-    "machine-sink",
-    "Only one later block reads the result, so it is computed there and other paths skip it.",
-    |fx| {
+pub const SINK_TO_USES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "machine-sink",
+        "Only one later block reads the result, so it is computed there and other paths skip it.",
+    )
+    .formula("an instruction before a branch -> the same in the block that uses it")
+    .llvm("MachineSinking")
+    .optional(),
+    run: |fx| {
         sink(&mut fx.machine, fx.env.set);
         Ok(())
     },
-);
+};
 
 fn hoist(code: &mut MachineFunction, set: &PatternSet) {
     let flow = Flow::new(code);

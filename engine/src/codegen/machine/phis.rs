@@ -7,27 +7,36 @@
 use std::cmp::Reverse;
 
 use super::{Flow, Form, MachineFunction, MachineInst, MachineOp, MachinePass, live_ranges};
-use crate::dag::VReg;
+use crate::dag::{Rule, VReg};
 use crate::patterns::PatternSet;
 
-pub const ELIMINATE_PHIS: MachinePass = MachinePass::new(
-    "phi-elimination",
-    "No hardware has a phi, so each predecessor copies its value into one register.",
-    |fx| {
+pub const ELIMINATE_PHIS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "phi-elimination",
+        "No hardware has a phi, so each predecessor copies its value into one register.",
+    )
+    .formula("x = PHI a, b -> a COPY to x in each predecessor")
+    .llvm("PHIElimination"),
+    run: |fx| {
         eliminate_phis(&mut fx.machine, fx.env.set);
         fx.machine.form = Form::Virtual;
         Ok(())
     },
-);
+};
 
-pub const COALESCE_COPIES: MachinePass = MachinePass::new(
-    "register-coalescer",
-    "The two sides of a copy are never needed at the same time, so they share one register.",
-    |fx| {
+pub const COALESCE_COPIES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "register-coalescer",
+        "The two sides of a copy are never needed at the same time, so they share one register.",
+    )
+    .formula("x = COPY y -> x and y are one register")
+    .llvm("RegisterCoalescer")
+    .optional(),
+    run: |fx| {
         coalesce(&mut fx.machine);
         Ok(())
     },
-);
+};
 
 fn eliminate_phis(code: &mut MachineFunction, set: &PatternSet) {
     let mut is_undefined = vec![false; code.register_limit()];

@@ -4,26 +4,37 @@
 use rustc_hash::FxHashMap;
 
 use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
-use crate::dag::{MachineBlockId, Register, VReg};
+use crate::dag::{MachineBlockId, Register, Rule, VReg};
 use crate::patterns::{InstructionFlags, PatternSet};
 
-pub const REMOVE_DEAD_CODE: MachinePass = MachinePass::new(
-    "dead-code",
-    "Nothing reads this instruction's result, and it has no other effect.",
-    |fx| {
+pub const REMOVE_DEAD_CODE: MachinePass = MachinePass {
+    rule: Rule::new(
+        "dead-code",
+        "Nothing reads this instruction's result, and it has no other effect.",
+    )
+    .formula("an unused instruction -> nothing")
+    .llvm("DeadMachineInstructionElim")
+    .optional(),
+    run: |fx| {
         remove_dead_code(&mut fx.machine, fx.env.set);
         Ok(())
     },
-);
+};
 
-pub const REUSE_VALUES: MachinePass = MachinePass::new(
-    "machine-cse",
-    "A register of the same class already holds this value on every path, so it is used instead.",
-    |fx| {
+pub const REUSE_VALUES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "machine-cse",
+        "A register of the same class already holds this value on every path, so it is used \
+             instead.",
+    )
+    .formula("the same instruction twice -> the first one")
+    .llvm("MachineCSE")
+    .optional(),
+    run: |fx| {
         reuse_values(&mut fx.machine, fx.env.set);
         Ok(())
     },
-);
+};
 
 fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
     let mut definitions: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];

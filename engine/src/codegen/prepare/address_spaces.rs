@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::address::underlying_object;
 use super::{Pass, space::GENERIC};
+use crate::codegen::{fact, guard, refuse};
 use crate::dag::Rule;
 use crate::ir::{
     CastOp, Constant, ConstantKind, Function, FunctionType, Inst, InstId, Op, Replacements, Type,
@@ -19,7 +21,10 @@ pub const INFER_ADDRESS_SPACES: Pass = Pass {
         "infer-address-spaces",
         "A generic pointer that can only point into one address space is used as a pointer \
          into that space, which spares the hardware from finding out.",
-    ),
+    )
+    .formula("an access through a generic pointer -> the same in addrspace(n)")
+    .llvm("InferAddressSpaces")
+    .optional(),
     run: |function, _| Ok(infer_address_spaces(function)),
 };
 
@@ -109,6 +114,22 @@ fn cast_source(function: &Function, pointer: &Value) -> Option<Value> {
     }
 }
 
+/// For the listener: where the trail of a generic pointer ends.
+fn require_one_space(function: &Function, pointer: &Value, space: Option<u32>) -> Option<()> {
+    let object = underlying_object(function, pointer);
+    let kind = match function.definition(&object).map(|inst| &inst.op) {
+        None if object.as_constant().is_some() => "a generic constant",
+        None => "a generic parameter",
+        Some(Op::Phi(_) | Op::Select) => "a choice among pointers that need not share a space",
+        Some(Op::Load(_)) => "a generic pointer that is loaded from memory",
+        Some(_) => "a generic pointer of unknown origin",
+    };
+    match space {
+        Some(space) => fact!("{} can only point into address space {}", pointer, space),
+        None => refuse!("nothing tells which memory {} points into, as it is {}", object, kind),
+    }
+}
+
 fn infer_address_spaces(function: &mut Function) -> bool {
     let spaces = Spaces::infer(function);
     let specific = |pointer: &Value| spaces.of(function, pointer).filter(|&space| space != GENERIC);
@@ -130,6 +151,14 @@ fn infer_address_spaces(function: &mut Function) -> bool {
             Op::Call(_) if function.transfer(inst).is_some() => 0..2,
             _ => inst.pointer_index().map_or(0..0, |index| index..index + 1),
         };
+        if guard::is_listening()
+            && let Some(pointer) = inst.pointer()
+            && *function.type_of(pointer) == Type::Ptr(GENERIC)
+        {
+            guard::consider(function, id, || {
+                require_one_space(function, pointer, specific(pointer))
+            });
+        }
         for index in takers {
             let operand = &inst.operands[index];
             let Some(space) = specific(operand).or(own) else { continue };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::address::{align_at, constant_offset};
 use super::cleanup::remove_dead_code;
 use super::{Pass, ssa};
-use crate::codegen::Environment;
+use crate::codegen::{Environment, fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{
     Access, BinaryOp, Builder, CastOp, Constant, DataLayout, Function, InstId, Op, Transfer, Type,
@@ -19,7 +19,10 @@ pub const PROMOTE_ALLOCAS: Pass = Pass {
     rule: Rule::new(
         "promote-allocas",
         "A stack object that is only read and written at known places lives in registers.",
-    ),
+    )
+    .formula("x written to an alloca and read back -> x")
+    .llvm("SROA")
+    .optional(),
     run: |function, env| Ok(promote_allocas(function, env)),
 };
 
@@ -64,19 +67,29 @@ fn promotable_objects(function: &Function, layout: &DataLayout) -> Vec<Object> {
         return Vec::new();
     }
     let uses = Uses::new(function);
-    allocas.into_iter().filter_map(|alloca| survey(function, layout, &uses, alloca)).collect()
+    let promotable =
+        |alloca| guard::consider(function, alloca, || survey(function, layout, &uses, alloca));
+    allocas.into_iter().filter_map(promotable).collect()
 }
 
 fn survey(function: &Function, layout: &DataLayout, uses: &Uses, alloca: InstId) -> Option<Object> {
     let Op::Alloca { allocated, .. } = &function[alloca].op else { return None };
-    let size = layout.alloc_size(allocated).checked_mul(function[alloca].operands[0].as_u64()?)?;
+    let (name, count) = (Value::Inst(alloca), function[alloca].operands[0].as_u64());
+    let size = count.and_then(|count| layout.alloc_size(allocated).checked_mul(count));
+    let size = require!(size, "the size of {} [is|is not] a constant", name)?;
     let mut object = Object { alloca, accesses: Vec::new(), compound: Vec::new() };
     let mut pending = vec![(Value::Inst(alloca), 0i64)];
     while let Some((pointer, offset)) = pending.pop() {
         let bytes = |length: u64| {
-            let start = u64::try_from(offset).ok()?;
-            Some(start..start.checked_add(length)?)
-                .filter(|bytes| bytes.end <= size && length <= MAX_COPIED_BYTES)
+            let start = u64::try_from(offset).ok();
+            let bytes = start.and_then(|start| Some(start..start.checked_add(length)?));
+            match bytes.filter(|bytes| bytes.end <= size) {
+                None => refuse!("an access through {} lies outside {}", pointer, name),
+                _ if length > MAX_COPIED_BYTES => {
+                    refuse!("more than {} bytes of {} are moved at once", MAX_COPIED_BYTES, name)
+                }
+                bytes => bytes,
+            }
         };
         for &id in uses.of(&pointer) {
             let inst = &function[id];
@@ -84,11 +97,16 @@ fn survey(function: &Function, layout: &DataLayout, uses: &Uses, alloca: InstId)
                 Op::Cast(CastOp::Bitcast | CastOp::AddrSpaceCast) if !inst.ty.is_vector() => {
                     pending.push((Value::Inst(id), offset))
                 }
-                Op::GetElementPtr(source) => pending.push((
-                    Value::Inst(id),
-                    offset.checked_add(constant_offset(layout, source, &inst.operands[1..])?)?,
-                )),
-                Op::Store(_) if inst.operands[0] == pointer => return None,
+                Op::GetElementPtr(source) => {
+                    let added = constant_offset(layout, source, &inst.operands[1..]);
+                    let Some(offset) = added.and_then(|added| offset.checked_add(added)) else {
+                        return refuse!("{} indexes {} by a variable", id, name);
+                    };
+                    pending.push((Value::Inst(id), offset));
+                }
+                Op::Store(_) if inst.operands[0] == pointer => {
+                    return refuse!("{} saves the address of {}", id, name);
+                }
                 Op::Load(access) | Op::Store(access) if access.is_simple() => {
                     let ty = function.access_type(inst);
                     let bytes = bytes(layout.store_size(ty))?;
@@ -100,12 +118,16 @@ fn survey(function: &Function, layout: &DataLayout, uses: &Uses, alloca: InstId)
                 }
                 _ if inst.is_hint() => {}
                 _ => {
-                    let transfer = function.transfer(inst).filter(|transfer| !transfer.volatile)?;
-                    object.compound.push((id, bytes(transfer.length.as_u64()?)?.start));
+                    let transfer = function.transfer(inst).filter(|transfer| !transfer.volatile);
+                    let Some(length) = transfer.and_then(|it| it.length.as_u64()) else {
+                        return refuse!("{} needs {} to be in memory", id, name);
+                    };
+                    object.compound.push((id, bytes(length)?.start));
                 }
             }
         }
     }
+    fact!("{} is only read and written, at constant offsets", name);
     Some(object)
 }
 

@@ -1,7 +1,7 @@
 //! LLVM's AtomicExpand.
 
 use super::Pass;
-use crate::codegen::Environment;
+use crate::codegen::{Environment, guard};
 use crate::dag::Rule;
 use crate::ir::{
     Access, AtomicOp, BinaryOp, Builder, CastOp, Constant, DataLayout, Function, Inst, InstId,
@@ -14,7 +14,9 @@ pub const EXPAND_ATOMICS: Pass = Pass {
         "expand-atomics",
         "An atomic that the hardware lacks becomes a loop around a compare-and-swap; one on \
          memory that no other thread sees becomes a load and a store.",
-    ),
+    )
+    .formula("atomicrmw -> a loop around cmpxchg; cmpxchg i8 -> a loop around cmpxchg i32")
+    .llvm("AtomicExpand"),
     run: |function, env| {
         function
             .inst_ids()
@@ -65,13 +67,25 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
     };
     let ty = builder.function.access_type(&inst).clone();
     let is_narrow = layout.store_size(&ty) < WORD_BYTES;
-    match (env.target.atomic_lowering(env, builder.function, &inst), &inst.op) {
+    let mut lowering = AtomicLowering::Native;
+    guard::consider(builder.function, id, || {
+        guard::unless(|| {
+            lowering = env.target.atomic_lowering(env, builder.function, &inst);
+            let may_loop = match inst.op {
+                Op::CmpXchg { .. } => is_narrow,
+                ref op => matches!(op, Op::AtomicRmw(..)),
+            };
+            let needs_loop = lowering == AtomicLowering::CompareExchangeLoop && may_loop;
+            (!needs_loop && lowering != AtomicLowering::NotAtomic).then_some(())
+        })
+    })?;
+    match (lowering, &inst.op) {
         (AtomicLowering::NotAtomic, _) => Some(without_atomicity(builder, &inst, ty, access)),
         (AtomicLowering::CompareExchangeLoop, &Op::AtomicRmw(operation, _)) => {
             let field = Field::locate(builder, layout, &inst.operands[0], ty, access);
             Some(update(builder, &field, operation, &inst))
         }
-        (AtomicLowering::CompareExchangeLoop, &Op::CmpXchg { failure, .. }) if is_narrow => {
+        (AtomicLowering::CompareExchangeLoop, &Op::CmpXchg { failure, .. }) => {
             let field = Field::locate(builder, layout, &inst.operands[0], ty, access);
             Some(narrow_compare_exchange(builder, &field, failure, &inst))
         }

@@ -12,7 +12,9 @@ pub const REMOVE_UNREACHABLE: Pass = Pass {
     rule: Rule::new(
         "remove-unreachable",
         "A branch on a constant becomes a jump, and blocks that nothing reaches go.",
-    ),
+    )
+    .formula("br true, a, b -> br a")
+    .llvm("UnreachableBlockElim"),
     run: |function, _| Ok(remove_unreachable(function)),
 };
 
@@ -20,7 +22,9 @@ pub const REMOVE_DEAD_CODE: Pass = Pass {
     rule: Rule::new(
         "remove-dead-code",
         "An instruction without effects goes if nothing needs its result.",
-    ),
+    )
+    .formula("an unused instruction -> nothing")
+    .llvm("DeadCodeElimination"),
     run: |function, env| Ok(remove_dead_code(function, env)),
 };
 
@@ -29,7 +33,10 @@ pub const MERGE_BLOCKS: Pass = Pass {
         "merge-blocks",
         "Patterns match within one block, so blocks that always run together become one, \
          and those that only jump on are bypassed.",
-    ),
+    )
+    .formula("a block that jumps to one with no other way in -> one block")
+    .llvm("CodeGenPrepare::eliminateFallThrough")
+    .optional(),
     run: |function, _| Ok(bypass_empty_blocks(function) | merge_straight_lines(function)),
 };
 

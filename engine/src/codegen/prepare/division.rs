@@ -13,7 +13,9 @@ pub const EXPAND_WIDE_DIVISION: Pass = Pass {
     rule: Rule::new(
         "expand-wide-division",
         "A division of more than 64 bits becomes a loop that finds one bit in each round.",
-    ),
+    )
+    .formula("udiv i128 x, y -> a loop of shifts and subtractions")
+    .llvm("ExpandLargeDivRem"),
     run: |function, _| Ok(function.rewrite(expand_wide)),
 };
 
@@ -21,7 +23,10 @@ pub const BYPASS_SLOW_DIVISION: Pass = Pass {
     rule: Rule::new(
         "bypass-slow-division",
         "A 64-bit division is slow, so a 32-bit one is used whenever both operands fit.",
-    ),
+    )
+    .formula("udiv i64 x, y -> if both fit in 32 bits, udiv i32 x, y, else udiv i64 x, y")
+    .llvm("bypassSlowDivision, in CodeGenPrepare")
+    .optional(),
     run: |function, _| Ok(bypass(function)),
 };
 

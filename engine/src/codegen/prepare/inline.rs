@@ -12,7 +12,9 @@ pub const INLINE_ALWAYS: Pass = Pass {
     rule: Rule::new(
         "always-inline",
         "A call to an `alwaysinline` function is replaced by its body.",
-    ),
+    )
+    .formula("call @f(x) -> the body of @f")
+    .llvm("AlwaysInliner"),
     run: |function, env| {
         Ok(inline(function, env, |inst, callee| {
             callee.attributes.has("alwaysinline")
@@ -22,7 +24,9 @@ pub const INLINE_ALWAYS: Pass = Pass {
 };
 
 pub const INLINE_ALL: Pass = Pass {
-    rule: Rule::new("inline", "The target has no calls, so each is replaced by its callee's body."),
+    rule: Rule::new("inline", "The target has no calls, so each is replaced by its callee's body.")
+        .formula("call @f(x) -> the body of @f")
+        .llvm("AMDGPUAlwaysInline"),
     run: |function, env| Ok(inline(function, env, |_, _| true)),
 };
 

@@ -16,7 +16,10 @@ pub const STEP_POINTERS: Pass = Pass {
         "loop-reduce",
         "An address that depends on a loop's counter is advanced in each round instead of \
          being computed anew.",
-    ),
+    )
+    .formula("p + 4 * i in each round -> q, advanced by 4 in each round")
+    .llvm("LoopStrengthReduce")
+    .optional(),
     run: |function, env| {
         Ok(function.layout.len() > 1 && step_pointers(function, &env.module.layout))
     },

@@ -33,6 +33,7 @@ use crate::dag::Rule;
 use crate::ir;
 use crate::source::Diagnostic;
 
+pub use address::{Location, underlying_object};
 pub use address_spaces::INFER_ADDRESS_SPACES;
 pub use allocas::PROMOTE_ALLOCAS;
 pub use atomics::{AtomicLowering, EXPAND_ATOMICS};

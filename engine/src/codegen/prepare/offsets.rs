@@ -10,7 +10,10 @@ pub const SPLIT_OFFSETS: Pass = Pass {
         "split-offsets",
         "Constants inside indices are added last, so that neighbouring accesses share one \
          base and carry the difference as an immediate offset.",
-    ),
+    )
+    .formula("p[i + 4] -> (p + i)[4]")
+    .llvm("SeparateConstOffsetFromGEP")
+    .optional(),
     run: |function, env| Ok(function.rewrite(|builder, id| split(builder, &env.module.layout, id))),
 };
 

@@ -21,7 +21,10 @@ pub const SIMPLIFY: Pass = Pass {
         "early-cse",
         "A value that is already at hand, from an equal instruction or from the last access \
          to the same address, is not computed or loaded again.",
-    ),
+    )
+    .formula("x + y, and later x + y -> the first one")
+    .llvm("EarlyCSE")
+    .optional(),
     run: |function, env| Ok(simplify(function, env)),
 };
 

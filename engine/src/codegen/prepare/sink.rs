@@ -12,7 +12,10 @@ pub const SINK_ADDRESSES: Pass = Pass {
         "sink-addresses",
         "A constant offset is added in the block that accesses memory, where it can become \
          part of the instruction.",
-    ),
+    )
+    .formula("q = p + 4 in one block, used in another -> p + 4 beside each use")
+    .llvm("CodeGenPrepare::optimizeMemoryInst")
+    .optional(),
     run: |function, _| Ok(function.layout.len() > 1 && sink_addresses(function)),
 };
 

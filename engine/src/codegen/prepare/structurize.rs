@@ -25,7 +25,9 @@ use crate::source::{Diagnostic, Span};
 const RULE: Rule = Rule::new(
     "structurize",
     "Lanes that part ways must meet again, so branches are rewritten as nested ifs and loops.",
-);
+)
+.formula("any branches -> nested ifs and loops")
+.llvm("StructurizeCFG");
 
 /// Each level keeps a mask alive through all those inside it.
 const MAX_NESTING: usize = 2000;

@@ -13,7 +13,9 @@ pub const LOWER_SWITCHES: Pass = Pass {
     rule: Rule::new(
         "lower-switches",
         "A switch becomes a binary search that ends in up to three tests in a row.",
-    ),
+    )
+    .formula("switch x -> comparisons and branches")
+    .llvm("LowerSwitch, SelectionDAGBuilder::visitSwitch"),
     run: |function, _| Ok(lower_switches(function, 3)),
 };
 
@@ -21,7 +23,9 @@ pub const LOWER_SWITCHES_TO_TREES: Pass = Pass {
     rule: Rule::new(
         "lower-switches",
         "A switch becomes a binary search, since lanes can only part two ways at a time.",
-    ),
+    )
+    .formula("switch x -> comparisons and branches")
+    .llvm("LowerSwitch, SelectionDAGBuilder::visitSwitch"),
     run: |function, _| Ok(lower_switches(function, 1)),
 };
 

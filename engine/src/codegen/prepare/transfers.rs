@@ -13,7 +13,9 @@ pub const EXPAND_MEMORY_INTRINSICS: Pass = Pass {
     rule: Rule::new(
         "expand-memory-intrinsics",
         "A copy or fill that is long, or of unknown length, becomes a loop.",
-    ),
+    )
+    .formula("memcpy p, q, n -> a loop that copies a piece in each round")
+    .llvm("PreISelIntrinsicLowering, NVPTXLowerAggrCopies"),
     run: |function, env| Ok(function.rewrite(|builder, id| expand(builder, env, id))),
 };
 

@@ -31,8 +31,8 @@ enum Reason {
 /// On a target without a scalar unit, nothing counts as divergent.
 #[derive(Default)]
 pub struct Uniformity {
-    /// For each divergent value, the one where its divergence starts, and why it does there.
-    reasons: FxHashMap<Value, (Value, Reason)>,
+    /// For each divergent value, why it is, and the operand or branch condition that made it so.
+    reasons: FxHashMap<Value, (Reason, Option<Value>)>,
     branches: FxHashSet<BlockId>,
     /// Uniform values, each with a block outside their loop where they are not.
     escaped: FxHashSet<(InstId, BlockId)>,
@@ -62,27 +62,39 @@ impl Uniformity {
         self.branches.contains(&block)
     }
 
-    /// Where the divergence of a value starts, with the end of a sentence that starts with "as".
+    /// From a divergent value back to where its divergence starts, each with why it is divergent.
+    pub fn path(&self, value: &Value) -> impl Iterator<Item = (&Value, &'static str)> {
+        self.trail(value).map(|(value, reason)| (value, reason.words()))
+    }
+
+    /// The nearest value on that path that has more reason than a divergent operand.
     pub fn source(&self, value: &Value) -> Option<(&Value, &'static str)> {
-        let (source, reason) = self.reasons.get(value)?;
-        Some((
-            source,
-            match reason {
-                Reason::Parameter => "each lane passes its own argument",
-                Reason::Intrinsic => "the intrinsic gives each lane its own result",
-                Reason::Call => "a call may give each lane its own result",
-                Reason::Atomic => {
-                    "lanes take turns at an atomic, and each sees what the last one left"
-                }
-                Reason::PrivateMemory => "it may be read from a lane's private memory",
-                Reason::Operand => "it is computed from a divergent value",
-                Reason::Join => "lanes reach this phi from different sides of a divergent branch",
-                Reason::LoopExit => {
-                    "it uses a value from a loop that lanes leave at different times"
-                }
-                Reason::Irreducible => "lanes may enter a cycle of blocks at different places",
-            },
-        ))
+        let (source, reason) = self.trail(value).find(|&(_, reason)| reason != Reason::Operand)?;
+        Some((source, reason.words()))
+    }
+
+    fn trail(&self, value: &Value) -> impl Iterator<Item = (&Value, Reason)> {
+        let steps = std::iter::successors(self.reasons.get_key_value(value), |(_, (_, from))| {
+            self.reasons.get_key_value(from.as_ref()?)
+        });
+        steps.map(|(value, &(reason, _))| (value, reason))
+    }
+}
+
+impl Reason {
+    /// The end of a sentence that starts with "as".
+    fn words(self) -> &'static str {
+        match self {
+            Reason::Parameter => "each lane passes its own argument",
+            Reason::Intrinsic => "the intrinsic gives each lane its own result",
+            Reason::Call => "a call may give each lane its own result",
+            Reason::Atomic => "lanes take turns at an atomic, and each sees what the last one left",
+            Reason::PrivateMemory => "it may be read from a lane's private memory",
+            Reason::Operand => "it is computed from a divergent value",
+            Reason::Join => "lanes reach this phi from different sides of a divergent branch",
+            Reason::LoopExit => "it uses a value from a loop that lanes leave at different times",
+            Reason::Irreducible => "lanes may enter a cycle of blocks at different places",
+        }
     }
 }
 
@@ -97,7 +109,7 @@ struct Analysis<'a> {
     positions: Vec<usize>,
     is_irreducible: bool,
     divergent_loops: FxHashSet<LoopId>,
-    pending: Vec<(InstId, Reason)>,
+    pending: Vec<(InstId, Reason, Option<Value>)>,
     found: Uniformity,
 }
 
@@ -133,37 +145,34 @@ impl<'a> Analysis<'a> {
         let function = self.function;
         for (index, param) in function.params.iter().enumerate() {
             if !function.calling_conv.is_kernel() && !param.attributes.has("inreg") {
-                self.mark(Value::Param(index), Reason::Parameter);
+                self.mark(Value::Param(index), Reason::Parameter, None);
             }
         }
         for id in function.inst_ids() {
             if let Some(reason) = self.source(&function[id]) {
-                self.mark(Value::Inst(id), reason);
+                self.mark(Value::Inst(id), reason, None);
             }
         }
-        while let Some((id, reason)) = self.pending.pop() {
+        while let Some((id, reason, from)) = self.pending.pop() {
             let inst = &function[id];
             if inst.op.is_terminator() {
                 if self.cfg.successors(inst.block).len() > 1
                     && self.found.branches.insert(inst.block)
                 {
-                    self.split_at(inst.block);
+                    self.split_at(inst.block, from);
                 }
             } else if !self.is_always_uniform(inst) {
-                self.mark(Value::Inst(id), reason);
+                self.mark(Value::Inst(id), reason, from);
             }
         }
         self.found
     }
 
-    fn mark(&mut self, value: Value, reason: Reason) {
+    fn mark(&mut self, value: Value, reason: Reason, from: Option<Value>) {
         if !self.found.reasons.contains_key(&value) {
-            self.pending.extend(self.uses.of(&value).iter().map(|&user| (user, Reason::Operand)));
-            let operands = value.as_inst().into_iter().flat_map(|id| &self.function[id].operands);
-            let inherited = operands
-                .filter(|_| reason == Reason::Operand)
-                .find_map(|operand| self.found.reasons.get(operand).cloned());
-            self.found.reasons.insert(value.clone(), inherited.unwrap_or((value, reason)));
+            let users = self.uses.of(&value).iter();
+            self.pending.extend(users.map(|&user| (user, Reason::Operand, Some(value.clone()))));
+            self.found.reasons.insert(value, (reason, from));
         }
     }
 
@@ -201,10 +210,11 @@ impl<'a> Analysis<'a> {
     }
 
     /// Follows the consequences of lanes parting at the end of `block`.
-    fn split_at(&mut self, block: BlockId) {
+    fn split_at(&mut self, block: BlockId, condition: Option<Value>) {
         let function = self.function;
         if std::mem::take(&mut self.is_irreducible) {
-            self.pending.extend(function.inst_ids().map(|id| (id, Reason::Irreducible)));
+            self.pending
+                .extend(function.inst_ids().map(|id| (id, Reason::Irreducible, condition.clone())));
         }
         let meeting = self.post_dominators.parent(block);
         let (joins, reached) = self.joins(block, meeting);
@@ -217,14 +227,14 @@ impl<'a> Analysis<'a> {
                 .filter(is_defined)
                 .filter(|value| **value != Value::Inst(phi));
             if values.next().is_some_and(|first| values.any(|other| other != first)) {
-                self.pending.push((phi, Reason::Join));
+                self.pending.push((phi, Reason::Join, condition.clone()));
             }
         }
         for id in self.loops.around(block).collect::<Vec<_>>() {
             let stays = meeting.is_some()
                 && reached.iter().chain(&meeting).all(|&block| self.loops.contains(id, block));
             if !stays && self.divergent_loops.insert(id) {
-                self.leave(id);
+                self.leave(id, &condition);
             }
         }
     }
@@ -270,13 +280,13 @@ impl<'a> Analysis<'a> {
     }
 
     /// Lanes leave the loop at different times, each with the values of its own last round.
-    fn leave(&mut self, id: LoopId) {
+    fn leave(&mut self, id: LoopId, condition: &Option<Value>) {
         let function = self.function;
         for &inside in self.loops[id].blocks.iter().flat_map(|&block| &function[block].insts) {
             for &user in self.uses.of(&Value::Inst(inside)) {
                 if !self.loops.contains(id, function[user].block) {
                     self.found.escaped.insert((inside, function[user].block));
-                    self.pending.push((user, Reason::LoopExit));
+                    self.pending.push((user, Reason::LoopExit, condition.clone()));
                 }
             }
         }

@@ -15,7 +15,9 @@ pub const EXPAND_VARIADICS: Pass = Pass {
     rule: Rule::new(
         "expand-variadics",
         "Variable arguments travel in a buffer on the stack, whose address is a last parameter.",
-    ),
+    )
+    .formula("call @f(x, ...) -> call @f(x, the address of a buffer)")
+    .llvm("ExpandVariadics"),
     run: |function, env| Ok(expand_variadics(function, env)),
 };
 

@@ -20,7 +20,13 @@ pub const VECTORIZE_MEMORY: Pass = Pass {
     rule: Rule::new(
         "vectorize-memory",
         "Loads or stores of neighbouring addresses become one wider access.",
-    ).formula("(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> one store of two lanes").llvm("LoadStoreVectorizer").optional(),
+    )
+    .formula(
+        "(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> \
+             one store of two lanes",
+    )
+    .llvm("LoadStoreVectorizer")
+    .optional(),
     run: |function, env| Ok(vectorize(function, env, false) | vectorize(function, env, true)),
 };
 
@@ -177,7 +183,7 @@ fn require_free_way(
     passed: &[Obstacle],
 ) -> Option<()> {
     if passed.len() > MAX_PASSED {
-        return refuse!("more than {} other accesses lie between them", MAX_PASSED);
+        return refuse!("{} would have to pass more than {} other accesses", access, MAX_PASSED);
     }
     let is_store = |id: InstId| matches!(function[id].op, Op::Store(_));
     let verb = |id: InstId| if matches!(function[id].op, Op::Load(_)) { "read" } else { "write" };
@@ -189,11 +195,12 @@ fn require_free_way(
             None => clause!("no access may move past it"),
         };
         return refuse!(
-            "{} lies between them and may {} what {} {}: {}",
+            "{} may {} what {} {}, and lies between the two {}s: {}",
             id,
             verb(*id),
             access,
             own_verb,
+            function[access].op.keyword(),
             why
         );
     }

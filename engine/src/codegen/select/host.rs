@@ -32,9 +32,12 @@ impl DagHost<'_, '_> {
                 "{} [is never|may be] a signalling NaN",
                 value
             ),
-            NodeQuery::ValueUses | NodeQuery::NodeUses => {
-                fact!("{} has {} use(s)", value, cx.users(value).count())
-            }
+            NodeQuery::ValueUses | NodeQuery::NodeUses => match cx.users(value).count() {
+                0 => fact!("{} has no use", value),
+                1 => fact!("{} has one use", value),
+                2 => fact!("{} has two uses", value),
+                count => fact!("{} has {} uses", value, count),
+            },
             NodeQuery::KnownZero => fact!(
                 "{} may need {} bits: {}",
                 value,

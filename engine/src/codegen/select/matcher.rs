@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::host::DagHost;
 use super::node_checks::passes;
 use super::{Rejection, SelectorCode, Site};
-use crate::codegen::Context;
+use crate::codegen::{Context, guard};
 use crate::dag::{
     Constant, Dag, Node, NodeId, Opcode, PatternId, RegisterId, Value, ValueType, low_mask,
     sign_extend,
@@ -54,7 +54,7 @@ struct Deferred<'a> {
 }
 
 pub(super) struct Matcher<'a> {
-    pub set: &'a PatternSet,
+    set: &'a PatternSet,
     selectors: &'a [Option<SelectorCode>],
     /// By `PredicateId`. They depend on the subtarget and the function, not on the node.
     subtarget_answers: Vec<Option<Result<(), Rejection>>>,
@@ -156,6 +156,7 @@ impl<'a> Matcher<'a> {
         let imm_is_ap_int = code.subject == CodeSubject::ApInt;
         let subject =
             Subject { node: Some(DagHost::wrap(value)), operands: &operands, imm_is_ap_int };
+        guard::begin();
         match code.fragment.test(&DagHost(cx), &subject) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Rejection::FailedCode { node, predicate }),
@@ -182,6 +183,7 @@ impl<'a> Matcher<'a> {
     ) -> Result<(), Rejection> {
         let &Deferred { selector, operands, value, parent } = deferred;
         let code = self.selectors.get(selector.index()).copied().flatten();
+        guard::begin();
         let selected = match code.ok_or(Rejection::UnknownSelector { value, selector })? {
             SelectorCode::OnNode(select) => select(cx, Site { value, parent, root }),
             SelectorCode::OnImmediate(select) => cx[value]

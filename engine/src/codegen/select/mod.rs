@@ -70,8 +70,7 @@ pub struct Attempt {
     pub pattern: PatternId,
     /// The first one that is `Ok` won, unless a Rust rule took the node before any pattern.
     pub outcome: Result<Match, Rejection>,
-    /// What its code fragments and selectors asked, if someone listens.
-    #[allow(dead_code)]
+    /// The guards of the code fragment or selector that turned it down, if someone listens.
     pub checks: Vec<Check>,
 }
 
@@ -141,6 +140,12 @@ impl InstructionSelector {
                 break;
             }
             let (node, first_new) = (cx[id].clone(), cx.node_limit());
+            if guard::is_listening() {
+                let mut watched = cx.env.set.candidates(node.opcode).to_vec();
+                watched.retain(|&pattern| guard::watched(pattern));
+                let attempts = attempts_with(cx, &mut matcher, id, &watched);
+                guard::hear_trials(cx, &node, attempts);
+            }
             if !self.select(cx, &mut matcher, &node)? {
                 return Err(cannot_select(cx, &node));
             }
@@ -179,7 +184,8 @@ impl InstructionSelector {
     }
 
     pub fn attempts(&self, cx: &mut Context, node: NodeId) -> Vec<Attempt> {
-        attempts_with(cx, &mut Matcher::new(cx.env.set, &self.selectors), node)
+        let (set, opcode) = (cx.env.set, cx[node].opcode);
+        attempts_with(cx, &mut Matcher::new(set, &self.selectors), node, set.candidates(opcode))
     }
 }
 
@@ -198,11 +204,17 @@ pub fn respell(cx: &mut Context, upstream: &PatternSet) {
 /// Tries another set's candidates on a node, such as LLVM's own. Their `ComplexPattern`s are
 /// C++, so they give [`Rejection::UnknownSelector`] once all else has matched.
 pub fn foreign_attempts(cx: &mut Context, set: &PatternSet, node: NodeId) -> Vec<Attempt> {
-    attempts_with(cx, &mut Matcher::new(set, &[]), node)
+    let candidates = set.candidates(cx[node].opcode);
+    attempts_with(cx, &mut Matcher::new(set, &[]), node, candidates)
 }
 
-fn attempts_with(cx: &mut Context, matcher: &mut Matcher, node: NodeId) -> Vec<Attempt> {
-    let (node, set) = (cx[node].clone(), matcher.set);
+fn attempts_with(
+    cx: &mut Context,
+    matcher: &mut Matcher,
+    node: NodeId,
+    patterns: &[PatternId],
+) -> Vec<Attempt> {
+    let node = cx[node].clone();
     let attempt = |&pattern: &PatternId| {
         cx.work_on(node.id);
         guard::begin();
@@ -210,11 +222,25 @@ fn attempts_with(cx: &mut Context, matcher: &mut Matcher, node: NodeId) -> Vec<A
             found.forget_pending(cx);
             found
         });
-        let checks = guard::checks_so_far(cx, outcome.is_ok());
+        match outcome {
+            Err(Rejection::WrongOpcode { node, wanted: Opcode::Constant | Opcode::ConstantFp }) => {
+                guard::begin();
+                cx.require_constant(cx[node].value());
+            }
+            Err(Rejection::WrongOpcode { node, wanted }) => {
+                guard::begin();
+                cx.require_op::<0>(cx[node].value(), wanted);
+            }
+            Err(Rejection::FailedCode { .. } | Rejection::SelectorDeclined { .. }) => {}
+            _ => guard::begin(),
+        }
+        let checks = guard::checks_so_far(cx);
+        // A selector's complaint counts only when selection itself comes to that pattern.
+        cx.failure = None;
         cx.abandon();
         Attempt { pattern, outcome, checks }
     };
-    set.candidates(node.opcode).iter().map(attempt).collect()
+    patterns.iter().map(attempt).collect()
 }
 
 fn cannot_select(cx: &mut Context, node: &Node) -> Failure {

@@ -7,7 +7,7 @@ use super::{Lazy, Parser, Result};
 use crate::ir::{Attribute, AttributeValue, Attributes, CallingConv, DenormalMode};
 
 /// The attributes of LLVM 15 to 22. A list is needed because nothing else ends a run of them.
-static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+pub static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     "align alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref
      byval captures cold convergent coro_elide_safe coro_only_destroy_when_complete dead_on_return
      dead_on_unwind dereferenceable dereferenceable_or_null

@@ -4,14 +4,14 @@
 //! parser then reads such a definition when it is first mentioned, so nothing in the module refers
 //! to a table. After an error it resumes at the next line, and always consumes at least one token.
 
-mod attributes;
+pub(super) mod attributes;
 mod body;
 mod constants;
 mod debug;
 mod floats;
 mod instructions;
 mod items;
-mod lexer;
+pub(super) mod lexer;
 mod metadata;
 mod pasted;
 mod types;

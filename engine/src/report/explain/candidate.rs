@@ -116,7 +116,7 @@ pub enum Verdict {
 impl Verdict {
     pub fn text(&self) -> &str {
         match self {
-            Verdict::Won => "matches, and is the first to",
+            Verdict::Won => "is the first pattern that matches",
             Verdict::Outranked => "matches too, but comes later",
             Verdict::Lost(reason) | Verdict::OtherType(reason) | Verdict::Open(reason) => reason,
         }

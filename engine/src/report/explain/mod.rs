@@ -2,19 +2,22 @@
 //!
 //! Everything here is plain data whose `Display` is what the command line prints.
 
-mod absence;
+mod blame;
 mod candidate;
 mod cure;
+mod guards;
 mod reason;
-mod shape;
 mod upstream;
 mod why;
+mod why_not;
 
-pub use absence::Absence;
+pub use blame::Blame;
 pub use candidate::{Candidate, PatternSummary, Verdict};
-pub use cure::{Cure, Remedy};
+pub use cure::{Cure, Fix, Promise, Remedy};
+pub use guards::{Guard, Ruling};
 pub use upstream::UpstreamMatch;
-pub use why::{Decision, Rewrite, Why};
+pub use why::{Decision, Divergence, Rewrite, Why};
+pub use why_not::{Absence, Answer, Obstacle, Question};
 
 use crate::codegen::describe_node;
 use crate::dag::{Journal, NodeId, Phase, Snapshot};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::candidate::one_line;
-use super::{Candidate, PatternSummary, Verdict, label};
+use super::{Candidate, PatternSummary, Verdict};
 use crate::codegen::select::{Attempt, Match, Rejection};
 use crate::codegen::{node_detail, node_title};
 use crate::dag::{NodeId, Opcode, PatternId, Snapshot, Value};
@@ -30,9 +30,24 @@ pub(super) struct Narrator<'a> {
     /// The DAG at the moment of the attempts.
     pub dag: &'a Snapshot,
     pub alternatives: &'a Alternatives,
+    /// What the user calls a node. Without that it goes by its label in the DAG.
+    pub name: &'a dyn Fn(NodeId) -> Option<String>,
 }
 
-impl Narrator<'_> {
+impl<'a> Narrator<'a> {
+    pub fn new(
+        job: &'a Job,
+        set: &'a PatternSet,
+        dag: &'a Snapshot,
+        alternatives: &'a Alternatives,
+    ) -> Self {
+        Narrator { job, set, dag, alternatives, name: &|_| None }
+    }
+
+    fn label(&self, id: NodeId) -> String {
+        (self.name)(id).unwrap_or_else(|| super::label(id))
+    }
+
     /// `patterns_decide` is false where a Rust rule took the node first.
     pub fn candidates(
         &self,
@@ -68,10 +83,10 @@ impl Narrator<'_> {
         Candidate { pattern, verdict, blamed, bindings, covered, nearness }
     }
 
-    /// A sentence on the first predicate of the pattern that is false on this CPU.
+    /// What the first predicate of the pattern that is false on this CPU needs.
     pub fn unmet_need(&self, id: PatternId) -> Option<String> {
         let unmet = self.set.unmet_predicate(id, &self.job.subtarget)?;
-        Some(format!("Its pattern {}.", self.needs(&self.set[unmet].condition)))
+        Some(self.alternatives.needs(self.job, &self.set[unmet].condition))
     }
 
     fn bindings(&self, attempt: &Attempt, found: &Match) -> Vec<(String, String)> {
@@ -88,8 +103,8 @@ impl Narrator<'_> {
             Some(node) if node.bits().is_some() || node.opcode.is_operand_leaf() => {
                 node_detail(&self.job.set, node)
             }
-            _ if value.result == 0 => label(value.node),
-            _ => format!("{}:{}", label(value.node), value.result),
+            _ if value.result == 0 => self.label(value.node),
+            _ => format!("{}:{}", self.label(value.node), value.result),
         }
     }
 
@@ -109,15 +124,15 @@ impl Narrator<'_> {
         let operands = self.dag.nodes.iter().flat_map(|node| &node.operands);
         let count = operands.filter(|operand| operand.node == id && operand.result == 0).count();
         match ["no uses", "one use", "two uses", "three uses", "four uses"].get(count) {
-            Some(words) => format!("{} has {words}", label(id)),
-            None => format!("{} has {count} uses", label(id)),
+            Some(words) => format!("{} has {words}", self.label(id)),
+            None => format!("{} has {count} uses", self.label(id)),
         }
     }
 
     /// The node to blame, how near the pattern came, and the words.
     fn reason(&self, attempt: &Attempt, rejection: &Rejection) -> (Option<NodeId>, u8, String) {
         let is_not = |node, wanted: &dyn std::fmt::Display| {
-            format!("{} is {}, not {wanted}", label(node), self.kind(node))
+            format!("{} is {}, not {wanted}", self.label(node), self.kind(node))
         };
         let (node, nearness, text) = match *rejection {
             Rejection::WrongOpcode { node, wanted: Opcode::Constant | Opcode::ConstantFp } => {
@@ -127,7 +142,7 @@ impl Narrator<'_> {
             Rejection::WrongType { value, wanted } => (
                 value.node,
                 2,
-                format!("{} has type {}, not {wanted}", label(value.node), value.ty),
+                format!("{} has type {}, not {wanted}", self.label(value.node), value.ty),
             ),
             Rejection::WrongResult { value } => (
                 value.node,
@@ -135,7 +150,7 @@ impl Narrator<'_> {
                 format!("{} is not the first result of its node", self.value(value)),
             ),
             Rejection::TooFewOperands { node } => {
-                (node, 1, format!("{} has too few operands", label(node)))
+                (node, 1, format!("{} has too few operands", self.label(node)))
             }
             Rejection::WrongConstant { node, wanted } => {
                 (node, 3, is_not(node, &format!("the constant {wanted}")))
@@ -155,7 +170,7 @@ impl Narrator<'_> {
                 (node, 4, self.failed_check(node, &self.set[predicate], check))
             }
             Rejection::FailedCode { node, predicate } => {
-                (node, 5, self.failed_code(node, &self.set[predicate]))
+                (node, 5, self.failed_code(node, &self.set[predicate], attempt))
             }
             Rejection::OpaqueCode { node, predicate, ref reason } => {
                 let NodePredicate { name, code, .. } = &self.set[predicate];
@@ -178,7 +193,7 @@ impl Narrator<'_> {
             Rejection::OrderedBetween { node } => (
                 node,
                 6,
-                format!("something else must happen between {} and its user", label(node)),
+                format!("something else must happen between {} and its user", self.label(node)),
             ),
             Rejection::SelectorDeclined { value, selector } => (
                 value.node,
@@ -199,7 +214,11 @@ impl Narrator<'_> {
                 ),
             ),
             Rejection::Subtarget { predicate } => {
-                return (None, 8, self.needs(&self.set[predicate].condition));
+                return (
+                    None,
+                    8,
+                    self.alternatives.needs(self.job, &self.set[predicate].condition),
+                );
             }
             Rejection::OpaqueSubtarget { predicate, ref reason } => {
                 return (
@@ -240,52 +259,59 @@ impl Narrator<'_> {
                 )
             }
         };
-        format!("needs {wanted}; {}", self.access(id))
+        format!("the pattern needs {wanted}, and {}", self.access(id))
     }
 
     fn access(&self, id: NodeId) -> String {
         let detail = self.dag.node(id).map(|node| node_detail(&self.job.set, node));
-        format!("{} is {}<{}>", label(id), self.kind(id), detail.unwrap_or_default())
+        format!("{} is {}<{}>", self.label(id), self.kind(id), detail.unwrap_or_default())
     }
 
     /// Leads with the fact about the node that the code most likely asks for.
-    fn failed_code(&self, id: NodeId, predicate: &NodePredicate) -> String {
+    fn failed_code(&self, id: NodeId, predicate: &NodePredicate, attempt: &Attempt) -> String {
         let (Some(code), Some(node)) = (&predicate.code, self.dag.node(id)) else {
-            return format!("{} fails {}", label(id), predicate.name);
+            return format!("{} fails {}", self.label(id), predicate.name);
         };
         let code = &code.fragment;
+        if let Some(check) = attempt.checks.last() {
+            return format!("{}, so {} fails: {}", check.text, predicate.name, quote(code));
+        }
         let fact = if node.bits().is_some() {
-            format!("{} is {}", label(id), self.kind(id))
+            format!("{} is {}", self.label(id), self.kind(id))
         } else if code.mentions("isDivergent") {
-            format!("{} is {}", label(id), if node.divergent { "divergent" } else { "uniform" })
+            format!(
+                "{} is {}",
+                self.label(id),
+                if node.divergent { "divergent" } else { "uniform" }
+            )
         } else if code.mentions("hasOneUse") || code.mentions("use_empty") {
             self.uses(id)
         } else if node.memory().is_some() {
             self.access(id)
         } else {
-            return format!("{} fails {}: {}", label(id), predicate.name, quote(code));
+            return format!("{} fails {}: {}", self.label(id), predicate.name, quote(code));
         };
         format!("{fact}, and fails {}: {}", predicate.name, quote(code))
     }
+}
 
+impl Alternatives {
     /// What would make a condition on the subtarget hold.
-    fn needs(&self, condition: &Fragment) -> String {
-        let (job, code) = (self.job, quote(condition));
+    pub fn needs(&self, job: &Job, condition: &Fragment) -> String {
+        let code = quote(condition);
         let holds =
             |subtarget: &Subtarget| condition.test(subtarget, &Subject::default()) == Ok(true);
         if condition.test(&*job.subtarget, &Subject::default()).is_err() {
             return format!("needs {code}, which is false for this function");
         }
-        let variations = self
-            .alternatives
-            .variations
-            .get_or_init(|| job.subtarget.variations(&job.set.platform).collect());
+        let variations =
+            self.variations.get_or_init(|| job.subtarget.variations(&job.set.platform).collect());
         if let Some(flag) =
             variations.iter().find(|varied| holds(varied)).and_then(|varied| varied.flags.last())
         {
             return format!("needs {flag} ({code})");
         }
-        let levels = self.alternatives.levels.get_or_init(|| {
+        let levels = self.levels.get_or_init(|| {
             job.set.cpu_names().filter_map(|cpu| job.subtarget_for(cpu).ok()).collect()
         });
         let able: Vec<&str> =

@@ -53,12 +53,8 @@ impl Compilation {
         let replay = |first| self.job.compiler(&cancel).replay(trace, block.block, first, try_all);
         let Some((roots, journal)) = first.and_then(replay) else { return Vec::new() };
         let dag = journal.snapshot(journal.steps().len());
-        let narrator = Narrator {
-            job: &self.job,
-            set: upstream,
-            dag: &dag,
-            alternatives: &Alternatives::default(),
-        };
+        let alternatives = Alternatives::default();
+        let narrator = Narrator::new(&self.job, upstream, &dag, &alternatives);
         let describe = |(node, attempts): (NodeId, Vec<Attempt>)| {
             let mut open = narrator.candidates(node, &attempts, true);
             let winner = attempts

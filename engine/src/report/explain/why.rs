@@ -4,10 +4,11 @@ use std::fmt;
 
 use super::candidate::write_candidates;
 use super::reason::{Alternatives, Narrator};
-use super::{Candidate, Verdict, label, node_line, selections};
+use super::{Candidate, Ruling, Verdict, label, node_line, selections};
 use crate::codegen::select::{foreign_attempts, respell};
 use crate::codegen::{BlockTrace, Context, FunctionTrace, node_title};
 use crate::dag::{Cause, Journal, MachineBlockId, NodeId, Phase};
+use crate::ir;
 use crate::patterns::PatternSet;
 use crate::patterns::cpus::unknown;
 use crate::report::{Compilation, IrLine};
@@ -53,9 +54,22 @@ pub struct Why {
     pub folded: Option<NodeId>,
     /// The rewrites that led from the built DAG to `node`, in order.
     pub history: Vec<Rewrite>,
+    /// The passes and rewrites that made the node, with their guards. The most telling is first.
+    pub causes: Vec<Ruling>,
+    /// If its value differs between lanes: from the source of that to the value.
+    pub divergence: Vec<Divergence>,
     pub decision: Decision,
     /// In the order tried.
     pub candidates: Vec<Candidate>,
+}
+
+/// One value on the way from a source of divergence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    pub ir: IrLine,
+    /// The end of a sentence that starts with "It differs between lanes, as".
+    pub why: &'static str,
 }
 
 /// The moment at which selection came to a node.
@@ -89,21 +103,81 @@ impl Compilation {
         };
         let attempts = match decision {
             Decision::NotSelected => Vec::new(),
-            _ => self.job.compiler(&Cancel::default()).explain(trace, block.block, moment.node),
+            _ => {
+                let cancel = Cancel::default();
+                let compiler = self.job.compiler(&cancel);
+                compiler.explain(trace, block.block, moment.node, self.job.document.file())
+            }
         };
         let dag = journal.snapshot(moment.position);
-        let narrator =
-            Narrator { job: &self.job, set, dag: &dag, alternatives: &Alternatives::default() };
+        let alternatives = Alternatives::default();
+        let narrator = Narrator::new(&self.job, set, &dag, &alternatives);
+        let history = moment.history(set, journal);
         Some(Why {
+            causes: self.causes(function, block, &moment, &history),
+            divergence: self.divergence(trace, journal, moment.node),
             block: block.block,
             node: moment.node,
             description: node_line(set, &dag, moment.node),
             ir: self.ir_lines(trace, journal.origins(moment.node)),
             folded: moment.folded,
-            history: moment.history(set, journal),
+            history,
             candidates: narrator.candidates(moment.node, &attempts, decision == Decision::Pattern),
             decision,
         })
+    }
+
+    fn causes(
+        &self,
+        function: usize,
+        block: &BlockTrace,
+        moment: &Moment,
+        history: &[Rewrite],
+    ) -> Vec<Ruling> {
+        let (heard, ir) = (self.heard(function), &self.traces[function].function);
+        let places = || block.journal.origins(moment.node).iter().map(|&id| ir[id].span);
+        let of_passes =
+            heard.hearings.iter().filter(|it| it.node.is_none() && it.acted).filter(|it| {
+                places()
+                    .any(|at| it.span == Some(at) || (it.obstacle().is_some() && it.concerns(at)))
+            });
+        let passes = &self.traces[function].preparations;
+        let of_passes = self.rulings(of_passes.filter(|hearing| passes.contains(&hearing.rule)));
+        let of_rules =
+            history.iter().rev().filter_map(|step| heard.of_step(block.block, step.step));
+        let mut causes: Vec<_> =
+            of_rules.map(|it| Ruling::new(&self.job, it)).chain(of_passes).collect();
+        causes.sort_by_key(|cause| cause.obstacle().is_none());
+        causes
+    }
+
+    fn divergence(
+        &self,
+        trace: &FunctionTrace,
+        journal: &Journal,
+        node: NodeId,
+    ) -> Vec<Divergence> {
+        let (function, Some(uniformity)) = (&trace.function, &trace.uniformity) else {
+            return Vec::new();
+        };
+        let origins = journal.origins(node).iter().rev();
+        let own = origins.clone().map(|&id| ir::Value::Inst(id));
+        let operands = origins.flat_map(|&id| function[id].operands.iter().cloned());
+        let value = own.chain(operands).find(|value| uniformity.is_divergent(value));
+        let value = value.filter(|_| journal.node(node).divergent);
+        let path = value.iter().flat_map(|value| uniformity.path(value));
+        let mut path: Vec<_> = path
+            .filter_map(|(value, why)| {
+                let span = match *value {
+                    ir::Value::Param(index) => function.params[index].span,
+                    _ => function.definition(value)?.span,
+                };
+                Some(Divergence { ir: self.job.ir_line(span), why })
+            })
+            .collect();
+        path.reverse();
+        path.dedup_by_key(|step| step.ir.span);
+        path
     }
 
     /// The same node, with the candidates of another set, such as LLVM's own.
@@ -120,12 +194,8 @@ impl Compilation {
         let attempts = self.job.compiler(&cancel).replay(trace, why.block, why.node, try_all);
         let candidates = attempts.map(|(attempts, node, journal, before)| {
             let dag = journal.snapshot(journal.steps().len());
-            let narrator = Narrator {
-                job: &self.job,
-                set: upstream,
-                dag: &dag,
-                alternatives: &Alternatives::default(),
-            };
+            let alternatives = Alternatives::default();
+            let narrator = Narrator::new(&self.job, upstream, &dag, &alternatives);
             let mut candidates = narrator.candidates(node, &attempts, true);
             // The panes show the DAG as it was before the respelling.
             candidates.iter_mut().for_each(|it| it.rename_nodes(|id| journal.follow(id, before)));
@@ -257,15 +327,24 @@ impl fmt::Display for Rewrite {
 impl fmt::Display for Why {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.description)?;
+        self.causes.iter().try_for_each(|cause| write!(f, "{cause}"))?;
         self.ir.iter().try_for_each(|line| writeln!(f, "  from  {line}"))?;
-        self.history.iter().try_for_each(|rewrite| writeln!(f, "  step  {rewrite}"))?;
+        for Rewrite { rule, subject, .. } in &self.history {
+            writeln!(f, "  step  `{rule}` rewrote {subject}.")?;
+        }
+        if !self.divergence.is_empty() {
+            writeln!(f, "  It differs between lanes, so it needs the vector unit:")?;
+        }
+        for Divergence { ir, why } in &self.divergence {
+            writeln!(f, "        {ir}\n            {why}")?;
+        }
         if let Some(folded) = self.folded {
             writeln!(f, "  The match of this node covers {}.", label(folded))?;
         }
         match &self.decision {
             Decision::Pattern => {}
             Decision::Rule(rule) => {
-                writeln!(f, "  won   the Rust rule `{}`. {}", rule.rule, rule.why)?
+                writeln!(f, "  won   the built-in rule `{}`. {}", rule.rule, rule.why)?
             }
             Decision::CannotSelect => writeln!(f, "  No pattern matches.")?,
             Decision::Open => writeln!(f, "  Code that cannot run here leaves the answer open.")?,

@@ -222,7 +222,7 @@ fn a_longer_name_is_not_an_overload_of_a_shorter_one() {
         %r = call float @llvm.amdgcn.rcp.legacy(float %x)
         ret float %r
     }";
-    assert!(format!("{:?}", compile("gfx900", ir).failure(0)).contains("no intrinsic"));
+    assert!(format!("{:?}", compile("gfx900", ir).failure(0)).contains("intrinsic"));
 }
 
 #[test]

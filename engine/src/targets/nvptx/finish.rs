@@ -18,8 +18,8 @@ pub const PASSES: &[MachinePass] = &[
     MachinePass {
         rule: Rule::new(
             "two-address",
-            "Inline assembly reads and writes this operand in one register, so the input is copied \
-         there.",
+            "Inline assembly reads and writes this operand in one register, so the input is \
+             copied there.",
         )
         .formula("x = asm y, with x tied to y -> x = COPY y, x = asm x")
         .llvm("TwoAddressInstructionPass"),

@@ -5,9 +5,15 @@ use crate::dag::{CondCode, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::legality::Action;
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("min-max-by-select", "Without an instruction for it, a minimum or maximum is a compare and a select.").formula("(smin x, y) -> (select (setcc lt x, y), x, y)").llvm("TargetLowering::expandIntMINMAX"),
- on: &[SMin, SMax, UMin, UMax],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "min-max-by-select",
+            "Without an instruction for it, a minimum or maximum is a compare and a select.",
+        )
+        .formula("(smin x, y) -> (select (setcc lt x, y), x, y)")
+        .llvm("TargetLowering::expandIntMINMAX"),
+        on: &[SMin, SMax, UMin, UMax],
+        apply: |cx, node| {
             let code = match node.opcode {
                 SMin => CondCode::Lt,
                 SMax => CondCode::Gt,
@@ -17,26 +23,38 @@ pub(super) const RULES: &[Rewrite] = &[
             let takes_first = cx.setcc(node[0], node[1], code);
             Some(cx.select(takes_first, node[0], node[1]))
         },
- },
-    Rewrite { rule: Rule::new("abs-by-max", "The magnitude is the larger of x and -x.").formula("(abs x) -> (smax x, (sub 0, x))").llvm("TargetLowering::expandABS"),
- on: &[Abs],
- apply: |cx, node| {
-        cx.require_legal(SMax, node.ty())?;
-let negated = cx.negate(node[0]);
-        Some(cx.binary(SMax, node[0], negated))
     },
- },
-    Rewrite { rule: Rule::new("abs-by-sign", "With s all ones for a negative x and zero otherwise, the magnitude is (x ^ s) - s.").formula("(abs x) -> (sub (xor x, s), s) with s = (sra x, bits - 1)").llvm("TargetLowering::expandABS"),
- on: &[Abs],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new("abs-by-max", "The magnitude is the larger of x and -x.")
+            .formula("(abs x) -> (smax x, (sub 0, x))")
+            .llvm("TargetLowering::expandABS"),
+        on: &[Abs],
+        apply: |cx, node| {
+            cx.require_legal(SMax, node.ty())?;
+            let negated = cx.negate(node[0]);
+            Some(cx.binary(SMax, node[0], negated))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "abs-by-sign",
+            "With s all ones for a negative x and zero otherwise, the magnitude is (x ^ s) - s.",
+        )
+        .formula("(abs x) -> (sub (xor x, s), s) with s = (sra x, bits - 1)")
+        .llvm("TargetLowering::expandABS"),
+        on: &[Abs],
+        apply: |cx, node| {
             let sign = sign_of(cx, node[0]);
             let flipped = cx.binary(Xor, node[0], sign);
             Some(cx.binary(Sub, flipped, sign))
         },
- },
-    Rewrite { rule: Rule::new("three-way-by-selects", "Two compares choose among -1, 0 and 1.").formula("(scmp x, y) -> (select (setcc lt x, y), -1, (zero_extend (setcc gt x, y)))").llvm("TargetLowering::expandCMP"),
- on: &[SCmp, UCmp],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("three-way-by-selects", "Two compares choose among -1, 0 and 1.")
+            .formula("(scmp x, y) -> (select (setcc lt x, y), -1, (zero_extend (setcc gt x, y)))")
+            .llvm("TargetLowering::expandCMP"),
+        on: &[SCmp, UCmp],
+        apply: |cx, node| {
             let less = if node.opcode == SCmp { CondCode::Lt } else { CondCode::Ult };
             let [below, above] =
                 [less, less.swapped()].map(|code| cx.setcc(node[0], node[1], code));
@@ -44,10 +62,16 @@ let negated = cx.negate(node[0]);
                 (cx.int(-1, node.ty()), cx.node(ZeroExtend, node.ty(), &[above]));
             Some(cx.select(below, minus_one, otherwise))
         },
- },
-    Rewrite { rule: Rule::new("remainder-by-division", "The remainder is what is left after the quotient is multiplied back.").formula("(urem x, y) -> (sub x, (mul (udiv x, y), y))").llvm("TargetLowering::expandREM"),
- on: &[SRem, URem],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "remainder-by-division",
+            "The remainder is what is left after the quotient is multiplied back.",
+        )
+        .formula("(urem x, y) -> (sub x, (mul (udiv x, y), y))")
+        .llvm("TargetLowering::expandREM"),
+        on: &[SRem, URem],
+        apply: |cx, node| {
             let (divide, both) =
                 if node.opcode == SRem { (SDiv, SDivRem) } else { (UDiv, UDivRem) };
             if is_offered(cx, both, node.ty()) {
@@ -57,45 +81,84 @@ let negated = cx.negate(node[0]);
             let quotient = cx.binary(divide, node[0], node[1]);
             Some(remainder(cx, node, quotient))
         },
- },
-    Rewrite { rule: Rule::new("division-with-remainder", "The target computes a quotient only together with its remainder.").formula("(udiv x, y) -> (udivrem x, y); (sdiv x, y) -> (sdivrem x, y)").llvm("SelectionDAGLegalize::ExpandNode"),
- on: &[SDiv, UDiv],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "division-with-remainder",
+            "The target computes a quotient only together with its remainder.",
+        )
+        .formula("(udiv x, y) -> (udivrem x, y); (sdiv x, y) -> (sdivrem x, y)")
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[SDiv, UDiv],
+        apply: |cx, node| {
             let both = if node.opcode == SDiv { SDivRem } else { UDivRem };
             require!(is_offered(cx, both, node.ty()), "the target [has|has no] {}", both)?;
-Some( cx.multi(both, &[node.ty(); 2], &node.operands))
+            Some(cx.multi(both, &[node.ty(); 2], &node.operands))
         },
- },
-    Rewrite { rule: Rule::new("signed-division-by-magnitudes", "The magnitudes are divided, and the quotient is negated if the signs differ.").formula("(sdiv x, y) -> (udiv (abs x), (abs y)), negated if the signs differ").llvm("AMDGPUTargetLowering::LowerSDIVREM"),
- on: &[SDiv],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "signed-division-by-magnitudes",
+            "The magnitudes are divided, and the quotient is negated if the signs differ.",
+        )
+        .formula("(sdiv x, y) -> (udiv (abs x), (abs y)), negated if the signs differ")
+        .llvm("AMDGPUTargetLowering::LowerSDIVREM"),
+        on: &[SDiv],
+        apply: |cx, node| {
             let [x, y] = [node[0], node[1]].map(|operand| cx.unary(Abs, operand));
             let (quotient, signs) = (cx.binary(UDiv, x, y), cx.binary(Xor, node[0], node[1]));
             let sign = sign_of(cx, signs);
             let flipped = cx.binary(Xor, quotient, sign);
             Some(cx.binary(Sub, flipped, sign))
         },
- },
-    Rewrite { rule: Rule::new("separate-product-halves", "One instruction gives the low half of a product and another the high half.").formula("(umul_lohi x, y) -> (mul x, y), (mulhu x, y); (smul_lohi x, y) -> (mul x, y), (mulhs x, y)").llvm("SelectionDAGLegalize::ExpandNode"),
- on: &[SMulLoHi, UMulLoHi],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "separate-product-halves",
+            "One instruction gives the low half of a product and another the high half.",
+        )
+        .formula(
+            "(umul_lohi x, y) -> (mul x, y), (mulhu x, y); (smul_lohi x, y) -> (mul x, y), \
+             (mulhs x, y)",
+        )
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[SMulLoHi, UMulLoHi],
+        apply: |cx, node| {
             let high = if node.opcode == SMulLoHi { MulHs } else { MulHu };
             let halves = [Mul, high].map(|opcode| cx.binary(opcode, node[0], node[1]));
             Some(cx.merge(&halves))
         },
- },
-    Rewrite { rule: Rule::new("high-product", "Without an instruction for it, the high half comes from a wider product or from four \
-         narrower ones.").formula("(mulhu x, y) -> (truncate (srl (mul (zero_extend x), (zero_extend y)), bits))").llvm("TargetLowering::expandMUL_LOHI"),
- on: &[MulHs, MulHu],
- apply: high_product,
- },
-    Rewrite { rule: Rule::new("overflow-by-compare", "The plain operation gives the value, and a comparison tells whether it wrapped.").formula("(uaddo x, y) -> s = (add x, y), (setcc ult s, x)").llvm("TargetLowering::expandUADDSUBO"),
- on: &[UAddO, USubO, SAddO, SSubO, UMulO, SMulO],
- apply: overflow,
- },
-    Rewrite { rule: Rule::new("carry-in-two-steps", "The carry is added on its own; at most one of the two steps carries out.").formula("(uaddo_carry x, y, c) -> (uaddo (uaddo x, y), c)").llvm("SelectionDAGLegalize::ExpandNode"),
- on: &[UAddOCarry, USubOCarry],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "high-product",
+            "Without an instruction for it, the high half comes from a wider product or from four \
+         narrower ones.",
+        )
+        .formula("(mulhu x, y) -> (truncate (srl (mul (zero_extend x), (zero_extend y)), bits))")
+        .llvm("TargetLowering::expandMUL_LOHI"),
+        on: &[MulHs, MulHu],
+        apply: high_product,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "overflow-by-compare",
+            "The plain operation gives the value, and a comparison tells whether it wrapped.",
+        )
+        .formula("(uaddo x, y) -> s = (add x, y), (setcc ult s, x)")
+        .llvm("TargetLowering::expandUADDSUBO"),
+        on: &[UAddO, USubO, SAddO, SSubO, UMulO, SMulO],
+        apply: overflow,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "carry-in-two-steps",
+            "The carry is added on its own; at most one of the two steps carries out.",
+        )
+        .formula("(uaddo_carry x, y, c) -> (uaddo (uaddo x, y), c)")
+        .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[UAddOCarry, USubOCarry],
+        apply: |cx, node| {
             let step = if node.opcode == UAddOCarry { UAddO } else { USubO };
             let carry_in = cx.node(ZeroExtend, node.ty(), &[node[2]]);
             let first = cx.multi(step, &node.types, &[node[0], node[1]]);
@@ -104,21 +167,35 @@ Some( cx.multi(both, &[node.ty(); 2], &node.operands))
             let carry_out = cx.binary(Or, early, late);
             Some(cx.merge(&[second, carry_out]))
         },
- },
-    Rewrite { rule: Rule::new("unsigned-saturation-by-min-max", "Limiting the first operand beforehand keeps the result from wrapping.").formula("(usubsat x, y) -> (sub (umax x, y), y); (uaddsat x, y) -> (add (umin x, (not y)), y)").llvm("TargetLowering::expandAddSubSat"),
- on: &[UAddSat, USubSat],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "unsigned-saturation-by-min-max",
+            "Limiting the first operand beforehand keeps the result from wrapping.",
+        )
+        .formula(
+            "(usubsat x, y) -> (sub (umax x, y), y); (uaddsat x, y) -> (add (umin x, (not y)), y)",
+        )
+        .llvm("TargetLowering::expandAddSubSat"),
+        on: &[UAddSat, USubSat],
+        apply: |cx, node| {
             let (x, y) = (node[0], node[1]);
             let (limit, bound, opcode) =
                 if node.opcode == UAddSat { (UMin, cx.not(y), Add) } else { (UMax, y, Sub) };
             cx.require_legal(limit, x.ty)?;
-let limited = cx.binary(limit, x, bound);
+            let limited = cx.binary(limit, x, bound);
             Some(cx.binary(opcode, limited, y))
         },
- },
-    Rewrite { rule: Rule::new("saturation-by-overflow", "Where the operation overflows, the limit that it passed is selected instead.").formula("(uaddsat x, y) -> (select overflowed, limit, (uaddo x, y))").llvm("TargetLowering::expandAddSubSat"),
- on: &[UAddSat, USubSat, SAddSat, SSubSat],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "saturation-by-overflow",
+            "Where the operation overflows, the limit that it passed is selected instead.",
+        )
+        .formula("(uaddsat x, y) -> (select overflowed, limit, (uaddo x, y))")
+        .llvm("TargetLowering::expandAddSubSat"),
+        on: &[UAddSat, USubSat, SAddSat, SSubSat],
+        apply: |cx, node| {
             let checked = match node.opcode {
                 UAddSat => UAddO,
                 USubSat => USubO,
@@ -139,11 +216,17 @@ let limited = cx.binary(limit, x, bound);
             let overflowed = cx.result(wrapped, 1);
             Some(cx.select(overflowed, limit, wrapped))
         },
- },
-    Rewrite { rule: Rule::new("saturating-shift", "If shifting back does not give the operand again, bits were lost and the limit is \
-         selected.").formula("(ushlsat x, n) -> (select (setcc ne x, (srl (shl x, n), n)), limit, (shl x, n))").llvm("TargetLowering::expandShlSat"),
- on: &[UShlSat, SShlSat],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "saturating-shift",
+            "If shifting back does not give the operand again, bits were lost and the limit is \
+         selected.",
+        )
+        .formula("(ushlsat x, n) -> (select (setcc ne x, (srl (shl x, n), n)), limit, (shl x, n))")
+        .llvm("TargetLowering::expandShlSat"),
+        on: &[UShlSat, SShlSat],
+        apply: |cx, node| {
             let (x, is_signed) = (node[0], node.opcode == SShlSat);
             let shifted = cx.binary(Shl, x, node[1]);
             let back = cx.binary(if is_signed { Sra } else { Srl }, shifted, node[1]);
@@ -155,7 +238,7 @@ let limited = cx.binary(limit, x, bound);
             let lost = cx.setcc(x, back, CondCode::Ne);
             Some(cx.select(lost, limit, shifted))
         },
- },
+    },
 ];
 
 /// A target may lower an operation on a type that it has no registers for.

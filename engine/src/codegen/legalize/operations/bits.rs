@@ -4,29 +4,47 @@ use crate::codegen::{Context, Rewrite, require};
 use crate::dag::{CondCode, Node, Opcode::*, Rule, Value, ValueType, low_mask};
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("rotate-the-other-way", "Rotating left by n is rotating right by -n, and the target has that direction.").formula("(rotl x, n) -> (rotr x, -n); (rotr x, n) -> (rotl x, -n)").llvm("TargetLowering::expandROT"),
- on: &[Rotl, Rotr],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "rotate-the-other-way",
+            "Rotating left by n is rotating right by -n, and the target has that direction.",
+        )
+        .formula("(rotl x, n) -> (rotr x, -n); (rotr x, n) -> (rotl x, -n)")
+        .llvm("TargetLowering::expandROT"),
+        on: &[Rotl, Rotr],
+        apply: |cx, node| {
             let opposite = if node.opcode == Rotl { Rotr } else { Rotl };
             cx.require_legal(opposite, node.ty())?;
-let negated = cx.negate(node[1]);
+            let negated = cx.negate(node[1]);
             let amount =
                 if cx.is_constant(negated) { modulo_width(cx, negated, node) } else { negated };
             Some(cx.binary(opposite, node[0], amount))
         },
- },
-    Rewrite { rule: Rule::new("rotate-by-funnel-shift", "A rotate is a funnel shift of a value with itself.").formula("(rotl x, n) -> (fshl x, x, n); (rotr x, n) -> (fshr x, x, n)").llvm("TargetLowering::expandROT"),
- on: &[Rotl, Rotr],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "rotate-by-funnel-shift",
+            "A rotate is a funnel shift of a value with itself.",
+        )
+        .formula("(rotl x, n) -> (fshl x, x, n); (rotr x, n) -> (fshr x, x, n)")
+        .llvm("TargetLowering::expandROT"),
+        on: &[Rotl, Rotr],
+        apply: |cx, node| {
             let (funnel, ty) = (if node.opcode == Rotl { Fshl } else { Fshr }, node.ty());
             cx.require_legal(funnel, ty)?;
-let amount = cx.zext_or_trunc(node[1], ty);
+            let amount = cx.zext_or_trunc(node[1], ty);
             Some(cx.node(funnel, ty, &[node[0], node[0], amount]))
         },
- },
-    Rewrite { rule: Rule::new("rotate-by-shifts", "The bits that one shift pushes out come back through a shift the other way.").formula("(rotl x, n) -> (or (shl x, n), (srl x, -n))").llvm("TargetLowering::expandROT"),
- on: &[Rotl, Rotr],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "rotate-by-shifts",
+            "The bits that one shift pushes out come back through a shift the other way.",
+        )
+        .formula("(rotl x, n) -> (or (shl x, n), (srl x, -n))")
+        .llvm("TargetLowering::expandROT"),
+        on: &[Rotl, Rotr],
+        apply: |cx, node| {
             let (forward, back) = if node.opcode == Rotl { (Shl, Srl) } else { (Srl, Shl) };
             let negated = cx.negate(node[1]);
             let [kept, wrapped] = [(forward, node[1]), (back, negated)].map(|(shift, amount)| {
@@ -35,13 +53,19 @@ let amount = cx.zext_or_trunc(node[1], ty);
             });
             Some(cx.binary(Or, kept, wrapped))
         },
- },
-    Rewrite { rule: Rule::new("funnel-shift-the-other-way", "Shifting the pair right by the rest of the width keeps the same bits.").formula("(fshl x, y, n) -> (fshr x, y, bits - n)").llvm("TargetLowering::expandFunnelShift"),
- on: &[Fshl],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "funnel-shift-the-other-way",
+            "Shifting the pair right by the rest of the width keeps the same bits.",
+        )
+        .formula("(fshl x, y, n) -> (fshr x, y, bits - n)")
+        .llvm("TargetLowering::expandFunnelShift"),
+        on: &[Fshl],
+        apply: |cx, node| {
             let (ty, bits) = (node.ty(), node.ty().element_bits());
             require_width_of_two_to_the_n(node)?;
-cx.require_legal_or_custom(Fshr, ty)?;
+            cx.require_legal_or_custom(Fshr, ty)?;
             if let Some(amount) = cx.as_uint(node[2]).map(|amount| amount % u128::from(bits)) {
                 let rest = cx.constant(u128::from(bits) - amount, ty);
                 return Some(if amount == 0 {
@@ -55,10 +79,16 @@ cx.require_legal_or_custom(Fshr, ty)?;
             let (high, low) = (cx.srl(node[0], 1), cx.node(Fshr, ty, &[node[0], node[1], one]));
             Some(cx.node(Fshr, ty, &[high, low, rest]))
         },
- },
-    Rewrite { rule: Rule::new("funnel-shift-by-shifts", "Each operand is shifted on its own, and the two parts are joined.").formula("(fshl x, y, n) -> (or (shl x, n), (srl y, bits - n))").llvm("TargetLowering::expandFunnelShift"),
- on: &[Fshl, Fshr],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "funnel-shift-by-shifts",
+            "Each operand is shifted on its own, and the two parts are joined.",
+        )
+        .formula("(fshl x, y, n) -> (or (shl x, n), (srl y, bits - n))")
+        .llvm("TargetLowering::expandFunnelShift"),
+        on: &[Fshl, Fshr],
+        apply: |cx, node| {
             let bits = node.ty().element_bits();
             let is_left = node.opcode == Fshl;
             let ((near, forward), (far, back)) = if is_left {
@@ -86,10 +116,16 @@ cx.require_legal_or_custom(Fshr, ty)?;
             };
             Some(cx.binary(Or, kept, crossing))
         },
- },
-    Rewrite { rule: Rule::new("count-zeros-by-twin", "The target has this count in its other form, which differs only for zero.").formula("(ctlz x) -> (select (setcc eq x, 0), bits, (ctlz_zero_undef x))").llvm("TargetLowering::expandCTLZ"),
- on: &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "count-zeros-by-twin",
+            "The target has this count in its other form, which differs only for zero.",
+        )
+        .formula("(ctlz x) -> (select (setcc eq x, 0), bits, (ctlz_zero_undef x))")
+        .llvm("TargetLowering::expandCTLZ"),
+        on: &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
+        apply: |cx, node| {
             let twin = match node.opcode {
                 Ctlz => CtlzZeroUndef,
                 Cttz => CttzZeroUndef,
@@ -97,7 +133,7 @@ cx.require_legal_or_custom(Fshr, ty)?;
                 _ => Cttz,
             };
             cx.require_legal_or_custom(twin, node.ty())?;
-let count = cx.unary(twin, node[0]);
+            let count = cx.unary(twin, node[0]);
             if matches!(twin, Ctlz | Cttz) {
                 return Some(count);
             }
@@ -107,18 +143,31 @@ let count = cx.unary(twin, node[0]);
             );
             Some(cx.select(is_zero, width, count))
         },
- },
-    Rewrite { rule: Rule::new("trailing-zeros-by-population", "~x & (x - 1) has a one for each trailing zero of x.").formula("(cttz x) -> (ctpop (and (not x), (add x, -1)))").llvm("TargetLowering::expandCTTZ"),
- on: &[Cttz, CttzZeroUndef],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "trailing-zeros-by-population",
+            "~x & (x - 1) has a one for each trailing zero of x.",
+        )
+        .formula("(cttz x) -> (ctpop (and (not x), (add x, -1)))")
+        .llvm("TargetLowering::expandCTTZ"),
+        on: &[Cttz, CttzZeroUndef],
+        apply: |cx, node| {
             let (inverted, less) = (cx.not(node[0]), cx.binary_imm(Add, node[0], -1));
             let below = cx.binary(And, inverted, less);
             Some(cx.unary(Ctpop, below))
         },
- },
-    Rewrite { rule: Rule::new("leading-zeros-by-population", "Once the highest one is smeared downward, the zeros that are left are the leading ones.").formula("(ctlz x) -> (ctpop (not (or x, (srl x, 1), (srl x, 2), ...)))").llvm("TargetLowering::expandCTLZ"),
- on: &[Ctlz, CtlzZeroUndef],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "leading-zeros-by-population",
+            "Once the highest one is smeared downward, the zeros that are left are the leading \
+             ones.",
+        )
+        .formula("(ctlz x) -> (ctpop (not (or x, (srl x, 1), (srl x, 2), ...)))")
+        .llvm("TargetLowering::expandCTLZ"),
+        on: &[Ctlz, CtlzZeroUndef],
+        apply: |cx, node| {
             let smeared = doublings(1, node).fold(node[0], |x, distance| {
                 let lower = cx.srl(x, distance);
                 cx.binary(Or, x, lower)
@@ -126,10 +175,16 @@ let count = cx.unary(twin, node[0]);
             let above = cx.not(smeared);
             Some(cx.unary(Ctpop, above))
         },
- },
-    Rewrite { rule: Rule::new("population-by-halving", "Neighbouring fields are added, doubling their width until one holds the count.").formula("(ctpop x) -> (add (and x, 0x55...), (and (srl x, 1), 0x55...)), and so on").llvm("TargetLowering::expandCTPOP"),
- on: &[Ctpop],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "population-by-halving",
+            "Neighbouring fields are added, doubling their width until one holds the count.",
+        )
+        .formula("(ctpop x) -> (add (and x, 0x55...), (and (srl x, 1), 0x55...)), and so on")
+        .llvm("TargetLowering::expandCTPOP"),
+        on: &[Ctpop],
+        apply: |cx, node| {
             let bits = node.ty().element_bits();
             Some(doublings(1, node).fold(node[0], |x, field| {
                 let upper = cx.srl(x, field);
@@ -138,10 +193,16 @@ let count = cx.unary(twin, node[0]);
                 cx.binary(Add, even, odd)
             }))
         },
- },
-    Rewrite { rule: Rule::new("reverse-by-swapping", "Neighbouring fields change places, at each size of field in turn.").formula("(bswap x) -> (or (and (srl x, 8), mask), (shl (and x, mask), 8)), and so on").llvm("TargetLowering::expandBSWAP"),
- on: &[Bswap, BitReverse],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "reverse-by-swapping",
+            "Neighbouring fields change places, at each size of field in turn.",
+        )
+        .formula("(bswap x) -> (or (and (srl x, 8), mask), (shl (and x, mask), 8)), and so on")
+        .llvm("TargetLowering::expandBSWAP"),
+        on: &[Bswap, BitReverse],
+        apply: |cx, node| {
             let bits = node.ty().element_bits();
             let swaps_bytes = node.opcode == BitReverse && bits > 8;
             let start = if swaps_bytes { cx.unary(Bswap, node[0]) } else { node[0] };
@@ -153,7 +214,7 @@ let count = cx.unary(twin, node[0]);
                 cx.binary(Or, down, up)
             }))
         },
- },
+    },
 ];
 
 fn require_width_of_two_to_the_n(node: &Node) -> Option<()> {

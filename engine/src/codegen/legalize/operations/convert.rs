@@ -128,8 +128,8 @@ pub(super) const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
             "round-to-bfloat",
-            "Adding just under half a unit, plus the last kept bit, rounds the float's top half to \
-         even.",
+            "Adding just under half a unit, plus the last kept bit, rounds the float's top half \
+             to even.",
         )
         .formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)")
         .llvm("TargetLowering::expandFP_ROUND"),

@@ -7,9 +7,15 @@ use crate::dag::{
 };
 
 pub(super) const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("sign-by-bits", "The sign is one bit, which integer logic can flip or clear.").formula("(fneg x) -> (xor x, sign bit); (fabs x) -> (and x, ~sign bit)").llvm("SelectionDAGLegalize::ExpandFNEG"),
- on: &[FNeg, FAbs],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "sign-by-bits",
+            "The sign is one bit, which integer logic can flip or clear.",
+        )
+        .formula("(fneg x) -> (xor x, sign bit); (fabs x) -> (and x, ~sign bit)")
+        .llvm("SelectionDAGLegalize::ExpandFNEG"),
+        on: &[FNeg, FAbs],
+        apply: |cx, node| {
             let ty = node.ty();
             let packed = ValueType::int(ty.bits());
             let integer =
@@ -27,10 +33,16 @@ pub(super) const RULES: &[Rewrite] = &[
             let changed = cx.binary(opcode, bits, mask);
             Some(cx.bitcast(changed, ty))
         },
- },
-    Rewrite { rule: Rule::new("copysign-by-bits", "The sign bit of one operand is joined with the other bits of the other.").formula("(fcopysign x, y) -> (or (and x, ~sign bit), (and y, sign bit))").llvm("SelectionDAGLegalize::ExpandFCOPYSIGN"),
- on: &[FCopySign],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "copysign-by-bits",
+            "The sign bit of one operand is joined with the other bits of the other.",
+        )
+        .formula("(fcopysign x, y) -> (or (and x, ~sign bit), (and y, sign bit))")
+        .llvm("SelectionDAGLegalize::ExpandFCOPYSIGN"),
+        on: &[FCopySign],
+        apply: |cx, node| {
             let (integer, from) = (node.ty().as_integer(), node[1].ty.as_integer());
             let (bits, from_bits) = (integer.element_bits(), from.element_bits());
             let (magnitude, sign) = (cx.bitcast(node[0], integer), cx.bitcast(node[1], from));
@@ -42,32 +54,56 @@ pub(super) const RULES: &[Rewrite] = &[
             let joined = cx.node_with(Or, integer, &[magnitude, sign], Flags::DISJOINT);
             Some(cx.bitcast(joined, node.ty()))
         },
- },
-    Rewrite { rule: Rule::new("subtract-by-negation", "x - y is x + -y.").formula("(fsub x, y) -> (fadd x, (fneg y))").llvm("SelectionDAGLegalize::ExpandNode"),
- on: &[FSub],
- apply: |cx, node| {
-        let negated = cx.unary(FNeg, node[1]);
-        Some(cx.binary(FAdd, node[0], negated))
     },
- },
-    Rewrite { rule: Rule::new("separate-multiply-add", "The target has no instruction that rounds twice.").formula("(fmad x, y, z) -> (fadd (fmul x, y), z)").llvm("none"),
- on: &[FMad],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new("subtract-by-negation", "x - y is x + -y.")
+            .formula("(fsub x, y) -> (fadd x, (fneg y))")
+            .llvm("SelectionDAGLegalize::ExpandNode"),
+        on: &[FSub],
+        apply: |cx, node| {
+            let negated = cx.unary(FNeg, node[1]);
+            Some(cx.binary(FAdd, node[0], negated))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "separate-multiply-add",
+            "The target has no instruction that rounds twice.",
+        )
+        .formula("(fmad x, y, z) -> (fadd (fmul x, y), z)")
+        .llvm("none"),
+        on: &[FMad],
+        apply: |cx, node| {
             let product = cx.node_with(FMul, node.ty(), &[node[0], node[1]], Flags::empty());
             Some(cx.node_with(FAdd, node.ty(), &[product, node[2]], Flags::empty()))
         },
- },
-    Rewrite { rule: Rule::new("canonicalize-by-multiply", "Multiplying by one quiets a NaN and flushes what the mode flushes.").formula("(fcanonicalize x) -> (fmul x, 1.0)").llvm("none"),
- on: &[FCanonicalize],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "canonicalize-by-multiply",
+            "Multiplying by one quiets a NaN and flushes what the mode flushes.",
+        )
+        .formula("(fcanonicalize x) -> (fmul x, 1.0)")
+        .llvm("none"),
+        on: &[FCanonicalize],
+        apply: |cx, node| {
             let one = cx.float(1.0, node.ty());
             Some(cx.node_with(FMul, node.ty(), &[node[0], one], Flags::empty()))
         },
- },
-    Rewrite { rule: Rule::new("min-max-with-quiet-inputs", "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
-         first.").formula("(fminnum x, y) -> (fminnum_ieee (fcanonicalize x), (fcanonicalize y)), likewise fmaxnum_ieee").llvm("TargetLowering::expandFMINNUM_FMAXNUM"),
- on: &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "min-max-with-quiet-inputs",
+            "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
+         first.",
+        )
+        .formula(
+            "(fminnum x, y) -> (fminnum_ieee (fcanonicalize x), (fcanonicalize y)), likewise \
+             fmaxnum_ieee",
+        )
+        .llvm("TargetLowering::expandFMINNUM_FMAXNUM"),
+        on: &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
+        apply: |cx, node| {
             let ieee = if is_minimum(node.opcode) { FMinNumIeee } else { FMaxNumIeee };
             cx.require_legal_or_custom(ieee, node.ty())?;
             let is_quiet =
@@ -76,15 +112,27 @@ pub(super) const RULES: &[Rewrite] = &[
                 .map(|x| if is_quiet(cx, x) { x } else { cx.unary(FCanonicalize, x) });
             Some(cx.binary(ieee, x, y))
         },
- },
-    Rewrite { rule: Rule::new("min-max-with-fixups", "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
-         with signed zeros.").formula("(fminimum x, y) -> (select (setcc uo x, y), NaN, (fminnum x, y))").llvm("TargetLowering::expandFMINIMUM_FMAXIMUM"),
- on: &[FMinNum, FMaxNum, FMinimum, FMaximum, FMinimumNum, FMaximumNum],
- apply: min_max,
- },
-    Rewrite { rule: Rule::new("round-half-away", "After truncating, one is added away from zero if at least a half was cut off.").formula("(fround x) -> (fadd (ftrunc x), (fcopysign 1.0 or 0.0, x))").llvm("AMDGPUTargetLowering::LowerFROUND"),
- on: &[FRound],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "min-max-with-fixups",
+            "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
+         with signed zeros.",
+        )
+        .formula("(fminimum x, y) -> (select (setcc uo x, y), NaN, (fminnum x, y))")
+        .llvm("TargetLowering::expandFMINIMUM_FMAXIMUM"),
+        on: &[FMinNum, FMaxNum, FMinimum, FMaximum, FMinimumNum, FMaximumNum],
+        apply: min_max,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-half-away",
+            "After truncating, one is added away from zero if at least a half was cut off.",
+        )
+        .formula("(fround x) -> (fadd (ftrunc x), (fcopysign 1.0 or 0.0, x))")
+        .llvm("AMDGPUTargetLowering::LowerFROUND"),
+        on: &[FRound],
+        apply: |cx, node| {
             let (x, ty) = (node[0], node.ty());
             let whole = cx.unary(FTrunc, x);
             let cut = cx.binary(FSub, x, whole);
@@ -95,28 +143,42 @@ pub(super) const RULES: &[Rewrite] = &[
             let step = cx.binary(FCopySign, step, x);
             Some(cx.binary(FAdd, whole, step))
         },
- },
-    Rewrite { rule: Rule::new("round-to-even", "In the default rounding mode these three are the same.").formula("(frint x) -> (froundeven x)").llvm("AMDGPUTargetLowering::LowerFRINT"),
- on: &[FRint, FNearbyInt, FRoundEven],
- apply: |cx, node| {
-            let twin = first_of([FRoundEven, FRint, FNearbyInt], |twin| cx.require_legal_or_custom(twin, node.ty()).map(|()| twin))?;
+    },
+    Rewrite {
+        rule: Rule::new("round-to-even", "In the default rounding mode these three are the same.")
+            .formula("(frint x) -> (froundeven x)")
+            .llvm("AMDGPUTargetLowering::LowerFRINT"),
+        on: &[FRint, FNearbyInt, FRoundEven],
+        apply: |cx, node| {
+            let twin = first_of([FRoundEven, FRint, FNearbyInt], |twin| {
+                cx.require_legal_or_custom(twin, node.ty()).map(|()| twin)
+            })?;
             Some(cx.unary(twin, node[0]))
         },
- },
-    Rewrite { rule: Rule::new("remainder-by-truncation", "With `afn` the remainder may be taken as x - trunc(x / y) * y, which is inexact \
-             for large quotients.").formula("(frem x, y) -> (fma (fneg (ftrunc (fdiv x, y))), y, x)").llvm("AMDGPUTargetLowering::LowerFREM"),
- on: &[FRem],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "remainder-by-truncation",
+            "With `afn` the remainder may be taken as x - trunc(x / y) * y, which is inexact \
+             for large quotients.",
+        )
+        .formula("(frem x, y) -> (fma (fneg (ftrunc (fdiv x, y))), y, x)")
+        .llvm("AMDGPUTargetLowering::LowerFREM"),
+        on: &[FRem],
+        apply: |cx, node| {
             let quotient = cx.binary(FDiv, node[0], node[1]);
             let whole = cx.unary(FTrunc, quotient);
             let negated = cx.unary(FNeg, whole);
             Some(cx.node(Fma, node.ty(), &[negated, node[1], node[0]]))
         },
- },
-    Rewrite { rule: Rule::new("class-by-bits", "Each class of float is a range of bit patterns.").formula("(is_fpclass x, mask) -> (or (setcc ult bits of x - first, count), ...)").llvm("TargetLowering::expandIS_FPCLASS"),
- on: &[IsFpClass],
- apply: classify,
- },
+    },
+    Rewrite {
+        rule: Rule::new("class-by-bits", "Each class of float is a range of bit patterns.")
+            .formula("(is_fpclass x, mask) -> (or (setcc ult bits of x - first, count), ...)")
+            .llvm("TargetLowering::expandIS_FPCLASS"),
+        on: &[IsFpClass],
+        apply: classify,
+    },
 ];
 
 fn is_minimum(opcode: Opcode) -> bool {

@@ -58,7 +58,8 @@ const UNROLL: Rule = Rule::new(
 .llvm("SelectionDAG::UnrollVectorOp");
 const COND_CODE: Rule = Rule::new(
     "expand-condition",
-    "The target cannot test this relation directly, so it is put in terms of those that it can.",
+    "The target cannot test this relation directly, so it is put in terms of those that \
+             it can.",
 )
 .formula("(setgt x, y) -> (setlt y, x) or (not (setle x, y))")
 .llvm("TargetLowering::LegalizeSetCCCondCode");

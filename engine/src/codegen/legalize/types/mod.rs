@@ -27,7 +27,8 @@ use crate::source::Diagnostic;
 
 const FOLD: Rule = Rule::new(
     "use-legal-form",
-    "The operand has been rewritten on legal types, so the node can take what it needs directly.",
+    "The operand has been rewritten on legal types, so the node can take what it needs \
+             directly.",
 )
 .formula("(any_extend (truncate x)) -> x")
 .llvm("DAGTypeLegalizer::GetPromotedInteger");

@@ -8,38 +8,72 @@ use crate::targets::nvptx::nodes::{MUL_WIDE_SIGNED, MUL_WIDE_UNSIGNED};
 use crate::targets::nvptx::state::State;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("widening-multiply", "Both factors fit in half the width, so mul.wide does it without extending them.").formula("(mul (sign_extend x), (sign_extend y)) -> (MUL_WIDE_SIGNED x, y); (mul (zero_extend x), (zero_extend y)) -> (MUL_WIDE_UNSIGNED x, y)").llvm("TryMULWIDECombine"),
- on: &[Mul, Shl],
- apply: widening_multiply,
- },
-    Rewrite { rule: Rule::new("extend-product", "The narrow product does not wrap, so extending it gives the whole product: mul.wide.").formula("(sign_extend (mul nsw x, y)) -> (MUL_WIDE_SIGNED x, y); (zero_extend (mul nuw x, y)) -> (MUL_WIDE_UNSIGNED x, y)").llvm("combineMulWide"),
- on: &[SignExtend, ZeroExtend],
- apply: extend_product,
- },
-    Rewrite { rule: Rule::new("multiply-by-successor", "x * (y + 1) is x * y + x, which is one mad.").formula("(mul x, (add y, 1)) -> (add (mul x, y), x)").llvm("combineMADConstOne"),
- on: &[Mul],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "widening-multiply",
+            "Both factors fit in half the width, so mul.wide does it without extending them.",
+        )
+        .formula(
+            "(mul (sign_extend x), (sign_extend y)) -> (MUL_WIDE_SIGNED x, y); (mul \
+             (zero_extend x), (zero_extend y)) -> (MUL_WIDE_UNSIGNED x, y)",
+        )
+        .llvm("TryMULWIDECombine"),
+        on: &[Mul, Shl],
+        apply: widening_multiply,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-product",
+            "The narrow product does not wrap, so extending it gives the whole product: mul.wide.",
+        )
+        .formula(
+            "(sign_extend (mul nsw x, y)) -> (MUL_WIDE_SIGNED x, y); (zero_extend (mul nuw x, \
+             y)) -> (MUL_WIDE_UNSIGNED x, y)",
+        )
+        .llvm("combineMulWide"),
+        on: &[SignExtend, ZeroExtend],
+        apply: extend_product,
+    },
+    Rewrite {
+        rule: Rule::new("multiply-by-successor", "x * (y + 1) is x * y + x, which is one mad.")
+            .formula("(mul x, (add y, 1)) -> (add (mul x, y), x)")
+            .llvm("combineMADConstOne"),
+        on: &[Mul],
+        apply: |cx, node| {
             require_mad(node.ty())?;
             first_of(both_orders(node), |(x, factor)| times_successor(cx, x, factor))
         },
- },
-    Rewrite { rule: Rule::new("add-chosen-product", "Adding either a product or 0 is choosing between a mad and the plain addend.").formula("(add (select f, 0, (mul x, y)), z) -> (select f, z, (add (mul x, y), z))").llvm("PerformADDCombineWithOperands"),
- on: &[Add],
- apply: add_chosen_product,
- },
-    Rewrite { rule: Rule::new("remainder-from-quotient", "The quotient is computed anyway, and a multiplication is far cheaper than a second \
-         division.").formula("(urem x, y) -> (sub x, (mul (udiv x, y), y))").llvm("PerformREMCombine"),
- on: &[SRem, URem],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "add-chosen-product",
+            "Adding either a product or 0 is choosing between a mad and the plain addend.",
+        )
+        .formula("(add (select f, 0, (mul x, y)), z) -> (select f, z, (add (mul x, y), z))")
+        .llvm("PerformADDCombineWithOperands"),
+        on: &[Add],
+        apply: add_chosen_product,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "remainder-from-quotient",
+            "The quotient is computed anyway, and a multiplication is far cheaper than a second \
+         division.",
+        )
+        .formula("(urem x, y) -> (sub x, (mul (udiv x, y), y))")
+        .llvm("PerformREMCombine"),
+        on: &[SRem, URem],
+        apply: |cx, node| {
             let divide = if node.opcode == SRem { SDiv } else { UDiv };
             let is_quotient =
                 |user: &&Node| user.opcode == divide && user.operands == node.operands;
             let quotient = cx.users(node[1]).find(is_quotient).map(Node::value);
-let quotient = require!(quotient, "the block [also|never] divides {} by {}", node[0], node[1])?;
+            let quotient =
+                require!(quotient, "the block [also|never] divides {} by {}", node[0], node[1])?;
             let product = cx.binary(Mul, quotient, node[1]);
             Some(cx.binary(Sub, node[0], product))
         },
- },
+    },
 ];
 
 fn require_mad(ty: ValueType) -> Option<()> {

@@ -9,34 +9,53 @@ use crate::targets::nvptx::nodes::{self, PRMT, SIGN_OF_BYTE, V4I8, as_byte, perm
 const I32: ValueType = ValueType::I32;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("compare-both-halves", "No register holds two predicates, but one setp can write two registers.").formula("(setcc v2f16 x, y) -> (BUILD_VECTOR (SETP_F16X2 x, y))").llvm("PerformSETCCCombine"),
- on: &[SetCc],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "compare-both-halves",
+            "No register holds two predicates, but one setp can write two registers.",
+        )
+        .formula("(setcc v2f16 x, y) -> (BUILD_VECTOR (SETP_F16X2 x, y))")
+        .llvm("PerformSETCCCombine"),
+        on: &[SetCc],
+        apply: |cx, node| {
             let ty = node[0].ty;
             require!(ty.is_vector() && ty.is_float(), "{} [is|is not] a vector of floats", ty)?;
-cx.require_legal(SetCc, ty)?;
+            cx.require_legal(SetCc, ty)?;
             let first = cx.multi(nodes::SETP_PACKED, &[ValueType::I1; 2], &node.operands);
             let lanes = [first, cx.result(first, 1)];
             Some(cx.build_vector(node.ty(), &lanes))
         },
- },
-    Rewrite { rule: Rule::new("compare-bytes-as-words", "prmt hands out each byte as a word, so the words are compared and nothing is narrowed.").formula("(setcc v4i8 x, y) -> (BUILD_VECTOR (setcc (PRMT x), (PRMT y)), ...)").llvm("PerformSETCCCombine"),
- on: &[SetCc],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-bytes-as-words",
+            "prmt hands out each byte as a word, so the words are compared and nothing is \
+             narrowed.",
+        )
+        .formula("(setcc v4i8 x, y) -> (BUILD_VECTOR (setcc (PRMT x), (PRMT y)), ...)")
+        .llvm("PerformSETCCCombine"),
+        on: &[SetCc],
+        apply: |cx, node| {
             cx.require_type(node[0], V4I8)?;
-let code = cx.as_cond_code(node[2])?;
+            let code = cx.as_cond_code(node[2])?;
             let [left, right] =
                 [node[0], node[1]].map(|vector| bytes_of(cx, vector, code.is_signed()));
             let lanes = [0, 1, 2, 3].map(|lane| cx.setcc(left[lane], right[lane], code));
             Some(cx.build_vector(node.ty(), &lanes))
         },
- },
-    Rewrite { rule: Rule::new("select-bytes-as-words", "prmt hands out and takes in bytes as words, so the words are chosen and nothing is \
-         narrowed.").formula("(vselect v4i8 f, x, y) -> (BUILD_VECTOR (select f0, (PRMT x), (PRMT y)), ...)").llvm("PerformVSELECTCombine"),
- on: &[VSelect],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-bytes-as-words",
+            "prmt hands out and takes in bytes as words, so the words are chosen and nothing is \
+         narrowed.",
+        )
+        .formula("(vselect v4i8 f, x, y) -> (BUILD_VECTOR (select f0, (PRMT x), (PRMT y)), ...)")
+        .llvm("PerformVSELECTCombine"),
+        on: &[VSelect],
+        apply: |cx, node| {
             cx.require_type(node.value(), V4I8)?;
-let [yes, no] = [1, 2].map(|arm| bytes_of(cx, node[arm], false));
+            let [yes, no] = [1, 2].map(|arm| bytes_of(cx, node[arm], false));
             let (conditions, lane_type) = (cx.lanes(node[0]), cx.lane_type(V4I8));
             let lanes = [0, 1, 2, 3].map(|lane| {
                 let word = cx.select(conditions[lane], yes[lane], no[lane]);
@@ -44,13 +63,19 @@ let [yes, no] = [1, 2].map(|arm| bytes_of(cx, node[arm], false));
             });
             Some(cx.build_vector(V4I8, &lanes))
         },
- },
-    Rewrite { rule: Rule::new("sign-extend-in-prmt", "The prmt that takes the byte out can fill the rest with its sign just as well.").formula("(sign_extend_inreg (PRMT x, 0, 0x7771)) -> (PRMT x, 0, 0x9991)").llvm("none"),
- on: &[SignExtendInReg],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-extend-in-prmt",
+            "The prmt that takes the byte out can fill the rest with its sign just as well.",
+        )
+        .formula("(sign_extend_inreg (PRMT x, 0, 0x7771)) -> (PRMT x, 0, 0x9991)")
+        .llvm("none"),
+        on: &[SignExtendInReg],
+        apply: |cx, node| {
             let source = cx.as_op(node[0], Truncate).map_or(node[0], |[source]| source);
             let byte = as_byte(cx, source).filter(|_| cx.as_type(node[1]) == Some(ValueType::I8));
-let (word, index) = require!(byte, "the field [is|is not] a byte that prmt took out")?;
+            let (word, index) = require!(byte, "the field [is|is not] a byte that prmt took out")?;
             let byte = if index == 0 {
                 cx.anyext_or_trunc(word, node.ty())
             } else {
@@ -62,15 +87,29 @@ let (word, index) = require!(byte, "the field [is|is not] a byte that prmt took 
                 cx.anyext_or_trunc(byte, node.ty())
             })
         },
- },
-    Rewrite { rule: Rule::new("pack-halves-of-words", "Both lanes are halves of words, which one prmt can pick and join.").formula("(BUILD_VECTOR (truncate x), (truncate y)) -> (PRMT x, y, 0x5410)").llvm("PerformBUILD_VECTORCombine"),
- on: &[BuildVector],
- apply: pack_halves_of_words,
- },
-    Rewrite { rule: Rule::new("prmt-reads-few-bytes", "The selector names only some bytes, so work on the others is wasted.").formula("(PRMT (and x, 255), y, 0x5410) -> (PRMT x, y, ...) where the cleared bytes are unread").llvm("simplifyDemandedBitsForPRMT"),
- on: &[PRMT],
- apply: prmt_reads_few_bytes,
- },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "pack-halves-of-words",
+            "Both lanes are halves of words, which one prmt can pick and join.",
+        )
+        .formula("(BUILD_VECTOR (truncate x), (truncate y)) -> (PRMT x, y, 0x5410)")
+        .llvm("PerformBUILD_VECTORCombine"),
+        on: &[BuildVector],
+        apply: pack_halves_of_words,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "prmt-reads-few-bytes",
+            "The selector names only some bytes, so work on the others is wasted.",
+        )
+        .formula(
+            "(PRMT (and x, 255), y, 0x5410) -> (PRMT x, y, ...) where the cleared bytes are unread",
+        )
+        .llvm("simplifyDemandedBitsForPRMT"),
+        on: &[PRMT],
+        apply: prmt_reads_few_bytes,
+    },
 ];
 
 fn byte_of(cx: &mut Context, word: Value, index: u128, is_signed: bool) -> Value {

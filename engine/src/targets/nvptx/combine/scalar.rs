@@ -4,28 +4,55 @@ use crate::dag::Opcode::*;
 use crate::dag::{CondCode, Node, Rule, Value, ValueType};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("clamp-is-min-max", "The select gives the constant for a NaN, which is just what PTX's min and max do.").formula("(select (setogt x, c), x, c) -> (fmaximumnum x, c); (select (setolt x, c), x, c) -> (fminimumnum x, c)").llvm("DAGCombiner::combineMinNumMaxNum"),
- on: &[Select, VSelect],
- apply: clamp_is_min_max,
- },
-    Rewrite { rule: Rule::new("merge-by-xor", "There is no and-not, so (x & m) | (y & ~m) is shorter as ((x ^ y) & m) ^ y.").formula("(or (and x, m), (and y, (not m))) -> (xor (and (xor x, y), m), y)").llvm("foldMaskedMerge"),
- on: &[Or],
- apply: merge_by_xor,
- },
-    Rewrite { rule: Rule::new("shift-back-one-side", "One side of the logic was only just shifted up this far, so only the other needs \
-         shifting.").formula("(srl (or x, (shl y, n)), n) -> (or (srl x, n), y)").llvm("DAGCombiner::visitSRL"),
- on: &[Srl],
- apply: shift_back_one_side,
- },
-    Rewrite { rule: Rule::new("bfloat-to-integer", "This level converts only floats to integers, and a float holds any bfloat exactly.").formula("(fp_to_sint bf16 x) -> (fp_to_sint (fp_extend x))").llvm("NVPTXTargetLowering::LowerFP_TO_INT"),
- on: &[FpToSInt, FpToUInt],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "clamp-is-min-max",
+            "The select gives the constant for a NaN, which is just what PTX's min and max do.",
+        )
+        .formula(
+            "(select (setogt x, c), x, c) -> (fmaximumnum x, c); (select (setolt x, c), x, c) \
+             -> (fminimumnum x, c)",
+        )
+        .llvm("DAGCombiner::combineMinNumMaxNum"),
+        on: &[Select, VSelect],
+        apply: clamp_is_min_max,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "merge-by-xor",
+            "There is no and-not, so (x & m) | (y & ~m) is shorter as ((x ^ y) & m) ^ y.",
+        )
+        .formula("(or (and x, m), (and y, (not m))) -> (xor (and (xor x, y), m), y)")
+        .llvm("foldMaskedMerge"),
+        on: &[Or],
+        apply: merge_by_xor,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "shift-back-one-side",
+            "One side of the logic was only just shifted up this far, so only the other needs \
+         shifting.",
+        )
+        .formula("(srl (or x, (shl y, n)), n) -> (or (srl x, n), y)")
+        .llvm("DAGCombiner::visitSRL"),
+        on: &[Srl],
+        apply: shift_back_one_side,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "bfloat-to-integer",
+            "This level converts only floats to integers, and a float holds any bfloat exactly.",
+        )
+        .formula("(fp_to_sint bf16 x) -> (fp_to_sint (fp_extend x))")
+        .llvm("NVPTXTargetLowering::LowerFP_TO_INT"),
+        on: &[FpToSInt, FpToUInt],
+        apply: |cx, node| {
             cx.require_type(node[0], ValueType::BF16)?;
-require!(!cx.env.has("hasFullBF16Math"), "this level [lacks|has] a cvt for it")?;
-let single = cx.node(FpExtend, ValueType::F32, &[node[0]]);
+            require!(!cx.env.has("hasFullBF16Math"), "this level [lacks|has] a cvt for it")?;
+            let single = cx.node(FpExtend, ValueType::F32, &[node[0]]);
             Some(cx.node(node.opcode, node.ty(), &[single]))
         },
- },
+    },
 ];
 
 fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {

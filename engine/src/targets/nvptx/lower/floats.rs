@@ -7,9 +7,15 @@ const BF16: ValueType = ValueType::BF16;
 const F32: ValueType = ValueType::F32;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite { rule: Rule::new("bfloat-by-fma", "This level has only fma for bfloats: a + b is a * 1 + b, and a * b is a * b + -0.").formula("(fadd bf16 x, y) -> (fma x, 1.0, y); (fmul bf16 x, y) -> (fma x, y, -0.0)").llvm("NVPTXDAGToDAGISel::tryBF16ArithToFMA"),
- on: &[FAdd, FSub, FMul],
- apply: |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "bfloat-by-fma",
+            "This level has only fma for bfloats: a + b is a * 1 + b, and a * b is a * b + -0.",
+        )
+        .formula("(fadd bf16 x, y) -> (fma x, 1.0, y); (fmul bf16 x, y) -> (fma x, y, -0.0)")
+        .llvm("NVPTXDAGToDAGISel::tryBF16ArithToFMA"),
+        on: &[FAdd, FSub, FMul],
+        apply: |cx, node| {
             let (ty, a, b) = (node.ty(), node[0], node[1]);
             let operands = match node.opcode {
                 FAdd => [a, cx.float(1.0, ty), b],
@@ -18,17 +24,29 @@ pub const RULES: &[Rewrite] = &[
             };
             Some(cx.node(Fma, ty, &operands))
         },
- },
-    Rewrite { rule: Rule::new("halves-one-by-one", "This level has no arithmetic on pairs of halves, so each lane is done alone.").formula("(fneg v2f16 x) -> (BUILD_VECTOR (fneg x0), (fneg x1))").llvm("SelectionDAG::UnrollVectorOp"),
- on: &[FNeg, FAbs, FCopySign],
- apply: |cx, node| {
-cx.require_vector(node.value())?;
-legalize::unroll(cx, node)
-},
- },
-    Rewrite { rule: Rule::new("widen-bfloat-without-cvt", "This level has no cvt for it, but a bfloat is the top half of a float.").formula("(fp_extend bf16 x) -> (bitcast (shl x, 16))").llvm("NVPTXTargetLowering::LowerFP_EXTEND"),
- on: &[FpExtend],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "halves-one-by-one",
+            "This level has no arithmetic on pairs of halves, so each lane is done alone.",
+        )
+        .formula("(fneg v2f16 x) -> (BUILD_VECTOR (fneg x0), (fneg x1))")
+        .llvm("SelectionDAG::UnrollVectorOp"),
+        on: &[FNeg, FAbs, FCopySign],
+        apply: |cx, node| {
+            cx.require_vector(node.value())?;
+            legalize::unroll(cx, node)
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "widen-bfloat-without-cvt",
+            "This level has no cvt for it, but a bfloat is the top half of a float.",
+        )
+        .formula("(fp_extend bf16 x) -> (bitcast (shl x, 16))")
+        .llvm("NVPTXTargetLowering::LowerFP_EXTEND"),
+        on: &[FpExtend],
+        apply: |cx, node| {
             let has_cvt = cx.env.has("hasBF16Math") && cx.env.query("getPTXVersion") >= 71;
             match (node[0].ty, node.ty()) {
                 (BF16, _) if !has_cvt => legalize::expand(cx, node),
@@ -39,22 +57,43 @@ legalize::unroll(cx, node)
                 (from, to) => refuse!("a cvt goes from {} to {}", from, to),
             }
         },
- },
-    Rewrite { rule: Rule::new("round-to-bfloat-without-cvt", "This level has no cvt for it, so the rounding is worked out on the bits.").formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)").llvm("NVPTXTargetLowering::LowerFP_ROUND"),
- on: &[FpRound],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-to-bfloat-without-cvt",
+            "This level has no cvt for it, so the rounding is worked out on the bits.",
+        )
+        .formula("(fp_round f32 x) -> (srl (add x, 0x7fff + last bit), 16)")
+        .llvm("NVPTXTargetLowering::LowerFP_ROUND"),
+        on: &[FpRound],
+        apply: |cx, node| {
             let has_cvt = node[0].ty == F32 && cx.env.has("hasBF16Math");
             require!(!has_cvt, "this level [lacks|has] a cvt for it")?;
-legalize::expand(cx, node)
+            legalize::expand(cx, node)
         },
- },
-    Rewrite { rule: Rule::new("integer-to-bfloat", "This level has no cvt for it, so the number goes through a float that does not round it.").formula("(sint_to_fp x) -> (fp_round (sint_to_fp x))").llvm("NVPTXTargetLowering::LowerINT_TO_FP"),
- on: &[SIntToFp, UIntToFp],
- apply: integer_to_bfloat,
- },
-    Rewrite { rule: Rule::new("approximate-float-remainder", "With `afn` it may be x - trunc(x / y) * y, or x if y is infinite.").formula("(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))").llvm("lowerFREM"),
- on: &[FRem],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "integer-to-bfloat",
+            "This level has no cvt for it, so the number goes through a float that does not \
+             round it.",
+        )
+        .formula("(sint_to_fp x) -> (fp_round (sint_to_fp x))")
+        .llvm("NVPTXTargetLowering::LowerINT_TO_FP"),
+        on: &[SIntToFp, UIntToFp],
+        apply: integer_to_bfloat,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "approximate-float-remainder",
+            "With `afn` it may be x - trunc(x / y) * y, or x if y is infinite.",
+        )
+        .formula(
+            "(frem x, y) -> (select y is infinite, x, (fma (fneg (ftrunc (fdiv x, y))), y, x))",
+        )
+        .llvm("lowerFREM"),
+        on: &[FRem],
+        apply: |cx, node| {
             let remainder = legalize::expand(cx, node)?;
             if node.flags.contains(Flags::NINF) {
                 return Some(remainder);
@@ -62,23 +101,35 @@ legalize::expand(cx, node)
             let is_infinite = cx.node(nodes::TESTP_INFINITE, ValueType::I1, &[node[1]]);
             Some(cx.select(is_infinite, node[0], remainder))
         },
- },
-    Rewrite { rule: Rule::new("round-by-truncating", "No cvt mode rounds halves away from zero, so 0.5 is added and the fraction cut off.").formula("(fround x) -> (ftrunc (fadd x, (fcopysign 0.5, x)))").llvm("NVPTXTargetLowering::LowerFROUND"),
- on: &[FRound],
- apply: round_by_truncating,
- },
-    Rewrite { rule: Rule::new("copysign-across-types", "copysign wants two values of one type, so the sign is tested and chooses |x| or -|x|.").formula("(fcopysign x, y) -> (select sign of y, (fneg (fabs x)), (fabs x))").llvm("NVPTXTargetLowering::LowerFCOPYSIGN"),
- on: &[FCopySign],
- apply: |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-by-truncating",
+            "No cvt mode rounds halves away from zero, so 0.5 is added and the fraction cut off.",
+        )
+        .formula("(fround x) -> (ftrunc (fadd x, (fcopysign 0.5, x)))")
+        .llvm("NVPTXTargetLowering::LowerFROUND"),
+        on: &[FRound],
+        apply: round_by_truncating,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "copysign-across-types",
+            "copysign wants two values of one type, so the sign is tested and chooses |x| or -|x|.",
+        )
+        .formula("(fcopysign x, y) -> (select sign of y, (fneg (fabs x)), (fabs x))")
+        .llvm("NVPTXTargetLowering::LowerFCOPYSIGN"),
+        on: &[FCopySign],
+        apply: |cx, node| {
             require!(node[1].ty != node.ty(), "the operands have [two types|one type]")?;
-let bits = cx.as_bits(node[1]);
+            let bits = cx.as_bits(node[1]);
             let sign = cx.srl(bits, bits.ty.bits() - 1);
             let (is_negative, magnitude) =
                 (cx.node(Truncate, ValueType::I1, &[sign]), cx.unary(FAbs, node[0]));
             let negative = cx.unary(FNeg, magnitude);
             Some(cx.select(is_negative, negative, magnitude))
         },
- },
+    },
 ];
 
 /// llc always goes through f32, which rounds twice and so can miss by one place.

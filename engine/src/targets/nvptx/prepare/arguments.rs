@@ -6,8 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointers::there_and_back;
-use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
+use crate::codegen::{Environment, fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Uses, Value};
 use crate::targets::nvptx::abi::Signature;
@@ -18,9 +18,11 @@ use crate::targets::nvptx::state::is_opencl;
 pub const LOWER_ARGUMENTS: Pass = Pass {
     rule: Rule::new(
         "nvptx-lower-args",
-        "A kernel's pointers point to global memory, and a struct passed by value is read where \
-         it is.",
-    ),
+        "A kernel's pointers point to global memory, and a struct passed by value is read \
+         where it is.",
+    )
+    .formula("a byval parameter -> reads of parameter space, or a copy in local memory")
+    .llvm("NVPTXLowerArgs"),
     run: |function, env| Ok(lower_arguments(function, env)),
 };
 
@@ -32,8 +34,8 @@ struct Reads {
     readers: Vec<(InstId, Value, Option<i64>)>,
     /// The selects and phis in which the pointer meets others.
     merges: FxHashSet<InstId>,
-    /// It is written, or the pointer goes where it cannot be followed.
-    escapes: bool,
+    /// The first that writes it, or that takes the pointer where it cannot be followed.
+    escape: Option<InstId>,
 }
 
 fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: usize) -> Reads {
@@ -75,11 +77,47 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
                 {
                     reads.readers.push((id, pointer.clone(), offset));
                 }
-                _ => reads.escapes = true,
+                _ => reads.escape = reads.escape.or(Some(id)),
             }
         }
     }
     reads
+}
+
+/// Whether all uses of a `byval` parameter can read it in parameter space.
+fn require_in_place(
+    function: &ir::Function,
+    env: &Environment,
+    index: usize,
+    reads: &Reads,
+) -> Option<()> {
+    let (param, has_cvta) = (Value::Param(index), env.has("hasCvtaParam"));
+    if function.calling_conv.is_kernel() && is_grid_constant(function, env, index) && has_cvta {
+        return fact!("{} is a grid constant, so its address may go anywhere", param);
+    }
+    if let Some(id) = reads.escape {
+        let verb =
+            if function[id].op.access().is_some() { "writes to or saves" } else { "is given" };
+        return refuse!(
+            "{} {} a pointer into {}, and parameter space is read-only, so {} needs a \
+                 local copy",
+            id,
+            verb,
+            param,
+            param
+        );
+    }
+    match reads.merges.iter().min() {
+        // What meets other pointers must be a generic one.
+        Some(id) => require!(
+            has_cvta,
+            "{} chooses among pointers into {}, which [`cvta.param` allows|needs a local copy \
+             before sm_70 and PTX 7.7, for want of `cvta.param`]",
+            id,
+            param
+        ),
+        None => fact!("{} is only read", param),
+    }
 }
 
 /// A constant, so that every block names the parameter itself. Outside a kernel, its address in a
@@ -136,10 +174,12 @@ fn lower_arguments(function: &mut ir::Function, env: &Environment) -> bool {
             continue;
         }
         let reads = reads_of(function, &uses, env, index);
-        let is_constant = is_grid_constant(function, env, index) && env.has("hasCvtaParam");
-        // What meets other pointers must be a generic one, which takes cvta.param.
-        let can_follow = !reads.escapes && (reads.merges.is_empty() || env.has("hasCvtaParam"));
-        let stays = can_follow || (is_kernel && is_constant);
+        let first = function[function.entry()].insts[0];
+        let needs_copy = guard::consider(function, reads.escape.unwrap_or(first), || {
+            fact!("a copy of {} would be made before {}", Value::Param(index), first);
+            guard::unless(|| require_in_place(function, env, index, &reads))
+        });
+        let stays = needs_copy.is_none();
         let is_simple = reads.readers.iter().all(|(.., offset)| offset.is_some());
         let treatment = match () {
             _ if stays && is_kernel => Treatment::InParameterSpace,

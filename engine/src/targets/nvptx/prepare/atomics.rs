@@ -1,7 +1,7 @@
 //! Which atomics have an instruction in atomics.td.
 
-use crate::codegen::Environment;
 use crate::codegen::prepare::{AtomicLowering, Pass};
+use crate::codegen::{Environment, fact, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{self, Access, AtomicOp::*, Builder, InstId, Op, Ordering, Type, Value};
 use crate::targets::nvptx::spaces;
@@ -10,7 +10,9 @@ pub const FENCE_NARROW_EXCHANGES: Pass = Pass {
     rule: Rule::new(
         "fence-around-loop",
         "This exchange will be a loop, so its ordering is paid for once, by fences around it.",
-    ),
+    )
+    .formula("cmpxchg i8 acq_rel -> fence, cmpxchg i8 monotonic, fence")
+    .llvm("NVPTXTargetLowering::emitLeadingFence"),
     run: |function, env| Ok(function.rewrite(|builder, id| fence_around(builder, id, env))),
 };
 
@@ -46,23 +48,37 @@ pub fn atomic_lowering(
 ) -> AtomicLowering {
     let space = atomic.pointer().and_then(|pointer| function.type_of(pointer).address_space());
     if space == Some(spaces::LOCAL) {
+        fact!("no other thread can see local memory");
         return AtomicLowering::NotAtomic;
     }
-    let ty = function.access_type(atomic);
-    let bits = env.module.layout.bits(ty);
-    let is_native = match atomic.op {
-        Op::AtomicRmw(FAdd, _) => match *ty {
-            Type::F16 => env.has("hasAtomAddF16"),
-            Type::BF16 => env.has("hasFullBF16Math"),
-            Type::F64 => env.has("hasAtomAddF64"),
-            _ => *ty == Type::F32,
-        },
-        Op::AtomicRmw(Add | Sub | Xchg, _) => bits >= 32,
-        Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax, _) => {
-            bits == 32 || (bits == 64 && env.has("hasAtomBitwise64"))
-        }
-        Op::AtomicRmw(UIncWrap | UDecWrap, _) => bits == 32,
-        _ => false,
+    match require_instruction(env, function.access_type(atomic), &atomic.op) {
+        Some(()) => AtomicLowering::Native,
+        None => AtomicLowering::CompareExchangeLoop,
+    }
+}
+
+fn require_instruction(env: &Environment, ty: &Type, op: &Op) -> Option<()> {
+    let (name, bits) = match op {
+        Op::AtomicRmw(operation, _) => (operation.keyword(), env.module.layout.bits(ty)),
+        _ => return refuse!("`atom.cas` works on 32 bits or more, and this is {}", ty),
     };
-    if is_native { AtomicLowering::Native } else { AtomicLowering::CompareExchangeLoop }
+    let since = |query, level: &str| {
+        require!(env.has(query), "an atomic `{}` of {} [has its|needs] {}", name, ty, level)
+    };
+    match (op, ty) {
+        (Op::AtomicRmw(FAdd, _), &Type::F16) => since("hasAtomAddF16", "sm_70 and PTX 6.3"),
+        (Op::AtomicRmw(FAdd, _), &Type::BF16) => since("hasFullBF16Math", "sm_90"),
+        (Op::AtomicRmw(FAdd, _), &Type::F64) => since("hasAtomAddF64", "sm_60"),
+        (Op::AtomicRmw(FAdd, _), &Type::F32) => Some(()),
+        (Op::AtomicRmw(Add | Sub | Xchg, _), _) if bits >= 32 => Some(()),
+        (Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax, _), _) if bits == 64 => {
+            since("hasAtomBitwise64", "sm_32")
+        }
+        (Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax | UIncWrap | UDecWrap, _), _)
+            if bits == 32 =>
+        {
+            Some(())
+        }
+        _ => refuse!("PTX has no atomic `{}` of {}", name, ty),
+    }
 }

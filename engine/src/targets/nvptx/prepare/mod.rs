@@ -63,7 +63,9 @@ const EXIT_AT_UNREACHABLE: Pass = Pass {
         "nvptx-lower-unreachable",
         "Before PTX 8.3, ptxas thinks that control runs on into the next block, so the thread \
          exits here.",
-    ),
+    )
+    .formula("unreachable -> exit")
+    .llvm("NVPTXLowerUnreachable"),
     run: |function, env| {
         if env.query("getPTXVersion") >= 83 {
             return Ok(false);

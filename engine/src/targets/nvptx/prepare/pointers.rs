@@ -12,7 +12,9 @@ pub const GLOBALS_TO_GLOBAL_MEMORY: Pass = Pass {
         "generic-to-nvvm",
         "PTX has no generic variables, so this one is put in global memory and its address is \
          cast.",
-    ),
+    )
+    .formula("@g -> addrspacecast of @g in global memory")
+    .llvm("GenericToNVVM"),
     run: |function, env| {
         let mut changed = false;
         for id in function.inst_ids().collect::<Vec<_>>() {
@@ -32,7 +34,10 @@ pub const ALLOCAS_TO_LOCAL_MEMORY: Pass = Pass {
     rule: Rule::new(
         "nvptx-lower-alloca",
         "The stack is in local memory, so its accesses can say so.",
-    ),
+    )
+    .formula("alloca -> the same, cast to local memory and back")
+    .llvm("NVPTXLowerAlloca")
+    .optional(),
     run: |function, _| Ok(mark_allocas(function)),
 };
 

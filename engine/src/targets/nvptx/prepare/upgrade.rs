@@ -16,7 +16,9 @@ pub const UPGRADE_INTRINSICS: Pass = Pass {
     rule: Rule::new(
         "auto-upgrade",
         "This intrinsic has an older spelling, or plain IR says the same.",
-    ),
+    )
+    .formula("call @llvm.nvvm.old(x) -> its present spelling")
+    .llvm("UpgradeIntrinsicCall"),
     run: |function, env| {
         Ok(function
             .rewrite(|builder, id| upgrade(builder, id).or_else(|| fit_pointers(builder, id, env))))
@@ -27,7 +29,9 @@ pub const ANSWER_REFLECTION: Pass = Pass {
     rule: Rule::new(
         "nvvm-reflect",
         "Library code asks which level it is compiled for, and gets a constant.",
-    ),
+    )
+    .formula("call @__nvvm_reflect(name) -> a constant")
+    .llvm("NVVMReflect"),
     run: |function, env| Ok(function.rewrite(|builder, id| reflect(builder.function, id, env))),
 };
 

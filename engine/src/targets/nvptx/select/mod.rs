@@ -34,10 +34,17 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectSignedField", fields::signed_field),
 ];
 
-pub const RULES: &[Rewrite] = &[Rewrite { rule: Rule::new("split-register", "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces only one node.").formula("(extract_vector_elt v, 0), (extract_vector_elt v, 1) -> mov.b32 {x, y}, v").llvm("NVPTXDAGToDAGISel::tryEXTRACT_VECTOR_ELEMENT"),
- on: &[Opcode::ExtractVectorElt],
- apply: split_register,
- }];
+pub const RULES: &[Rewrite] = &[Rewrite {
+    rule: Rule::new(
+        "split-register",
+        "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces \
+             only one node.",
+    )
+    .formula("(extract_vector_elt v, 0), (extract_vector_elt v, 1) -> mov.b32 {x, y}, v")
+    .llvm("NVPTXDAGToDAGISel::tryEXTRACT_VECTOR_ELEMENT"),
+    on: &[Opcode::ExtractVectorElt],
+    apply: split_register,
+}];
 
 /// A constant as an operand. The lanes of a vector make one integer.
 fn immediate(cx: &mut Context, value: Value) -> Option<Value> {

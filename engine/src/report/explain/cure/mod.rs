@@ -1,12 +1,22 @@
-//! What would make a function compile that did not.
+//! Changes that are confirmed by compiling. This file has those for a function that fails.
+
+mod changes;
+mod fix;
+mod promises;
+mod search;
 
 use std::cmp::Reverse;
+
+pub(super) use changes::Hope;
+pub use fix::Fix;
+pub use promises::Promise;
+pub(super) use search::Search;
 
 use super::{Candidate, Why};
 use crate::codegen::Recording;
 use crate::patterns::subtarget::Subtarget;
 use crate::report::compilation::compile_guarded;
-use crate::report::{Compilation, TargetFlags};
+use crate::report::{Compilation, Job, TargetFlags};
 use crate::source::{Cancel, Diagnostic};
 
 const NEAREST_PATTERNS: usize = 3;
@@ -34,6 +44,8 @@ pub struct Cure {
     pub nearest: Vec<Candidate>,
     /// The smallest change that works: a feature, else the nearest CPU, else both.
     pub remedy: Option<Remedy>,
+    /// A flag on the failing instruction that makes it compile, such as `afn`.
+    pub fix: Option<Fix>,
 }
 
 impl Compilation {
@@ -52,7 +64,24 @@ impl Compilation {
             .flatten();
         nearest.dedup_by_key(|candidate| (candidate.pattern.span, candidate.verdict.clone()));
         nearest.truncate(NEAREST_PATTERNS);
-        Some(Cure { stuck, nearest, remedy })
+        let fix = failure.diagnostic.span.filter(|_| stuck.is_some()).and_then(|place| {
+            let gets_past = |job: &Job, trace: &crate::codegen::FunctionTrace| {
+                let stop = trace.outcome.as_ref().err().map(|failure| failure.diagnostic.span);
+                let line = self.job.document.line_of(place);
+                stop.is_none_or(|stop| stop.is_some_and(|at| job.document.line_of(at) != line))
+            };
+            let search = Search {
+                job: &job,
+                function: job.function()?,
+                hope: Hope::Compiles(place),
+                recording: Recording::OutputOnly,
+                goal: &gets_past,
+                is_able: &|subtarget| *subtarget == *job.subtarget,
+                cancel,
+            };
+            search.run()
+        });
+        Some(Cure { stuck, nearest, remedy, fix: fix.map(|(fix, _)| fix) })
     }
 
     /// For a compilation of one function. Every answer is confirmed by compiling.
@@ -68,8 +97,7 @@ impl Compilation {
         let variations: Vec<_> = job.subtarget.variations(&set.platform).collect();
         let cpus: Vec<_> = set.cpu_names().collect();
         let own = cpus.iter().position(|&cpu| cpu == job.cpu())?;
-        let by_distance = cpus[own + 1..].iter().chain(cpus[..own].iter().rev());
-        let levels: Vec<_> = by_distance.filter_map(|cpu| job.subtarget_for(cpu).ok()).collect();
+        let levels = job.other_cpus();
 
         // A pattern that only its subtarget predicate rejected shows which changes can help.
         let hopeful: Vec<_> =
@@ -95,14 +123,24 @@ impl Compilation {
             let tries = variations.iter().filter(enables).cloned().chain(per_level);
             tries.take(MAX_TRIES).find(|subtarget| works(&subtarget))
         };
-        found.map(|subtarget| self.remedy(subtarget))
+        found.map(|subtarget| job.remedy(subtarget))
+    }
+}
+
+impl Job {
+    /// The newer ones and then the older, the nearest first.
+    fn other_cpus(&self) -> Vec<Subtarget> {
+        let cpus: Vec<_> = self.set.cpu_names().collect();
+        let own = cpus.iter().position(|&cpu| cpu == self.cpu()).unwrap_or(0);
+        let by_distance = cpus[own + 1..].iter().chain(cpus[..own].iter().rev());
+        by_distance.filter_map(|cpu| self.subtarget_for(cpu).ok()).collect()
     }
 
     fn remedy(&self, subtarget: Subtarget) -> Remedy {
         let mut change = Vec::new();
         // Naming a CPU sets the RUN line aside, so what that line gave has to be named too.
-        let names_cpu = subtarget.cpu != self.job.cpu();
-        let in_file = self.job.document.module().triple.as_ref().map(|(triple, _)| &**triple);
+        let names_cpu = subtarget.cpu != self.cpu();
+        let in_file = self.document.module().triple.as_ref().map(|(triple, _)| &**triple);
         if names_cpu && subtarget.triple != in_file.unwrap_or(subtarget.family.default_triple()) {
             change.push(format!("--triple {}", subtarget.triple));
         }
@@ -112,7 +150,7 @@ impl Compilation {
         if !subtarget.flags.is_empty() {
             change.push(format!("--features={}", subtarget.flags.join(",")));
         }
-        Remedy { change: change.join(" "), flags: self.job.on(subtarget).flags() }
+        Remedy { change: change.join(" "), flags: self.on(subtarget).flags() }
     }
 }
 
@@ -130,6 +168,7 @@ impl Cure {
         nearest
             .chain(none)
             .chain(remedy)
+            .chain(self.fix.iter().map(|fix| format!("it is selected if you {}", fix.summary)))
             .fold(failure.clone(), |failure, note| failure.with_note(None, note))
     }
 }
