@@ -144,3 +144,24 @@ fn inline_assembly_gets_the_registers_that_it_names() {
     assert_has(before, &["buffer_store_dword v40", "v9, v0", "v4, v1"]);
     assert_has(after, &["v_not_b32 v7, v9", "v0, v7, v4", "buffer_load_dword v40"]);
 }
+
+/// The simulator does not start code as these drivers do, so this is no file test.
+#[test]
+fn mesa_and_pal_pass_arguments_and_the_stack_in_their_own_way() {
+    let ir = "define amdgpu_kernel void @first_argument(ptr addrspace(1) %p) {
+                store i32 2, ptr addrspace(1) %p
+                ret void
+              }
+              define amdgpu_vs void @with_stack(i32 inreg %table) {
+                %slot = alloca i32, addrspace(5)
+                store volatile i32 1, ptr addrspace(5) %slot
+                ret void
+              }";
+    for (triple, own) in
+        [("amdgcn-mesa-mesa3d", ".amd_kernel_code_t"), ("amdgcn-amd-amdpal", "s_getpc_b64")]
+    {
+        let assembly = run(&["compile", "-", "--triple", triple, "--cpu", "gfx900"], ir).output();
+        assert_has(&assembly, &[own]);
+        assert!(!assembly.contains("0x24") && !assembly.contains("SCRATCH_RSRC"), "{assembly}");
+    }
+}

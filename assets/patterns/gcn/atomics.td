@@ -30,32 +30,44 @@ defvar IntegerUpdates = [
 
 //--- Flat and global memory
 
-class VectorAtomicInst<AddressMode Mode, string name, string gfx11, dag outputs, dag data, dag policy>
-    : GCNInst<Mode.Format, outputs, !con(data, Mode.Operands, policy), Mode.Prefix#"_atomic_"#name,
+// The names are those of gfx8, gfx10, gfx11 and gfx12.
+class VectorAtomicInst<AddressMode Mode, list<string> names, dag outputs, dag data, dag policy>
+    : GCNInst<Mode.Format, outputs, !con(data, Mode.Operands, policy), Mode.Prefix#"_atomic_"#names[0],
               !if(!empty(outputs), "", "$vdst, ")#Mode.Before#", $vdata"#Mode.After#"$cpol">,
-      GFX11Name<Mode.Prefix#"_atomic_"#gfx11> {
+      GFX10Name<Mode.Prefix#"_atomic_"#names[1]>, GFX11Name<Mode.Prefix#"_atomic_"#names[2]>,
+      GFX12Name<Mode.Prefix#"_atomic_"#names[3]> {
   let mayLoad = true;
   let mayStore = true;
 }
 
-multiclass VectorAtomic<string name, string gfx11, ValueType vt, SDPatternOperator op,
-                        list<Predicate> predicates = [], ValueType dataVT = vt> {
-  foreach Mode = [FlatMode, GlobalMode, GlobalSAddrMode] in {
+multiclass VectorAtomicIn<list<AddressMode> modes, string name, string gfx11, ValueType vt,
+                          SDPatternOperator op, list<Predicate> predicates,
+                          list<Predicate> returning = predicates, ValueType dataVT = vt,
+                          string gfx10 = name, string gfx12 = gfx11> {
+  foreach Mode = modes in {
+    defvar names = [name, gfx10, gfx11, gfx12];
     defvar inst = !toupper(Mode.Prefix#"_atomic_"#name)#Mode.Suffix;
     defvar data = (ins VRegFor<dataVT>.ret:$vdata);
     defvar operands = !con((ins dataVT:$vdata), !setdagop(Mode.Address, ins));
-    let Predicates = Mode.Requires#predicates, AddedComplexity = Mode.Priority in {
-      def NAME#inst : VectorAtomicInst<Mode, name, gfx11, (outs), data, (ins CPol:$cpol)>;
-      def NAME#inst#"_RTN" : VectorAtomicInst<Mode, name, gfx11, (outs VRegFor<vt>.ret:$vdst), data,
-                                              (ins CPolReturns:$cpol)>;
-      let AddedComplexity = !add(Mode.Priority, 1) in
+    let Predicates = Mode.Requires#predicates, AddedComplexity = !add(Mode.Priority, 1) in {
+      def NAME#inst : VectorAtomicInst<Mode, names, (outs), data, (ins CPol:$cpol)>;
       def : Pat<(vt (UnusedAtomicIn<op, Mode.Spaces> Mode.Address, dataVT:$vdata)),
                 !setdagop(operands, !cast<Instruction>(inst))>;
+    }
+    let Predicates = Mode.Requires#returning, AddedComplexity = Mode.Priority in {
+      def NAME#inst#"_RTN" : VectorAtomicInst<Mode, names, (outs VRegFor<vt>.ret:$vdst), data,
+                                              (ins CPolReturns:$cpol)>;
       def : Pat<(vt (AtomicIn<op, Mode.Spaces> Mode.Address, dataVT:$vdata)),
                 !setdagop(operands, !cast<Instruction>(inst#"_RTN"))>;
     }
   }
 }
+
+defvar GlobalModes = [GlobalMode, GlobalSAddrMode];
+
+multiclass VectorAtomic<string name, string gfx11, ValueType vt, SDPatternOperator op,
+                        list<Predicate> predicates = [], ValueType dataVT = vt>
+    : VectorAtomicIn<[FlatMode]#GlobalModes, name, gfx11, vt, op, predicates, predicates, dataVT>;
 
 def AMDGPUatomic_cmp_swap : GCNNode<"ATOMIC_CMP_SWAP", SDTypeProfile<1, 2, [SDTCisPtrTy<1>]>,
   "Compare and swap, with the new and the expected value side by side in one tuple.", UpdatesMemory>;
@@ -70,8 +82,36 @@ foreach vt = [i32, i64] in {
 }
 
 // An IR pass has made compare-and-swap loops of the float updates that a level lacks.
-defm "" : VectorAtomic<"add_f32", "add_f32", f32, atomic_load_fadd, [HasAtomicFaddRtnInsts]>;
-defm "" : VectorAtomic<"add_f64", "add_f64", f64, atomic_load_fadd, [isGFX90APlus]>;
+foreach feature = ["AtomicFaddNoRtnInsts", "FlatAtomicFaddF32Inst",
+                   "FlatBufferGlobalAtomicFaddF64Inst", "AtomicFMinFMaxF32GlobalInsts",
+                   "AtomicFMinFMaxF64GlobalInsts", "AtomicBufferGlobalPkAddF16Insts",
+                   "AtomicGlobalPkAddBF16Inst", "AtomicFlatPkAdd16Insts", "AtomicDsPkAdd16Insts",
+                   "LDSFPAtomicAddF64"] in
+  def "Has"#feature : Predicate<"Subtarget->has"#feature#"()">;
+
+defm "" : VectorAtomicIn<GlobalModes, "add_f32", "add_f32", f32, atomic_load_fadd,
+                         [HasAtomicFaddNoRtnInsts], [HasAtomicFaddRtnInsts]>;
+defm "" : VectorAtomicIn<[FlatMode], "add_f32", "add_f32", f32, atomic_load_fadd,
+                         [HasFlatAtomicFaddF32Inst]>;
+defm "" : VectorAtomic<"add_f64", "add_f64", f64, atomic_load_fadd,
+                       [HasFlatBufferGlobalAtomicFaddF64Inst]>;
+
+defm "" : VectorAtomicIn<GlobalModes, "pk_add_f16", "pk_add_f16", v2f16, atomic_load_fadd,
+                         [HasAtomicBufferGlobalPkAddF16Insts]>;
+defm "" : VectorAtomicIn<GlobalModes, "pk_add_bf16", "pk_add_bf16", v2bf16, atomic_load_fadd,
+                         [HasAtomicGlobalPkAddBF16Inst]>;
+foreach vt = [v2f16, v2bf16] in {
+  defvar name = "pk_add_"#vt.ElementType;
+  defm "" : VectorAtomicIn<[FlatMode], name, name, vt, atomic_load_fadd, [HasAtomicFlatPkAdd16Insts]>;
+}
+
+foreach bound = ["min", "max"] in {
+  defvar op = !cast<SDNode>("atomic_load_f"#bound);
+  defm "" : VectorAtomicIn<[FlatMode]#GlobalModes, "f"#bound, bound#"_f32", f32, op,
+                           [HasAtomicFMinFMaxF32GlobalInsts], gfx12 = bound#"_num_f32">;
+  defm "" : VectorAtomicIn<[FlatMode]#GlobalModes, bound#"_f64", bound#"_num_f64", f64, op,
+                           [HasAtomicFMinFMaxF64GlobalInsts], gfx10 = "f"#bound#"_x2">;
+}
 
 //--- The LDS
 
@@ -84,17 +124,21 @@ class DSAtomicInst<string name, string gfx11, dag outputs, dag data, string text
 
 defvar LocalAddress = (DS1Addr1Offset i32:$addr, i32:$offset);
 
-multiclass DSAtomicRtn<string name, ValueType vt, SDPatternOperator op, string gfx11 = name> {
+multiclass DSAtomicRtn<string name, ValueType vt, SDPatternOperator op, string gfx11 = name,
+                       string gfx12 = gfx11> {
   defvar registers = VRegFor<vt>.ret;
+  let NameGFX12 = "ds_"#gfx12 in
   def NAME#!toupper("ds_"#name)
       : DSAtomicInst<name, gfx11, (outs registers:$vdst), (ins registers:$data0), "$data0">;
   def : Pat<(vt (AtomicIn<op, LocalSpaces> LocalAddress, vt:$v)),
             (!cast<Instruction>(!toupper("ds_"#name)) $addr, $v, $offset)>;
 }
 
-multiclass DSAtomic<string verb, string type, ValueType vt, SDPatternOperator op>
-    : DSAtomicRtn<verb#"_rtn_"#type, vt, op> {
+multiclass DSAtomic<string verb, string type, ValueType vt, SDPatternOperator op,
+                    string gfx12 = verb>
+    : DSAtomicRtn<verb#"_rtn_"#type, vt, op, gfx12 = gfx12#"_rtn_"#type> {
   defvar name = verb#"_"#type;
+  let NameGFX12 = "ds_"#gfx12#"_"#type in
   def NAME#!toupper("ds_"#name)
       : DSAtomicInst<name, name, (outs), (ins VRegFor<vt>.ret:$data0), "$data0">;
   let AddedComplexity = 1 in
@@ -121,4 +165,11 @@ foreach vt = [i32, i64] in {
 }
 
 defm "" : DSAtomic<"add", "f32", f32, atomic_load_fadd>;
-defm "" : DSAtomic<"add", "f64", f64, atomic_load_fadd>, Requires<[isGFX90APlus]>;
+defm "" : DSAtomic<"add", "f64", f64, atomic_load_fadd>, Requires<[HasLDSFPAtomicAddF64]>;
+foreach vt = [v2f16, v2bf16] in
+  defm "" : DSAtomic<"pk_add", !cast<string>(vt.ElementType), vt, atomic_load_fadd>,
+            Requires<[HasAtomicDsPkAdd16Insts]>;
+foreach bound = ["min", "max"] in
+  foreach vt = [f32, f64] in
+    defm "" : DSAtomic<bound, !cast<string>(vt), vt, !cast<SDNode>("atomic_load_f"#bound),
+                       bound#"_num">;

@@ -18,6 +18,16 @@ let hasSideEffects = true in {
     let mayStore = true;
   }
 
+  // A tail call. The callee and the registers that hold the arguments follow the address.
+  def SI_TCRETURN : GCNInst<"SOP1", (outs), (ins SReg_64:$address, variable_ops), "s_setpc_b64",
+                            "$address"> {
+    let NameGFX1250 = "s_set_pc_i64";
+    let isCall = true;
+    let isTerminator = true;
+    let isReturn = true;
+    let isBarrier = true;
+  }
+
   // $ordering is numbered as AtomicOrdering.
   def ATOMIC_FENCE : PseudoInst<(outs), (ins i32imm:$ordering, i32imm:$scope),
                                 "Becomes the waits and cache operations that order memory.">;

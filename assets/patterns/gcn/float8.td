@@ -13,7 +13,7 @@ foreach kind = ["fp8", "bf8"] in {
 
   let Predicates = [HasFP8ConversionInsts] in {
     def "V_CVT_F32_"#K : GCNInst<"VOP1", (outs VGPR_32:$vdst), (ins VGPR_32:$src0),
-                                 "v_cvt_f32_"#kind, "$vdst, $src0">;
+                                 "v_cvt_f32_"#kind, "$vdst, $src0">, Special<"WidenFloat8">;
     defvar one = !cast<Intrinsic>("int_amdgcn_cvt_f32_"#kind);
     defvar widenOne = !cast<Instruction>("V_CVT_F32_"#K);
     def : Pat<(one i32:$x, 0), (widenOne $x)>;

@@ -22,6 +22,7 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   //   Dot, DivFmas, Shift64, Permlane     have hazards, or limits on their operands
   //   ReadLane, ReadFirstLane, WriteLane  move a value between one lane and an SGPR
   //   GetReg, SetReg                      access a hardware register
+  //   WidenFloat8                         its SDWA form selects a part of the source only
   //   Barrier                             other waves may go on once this one has reached it
   string SpecialKind = "";
 

@@ -14,7 +14,8 @@ defvar F32 = llvm_float_ty;
 foreach axis = ["x", "y", "z"] in {
   def "int_amdgcn_workitem_id_"#axis : PureIntrinsic<I32, [], [Range<RetIndex, 0, 1024>]>;
   def : SourceOfDivergence<!cast<Intrinsic>("int_amdgcn_workitem_id_"#axis)>;
-  def "int_amdgcn_workgroup_id_"#axis : PureIntrinsic<I32, []>;
+  foreach id = ["workgroup_id", "cluster_id", "cluster_workgroup_id", "cluster_workgroup_max_id"] in
+    def "int_amdgcn_"#id#"_"#axis : PureIntrinsic<I32, []>;
 }
 foreach pointer = ["dispatch", "queue", "kernarg_segment", "implicitarg"] in
   def "int_amdgcn_"#pointer#"_ptr" : PureIntrinsic<LLVMQualPointerType<4>, []>;

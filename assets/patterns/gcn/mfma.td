@@ -70,16 +70,19 @@ defm "" : MFMA<"f64_16x16x4f64", "f64_16x16x4_f64", v4f64, f64, 8, [isGFX90APlus
 multiclass NewMFMA<string name, ValueType d, ValueType ab, int passes, Predicate available>
     : MFMA<name, name, d, ab, passes, [available]>;
 
+def HasFP8Insts : Predicate<"Subtarget->hasFP8Insts()">;
+def HasXF32Insts : Predicate<"Subtarget->hasXF32Insts()">;
+
 foreach kind = Float8s in {
-  defm "" : NewMFMA<"f32_16x16x32_"#kind, v4f32, i64, 4, isGFX940Plus>;
-  defm "" : NewMFMA<"f32_32x32x16_"#kind, v16f32, i64, 8, isGFX940Plus>;
+  defm "" : NewMFMA<"f32_16x16x32_"#kind, v4f32, i64, 4, HasFP8Insts>;
+  defm "" : NewMFMA<"f32_32x32x16_"#kind, v16f32, i64, 8, HasFP8Insts>;
 }
 defm "" : NewMFMA<"i32_16x16x32_i8", v4i32, i64, 4, isGFX940Plus>;
 defm "" : NewMFMA<"i32_32x32x16_i8", v16i32, i64, 8, isGFX940Plus>;
 
 // xf32 is a float with a shorter fraction. Only gfx942 has it.
-defm "" : MFMA<"f32_16x16x8_xf32", "", v4f32, v2f32, 4, [isGFX940Plus, isNotGFX950]>;
-defm "" : MFMA<"f32_32x32x4_xf32", "", v16f32, v2f32, 8, [isGFX940Plus, isNotGFX950]>;
+defm "" : MFMA<"f32_16x16x8_xf32", "", v4f32, v2f32, 4, [HasXF32Insts]>;
+defm "" : MFMA<"f32_32x32x4_xf32", "", v16f32, v2f32, 8, [HasXF32Insts]>;
 
 defm "" : NewMFMA<"f32_16x16x32_f16", v4f32, v8f16, 4, isGFX950>;
 defm "" : NewMFMA<"f32_32x32x16_f16", v16f32, v8f16, 8, isGFX950>;

@@ -13,6 +13,9 @@ def isNotGFX950 : Predicate<"!Subtarget->hasGFX950Insts()">;
 def isGFX1250 : Predicate<"Subtarget->hasGFX1250Insts()">;
 def isNotGFX1250 : Predicate<"!Subtarget->hasGFX1250Insts()">;
 
+def isAmdHsaOS : Predicate<"Subtarget->isAmdHsaOS()">;
+def isNotAmdHsaOS : Predicate<"!Subtarget->isAmdHsaOS()">;
+
 def isWave32 : Predicate<"Subtarget->isWave32()">;
 def isWave64 : Predicate<"Subtarget->isWave64()">;
 

@@ -9,10 +9,12 @@ def VCC : Register<"vcc">;   // The lane mask that short encodings imply: vcc_lo
 def EXEC : Register<"exec">; // The lanes that are running: exec_lo in wave32.
 def M0 : Register<"m0">;
 def SGPR_NULL : Register<"null">;
+def TTMP6 : Register<"ttmp6">; // On gfx1250: the workgroup's place in its cluster.
 def TTMP7 : Register<"ttmp7">; // From gfx12: the workgroup's y and z.
 def TTMP9 : Register<"ttmp9">; // From gfx12: the workgroup's x.
 def SRC_SHARED_BASE : Register<"src_shared_base">;
 def SRC_PRIVATE_BASE : Register<"src_private_base">;
+def SRC_FLAT_SCRATCH_BASE : Register<"src_flat_scratch_base_lo">;
 
 // Stands for the four SGPRs that describe the stack's buffer, until the frame is laid out.
 def PRIVATE_RSRC_REG : Register<"private_rsrc">;

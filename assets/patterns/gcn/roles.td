@@ -124,8 +124,15 @@ def : InstructionRole<"buffer-load-dword-offset", BUFFER_LOAD_DWORD_OFFSET>;
 def : InstructionRole<"buffer-store-dword-offset", BUFFER_STORE_DWORD_OFFSET>;
 def : InstructionRole<"scratch-load-dword-saddr", SCRATCH_LOAD_DWORD_SADDR>;
 def : InstructionRole<"scratch-store-dword-saddr", SCRATCH_STORE_DWORD_SADDR>;
+def : InstructionRole<"si-tcreturn", SI_TCRETURN>;
+def : InstructionRole<"s-load-dwordx2", S_LOAD_DWORDX2>;
+def : InstructionRole<"s-load-dwordx4", S_LOAD_DWORDX4>;
 
-// Modes.
+// Modes and traps.
+def : InstructionRole<"s-getreg-b32", S_GETREG_B32>;
+def : InstructionRole<"s-trap", S_TRAP>;
+def : InstructionRole<"s-halt", S_HALT>;
+def : InstructionRole<"s-repeat-last", S_REPEAT_LAST>;
 def : InstructionRole<"s-setreg-b32", S_SETREG_B32>;
 def : InstructionRole<"s-denorm-mode", S_DENORM_MODE>;
 

@@ -89,17 +89,49 @@ def : Pat<(int_amdgcn_s_sleep timm:$time), (S_SLEEP $time)>;
 def : Pat<(int_amdgcn_s_setprio timm:$priority), (S_SETPRIO $priority)>;
 def : Pat<(int_amdgcn_s_getreg timm:$field), (S_GETREG_B32 $field)>;
 def : Pat<(int_amdgcn_s_setreg timm:$field, i32:$x), (S_SETREG_B32 $x, $field)>;
-def : Pat<(trap), (S_TRAP (i32 2))>;
+
+// Only the HSA runtime installs a trap handler. Without one the wave just ends.
+def S_ENDPGM_TRAP : SOPP<"s_endpgm">;
+def : Pat<(trap), (S_TRAP (i32 2))>, Requires<[isAmdHsaOS]>;
+def : Pat<(trap), (S_ENDPGM_TRAP)>, Requires<[isNotAmdHsaOS]>;
 def : Pat<(debugtrap), (S_TRAP (i32 3))>;
 
-// From gfx11 the cycle counter is a hardware register, number 29.
+// Together they stop a wave for good, even if a debugger lets it go on.
+def S_HALT : SOPP<"s_sethalt", (ins), "5">;
+def S_REPEAT_LAST : SOPP<"s_branch", (ins), "-2">;
+
+// gfx11 has twenty bits of cycle counter in hardware register 29.
 def : Pat<(i64 (readcyclecounter)),
           (ScalarPair (S_GETREG_B32 (i32 !or(29, !shl(19, 11)))), (Constant32 (i32 0)))>,
-      Requires<[isGFX11Plus]>;
+      Requires<[isGFX11Only]>;
 
 let Predicates = [isBeforeGFX11] in {
   def : Pat<(int_amdgcn_s_memtime), (S_MEMTIME)>;
   def : Pat<(i64 (readcyclecounter)), (S_MEMTIME)>;
   def : Pat<(int_amdgcn_s_memrealtime), (S_MEMREALTIME)>;
   def : Pat<(i64 (readsteadycounter)), (S_MEMREALTIME)>;
+}
+
+//--- Messages to other parts of the chip. M0 goes with some, and from gfx11 some are answered.
+
+foreach name = ["sendmsg", "sendmsghalt"] in {
+  def "int_amdgcn_s_"#name : EffectIntrinsic<[], [I32, I32], [0]>;
+  def "S_"#!toupper(name) : SOPP<"s_"#name, (ins i32imm:$message, SReg_32:$m0), "$message">;
+  def : Pat<(!cast<Intrinsic>("int_amdgcn_s_"#name) timm:$message, i32:$m0),
+            (!cast<Instruction>("S_"#!toupper(name)) $message, $m0)>;
+}
+
+def int_amdgcn_s_sendmsg_rtn : EffectIntrinsic<[llvm_anyint_ty], [I32], [0]>;
+let Predicates = [isGFX11Plus] in {
+  // The answer comes late, as that of a scalar load does.
+  foreach vt = [i32, i64] in {
+    def "S_SENDMSG_RTN_B"#vt.Size : GCNInst<"SMEM", (outs SRegFor<vt>.ret:$sdst), (ins i32imm:$message),
+                                            "s_sendmsg_rtn_b"#vt.Size, "$sdst, $message"> {
+      let hasSideEffects = true;
+    }
+    def : Pat<(vt (int_amdgcn_s_sendmsg_rtn timm:$message)),
+              (!cast<Instruction>("S_SENDMSG_RTN_B"#vt.Size) $message)>;
+  }
+  defvar GetRealTime = 131;
+  def : Pat<(i64 (readsteadycounter)), (S_SENDMSG_RTN_B64 (i32 GetRealTime))>;
 }

@@ -75,6 +75,11 @@ pub trait Target: Sync {
         natural
     }
 
+    /// Whether one place on the stack has another generic address in each lane.
+    fn has_stack_address_for_each_lane(&self, _env: &Environment) -> bool {
+        false
+    }
+
     /// Called once the IR is prepared.
     fn begin_function(
         &self,

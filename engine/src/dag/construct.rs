@@ -212,7 +212,7 @@ impl Dag {
     /// `address` plus a number of bytes that stays within its object.
     pub fn offset(&mut self, address: Value, bytes: u32) -> Value {
         let bytes = self.constant(bytes.into(), address.ty);
-        self.node_with(Opcode::Add, address.ty, &[address, bytes], Flags::NUW)
+        self.node_with(Opcode::Add, address.ty, &[address, bytes], Flags::NUW | Flags::INBOUNDS)
     }
 
     /// An operation whose result has its operand's type.

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const DIVERGENT = 1 << 12;
         /// The same in all lanes of a wave even if its operands are not.
         const UNIFORM = 1 << 13;
+        /// An address and the sum are in the same object.
+        const INBOUNDS = 1 << 14;
     }
 }
 

@@ -1,5 +1,6 @@
 //! The NVPTX, GCN and R600 back ends.
 
+mod elf;
 mod gcn;
 mod nvptx;
 mod r600;

@@ -238,7 +238,8 @@ impl BlockBuilder<'_, '_> {
             };
             let goes_up =
                 !signed.is_empty() && self.cx.as_int(offset).is_some_and(|bytes| bytes >= 0);
-            let flags = if goes_up { Flags::NUW } else { unsigned };
+            let mut flags = if goes_up { Flags::NUW } else { unsigned };
+            flags.set(Flags::INBOUNDS, promises.contains(ir::Flags::INBOUNDS));
             address = self.cx.node_with(Opcode::Add, ty, &[address, offset], flags);
         }
         Ok(address)

@@ -22,6 +22,7 @@ enum Reason {
     Call,
     Atomic,
     PrivateMemory,
+    StackAddress,
     Operand,
     Join,
     LoopExit,
@@ -90,6 +91,7 @@ impl Reason {
             Reason::Call => "a call may give each lane its own result",
             Reason::Atomic => "lanes take turns at an atomic, and each sees what the last one left",
             Reason::PrivateMemory => "it may be read from a lane's private memory",
+            Reason::StackAddress => "each lane's stack has flat addresses of its own",
             Reason::Operand => "it is computed from a divergent value",
             Reason::Join => "lanes reach this phi from different sides of a divergent branch",
             Reason::LoopExit => "it uses a value from a loop that lanes leave at different times",
@@ -186,6 +188,12 @@ impl<'a> Analysis<'a> {
             Op::Load(_) => {
                 let from = self.function.type_of(&inst.operands[0]).address_space()?;
                 (from == private || from == space::GENERIC).then_some(Reason::PrivateMemory)
+            }
+            Op::Cast(ir::CastOp::AddrSpaceCast) => {
+                let from = self.function.type_of(&inst.operands[0]).address_space()?;
+                let differs =
+                    from == private && self.env.target.has_stack_address_for_each_lane(self.env);
+                differs.then_some(Reason::StackAddress)
             }
             Op::AtomicRmw(..) | Op::CmpXchg { .. } => Some(Reason::Atomic),
             Op::Call(_) if inst.intrinsic().is_some() => {

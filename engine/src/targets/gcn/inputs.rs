@@ -3,15 +3,19 @@
 //! A kernel's descriptor asks for a choice of inputs, which the hardware packs into the first SGPRs.
 //! A callable function finds each in a fixed place. An `"amdgpu-no-…"` attribute waives one.
 
-use super::state::{FunctionKind, KernelArguments};
+use super::convention::{Convention, KernelArguments, Runtime};
+use super::space;
 use crate::codegen::Environment;
 use crate::dag::Register;
 use crate::ir;
+use crate::patterns::contract::gcn::Query;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     /// The descriptor of the buffer that holds the stack.
     PrivateSegmentBuffer,
+    /// Where Mesa keeps that descriptor for a shader.
+    ImplicitBufferPointer,
     DispatchPointer,
     QueuePointer,
     KernargPointer,
@@ -32,6 +36,17 @@ const NO_WORKGROUP_ID: [&str; 3] =
 const NO_WORKITEM_ID: [&str; 3] =
     ["amdgpu-no-workitem-id-x", "amdgpu-no-workitem-id-y", "amdgpu-no-workitem-id-z"];
 
+/// The pairs of SGPRs that a callable function gets: the first register, and the waiver.
+const FIXED_PAIRS: [(Input, u16, &str); 4] = [
+    (Input::DispatchPointer, 4, "amdgpu-no-dispatch-ptr"),
+    (Input::QueuePointer, 6, "amdgpu-no-queue-ptr"),
+    (Input::ImplicitArgumentPointer, 8, "amdgpu-no-implicitarg-ptr"),
+    (Input::DispatchId, 10, "amdgpu-no-dispatch-id"),
+];
+const FIRST_WORKGROUP_ID: u16 = 12;
+/// llc tells a callee here which kernel it runs under.
+const KERNEL_NUMBER: u16 = 15;
+
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub registers: Vec<(Input, Register)>,
@@ -49,18 +64,53 @@ pub fn vgpr(first: u16) -> Register {
     Register::Numbered { file: 'v', first, count: 1 }
 }
 
+/// Without aperture registers, the LDS and the stack are found through the queue, which the trap
+/// handler wants too. A kernel that needs it gets it, whatever it waives.
+pub fn needs_queue(env: &Environment, function: &ir::Function) -> bool {
+    let needs_it = |inst: &ir::Inst| match inst.op {
+        ir::Op::Cast(ir::CastOp::AddrSpaceCast) => {
+            let from = function.type_of(&inst.operands[0]).address_space();
+            matches!(from, Some(space::LOCAL | space::PRIVATE))
+        }
+        _ => matches!(
+            inst.callee(),
+            Some(
+                "llvm.amdgcn.is.shared" | "llvm.amdgcn.is.private" | "llvm.trap" | "llvm.ubsantrap"
+            )
+        ),
+    };
+    env.query(Query::getGeneration) < 9 && function.inst_ids().any(|id| needs_it(&function[id]))
+}
+
 impl Inputs {
     pub fn new(
         env: &Environment,
         function: &ir::Function,
-        kind: FunctionKind,
+        convention: Convention,
         arguments: &KernelArguments,
     ) -> Self {
-        match kind {
-            FunctionKind::Kernel => Self::of_kernel(env, &function.attributes, arguments),
-            FunctionKind::Shader => Self::default(),
-            FunctionKind::Callable => Self::of_callable(env, |name| function.attributes.has(name)),
+        match convention {
+            Convention::Kernel => Self::of_kernel(env, function, arguments),
+            Convention::C => Self::of_callable(env, |name| function.attributes.has(name)),
+            Convention::Shader if Runtime::of(env) == Runtime::Mesa => Self {
+                registers: vec![(Input::ImplicitBufferPointer, sgprs(0, 2))],
+                user_sgprs: 2,
+                workitem_axes: 0,
+            },
+            Convention::Shader | Convention::Graphics => Self::default(),
         }
+    }
+
+    /// The SGPRs that llc keeps for the inputs of a callable function. Arguments get the others.
+    pub fn sgprs_of_callable(attributes: &ir::Attributes) -> Vec<u16> {
+        let pairs = FIXED_PAIRS.into_iter().filter(|(.., waiver)| !attributes.has(waiver));
+        let mut taken: Vec<u16> = pairs.flat_map(|(_, first, _)| [first, first + 1]).collect();
+        for (number, axis) in (FIRST_WORKGROUP_ID..).zip(["x", "y", "z"]) {
+            let waives = |unit| attributes.has(&format!("amdgpu-no-{unit}-id-{axis}"));
+            taken.extend((!waives("workgroup") || !waives("cluster")).then_some(number));
+        }
+        taken.extend((!attributes.has("amdgpu-no-lds-kernel-id")).then_some(KERNEL_NUMBER));
+        taken
     }
 
     pub fn get(&self, input: Input) -> Option<Register> {
@@ -70,19 +120,14 @@ impl Inputs {
     /// `waives` says whether the function has an attribute.
     pub fn of_callable(env: &Environment, waives: impl Fn(&str) -> bool) -> Self {
         let mut registers = Vec::new();
-        for (input, first, waiver) in [
-            (Input::DispatchPointer, 4, "amdgpu-no-dispatch-ptr"),
-            (Input::QueuePointer, 6, "amdgpu-no-queue-ptr"),
-            (Input::ImplicitArgumentPointer, 8, "amdgpu-no-implicitarg-ptr"),
-            (Input::DispatchId, 10, "amdgpu-no-dispatch-id"),
-        ] {
+        for (input, first, waiver) in FIXED_PAIRS {
             registers.extend((!waives(waiver)).then_some((input, sgprs(first, 2))));
         }
-        if !env.has("hasArchitectedSGPRs") {
+        if !env.has(Query::hasArchitectedSGPRs) {
             let axes = (0..3).filter(|&axis| !waives(NO_WORKGROUP_ID[usize::from(axis)]));
-            registers.extend(
-                axes.map(|axis| (Input::WorkgroupId(axis), sgprs(12 + u16::from(axis), 1))),
-            );
+            registers.extend(axes.map(|axis| {
+                (Input::WorkgroupId(axis), sgprs(FIRST_WORKGROUP_ID + u16::from(axis), 1))
+            }));
         }
         if !NO_WORKITEM_ID.into_iter().all(&waives) {
             registers.push((Input::PackedWorkitemIds, vgpr(31)));
@@ -90,18 +135,15 @@ impl Inputs {
         Self { registers, ..Self::default() }
     }
 
-    fn of_kernel(
-        env: &Environment,
-        attributes: &ir::Attributes,
-        arguments: &KernelArguments,
-    ) -> Self {
-        let wants = |waiver| !attributes.has(waiver);
-        let has_stack_buffer = !env.has("enableFlatScratch");
-        let runtime_sets_up_stack = has_stack_buffer && env.has("isAmdHsaOS");
+    fn of_kernel(env: &Environment, function: &ir::Function, arguments: &KernelArguments) -> Self {
+        let (runtime, wants) = (Runtime::of(env), |waiver| !function.attributes.has(waiver));
+        let reads_queue = !runtime.hides_queue_in_arguments() && needs_queue(env, function);
+        let has_stack_buffer = !env.has(Query::enableFlatScratch);
+        let runtime_sets_up_stack = has_stack_buffer && runtime.sets_up_stack();
         let from_runtime = [
             (Input::PrivateSegmentBuffer, 4, runtime_sets_up_stack),
             (Input::DispatchPointer, 2, wants("amdgpu-no-dispatch-ptr")),
-            (Input::QueuePointer, 2, wants("amdgpu-no-queue-ptr")),
+            (Input::QueuePointer, 2, reads_queue || wants("amdgpu-no-queue-ptr")),
             (Input::KernargPointer, 2, !arguments.slots.is_empty() || arguments.implicit_size > 0),
             (Input::DispatchId, 2, wants("amdgpu-no-dispatch-id")),
             (
@@ -118,11 +160,11 @@ impl Inputs {
         }
 
         let axes = (0..3).filter(|&axis| axis == 0 || wants(NO_WORKGROUP_ID[usize::from(axis)]));
-        let axes = axes.filter(|_| !env.has("hasArchitectedSGPRs")).map(Input::WorkgroupId);
+        let axes = axes.filter(|_| !env.has(Query::hasArchitectedSGPRs)).map(Input::WorkgroupId);
         let from_hardware: Vec<Input> =
             axes.chain(has_stack_buffer.then_some(Input::ScratchWaveOffset)).collect();
         // Such a chip starts a wave32 correctly only if it fills at least 16 SGPRs.
-        if env.has("hasUserSGPRInit16Bug") && env.has("isWave32") {
+        if env.has(Query::hasUserSGPRInit16Bug) && env.has(Query::isWave32) {
             next = next.max(16 - from_hardware.len() as u16);
         }
         inputs.user_sgprs = next;
@@ -132,7 +174,7 @@ impl Inputs {
 
         let last_axis = (1..3).rfind(|&axis| wants(NO_WORKITEM_ID[usize::from(axis)]));
         inputs.workitem_axes = last_axis.unwrap_or(0) + 1;
-        if env.has("hasPackedTID") {
+        if env.has(Query::hasPackedTID) {
             inputs.registers.push((Input::PackedWorkitemIds, vgpr(0)));
         } else {
             let axes = 0..inputs.workitem_axes;

@@ -52,6 +52,7 @@ use crate::dag::{
     MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
 use crate::ir;
+use crate::patterns::contract::gcn::Query;
 use crate::source::Diagnostic;
 use state::FunctionState;
 
@@ -99,6 +100,10 @@ impl Target for Gcn {
 
     fn variadic_align(&self, _natural: u64) -> u64 {
         4
+    }
+
+    fn has_stack_address_for_each_lane(&self, env: &Environment) -> bool {
+        env.has(Query::hasGloballyAddressableScratch)
     }
 
     fn begin_function(

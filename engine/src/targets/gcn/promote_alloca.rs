@@ -5,9 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lds::LdsLayout;
+use super::convention::Budget;
+use super::lds::{LDS_SIZE, LdsLayout};
 use super::space;
-use super::state::max_workgroup_size;
 use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
@@ -15,9 +15,8 @@ use crate::ir::{
     Access, Attribute, AttributeValue, BinaryOp, Builder, CastOp, Function, Global, InstId, Op,
     Type, Value,
 };
+use crate::patterns::contract::gcn::Query;
 
-/// The attribute in which the pass leaves the LDS size that it brought the kernel to.
-pub const LDS_SIZE: &str = "amdgpu-lds-size";
 const LDS_BYTES: u64 = 1 << 16;
 
 pub const PROMOTE_TO_LDS: Pass = Pass {
@@ -36,7 +35,7 @@ fn has_room_to_spare(function: &Function, env: &Environment) -> bool {
     };
     let waivers = ["dispatch-ptr", "workitem-id-x", "workitem-id-y", "workitem-id-z"];
     function.calling_conv.is_kernel()
-        && env.has("isAmdHsaOS")
+        && env.has(Query::isAmdHsaOS)
         && !waivers.iter().any(|input| function.attributes.has(&format!("amdgpu-no-{input}")))
         && !function
             .params
@@ -71,10 +70,10 @@ fn promote(function: &mut Function, env: &Environment) -> bool {
     }
     // The largest go first, which keeps them all aligned.
     variables.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-    let mut end = u64::from(LdsLayout::new(env.module, function).size).next_multiple_of(16);
+    let mut end = u64::from(LdsLayout::new(env, function).size).next_multiple_of(16);
     let mut arrays = FxHashMap::default();
     for (id, size) in variables {
-        let bytes = size * u64::from(max_workgroup_size(function));
+        let bytes = size * u64::from(Budget::of(env, function).workgroup_size);
         if size.is_power_of_two() && end + bytes <= LDS_BYTES {
             arrays.insert(id, (end, size));
             end += bytes;
@@ -83,7 +82,8 @@ fn promote(function: &mut Function, env: &Environment) -> bool {
     if arrays.is_empty() {
         return false;
     }
-    let size = Attribute { name: LDS_SIZE.into(), value: AttributeValue::Int(end) };
+    let size =
+        Attribute { name: LDS_SIZE.into(), value: AttributeValue::Text(end.to_string().into()) };
     let others = function.attributes.iter().filter(|attribute| &*attribute.name != LDS_SIZE);
     function.attributes = others.cloned().chain([size]).collect();
 

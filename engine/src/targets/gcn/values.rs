@@ -1,8 +1,9 @@
 //! Values as the 32-bit words that registers hold.
 
-use super::state::{FloatMode, FunctionState};
+use super::state::{DenormalMode, FloatMode, FunctionState};
 use crate::codegen::Context;
 use crate::dag::{Dag, Opcode::*, Value, ValueType, float_value, sign_extend};
+use crate::patterns::contract::gcn::Query;
 
 pub const I1: ValueType = ValueType::I1;
 pub const I16: ValueType = ValueType::I16;
@@ -73,6 +74,11 @@ pub fn immediate(dag: &mut Dag, value: i64) -> Value {
     dag.target_constant(value.into(), I32)
 }
 
+/// How `s_getreg` and `s_setreg` name `size` bits of a hardware register, from bit `first`.
+pub const fn hardware_field(register: i64, first: i64, size: i64) -> i64 {
+    register | first << 6 | (size - 1) << 11
+}
+
 /// Whether an instruction can name this constant without a literal word or the constant bus.
 pub fn is_inline_constant(bits: u128, ty: ValueType) -> bool {
     let is_simple = |number: f64| [0.5, 1.0, 2.0, 4.0].contains(&number.abs());
@@ -90,7 +96,7 @@ pub fn is_inline(dag: &Dag, value: Value) -> bool {
 }
 
 pub fn generation(cx: &Context) -> i64 {
-    cx.env.query("getGeneration")
+    cx.env.query(Query::getGeneration)
 }
 
 pub fn state<'c>(cx: &'c Context) -> &'c FunctionState {
@@ -101,6 +107,6 @@ pub fn mode(cx: &Context) -> FloatMode {
     state(cx).mode
 }
 
-pub fn flushes_denormals(cx: &Context, ty: ValueType) -> bool {
-    if ty.element() == F32 { mode(cx).flushes_f32 } else { mode(cx).flushes_f64_f16 }
+pub fn denormals(cx: &Context, ty: ValueType) -> DenormalMode {
+    if ty.element() == F32 { mode(cx).f32 } else { mode(cx).f64_f16 }
 }

@@ -175,10 +175,10 @@ impl Target for R600 {
 
     fn print_module(
         &self,
-        _env: &Environment,
+        env: &Environment,
         functions: &[&Compiled],
-        _errors: &mut Vec<Diagnostic>,
+        errors: &mut Vec<Diagnostic>,
     ) -> String {
-        functions.iter().map(|function| function.listing.to_string()).collect()
+        print::module(env, functions, errors)
     }
 }

@@ -5,11 +5,12 @@ use super::machine::{Clause, clause_of};
 use super::registers::{CHANNELS, cached_word};
 use super::state::State;
 use crate::codegen::machine::{MachineInst, Operand, expand_syntax};
-use crate::codegen::{FunctionContext, Listing};
+use crate::codegen::{Compiled, Environment, FunctionContext, Listing};
 use crate::dag::Register;
-use crate::ir::CallingConv;
+use crate::ir::{CallingConv, ConstantKind, Linkage};
 use crate::patterns::{InstructionFlags, PatternSet};
 use crate::source::Diagnostic;
+use crate::targets::elf::{binding, function_head, symbol};
 
 // The hardware registers that the driver sets from the `.AMDGPU.config` section.
 const SQ_PGM_RESOURCES_PS: u32 = 0x28844;
@@ -26,11 +27,8 @@ pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
     for (register, value) in configuration(fx) {
         listing.text(format!("\t.long\t{register}\n\t.long\t{value}"));
     }
-    listing.text("\t.text");
-    if !fx.function.linkage.is_local() {
-        listing.text(format!("\t.globl\t{name}"));
-    }
-    listing.text(format!("\t.p2align\t8\n\t.type\t{name},@function\n{name}:"));
+    let head = function_head(fx.env.module, fx.function, 256);
+    listing.text(head.map_err(|problem| fx.error(None, problem))?);
     if !fx.function.result.is_void() {
         listing.text("; R600 has no calls, so the result has nowhere to go and is not computed.");
     }
@@ -60,6 +58,31 @@ pub fn function(fx: &FunctionContext) -> Result<Listing, Diagnostic> {
     Ok(listing)
 }
 
+pub fn module(env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagnostic>) -> String {
+    let module = env.module;
+    let lists = ["llvm.global_ctors", "llvm.global_dtors"].map(|name| module.global(name));
+    for list in lists.into_iter().flatten().filter(|list| list.ty.member_count() > 0) {
+        let message = "nothing on R600 runs global constructors and destructors";
+        errors.push(Diagnostic::error(list.span, message));
+    }
+    // Such a body is there only to be inlined; another module defines the symbol.
+    let is_defined_here = |name: &str| {
+        module.function(name).is_some_and(|it| it.linkage != Linkage::AvailableExternally)
+    };
+    let defined = functions.iter().filter(|function| is_defined_here(&function.name));
+    let mut text: String = defined.clone().map(|function| function.listing.to_string()).collect();
+    for alias in &module.aliases {
+        if let ConstantKind::Global(target) = &alias.aliasee.kind
+            && defined.clone().any(|function| function.name == *target)
+        {
+            let name = symbol(&alias.name);
+            text += &binding(&name, alias.linkage, alias.visibility);
+            text += &format!("\t.set\t{name}, {}\n", symbol(target));
+        }
+    }
+    text
+}
+
 pub fn decode_operand(set: &PatternSet, inst: &MachineInst, index: usize) -> Option<String> {
     if let Some(word) = cached_word(&inst.operands[index]) {
         return Some(cache_name(word));
@@ -86,11 +109,6 @@ fn configuration(fx: &FunctionContext) -> Vec<(u32, u64)> {
         settings.push((SQ_LDS_ALLOC, state.local_bytes.div_ceil(4)));
     }
     settings
-}
-
-fn symbol(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
-    if is_plain { name.to_owned() } else { format!("{name:?}") }
 }
 
 fn cache_name(word: usize) -> String {

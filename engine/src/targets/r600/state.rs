@@ -27,6 +27,13 @@ impl State {
             let message = "R600 has no calls, and so no variable arguments";
             return Err(Diagnostic::error(function.name_span, message));
         }
+        use ir::CallingConv::{AmdgpuCsChain, AmdgpuCsChainPreserve, AmdgpuGfxWholeWave, Other};
+        if let AmdgpuCsChain | AmdgpuCsChainPreserve | AmdgpuGfxWholeWave | Other =
+            function.calling_conv
+        {
+            let message = "R600 does not have this calling convention";
+            return Err(Diagnostic::error(function.name_span, message));
+        }
         Ok(Self {
             registers: RegisterFile::new(env),
             local_addresses: FxHashMap::default(),

@@ -47,8 +47,10 @@ roles! {
     SI_PC_ADD_REL_OFFSET(1, 1), S_GETPC_B64(1, 0), S_SETPC_B64(0, 1), S_SWAPPC_B64(1, 1),
     BUFFER_LOAD_DWORD_OFFSET(1, 3), BUFFER_STORE_DWORD_OFFSET(0, 4),
     SCRATCH_LOAD_DWORD_SADDR(1, 2), SCRATCH_STORE_DWORD_SADDR(0, 3),
+    SI_TCRETURN(0, 1), S_LOAD_DWORDX2(1, 2), S_LOAD_DWORDX4(1, 2),
 
-    // Modes.
+    // Modes and traps.
+    S_GETREG_B32(1, 1), S_TRAP(0, 1), S_HALT(0, 0), S_REPEAT_LAST(0, 0),
     S_SETREG_B32(0, 2), S_DENORM_MODE(0, 1),
 
     // Ordering memory.
@@ -63,8 +65,8 @@ roles! {
 
 terms! {
     pub enum Reg: RegisterTerm {
-        SCC, VCC, EXEC, M0, SGPR_NULL, TTMP7, TTMP9, FLAT_SCR_LO, FLAT_SCR_HI,
-        SRC_SHARED_BASE, SRC_PRIVATE_BASE, PRIVATE_RSRC_REG,
+        SCC, VCC, EXEC, M0, SGPR_NULL, TTMP6, TTMP7, TTMP9, FLAT_SCR_LO, FLAT_SCR_HI,
+        SRC_SHARED_BASE, SRC_PRIVATE_BASE, SRC_FLAT_SCRATCH_BASE, PRIVATE_RSRC_REG,
     }
 }
 
@@ -78,6 +80,20 @@ terms! {
 
         enableFlatScratch, hasArchitectedSGPRs, hasAtomicFaddRtnInsts, hasPackedTID,
         hasUserSGPRInit16Bug,
+
+        // The runtime, and what a wave may have.
+        isAmdPalOS, isMesa3DOS, requiresCodeObjectV6, isCuModeEnabled, hasClusters, supportsXNACK,
+        getAddressableLocalMemorySize, getAddressableNumSGPRs, getTotalNumVGPRs, getVGPRAllocGranule,
+        getVGPREncodingGranule, getMaxWavesPerEU, getEUsPerCU, hasSGPRInitBug,
+        hasPrivEnabledTrap2NopBug, hasShaderCyclesHiLoRegisters,
+
+        // Memory and atomics.
+        getCachePolicyBits, hasGloballyAddressableScratch, hasFlatSegmentOffsetBug, hasLDSMisalignedBug,
+        hasAgentScopeFineGrainedRemoteMemoryAtomics, hasEmulatedSystemScopeAtomics,
+        hasMemoryAtomicFaddF32DenormalSupport, hasAtomicFaddNoRtnInsts, hasFlatAtomicFaddF32Inst,
+        hasFlatBufferGlobalAtomicFaddF64Inst, hasLDSFPAtomicAddF64, hasAtomicFMinFMaxF32GlobalInsts,
+        hasAtomicFMinFMaxF64GlobalInsts, hasLDSFPAtomicMinMax, hasAtomicBufferGlobalPkAddF16Insts,
+        hasAtomicGlobalPkAddBF16Inst, hasAtomicFlatPkAdd16Insts, hasAtomicDsPkAdd16Insts,
     }
 }
 
@@ -86,7 +102,7 @@ terms! {
     pub enum OpName {
         src0, src1, src2, src3, clamp, omod,
         vdata, vaddr, saddr, srsrc, soffset, sbase, addr, data0, data1, offset, offset0, offset1,
-        cpol,
+        cpol, m0, message,
         bitop3, bound_ctrl, cbsz, abid, blgp, index_key, matrix_a_reuse, matrix_b_reuse,
     }
 }
@@ -131,7 +147,7 @@ terms! {
     /// Instructions for which the hardware has rules of their own.
     pub enum Kind {
         PackedMath, Dot, DivFmas, Shift64, ReadLane, ReadFirstLane, WriteLane, Permlane, GetReg,
-        SetReg, Barrier,
+        SetReg, Barrier, WidenFloat8,
     }
 }
 

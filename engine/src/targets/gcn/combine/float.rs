@@ -3,9 +3,7 @@
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{Flags, Node, Opcode, Opcode::*, Value, ValueType};
 use crate::targets::gcn::nodes::*;
-use crate::targets::gcn::values::{
-    BF16, F16, F32, F64, flushes_denormals, generation, halves, join,
-};
+use crate::targets::gcn::values::{BF16, F16, F32, F64, denormals, generation, halves, join};
 
 const MAX_DEPTH: u32 = 5;
 
@@ -68,7 +66,7 @@ pub const RULES: &[Rewrite] = &[
 
 /// `v_mad` is as fast as an addition, but flushes denormals. `v_fma` is that fast only on some chips.
 pub fn fused_multiply_add(cx: &Context, ty: ValueType) -> Option<Opcode> {
-    let (flushes, has) = (flushes_denormals(cx, ty), |query| cx.env.has(query));
+    let (flushes, has) = (denormals(cx, ty).flushes_all(), |query| cx.env.has(query));
     let has_mad = flushes && cx.env.is_legal(FMad, ty);
     let is_fma_fast = match ty.element() {
         F32 if flushes && has("hasMadMacF32Insts") => has("hasDLInsts"),
@@ -102,7 +100,7 @@ fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
     let all = |operands: &[Value]| {
         depth < MAX_DEPTH && operands.iter().all(|&x| is_canonical_at(cx, x, depth + 1))
     };
-    let keeps_denormals = !flushes_denormals(cx, value.ty);
+    let keeps_denormals = denormals(cx, value.ty).keeps_all();
     match node.opcode {
         _ if cx.may_fold_to_operand(node) => all(&node.operands),
         FAdd | FSub | FMul | Fma | FMad | FDiv | FRem | FSqrt | FCeil | FFloor | FTrunc | FRint
@@ -144,7 +142,13 @@ fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
         FMaxNumIeee => (FMinNumIeee, &[0, 1]),
         FMinimum => (FMaximum, &[0, 1]),
         FMaximum => (FMinimum, &[0, 1]),
-        FMED3 => (FMED3, &[0, 1, 2]),
+        // With a NaN among the three, the result is the minimum of the others.
+        FMED3
+            if inner.flags.contains(Flags::NNAN)
+                || inner.operands.iter().all(|&x| cx.is_never_nan(x)) =>
+        {
+            (FMED3, &[0, 1, 2])
+        }
         FpExtend | FpRound | FTrunc | FRint | FRoundEven | FCanonicalize | RCP | SIN_HW => {
             (inner.opcode, &[0])
         }

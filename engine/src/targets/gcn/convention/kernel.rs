@@ -1,14 +1,75 @@
 //! A kernel's arguments lie in constant memory, and scalar loads fetch them.
 
-use super::{leaves, read_input};
-use crate::codegen::{Arguments, Context};
+use super::{Runtime, leaves, numbers, read_input};
+use crate::codegen::{Arguments, Context, Environment};
 use crate::dag::{AccessFlags, MemoryAccess, Opcode, Value, ValueType};
+use crate::ir;
 use crate::source::Diagnostic;
-use crate::targets::gcn::inputs::Input;
+use crate::targets::gcn::inputs::{Input, needs_queue};
 use crate::targets::gcn::space;
 use crate::targets::gcn::values::{state, words_type};
 
 const SEGMENT_ALIGNMENT: u32 = 16;
+
+/// Where an argument lies in the kernel argument segment, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct ArgumentSlot {
+    pub offset: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct KernelArguments {
+    /// One for each parameter.
+    pub slots: Vec<ArgumentSlot>,
+    /// Where the hidden arguments start, and how many bytes they take; maybe none.
+    pub implicit_offset: u32,
+    pub implicit_size: u32,
+    pub segment_size: u32,
+    pub segment_align: u32,
+}
+
+impl KernelArguments {
+    pub fn new(env: &Environment, function: &ir::Function) -> Self {
+        let (layout, runtime) = (&env.module.layout, Runtime::of(env));
+        let start = runtime.argument_header();
+        // Far beyond any real segment, and small enough that sums of offsets cannot overflow.
+        let limited = |bytes: u64| bytes.min(1 << 28) as u32;
+        let mut end = 0u32;
+        let mut place = |parameter: &ir::Param| {
+            let in_memory = parameter.attributes.ty("byref");
+            let ty = in_memory.unwrap_or(&parameter.ty);
+            let stated = in_memory.and(parameter.attributes.int("align"));
+            let align = limited(stated.unwrap_or(layout.align(ty)).max(1));
+            let (offset, size) = (end.next_multiple_of(align), limited(layout.alloc_size(ty)));
+            end = limited((offset + size).into());
+            ArgumentSlot { offset: start + offset, size, align }
+        };
+        let slots: Vec<ArgumentSlot> = function.params.iter().map(&mut place).collect();
+
+        let (usual_size, implicit_align) = runtime.hidden_arguments();
+        let implicit_size = match numbers(&function.attributes, "amdgpu-implicitarg-num-bytes")[..]
+        {
+            _ if runtime.hides_queue_in_arguments() && needs_queue(env, function) => usual_size,
+            _ if function.attributes.has("amdgpu-no-implicitarg-ptr") => 0,
+            [size] if runtime != Runtime::Mesa => limited(size.into()),
+            _ => usual_size,
+        };
+        let implicit_offset = start + end.next_multiple_of(implicit_align);
+        let (used, least_align) = match implicit_size {
+            0 => (start + end, 4),
+            _ => (implicit_offset + implicit_size, implicit_align),
+        };
+        Self {
+            segment_size: used.next_multiple_of(4),
+            segment_align: slots.iter().map(|slot| slot.align).fold(least_align, u32::max),
+            slots,
+            implicit_offset,
+            implicit_size,
+        }
+    }
+}
 
 pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
     let (function, slots) = (cx.function, state(cx).arguments.slots.clone());

@@ -1,17 +1,29 @@
 //! Calling conventions: how kernels, shaders and callable functions get their arguments and give
 //! their results. They are those of llc 22.
 
+mod budget;
 mod calls;
+pub mod grid;
 mod kernel;
 mod parts;
+mod pixel;
+mod places;
+mod runtime;
 mod special;
+mod tail;
 
+pub use budget::{Budget, numbers, share_between_files, waives_agprs};
 pub use calls::lower_call;
-pub use special::{named_register, read_input, workitem_id};
+pub use grid::Clusters;
+pub use kernel::KernelArguments;
+pub use pixel::PixelInputs;
+pub use places::Convention;
+pub use runtime::Runtime;
+pub use special::{live_in, read_input, workitem_id};
 
-use super::inputs::{sgprs, vgpr};
+use super::inputs::vgpr;
 use super::space;
-use super::state::{FunctionKind, FunctionState, StackArgument};
+use super::state::{FunctionState, StackArgument};
 use super::values::{I32, state};
 use crate::codegen::build::leaf_types;
 use crate::codegen::{Arguments, Context};
@@ -19,67 +31,11 @@ use crate::dag::{MemoryAccess, Opcode, Payload, Register, Value, ValueType};
 use crate::ir;
 use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
+use places::{Place, Places, SHADER_VGPRS};
 
-/// v31 holds the work-item ids.
-const ARGUMENT_VGPRS: u16 = 31;
-/// s30 and s31 hold the return address.
-const ARGUMENT_SGPRS: u16 = 30;
-/// s4 to s15 hold the inputs that every function gets.
-const FIXED_INPUT_SGPRS: std::ops::Range<u16> = 4..16;
-/// A larger result goes through memory that the caller provides.
-const RESULT_VGPRS: usize = 32;
-const SHADER_SGPRS: u16 = 44;
-const SHADER_VGPRS: u16 = 136;
-
-#[derive(Clone, Copy)]
-enum Place {
-    Register(Register),
-    /// So many bytes into the stack's argument area.
-    Stack(u32),
-}
-
-/// Hands out the places of arguments, one word at a time.
-struct Places {
-    is_shader: bool,
-    next_sgpr: u16,
-    next_vgpr: u16,
-    stack_size: u32,
-}
-
-impl Places {
-    fn new(cx: &Context, is_shader: bool) -> Self {
-        // s0 to s3 describe the stack's buffer, where there is one.
-        let is_first_free = is_shader || cx.env.has("enableFlatScratch");
-        let next_sgpr = if is_first_free { 0 } else { FIXED_INPUT_SGPRS.end };
-        Self { is_shader, next_sgpr, next_vgpr: 0, stack_size: 0 }
-    }
-
-    fn next(&mut self, is_scalar: bool) -> Place {
-        if !self.is_shader && self.next_sgpr == FIXED_INPUT_SGPRS.start {
-            self.next_sgpr = FIXED_INPUT_SGPRS.end;
-        }
-        let (scalars, vectors) = if self.is_shader {
-            (SHADER_SGPRS, SHADER_VGPRS)
-        } else {
-            (ARGUMENT_SGPRS, ARGUMENT_VGPRS)
-        };
-        if is_scalar && self.next_sgpr < scalars {
-            self.next_sgpr += 1;
-            Place::Register(sgprs(self.next_sgpr - 1, 1))
-        } else if self.next_vgpr < vectors {
-            self.next_vgpr += 1;
-            Place::Register(vgpr(self.next_vgpr - 1))
-        } else {
-            Place::Stack(self.on_stack(4, 4))
-        }
-    }
-
-    fn on_stack(&mut self, size: u32, align: u32) -> u32 {
-        let offset = self.stack_size.next_multiple_of(align.max(4));
-        self.stack_size = offset.saturating_add(size);
-        offset
-    }
-}
+const RESULT_VGPRS: u16 = 32;
+/// The alignment of the stack pointer.
+const RESULT_AREA_ALIGNMENT: u64 = 16;
 
 fn leaves(cx: &Context, ty: &ir::Type) -> Result<Vec<ValueType>, Diagnostic> {
     leaf_types(&cx.env, ty)
@@ -103,19 +59,48 @@ fn stack_access(ty: ValueType) -> MemoryAccess {
     MemoryAccess::new(ty, space::PRIVATE, 4)
 }
 
-fn returns_in_memory(types: &[ValueType]) -> bool {
-    types.iter().map(|&ty| parts::types(ty).len()).sum::<usize>() > RESULT_VGPRS
+/// Whether a result is too large for registers, and so goes to memory that the caller provides.
+fn returns_in_memory(
+    convention: Convention,
+    budget: Budget,
+    types: &[ValueType],
+    attributes: &ir::Attributes,
+) -> bool {
+    let registers = match convention {
+        Convention::Kernel | Convention::Shader => return false,
+        Convention::C => RESULT_VGPRS,
+        Convention::Graphics if attributes.has("inreg") => 0,
+        Convention::Graphics => SHADER_VGPRS.min(budget.vector_limit),
+    };
+    types.iter().map(|&ty| parts::types(ty).len()).sum::<usize>() > registers.into()
+}
+
+/// Where each of the `types` in a `result` lies in that memory: as the data layout has it.
+fn result_fields(cx: &Context, result: &ir::Type, types: &[ValueType]) -> Vec<(u32, MemoryAccess)> {
+    let layout = &cx.env.module.layout;
+    let align = layout.align(result).min(RESULT_AREA_ALIGNMENT) as u32;
+    let whole = MemoryAccess::new(ValueType::I8, space::PRIVATE, align);
+    let offsets = layout.leaves(result).into_iter().map(|(_, offset)| offset as u32);
+    offsets.zip(types).map(|(offset, &ty)| (offset, whole.part(offset, ty))).collect()
 }
 
 pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
-    let (function, kind) = (cx.function, state(cx).kind);
-    if kind == FunctionKind::Kernel {
+    let &FunctionState { convention, budget, pixel_inputs, .. } = state(cx);
+    let function = cx.function;
+    state(cx).lds.check(&cx.env, function)?;
+    if convention == Convention::Kernel {
         return kernel::lower_arguments(cx);
     }
-    let mut places = Places::new(cx, kind == FunctionKind::Shader);
-    if !places.is_shader && returns_in_memory(&leaves(cx, &function.result)?) {
+    let mut places = Places::new(&cx.env, convention, &function.attributes);
+    let results = leaves(cx, &function.result)?;
+    if returns_in_memory(convention, budget, &results, &function.result_attributes) {
         places.next(false);
     }
+    if pixel_inputs.is_some_and(|inputs| inputs.has_filler) {
+        places.next(false);
+        places.next(false);
+    }
+    let mut vector_arguments = 0;
     let mut values = Vec::new();
     for parameter in &function.params {
         let attributes = &parameter.attributes;
@@ -124,77 +109,87 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             values.push(vec![stack_object(cx, size, StackArgument::Incoming(offset))]);
             continue;
         }
-        let types = leaves(cx, &parameter.ty)?;
-        let mut read = |ty: ValueType| {
-            let read_part = |part: ValueType| match places.next(attributes.has("inreg")) {
-                Place::Register(register) => special::live_in(cx, register, part),
-                Place::Stack(_) if places.is_shader => {
-                    Err(cx.error("this shader has too many arguments"))
-                }
-                Place::Stack(offset) => {
-                    let (entry, address) =
-                        (cx.entry(), stack_object(cx, 4, StackArgument::Incoming(offset)));
-                    Ok(cx.load(part, entry, address, stack_access(part)))
-                }
-            };
-            let parts = parts::types_with(ty, attributes).into_iter().map(read_part);
-            let parts = parts.collect::<Result<Vec<_>, _>>()?;
-            Ok(parts::join(cx, &parts, ty, attributes))
-        };
-        values.push(types.into_iter().map(&mut read).collect::<Result<_, Diagnostic>>()?);
+        let mut own = Vec::new();
+        for ty in leaves(cx, &parameter.ty)? {
+            let is_vector = !attributes.has("inreg");
+            if is_vector && pixel_inputs.is_some_and(|inputs| inputs.skips(vector_arguments)) {
+                own.push(cx.undef(ty));
+            } else {
+                own.push(read_argument(cx, &mut places, ty, attributes)?);
+            }
+            vector_arguments += u32::from(is_vector);
+        }
+        values.push(own);
     }
-    cx.state.get_mut::<FunctionState>().argument_registers = (places.next_sgpr, places.next_vgpr);
+    cx.state.get_mut::<FunctionState>().argument_registers = places.ends;
     Ok(Arguments { chain: cx.entry(), values })
 }
 
-pub fn lower_return(
+fn read_argument(
     cx: &mut Context,
-    mut chain: Value,
-    values: &[Value],
+    places: &mut Places,
+    ty: ValueType,
+    attributes: &ir::Attributes,
 ) -> Result<Value, Diagnostic> {
-    let kind = state(cx).kind;
-    if kind == FunctionKind::Kernel || (kind == FunctionKind::Shader && values.is_empty()) {
-        return Ok(cx.instruction(Role::S_ENDPGM, &[ValueType::CHAIN], &[chain]));
-    }
-    let attributes = &cx.function.result_attributes;
-    let types: Vec<ValueType> = values.iter().map(|value| value.ty).collect();
-    let parts: Vec<Value> =
-        values.iter().flat_map(|&value| parts::split(cx, value, attributes)).collect();
-    let mut copies = Vec::new();
-    if kind == FunctionKind::Shader {
-        // A shader's integers go to SGPRs and its floats to VGPRs.
-        let mut places = Places::new(cx, true);
-        let is_integer = |&ty: &ValueType| vec![ty.is_integer(); parts::types(ty).len()];
-        for (part, is_integer) in parts.into_iter().zip(types.iter().flat_map(is_integer)) {
-            let Place::Register(register) = places.next(is_integer) else {
-                return Err(cx.error("this shader has too many results"));
-            };
-            copies.push((register, part));
+    let read_part = |part: ValueType| match places.next(attributes.has("inreg")) {
+        Place::Register(register) => live_in(cx, register, part),
+        Place::Stack(_) if state(cx).convention == Convention::Shader => {
+            Err(cx.error("this shader has too many arguments"))
         }
-    } else if returns_in_memory(&types) {
-        let pointer = special::live_in(cx, vgpr(0), I32)?;
-        chain = store_words(cx, chain, &parts, pointer);
-    } else {
-        copies.extend((0..).map(vgpr).zip(parts));
-    }
-    let role =
-        if kind == FunctionKind::Shader { Role::SI_RETURN_TO_EPILOG } else { Role::SI_RETURN };
-    let operands = copy_to_registers(cx, chain, &[], &copies);
-    Ok(cx.instruction(role, &[ValueType::CHAIN], &operands))
+        Place::Stack(offset) => {
+            let (entry, address) =
+                (cx.entry(), stack_object(cx, 4, StackArgument::Incoming(offset)));
+            Ok(cx.load(part, entry, address, stack_access(part)))
+        }
+    };
+    let parts = parts::types_with(ty, attributes).into_iter().map(read_part);
+    let parts = parts.collect::<Result<Vec<_>, _>>()?;
+    Ok(parts::join(cx, &parts, ty, attributes))
 }
 
-fn store_words(cx: &mut Context, chain: Value, parts: &[Value], pointer: Value) -> Value {
-    let store = |(index, &part): (u32, &Value)| {
-        let address = cx.offset(pointer, 4 * index);
-        cx.store(chain, part, address, stack_access(part.ty))
-    };
-    let stores: Vec<Value> = (0..).zip(parts).map(store).collect();
-    cx.token_factor(&stores)
+pub fn lower_return(cx: &mut Context, chain: Value, values: &[Value]) -> Result<Value, Diagnostic> {
+    let &FunctionState { convention, budget, .. } = state(cx);
+    if state(cx).tail_calls.contains(&cx.block) {
+        return Ok(chain);
+    }
+    if !convention.is_callable() && values.is_empty() {
+        return Ok(cx.instruction(Role::S_ENDPGM, &[ValueType::CHAIN], &[chain]));
+    }
+    let (result, attributes) = (&cx.function.result, &cx.function.result_attributes);
+    let types: Vec<ValueType> = values.iter().map(|value| value.ty).collect();
+    if returns_in_memory(convention, budget, &types, attributes) {
+        let area = live_in(cx, vgpr(0), I32)?;
+        let mut stores = Vec::new();
+        for (&value, (offset, access)) in values.iter().zip(result_fields(cx, result, &types)) {
+            let address = cx.offset(area, offset);
+            stores.push(cx.store(chain, value, address, access));
+        }
+        let chain = cx.token_factor(&stores);
+        return Ok(cx.instruction(Role::SI_RETURN, &[ValueType::CHAIN], &[chain]));
+    }
+    let parts: Vec<Value> =
+        values.iter().flat_map(|&value| parts::split(cx, value, attributes)).collect();
+    if convention.is_callable() {
+        let copies: Vec<_> = (0..).map(vgpr).zip(parts).collect();
+        let operands = copy_to_registers(cx, chain, &[], &copies);
+        return Ok(cx.instruction(Role::SI_RETURN, &[ValueType::CHAIN], &operands));
+    }
+    // A shader's integers go to SGPRs and its floats to VGPRs.
+    let (mut places, mut copies) = (Places::of_shader(), Vec::new());
+    let is_integer = |&ty: &ValueType| vec![ty.is_integer(); parts::types(ty).len()];
+    for (part, is_integer) in parts.into_iter().zip(types.iter().flat_map(is_integer)) {
+        let Place::Register(register) = places.next(is_integer) else {
+            return Err(cx.error("this shader has too many results"));
+        };
+        copies.push((register, part));
+    }
+    let operands = copy_to_registers(cx, chain, &[], &copies);
+    Ok(cx.instruction(Role::SI_RETURN_TO_EPILOG, &[ValueType::CHAIN], &operands))
 }
 
 /// The operands of an instruction that reads these registers: a chain, `first`, the registers, and
 /// the glue that keeps the copies right before it.
-fn copy_to_registers(
+pub fn copy_to_registers(
     cx: &mut Context,
     chain: Value,
     first: &[Value],

@@ -15,13 +15,17 @@ pub fn types(ty: ValueType) -> Vec<ValueType> {
     }
 }
 
-/// An integer marked `signext` or `zeroext` fills its register.
+/// An integer marked `signext` or `zeroext` fills its registers.
 pub fn types_with(ty: ValueType, attributes: &Attributes) -> Vec<ValueType> {
-    if extension(ty, attributes) == AnyExtend { types(ty) } else { vec![I32] }
+    if extension(ty, attributes) == AnyExtend {
+        types(ty)
+    } else {
+        vec![I32; ty.bits().div_ceil(32) as usize]
+    }
 }
 
 fn extension(ty: ValueType, attributes: &Attributes) -> Opcode {
-    match ty.is_scalar_integer() && ty.bits() < 32 {
+    match ty.is_scalar_integer() && !ty.bits().is_multiple_of(32) {
         true if attributes.has("signext") => SignExtend,
         true if attributes.has("zeroext") => ZeroExtend,
         _ => AnyExtend,

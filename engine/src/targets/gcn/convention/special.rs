@@ -1,7 +1,9 @@
 //! Reading what the hardware or the caller left in registers.
 
+use super::grid::workgroup_id;
 use crate::codegen::Context;
-use crate::dag::{Opcode, Register, RegisterId, Value, ValueType};
+use crate::dag::{Opcode, Register, Value, ValueType};
+use crate::patterns::contract::gcn::Query;
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::state::FunctionKind;
@@ -24,14 +26,6 @@ pub fn live_in(cx: &mut Context, register: Register, ty: ValueType) -> Result<Va
     Ok(cx.read_register(copy))
 }
 
-/// The special register that is printed as `name`.
-pub fn named_register(cx: &mut Context, name: &str) -> Option<Register> {
-    match cx.env.set.registers.iter().position(|register| register.asm_name == name) {
-        Some(index) => Some(Register::Named(RegisterId::new(index))),
-        None => cx.fail(format!("the pattern set has no register `{name}`")),
-    }
-}
-
 /// `None` if the function has waived the input, or is of a kind that lacks it.
 pub fn read_input(cx: &mut Context, input: Input) -> Option<Value> {
     let is_kernel = state(cx).kind == FunctionKind::Kernel;
@@ -44,14 +38,8 @@ pub fn read_input(cx: &mut Context, input: Input) -> Option<Value> {
                 (read_input(cx, Input::KernargPointer)?, state(cx).arguments.implicit_offset);
             Some(cx.offset(segment, offset))
         }
-        (Input::WorkgroupId(axis), _) if cx.env.has("hasArchitectedSGPRs") => {
-            let register = named_register(cx, if axis == 0 { "ttmp9" } else { "ttmp7" })?;
-            let ids = live_in(cx, register, I32).ok()?;
-            Some(match axis {
-                0 => ids,
-                1 => cx.mask(ids, 0xffff),
-                _ => cx.srl(ids, 16),
-            })
+        (Input::WorkgroupId(axis), _) if cx.env.has(Query::hasArchitectedSGPRs) => {
+            workgroup_id(cx, axis)
         }
         (Input::PackedWorkitemIds, _) if is_kernel => {
             let field = |axis: u8| {
@@ -68,7 +56,7 @@ pub fn read_input(cx: &mut Context, input: Input) -> Option<Value> {
 pub fn workitem_id(cx: &mut Context, axis: u8) -> Option<Value> {
     let required = cx.function.metadata.get("reqd_work_group_size");
     let required = required.and_then(|sizes| sizes.operands().get(usize::from(axis))?.as_u64());
-    let largest = required.unwrap_or(state(cx).max_workgroup_size.into()).saturating_sub(1);
+    let largest = required.unwrap_or(state(cx).budget.workgroup_size.into()).saturating_sub(1);
     if largest == 0 {
         return Some(cx.constant(0, I32));
     }

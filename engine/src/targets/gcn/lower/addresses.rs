@@ -1,20 +1,14 @@
-//! The addresses of globals, and casts between address spaces.
+//! The addresses of globals.
 
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{
-    AccessFlags, CondCode, MemoryAccess, Node, Opcode::*, Payload, Symbol, Value, ValueType,
-};
-use crate::ir;
+use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*, Symbol, Value, ValueType};
+use crate::ir::{self, Linkage, Visibility};
 use crate::patterns::contract::gcn::Role;
-use crate::targets::gcn::convention::{named_register, read_input};
-use crate::targets::gcn::inputs::Input;
-use crate::targets::gcn::nodes::{PC_ADD_REL_OFFSET, amdgcn};
+use crate::targets::gcn::convention::Runtime;
+use crate::targets::gcn::lds::is_placed_by_linker;
+use crate::targets::gcn::nodes::PC_ADD_REL_OFFSET;
 use crate::targets::gcn::space;
-use crate::targets::gcn::values::{I32, I64, generation, halves, join, state, word};
-
-/// Where gfx8's hidden kernel arguments keep the two apertures.
-const PRIVATE_BASE_OFFSET: u32 = 192;
-const SHARED_BASE_OFFSET: u32 = 196;
+use crate::targets::gcn::values::{I32, I64, join, state, word};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -22,120 +16,86 @@ pub const RULES: &[Rewrite] = &[
         &[GlobalAddress],
         "The compiler lays out the LDS itself, so the address of a variable there is a constant.",
         |cx, node| {
-            let symbol = node.symbol().filter(|_| node.ty() == I32)?;
-            match state(cx).lds.address(&symbol.name) {
-                Some(address) => Some(word(cx, i64::from(address) + symbol.offset)),
-                None => cx
-                    .fail(format!("@{} is in an address space that has no variables", symbol.name)),
-            }
+            let symbol = node.symbol()?;
+            let address = state(cx).lds.address(cx.env.module, &symbol.name)?;
+            Some(word(cx, address.wrapping_add(symbol.offset)))
         },
+    ),
+    Rewrite::new(
+        "absolute-address",
+        &[GlobalAddress, ExternalSymbol],
+        "The loaders of Mesa and PAL write each word of an address into the instruction that \
+         moves it.",
+        absolute_address,
     ),
     Rewrite::new(
         "pc-relative-address",
         &[GlobalAddress, ExternalSymbol],
         "Code may be loaded anywhere, so it finds a global by its distance, or through the \
          table that the loader fills if another module may define it.",
-        global_address,
-    ),
-    Rewrite::new(
-        "cast-address-space",
-        &[AddrSpaceCast],
-        "The LDS and the stack are windows in the flat address space, so a cast adds or drops \
-         the window's high word. Their null pointer is -1.",
-        cast,
-    ),
-    Rewrite::new(
-        "compare-with-aperture",
-        &[amdgcn!("is.shared"), amdgcn!("is.private")],
-        "A flat pointer is in the LDS or the stack if its high word is that of the window.",
-        |cx, node| {
-            let window =
-                if node.opcode == amdgcn!("is.shared") { space::LOCAL } else { space::PRIVATE };
-            let ([_, high], base) = (halves(cx, node[0]), aperture(cx, window)?);
-            Some(cx.setcc(high, base, CondCode::Eq))
-        },
+        relative_address,
     ),
 ];
 
-fn global_address(cx: &mut Context, node: &Node) -> Option<Value> {
+fn absolute_address(cx: &mut Context, node: &Node) -> Option<Value> {
     let symbol = node.symbol()?;
-    let is_local = |linkage: ir::Linkage, visibility, dso_local| {
-        linkage.is_local() || dso_local || visibility != ir::Visibility::Default
+    if !Runtime::of(&cx.env).patches_addresses() {
+        return None;
+    }
+    let is_unplaced = |variable: &ir::Global| {
+        variable.address_space != space::CONSTANT_32BIT
+            && !is_placed_by_linker(&cx.env, cx.function, variable)
     };
+    if node.ty() == I32 && cx.env.module.global(&symbol.name).is_some_and(is_unplaced) {
+        return None;
+    }
+    let mut patched = |relocation| {
+        let part = Symbol { relocation, offset: 0, ..symbol.clone() };
+        let part = cx.symbol(TargetGlobalAddress, part, I32);
+        cx.instruction(Role::S_MOV_B32, &[I32], &[part])
+    };
+    let mut address = patched("abs32@lo");
+    if node.ty() == I64 {
+        let high = patched("abs32@hi");
+        address = join(cx, address, high);
+    }
+    Some(cx.binary_imm(Add, address, symbol.offset.into()))
+}
+
+fn relative_address(cx: &mut Context, node: &Node) -> Option<Value> {
+    let symbol = node.symbol()?;
     let is_near = match cx.env.module.symbol(&symbol.name) {
-        Some(ir::Symbol::Global(it)) => is_local(it.linkage, it.visibility, it.dso_local),
-        Some(ir::Symbol::Function(it)) => is_local(it.linkage, it.visibility, it.dso_local),
-        Some(ir::Symbol::Alias(it)) => it.linkage.is_local(),
+        Some(ir::Symbol::Global(it))
+            if node.ty() != I64 && it.address_space != space::CONSTANT_32BIT =>
+        {
+            return cx.fail(format!("@{} is in an address space that has no variables", it.name));
+        }
+        Some(ir::Symbol::Global(it)) => is_in_this_object(it.linkage, it.visibility, it.dso_local),
+        Some(ir::Symbol::Function(it)) => {
+            is_in_this_object(it.linkage, it.visibility, it.dso_local)
+        }
+        Some(ir::Symbol::Alias(it)) => is_in_this_object(it.linkage, it.visibility, it.dso_local),
         None => false,
     };
     let (relocation, offset) = if is_near { ("rel32", symbol.offset) } else { ("gotpcrel32", 0) };
     let target =
         cx.symbol(TargetGlobalAddress, Symbol { relocation, offset, ..symbol.clone() }, I64);
-    let address = cx.unary(PC_ADD_REL_OFFSET, target);
-    if is_near {
-        return Some(address);
+    let mut address = cx.unary(PC_ADD_REL_OFFSET, target);
+    if !is_near {
+        let loaded = load_constant(cx, address, I64);
+        address = cx.binary_imm(Add, loaded, symbol.offset.into());
     }
-    let loaded = load_constant(cx, address, I64);
-    Some(cx.binary_imm(Add, loaded, symbol.offset.into()))
+    Some(cx.zext_or_trunc(address, node.ty()))
 }
 
-fn load_constant(cx: &mut Context, address: Value, ty: ValueType) -> Value {
+/// A weak reference may be null, which is at no fixed distance from the code.
+fn is_in_this_object(linkage: Linkage, visibility: Visibility, dso_local: bool) -> bool {
+    let is_bound_here = linkage.is_local() || dso_local || visibility != Visibility::Default;
+    is_bound_here && linkage != Linkage::ExternWeak
+}
+
+pub fn load_constant(cx: &mut Context, address: Value, ty: ValueType) -> Value {
     let access = MemoryAccess::new(ty, space::CONSTANT, ty.bytes());
     let entry = cx.entry();
     cx.load(ty, entry, address, MemoryAccess { flags: AccessFlags::INVARIANT, ..access })
-}
-
-/// The high word of the flat addresses that lead to the LDS or to the stack.
-fn aperture(cx: &mut Context, window: u32) -> Option<Value> {
-    if window == space::PRIVATE && cx.env.has("hasGFX1250Insts") {
-        return cx.fail("flat pointers to the stack are not supported on gfx1250");
-    }
-    if generation(cx) >= 9 {
-        let name = if window == space::LOCAL { "src_shared_base" } else { "src_private_base" };
-        let register = named_register(cx, name)?;
-        let register = cx.register(register, I64);
-        let base = cx.instruction(Role::S_MOV_B64, &[I64], &[register]);
-        return Some(halves(cx, base)[1]);
-    }
-    let Some(arguments) = read_input(cx, Input::ImplicitArgumentPointer) else {
-        return cx.fail(
-            "on gfx8 this cast needs the hidden kernel arguments, which the function waives",
-        );
-    };
-    let address = cx.offset(
-        arguments,
-        if window == space::LOCAL { SHARED_BASE_OFFSET } else { PRIVATE_BASE_OFFSET },
-    );
-    Some(load_constant(cx, address, I32))
-}
-
-fn cast(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (Payload::AddressSpaces { from, to }, pointer) = (node.payload.clone(), node[0]) else {
-        return None;
-    };
-    let (resized, null) = match (from, to) {
-        (space::LOCAL | space::PRIVATE, space::FLAT) => {
-            let base = aperture(cx, from)?;
-            let flat = join(cx, pointer, base);
-            let object = cx.as_base_offset(pointer).map_or(pointer, |(object, _)| object);
-            if matches!(cx.opcode(object), FrameIndex | GlobalAddress)
-                || cx.known_bits(pointer).zero != 0
-            {
-                return Some(flat);
-            }
-            (flat, [-1, 0])
-        }
-        (space::FLAT, space::LOCAL | space::PRIVATE) => {
-            (cx.node(Truncate, I32, &[pointer]), [0, -1])
-        }
-        (space::CONSTANT_32BIT, _) | (_, space::CONSTANT_32BIT) => {
-            return Some(cx.zext_or_trunc(pointer, node.ty()));
-        }
-        _ if pointer.ty == I64 && node.ty() == I64 => return Some(pointer),
-        // The two spaces share no location.
-        _ => return Some(cx.undef(node.ty())),
-    };
-    let (is_valid, null) =
-        (cx.setcc_imm(pointer, null[0], CondCode::Ne), cx.int(null[1], node.ty()));
-    Some(cx.select(is_valid, resized, null))
 }

@@ -1,14 +1,15 @@
 //! The buffer intrinsics, brought to two nodes on whole words.
 
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{MemoryAccess, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{BUFFER_LOAD, BUFFER_STORE, amdgcn};
 use crate::targets::gcn::space;
 use crate::targets::gcn::values::{I32, from_words, halves, immediate, word, words_type};
 
 const LARGEST_OFFSET: i128 = 4095;
-/// The bits of the last argument that the instruction has a place for.
-const CACHE_POLICY_BITS: u128 = 0x1f;
+/// A bit of the last argument. Its lowest are the cache policy.
+const VOLATILE: u128 = 1 << 31;
 
 /// Each update, as its node and in the four spellings of its intrinsic.
 macro_rules! updates {
@@ -38,7 +39,7 @@ pub const RULES: &[Rewrite] = &[
          its offset set apart.",
         |cx, node| {
             let address = address(cx, &node.operands[1..]);
-            let loaded = load(cx, node[0], &address, node.ty())?;
+            let loaded = load(cx, node, node[0], &address)?;
             Some(cx.merge(&loaded))
         },
     ),
@@ -49,7 +50,7 @@ pub const RULES: &[Rewrite] = &[
         |cx, node| {
             let operands = [node[0], node[1], word(cx, 0), immediate(cx, 0)];
             let (entry, address) = (cx.entry(), address(cx, &operands));
-            Some(load(cx, entry, &address, node.ty())?[0])
+            Some(load(cx, node, entry, &address)?[0])
         },
     ),
     Rewrite::new(
@@ -63,7 +64,7 @@ pub const RULES: &[Rewrite] = &[
         "Every kind of buffer store becomes one node on whole words, with the constant part of \
          its offset set apart.",
         |cx, node| {
-            let (ty, access) = shape(cx, node[1].ty)?;
+            let (ty, access) = shape(cx, node, node[1].ty)?;
             let bits = cx.bitcast(node[1], access.ty);
             let data = cx.node(AnyExtend, ty, &[bits]);
             let operands = [&[node[0], data], &address(cx, &node.operands[2..])[..]].concat();
@@ -91,17 +92,21 @@ pub const RULES: &[Rewrite] = &[
 ];
 
 /// The type in registers, and the access.
-fn shape(cx: &mut Context, ty: ValueType) -> Option<(ValueType, MemoryAccess)> {
+fn shape(cx: &mut Context, call: &Node, ty: ValueType) -> Option<(ValueType, MemoryAccess)> {
     let (in_registers, in_memory) = match ty.bits() {
         8 | 16 => (I32, ValueType::int(ty.bits())),
         32 | 64 | 96 | 128 => (words_type(ty.bits() / 32), words_type(ty.bits() / 32)),
         _ => return cx.fail(format!("no buffer instruction moves a {ty}")),
     };
-    Some((in_registers, MemoryAccess::new(in_memory, space::GLOBAL, 1)))
+    let mut access = MemoryAccess::new(in_memory, space::GLOBAL, 1);
+    let policy = cx.as_uint(*call.operands.last()?).unwrap_or(0);
+    access.flags.set(AccessFlags::VOLATILE, policy & VOLATILE != 0);
+    Some((in_registers, access))
 }
 
-fn load(cx: &mut Context, chain: Value, address: &[Value], ty: ValueType) -> Option<[Value; 2]> {
-    let (in_registers, access) = shape(cx, ty)?;
+fn load(cx: &mut Context, call: &Node, chain: Value, address: &[Value]) -> Option<[Value; 2]> {
+    let ty = call.ty();
+    let (in_registers, access) = shape(cx, call, ty)?;
     let (in_memory, operands) = (access.ty, [&[chain], address].concat());
     let loaded = cx.memory_node(BUFFER_LOAD, &[in_registers, ValueType::CHAIN], &operands, access);
     let bits = cx.node(Truncate, in_memory, &[loaded]);
@@ -122,12 +127,13 @@ fn address(cx: &mut Context, arguments: &[Value]) -> [Value; 6] {
     let (lane_offset, policy) =
         (cx.binary_imm(Opcode::Add, base, constant - folded), cx.as_uint(policy).unwrap_or(0));
     let [offset, policy] =
-        [folded as i64, (policy & CACHE_POLICY_BITS) as i64].map(|value| immediate(cx, value));
+        [folded as i64, (policy & cx.env.query(Query::getCachePolicyBits) as u128) as i64]
+            .map(|value| immediate(cx, value));
     [cx.bitcast(arguments[0], I32.vector(4)), index, lane_offset, wave_offset, offset, policy]
 }
 
 fn make_descriptor(cx: &mut Context, node: &Node) -> Option<Value> {
-    if cx.env.has("hasGFX1250Insts") || node.ty().bits() != 128 {
+    if cx.env.has(Query::hasGFX1250Insts) || node.ty().bits() != 128 {
         return cx.fail("this kind of buffer descriptor is not supported");
     }
     let ([low, high], stride) = (halves(cx, node[0]), cx.node(ZeroExtend, I32, &[node[1]]));

@@ -3,6 +3,7 @@
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{FMAD_FTZ, RCP, RCP_IFLAG};
 use crate::targets::gcn::values::{F32, I32, I64, halves, join};
 
@@ -67,7 +68,7 @@ fn needed_bits(cx: &Context, node: &Node) -> u32 {
 }
 
 fn multiply_add(cx: &mut Context, x: Value, y: Value, addend: Value) -> Value {
-    let opcode = if cx.env.has("hasMadMacF32Insts") { FMAD_FTZ } else { Fma };
+    let opcode = if cx.env.has(Query::hasMadMacF32Insts) { FMAD_FTZ } else { Fma };
     cx.node(opcode, F32, &[x, y, addend])
 }
 

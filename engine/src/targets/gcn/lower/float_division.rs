@@ -3,16 +3,20 @@
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode::*, Value, ValueType};
-use crate::patterns::contract::gcn::Role;
+use crate::patterns::contract::gcn::{Query, Role};
 use crate::targets::gcn::nodes::{
     DIV_FIXUP, DIV_FMAS, DIV_SCALE, FMAD_FTZ, RCP, RSQ, SQRT, amdgcn,
 };
-use crate::targets::gcn::values::{F16, F32, F64, I1, I32, generation, immediate, mode, word};
+use crate::targets::gcn::state::FloatMode;
+use crate::targets::gcn::values::{
+    F16, F32, F64, I1, I32, generation, hardware_field, immediate, mode, word,
+};
 
 /// The classes -0, +0 and +infinity, each its own square root.
 const OWN_ROOTS: i64 = 0x260;
 /// For `s_setreg`: the two bits of the MODE register that keep f32 denormals.
-const F32_DENORMAL_FIELD: i64 = 1 | 4 << 6 | 1 << 11;
+const F32_DENORMAL_FIELD: i64 = hardware_field(1, 4, 2);
+const KEEP_DENORMALS: u32 = 3;
 
 pub const RULES: &[Rewrite] = &[
     Rewrite::new(
@@ -91,7 +95,7 @@ fn approximate_division(cx: &mut Context, node: &Node) -> Option<Value> {
 fn divide_f16(cx: &mut Context, node: &Node) -> Option<Value> {
     let [x, y] = (node.ty() == F16)
         .then(|| [node[0], node[1]].map(|operand| cx.node(FpExtend, F32, &[operand])))?;
-    let fused = if cx.env.has("hasMadMacF32Insts") { FMAD_FTZ } else { Fma };
+    let fused = if cx.env.has(Query::hasMadMacF32Insts) { FMAD_FTZ } else { Fma };
     let (reciprocal, negated) = (cx.unary(RCP, y), cx.unary(FNeg, y));
     let quotient = cx.node_with(FMul, F32, &[x, reciprocal], Flags::empty());
     let error = cx.node(fused, F32, &[negated, quotient, x]);
@@ -107,23 +111,33 @@ fn divide_f16(cx: &mut Context, node: &Node) -> Option<Value> {
     Some(cx.node(DIV_FIXUP, F16, &[rounded, node[1], node[0]]))
 }
 
-/// The steps of a division. Their small residuals may be denormal, so in a function that flushes
+/// The steps of a division. Their small residuals may be denormal, so in a function that may flush
 /// those, they are selected on the spot and glued between two changes of the mode.
+#[derive(Default)]
 struct Steps {
+    /// The mode as it was, where that is not known beforehand.
+    saved_mode: Option<Value>,
     glue: Option<Value>,
 }
 
 impl Steps {
     fn switch_denormals(&mut self, cx: &mut Context, keeps: bool) {
-        let f32_bits = if keeps { 3 } else { 0 };
-        let (role, mut operands) = if generation(cx) >= 10 {
-            let other_bits = if mode(cx).flushes_f64_f16 { 0 } else { 3 };
-            (Role::S_DENORM_MODE, vec![cx.entry(), immediate(cx, other_bits << 2 | f32_bits)])
-        } else {
-            (
-                Role::S_SETREG_B32,
-                vec![cx.entry(), word(cx, f32_bits), immediate(cx, F32_DENORMAL_FIELD)],
-            )
+        let FloatMode { f32, f64_f16, .. } = mode(cx);
+        let (entry, field) = (cx.entry(), immediate(cx, F32_DENORMAL_FIELD));
+        if keeps && f32.is_dynamic() {
+            let types = [I32, ValueType::CHAIN, ValueType::GLUE];
+            let saved = cx.instruction(Role::S_GETREG_B32, &types, &[entry, field]);
+            (self.saved_mode, self.glue) = (Some(saved), Some(cx.result(saved, 2)));
+        }
+        let bits = if keeps { KEEP_DENORMALS } else { f32.bits() };
+        let (role, mut operands) = match self.saved_mode.filter(|_| !keeps) {
+            Some(saved) => (Role::S_SETREG_B32, vec![entry, saved, field]),
+            // This instruction is faster, but sets the mode of the other sizes too.
+            None if generation(cx) >= 10 && !f64_f16.is_dynamic() => (
+                Role::S_DENORM_MODE,
+                vec![entry, immediate(cx, (f64_f16.bits() << 2 | bits).into())],
+            ),
+            None => (Role::S_SETREG_B32, vec![entry, word(cx, bits.into()), field]),
         };
         operands.extend(self.glue);
         let switch = cx.instruction(role, &[ValueType::CHAIN, ValueType::GLUE], &operands);
@@ -162,8 +176,8 @@ fn divide_precisely(cx: &mut Context, node: &Node) -> Option<Value> {
     let [divisor, dividend] =
         [y, x].map(|operand| cx.multi(DIV_SCALE, &[ty, I1], &[operand, y, x]));
     let (mut reciprocal, one) = (cx.unary(RCP, divisor), cx.float(1.0, ty));
-    let mut steps = Steps { glue: None };
-    if ty == F32 && mode(cx).flushes_f32 {
+    let mut steps = Steps::default();
+    if ty == F32 && !mode(cx).f32.keeps_all() {
         steps.switch_denormals(cx, true);
     }
     for _ in 0..ty.bits() / 32 {
@@ -190,7 +204,13 @@ fn divide_precisely(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn precise_square_root(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, ty) = (node[0], node.ty());
-    let (tiny, exponent) = if ty == F64 { (-767, 256) } else { (-96, 32) };
+    let f32 = mode(cx).f32;
+    let (tiny, exponent) = match ty {
+        F64 => (-767, 256),
+        _ if f32.keeps_all() || f32.flushes_inputs() => (-96, 32),
+        // A denormal may come in, but what its root's square misses must not be one.
+        _ => (-64, 96),
+    };
     let tiny = cx.float(2f64.powi(tiny), ty);
     let is_tiny = cx.setcc(x, tiny, CondCode::Olt);
     let scale = |cx: &mut Context, x: Value, exponent: i32| {
@@ -205,7 +225,7 @@ fn precise_square_root(cx: &mut Context, node: &Node) -> Option<Value> {
     };
     let x = scale(cx, x, exponent);
     let root =
-        if ty == F32 && !mode(cx).flushes_f32 { best_neighbour(cx, x) } else { refine_root(cx, x) };
+        if ty == F32 && !f32.flushes_inputs() { best_neighbour(cx, x) } else { refine_root(cx, x) };
     let (root, classes) = (scale(cx, root, -exponent / 2), word(cx, OWN_ROOTS));
     let is_own_root = cx.node(amdgcn!("class"), I1, &[x, classes]);
     Some(cx.select(is_own_root, x, root))

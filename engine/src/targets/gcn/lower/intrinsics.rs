@@ -2,7 +2,8 @@
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value, ValueType};
-use crate::targets::gcn::convention::{read_input, workitem_id};
+use crate::patterns::contract::gcn::Query;
+use crate::targets::gcn::convention::{grid, read_input, workitem_id};
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::nodes::*;
 use crate::targets::gcn::values::{
@@ -21,6 +22,18 @@ const INPUTS: &[Opcode] = &[
     amdgcn!("kernarg.segment.ptr"),
     amdgcn!("implicitarg.ptr"),
     amdgcn!("dispatch.id"),
+];
+
+const CLUSTER_INPUTS: &[Opcode] = &[
+    amdgcn!("cluster.id.x"),
+    amdgcn!("cluster.id.y"),
+    amdgcn!("cluster.id.z"),
+    amdgcn!("cluster.workgroup.id.x"),
+    amdgcn!("cluster.workgroup.id.y"),
+    amdgcn!("cluster.workgroup.id.z"),
+    amdgcn!("cluster.workgroup.max.id.x"),
+    amdgcn!("cluster.workgroup.max.id.y"),
+    amdgcn!("cluster.workgroup.max.id.z"),
 ];
 
 const SPARSE_PRODUCTS: &[Opcode] = &[
@@ -67,13 +80,29 @@ pub const RULES: &[Rewrite] = &[
         },
     ),
     Rewrite::new(
+        "read-cluster-input",
+        CLUSTER_INPUTS,
+        "The hardware left the workgroup's cluster, and its place in that, in trap registers.",
+        |cx, node| {
+            if !cx.env.has(Query::hasClusters) {
+                return cx.fail(format!("{} has no clusters", cx.env.subtarget.cpu));
+            }
+            let index = CLUSTER_INPUTS.iter().position(|&listed| listed == node.opcode)?;
+            let read = [grid::cluster_id, grid::id_in_cluster, grid::largest_id_in_cluster];
+            read[index / 3](cx, index as u8 % 3)
+        },
+    ),
+    Rewrite::new(
         "known-size",
         &[amdgcn!("groupstaticsize"), amdgcn!("wavefrontsize")],
         "The compiler knows this size.",
         |cx, node| {
             let is_lds = node.opcode == amdgcn!("groupstaticsize");
-            let size =
-                if is_lds { state(cx).lds_size.into() } else { cx.env.query("getWavefrontSize") };
+            let size = if is_lds {
+                state(cx).lds.size.into()
+            } else {
+                cx.env.query(Query::getWavefrontSize)
+            };
             Some(word(cx, size))
         },
     ),
@@ -233,7 +262,7 @@ fn ballot(cx: &mut Context, node: &Node) -> Option<Value> {
     if cx.is_zero(condition) || cx.is_undef(condition) {
         return Some(cx.constant(0, node.ty()));
     }
-    let wave = ValueType::int(cx.env.query("getWavefrontSize") as u32);
+    let wave = ValueType::int(cx.env.query(Query::getWavefrontSize) as u32);
     let bits = cx.node(BALLOT, wave, &[condition]);
     Some(cx.zext_or_trunc(bits, node.ty()))
 }

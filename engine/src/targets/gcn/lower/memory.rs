@@ -3,6 +3,7 @@
 use crate::codegen::legalize::split_access;
 use crate::codegen::{Context, Environment, Rewrite};
 use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::nodes::ATOMIC_CMP_SWAP;
 use crate::targets::gcn::space;
@@ -85,21 +86,33 @@ fn most_words(cx: &Context, node: &Node, count: u32) -> Option<u32> {
     Some(match access.address_space {
         _ if is_uniform_load(node) && count == 3 && generation(cx) >= 12 => 3,
         _ if is_uniform_load(node) => 1 << count.min(16).ilog2(),
-        space::PRIVATE if !cx.env.has("enableFlatScratch") => 1,
+        space::PRIVATE if !cx.env.has(Query::enableFlatScratch) => 1,
         space::FLAT if generation(cx) == 8 && may_be_stack => 1,
+        space::FLAT if hits_misaligned_lds_bug(&cx.env, access) => 1,
         space::LOCAL if access.align < 8 || (count == 3 && access.align < 16) => 2,
         _ => 4,
     })
 }
 
+/// In workgroup-processor mode, gfx10.1 mishandles an access of several words to the LDS unless it
+/// is aligned to its size. A flat one may lead there.
+fn hits_misaligned_lds_bug(env: &Environment, access: &MemoryAccess) -> bool {
+    let bytes = access.ty.bytes();
+    env.has(Query::hasLDSMisalignedBug)
+        && !env.has(Query::isCuModeEnabled)
+        && bytes > 4
+        && access.align < bytes.next_power_of_two().min(16)
+}
+
 pub fn allows_misaligned(env: &Environment, access: &MemoryAccess) -> bool {
     match access.address_space {
+        space::FLAT if hits_misaligned_lds_bug(env, access) => false,
         // Two accesses of half the size make one instruction.
         space::LOCAL => {
             access.ty.bytes() != 12 && access.align >= (access.ty.bytes() / 2).clamp(4, 8)
         }
         space::PRIVATE => access.align >= 4,
         // The HSA runtime turns unaligned access on.
-        _ => access.align >= 4 || env.has("isAmdHsaOS"),
+        _ => access.align >= 4 || env.has(Query::isAmdHsaOS),
     }
 }

@@ -2,6 +2,7 @@
 //! pattern takes as they are.
 
 mod addresses;
+mod apertures;
 mod buffers;
 mod convert;
 mod division;
@@ -13,6 +14,7 @@ mod memory;
 mod transcendental;
 mod vector;
 
+pub use addresses::load_constant;
 pub use integer::{fits_24_bits, multiply_add};
 pub use memory::{allows_misaligned, is_uniform_load};
 
@@ -20,6 +22,7 @@ use crate::codegen::RuleGroups;
 
 pub const RULES: RuleGroups = &[
     addresses::RULES,
+    apertures::RULES,
     memory::RULES,
     buffers::RULES,
     vector::RULES,

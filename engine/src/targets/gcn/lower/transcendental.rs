@@ -5,6 +5,7 @@ use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode::*, Value};
 use crate::targets::gcn::nodes::{COS_HW, EXP, FRACT, LOG, SIN_HW, amdgcn};
+use crate::targets::gcn::state::DenormalMode;
 use crate::targets::gcn::values::{F16, F32, I32, generation, mode};
 
 pub const RULES: &[Rewrite] = &[
@@ -14,7 +15,7 @@ pub const RULES: &[Rewrite] = &[
         "The instruction cannot give a denormal f32, so such a result is computed 2^64 times \
          too large and scaled down.",
         |cx, node| {
-            if !cares_for_denormals(cx, node[0]) {
+            if !cares_for_denormals(cx, node[0], DenormalMode::flushes_outputs) {
                 return Some(cx.unary(EXP, node[0]));
             }
             let is_tiny = is_below(cx, node[0], -126.0);
@@ -64,12 +65,9 @@ pub const RULES: &[Rewrite] = &[
 ];
 
 /// What was an f16 is never a denormal f32, and its power is rounded to an f16 again.
-fn cares_for_denormals(cx: &Context, x: Value) -> bool {
+fn cares_for_denormals(cx: &Context, x: Value, are_flushed: fn(DenormalMode) -> bool) -> bool {
     let was_half = cx.as_op(x, FpExtend).is_some_and(|[source]| source.ty == F16);
-    // The attribute's second word says how inputs are read.
-    let denormals = cx.function.attributes.text("denormal-fp-math-f32");
-    let reads_as_zero = denormals.is_some_and(|modes| modes.ends_with("preserve-sign"));
-    x.ty == F32 && !mode(cx).flushes_f32 && !reads_as_zero && !was_half
+    x.ty == F32 && !are_flushed(mode(cx).f32) && !was_half
 }
 
 fn is_below(cx: &mut Context, x: Value, limit: f64) -> Value {
@@ -99,7 +97,8 @@ fn long_product(cx: &mut Context, x: Value, factor: f64) -> [Value; 2] {
 
 fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
     let (mut x, ty) = (node[0], node.ty());
-    let is_tiny = cares_for_denormals(cx, x).then(|| is_below(cx, x, f32::MIN_POSITIVE.into()));
+    let is_tiny = cares_for_denormals(cx, x, DenormalMode::flushes_inputs)
+        .then(|| is_below(cx, x, f32::MIN_POSITIVE.into()));
     if let Some(is_tiny) = is_tiny {
         let exponent = integer_if(cx, is_tiny, 32);
         x = cx.binary(FLdexp, x, exponent);

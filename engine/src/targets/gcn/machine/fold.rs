@@ -141,6 +141,7 @@ impl Folder<'_, '_, '_> {
                     None if bank == Bank::Scc || is_absent(described.name, &operand) => operand,
                     None if !bank.has_lanes()
                         && self.differs_by_lane(&operand)
+                        && described.name != Some(OpName::m0)
                         && needs_one_value(&isa, inst) =>
                     {
                         return Err((
@@ -290,6 +291,7 @@ impl Folder<'_, '_, '_> {
     fn pin_special_operands(&mut self, inst: &mut MachineInst) {
         let isa = self.editor.isa;
         let (name, register) = match isa.kind(inst) {
+            _ if isa.index(inst, OpName::m0).is_some() => (OpName::m0, isa.named(Reg::M0)),
             Some(Kind::DivFmas) => (OpName::src3, isa.vcc()),
             // Two different SGPRs are more than the bus carries before gfx10, but M0 is not on it.
             Some(Kind::WriteLane)
@@ -302,7 +304,8 @@ impl Folder<'_, '_, '_> {
         };
         if let Some(index) = isa.index(inst, name) {
             let value = std::mem::replace(&mut inst.operands[index], register.clone());
-            self.editor.copy(&register, &value);
+            let constant = self.constant(&value).map(|bits| Operand::Int(bits as i64));
+            self.editor.copy(&register, &constant.unwrap_or(value));
         }
     }
 }

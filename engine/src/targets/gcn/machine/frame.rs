@@ -8,28 +8,27 @@ use super::isa::{Isa, numbered};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::Register;
-use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Format, OpName, OperandFacts, Query, Reg, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::state::{FunctionKind, FunctionState, StackArgument};
 
+pub const RETURN_ADDRESS: u16 = 30;
 pub const STACK_POINTER: u16 = 32;
 pub const FRAME_POINTER: u16 = 33;
 pub const STACK_ALIGNMENT: u32 = 16;
 /// Where an entry point that has to build the stack's descriptor keeps it; calls preserve these.
 const OWN_DESCRIPTOR: u16 = 80;
-/// Spills must be within reach of an instruction's offset, so a large frame leaves them room first.
-const SPILL_ROOM: u32 = 2048;
 const LARGEST_FRAME: u64 = 1 << 17;
 
 #[derive(Clone, Debug, Default)]
 pub struct FrameLayout {
     /// In bytes for each lane, with spills and saved registers once they are known.
     pub size: u32,
-    /// The part of the frame that is left for those.
-    pub spare: std::ops::Range<u32>,
+    /// Calls that come back.
     pub has_calls: bool,
+    /// Whether callees or objects of variable size need the stack pointer to be beyond the frame.
+    pub moves_stack_pointer: bool,
     pub uses_stack: bool,
     /// The SGPR that holds the base. An entry point's base is 0.
     pub base: Option<u16>,
@@ -44,6 +43,15 @@ impl FrameLayout {
         self.base.map_or(Operand::Int(0), |base| numbered('s', base, 1))
     }
 
+    pub fn has_frame_pointer(&self) -> bool {
+        self.base == Some(FRAME_POINTER)
+    }
+
+    /// How far the stack pointer moves to leave the frame behind.
+    pub fn advance(&self, isa: &Isa) -> Operand {
+        Operand::Int((self.size.next_multiple_of(STACK_ALIGNMENT) * self.scale(isa)).into())
+    }
+
     /// What the stack pointer counts for each byte of a lane.
     pub fn scale(&self, isa: &Isa) -> u32 {
         if self.descriptor.is_some() { isa.lanes.into() } else { 1 }
@@ -51,17 +59,29 @@ impl FrameLayout {
 }
 
 /// The register that an object is found from, and how far.
-type Place = (Option<u16>, u32);
+#[derive(Clone, Copy)]
+struct Place {
+    base: Option<u16>,
+    offset: u32,
+    /// If the base is aligned less than the object, the sum is rounded down to a multiple of this.
+    rounding: Option<u32>,
+}
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    let (isa, state) = (Isa::new(fx.env), fx.state.get::<FunctionState>());
+    let state = fx.state.get::<FunctionState>();
     let is_callable = state.kind == FunctionKind::Callable;
-    let has_calls = fx.machine.instructions().any(|inst| isa.has(inst, InstructionFlags::CALL));
+    let has_calls = !state.called_conventions.is_empty();
+    let moves_stack_pointer = has_calls || state.has_dynamic_objects;
     let is_given = is_callable || state.inputs.get(Input::PrivateSegmentBuffer).is_some();
     let mut layout = FrameLayout {
         has_calls,
-        uses_stack: has_calls || !fx.machine.frame.is_empty(),
-        base: is_callable.then_some(if has_calls { FRAME_POINTER } else { STACK_POINTER }),
+        moves_stack_pointer,
+        uses_stack: moves_stack_pointer || !fx.machine.frame.is_empty(),
+        base: is_callable.then_some(if moves_stack_pointer {
+            FRAME_POINTER
+        } else {
+            STACK_POINTER
+        }),
         descriptor: (!fx.env.has(Query::enableFlatScratch)).then_some(if is_given {
             0
         } else {
@@ -113,29 +133,27 @@ fn place_objects(fx: &FunctionContext, layout: &mut FrameLayout) -> Result<Vec<P
         fixed[object.index()] = Some(match argument {
             StackArgument::Incoming(offset) => {
                 end = (offset + fx.machine[object].size as u32).max(end);
-                (layout.base, offset)
+                Place { base: layout.base, offset, rounding: None }
             }
-            StackArgument::Outgoing(offset) => (Some(STACK_POINTER), offset),
+            StackArgument::Outgoing(offset) => {
+                Place { base: Some(STACK_POINTER), offset, rounding: None }
+            }
         });
     }
-    let start = end.next_multiple_of(4);
-    let is_large = total > SPILL_ROOM.into();
-    end = if is_large { start + SPILL_ROOM } else { start };
     let mut places = Vec::new();
-    for (index, object) in objects.iter().enumerate() {
-        if layout.base.is_some() && object.align > STACK_ALIGNMENT.into() && fixed[index].is_none()
-        {
-            return Err(fx.error(None, format!("a stack object of a callable function cannot be aligned to more than {STACK_ALIGNMENT} \
-         bytes")));
-        }
-        places.push(fixed[index].unwrap_or_else(|| {
-            let offset = end.next_multiple_of(object.align.max(1) as u32);
+    for (object, fixed) in objects.iter().zip(fixed) {
+        places.push(fixed.unwrap_or_else(|| {
+            let align = object.align.max(1) as u32;
+            let rounding = (layout.base.is_some() && align > STACK_ALIGNMENT).then_some(align);
+            let offset = match rounding {
+                Some(_) => end.next_multiple_of(STACK_ALIGNMENT) + align - STACK_ALIGNMENT,
+                None => end.next_multiple_of(align),
+            };
             end = offset + object.size as u32;
-            (layout.base, offset)
+            Place { base: layout.base, offset, rounding }
         }));
     }
     layout.size = end.next_multiple_of(4);
-    layout.spare = if is_large { start..start + SPILL_ROOM } else { layout.size..2 * SPILL_ROOM };
     Ok(places)
 }
 
@@ -150,7 +168,7 @@ fn fold_into_access(editor: &mut Editor, inst: &MachineInst, places: &[Place]) -
         if isa.format(inst) == Some(Format::SCRATCH) { OpName::saddr } else { OpName::vaddr },
     );
     let Some(&Operand::Frame(object)) = address else { return false };
-    let (base, offset) = places[object.index()];
+    let Place { base, offset, rounding: None } = places[object.index()] else { return false };
     let (base, offset) = (
         base.map_or(Operand::Int(0), |base| numbered('s', base, 1)),
         isa.int(inst, OpName::offset) + i64::from(offset),
@@ -179,7 +197,11 @@ fn fold_into_access(editor: &mut Editor, inst: &MachineInst, places: &[Place]) -
 }
 
 /// An object's address as a lane sees it.
-fn address(editor: &mut Editor, layout: &FrameLayout, (base, offset): Place) -> Operand {
+fn address(
+    editor: &mut Editor,
+    layout: &FrameLayout,
+    Place { base, offset, rounding }: Place,
+) -> Operand {
     let offset = Operand::Int(offset.into());
     let Some(base) = base.map(|base| numbered('s', base, 1)) else {
         return editor.emit(Role::S_MOV_B32, &[offset]);
@@ -188,5 +210,13 @@ fn address(editor: &mut Editor, layout: &FrameLayout, (base, offset): Place) -> 
         1 => editor.emit(Role::S_MOV_B32, &[base]),
         lanes => editor.emit(Role::S_LSHR_B32, &[base, Operand::Int(lanes.ilog2().into())]),
     };
-    if offset == Operand::Int(0) { base } else { editor.emit(Role::S_ADD_I32, &[base, offset]) }
+    let sum = if offset == Operand::Int(0) {
+        base
+    } else {
+        editor.emit(Role::S_ADD_I32, &[base, offset])
+    };
+    match rounding {
+        Some(align) => editor.emit(Role::S_AND_B32, &[sum, Operand::Int(-i64::from(align))]),
+        None => sum,
+    }
 }

@@ -8,6 +8,7 @@ mod constants;
 mod control_flow;
 mod definitions;
 mod editor;
+mod entry;
 mod first_lane;
 mod fold;
 mod frame;
@@ -18,13 +19,14 @@ mod merge;
 mod moves;
 mod named_registers;
 mod prologue;
+mod saves;
 mod sdwa;
 mod shrink;
 mod symbols;
 mod to_vector;
 mod waits;
 
-pub use frame::FrameLayout;
+pub use frame::{FrameLayout, STACK_ALIGNMENT, STACK_POINTER};
 pub(super) use isa::{Isa, VCC};
 pub use named_registers::constraint_class;
 pub(super) use sdwa::Selections;
@@ -32,7 +34,7 @@ pub(super) use shrink::is_short;
 
 use crate::codegen::Environment;
 use crate::codegen::machine::{MachineInst, MachinePass};
-use crate::dag::{RegClassId, SubRegister};
+use crate::dag::{RegClassId, Rule, SubRegister};
 use crate::patterns::contract::gcn::{Modifiers, OpName};
 
 pub const PASSES: &[MachinePass] = &[
@@ -93,6 +95,16 @@ pub const PASSES: &[MachinePass] = &[
          needless.",
         allocate::leave_ssa,
     ),
+    MachinePass {
+        rule: Rule::new(
+            "drop-unused-words",
+            "The registers of a tuple that nothing reads need not be computed or copied.",
+        )
+        .formula("(COPY tuple) -> (COPY part)")
+        .llvm("DetectDeadLanes")
+        .optional(),
+        run: allocate::drop_unused_words,
+    },
     MachinePass::new(
         "allocate-registers",
         "Values that are never needed at the same time share a register; tuples get aligned \

@@ -11,7 +11,9 @@ use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::VReg;
-use crate::patterns::contract::gcn::{ConstantType, Format, OpName, OperandFacts, Query, Role};
+use crate::patterns::contract::gcn::{
+    ConstantType, Format, Kind, OpName, OperandFacts, Query, Role,
+};
 use crate::patterns::{InstructionFlags, MachineOperand};
 use crate::source::Diagnostic;
 
@@ -107,6 +109,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             }
             if let Some((placed, selection)) =
                 inst.defs()[0].vreg().and_then(|def| placements.get(&def))
+                && isa.kind(&inst) != Some(Kind::WidenFloat8)
             {
                 (inst.operands[0], selections.0[0]) = (placed.clone(), *selection);
                 absorbed.push(placed.clone());

@@ -206,7 +206,7 @@ impl Printer<'_> {
             text = format!("{text} {}", output_modifier(isa.int(inst, OpName::omod)));
         }
         if let Some(selections) = Selections::of(isa, inst) {
-            if isa.format(inst) != Some(Format::VOPC) {
+            if isa.format(inst) != Some(Format::VOPC) && isa.kind(inst) != Some(Kind::WidenFloat8) {
                 text += &format!(" dst_sel:{} dst_unused:UNUSED_PAD", selections.name(0));
             }
             for source in (0..2)

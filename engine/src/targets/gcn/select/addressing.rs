@@ -8,7 +8,7 @@ use super::vector_constant;
 use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
 use crate::dag::{Flags, Opcode::*, Value};
-use crate::targets::gcn::convention::named_register;
+use crate::patterns::contract::gcn::{Query, Reg};
 use crate::targets::gcn::values::{I32, generation, immediate, known_halves};
 
 const BUFFER_OFFSETS: Range<i64> = 0..1 << 12;
@@ -49,10 +49,14 @@ fn fold_what_fits(cx: &mut Context, address: Value, range: Range<i64>) -> Option
 }
 
 pub fn flat(cx: &mut Context, site: Site) -> Option<Selected> {
+    // The hardware picks the kind of memory by the base alone, so that must be in the same object.
+    let flags = cx[site.value].flags;
+    let stays_in_object = flags.contains(Flags::INBOUNDS) || cx.opcode(site.value) == Or;
     let range = match generation(cx) {
+        _ if !stays_in_object => 0..1,
         8 => 0..1,
         // gfx1010 forgets the offset if the address turns out to be global.
-        10 if !cx.env.has("hasGFX10_3Insts") => 0..1,
+        _ if cx.env.has(Query::hasFlatSegmentOffsetBug) => 0..1,
         12.. => signed_offsets(cx),
         _ => 0..signed_offsets(cx).end,
     };
@@ -75,7 +79,7 @@ pub fn global_with_scalar_base(cx: &mut Context, site: Site) -> Option<Selected>
     if let Some([x, y]) = cx.as_op(base, Add) {
         for (scalar, other) in [(x, y), (y, x)] {
             // gfx1250 reads the lanes' offset as signed.
-            let is_signed = cx.env.has("hasGFX1250Insts");
+            let is_signed = cx.env.has(Query::hasGFX1250Insts);
             if let Some([low, high]) = known_halves(cx, other)
                 && !cx[scalar].divergent
                 && cx.is_zero(high)
@@ -114,7 +118,7 @@ pub fn scratch_with_scalar_base(cx: &mut Context, site: Site) -> Option<Selected
 
 pub fn stack_buffer(cx: &mut Context, site: Site) -> Option<Selected> {
     let (base, offset) = stack_address(cx, site.value, BUFFER_OFFSETS);
-    let descriptor = named_register(cx, "private_rsrc")?;
+    let descriptor = cx.env.register(Reg::PRIVATE_RSRC_REG);
     let descriptor = cx.register(descriptor, I32.vector(4));
     Some(smallvec![or_stack_object(cx, base), descriptor, immediate(cx, 0), immediate(cx, offset)])
 }
@@ -123,7 +127,7 @@ pub fn wave_offset(cx: &mut Context, site: Site) -> Option<Selected> {
     if generation(cx) < 12 || !cx.is_zero(site.value) {
         return Some(smallvec![site.value]);
     }
-    let null = named_register(cx, "null")?;
+    let null = cx.env.register(Reg::SGPR_NULL);
     Some(smallvec![cx.register(null, I32)])
 }
 

@@ -4,8 +4,10 @@
 mod addressing;
 mod bitop3;
 mod immediate_modifiers;
+mod machine_state;
 mod matrix;
 mod modifiers;
+mod stack;
 
 use super::combine::is_canonical;
 use super::nodes::{BFE_I32, BFE_U32};
@@ -43,77 +45,82 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectBITOP3", bitop3::select),
 ];
 
-pub const RULES: RuleGroups = &[&[
-    Rewrite::new(
-        "bitcast-is-free",
-        &[Bitcast],
-        "Registers have no types, so the same bits serve.",
-        |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])),
-    ),
-    Rewrite::new(
-        "frame-address",
-        &[FrameIndex],
-        "A stack object's address is a constant once the frame is laid out.",
-        |cx, node| {
-            let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
-            Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
-        },
-    ),
-    Rewrite::new(
-        "lane-is-subregister",
-        &[ExtractVectorElt],
-        "A 32-bit lane is one of the registers of the tuple.",
-        |cx, node| {
-            let (vector, index) = cx.as_lane(node.value())?;
-            let part = Payload::SubRegister(register_at(index));
-            Some(cx.create(ExtractSubreg, &node.types, &[vector], part, Flags::empty()))
-        },
-    ),
-    Rewrite::new(
-        "vector-is-tuple",
-        &[BuildVector],
-        "A vector of 32-bit lanes is its lanes in neighbouring registers.",
-        |cx, node| {
-            let class = (node.ty().element_bits() == 32)
-                .then(|| cx.class_for(node.ty(), node.divergent))?
-                .ok()?;
-            let tuple = Payload::Tuple(class, (0..node.ty().lanes()).map(register_at).collect());
-            Some(cx.create(RegSequence, &node.types, &node.operands, tuple, Flags::empty()))
-        },
-    ),
-    Rewrite::new(
-        "pair-is-constant",
-        &[BuildVector],
-        "Two 16-bit constants are one 32-bit constant.",
-        |cx, node| {
-            let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
-            let bits = cx.is_constant(node.value()).then(|| half(1) << 16 | half(0))?;
-            let bits = cx.target_constant(bits as i128, I32);
-            Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
-        },
-    ),
-    Rewrite::new(
-        "constant-bit-field",
-        &[And, Srl, Sra, SignExtendInReg],
-        "A shift and a mask, or two shifts, by constants pick one bit field.",
-        constant_bit_field,
-    ),
-    Rewrite::new(
-        "scalar-bit-field",
-        &[BFE_U32, BFE_I32],
-        "The scalar instruction takes the offset and the width in one operand, which is worth \
+pub const RULES: RuleGroups = &[
+    machine_state::RULES,
+    stack::RULES,
+    &[
+        Rewrite::new(
+            "bitcast-is-free",
+            &[Bitcast],
+            "Registers have no types, so the same bits serve.",
+            |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])),
+        ),
+        Rewrite::new(
+            "frame-address",
+            &[FrameIndex],
+            "A stack object's address is a constant once the frame is laid out.",
+            |cx, node| {
+                let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
+                Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
+            },
+        ),
+        Rewrite::new(
+            "lane-is-subregister",
+            &[ExtractVectorElt],
+            "A 32-bit lane is one of the registers of the tuple.",
+            |cx, node| {
+                let (vector, index) = cx.as_lane(node.value())?;
+                let part = Payload::SubRegister(register_at(index));
+                Some(cx.create(ExtractSubreg, &node.types, &[vector], part, Flags::empty()))
+            },
+        ),
+        Rewrite::new(
+            "vector-is-tuple",
+            &[BuildVector],
+            "A vector of 32-bit lanes is its lanes in neighbouring registers.",
+            |cx, node| {
+                let class = (node.ty().element_bits() == 32)
+                    .then(|| cx.class_for(node.ty(), node.divergent))?
+                    .ok()?;
+                let tuple =
+                    Payload::Tuple(class, (0..node.ty().lanes()).map(register_at).collect());
+                Some(cx.create(RegSequence, &node.types, &node.operands, tuple, Flags::empty()))
+            },
+        ),
+        Rewrite::new(
+            "pair-is-constant",
+            &[BuildVector],
+            "Two 16-bit constants are one 32-bit constant.",
+            |cx, node| {
+                let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
+                let bits = cx.is_constant(node.value()).then(|| half(1) << 16 | half(0))?;
+                let bits = cx.target_constant(bits as i128, I32);
+                Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
+            },
+        ),
+        Rewrite::new(
+            "constant-bit-field",
+            &[And, Srl, Sra, SignExtendInReg],
+            "A shift and a mask, or two shifts, by constants pick one bit field.",
+            constant_bit_field,
+        ),
+        Rewrite::new(
+            "scalar-bit-field",
+            &[BFE_U32, BFE_I32],
+            "The scalar instruction takes the offset and the width in one operand, which is worth \
          it if both are constants.",
-        |cx, node| {
-            let [offset, width] = [cx.as_uint(node[1])? & 31, cx.as_uint(node[2])? & 31];
-            let field = (!node.divergent).then(|| word(cx, (width << 16 | offset) as i64))?;
-            Some(cx.instruction(
-                if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
-                &[I32],
-                &[node[0], field],
-            ))
-        },
-    ),
-]];
+            |cx, node| {
+                let [offset, width] = [cx.as_uint(node[1])? & 31, cx.as_uint(node[2])? & 31];
+                let field = (!node.divergent).then(|| word(cx, (width << 16 | offset) as i64))?;
+                Some(cx.instruction(
+                    if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
+                    &[I32],
+                    &[node[0], field],
+                ))
+            },
+        ),
+    ],
+];
 
 pub const FALLBACKS: &[Rewrite] = &[
     Rewrite::new(

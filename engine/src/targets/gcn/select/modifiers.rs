@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
 use crate::dag::{Dag, Flags, Opcode::*, Value};
-use crate::targets::gcn::values::{F16, I32, flushes_denormals, immediate, is_inline, mode};
+use crate::targets::gcn::values::{F16, I32, denormals, immediate, is_inline, mode};
 
 /// The bits of `SISrcMods`, which `operands.td` explains.
 pub const NEG: i64 = 1;
@@ -28,7 +28,7 @@ pub fn output(cx: &mut Context, site: Site) -> Option<Selected> {
     let code =
         [2.0, 4.0, 0.5].iter().position(|&factor| cx.as_float(site.value) == Some(factor))?;
     let is_allowed = !mode(cx).ieee
-        && flushes_denormals(cx, site.value.ty)
+        && denormals(cx, site.value.ty).flushes_outputs()
         && cx[site.root].flags.contains(Flags::NSZ);
     is_allowed.then(|| smallvec![immediate(cx, code as i64 + 1)])
 }

@@ -162,6 +162,9 @@ fn place_local_variable(cx: &mut Context, node: &Node) -> Option<Value> {
     if global.initializer.as_ref().is_some_and(|value| !value.is_undef_or_poison()) {
         return cx.fail(format!("@{name} is in local memory, which cannot have an initializer"));
     }
+    if global.metadata.has("absolute_symbol") {
+        return cx.fail(format!("@{name} comes with an address, which is not supported on R600"));
+    }
     let size = module.layout.alloc_size(&global.ty);
     if size == 0 && global.initializer.is_none() {
         return cx.fail(format!("@{name} has no size, and R600 has no dynamic local memory"));

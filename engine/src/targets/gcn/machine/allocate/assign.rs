@@ -1,35 +1,24 @@
 //! Finding each group its registers.
+//!
+//! Arguments and results go first, then the longest tuples, and the others in the order in which
+//! they start, which packs the file from the bottom. A group that finds no place takes that of
+//! cheaper ones.
 
 use std::cmp::Reverse;
 
 use super::Assignment;
 use super::groups::{Group, start_of};
 use super::liveness::{Liveness, PHYSICAL_UNITS, Stretches, physical_unit};
+use super::pool::Pool;
 use crate::codegen::FunctionContext;
-use crate::codegen::machine::{MachineOp, Operand};
-use crate::dag::VReg;
-use crate::patterns::contract::gcn::{OpName, Query};
-use crate::targets::gcn::machine::frame::{FRAME_POINTER, STACK_POINTER};
+use crate::codegen::machine::{Flow, MachineOp, Operand};
+use crate::patterns::contract::gcn::OpName;
 use crate::targets::gcn::machine::isa::{Bank, Isa, VCC, span};
-use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
-/// Carries what cannot be written to an AGPR directly. It is kept free where AGPRs are in use.
-pub const AGPR_BRIDGE: u16 = 32;
-/// The VGPRs at the top are left for holding spilled SGPRs.
-const SPARE_VGPRS: u16 = 8;
-
-/// Whether a call leaves the register as it was. The convention alternates in runs of eight.
-pub fn is_preserved(isa: &Isa, file: char, number: u16) -> bool {
-    match file {
-        's' => {
-            (30..40).contains(&number)
-                || (96..VCC).contains(&number)
-                || ((48..96).contains(&number) && (number / 8).is_multiple_of(2))
-        }
-        'v' => number >= 40 && number / 8 % 2 == 1,
-        _ => number >= 32 && isa.env.has(Query::hasGFX90AInsts),
-    }
-}
+/// How often a loop is taken to run.
+const LOOP_WEIGHT: f32 = 8.0;
+/// Deeper loops count as this deep, which keeps the costs finite.
+const DEEPEST_LOOP: usize = 10;
 
 /// A register would like to start `own` registers before where `partner` is.
 struct Wish {
@@ -37,50 +26,183 @@ struct Wish {
     partner: Operand,
 }
 
-struct Assigner<'s> {
-    isa: Isa<'s>,
-    state: &'s FunctionState,
-    taken: Vec<Stretches>,
-    assignment: Assignment,
-    /// By file: the registers that may be handed out, the best first.
-    orders: [Vec<u16>; 3],
-    is_usable: Vec<bool>,
+/// What is known of a group before any is placed.
+struct Candidate<'s> {
+    group: &'s Group,
+    wishes: Vec<Wish>,
+    crosses_call: bool,
+    /// The accesses that spilling it would add, for each moment of room that this would make.
+    spill_cost: f32,
 }
 
-/// Fails with the registers that found no place.
-pub fn assign(
-    fx: &FunctionContext,
-    liveness: &Liveness,
-    groups: &[Group],
-    first_temporary: usize,
-) -> Result<Assignment, Vec<VReg>> {
-    let wishes = wishes(fx);
-    let mut assigner =
-        Assigner::new(fx, liveness, groups.iter().any(|group| group.bank == Bank::Accumulator));
-    let wishes_of = |group: &'_ Group| -> Vec<(u16, &Wish)> {
-        group
-            .members
-            .iter()
-            .flat_map(|&(vreg, start)| wishes[vreg.index()].iter().map(move |wish| (start, wish)))
-            .collect()
-    };
-    let mut order: Vec<&Group> = groups.iter().collect();
-    order.sort_by_cached_key(|group| {
-        let is_temporary = group.members[0].0.index() >= first_temporary;
-        let is_bound = wishes_of(group).iter().any(|(_, wish)| span(&wish.partner).is_some());
-        let start =
-            group.units.iter().filter_map(Stretches::extent).map(|extent| extent.start).min();
-        (!is_temporary, !is_bound, Reverse(group.units.len().max(2)), start)
-    });
-    let mut unplaced = Vec::new();
-    for group in order {
-        let crosses_call = group.units.iter().any(|unit| unit.spans_any(&liveness.calls));
-        match assigner.choose(fx, group, &wishes_of(group), crosses_call) {
-            Some(first) => assigner.give(group, first),
-            None => unplaced.extend(group.members.iter().map(|&(vreg, _)| vreg)),
+pub struct Assigner<'s, 'a> {
+    fx: &'s FunctionContext<'a>,
+    isa: Isa<'a>,
+    candidates: Vec<Candidate<'s>>,
+    /// By physical unit: when the code names it, when it is taken at all, and which register of
+    /// which group it has been given to.
+    named: &'s [Stretches],
+    taken: Vec<Stretches>,
+    tenants: Vec<Vec<(usize, usize)>>,
+    pub assignment: Assignment,
+}
+
+impl<'s, 'a> Assigner<'s, 'a> {
+    pub fn new(
+        fx: &'s FunctionContext<'a>,
+        liveness: &'s Liveness,
+        groups: &'s [Group],
+        first_temporary: usize,
+    ) -> Self {
+        let (mut wishes, accesses) = (wishes(fx), accesses(fx));
+        let candidate = |group: &'s Group| {
+            let mut own_wishes = Vec::new();
+            for &(vreg, start) in &group.members {
+                let moved = |wish: Wish| Wish { own: start + wish.own, ..wish };
+                own_wishes.extend(wishes[vreg.index()].drain(..).map(moved));
+            }
+            let accesses: f32 = group.members.iter().map(|(vreg, _)| accesses[vreg.index()]).sum();
+            let duration: u32 = group.units.iter().map(Stretches::duration).sum();
+            let is_temporary = group.members[0].0.index() >= first_temporary;
+            Candidate {
+                group,
+                wishes: own_wishes,
+                crosses_call: group.units.iter().any(|unit| unit.spans_any(&liveness.calls)),
+                spill_cost: if is_temporary { f32::INFINITY } else { accesses / duration as f32 },
+            }
+        };
+        let named = &liveness.stretches[..PHYSICAL_UNITS];
+        Self {
+            fx,
+            isa: Isa::new(fx.env),
+            candidates: groups.iter().map(candidate).collect(),
+            named,
+            taken: named.to_vec(),
+            tenants: vec![Vec::new(); PHYSICAL_UNITS],
+            assignment: vec![None; fx.machine.register_limit()],
         }
     }
-    if unplaced.is_empty() { Ok(assigner.assignment) } else { Err(unplaced) }
+
+    pub fn is_taken(&self, file: char, number: u16) -> bool {
+        self.taken[physical_unit(file, number)].count() > 0
+    }
+
+    /// Places the groups in these files, and returns the positions of those that found no room.
+    pub fn place(&mut self, pool: &Pool, files: &[char]) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.candidates.len()).collect();
+        order.retain(|&index| files.contains(&self.candidates[index].group.bank.file()));
+        order.sort_by_cached_key(|&index| {
+            let Candidate { group, wishes, spill_cost, .. } = &self.candidates[index];
+            let is_temporary = spill_cost.is_infinite();
+            let is_bound = !is_temporary && wishes.iter().any(|wish| span(&wish.partner).is_some());
+            let extents = group.units.iter().filter_map(Stretches::extent);
+            let start = extents.map(|extent| extent.start).min();
+            (!is_temporary, (!is_bound).then_some(Reverse(group.units.len())), start)
+        });
+        let mut homeless = Vec::new();
+        for index in order {
+            if let Some(first) = self.free_place(pool, index) {
+                self.give(index, first);
+            } else if let Some((first, evicted)) = self.cheapest_eviction(pool, index) {
+                self.evict(&evicted);
+                self.give(index, first);
+                homeless.extend(evicted);
+            } else {
+                homeless.push(index);
+            }
+        }
+        homeless.retain(|&index| {
+            self.free_place(pool, index).map(|first| self.give(index, first)).is_none()
+        });
+        homeless
+    }
+
+    /// Whether the group may start at `first`, if the registers are only as busy as `taken` says.
+    fn fits(&self, pool: &Pool, index: usize, first: u16, taken: &[Stretches]) -> bool {
+        let Candidate { group, crosses_call, .. } = self.candidates[index];
+        let file = group.bank.file();
+        first.is_multiple_of(group.alignment)
+            && (first..).zip(&group.units).all(|(number, unit)| {
+                (!crosses_call || pool.survives_calls(file, number))
+                    && !taken[physical_unit(file, number)].conflicts(unit)
+            })
+    }
+
+    fn free_place(&self, pool: &Pool, index: usize) -> Option<u16> {
+        let Candidate { group, wishes, .. } = &self.candidates[index];
+        let file = group.bank.file();
+        let wished = wishes.iter().filter_map(|Wish { own, partner }| {
+            let is_placed = partner.vreg().is_none_or(|it| self.assignment[it.index()].is_some());
+            let (other_file, numbers) =
+                span(&super::allocated(&self.isa, &self.fx.machine, &self.assignment, partner))?;
+            numbers.start.checked_sub(*own).filter(|_| is_placed && other_file == file)
+        });
+        // In VCC a mask makes short encodings possible, so it goes to those that are soon used up.
+        let is_brief = group.members.len() == 1 && group.units[0].count() == 1;
+        let wants_vcc = is_brief || wishes.iter().any(|wish| self.isa.is_vcc(&wish.partner));
+        let vcc = (group.bank == Bank::Mask && wants_vcc).then_some(VCC);
+        let others = wished.chain(pool.order(file).iter().copied());
+        let others = others.filter(|&first| pool.holds(file, first, group.units.len()));
+        vcc.into_iter().chain(others).find(|&first| self.fits(pool, index, first, &self.taken))
+    }
+
+    /// The place whose tenants together cost least to spill, and less than the group itself.
+    fn cheapest_eviction(&self, pool: &Pool, index: usize) -> Option<(u16, Vec<usize>)> {
+        let Candidate { group, spill_cost, .. } = self.candidates[index];
+        let file = group.bank.file();
+        let (mut best, mut least) = (None, spill_cost * group.units.len() as f32);
+        'places: for &first in pool.order(file) {
+            if !pool.holds(file, first, group.units.len())
+                || !self.fits(pool, index, first, self.named)
+            {
+                continue;
+            }
+            let (mut evicted, mut cost) = (Vec::new(), 0.0);
+            for (number, unit) in (first..).zip(&group.units) {
+                for &(tenant, position) in &self.tenants[physical_unit(file, number)] {
+                    let other = &self.candidates[tenant];
+                    if !evicted.contains(&tenant) && other.group.units[position].conflicts(unit) {
+                        evicted.push(tenant);
+                        cost += other.spill_cost * other.group.units.len() as f32;
+                    }
+                    if cost >= least {
+                        continue 'places;
+                    }
+                }
+            }
+            (best, least) = (Some((first, evicted)), cost);
+        }
+        best
+    }
+
+    fn give(&mut self, index: usize, first: u16) {
+        let group = self.candidates[index].group;
+        for (position, unit) in group.units.iter().enumerate() {
+            let physical = physical_unit(group.bank.file(), first + position as u16);
+            self.taken[physical].include(unit);
+            self.tenants[physical].push((index, position));
+        }
+        for &(vreg, start) in &group.members {
+            self.assignment[vreg.index()] = Some(first + start);
+        }
+    }
+
+    fn evict(&mut self, evicted: &[usize]) {
+        for &index in evicted {
+            let group = self.candidates[index].group;
+            let (member, start) = group.members[0];
+            let first = self.assignment[member.index()].expect("a tenant has a place") - start;
+            group.members.iter().for_each(|(vreg, _)| self.assignment[vreg.index()] = None);
+            for number in first..first + group.units.len() as u16 {
+                let physical = physical_unit(group.bank.file(), number);
+                self.tenants[physical].retain(|&(tenant, _)| tenant != index);
+                self.taken[physical] = self.named[physical].clone();
+                for &(tenant, position) in &self.tenants[physical] {
+                    self.taken[physical].include(&self.candidates[tenant].group.units[position]);
+                }
+            }
+        }
+    }
 }
 
 /// A copy wants its two sides together, and a multiply-add its result on its addend.
@@ -102,102 +224,17 @@ fn wishes(fx: &FunctionContext) -> Vec<Vec<Wish>> {
     wishes
 }
 
-impl<'s> Assigner<'s> {
-    fn new(fx: &'s FunctionContext, liveness: &Liveness, uses_agprs: bool) -> Self {
-        let (isa, state) = (Isa::new(fx.env), fx.state.get::<FunctionState>());
-        let mut assigner = Self {
-            isa,
-            state,
-            taken: liveness.stretches[..PHYSICAL_UNITS].to_vec(),
-            assignment: vec![None; fx.machine.register_limit()],
-            orders: Default::default(),
-            is_usable: vec![false; PHYSICAL_UNITS],
-        };
-        for (index, file) in super::liveness::FILES.into_iter().enumerate() {
-            let is_bridge = |number| uses_agprs && (file, number) == ('v', AGPR_BRIDGE);
-            let mut order: Vec<u16> = (0..assigner.file_size(file))
-                .filter(|&number| !assigner.is_reserved(file, number) && !is_bridge(number))
-                .collect();
-            // A callable function pays for each preserved register that it uses.
-            order.sort_by_key(|&number| {
-                state.kind == FunctionKind::Callable && is_preserved(&isa, file, number)
-            });
-            order.iter().for_each(|&number| assigner.is_usable[physical_unit(file, number)] = true);
-            assigner.orders[index] = order;
-        }
-        assigner
-    }
-
-    /// A workgroup's waves must all fit one compute unit at once, which limits their VGPRs.
-    fn file_size(&self, file: char) -> u16 {
-        match (file, self.isa.generation) {
-            ('s', 8) => 88,
-            ('s', 9) => 100,
-            ('s', _) => VCC,
-            (_, generation) => {
-                let waves = self.state.max_workgroup_size.div_ceil(4 * u32::from(self.isa.lanes));
-                let per_unit =
-                    if generation < 10 { 256 } else { 1024 * 32 / u32::from(self.isa.lanes) };
-                let limit =
-                    if self.state.kind == FunctionKind::Kernel { per_unit / waves } else { 256 };
-                limit.min(256) as u16 - if file == 'v' && limit > 128 { SPARE_VGPRS } else { 0 }
+/// By virtual register, about how many of its single registers are read or written in one run.
+fn accesses(fx: &FunctionContext) -> Vec<f32> {
+    let (isa, code, flow) = (Isa::new(fx.env), &fx.machine, Flow::new(&fx.machine));
+    let mut accesses = vec![0.0; code.register_limit()];
+    for &block in &code.layout {
+        let runs = LOOP_WEIGHT.powi(flow.loop_depth(block).min(DEEPEST_LOOP) as i32);
+        for operand in code[block].insts.iter().flat_map(|inst| &inst.operands) {
+            if let Some(vreg) = operand.vreg() {
+                accesses[vreg.index()] += runs * f32::from(isa.dwords(code, operand));
             }
         }
     }
-
-    fn is_reserved(&self, file: char, number: u16) -> bool {
-        let frame = &self.state.frame;
-        let has_convention = frame.has_calls || self.state.kind == FunctionKind::Callable;
-        let holds_descriptor = |first: u16| (first..first + 4).contains(&number);
-        file == 's'
-            && (frame.descriptor.is_some_and(|first| {
-                holds_descriptor(first) || (frame.has_calls && holds_descriptor(0))
-            }) || (has_convention && (STACK_POINTER - 2..=FRAME_POINTER).contains(&number)))
-    }
-
-    fn choose(
-        &self,
-        fx: &FunctionContext,
-        group: &Group,
-        wishes: &[(u16, &Wish)],
-        crosses_call: bool,
-    ) -> Option<u16> {
-        let file = group.bank.file();
-        let is_free = |first: u16| {
-            first.is_multiple_of(group.alignment)
-                && (first..).zip(&group.units).all(|(number, unit)| {
-                    (!crosses_call || is_preserved(&self.isa, file, number))
-                        && !self.taken[physical_unit(file, number)].conflicts(unit)
-                })
-        };
-        let is_usable = |&first: &u16| {
-            (first..first + group.units.len() as u16)
-                .all(|number| number < 256 && self.is_usable[physical_unit(file, number)])
-        };
-        let wished = wishes.iter().filter_map(|(start, wish)| {
-            let is_placed =
-                wish.partner.vreg().is_none_or(|vreg| self.assignment[vreg.index()].is_some());
-            let (other_file, numbers) =
-                span(&super::allocated(&self.isa, &fx.machine, &self.assignment, &wish.partner))?;
-            numbers.start.checked_sub(start + wish.own).filter(|_| is_placed && other_file == file)
-        });
-        // In VCC a mask makes short encodings possible, so it goes to those that are soon used up.
-        let is_brief = group.members.len() == 1 && group.units[0].count() == 1;
-        let vcc = (group.bank == Bank::Mask
-            && (is_brief || wishes.iter().any(|(_, wish)| self.isa.is_vcc(&wish.partner))))
-        .then_some(VCC);
-        let order = &self.orders[physical_unit(file, 0) * 3 / PHYSICAL_UNITS];
-        vcc.into_iter()
-            .chain(wished.chain(order.iter().copied()).filter(is_usable))
-            .find(|&first| is_free(first))
-    }
-
-    fn give(&mut self, group: &Group, first: u16) {
-        for (number, unit) in (first..).zip(&group.units) {
-            self.taken[physical_unit(group.bank.file(), number)].include(unit);
-        }
-        for &(vreg, start) in &group.members {
-            self.assignment[vreg.index()] = Some(first + start);
-        }
-    }
+    accesses
 }

@@ -7,20 +7,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::assign::is_preserved;
 use super::groups::start_of;
 use super::{Assignment, allocated};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
 use crate::dag::VReg;
 use crate::patterns::InstructionFlags;
 use crate::targets::gcn::machine::isa::{Isa, units};
+use crate::targets::gcn::state::FunctionState;
 
 type Place = (char, u16);
 type Name = (VReg, u16);
 type Contents = BTreeMap<Place, BTreeSet<Name>>;
 
-pub fn check(isa: &Isa, code: &MachineFunction, assignment: &Assignment) -> Result<(), String> {
-    let checker = Checker { isa, code, assignment };
+pub fn check(
+    isa: &Isa,
+    state: &FunctionState,
+    code: &MachineFunction,
+    assignment: &Assignment,
+) -> Result<(), String> {
+    let checker = Checker { isa, state, code, assignment };
     let mut at_start: Vec<Option<Contents>> = vec![None; code.block_limit()];
     at_start[code.layout[0].index()] = Some(Contents::new());
     let mut waiting = BTreeSet::from([code.layout[0]]);
@@ -47,6 +52,7 @@ pub fn check(isa: &Isa, code: &MachineFunction, assignment: &Assignment) -> Resu
 
 struct Checker<'c> {
     isa: &'c Isa<'c>,
+    state: &'c FunctionState,
     code: &'c MachineFunction,
     assignment: &'c Assignment,
 }
@@ -73,7 +79,9 @@ impl Checker<'_> {
             }
         }
         if self.isa.has(inst, InstructionFlags::CALL) {
-            contents.retain(|&(file, number), _| is_preserved(self.isa, file, number));
+            contents.retain(|&(file, number), _| {
+                self.state.survives_calls(&self.isa.env, file, number)
+            });
         }
         let sources =
             if inst.op == MachineOp::Copy { self.registers(&inst.operands[1]) } else { Vec::new() };

@@ -56,6 +56,10 @@ impl Stretches {
         self.0.len()
     }
 
+    pub fn duration(&self) -> u32 {
+        self.0.iter().map(|(start, (end, _))| end - start).sum()
+    }
+
     pub fn extent(&self) -> Option<Range<u32>> {
         Some(*self.0.first_key_value()?.0..self.0.last_key_value()?.1.0)
     }

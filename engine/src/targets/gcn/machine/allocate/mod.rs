@@ -3,55 +3,82 @@
 //! Liveness is tracked for each single register of a tuple, and each stretch of it knows which
 //! value it holds. Two stretches conflict only if they overlap and hold different values, so a copy
 //! and its source can share a register for as long as both are needed. Registers joined by copies
-//! are first gathered in groups, each group is then given the first place that is free, and one
-//! that finds none is spilled before the next round. In a debug build an independent checker goes
-//! over the result.
+//! are first gathered in groups, and each group is then given a place. Those that find none are
+//! spilled before the next round. That ends, since the short-lived registers that spilling makes are
+//! never spilled in turn. SGPRs are settled first, as VGPRs must be set aside to hold those that
+//! are saved. In a debug build an independent checker goes over the result.
 
 mod assign;
 mod check;
 mod copies;
 mod groups;
 mod liveness;
+mod pool;
 mod spill;
+mod unused;
 
-pub use assign::{AGPR_BRIDGE, is_preserved};
 pub use copies::leave_ssa;
+pub use pool::AGPR_BRIDGE;
+pub use unused::drop_unused_words;
 
-use super::isa::{Isa, numbered};
+use super::isa::{Bank, Isa, VCC, numbered};
+use super::saves::must_save;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Form, MachineFunction, MachineOp, Operand};
 use crate::dag::{Register, VReg};
 use crate::patterns::contract::gcn::Reg;
 use crate::source::Diagnostic;
+use crate::targets::gcn::state::FunctionState;
+use assign::Assigner;
 use liveness::Liveness;
-
-/// Each round spills all that did not fit, so a second one is usually the last.
-const MOST_ROUNDS: usize = 8;
+use pool::Pool;
 
 /// By virtual register: the number of its first register.
 type Assignment = Vec<Option<u16>>;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    let isa = Isa::new(fx.env);
-    let first_temporary = fx.machine.register_limit();
-    for _ in 0..MOST_ROUNDS {
+    let (isa, first_temporary) = (Isa::new(fx.env), fx.machine.register_limit());
+    let (mut spilled_sgprs, mut is_pressed) = (0, false);
+    let assignment = loop {
         let liveness = Liveness::new(&isa, &fx.machine);
         let groups = groups::gather(&isa, &fx.machine, &liveness, first_temporary);
-        match assign::assign(fx, &liveness, &groups, first_temporary) {
-            Ok(assignment) => {
-                if cfg!(debug_assertions) {
-                    check::check(&isa, &fx.machine, &assignment)
-                        .map_err(|fault| fx.error(None, fault))?;
-                }
-                rename(fx, &assignment);
-                fx.machine.form = Form::Allocated;
-                return Ok(());
-            }
-            Err(unplaced) if unplaced.iter().any(|vreg| vreg.index() >= first_temporary) => break,
-            Err(unplaced) => spill::spill(fx, &unplaced),
+        let uses_agprs = groups.iter().any(|group| group.bank == Bank::Accumulator);
+        let mut pool = Pool::new(fx, uses_agprs, is_pressed);
+        let mut assigner = Assigner::new(fx, &liveness, &groups, first_temporary);
+        let mut unplaced = assigner.place(&pool, &['s']);
+        let are_scalar = !unplaced.is_empty();
+        if !are_scalar {
+            set_holders_aside(fx, &assigner, &mut pool, spilled_sgprs);
+            unplaced = assigner.place(&pool, &['v', 'a']);
         }
+        if unplaced.is_empty() {
+            break assigner.assignment;
+        }
+        let unplaced: Vec<_> = unplaced.into_iter().map(|index| &groups[index]).collect();
+        if unplaced.iter().all(|group| group.members[0].0.index() < first_temporary) {
+            let objects = spill::spill(fx, &unplaced);
+            spilled_sgprs += if are_scalar { objects } else { 0 };
+        } else if std::mem::replace(&mut is_pressed, true) {
+            return Err(fx.error(None, "one instruction needs more registers than there are"));
+        }
+    };
+    if cfg!(debug_assertions) {
+        check::check(&isa, fx.state.get(), &fx.machine, &assignment)
+            .map_err(|fault| fx.error(None, fault))?;
     }
-    Err(fx.error(None, "one instruction needs more registers than there are"))
+    rename(fx, &assignment);
+    fx.machine.form = Form::Allocated;
+    Ok(())
+}
+
+/// Keeps enough VGPRs free for the prologue to save SGPRs in their lanes.
+fn set_holders_aside(fx: &FunctionContext, assigner: &Assigner, pool: &mut Pool, spilled: usize) {
+    let saved = (0..VCC).filter(|&it| must_save(fx, ('s', it), assigner.is_taken('s', it))).count();
+    let frame_pointer = usize::from(fx.state.get::<FunctionState>().frame.has_frame_pointer());
+    let needed = (spilled + saved + frame_pointer).div_ceil(Isa::new(fx.env).lanes.into());
+    let mut free = pool.order('v').to_vec();
+    free.retain(|&number| pool.survives_calls('v', number) && !assigner.is_taken('v', number));
+    free.iter().rev().take(needed).for_each(|&number| pool.withhold('v', number));
 }
 
 /// The registers that a virtual operand has been given.

@@ -1,0 +1,81 @@
+//! Drops the registers of a tuple that nothing reads, so that a long vector of which one lane
+//! matters is not carried whole through its phis.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::groups::start_of;
+use crate::codegen::FunctionContext;
+use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
+use crate::dag::VReg;
+use crate::source::Diagnostic;
+use crate::targets::gcn::machine::editor::rewrite;
+use crate::targets::gcn::machine::isa::{Isa, slice};
+
+/// One register of a virtual tuple.
+type Word = (VReg, u16);
+
+pub fn drop_unused_words(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
+    let (isa, needed) = (Isa::new(fx.env), needed_words(fx));
+    rewrite(fx, |editor, inst| {
+        let written = inst.defs().iter().flat_map(|def| words(&isa, editor.code, def));
+        let is_needed: Vec<bool> = written.map(|word| needed.contains(&word)).collect();
+        if !inst.only_defines(isa.env.set) || !is_needed.contains(&false) {
+            editor.push(inst);
+        } else if is_copy_by_words(&isa, editor.code, &inst) {
+            let mut first = 0;
+            for run in is_needed.chunk_by(|one, next| one == next) {
+                let count = run.len() as u16;
+                if run[0] {
+                    let [to, from] = [0, 1].map(|side| slice(&inst.operands[side], first, count));
+                    editor.out.push_mut(MachineInst::copy(to, from, inst.origin)).id = inst.id;
+                }
+                first += count;
+            }
+        } else if is_needed.contains(&true) {
+            editor.push(inst);
+        }
+    });
+    Ok(())
+}
+
+fn words(isa: &Isa, code: &MachineFunction, operand: &Operand) -> Vec<Word> {
+    let Some((vreg, first)) = start_of(operand) else { return Vec::new() };
+    (first..first + isa.dwords(code, operand)).map(|index| (vreg, index)).collect()
+}
+
+/// Whether each word of the result comes from the same word of a virtual register.
+fn is_copy_by_words(isa: &Isa, code: &MachineFunction, inst: &MachineInst) -> bool {
+    inst.op == MachineOp::Copy
+        && inst.operands[1].vreg().is_some()
+        && isa.dwords(code, &inst.operands[0]) <= isa.dwords(code, &inst.operands[1])
+}
+
+fn needed_words(fx: &FunctionContext) -> FxHashSet<Word> {
+    let (isa, code) = (Isa::new(fx.env), &fx.machine);
+    let read = |inst: &MachineInst| -> Vec<Word> {
+        inst.inputs().iter().flat_map(|input| words(&isa, code, input)).collect()
+    };
+    let mut writers: FxHashMap<Word, Vec<(&MachineInst, usize)>> = FxHashMap::default();
+    let mut waiting = Vec::new();
+    for inst in code.instructions() {
+        if !inst.only_defines(fx.env.set) {
+            waiting.extend(read(inst));
+            continue;
+        }
+        let written = inst.defs().iter().flat_map(|def| words(&isa, code, def));
+        for (position, word) in written.enumerate() {
+            writers.entry(word).or_default().push((inst, position));
+        }
+    }
+    let mut needed = FxHashSet::default();
+    while let Some(word) = waiting.pop() {
+        needed.insert(word);
+        for (inst, position) in writers.remove(&word).unwrap_or_default() {
+            match is_copy_by_words(&isa, code, inst) {
+                true => waiting.push(read(inst)[position]),
+                false => waiting.extend(read(inst)),
+            }
+        }
+    }
+    needed
+}
