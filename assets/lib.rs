@@ -16,3 +16,5 @@ pub static THEMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
 pub static FONTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/fonts");
 /// The guided lessons.
 pub static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
+/// What clang is given in place of the CUDA, HIP and OpenCL toolkits.
+pub static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/headers");

@@ -18,6 +18,7 @@ pub use portable::{Enclosed, Portable, is_file, rename_set};
 pub use viewpoint::{Level, Pane, ViewKind, Viewpoint};
 
 use crate::lesson::Lesson;
+use crate::clang::{Dialect, Source};
 use crate::sets::{self, Release, SetName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +39,9 @@ pub struct Exploration {
     pub notes: Vec<UserNote>,
     /// The changed text of the set's files, by path.
     pub edits: BTreeMap<String, String>,
+    /// What `ir` was made from. `name` is then this file's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
     pub ir: String,
     /// The view to open on. The window takes it out once it is there.
     #[serde(skip_serializing_if = "is_default")]
@@ -68,11 +72,25 @@ impl Exploration {
             function: None,
             notes: Vec::new(),
             edits: BTreeMap::new(),
+            source: None,
             ir: normalize(ir),
             view: None,
             recording: None,
             enclosed: Enclosed::new(),
         }
+    }
+
+    /// Of source or of IR, as the name says. Source has no IR until clang has run.
+    pub fn of_file(name: &str, text: &str) -> Self {
+        match Dialect::of(name) {
+            Some(_) => Self { source: Some(Source::new(text)), ..Self::new(name, "") },
+            None => Self::new(name, text),
+        }
+    }
+
+    /// What messages call the IR, whose lines are not those of a source.
+    pub fn ir_name(&self) -> String {
+        format!("{}{}", self.name, if self.source.is_some() { ".ll" } else { "" })
     }
 
     pub fn of_sample(sample: isel_samples::Sample) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 const MAX_FILE_MIB: u64 = 64;
 
@@ -15,7 +15,10 @@ static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 pub fn read_text(path: &Path) -> io::Result<String> {
     if path == Path::new("-") {
         note_input(Path::new("/dev/stdin"));
-        return read_all(io::stdin());
+        // It can be read only once, but `compare - --cpus A,B` asks twice.
+        static TEXT: OnceLock<String> = OnceLock::new();
+        let text = TEXT.get().cloned().map_or_else(|| read_all(io::stdin()), Ok)?;
+        return Ok(TEXT.get_or_init(|| text).clone());
     }
     read_file(path)
 }

@@ -1,5 +1,6 @@
 //! The command line and the window of Isel Explorer, and all its access to the disk and to git.
 
+mod clang;
 mod cli;
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window edits one"))]
 mod exploration;
@@ -10,6 +11,7 @@ mod gui;
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window records one"))]
 mod lesson;
 mod llc;
+mod programs;
 mod sets;
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows machine IR"))]
 mod syntax;

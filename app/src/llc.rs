@@ -1,6 +1,5 @@
 //! Runs llc, if there is one, to show its output beside ours. Nothing else depends on it.
 
-use std::env;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,25 +7,8 @@ use std::process::Command;
 use isel_engine::report::Compilation;
 use similar::{Algorithm, DiffTag};
 
-/// The newest of the programs named `llc` or `llc-N` on `PATH`.
 pub fn find() -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let entries =
-        env::split_paths(&path).filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let versions = entries.filter_map(|entry| {
-        let name = entry.file_name().into_string().ok()?;
-        let version = match name.strip_suffix(env::consts::EXE_SUFFIX)?.strip_prefix("llc")? {
-            "" => stated_version(&entry.path()).unwrap_or(0),
-            suffix => suffix.strip_prefix('-')?.parse().ok()?,
-        };
-        Some((std::cmp::Reverse(version), entry.path()))
-    });
-    versions.min_by_key(|&(version, _)| version).map(|(_, path)| path)
-}
-
-fn stated_version(llc: &Path) -> Option<u32> {
-    let text = String::from_utf8(Command::new(llc).arg("--version").output().ok()?.stdout).ok()?;
-    text.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
+    crate::programs::newest("llc")
 }
 
 /// Our line and llc's, side by side. One of them is missing where only the other has a line.

@@ -1,3 +1,5 @@
+mod own;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -11,8 +13,13 @@ use crate::llc;
 pub struct Args {
     #[command(flatten)]
     input: IrArgs,
+    /// Compare with this file, not with llc
+    other: Option<PathBuf>,
+    /// Compare the output for these two CPUs, not with llc
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "cpu")]
+    cpus: Vec<String>,
     /// The llc to run, if not the one on PATH
-    #[arg(long, value_name = "PROGRAM")]
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["other", "cpus"])]
     llc: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
@@ -22,6 +29,11 @@ pub struct Args {
 const MAX_COLUMN: usize = 60;
 
 pub fn run(args: Args) -> Outcome {
+    if args.other.is_some() || !args.cpus.is_empty() {
+        let (text, status) = own::compare(&args.input, args.other.as_deref(), &args.cpus)?;
+        args.output.write(text)?;
+        return Ok(status);
+    }
     let llc = args.llc.or_else(llc::find);
     let llc = llc.ok_or_else(|| Failure::new("there is no llc on PATH; name one with --llc"))?;
     let compilation = args.input.job()?.compile_output(&Cancel::default());

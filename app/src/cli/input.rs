@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use isel_engine::patterns::{LoadError, LoadOptions, PatternSet};
 use isel_engine::report::{Compilation, Document, Job, TargetFlags};
-use isel_engine::source::{Cancel, Diagnostic};
+use isel_engine::source::{Cancel, Diagnostic, Severity};
 
 use super::outcome::report;
 use super::progress::with_load_progress;
 use super::{Failure, Outcome, Status};
+use crate::clang::{Dialect, Translation};
 use crate::exploration::Exploration;
 use crate::lesson::Lesson;
 use crate::{files, sets};
@@ -19,7 +20,7 @@ const MAX_CURES: usize = 3;
 
 #[derive(clap::Args)]
 pub struct IrArgs {
-    /// LLVM IR as text or a saved exploration, or - for standard input
+    /// LLVM IR as text, a .cu, .hip or .cl file, a saved exploration, or - for standard input
     pub file: PathBuf,
     #[command(flatten)]
     pub target: TargetArgs,
@@ -32,6 +33,9 @@ pub struct IrArgs {
     /// Switch off these optional rewrites and passes; the command `rules` lists them
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     disable: Vec<String>,
+    /// More flags for clang, if FILE is source
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    clang_flags: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -86,10 +90,16 @@ impl IrArgs {
     }
 
     fn read_for(&self, flags: TargetFlags) -> Result<Input, Failure> {
-        let mut exploration = read_exploration(&self.file)?;
+        self.read_other(&self.file, flags)
+    }
+
+    /// Another file or target, under the same other flags.
+    pub fn read_other(&self, file: &Path, flags: TargetFlags) -> Result<Input, Failure> {
+        let mut exploration = read_exploration(file)?;
         exploration.target = over(flags, exploration.target);
+        translate(&mut exploration, file, self.clang_flags.as_deref())?;
         exploration.patterns = self.patterns.clone().or(exploration.patterns);
-        let document = Document::parse(&exploration.name, &exploration.ir);
+        let document = Document::parse(&exploration.ir_name(), &exploration.ir);
         Ok(Input {
             exploration,
             document,
@@ -165,13 +175,53 @@ fn read_exploration(path: &Path) -> Result<Exploration, Failure> {
             "it is not a saved exploration; a pattern set or a revision goes after --patterns"
                 .into(),
         )),
-        false => Ok(Exploration::new(&name, &text)),
+        false => Ok(Exploration::of_file(&name, &text)),
     }
 }
 
+/// Gives a source file its IR. A saved exploration has its own, so its flags never reach clang.
+fn translate(
+    exploration: &mut Exploration,
+    file: &Path,
+    flags: Option<&str>,
+) -> Result<(), Failure> {
+    let Some(source) = exploration.source.as_mut().filter(|_| Dialect::of(file).is_some()) else {
+        let misplaced = |_| Err(Failure::new("--clang-flags needs a .cu, .hip or .cl file"));
+        return flags.map_or(Ok(()), misplaced);
+    };
+    source.flags = flags.unwrap_or_default().to_owned();
+    source.translated = source.stamp(&exploration.target);
+    let Translation { command, ir, mut diagnostics, sources } =
+        source.translate(&exploration.name, file.parent(), &exploration.target, &Cancel::default());
+    if ir.is_none() && !command.is_empty() {
+        diagnostics.push(Diagnostic::new(
+            Severity::Note,
+            None,
+            format!("the command was {command}"),
+        ));
+    }
+    exploration.ir = ir.ok_or_else(|| Failure::diagnostics(&diagnostics, &sources))?;
+    report(&diagnostics, &sources);
+    Ok(())
+}
+
 pub fn read_document(path: &Path) -> Result<Document, Failure> {
-    let exploration = read_exploration(path)?;
-    Ok(Document::parse(&exploration.name, &exploration.ir))
+    let mut exploration = read_exploration(path)?;
+    translate(&mut exploration, path, None)?;
+    Ok(Document::parse(&exploration.ir_name(), &exploration.ir))
+}
+
+/// Adds the line of the source that a diagnostic's line of IR comes from.
+fn with_source_line(diagnostic: Diagnostic, document: &Document) -> Diagnostic {
+    let place = || {
+        let line = document.source_map().location(diagnostic.span?).line;
+        let origin = document.debug_info().origin(document.function_at(line)?)?;
+        Some(format!("it comes from {}:{}", origin.file, document.debug_info().source_line(line)?))
+    };
+    match place() {
+        Some(place) => diagnostic.with_note(None, place),
+        None => diagnostic,
+    }
 }
 
 /// Prints what went wrong, and gives the outcome that it calls for.
@@ -186,6 +236,9 @@ pub fn conclude(compilation: &Compilation) -> Outcome {
             *place = cure.annotate(failure);
         }
     }
+    let located =
+        diagnostics.into_iter().map(|it| with_source_line(it, compilation.job().document()));
+    let diagnostics: Vec<_> = located.collect();
     let is_too_large = diagnostics.iter().any(|diagnostic| diagnostic.exceeds_limit);
     if is_too_large || compilation.job().input_diagnostics().any(Diagnostic::is_error) {
         return Err(Failure::diagnostics(&diagnostics, sources));

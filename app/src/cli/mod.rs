@@ -17,6 +17,7 @@ mod patterns;
 mod progress;
 mod rules;
 mod run;
+mod summary;
 mod sweep;
 mod tablegen;
 mod targets;
@@ -41,7 +42,7 @@ use crate::threads;
 #[command(name = "isel-explorer", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Exit status: 0 yes, 1 no, 2 bad usage or unreadable input, 3 undecided.")]
 struct Cli {
-    /// IR files, saved explorations or lessons to open in the window
+    /// Source, IR, saved explorations or lessons to open in the window
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(subcommand)]
@@ -54,6 +55,8 @@ enum Command {
     Compile(compile::Args),
     /// Say why each instruction was chosen, and why others were not
     Explain(explain::Args),
+    /// Give each function's registers, memory and occupancy, and what each block holds
+    Summary(summary::Args),
     /// Compile for every CPU of a family, and say why the output changes where it does
     Sweep(sweep::Args),
     /// Write an annotated listing or a picture of the DAGs
@@ -66,7 +69,7 @@ enum Command {
     Verify(verify::Args),
     /// Compile and verify random programs, and reduce those that fail
     Fuzz(fuzz::Args),
-    /// Show the output beside llc's, aligned
+    /// Show the output beside llc's, another file's or another CPU's, aligned
     Compare(compare::Args),
     /// List the patterns of a set, with fragments inlined and variants added
     Patterns(patterns::Args),
@@ -91,6 +94,7 @@ impl Command {
         match self {
             Command::Compile(args) => compile::run(args),
             Command::Explain(args) => explain::run(args),
+            Command::Summary(args) => summary::run(args),
             Command::Sweep(args) => sweep::run(args),
             Command::Export(args) => export::run(args),
             Command::Lesson(args) => lesson::run(args),

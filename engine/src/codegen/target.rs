@@ -244,6 +244,11 @@ pub trait Target: Sync {
 
     fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic>;
 
+    /// For each of `functions`, in order.
+    fn resources(&self, _env: &Environment, functions: &[&Compiled]) -> Vec<super::Resources> {
+        vec![super::Resources::default(); functions.len()]
+    }
+
     /// The whole module around the listings of the `functions` that compiled. It must assemble
     /// even if others did not. What cannot be printed is left out and reported in `errors`.
     fn print_module(

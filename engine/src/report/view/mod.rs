@@ -17,6 +17,7 @@ mod output;
 mod provenance;
 mod ranges;
 mod registers;
+mod summary;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -38,8 +39,10 @@ pub use node::{EdgeKind, GraphNode, NodeKind, OperandPort, ResultPort, respell_r
 pub use output::{OutputLine, PassView};
 pub use ranges::{LiveRanges, Pressure};
 pub use registers::RegisterView;
+pub use summary::{Figure, LiveValue, Peak, Summary};
 
 pub use crate::codegen::machine::MachineInstId;
+pub use crate::codegen::{Limit, Resources};
 pub use crate::dag::{MachineBlockId, NodeId, VReg};
 
 use super::{Compilation, Document};

@@ -27,6 +27,8 @@ pub struct Pressure {
     /// By point. A tuple counts once for each of its registers.
     pub in_use: Vec<u32>,
     pub peak: u32,
+    /// Indices into [`FunctionView::registers`], each with how many registers it takes.
+    pub(super) members: Vec<(usize, u32)>,
 }
 
 impl FunctionView {
@@ -46,7 +48,8 @@ impl FunctionView {
             .map(|register| ranges[register.id.index()].spans().collect())
             .collect();
         let mut changes: BTreeMap<String, Vec<i64>> = BTreeMap::new();
-        for (register, spans) in self.registers.iter().zip(&spans) {
+        let mut members: BTreeMap<String, Vec<(usize, u32)>> = BTreeMap::new();
+        for (index, (register, spans)) in self.registers.iter().zip(&spans).enumerate() {
             let (name, count) = match last.code[register.id].assigned {
                 Some(Register::Numbered { file, count, .. }) => {
                     (format!("{}GPR", file.to_ascii_uppercase()), count)
@@ -54,20 +57,22 @@ impl FunctionView {
                 Some(_) => continue,
                 None => (register.class.to_owned(), 1),
             };
+            members.entry(name.clone()).or_default().push((index, count.into()));
             let changes = changes.entry(name).or_insert_with(|| vec![0; 2 * slots.len() + 1]);
             for span in spans {
                 changes[span.start] += i64::from(count);
                 changes[span.end] -= i64::from(count);
             }
         }
-        let pressure = changes.into_iter().map(|(name, changes)| {
-            let totals = changes.into_iter().scan(0, |total, change| {
-                *total += change;
-                Some(*total as u32)
+        let pressure =
+            changes.into_iter().zip(members.into_values()).map(|((name, changes), members)| {
+                let totals = changes.into_iter().scan(0, |total, change| {
+                    *total += change;
+                    Some(*total as u32)
+                });
+                let in_use: Vec<u32> = totals.take(2 * slots.len()).collect();
+                Pressure { name, peak: in_use.iter().copied().max().unwrap_or(0), in_use, members }
             });
-            let in_use: Vec<u32> = totals.take(2 * slots.len()).collect();
-            Pressure { name, peak: in_use.iter().copied().max().unwrap_or(0), in_use }
-        });
         LiveRanges { pressure: pressure.collect(), slots, spans }
     }
 }

@@ -14,6 +14,7 @@ mod lower;
 mod nodes;
 mod prepare;
 mod print;
+mod resources;
 mod respell;
 mod select;
 mod spaces;
@@ -27,7 +28,7 @@ use crate::codegen::prepare::{AtomicLowering, Pass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
     Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
-    RuleGroups, Target, TargetState,
+    Resources, RuleGroups, Target, TargetState,
 };
 use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
 use crate::ir;
@@ -189,6 +190,10 @@ impl Target for Nvptx {
 
     fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
         print::function(fx)
+    }
+
+    fn resources(&self, env: &Environment, functions: &[&Compiled]) -> Vec<Resources> {
+        functions.iter().map(|function| resources::of(env, function)).collect()
     }
 
     fn print_module(

@@ -20,7 +20,7 @@ use crate::codegen::prepare::{self, AtomicLowering, Pass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
     Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
-    RuleGroups, Target, TargetState,
+    Resources, RuleGroups, Target, TargetState,
 };
 use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, Value, ValueType};
 use crate::ir;
@@ -171,6 +171,10 @@ impl Target for R600 {
 
     fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
         print::function(fx)
+    }
+
+    fn resources(&self, _env: &Environment, functions: &[&Compiled]) -> Vec<Resources> {
+        functions.iter().map(|function| print::resources(function)).collect()
     }
 
     fn print_module(

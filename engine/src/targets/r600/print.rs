@@ -4,8 +4,8 @@ use super::machine::alu::{self, Control, Source};
 use super::machine::{Clause, clause_of};
 use super::registers::{CHANNELS, cached_word};
 use super::state::State;
-use crate::codegen::machine::{MachineInst, Operand, expand_syntax};
-use crate::codegen::{Compiled, Environment, FunctionContext, Listing};
+use crate::codegen::machine::{MachineFunction, MachineInst, Operand, expand_syntax};
+use crate::codegen::{Compiled, Environment, FunctionContext, Listing, Resources};
 use crate::dag::Register;
 use crate::ir::{CallingConv, ConstantKind, Linkage};
 use crate::patterns::{InstructionFlags, PatternSet};
@@ -92,11 +92,22 @@ pub fn decode_operand(set: &PatternSet, inst: &MachineInst, index: usize) -> Opt
     (is_control && !names.is_empty()).then(|| names.join(" ").to_lowercase())
 }
 
+/// Private memory is among the registers, so there is no scratch.
+pub fn resources(function: &Compiled) -> Resources {
+    let state = function.state.get::<State>();
+    let gprs = Some(register_count(&function.machine, state) as u32);
+    Resources { gprs, lds: Some(state.local_bytes), ..Resources::default() }
+}
+
+fn register_count(code: &MachineFunction, state: &State) -> usize {
+    let operands = code.instructions().flat_map(|inst| &inst.operands);
+    let used = operands.filter_map(|operand| Some(state.registers.place(operand)?.number + 1));
+    used.fold(state.private_registers.end.max(1), usize::max)
+}
+
 fn configuration(fx: &FunctionContext) -> Vec<(u32, u64)> {
     let state = fx.state.get::<State>();
-    let operands = fx.machine.instructions().flat_map(|inst| &inst.operands);
-    let used = operands.filter_map(|operand| Some(state.registers.place(operand)?.number + 1));
-    let count = used.fold(state.private_registers.end.max(1), usize::max);
+    let count = register_count(&fx.machine, state);
     let stage = match fx.function.calling_conv {
         CallingConv::AmdgpuPs => SQ_PGM_RESOURCES_PS,
         CallingConv::AmdgpuVs => SQ_PGM_RESOURCES_VS,
