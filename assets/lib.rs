@@ -18,3 +18,5 @@ pub static FONTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/fonts");
 pub static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/lessons");
 /// What clang is given in place of the CUDA, HIP and OpenCL toolkits.
 pub static HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/headers");
+/// What a new tab of source starts with, one for each language.
+pub static STARTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/starters");

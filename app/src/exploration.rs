@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use portable::{Enclosed, Portable, is_file, rename_set};
 pub use viewpoint::{Level, Pane, ViewKind, Viewpoint};
 
-use crate::lesson::Lesson;
 use crate::clang::{Dialect, Source};
+use crate::lesson::Lesson;
 use crate::sets::{self, Release, SetName};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,6 +88,11 @@ impl Exploration {
         }
     }
 
+    /// What its file holds: the source, or else the IR.
+    pub fn own_text(&self) -> &str {
+        self.source.as_ref().map_or(&self.ir, |source| &source.text)
+    }
+
     /// What messages call the IR, whose lines are not those of a source.
     pub fn ir_name(&self) -> String {
         format!("{}{}", self.name, if self.source.is_some() { ".ll" } else { "" })
@@ -154,7 +159,7 @@ impl Exploration {
     pub fn job(&self, cancel: &Cancel) -> Result<Job, LoadError> {
         let mut options = LoadOptions::default();
         (options.edits, options.cancel) = (self.edits.clone(), cancel.clone());
-        let document = Document::parse(&self.name, &self.ir);
+        let document = Document::parse(&self.ir_name(), &self.ir);
         match &self.patterns {
             Some(name) => Job::with_set(document, &self.target, sets::load_with(name, &options)?),
             None => Job::new(document, &self.target, &|family| {
@@ -196,8 +201,9 @@ impl Exploration {
 
     /// Whether the two hold the same work. The choice of target is not work.
     pub fn has_same_work(&self, other: &Self) -> bool {
-        (&self.ir, &self.notes, &self.edits, &self.recording)
-            == (&other.ir, &other.notes, &other.edits, &other.recording)
+        self.own_text() == other.own_text()
+            && (&self.ir, &self.notes, &self.edits, &self.recording)
+                == (&other.ir, &other.notes, &other.edits, &other.recording)
     }
 
     pub fn note(&self, line: usize) -> Option<&str> {

@@ -20,6 +20,18 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    #[cfg(feature = "gui")]
+    pub const ALL: [Dialect; 3] = [Dialect::Cuda, Dialect::Hip, Dialect::OpenCl];
+
+    #[cfg(feature = "gui")]
+    pub fn name(self) -> &'static str {
+        match self {
+            Dialect::Cuda => "CUDA",
+            Dialect::Hip => "HIP",
+            Dialect::OpenCl => "OpenCL",
+        }
+    }
+
     pub fn of(path: impl AsRef<Path>) -> Option<Dialect> {
         match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "cu" => Some(Dialect::Cuda),

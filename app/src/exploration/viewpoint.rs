@@ -38,6 +38,7 @@ pub enum ViewKind {
     Patterns,
     Compare,
     Run,
+    Diff,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,6 +52,8 @@ pub enum Pane {
     Why,
     Registers,
     Notes,
+    Source,
+    Summary,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,19 +4,21 @@ use std::path::PathBuf;
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers, ThemePreference};
 use isel_engine::report::Format;
-use isel_engine::report::view::Milestone;
+use isel_engine::report::view::{Milestone, demangle};
 use isel_engine::source::Location;
 use isel_samples::Sample;
 
 use super::panes::Pane;
 use super::session::Exploration;
-use super::views::{Level, ViewKind};
+use super::views::{Counterpart, Level, ViewKind};
+use crate::clang::Dialect;
 use crate::export::Kind;
 use crate::lesson::{LESSONS, Lesson};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     New,
+    NewSource(Dialect),
     Open,
     OpenPath(PathBuf),
     OpenSample(Sample),
@@ -31,6 +33,9 @@ pub enum Command {
     ChoosePatterns,
     ChooseUpstream,
     ChooseCpu(String),
+    ChooseFunction(String),
+    CompareWith(Counterpart),
+    CompareWithFile,
     CloseTab,
     NextTab,
     Quit,
@@ -48,6 +53,8 @@ pub enum Command {
     /// Compares the edited set with the original.
     ReviewEdits,
     ShowLevel(Level),
+    /// The pane that has the focus; or back again.
+    Maximize,
     ResetPanes,
     SetTheme(ThemePreference),
     ZoomIn,
@@ -60,6 +67,7 @@ pub enum Command {
     NextStep,
     PreviousBlock,
     NextBlock,
+    HottestBlock,
     Fit,
     Tidy,
     ToggleNeighbourhood,
@@ -106,7 +114,8 @@ impl Command {
             vec![Palette, Help],
             views,
             themes.map(SetTheme).into(),
-            vec![ZoomIn, ZoomOut, ZoomReset, ResetPanes],
+            vec![CompareWith(Counterpart::Before), CompareWithFile],
+            vec![ZoomIn, ZoomOut, ZoomReset, Maximize, ResetPanes],
         ]
     }
 
@@ -115,7 +124,7 @@ impl Command {
         vec![
             Milestone::ALL.map(GoTo).into(),
             vec![PreviousPhase, NextPhase, PreviousStep, NextStep],
-            vec![PreviousBlock, NextBlock],
+            vec![PreviousBlock, NextBlock, HottestBlock],
             vec![Fit, Tidy, ToggleNeighbourhood],
         ]
     }
@@ -132,6 +141,7 @@ impl Command {
         let commands = commands
             .chain(Kind::ALL.map(Command::Export))
             .chain(Self::lesson_menu().into_iter().flatten())
+            .chain(Dialect::ALL.map(Command::NewSource))
             .chain(Pane::ALL.map(Command::ShowPane));
         commands
             .chain(LESSONS.iter().map(|(_, lesson)| Command::StartLesson(lesson)))
@@ -146,6 +156,19 @@ impl Command {
             OpenExploration(exploration) => return format!("Open {}", exploration.name),
             Export(format) => return format!("Export as {}…", format_title(*format)),
             ChooseCpu(cpu) => return format!("Compile for {cpu}"),
+            NewSource(dialect) => return format!("New {} source", dialect.name()),
+            ChooseFunction(name) => {
+                return format!(
+                    "Function {}",
+                    demangle(name).unwrap_or_else(|| format!("@{name}"))
+                );
+            }
+            CompareWith(Counterpart::Cpu(cpu)) => return format!("Compare with {cpu}"),
+            CompareWith(Counterpart::Before) => "Compare before and after the edits",
+            CompareWith(Counterpart::Tab(_)) => "Compare with another tab",
+            CompareWithFile => "Compare with a file…",
+            Maximize => "Maximize or restore the pane",
+            HottestBlock => "Go to the hot loop",
             ShowView(view) => return format!("{} view", view.title()),
             ShowPane(pane) => return format!("Show the {} pane", pane.title()),
             ShowDefinition(location) => return format!("Go to {location}"),
@@ -170,7 +193,7 @@ impl Command {
             Quit => "Quit",
             Undo => "Undo",
             Redo => "Redo",
-            Find => "Find in text",
+            Find => "Find in the pane",
             CopyOutput => "Copy the output",
             AddNote => "Write a note on the selected line",
             ClearSelection => "Clear the selection",
@@ -241,6 +264,8 @@ impl Command {
             PreviousBlock => (plain, Key::PageUp),
             NextBlock => (plain, Key::PageDown),
             Fit => (plain, Key::F),
+            HottestBlock => (plain, Key::H),
+            Maximize => (command, Key::Enter),
             Tidy => (plain, Key::L),
             ToggleNeighbourhood => (plain, Key::N),
             FindNode => (plain, Key::Slash),

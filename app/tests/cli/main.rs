@@ -7,6 +7,7 @@ mod explain;
 mod export;
 mod growth;
 mod input;
+mod kernels;
 mod legalization;
 mod lessons;
 mod links;

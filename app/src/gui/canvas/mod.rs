@@ -2,6 +2,7 @@
 
 mod camera;
 mod minimap;
+mod overlay;
 mod paint;
 
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use egui::{Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 use isel_engine::report::layout::Point;
 use isel_engine::report::scene::{self, Scene};
-use isel_engine::report::view::{Graph, GraphNode, NodeId};
+use isel_engine::report::view::{Graph, GraphNode, NodeId, Side};
 
 pub use camera::{Camera, Framing};
 pub use isel_engine::report::scene::Mark;
@@ -22,7 +23,7 @@ use super::widgets;
 
 const GLIDE_SECONDS: f64 = 0.25;
 /// With more in sight, nodes are too small to point at.
-const MAX_CLICKABLE: usize = 600;
+const MAX_CLICKABLE: usize = 1500;
 /// Room for the tile around a node that is brought into sight.
 const REVEAL_MARGIN: f32 = 12.0;
 
@@ -51,6 +52,8 @@ pub struct Pointed {
     pub hovered: Option<NodeId>,
     pub clicked: Option<NodeId>,
     pub clicked_background: bool,
+    /// Where the user has asked for what is folded away.
+    pub opened: Option<(NodeId, Side)>,
 }
 
 #[derive(Default)]
@@ -117,7 +120,7 @@ impl Canvas {
         };
         let (pane, theme) = (response.rect, theme::of(ui));
         let mut scene = Scene::new(&graph);
-        let bounds = rectangle(scene.bounds());
+        let bounds = rectangle(scene.bounds()).expand2(vec2(overlay::reach(&graph), 0.0));
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.double_clicked())
         {
             self.camera.zoom_in_on(self.camera.to_screen(pane).inverse() * pointer);
@@ -127,13 +130,11 @@ impl Canvas {
             .iter()
             .map(rect_of)
             .filter(|rect| rect.top() < bounds.top() + pane.height());
-        self.camera.update(
-            ui,
-            &response,
-            bounds,
-            tops.fold(Rect::NOTHING, Rect::union).center_top(),
-        );
-        if let Some(index) = self.reveal.take().and_then(|id| graph.index_of(id)) {
+        let revealed = self.reveal.take().and_then(|id| graph.index_of(id));
+        let top = tops.fold(Rect::NOTHING, Rect::union).center_top();
+        let start = revealed.map_or(top, |index| rect_of(&graph.nodes[index]).center());
+        self.camera.update(ui, &response, bounds, start);
+        if let Some(index) = revealed {
             self.camera.reveal(rect_of(&graph.nodes[index]).expand(REVEAL_MARGIN), pane);
             self.camera.update(ui, &response, bounds, bounds.center());
         }
@@ -158,8 +159,10 @@ impl Canvas {
             });
             pointed.hovered = pointed.hovered.or(response.hovered().then_some(node.id));
             pointed.clicked = pointed.clicked.or(response.clicked().then_some(node.id));
-            response.on_hover_ui(|ui| explain(ui, node));
+            let rect = response.on_hover_ui(|ui| explain(ui, node)).rect;
+            pointed.opened = pointed.opened.or(overlay::folds(ui, node, rect, scene.zoom));
         }
+        overlay::legend(ui, &scene, pane);
         let dot = |(node, look): (&GraphNode, &scene::NodeLook)| {
             (
                 rect_of(node),

@@ -1,64 +1,155 @@
 //! Where the panes stand. All tabs share one arrangement, which is kept between runs.
 
-use egui::{Color32, Id, Stroke, Style, Ui, Visuals, WidgetText};
+use egui::{Button, Color32, Id, Panel, Response, Stroke, Style, Ui, Vec2, Visuals, WidgetText};
 use egui_tiles::{
-    Behavior, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tile, TileId, Tiles,
-    Tree, UiResponse,
+    Behavior, Linear, LinearDir, ResizeState, SimplificationOptions, TabState, Tabs, Tile, TileId,
+    Tiles, Tree, UiResponse,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{Pane, Panes};
+use crate::gui::command::Command;
 use crate::gui::session::Session;
 use crate::gui::theme::{self, Theme};
+use crate::gui::widgets;
+
+/// With less room than this, as on a projector, six panes would be too small to read.
+const ROOMY: Vec2 = Vec2::new(1100.0, 560.0);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Dock(Tree<Pane>);
+pub struct Dock {
+    roomy: Tree<Pane>,
+    compact: Tree<Pane>,
+    #[serde(skip)]
+    maximized: Option<Pane>,
+    /// The session of the last frame, if it had a source to show.
+    #[serde(skip)]
+    source_of: Option<Id>,
+}
+
+/// Panes that share a place, with the first in front.
+fn group(tiles: &mut Tiles<Pane>, panes: &[Pane]) -> TileId {
+    let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+    tiles.insert_tab_tile(panes)
+}
+
+fn row(tiles: &mut Tiles<Pane>, parts: [TileId; 3], shares: [f32; 3]) -> TileId {
+    let mut row = Linear::new(LinearDir::Horizontal, parts.into());
+    parts.into_iter().zip(shares).for_each(|(part, share)| row.shares.set_share(part, share));
+    tiles.insert_container(row)
+}
+
+fn roomy() -> Tree<Pane> {
+    use Pane::*;
+    let mut tiles = Tiles::default();
+    let rows: [[&[Pane]; 3]; 2] = [
+        [&[Ir, Source], &[Dag, Flow, Ranges], &[Output]],
+        [&[Matches, Summary], &[Why], &[Registers, Notes]],
+    ];
+    let rows = rows.map(|groups| {
+        let parts = groups.map(|panes| group(&mut tiles, panes));
+        row(&mut tiles, parts, [0.98, 1.15, 0.87])
+    });
+    let root = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, rows, 0.64));
+    Tree::new(Id::unique("dock"), root, tiles)
+}
+
+fn compact() -> Tree<Pane> {
+    use Pane::*;
+    let mut tiles = Tiles::default();
+    let groups: [&[Pane]; 4] = [
+        &[Ir, Source],
+        &[Why, Summary, Matches, Registers, Notes],
+        &[Dag, Flow, Ranges],
+        &[Output],
+    ];
+    let [text, reasons, graphs, output] = groups.map(|panes| group(&mut tiles, panes));
+    let left =
+        tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [text, reasons], 0.52));
+    let root = row(&mut tiles, [left, graphs, output], [1.22, 0.98, 0.8]);
+    Tree::new(Id::unique("compact dock"), root, tiles)
+}
+
+fn activate(tree: &mut Tree<Pane>, pane: Pane) {
+    tree.make_active(|_, tile| matches!(tile, Tile::Pane(own) if *own == pane));
+}
+
+fn front_panes(tree: &Tree<Pane>) -> Vec<Pane> {
+    tree.active_tiles().into_iter().filter_map(|tile| tree.tiles.get_pane(&tile).copied()).collect()
+}
 
 impl Default for Dock {
     fn default() -> Self {
-        use Pane::*;
-        let mut tiles = Tiles::default();
-        let mut row = |groups: [(&[Pane], f32); 3]| {
-            let mut row = Linear::new(LinearDir::Horizontal, Vec::new());
-            for (panes, share) in groups {
-                let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
-                let group = tiles.insert_tab_tile(panes);
-                row.add_child(group);
-                row.shares.set_share(group, share);
-            }
-            tiles.insert_container(row)
-        };
-        let top = row([(&[Ir], 0.87), (&[Dag, Flow, Ranges], 1.26), (&[Output], 0.87)]);
-        let bottom = row([(&[Matches], 0.87), (&[Why], 1.26), (&[Registers, Notes], 0.87)]);
-        let root =
-            tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [top, bottom], 0.64));
-        Self(Tree::new(Id::unique("dock"), root, tiles))
+        Self { roomy: roomy(), compact: compact(), maximized: None, source_of: None }
     }
 }
 
 impl Dock {
     /// False for an arrangement saved before a pane was added.
     pub fn has_every_pane(&self) -> bool {
-        Pane::ALL.iter().all(|pane| self.0.tiles.find_pane(pane).is_some())
+        let has_all =
+            |tree: &Tree<Pane>| Pane::ALL.iter().all(|it| tree.tiles.find_pane(it).is_some());
+        has_all(&self.roomy) && has_all(&self.compact)
     }
 
     pub fn bring_to_front(&mut self, pane: Pane) {
-        self.0.make_active(|_, tile| matches!(tile, Tile::Pane(own) if *own == pane));
+        self.maximized.take_if(|maximized| *maximized != pane);
+        activate(&mut self.roomy, pane);
+        activate(&mut self.compact, pane);
     }
 
-    pub fn front_panes(&self) -> Vec<Pane> {
-        let active = self.0.active_tiles();
-        active.into_iter().filter_map(|tile| self.0.tiles.get_pane(&tile).copied()).collect()
+    /// Those of the first arrangement. The choice between the source and the IR stays.
+    pub fn bring_usual_to_front(&mut self) {
+        for (tree, first) in [(&mut self.roomy, roomy()), (&mut self.compact, compact())] {
+            let usual = front_panes(&first).into_iter().filter(|&pane| pane != Pane::Ir);
+            usual.for_each(|pane| activate(tree, pane));
+        }
     }
 
     /// Those in front that are hidden in the first arrangement.
     pub fn unusual_panes(&self) -> Vec<Pane> {
-        let usual = Dock::default().front_panes();
-        self.front_panes().into_iter().filter(|pane| !usual.contains(pane)).collect()
+        let usual = front_panes(&roomy());
+        front_panes(&self.roomy).into_iter().filter(|pane| !usual.contains(pane)).collect()
+    }
+
+    pub fn toggle_maximized(&mut self, pane: Pane) {
+        self.maximized = self.maximized.is_none().then_some(pane);
     }
 
     pub fn show(&mut self, ui: &mut Ui, panes: &mut Panes, session: &mut Session) {
-        self.0.ui(&mut Docked { panes, session, theme: theme::of(ui) }, ui);
+        self.offer_source(ui, panes, session);
+        let mut docked = Docked { panes, session, theme: theme::of(ui) };
+        if let Some(mut pane) = self.maximized {
+            docked.panes.focus(pane);
+            docked.title_bar(ui, pane);
+            let whole = egui::UiBuilder::new().max_rect(ui.available_rect_before_wrap());
+            _ = docked.pane_ui(&mut ui.new_child(whole), TileId::from_u64(0), &mut pane);
+            return;
+        }
+        let room = ui.ctx().content_rect().size();
+        let is_roomy = room.x >= ROOMY.x && room.y >= ROOMY.y;
+        let tree = if is_roomy { &mut self.roomy } else { &mut self.compact };
+        tree.ui(&mut docked, ui);
+    }
+
+    /// The Source pane is there only for a tab that has a source, and comes to the front with it.
+    fn offer_source(&mut self, ui: &Ui, panes: &mut Panes, session: &Session) {
+        let is_named = session.exploration.source.is_some() || session.named_source.is_some();
+        for tree in [&mut self.roomy, &mut self.compact] {
+            let tile = tree.tiles.find_pane(&Pane::Source);
+            tile.into_iter().for_each(|tile| tree.set_visible(tile, is_named));
+        }
+        let now = session.source_text().map(|_| session.id);
+        let is_new = std::mem::replace(&mut self.source_of, now) != now;
+        if is_new && now.is_some() && !ui.ctx().text_edit_focused() {
+            self.bring_to_front(Pane::Source);
+            activate(&mut self.roomy, Pane::Summary);
+            panes.focus(Pane::Source);
+        }
+        if !is_named && (panes.focused == Pane::Source || self.maximized == Some(Pane::Source)) {
+            self.bring_to_front(Pane::Ir);
+            panes.focus(Pane::Ir);
+        }
     }
 }
 
@@ -66,6 +157,28 @@ struct Docked<'a> {
     panes: &'a mut Panes,
     session: &'a mut Session,
     theme: &'static Theme,
+}
+
+impl Docked<'_> {
+    /// Above a maximized pane.
+    fn title_bar(&mut self, ui: &mut Ui, pane: Pane) {
+        let frame = egui::Frame::new().inner_margin(egui::Margin::symmetric(10, 1));
+        Panel::top("maximized").frame(frame).show_separator_line(false).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(self.tab_title_for_pane(&pane));
+                widgets::right_aligned(ui, |ui| {
+                    if widgets::command_button(ui, "Restore", &Command::Maximize, false) {
+                        self.session.send(Command::Maximize);
+                    }
+                });
+            });
+        });
+    }
+
+    fn maximize(&mut self, pane: Pane) {
+        self.panes.focus(pane);
+        self.session.send(Command::Maximize);
+    }
 }
 
 impl Behavior<Pane> for Docked<'_> {
@@ -80,6 +193,43 @@ impl Behavior<Pane> for Docked<'_> {
         egui::RichText::new(pane.title()).font(theme::bold_font(12.0)).into()
     }
 
+    fn on_tab_button(
+        &mut self,
+        tiles: &mut Tiles<Pane>,
+        tile: TileId,
+        button: Response,
+    ) -> Response {
+        match tiles.get_pane(&tile) {
+            Some(&pane) if button.double_clicked() => self.maximize(pane),
+            Some(&pane) if button.clicked() => self.panes.focus(pane),
+            _ => {}
+        }
+        button
+    }
+
+    fn top_bar_right_ui(
+        &mut self,
+        tiles: &Tiles<Pane>,
+        ui: &mut Ui,
+        _: TileId,
+        tabs: &Tabs,
+        _: &mut f32,
+    ) {
+        let Some(&pane) = tabs.active.and_then(|tile| tiles.get_pane(&tile)) else { return };
+        let button = ui.add(Button::selectable(false, "").min_size(Vec2::new(22.0, 20.0)));
+        let square = egui::Rect::from_center_size(button.rect.center(), Vec2::new(10.0, 9.0));
+        ui.painter().rect_stroke(
+            square,
+            1.0,
+            (1.0, self.theme.weak_text),
+            egui::StrokeKind::Inside,
+        );
+        let button = button.accessible_name(format!("Maximize {}", pane.title()));
+        if button.on_hover_text(Command::Maximize.hint(ui.ctx())).clicked() {
+            self.maximize(pane);
+        }
+    }
+
     fn simplification_options(&self) -> SimplificationOptions {
         SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
     }
@@ -89,7 +239,7 @@ impl Behavior<Pane> for Docked<'_> {
     }
 
     fn tab_title_spacing(&self, _: &Visuals) -> f32 {
-        11.0
+        9.0
     }
 
     fn gap_width(&self, _: &Style) -> f32 {
@@ -116,7 +266,17 @@ impl Behavior<Pane> for Docked<'_> {
         Stroke::NONE
     }
 
-    fn tab_text_color(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
-        if state.active { self.theme.text } else { self.theme.weak_text }
+    fn tab_text_color(
+        &self,
+        _: &Visuals,
+        tiles: &Tiles<Pane>,
+        tile: TileId,
+        state: &TabState,
+    ) -> Color32 {
+        match state.active {
+            true if tiles.get_pane(&tile) == Some(&self.panes.focused) => self.theme.accent,
+            true => self.theme.text,
+            false => self.theme.weak_text,
+        }
     }
 }

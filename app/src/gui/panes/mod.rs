@@ -9,6 +9,8 @@ mod notes;
 mod output;
 mod ranges;
 mod registers;
+mod source;
+mod summary;
 mod why;
 
 use std::sync::Arc;
@@ -29,7 +31,7 @@ use crate::exploration::Viewpoint;
 const STALE_OPACITY: f32 = 0.45;
 
 impl Pane {
-    pub const ALL: [Pane; 9] = [
+    pub const ALL: [Pane; 11] = [
         Pane::Ir,
         Pane::Dag,
         Pane::Flow,
@@ -39,6 +41,8 @@ impl Pane {
         Pane::Why,
         Pane::Registers,
         Pane::Notes,
+        Pane::Source,
+        Pane::Summary,
     ];
 
     pub fn title(self) -> &'static str {
@@ -52,6 +56,8 @@ impl Pane {
             Pane::Why => "Why",
             Pane::Registers => "Registers",
             Pane::Notes => "Notes",
+            Pane::Source => "Source",
+            Pane::Summary => "Summary",
         }
     }
 
@@ -71,6 +77,8 @@ impl Pane {
     pub fn create(self, session: Id) -> Box<dyn View> {
         match self {
             Pane::Ir => Box::new(ir::IrPane::new(session)),
+            Pane::Source => Box::new(source::SourcePane::new(session)),
+            Pane::Summary => Box::<summary::SummaryPane>::default(),
             Pane::Dag => Box::<dag::DagPane>::default(),
             Pane::Flow => Box::<flow::FlowPane>::default(),
             Pane::Ranges => Box::<ranges::RangesPane>::default(),
@@ -83,30 +91,72 @@ impl Pane {
     }
 }
 
-/// One tab's state of every pane, in the order of [`Pane::ALL`].
-pub struct Panes([Box<dyn View>; Pane::ALL.len()]);
+/// One tab's state of every pane.
+pub struct Panes {
+    /// In the order of [`Pane::ALL`].
+    all: [Box<dyn View>; Pane::ALL.len()],
+    /// The pane that was last clicked or typed in. Find and Maximize are about it.
+    pub focused: Pane,
+    /// The last of the two editors to have the focus. Undo is about it.
+    editor: Pane,
+}
 
 impl Panes {
     pub fn new(session: Id) -> Self {
-        Self(Pane::ALL.map(|pane| pane.create(session)))
+        Self {
+            all: Pane::ALL.map(|pane| pane.create(session)),
+            focused: Pane::Ir,
+            editor: Pane::Ir,
+        }
+    }
+
+    pub fn focus(&mut self, pane: Pane) {
+        self.focused = pane;
+        if matches!(pane, Pane::Ir | Pane::Source) {
+            self.editor = pane;
+        }
     }
 
     pub fn receive(&mut self, command: &Command, session: &mut Session) {
-        self.0.iter_mut().for_each(|pane| pane.receive(command, session));
+        if let Command::ShowPane(pane) = command {
+            self.focus(*pane);
+        }
+        let (pane, command) = match (command, self.focused) {
+            (Command::Undo, _) if session.replaced_ir.is_some() => {
+                return session.replaced_ir.take().into_iter().for_each(|ir| session.set_ir(&ir));
+            }
+            (Command::Undo | Command::Redo, _) => (self.editor, command),
+            (Command::Find, Pane::Why) => (Pane::Why, &Command::AskWhyNot),
+            (Command::Find, pane) => (pane, command),
+            _ => return self.all.iter_mut().for_each(|pane| pane.receive(command, session)),
+        };
+        self.all[pane as usize].receive(command, session);
     }
 
     pub fn describe(&self, viewpoint: &mut Viewpoint) {
-        self.0.iter().for_each(|pane| pane.describe(viewpoint));
+        self.all.iter().for_each(|pane| pane.describe(viewpoint));
     }
 
     pub fn graph(&self, session: &Session) -> Option<Arc<Graph>> {
-        self.0.iter().find_map(|pane| pane.graph(session))
+        self.all.iter().find_map(|pane| pane.graph(session))
     }
 
     fn show(&mut self, ui: &mut Ui, pane: Pane, session: &mut Session) {
-        if session.is_stale && !matches!(pane, Pane::Ir | Pane::Notes) {
+        let is_stale = session.is_stale || session.has_source_errors();
+        if is_stale && !matches!(pane, Pane::Ir | Pane::Source | Pane::Notes) {
             ui.multiply_opacity(STALE_OPACITY);
         }
-        ui.push_id((session.id, pane), |ui| self.0[pane as usize].show(ui, session));
+        let rect = ui.max_rect();
+        ui.push_id((session.id, pane), |ui| self.all[pane as usize].show(ui, session));
+        let is_pressed =
+            ui.input(|input| input.pointer.any_pressed()) && ui.rect_contains_pointer(rect);
+        let keyboard =
+            ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
+        let has_keyboard = keyboard.is_some_and(|it| {
+            it.layer_id == ui.layer_id() && rect.contains(it.interact_rect.center())
+        });
+        if is_pressed || has_keyboard {
+            self.focus(pane);
+        }
     }
 }

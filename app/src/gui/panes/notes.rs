@@ -7,11 +7,12 @@ use crate::gui::command::Command;
 use crate::gui::session::Session;
 use crate::gui::theme;
 use crate::gui::views::View;
-use crate::gui::widgets::{self, Rows};
+use crate::gui::widgets::{self, FindBar, Rows};
 
 #[derive(Default)]
 pub struct NotesPane {
     wants_focus: bool,
+    find: FindBar,
 }
 
 impl View for NotesPane {
@@ -43,24 +44,30 @@ impl View for NotesPane {
         }
         let theme = theme::of(ui);
         let columns = &[("Line", 40.0), ("Note", ui.available_width() - 50.0)];
-        Rows { count: notes.len(), columns, ..Rows::default() }.show(ui, |row| {
-            let note = &notes[row.index];
-            let emphasis = session.focus.emphasis(|links| links.lines.contains(&note.line));
-            let response =
-                row.interact(&format!("Note on line {}: {}", note.line, note.text), emphasis, None);
-            session.focus.attach(&response, Item::Line(note.line));
-            if response.on_hover_text(&note.text).clicked() {
-                session.select_line(note.line);
-            }
-            row.cell(0, widgets::code_job(&note.line.to_string(), theme.weak_text));
-            row.cell(
-                1,
-                widgets::prose_job(&note.text.replace('\n', " "), theme::BODY_SIZE, theme.text),
-            );
-        });
+        Rows { count: notes.len(), columns, ..Rows::default() }
+            .searched(ui, &mut self.find, |index| notes[index].text.clone())
+            .show(ui, |row| {
+                let note = &notes[row.index];
+                let emphasis = session.focus.emphasis(|links| links.lines.contains(&note.line));
+                let response = row.interact(
+                    &format!("Note on line {}: {}", note.line, note.text),
+                    emphasis,
+                    None,
+                );
+                session.focus.attach(&response, Item::Line(note.line));
+                if response.on_hover_text(&note.text).clicked() {
+                    session.select_line(note.line);
+                }
+                row.cell(0, widgets::code_job(&note.line.to_string(), theme.weak_text));
+                row.cell(
+                    1,
+                    widgets::prose_job(&note.text.replace('\n', " "), theme::BODY_SIZE, theme.text),
+                );
+            });
     }
 
     fn receive(&mut self, command: &Command, _: &mut Session) {
+        self.find.receive(command);
         self.wants_focus |= *command == Command::AddNote;
     }
 }

@@ -4,12 +4,13 @@ use egui::{Align2, FontId, Mesh, Rangef, Rect, Sense, Ui, pos2, vec2};
 use isel_engine::report::view::{FunctionView, Item, LiveRanges, Pressure};
 use isel_engine::source::Cancel;
 
-use super::registers::name;
-use crate::gui::session::Session;
+use super::registers;
+use crate::gui::command::Command;
+use crate::gui::session::{Follower, Session};
 use crate::gui::task::Task;
 use crate::gui::theme;
 use crate::gui::views::View;
-use crate::gui::widgets::{self, Rows};
+use crate::gui::widgets::{self, FindBar};
 
 /// Left of the charts, for names.
 const LEGEND_WIDTH: f32 = 170.0;
@@ -18,7 +19,8 @@ const CHART_HEIGHT: f32 = 30.0;
 #[derive(Default)]
 pub struct RangesPane {
     measuring: Task<(u64, LiveRanges)>,
-    seen: u64,
+    follower: Follower,
+    find: FindBar,
 }
 
 /// Maps points in time to the screen.
@@ -41,6 +43,10 @@ impl Axis {
 }
 
 impl View for RangesPane {
+    fn receive(&mut self, command: &Command, _: &mut Session) {
+        self.find.receive(command);
+    }
+
     fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some(view) = session.view.clone().filter(|view| !view.registers.is_empty()) else {
             return widgets::placeholder(ui, "Live ranges and register pressure appear here.");
@@ -54,7 +60,8 @@ impl View for RangesPane {
         else {
             return;
         };
-        let pane = ui.max_rect();
+        let rows = registers::rows(ui, session, &view, &mut self.follower, &mut self.find);
+        let pane = ui.available_rect_before_wrap();
         let left = pane.left() + LEGEND_WIDTH.min(pane.width() / 2.0);
         let axis =
             Axis { across: Rangef::new(left, pane.right() - 12.0), points: 2 * ranges.slots.len() };
@@ -63,20 +70,16 @@ impl View for RangesPane {
             chart(ui, session, &view, ranges, pressure, axis);
         }
         ui.separator();
-        let news = session.focus.news(&mut self.seen);
-        let reveal = news.and_then(|links| {
-            view.registers.iter().position(|register| links.registers.contains(&register.id))
-        });
-        Rows { count: view.registers.len(), reveal, ..Rows::default() }.show(ui, |row| {
+        rows.show(ui, |row| {
             let register = &view.registers[row.index];
             let emphasis = session.focus.emphasis(|links| links.registers.contains(&register.id));
             let response =
-                row.interact(&format!("Live range of {}", name(register)), emphasis, None);
+                row.interact(&format!("Live range of {}", register.name()), emphasis, None);
             session.focus.attach(&response, Item::Register(register.id));
-            let mut legend = widgets::code_job(&format!("{:8}", name(register)), theme.text);
+            let mut legend = widgets::code_job(&format!("{:8}", register.name()), theme.text);
             widgets::append_prose(
                 &mut legend,
-                &format!("`{}`", register.value.as_deref().unwrap_or_default()),
+                &format!("`{}`", registers::value(register)),
                 12.5,
                 theme.weak_text,
             );
@@ -90,7 +93,11 @@ impl View for RangesPane {
                     axis.span(span.start, span.end),
                     row.rect.y_range().shrink(5.0),
                 );
-                row.ui.painter().rect_filled(bar, 2.0, theme.mark(register.ir_line));
+                row.ui.painter().rect_filled(
+                    bar,
+                    2.0,
+                    theme.mark(view.colour_line(register.ir_line)),
+                );
             }
         });
         for (slot, _) in

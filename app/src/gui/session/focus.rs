@@ -50,7 +50,7 @@ impl Focus {
 
     /// The IR line of the selection.
     pub fn line(&self) -> Option<usize> {
-        self.links()?.lines.last().copied()
+        self.links().and_then(|links| links.line.or(links.lines.last().copied()))
     }
 
     pub fn emphasis(&self, is_linked: impl Fn(&Links) -> bool) -> Emphasis {
@@ -105,14 +105,12 @@ impl Focus {
         true
     }
 
-    /// Nodes and registers are numbered anew by each compilation, so only the IR line carries over.
+    /// Nodes and registers are numbered anew by each compilation, so only a line carries over.
     pub fn carry_over(&mut self) {
-        let line = if let Some(Item::Line(line)) = self.next_selected.or(self.selected()) {
-            Some(line)
-        } else {
-            self.line()
+        let next_selected = match self.next_selected.or(self.selected()) {
+            Some(item @ (Item::Line(_) | Item::Source(_))) => Some(item),
+            _ => self.line().map(Item::Line),
         };
-        *self =
-            Focus { next_selected: line.map(Item::Line), serial: self.serial, ..Focus::default() };
+        *self = Focus { next_selected, serial: self.serial, ..Focus::default() };
     }
 }

@@ -5,6 +5,7 @@ mod focus;
 pub mod line_ends;
 mod note_history;
 mod place;
+mod source;
 mod target;
 mod watch;
 
@@ -14,23 +15,33 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use egui::{Context, Id};
 use isel_engine::patterns::LoadError;
-use isel_engine::report::view::{FunctionView, Milestone};
+use isel_engine::report::view::{FunctionView, Milestone, Summary};
 use isel_engine::report::{Compilation, Document, Job};
 use isel_engine::source::{Cancel, Diagnostic, normalize};
 
 pub use crate::exploration::Exploration;
 pub use crate::files::is_ron;
 pub use focus::{Emphasis, Focus};
-pub use place::Moment;
+pub use place::{Follower, Moment, Move};
+pub use source::NamedSource;
 
 use super::command::Command;
 use super::task::Task;
+use crate::clang::Translation;
 use crate::files;
 use crate::lesson::Lesson;
 use crate::sets::SetName;
 use compile::{Compiled, Request, SetCache};
 use note_history::NoteHistory;
 use watch::Watch;
+
+/// Another tab, which this one can be compared with.
+pub struct Neighbour {
+    pub id: Id,
+    pub title: String,
+    pub exploration: Exploration,
+    pub folder: Option<PathBuf>,
+}
 
 pub struct Session {
     /// Unlike that of any other session, for widgets to keep their state under.
@@ -47,6 +58,19 @@ pub struct Session {
     pub before: Exploration,
     /// A lesson to play once the session has a tab.
     pub lesson: Option<Lesson>,
+    /// Where a source's includes, or the source that IR names, are looked for.
+    pub folder: Option<PathBuf>,
+    /// What clang last said, with the last IR that it gave.
+    pub translation: Option<Translation>,
+    pub named_source: Option<NamedSource>,
+    /// False for someone's exploration, until the user allows it.
+    pub may_read_named_source: bool,
+    /// The IR before the last edit, if that was not typed and so is in no editor's history.
+    pub replaced_ir: Option<String>,
+    /// Filled while the Diff view is in front.
+    pub neighbours: Vec<Neighbour>,
+    /// Of the chosen function. It arrives after `module`, as callees count.
+    pub summary: Option<Arc<Summary>>,
     /// The latest text, parsed.
     pub document: Option<Document>,
     /// For all functions; the last that could be made.
@@ -70,6 +94,8 @@ pub struct Session {
     commands: Vec<Command>,
     compiling: Task<Compiled>,
     compiling_module: Task<Compilation>,
+    translating: Task<Translation>,
+    summarizing: Task<Option<Summary>>,
     set_cache: SetCache,
     /// How often the set's files have changed on the disk.
     pub reloads: u64,
@@ -86,6 +112,15 @@ impl Session {
             saved: exploration.clone(),
             file_text: String::new(),
             before: exploration.clone(),
+            folder: path.as_deref().and_then(Path::parent).map(Path::to_owned),
+            translation: None,
+            named_source: None,
+            may_read_named_source: !path.as_deref().is_some_and(is_ron),
+            replaced_ir: None,
+            neighbours: Vec::new(),
+            summary: None,
+            translating: Task::default(),
+            summarizing: Task::default(),
             exploration,
             path,
             lesson: None,
@@ -134,9 +169,11 @@ impl Session {
     pub fn replace_ir(&mut self, text: &str) {
         self.before = self.exploration.clone();
         self.set_ir(text);
+        self.replaced_ir = Some(self.before.ir.clone());
     }
 
-    fn set_ir(&mut self, text: &str) {
+    pub fn set_ir(&mut self, text: &str) {
+        self.replaced_ir = None;
         let old = std::mem::replace(&mut self.exploration.ir, normalize(text));
         self.move_notes(&old);
     }
@@ -148,7 +185,7 @@ impl Session {
 
     /// Whether `view` is about to be replaced.
     pub fn is_compiling(&self) -> bool {
-        self.compiling.is_busy()
+        self.compiling.is_busy() || self.translating.is_busy()
     }
 
     /// The SET in use, as the command line would name it.
@@ -182,6 +219,10 @@ impl Session {
         if self.ir_watch.has_changed() {
             self.reload_ir();
         }
+        self.translate(ctx);
+        if self.translating.is_busy() {
+            return;
+        }
         let Exploration { name, ir, target, patterns, edits, function, .. } = &self.exploration;
         let inputs = (name, ir, target, patterns, edits, function, self.reloads);
         let outcome = self.compiling.poll(ctx, inputs, || {
@@ -210,6 +251,21 @@ impl Session {
                 None => {}
             }
         }
+        self.summarize(ctx);
+    }
+
+    fn summarize(&mut self, ctx: &Context) {
+        let (Some(view), Some(module)) = (&self.view, &self.module) else { return };
+        let outcome = self.summarizing.poll(ctx, self.generation, || {
+            let (view, module) = (view.clone(), module.clone());
+            move |_: &Cancel| {
+                let own = module.resources().find(|(name, _)| *name == view.name);
+                own.map(|(_, resources)| view.summary(resources))
+            }
+        });
+        if let Some(outcome) = outcome.filter(|_| !self.is_stale) {
+            self.summary = outcome.ok().flatten().map(Arc::new);
+        }
     }
 
     /// Returns the commands sent in this frame.
@@ -236,6 +292,8 @@ impl Session {
                 self.block_index = 0;
             }
             self.view = view;
+            self.summary.take_if(|old| self.view.as_ref().is_none_or(|it| it.name != old.name));
+            self.find_named_source();
             self.focus.carry_over();
             if let Some(stuck) = self.view.as_ref().and_then(|view| view.stuck) {
                 self.show_block_of(stuck);
@@ -261,13 +319,22 @@ impl Session {
         let path = self
             .path
             .as_deref()
-            .filter(|&path| !is_ron(path) && self.exploration.ir == self.saved.ir);
+            .filter(|&path| !is_ron(path) && self.exploration.own_text() == self.saved.own_text());
         // An editor may empty the file for a moment while it saves.
         if let Some(text) =
             path.and_then(|path| files::read_text(path).ok()).filter(|text| !text.is_empty())
         {
-            self.set_ir(&text);
-            (self.saved.ir, self.file_text) = (self.exploration.ir.clone(), text);
+            match &mut self.exploration.source {
+                Some(source) => {
+                    source.text = normalize(&text);
+                    self.saved.source = Some(source.clone());
+                }
+                None => {
+                    self.set_ir(&text);
+                    self.saved.ir = self.exploration.ir.clone();
+                }
+            }
+            self.file_text = text;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which block the DAG pane shows, and at which moment.
 
-use isel_engine::report::view::{BlockView, Item, Milestone, NodeRef};
+use isel_engine::report::view::{BlockView, Item, Links, MachineBlockId, Milestone, NodeRef};
 
 use super::Session;
 use crate::gui::command::Command;
@@ -12,7 +12,44 @@ pub enum Moment {
     Step(usize),
 }
 
+/// Where a pane is to scroll.
+pub enum Move<'a> {
+    Selection(&'a Links),
+    Block(MachineBlockId),
+}
+
+/// Tells one pane, once, of a new selection or of another block or function.
+#[derive(Default)]
+pub struct Follower {
+    seen: u64,
+    place: Option<(String, MachineBlockId)>,
+}
+
+impl Follower {
+    pub fn poll<'a>(&mut self, session: &'a Session) -> Option<Move<'a>> {
+        let place = (session.view.as_ref()?.name.clone(), session.block()?.id);
+        let moved = (self.place.replace(place.clone()).as_ref() != Some(&place)).then_some(place.1);
+        session.focus.news(&mut self.seen).map(Move::Selection).or(moved.map(Move::Block))
+    }
+}
+
 impl Session {
+    /// The user's own choice, which a selection in another block would contradict.
+    pub fn choose_block(&mut self, id: MachineBlockId) {
+        let blocks = self.view.iter().flat_map(|view| &view.blocks);
+        if let Some(index) = blocks.map(|block| block.id).position(|own| own == id) {
+            self.choose_block_at(index);
+        }
+    }
+
+    fn choose_block_at(&mut self, index: usize) {
+        let before = self.block_index;
+        self.show_block(index);
+        if self.block_index != before {
+            self.focus.clear();
+        }
+    }
+
     pub fn block(&self) -> Option<&BlockView> {
         let blocks = &self.view.as_ref()?.blocks;
         blocks.get(self.block_index).or(blocks.first())
@@ -61,8 +98,16 @@ impl Session {
             Command::NextPhase => self.move_by_phase(true),
             Command::PreviousStep => self.move_by_step(-1),
             Command::NextStep => self.move_by_step(1),
-            Command::PreviousBlock => self.show_block(self.block_index.saturating_sub(1)),
-            Command::NextBlock => self.show_block(self.block_index + 1),
+            Command::PreviousBlock => self.choose_block_at(self.block_index.saturating_sub(1)),
+            Command::NextBlock => self.choose_block_at(self.block_index + 1),
+            Command::HottestBlock => {
+                let hottest = self.view.as_ref().and_then(|view| Some(view.hottest_block()?.id));
+                hottest.into_iter().for_each(|id| self.choose_block(id));
+            }
+            Command::ChooseFunction(name) => {
+                self.exploration.function = Some(name.clone());
+                self.focus.clear();
+            }
             Command::ClearSelection => self.focus.clear(),
             _ => {}
         }

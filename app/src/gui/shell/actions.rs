@@ -4,9 +4,11 @@ use egui::{Context, ViewportCommand, gui_zoom};
 
 use super::App;
 use super::dialogs::{Dialog, Leaving, Purpose};
+use crate::clang::Dialect;
 use crate::gui::command::Command;
 use crate::gui::panes::{Dock, Pane};
 use crate::gui::session::{Exploration, Session};
+use crate::gui::views::ViewKind;
 
 impl App {
     pub fn execute(&mut self, ctx: &Context, command: Command) {
@@ -20,6 +22,19 @@ impl App {
         self.tab().receive(&command);
         match command {
             Command::New => self.add_tab(Session::new(Exploration::default(), None)),
+            Command::NewSource(dialect) => {
+                let mut starters = isel_assets::STARTERS.files();
+                let starter = starters.find(|file| Dialect::of(file.path()) == Some(dialect));
+                let starter = starter.expect("each language has a starter");
+                let text = starter.contents_utf8().unwrap_or_default();
+                let exploration = Exploration::of_file(&starter.path().to_string_lossy(), text);
+                self.add_tab(Session::new(exploration, None));
+            }
+            Command::CompareWithFile => self.ask_for_path(Purpose::Compare),
+            Command::Maximize if self.tab().view == ViewKind::Explore => {
+                let pane = self.tab().panes.focused;
+                self.settings.dock.toggle_maximized(pane);
+            }
             Command::Open => self.ask_for_path(Purpose::Open),
             Command::OpenPath(path) => self.open_or_tell(&path),
             Command::OpenSample(sample) => self.open_exploration(Exploration::of_sample(sample)),

@@ -119,7 +119,9 @@ impl App {
             (Some(notice), _) => {
                 (notice.text.clone(), if notice.is_error { theme.error } else { theme.success })
             }
-            (None, _) if session.is_stale => {
+            (None, _)
+                if session.is_stale || (session.has_source_errors() && session.view.is_some()) =>
+            {
                 ("The panes show the last result from before the error.".into(), theme.warning)
             }
             (None, Some(job)) => {

@@ -5,7 +5,7 @@ use egui::{Context, RichText};
 use super::App;
 use super::dialogs::{Reply, question};
 use crate::files::display_path;
-use crate::gui::session::Session;
+use crate::gui::session::{Session, is_ron};
 
 /// What opening it would read, in the words that the user is asked in.
 pub fn requests(session: &Session) -> Vec<String> {
@@ -15,12 +15,21 @@ pub fn requests(session: &Session) -> Vec<String> {
         sets.map(|set| std::path::absolute(&set).map_or(set, |it| display_path(&it))).collect();
     requests.sort();
     requests.dedup();
+    // A source can include any file, and flags can make clang run any program.
+    if let Some(source) =
+        session.exploration.source.as_ref().filter(|_| session.path.as_deref().is_some_and(is_ron))
+    {
+        let flags = if source.flags.is_empty() { "no flags" } else { &source.flags };
+        let stamp = source.stamp(&Default::default());
+        requests.push(format!("clang, run on its source ({stamp:016x}) with {flags}"));
+    }
     requests
 }
 
 impl App {
     /// Gives the session a tab, at once if it asks for nothing new.
-    pub(super) fn admit(&mut self, session: Session) {
+    pub(super) fn admit(&mut self, mut session: Session) {
+        session.may_read_named_source &= session.lesson.is_none();
         let is_allowed = |request: &String| self.settings.allowed.contains(request);
         match requests(&session).iter().all(is_allowed) {
             true => self.add_tab(session),
@@ -51,7 +60,9 @@ impl App {
             Reply::No => {
                 session.exploration.withdraw_sets();
                 session.lesson.iter_mut().for_each(|lesson| lesson.withdraw_sets());
+                session.exploration.source = None;
                 let mut reduced = Session::new(session.exploration, None);
+                reduced.may_read_named_source = false;
                 reduced.lesson = session.lesson;
                 self.add_tab(reduced);
             }

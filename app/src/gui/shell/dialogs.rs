@@ -11,6 +11,8 @@ use crate::gui::command::Command;
 use crate::gui::session::{Session, is_ron};
 use crate::gui::widgets::{self, Answer, PathPrompt};
 
+const OPENED: [&str; 5] = ["ll", "cu", "hip", "cl", "ron"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leaving {
     Tab,
@@ -21,7 +23,9 @@ pub enum Leaving {
 #[derive(Clone, Copy, Debug)]
 pub enum Purpose {
     Open,
+    Compare,
     SaveIr(Option<Leaving>),
+    SaveSource(Option<Leaving>),
     SaveExploration(Option<Leaving>),
     Export(Kind),
     SaveLesson,
@@ -36,7 +40,11 @@ impl Purpose {
         let is_only_ir = session.exploration.notes.is_empty()
             && session.exploration.edits.is_empty()
             && session.exploration.recording.is_none();
-        if is_only_ir { Purpose::SaveIr(then) } else { Purpose::SaveExploration(then) }
+        match (is_only_ir && session.unedited_ir().is_none(), &session.exploration.source) {
+            (true, None) => Purpose::SaveIr(then),
+            (true, Some(_)) => Purpose::SaveSource(then),
+            (false, _) => Purpose::SaveExploration(then),
+        }
     }
 }
 
@@ -96,7 +104,13 @@ impl App {
         let near = near.as_deref();
         let prompt = match purpose {
             Purpose::Open => {
-                PathPrompt::open("Open IR, an exploration or a lesson", &["ll", "ron"], near)
+                PathPrompt::open("Open source, IR, an exploration or a lesson", &OPENED, near)
+            }
+            Purpose::Compare => PathPrompt::open("Compare with source or IR", &OPENED[..4], near),
+            Purpose::SaveSource(_) => {
+                let name = self.session().exploration.name.to_lowercase();
+                let extension = OPENED.into_iter().find(|it| name.ends_with(&format!(".{it}")));
+                PathPrompt::save("Save the source", &stem, extension.unwrap_or("cu"), near)
             }
             Purpose::Patterns => {
                 PathPrompt::open("Use a pattern set: choose its manifest", &["ron"], near)
@@ -150,6 +164,7 @@ impl App {
     fn use_path(&mut self, ctx: &Context, purpose: Purpose, path: PathBuf) -> Result<(), String> {
         match purpose {
             Purpose::Open => self.open(&path),
+            Purpose::Compare => self.compare_with(&path),
             Purpose::Patterns | Purpose::Upstream => self.use_patterns(&path),
             Purpose::Export(kind) => self.start_export(kind, Some(path)),
             Purpose::SaveLesson => self.save_lesson(&path),
@@ -159,7 +174,7 @@ impl App {
             Purpose::SaveExploration(_) if !is_ron(&path) => {
                 Err("The name of an exploration ends in .ron.".into())
             }
-            Purpose::SaveIr(then) | Purpose::SaveExploration(then) => {
+            Purpose::SaveIr(then) | Purpose::SaveSource(then) | Purpose::SaveExploration(then) => {
                 self.save_to(&path)?;
                 then.into_iter().for_each(|leaving| self.leave(ctx, leaving));
                 Ok(())
@@ -182,7 +197,8 @@ impl App {
             }
             Some(Reply::Yes) => {
                 let purpose = Purpose::to_save(self.session(), Some(leaving));
-                let holds_all = |path: &Path| is_ron(path) || matches!(purpose, Purpose::SaveIr(_));
+                let holds_all =
+                    |path: &Path| is_ron(path) || !matches!(purpose, Purpose::SaveExploration(_));
                 match self.session().path.as_deref().is_some_and(holds_all) {
                     true => self.save_or_ask(ctx, Some(leaving)),
                     false => self.ask_for_path(purpose),

@@ -6,8 +6,11 @@ use egui::Context;
 
 use super::dialogs::{Dialog, Leaving, Purpose};
 use super::{App, consent};
+use crate::clang::Dialect;
 use crate::files;
+use crate::gui::command::Command;
 use crate::gui::session::{Exploration, Session, is_ron, line_ends};
+use crate::gui::views::Counterpart;
 use crate::lesson::Lesson;
 
 const MAX_RECENT: usize = 10;
@@ -53,7 +56,7 @@ impl App {
         let exploration = if is_ron(path) {
             Exploration::read(&text, path).map_err(failed)?
         } else {
-            Exploration::new(&files::display_path(path), &text)
+            Exploration::of_file(&files::display_path(path), &text)
         };
         absolute.iter().for_each(|path| self.remember(path));
         let mut session = Session::new(exploration, absolute);
@@ -109,34 +112,62 @@ impl App {
         }
     }
 
-    /// A `.ron` file takes the whole exploration, and any other only the IR.
+    /// A `.ron` file takes the whole exploration, a source file the source, and any other the IR.
     pub(super) fn save_to(&mut self, path: &Path) -> Result<(), String> {
         let view = self.tabs[self.current].viewpoint(&self.settings.dock);
-        let Session { exploration, saved, file_text, .. } = &mut self.tabs[self.current].session;
-        let text = if is_ron(path) {
-            exploration.to_file(path, Some(view))
-        } else {
-            exploration.ir.clone()
+        let session = &mut self.tabs[self.current].session;
+        let is_source = Dialect::of(path).is_some();
+        let text = match is_ron(path) {
+            true => session.exploration.to_file(path, Some(view)),
+            false if is_source => session.exploration.own_text().to_owned(),
+            false => session.exploration.ir.clone(),
         };
-        let text = line_ends::restore(&text, file_text);
+        let text = line_ends::restore(&text, &session.file_text);
         write(path, &text)?;
-        *file_text = text;
+        let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let name = files::display_path(path);
+        match (is_ron(path), &session.exploration.source) {
+            (true, _) => session.saved = session.exploration.clone(),
+            // The tab stays that of its source.
+            (false, Some(_)) if !is_source => {
+                self.tell(Ok(format!("Saved the IR in {}.", path.display())));
+                return Ok(());
+            }
+            (false, _) => {
+                let mut saved = Exploration::of_file(&name, &text);
+                // Source may have been pasted where IR belongs.
+                if session.exploration.source.is_none() {
+                    session.exploration.source.clone_from(&saved.source);
+                }
+                if is_source {
+                    saved.ir = session.unedited_ir().unwrap_or(&session.exploration.ir).to_owned();
+                }
+                (session.exploration.name, session.saved) = (name, saved);
+                session.folder = absolute.parent().map(Path::to_owned);
+            }
+        }
+        (session.path, session.file_text) = (Some(absolute.clone()), text);
         if is_ron(path) {
-            *saved = exploration.clone();
-            self.settings.allowed.extend(consent::requests(&self.tabs[self.current].session));
-        } else {
-            exploration.name = files::display_path(path);
-            *saved = Exploration::new(&exploration.name, &exploration.ir);
+            self.settings.allowed.extend(consent::requests(session));
         }
         let rest = if self.session().has_unsaved_work() {
-            " Notes and pattern edits are kept only by Save exploration."
+            " Notes and other edits are kept only by Save exploration."
         } else {
             ""
         };
         self.tell(Ok(format!("Saved {}.{rest}", path.display())));
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        self.remember(&path);
-        self.session().path = Some(path);
+        self.remember(&absolute);
+        Ok(())
+    }
+
+    /// Opens the file in a tab of its own, and comes back to compare with that.
+    pub(super) fn compare_with(&mut self, path: &Path) -> Result<(), String> {
+        let own = self.current;
+        self.open(path)?;
+        let other = self.session().id;
+        if std::mem::replace(&mut self.current, own) != own {
+            self.session().send(Command::CompareWith(Counterpart::Tab(other)));
+        }
         Ok(())
     }
 }

@@ -56,6 +56,11 @@ fn marks(ui: &mut Ui) {
             "A match, as a tile. Its IR line and its instructions have a stripe of its colour.",
         ),
         (
+            "+3",
+            theme.accent,
+            "In a large DAG, operands or users that are folded away. Click to unfold them.",
+        ),
+        (
             "Mouse",
             theme.weak_text,
             "Drag or scroll to pan. Pinch, Ctrl+scroll or double-click to zoom.",

@@ -6,6 +6,7 @@ use egui::{Button, Ui};
 use isel_engine::patterns::Family;
 use isel_samples::Sample;
 
+use crate::clang::Dialect;
 use crate::export::Kind;
 use crate::gui::command::{Command, Groups};
 use crate::gui::session::{Exploration, Session};
@@ -19,6 +20,9 @@ const CASE_PREFIX: &str = "case-";
 pub fn show(ui: &mut Ui, session: &mut Session, recent: &[PathBuf]) {
     ui.menu_button("File", |ui| {
         groups(ui, session, vec![vec![Command::New, Command::Open]]);
+        ui.menu_button("New source", |ui| {
+            groups(ui, session, vec![Dialect::ALL.map(Command::NewSource).into()])
+        });
         ui.add_enabled_ui(!recent.is_empty(), |ui| {
             ui.menu_button("Open recent", |ui| {
                 groups(ui, session, vec![recent.iter().cloned().map(Command::OpenPath).collect()])

@@ -12,6 +12,7 @@ mod menus;
 mod palette;
 mod pickers;
 mod recovery;
+mod reopening;
 mod viewpoint;
 
 use std::collections::{BTreeSet, HashMap};
@@ -23,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::command::Command;
 use super::lesson::{Playing, Recorder};
 use super::panes::{Dock, Panes};
-use super::session::{Exploration, Session};
+use super::session::{Exploration, Neighbour, Session};
 use super::task::{self, Activity};
 use super::theme;
 use super::views::{View, ViewKind};
@@ -41,7 +42,11 @@ struct Settings {
     zoom: Option<f32>,
     /// The latest first.
     recent: Vec<PathBuf>,
+    /// Earlier releases kept a single arrangement as `dock`.
+    #[serde(rename = "docks")]
     dock: Dock,
+    tabs: Vec<reopening::KeptTab>,
+    current_tab: usize,
     /// What explorations may read without asking again.
     allowed: BTreeSet<String>,
 }
@@ -151,6 +156,7 @@ impl App {
             title: String::new(),
         };
         data_folder.into_iter().for_each(|folder| app.recover(folder));
+        app.reopen_tabs();
         // A pattern set among the files needs a tab to be used in.
         let (sets, documents): (Vec<_>, Vec<_>) =
             files.iter().partition(|path| documents::is_pattern_set(path));
@@ -208,6 +214,20 @@ impl App {
         }
     }
 
+    fn introduce_neighbours(&mut self) {
+        let is_wanted = self.tab().view == ViewKind::Diff;
+        let own = self.session().id;
+        let others =
+            self.tabs.iter().map(|tab| &tab.session).filter(|it| is_wanted && it.id != own);
+        let neighbours = others.map(|session| Neighbour {
+            id: session.id,
+            title: session.title(),
+            exploration: session.exploration.clone(),
+            folder: session.folder.clone(),
+        });
+        self.session().neighbours = neighbours.collect();
+    }
+
     fn update_title(&mut self, ctx: &Context) {
         let title = format!("{} – {}", self.session().title(), super::TITLE);
         if title != self.title {
@@ -228,6 +248,7 @@ impl eframe::App for App {
         }
         self.session().begin_frame(ctx);
         self.show_bars(ui);
+        self.introduce_neighbours();
         let tab = &mut self.tabs[self.current];
         CentralPanel::default()
             .frame(Frame::new().fill(theme::of(ui).chrome))
@@ -254,6 +275,7 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        self.keep_tabs();
         eframe::set_value(storage, eframe::APP_KEY, &self.settings);
     }
 

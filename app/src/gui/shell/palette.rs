@@ -1,10 +1,12 @@
 //! Finds a command by typing a few of its words.
 
 use egui::{Context, Id, Key, Modal, Modifiers, vec2};
+use isel_engine::report::view::short_name;
 
 use crate::gui::command::Command;
 use crate::gui::session::{Emphasis, Session};
 use crate::gui::theme;
+use crate::gui::views::Counterpart;
 use crate::gui::widgets::{self, Rows};
 
 #[derive(Default)]
@@ -22,15 +24,25 @@ impl Palette {
             (presses(Key::ArrowUp), presses(Key::ArrowDown), presses(Key::Enter) > 0);
         let modal = Modal::new(Id::unique("palette")).show(ctx, |ui| {
             ui.set_width(460.0);
-            let response = widgets::field(ui, &mut self.query, "Type a command", f32::INFINITY);
+            let response = widgets::field(ui, &mut self.query, "Type a command, a function or a CPU", f32::INFINITY);
             response.request_focus();
             let query = self.query.to_lowercase();
             let fits = |command: &Command| {
-                query.split_whitespace().all(|word| command.title().to_lowercase().contains(word))
+                let mangled = if let Command::ChooseFunction(name) = command { name } else { "" };
+                let words = format!("{} {mangled}", command.title()).to_lowercase();
+                query.split_whitespace().all(|word| words.contains(word))
             };
-            let cpus = session.job.iter().flat_map(|job| job.pattern_set().cpu_names());
-            let cpus = cpus.map(|cpu| Command::ChooseCpu(cpu.to_owned()));
-            let commands: Vec<_> = Command::all().chain(cpus).filter(fits).collect();
+            let cpus = || session.job.iter().flat_map(|job| job.pattern_set().cpu_names()).map(str::to_owned);
+            let functions = session.document.iter().flat_map(|it| it.function_names());
+            let commands = Command::all()
+                .chain(functions.map(|name| Command::ChooseFunction(name.to_owned())))
+                .chain(cpus().map(Command::ChooseCpu))
+                .chain(cpus().map(|cpu| Command::CompareWith(Counterpart::Cpu(cpu))));
+            let mut commands: Vec<_> = commands.filter(fits).collect();
+            // A function's name typed in full is not a word of some command.
+            commands.sort_by_key(|command| {
+                !matches!(command, Command::ChooseFunction(name) if short_name(name).to_lowercase() == query.trim())
+            });
             self.current = if response.changed() {
                 0
             } else {

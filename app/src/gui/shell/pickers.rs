@@ -2,6 +2,7 @@
 
 use egui::{ComboBox, PopupCloseBehavior, RichText, Ui};
 use isel_engine::patterns::Family;
+use isel_engine::report::view::{demangle, short_name};
 use isel_engine::report::{Job, TargetFlags};
 
 use crate::gui::command::Command;
@@ -44,9 +45,16 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     functions(ui, session);
     if let (Some(view), Some(shown)) = (session.view.clone(), session.block().cloned()) {
         picker(ui, "Block", &shown.name, |ui| {
-            for (index, block) in view.blocks.iter().enumerate() {
-                if choice(ui, block.id == shown.id, &block.name) {
-                    session.show_block(index);
+            for block in &view.blocks {
+                let size = view.cost_of(block.id).map(|cost| cost.size()).unwrap_or_default();
+                let button = egui::Button::selectable(block.id == shown.id, &block.name);
+                let button = button.right_text(RichText::new(size).small().weak());
+                if ui
+                    .add(button.wrap_mode(egui::TextWrapMode::Extend))
+                    .accessible_name(&block.name)
+                    .clicked()
+                {
+                    session.choose_block(block.id);
                 }
             }
         });
@@ -145,17 +153,20 @@ fn functions(ui: &mut Ui, session: &mut Session) {
     if document.function_names().next().is_none() {
         return;
     }
-    picker(ui, "Function", &format!("@{}", shown.as_deref().unwrap_or("…")), |ui| {
+    let title = shown.as_deref().map_or("…".into(), |name| match demangle(name) {
+        Some(_) => short_name(name),
+        None => format!("@{name}"),
+    });
+    picker(ui, "Function", &title, |ui| {
         for (index, name) in document.function_names().enumerate() {
             let fails = module.as_ref().is_some_and(|module| module.failure(index).is_some());
-            let text = if fails {
-                RichText::new(format!("@{name}  ✗")).color(theme::of(ui).error)
-            } else {
-                format!("@{name}").into()
+            let title = demangle(name).unwrap_or_else(|| format!("@{name}"));
+            let text = match fails {
+                true => RichText::new(format!("{title}  ✗")).color(theme::of(ui).error),
+                false => title.into(),
             };
             if ui.selectable_label(shown.as_deref() == Some(name), text).clicked() {
-                session.exploration.function = Some(name.to_owned());
-                session.focus.clear();
+                session.send(Command::ChooseFunction(name.to_owned()));
             }
         }
     });

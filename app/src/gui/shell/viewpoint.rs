@@ -1,7 +1,7 @@
 //! Reads where a tab is looking, and makes it look there again.
 
 use super::Tab;
-use crate::exploration::{Pane, ViewKind, Viewpoint};
+use crate::exploration::{ViewKind, Viewpoint};
 use crate::gui::command::Command;
 use crate::gui::panes::Dock;
 use crate::gui::session::Moment;
@@ -41,8 +41,8 @@ impl Tab {
 
         self.view = ViewKind::Explore;
         self.receive(&Command::AskAbout(why_not));
-        let usual = Dock::default().front_panes().into_iter().filter(|&it| it != Pane::Ir);
-        usual.chain(panes).for_each(|pane| dock.bring_to_front(pane));
+        dock.bring_usual_to_front();
+        panes.into_iter().for_each(|pane| dock.bring_to_front(pane));
         self.view = view;
         if view == ViewKind::Compare {
             self.receive(&Command::ShowLevel(level));

@@ -102,28 +102,26 @@ fn stepping_names_each_rule_and_leaves_other_nodes_in_place() {
 }
 
 #[test]
-fn a_large_dag_can_be_searched_fitted_and_narrowed() {
-    let body: String = (0..40)
-        .map(|n| {
-            format!(
-                "  %v{} = call i32 @llvm.{}.i32(i32 %v{n})\n",
-                n + 1,
-                if n == 38 { "bitreverse" } else { "ctpop" }
-            )
-        })
-        .collect();
+fn a_large_dag_opens_folded_and_can_be_searched_unfolded_and_seen_from_afar() {
+    let step = |n: usize| {
+        let operation = if n == 58 { "bitreverse" } else { "ctpop" };
+        format!("  %v{} = call i32 @llvm.{operation}.i32(i32 %v{n})\n", n + 1)
+    };
+    let body: String = (0..80).map(step).collect();
     let mut window =
-        Window::with_ir(&format!("define i32 @long(i32 %v0) {{\n{body}  ret i32 %v40\n}}\n"));
-    assert!(window.shows("Minimap") && !window.shows("i32 = bitreverse"));
-    window.fill("Find node", "bitrev");
-    assert!(window.is_lit("i32 = bitreverse"));
-    window.click("Fit the whole DAG");
-    assert!(!window.shows("Minimap"));
+        Window::with_ir(&format!("define i32 @long(i32 %v0) {{\n{body}  ret i32 %v80\n}}\n"));
     let nodes =
         |window: &Window| window.texts().iter().filter(|text| text.contains("i32 = ctpop")).count();
-    assert_eq!(nodes(&window), 39);
+    assert!((1..6).contains(&nodes(&window)) && !window.shows("i32 = bitreverse"));
+    window.fill("Find node", "bitrev");
+    assert!(window.is_lit("i32 = bitreverse"));
+    let before = nodes(&window);
+    window.click("has 1 user more");
+    assert_eq!(nodes(&window), before + 1);
+    window.click("Fit the whole DAG");
+    assert!(nodes(&window) >= 79 && window.shows("79× POPC"), "{:#?}", window.texts());
     window.click("Focus on the selected value");
-    assert_eq!(nodes(&window), 3);
+    assert!(nodes(&window) < 8);
 }
 
 #[test]

@@ -4,8 +4,11 @@ mod desktop;
 mod explore;
 mod export;
 mod files;
+mod kernels;
 mod lessons;
+mod navigation;
 mod patterns;
+mod source;
 mod why;
 
 use std::path::{Path, PathBuf};
@@ -126,6 +129,22 @@ impl Window {
         self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
         self.harness.event(egui::Event::Paste(text.to_owned()));
         self.settle();
+    }
+
+    /// Clicks into an editor that is not scrolled.
+    pub fn click_line(&mut self, editor: &str, line: usize) {
+        let place = self.find(editor).rect().min + egui::vec2(200.0, line as f32 * 18.0 - 5.0);
+        self.harness.hover_at(place);
+        self.harness.drag_at(place);
+        self.harness.drop_at(place);
+        self.settle();
+    }
+
+    /// Runs the palette's first command with these words.
+    pub fn palette(&mut self, words: &str) {
+        self.press(Modifiers::COMMAND, Key::P);
+        self.fill("Type a command", words);
+        self.press(Modifiers::NONE, Key::Enter);
     }
 
     /// Answers the prompt for a path.

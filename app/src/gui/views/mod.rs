@@ -1,6 +1,7 @@
 //! The views that fill the window below the tabs. To add one, give it a variant of [`ViewKind`].
 
 mod compare;
+mod diff;
 mod patterns;
 mod run;
 mod sweep;
@@ -11,6 +12,8 @@ use egui::Ui;
 use isel_engine::report::view::Graph;
 
 pub use crate::exploration::{Level, ViewKind};
+
+pub use diff::Counterpart;
 
 use super::command::Command;
 use super::panes::Pane;
@@ -34,8 +37,14 @@ pub trait View {
 }
 
 impl ViewKind {
-    pub const ALL: &[ViewKind] =
-        &[ViewKind::Explore, ViewKind::Sweep, ViewKind::Patterns, ViewKind::Compare, ViewKind::Run];
+    pub const ALL: &[ViewKind] = &[
+        ViewKind::Explore,
+        ViewKind::Sweep,
+        ViewKind::Patterns,
+        ViewKind::Compare,
+        ViewKind::Run,
+        ViewKind::Diff,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -44,6 +53,7 @@ impl ViewKind {
             ViewKind::Patterns => "Patterns",
             ViewKind::Compare => "Compare",
             ViewKind::Run => "Run",
+            ViewKind::Diff => "Diff",
         }
     }
 
@@ -53,6 +63,7 @@ impl ViewKind {
             (Command::ShowView(view), _) => *view,
             (Command::ShowDefinition(_), _) => ViewKind::Patterns,
             (Command::ReviewEdits | Command::ShowLevel(_), _) => ViewKind::Compare,
+            (Command::CompareWith(_), _) => ViewKind::Diff,
             (Command::ShowPane(_), _) => ViewKind::Explore,
             (_, Some(Pane::Dag)) if matches!(self, ViewKind::Compare | ViewKind::Run) => self,
             (_, Some(_)) => ViewKind::Explore,
@@ -67,6 +78,7 @@ impl ViewKind {
             ViewKind::Sweep => Some(Box::<sweep::SweepView>::default()),
             ViewKind::Patterns => Some(Box::<patterns::PatternsView>::default()),
             ViewKind::Compare => Some(Box::<compare::CompareView>::default()),
+            ViewKind::Diff => Some(Box::<diff::DiffView>::default()),
             ViewKind::Run => Some(Box::<run::RunView>::default()),
         }
     }

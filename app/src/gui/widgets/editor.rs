@@ -32,6 +32,8 @@ pub struct Edited {
     pub hovered_line: Option<usize>,
     /// The line that the user has just clicked or moved the cursor to.
     pub entered_line: Option<usize>,
+    /// The byte of that line at which the cursor stands, from 0.
+    pub column: usize,
 }
 
 pub struct Editor {
@@ -41,6 +43,10 @@ pub struct Editor {
     language: Language,
     /// Shown while there is no text.
     pub hint: &'static str,
+    /// Whether the remarks are the program's own, and so should not draw the eye.
+    pub has_faint_remarks: bool,
+    /// How tall it was in the last frame.
+    height: f32,
     find: FindBar,
     reveal: Option<usize>,
     /// Modifiers of an undo key to hand to the text once it has the keyboard.
@@ -56,6 +62,8 @@ impl Editor {
             label,
             language,
             hint: "",
+            has_faint_remarks: false,
+            height: 0.0,
             find: FindBar::default(),
             reveal: None,
             undo: None,
@@ -74,12 +82,9 @@ impl Editor {
 
     /// Carries out find, undo and redo.
     pub fn receive(&mut self, command: &Command) {
-        match command {
-            Command::Find => self.find.open(),
-            Command::Undo | Command::Redo => {
-                self.undo = command.shortcut().map(|shortcut| shortcut.modifiers)
-            }
-            _ => {}
+        self.find.receive(command);
+        if matches!(command, Command::Undo | Command::Redo) {
+            self.undo = command.shortcut().map(|shortcut| shortcut.modifiers);
         }
     }
 
@@ -87,14 +92,14 @@ impl Editor {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        text: &mut String,
+        text: &mut dyn TextBuffer,
         diagnostics: &[&Diagnostic],
         style: &dyn Fn(usize) -> LineStyle,
     ) -> Edited {
         let theme = theme::of(ui);
-        let found = self.find.show(ui, text);
+        let found = self.find.in_text(ui, text.as_str());
         if let Some(range) = &found.go_to {
-            self.select(ui, text, range);
+            self.select(ui, text.as_str(), range);
         }
         if let Some(modifiers) = self.undo.take() {
             ui.memory_mut(|memory| memory.request_focus(self.id));
@@ -108,7 +113,7 @@ impl Editor {
                 })
             });
         }
-        let digits = (text.split('\n').count().ilog10() + 1).max(2);
+        let digits = (text.as_str().split('\n').count().ilog10() + 1).max(2);
         let gutter = 20.0 + 7.0 * digits as f32;
         let scroll = ScrollArea::both().id_salt(self.id).auto_shrink(false);
         let shown = scroll.show_viewport(ui, |ui, viewport| {
@@ -130,6 +135,7 @@ impl Editor {
                 .desired_width(f32::INFINITY)
                 .min_size(viewport.size())
                 .show(ui);
+            let text = text.as_str();
             let starts = row_starts(text, &visible);
             let page = Page {
                 ui,
@@ -141,7 +147,9 @@ impl Editor {
                 visible,
                 starts,
             };
-            let mut behind = page.paint_lines(style, diagnostics);
+            let remark_colour =
+                if self.has_faint_remarks { theme.weak_text } else { theme.warning };
+            let mut behind = page.paint_lines(style, remark_colour, diagnostics);
             behind.extend(
                 found
                     .all
@@ -167,6 +175,16 @@ impl Editor {
 
     fn scroll(&mut self, page: &Page, found: Option<&Range<usize>>) {
         let sight = page.ui.clip_rect();
+        // A list of errors takes its room from the editor, and must not cover the line being typed.
+        if sight.height() < std::mem::replace(&mut self.height, sight.height())
+            && let Some(row) = self.cursor_line.and_then(|line| page.row(line - 1))
+        {
+            let band = Rect::from_x_y_ranges(sight.x_range(), row.y_range().expand(ROW_HEIGHT));
+            if row.bottom() > sight.bottom() {
+                let animation = egui::style::ScrollAnimation::none();
+                page.ui.scroll_to_rect_animation(band, Some(Align::Max), animation);
+            }
+        }
         let line = self.reveal.take().and_then(|line| page.row(line.checked_sub(1)?));
         let line = line.map(|row| Rect::from_x_y_ranges(sight.x_range(), row.y_range()));
         let found = found.map(|range| {
@@ -185,7 +203,12 @@ impl Editor {
         let cursor = output.cursor_range.filter(|_| response.has_focus());
         let cursor_line = cursor.map(|range| page.galley.layout_from_cursor(range.primary).row + 1);
         let has_moved = std::mem::replace(&mut self.cursor_line, cursor_line) != cursor_line;
+        let column = cursor.map_or(0, |range| {
+            let before = page.text.chars().take(range.primary.index.into());
+            before.fold(0, |column, c| if c == '\n' { 0 } else { column + c.len_utf8() })
+        });
         Edited {
+            column,
             changed: response.changed(),
             hovered_line: response
                 .hover_pos()
@@ -264,6 +287,7 @@ impl Page<'_> {
     fn paint_lines(
         &self,
         style: &dyn Fn(usize) -> LineStyle,
+        remark_colour: Color32,
         diagnostics: &[&Diagnostic],
     ) -> Vec<Shape> {
         let (theme, painter, sight) = (self.theme, self.ui.painter(), self.ui.clip_rect());
@@ -303,7 +327,7 @@ impl Page<'_> {
                     .map(|fill| Shape::rect_filled(band, 0.0, fill)),
             );
             if let Some((colour, words)) =
-                problem.or(remark.as_deref().map(|remark| (theme.warning, remark)))
+                problem.or(remark.as_deref().map(|remark| (remark_colour, remark)))
             {
                 painter.text(
                     row.right_center() + vec2(16.0, 0.0),

@@ -3,6 +3,7 @@
 mod editor;
 mod find;
 mod path_prompt;
+mod problems;
 mod rows;
 mod set_loader;
 
@@ -13,8 +14,10 @@ use egui::{
 use isel_engine::source::Location;
 
 pub use editor::{Editor, LineStyle};
+pub use find::FindBar;
 pub use path_prompt::{Answer, PathPrompt};
-pub use rows::Rows;
+pub use problems::problems;
+pub use rows::{Row, Rows};
 pub use set_loader::SetLoader;
 
 use super::command::Command;

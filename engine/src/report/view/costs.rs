@@ -24,6 +24,15 @@ pub struct BlockCost {
     pub lines: Range<usize>,
 }
 
+impl BlockCost {
+    /// `412 instructions, loop depth 1`
+    pub fn size(&self) -> String {
+        let plural = if self.instructions == 1 { "" } else { "s" };
+        let depth = (self.loop_depth > 0).then(|| format!(", loop depth {}", self.loop_depth));
+        format!("{} instruction{plural}{}", self.instructions, depth.unwrap_or_default())
+    }
+}
+
 impl FunctionView {
     /// The block that probably takes the most time: the largest of the most deeply nested.
     pub fn hottest_block(&self) -> Option<&BlockCost> {

@@ -1,11 +1,12 @@
 //! The function's blocks and branches, laid out.
 
 use super::node::{shorten, text_width};
-use super::{FunctionView, GraphNode, MachineBlockId};
+use super::{FunctionView, GraphNode, MachineBlockId, describe_mix};
 use crate::ir::Cfg;
 use crate::report::layout::{self, Edge, Layout, Point, Port};
 
 const MAX_NAME: usize = 24;
+const MAX_UNITS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13,13 +14,15 @@ pub struct FlowBlock {
     pub id: MachineBlockId,
     /// Its width fits this in a monospaced font of [`GraphNode::TITLE_SIZE`].
     pub title: String,
+    /// Its size and loop depth, and its mix. The width fits them in [`GraphNode::PORT_SIZE`].
+    pub details: [String; 2],
     pub corner: Point,
     pub width: f32,
     pub loops_to_itself: bool,
 }
 
 impl FlowBlock {
-    pub const HEIGHT: f32 = 24.0;
+    pub const HEIGHT: f32 = 52.0;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,11 +63,18 @@ impl FunctionView {
         for &(ir, view) in &order {
             number[ir.index()] = Some(blocks.len());
             let title = shorten(&view.name, MAX_NAME);
-            let width = (text_width(&title, GraphNode::TITLE_SIZE) + 20.0).max(64.0).ceil();
+            let details = self.cost_of(view.id).map_or_else(Default::default, |cost| {
+                let mix = describe_mix(&cost.mix, self.compilation.job.family());
+                [cost.size(), mix.split(", ").take(MAX_UNITS).collect::<Vec<_>>().join(", ")]
+            });
+            let widths = details.iter().map(|line| text_width(line, GraphNode::PORT_SIZE));
+            let width = widths.fold(text_width(&title, GraphNode::TITLE_SIZE), f32::max);
+            let width = (width + 20.0).max(64.0).ceil();
             let loops_to_itself = cfg.successors(ir).contains(&ir);
             blocks.push(FlowBlock {
                 id: view.id,
                 title,
+                details,
                 corner: Point::default(),
                 width,
                 loops_to_itself,

@@ -139,6 +139,14 @@ impl FunctionView {
         Milestone::ALL.map(|it| count_at(view.position_of(it))).into_iter().max().unwrap_or(0)
     }
 
+    /// Every node with its line of a DAG dump, for a search that reaches what is folded away.
+    pub fn describe_nodes(&self, block: MachineBlockId, position: usize) -> Vec<(NodeId, String)> {
+        let Some(journal) = self.journal(block) else { return Vec::new() };
+        let dag = journal.snapshot(position.min(journal.steps().len()));
+        let nodes = dag.nodes.iter().filter(|node| !is_spelled_in_place(node));
+        nodes.map(|it| (it.id, GraphNode::new(self.set(), &dag, it, 0.0).description)).collect()
+    }
+
     fn graph_of(
         &self,
         block: MachineBlockId,

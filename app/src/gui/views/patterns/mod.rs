@@ -66,24 +66,36 @@ impl View for PatternsView {
         let Some(catalog) = widgets::arrived(ui, outcome).cloned() else { return };
         self.settle_place(session, &original);
 
-        let frame = Frame::new().fill(theme::of(ui).pane);
+        let (frame, width) = (Frame::new().fill(theme::of(ui).pane), ui.available_width());
         Panel::left("browser")
             .frame(frame)
-            .default_size(290.0)
+            .default_size((width * 0.22).min(290.0))
             .show(ui, |ui| self.browser(ui, session, &catalog));
-        Panel::right("inspector").frame(frame).default_size(400.0).show(ui, |ui| {
-            if !self.shows_upstream {
-                let height = ui.available_height() * 0.5;
-                Panel::bottom("effect")
-                    .frame(frame)
-                    .resizable(true)
-                    .default_size(height)
-                    .show(ui, |ui| self.effect.show(ui, session, &original));
-            }
-            if let Some((path, line)) = &self.place {
-                inspector::show(ui, session, &catalog, &original, (path, *line), &mut self.trial);
-            }
-        });
+        Panel::right("inspector").frame(frame).default_size((width * 0.33).min(400.0)).show(
+            ui,
+            |ui| {
+                // A panel shrinks to its content, and LLVM's files start with nothing to inspect.
+                ui.take_available_space();
+                if !self.shows_upstream {
+                    let height = ui.available_height() * 0.5;
+                    Panel::bottom("effect")
+                        .frame(frame)
+                        .resizable(true)
+                        .default_size(height)
+                        .show(ui, |ui| self.effect.show(ui, session, &original));
+                }
+                if let Some((path, line)) = &self.place {
+                    inspector::show(
+                        ui,
+                        session,
+                        &catalog,
+                        &original,
+                        (path, *line),
+                        &mut self.trial,
+                    );
+                }
+            },
+        );
         self.editor(ui, session, &original);
         self.save(ui, session, &original);
     }
@@ -272,10 +284,11 @@ impl PatternsView {
             session.exploration.edits.get(path).map_or(&**file.text(), String::as_str).to_owned();
         let error = session.load_error.clone().filter(|_| !self.shows_upstream);
         if let Some(error) = &error {
+            let height = (ui.available_height() * 0.35).min(150.0);
             Panel::bottom("error").frame(Frame::new().inner_margin(6)).show(ui, |ui| {
                 egui::ScrollArea::vertical()
-                    .min_scrolled_height(150.0)
-                    .max_height(150.0)
+                    .min_scrolled_height(height)
+                    .max_height(height)
                     .show(ui, |ui| widgets::error_card(ui, &error.to_string()));
             });
         }

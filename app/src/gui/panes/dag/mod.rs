@@ -1,12 +1,14 @@
 //! The DAG of one block, with the phase strip above it and the stepper below.
 
+mod scope;
+mod timeline;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use egui::text::LayoutJob;
-use egui::{Button, FontId, Frame, Key, Label, Margin, Panel, Slider, TextFormat, Ui};
+use egui::{Frame, Key, Margin, Panel, Ui};
 use isel_engine::report::view::{
-    BlockView, Change, FunctionView, Graph, GraphNode, Item, MachineBlockId, Milestone, NodeRef,
+    BlockView, Change, Folding, FunctionView, Graph, Item, MachineBlockId, Milestone, NodeRef,
 };
 use isel_engine::source::Cancel;
 
@@ -17,6 +19,7 @@ use crate::gui::task::Task;
 use crate::gui::theme;
 use crate::gui::views::View;
 use crate::gui::widgets;
+use scope::Scope;
 
 const STEPPER_HEIGHT: f32 = 48.0;
 
@@ -26,7 +29,7 @@ struct Shown {
     generation: u64,
     function: String,
     block: MachineBlockId,
-    around: Option<NodeRef>,
+    folding: Option<Folding>,
     tidyings: u32,
 }
 
@@ -38,8 +41,7 @@ pub struct DagPane {
     laying_out: Task<Option<Graph>>,
     shown: Option<Shown>,
     crash: Option<String>,
-    /// Whether only the selected value's neighbourhood is shown.
-    is_focused: bool,
+    scope: Scope,
     /// How often a fresh layout has been asked for.
     tidyings: u32,
     search: String,
@@ -58,12 +60,12 @@ impl View for DagPane {
             return widgets::placeholder(ui, text);
         };
         widgets::toolbar(ui, |ui| {
-            phase_strip(ui, session, &block);
-            widgets::right_aligned(ui, |ui| self.tools(ui, session));
+            timeline::phases(ui, session, &block);
+            widgets::right_aligned(ui, |ui| self.tools(ui, session, &view, block.id));
         });
         let frame = Frame::new().fill(theme::of(ui).pane).inner_margin(Margin::symmetric(6, 0));
         Panel::bottom("stepper").frame(frame).exact_size(STEPPER_HEIGHT).show(ui, |ui| {
-            ui.horizontal_centered(|ui| stepper(ui, session, &view, &block));
+            ui.horizontal_centered(|ui| timeline::stepper(ui, session, &view, &block));
         });
         self.lay_out(ui, session, &view, block.id);
         match &self.crash {
@@ -80,10 +82,13 @@ impl View for DagPane {
 
     fn receive(&mut self, command: &Command, _: &mut Session) {
         match command {
-            Command::Fit => self.canvas.camera.frame(Framing::Whole),
+            Command::Fit => {
+                self.scope.is_surveying = true;
+                self.canvas.camera.frame(Framing::Whole);
+            }
             Command::Tidy => self.tidyings += 1,
-            Command::ToggleNeighbourhood => self.is_focused ^= true,
-            Command::FindNode => self.wants_search = true,
+            Command::ToggleNeighbourhood => self.scope.toggle(),
+            Command::Find | Command::FindNode => self.wants_search = true,
             _ => {}
         }
     }
@@ -91,11 +96,18 @@ impl View for DagPane {
 
 impl DagPane {
     /// From right to left.
-    fn tools(&mut self, ui: &mut Ui, session: &mut Session) {
-        for (text, command, is_on) in
-            [("Fit", Command::Fit, false), ("Focus", Command::ToggleNeighbourhood, self.is_focused)]
-        {
-            if ui.available_width() > 50.0 && widgets::command_button(ui, text, &command, is_on) {
+    fn tools(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        view: &FunctionView,
+        block: MachineBlockId,
+    ) {
+        for (text, command, is_on) in [
+            ("Fit", Command::Fit, false),
+            ("Focus", Command::ToggleNeighbourhood, self.scope.is_focused()),
+        ] {
+            if widgets::command_button(ui, text, &command, is_on) {
                 session.send(command);
             }
         }
@@ -112,30 +124,25 @@ impl DagPane {
         if std::mem::take(&mut self.wants_search) || is_entered {
             response.request_focus();
         }
-        if let Some(graph) = self.canvas.graph().filter(|_| is_entered || response.changed()) {
-            let found = || {
-                graph
-                    .nodes
-                    .iter()
-                    .filter(|node| self.finds(node))
-                    .map(|node| NodeRef::new(graph.block, node.id))
-            };
-            let next = found()
-                .find(|&node| is_entered && Some(node) > session.focus.subject())
-                .or(found().next());
-            next.into_iter().for_each(|node| session.focus.select(Item::Node(node)));
+        if is_entered || response.changed() {
+            let nodes = view.describe_nodes(block, session.position()).into_iter();
+            let found = nodes.filter(|(_, description)| self.finds(description));
+            let found: Vec<_> = found.map(|(id, _)| NodeRef::new(block, id)).collect();
+            let next =
+                found.iter().find(|&&node| is_entered && Some(node) > session.focus.subject());
+            next.or(found.first())
+                .into_iter()
+                .for_each(|&node| session.focus.select(Item::Node(node)));
         }
     }
 
-    fn finds(&self, node: &GraphNode) -> bool {
+    /// A node's description starts with its label, as `t7: `.
+    fn finds(&self, description: &str) -> bool {
         let query = self.search.trim().to_lowercase();
-        let is_label = query.strip_prefix('t').is_some_and(|digits| digits.parse::<u32>().is_ok());
-        !query.is_empty()
-            && if is_label {
-                node.label == query
-            } else {
-                node.description.to_lowercase().contains(&query)
-            }
+        match query.strip_prefix('t').is_some_and(|digits| digits.parse::<u32>().is_ok()) {
+            true => description.split(':').next() == Some(&query),
+            false => !query.is_empty() && description.to_lowercase().contains(&query),
+        }
     }
 
     fn lay_out(
@@ -145,24 +152,27 @@ impl DagPane {
         view: &Arc<FunctionView>,
         block: MachineBlockId,
     ) {
-        let around = session.focus.subject().filter(|node| self.is_focused && node.block == block);
+        let folding = self.scope.folding(session, view, block);
         let wanted = Shown {
             generation: session.generation,
             function: view.name.clone(),
             block,
-            around,
+            folding: folding.clone(),
             tidyings: self.tidyings,
         };
         let position = session.position();
         let outcome = self.laying_out.poll(
             ui.ctx(),
-            (session.generation, block, around, self.tidyings, position),
+            (session.generation, block, &folding, self.tidyings, position),
             || {
                 let earlier =
                     self.canvas.graph().filter(|_| self.shown.as_ref() == Some(&wanted)).cloned();
-                let view = view.clone();
-                move |_: &Cancel| {
-                    view.graph(block, position, around.map(|node| node.node), earlier.as_deref())
+                let (view, folding) = (view.clone(), folding.clone());
+                move |_: &Cancel| match folding {
+                    Some(folding) => {
+                        view.folded_graph(block, position, &folding, earlier.as_deref())
+                    }
+                    None => view.graph(block, position, None, earlier.as_deref()),
                 }
             },
         );
@@ -174,17 +184,26 @@ impl DagPane {
             .is_some_and(|before| (before.generation, before.block) == (wanted.generation, block));
         self.canvas.set_graph(ui, outcome.ok().flatten().map(Arc::new), continues);
         if before.is_none_or(|before| Shown { generation: wanted.generation, ..before } != wanted) {
-            self.canvas.camera.frame(Framing::Readable);
+            self.canvas.camera.frame(if self.scope.is_surveying {
+                Framing::Whole
+            } else {
+                Framing::Readable
+            });
         }
         let step =
             matches!(session.moment, Moment::Step(_)).then(|| view.step(block, position)).flatten();
-        let of_interest = session.focus.subject().or(view.stuck).filter(|node| node.block == block);
-        if let Some(node) = step
-            .and_then(|step| step.result)
-            .or(of_interest.and_then(|node| view.follow(node, position)))
+        let result = step.and_then(|step| step.result);
+        if let Some(node) =
+            result.filter(|&id| self.canvas.graph().is_some_and(|it| it.index_of(id).is_none()))
         {
-            self.canvas.reveal(node);
+            self.scope.centre_on(node);
+            ui.request_repaint();
         }
+        let centre = folding.and_then(|it| it.opened.last().map(|&(node, _)| node).or(it.centre));
+        let of_interest = session.focus.subject().or(view.stuck).filter(|node| node.block == block);
+        let of_interest = centre.map(|node| NodeRef::new(block, node)).or(of_interest);
+        let node = result.or(of_interest.and_then(|node| view.follow(node, position)));
+        node.filter(|_| !self.scope.is_surveying).into_iter().for_each(|it| self.canvas.reveal(it));
     }
 
     fn draw(&mut self, ui: &mut Ui, session: &mut Session, view: &FunctionView, block: &BlockView) {
@@ -212,7 +231,7 @@ impl DagPane {
             let own = NodeRef::new(block.id, node.id);
             let mark = match node.change.filter(|_| matches!(session.moment, Moment::Step(_))) {
                 _ if view.stuck == Some(own) => Some(Mark::Stuck),
-                _ if self.finds(node) => Some(Mark::Found),
+                _ if self.finds(&node.description) => Some(Mark::Found),
                 Some(Change::Rewired) => Some(Mark::Rewired),
                 Some(_) => Some(Mark::Added),
                 None => (node.since > phase_start && !has_tiles).then_some(Mark::Added),
@@ -235,101 +254,12 @@ impl DagPane {
             .filter(|_| is_current)
             .into_iter()
             .for_each(|node| session.focus.select(item(node)));
+        if let Some((node, side)) = pointed.opened.filter(|_| is_current) {
+            self.scope.open(node, side);
+            ui.request_repaint();
+        }
         if pointed.clicked_background {
             session.focus.clear();
         }
     }
-}
-
-/// Each phase with the number of its steps. One that changed nothing is faint.
-fn phase_strip(ui: &mut Ui, session: &mut Session, block: &BlockView) {
-    let theme = theme::of(ui);
-    ui.spacing_mut().item_spacing.x = 2.0;
-    for phase in Milestone::ALL {
-        let (steps, is_shown) = (block.steps_to(phase), session.milestone() == phase);
-        let colour = match (block.has_reached(phase), steps) {
-            (false, _) => theme.error,
-            _ if is_shown => theme.strong_text,
-            (true, 0) => theme.weak_text,
-            (true, _) => theme.text,
-        };
-        let mut job = LayoutJob::simple_singleline(
-            phase.name().into(),
-            FontId::proportional(theme::BODY_SIZE),
-            colour,
-        );
-        if phase != Milestone::Built && steps > 0 {
-            let format = TextFormat::simple(
-                FontId::proportional(10.0),
-                if is_shown { theme.text } else { theme.weak_text },
-            );
-            job.append(
-                &steps.to_string(),
-                4.0,
-                TextFormat { valign: egui::Align::Center, ..format },
-            );
-        }
-        let command = Command::GoTo(phase);
-        let hint = format!(
-            "{}\n{}\nSteps in this phase: {steps}",
-            command.hint(ui.ctx()),
-            phase.meaning()
-        );
-        if ui
-            .add(Button::selectable(is_shown, job))
-            .accessible_name(command.title())
-            .on_hover_text(hint)
-            .clicked()
-        {
-            session.send(command);
-        }
-    }
-    ui.spacing_mut().item_spacing.x = 4.0;
-}
-
-fn stepper(ui: &mut Ui, session: &mut Session, view: &FunctionView, block: &BlockView) {
-    let theme = theme::of(ui);
-    ui.spacing_mut().item_spacing.x = 4.0;
-    ui.spacing_mut().slider_width = (ui.available_width() * 0.14).clamp(50.0, 180.0);
-    let mut position = session.position();
-    if widgets::command_button(ui, "‹", &Command::PreviousStep, false) {
-        session.send(Command::PreviousStep);
-    }
-    let slider = ui
-        .add(Slider::new(&mut position, 1..=block.last_position.max(1)).show_value(false))
-        .accessible_name("Step");
-    if slider.dragged() || (slider.changed() && position != session.position().max(1)) {
-        session.moment = Moment::Step(position);
-    }
-    if widgets::command_button(ui, "›", &Command::NextStep, false) {
-        session.send(Command::NextStep);
-    }
-    ui.add_space(4.0);
-    let size = theme::SMALL_SIZE;
-    let mut job = match (session.moment, view.step(block.id, position)) {
-        (Moment::Step(_), Some(step)) => {
-            let mut job = widgets::prose_job(
-                &format!("{position}/{} {}  ", block.last_position, step.activity),
-                size,
-                theme.weak_text,
-            );
-            widgets::append_prose(&mut job, &format!("`{}` ", step.name), size, theme.accent);
-            widgets::append_prose(
-                &mut job,
-                &format!("{}  `{}`", step.why, step.effect),
-                size,
-                theme.text,
-            );
-            job
-        }
-        _ if !block.has_reached(session.milestone()) => widgets::prose_job(
-            "Compiling stopped here. The Why pane has the reason.",
-            size,
-            theme.error,
-        ),
-        _ => widgets::prose_job(session.milestone().meaning(), size, theme.weak_text),
-    };
-    job.wrap.max_rows = 3;
-    job.wrap.max_width = ui.available_width();
-    ui.add(Label::new(ui.painter().layout_job(job)));
 }

@@ -1,11 +1,14 @@
 //! The assembly with each line's pattern in the margin, the machine IR after any pass, or llc's
 //! output beside ours.
 
+mod disagreement;
+mod listing;
+
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use egui::{ComboBox, RichText, Ui};
-use isel_engine::report::view::{FunctionView, Item, OutputLine};
+use isel_engine::report::view::{FunctionView, OutputLine};
 use isel_engine::source::Cancel;
 
 use crate::gui::command::Command;
@@ -16,6 +19,8 @@ use crate::gui::theme;
 use crate::gui::views::View;
 use crate::gui::widgets::{self, Rows};
 use crate::llc;
+use disagreement::Disagreement;
+use listing::Lister;
 
 static LLC: LazyLock<Option<PathBuf>> = LazyLock::new(llc::find);
 
@@ -44,8 +49,10 @@ impl Listing {
 pub struct OutputPane {
     listing: Listing,
     printing: Task<Vec<OutputLine>>,
-    comparing: Task<Result<Vec<llc::Row>, String>>,
-    seen: u64,
+    comparing: Task<Result<Disagreement, String>>,
+    /// With the session's generation that it is about.
+    with_llc: Option<(u64, Result<Disagreement, String>)>,
+    lister: Lister,
     wants_copy: bool,
 }
 
@@ -58,6 +65,7 @@ impl View for OutputPane {
         {
             self.listing = Listing::Assembly;
         }
+        self.ask_llc(ui, session, &view);
         widgets::toolbar(ui, |ui| self.toolbar(ui, session, &view));
         let wants_copy = std::mem::take(&mut self.wants_copy);
         let copy = |ui: &Ui, lines: &mut dyn Iterator<Item = &str>| {
@@ -74,7 +82,8 @@ impl View for OutputPane {
                     .as_ref()
                     .map_or(view.compilation.assembly(), |module| module.assembly());
                 copy(ui, &mut text.lines());
-                widgets::plain_listing(ui, Language::Assembly, text);
+                let lines: Vec<_> = text.lines().collect();
+                self.lister.show_plain(ui, &lines);
             }
             (_, Some(pass), _) => {
                 let outcome = self.printing.get(ui.ctx(), (session.generation, pass), || {
@@ -83,14 +92,7 @@ impl View for OutputPane {
                 });
                 if let Some(lines) = widgets::arrived(ui, outcome) {
                     copy(ui, &mut lines.iter().map(|line| line.text.as_str()));
-                    linked_listing(
-                        ui,
-                        session,
-                        &view,
-                        lines,
-                        Some(view.passes[pass].name),
-                        &mut self.seen,
-                    );
+                    self.lister.show(ui, session, &view, lines, Some(view.passes[pass].name), None);
                 }
             }
             (_, _, Some(failure)) => widgets::page(ui, |ui| {
@@ -99,16 +101,18 @@ impl View for OutputPane {
             }),
             (Listing::Llc, _, None) => {
                 copy(ui, &mut view.output.iter().map(|line| line.text.as_str()));
-                self.beside_llc(ui, session, &view);
+                self.beside_llc(ui);
             }
             _ => {
                 copy(ui, &mut view.output.iter().map(|line| line.text.as_str()));
-                linked_listing(ui, session, &view, &view.output, None, &mut self.seen);
+                let with_llc = self.with_llc.as_ref().and_then(|(_, it)| it.as_ref().ok());
+                self.lister.show(ui, session, &view, &view.output, None, with_llc);
             }
         }
     }
 
     fn receive(&mut self, command: &Command, _: &mut Session) {
+        self.lister.find.receive(command);
         self.wants_copy |= *command == Command::CopyOutput;
     }
 }
@@ -146,29 +150,57 @@ impl OutputPane {
             if widgets::command_button(ui, "Copy", &Command::CopyOutput, false) {
                 session.send(Command::CopyOutput);
             }
-            let mut instructions: Vec<_> =
-                view.output.iter().filter_map(|line| line.instruction).collect();
-            instructions.dedup();
-            if self.listing == Listing::Assembly && !instructions.is_empty() {
-                ui.label(
-                    RichText::new(widgets::counted(instructions.len(), "instruction"))
-                        .small()
-                        .weak(),
-                );
+            if self.listing == Listing::Assembly && !view.output.is_empty() {
+                self.llc_button(ui);
+                let count =
+                    RichText::new(widgets::counted(view.instruction_count(), "instruction"));
+                if ui.available_width() > 30.0 {
+                    ui.add(egui::Label::new(count.small().weak()).truncate());
+                }
             }
         });
     }
 
-    fn beside_llc(&mut self, ui: &mut Ui, session: &Session, view: &Arc<FunctionView>) {
-        let Some(program) = LLC.as_deref() else { return };
-        let outcome = self.comparing.get(ui.ctx(), session.generation, || {
+    fn ask_llc(&mut self, ui: &Ui, session: &Session, view: &Arc<FunctionView>) {
+        self.with_llc.take_if(|(generation, _)| *generation != session.generation);
+        let Some(program) = LLC.as_deref().filter(|_| !view.output.is_empty()) else { return };
+        let outcome = self.comparing.poll(ui.ctx(), session.generation, || {
             let view = view.clone();
-            move |_: &Cancel| llc::compare(program, &view.compilation)
+            move |_: &Cancel| {
+                Ok(Disagreement::new(&view, llc::compare(program, &view.compilation)?))
+            }
         });
-        let rows = match widgets::arrived(ui, outcome) {
-            Some(Ok(rows)) => rows,
-            Some(Err(message)) => return widgets::page(ui, |ui| widgets::error_card(ui, message)),
+        if let Some(outcome) = outcome {
+            self.with_llc = Some((session.generation, outcome.and_then(|it| it)));
+        }
+    }
+
+    fn llc_button(&mut self, ui: &mut Ui) {
+        let theme = theme::of(ui);
+        let (text, colour, hint) = match &self.with_llc {
+            Some((_, Ok(found))) if found.count() == 0 => {
+                ("= llc".into(), theme.success, found.describe())
+            }
+            Some((_, Ok(found))) => {
+                (format!("≠ llc {}", found.count()), theme.warning, found.describe())
+            }
+            Some((_, Err(message))) => ("llc?".into(), theme.weak_text, message.clone()),
             None => return,
+        };
+        let button = egui::Button::selectable(false, RichText::new(text).small().color(colour));
+        if ui.add(button).on_hover_text(format!("{hint}\nClick to see both outputs.")).clicked() {
+            self.listing = Listing::Llc;
+        }
+    }
+
+    fn beside_llc(&mut self, ui: &mut Ui) {
+        let Some(program) = LLC.as_deref() else { return };
+        let rows = match &self.with_llc {
+            Some((_, Ok(disagreement))) => &disagreement.rows,
+            Some((_, Err(message))) => {
+                return widgets::page(ui, |ui| widgets::error_card(ui, message));
+            }
+            None => return widgets::placeholder(ui, "Waiting for llc…"),
         };
         let theme = theme::of(ui);
         let theirs = program.file_stem().unwrap_or_default().to_string_lossy();
@@ -177,7 +209,17 @@ impl OutputPane {
             ("Ours", ui.available_width() / 2.0),
             (&*theirs, ui.available_width() / 2.0),
         ];
-        Rows { count: rows.len(), columns, ..Rows::default() }.show(ui, |row| {
+        let text = |index: usize| {
+            rows[index]
+                .ours
+                .iter()
+                .chain(&rows[index].theirs)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        let list = Rows { count: rows.len(), columns, ..Rows::default() };
+        list.searched(ui, &mut self.lister.find, text).show(ui, |row| {
             let llc::Row { ours, theirs, is_same } = &rows[row.index];
             let sides = [ours, theirs].map(|side| side.as_deref().unwrap_or_default());
             if !is_same {
@@ -185,70 +227,10 @@ impl OutputPane {
                 row.cell(0, widgets::code_job("≠", theme.warning));
             }
             let both = format!("ours: {}\nllc:  {}", sides[0], sides[1]);
-            row.interact(&both, Emphasis::None, None)
-                .on_hover_text_at_pointer(RichText::new(both).monospace());
+            row.interact(&both, Emphasis::None, None);
             for (column, side) in (1..).zip(sides) {
                 row.cell(column, highlight::job(theme, Language::Assembly, side));
             }
         });
     }
-}
-
-/// In machine IR, the margin marks what `pass` has just done.
-fn linked_listing(
-    ui: &mut Ui,
-    session: &mut Session,
-    view: &FunctionView,
-    lines: &[OutputLine],
-    pass: Option<&str>,
-    seen: &mut u64,
-) {
-    let theme = theme::of(ui);
-    let language = if pass.is_some() { Language::Machine } else { Language::Assembly };
-    let news = session.focus.news(seen);
-    let reveal = news.and_then(|links| {
-        lines
-            .iter()
-            .position(|line| line.instruction.is_some_and(|id| links.instructions.contains(&id)))
-    });
-    let least_width = widgets::listing_width(lines.iter().map(|line| line.text.as_str()));
-    Rows { count: lines.len(), least_width, reveal, ..Rows::default() }.show(ui, |row| {
-        let line = &lines[row.index];
-        let text = widgets::without_tabs(&line.text);
-        let Some(id) = line.instruction else {
-            return row.line(highlight::job(theme, language, &text), None);
-        };
-        let emphasis = session.focus.emphasis(|links| links.instructions.contains(&id));
-        let response = row.interact(text.trim(), emphasis, Some(theme.mark(line.ir_line)));
-        session.focus.attach(&response, Item::Instruction(id));
-        let matched = line.matched.and_then(|index| view.matches.get(index));
-        let remark = match pass {
-            Some(pass) if line.added_by == Some(pass) => Some(("added", theme.success)),
-            Some(pass) => line.changed_by.contains(&pass).then_some(("changed", theme.warning)),
-            None => line
-                .added_by
-                .or(matched.map(|matched| matched.maker.name()))
-                .map(|name| (name, theme.comment)),
-        };
-        row.line(
-            highlight::job(theme, language, &text),
-            remark.map(|(text, colour)| widgets::prose_job(text, 10.5, colour)),
-        );
-        response.on_hover_ui_at_pointer(|ui| {
-            if let Some((name, meaning)) = view.describe_instruction(id) {
-                widgets::prose(ui, &format!("`{name}`  {meaning}"));
-            }
-            matched.into_iter().for_each(|matched| super::matches::explain(ui, view, matched));
-            for (name, verb) in line
-                .added_by
-                .iter()
-                .map(|name| (name, "Added"))
-                .chain(line.changed_by.iter().map(|name| (name, "Changed")))
-            {
-                let why =
-                    view.passes.iter().find(|pass| pass.name == *name).map_or("", |pass| pass.why);
-                widgets::prose(ui, &format!("{verb} by `{name}`: {why}"));
-            }
-        });
-    });
 }
