@@ -93,9 +93,14 @@ impl Exploration {
         self.source.as_ref().map_or(&self.ir, |source| &source.text)
     }
 
-    /// What messages call the IR, whose lines are not those of a source.
-    pub fn ir_name(&self) -> String {
-        format!("{}{}", self.name, if self.source.is_some() { ".ll" } else { "" })
+    /// The IR, parsed. That of a source has a name of its own, as its lines are not the source's.
+    pub fn document(&self) -> Document {
+        match &self.source {
+            Some(source) => {
+                Document::parse(&format!("{}.ll", self.name), &self.ir).with_source(&source.text)
+            }
+            None => Document::parse(&self.name, &self.ir),
+        }
     }
 
     pub fn of_sample(sample: isel_samples::Sample) -> Self {
@@ -159,7 +164,7 @@ impl Exploration {
     pub fn job(&self, cancel: &Cancel) -> Result<Job, LoadError> {
         let mut options = LoadOptions::default();
         (options.edits, options.cancel) = (self.edits.clone(), cancel.clone());
-        let document = Document::parse(&self.ir_name(), &self.ir);
+        let document = self.document();
         match &self.patterns {
             Some(name) => Job::with_set(document, &self.target, sets::load_with(name, &options)?),
             None => Job::new(document, &self.target, &|family| {

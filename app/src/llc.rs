@@ -7,6 +7,8 @@ use std::process::Command;
 use isel_engine::report::Compilation;
 use similar::{Algorithm, DiffTag};
 
+const DEBUG_LABELS: [&str; 4] = ["$L__tmp", "$L__func", ".Ltmp", ".Lfunc_begin"];
+
 pub fn find() -> Option<PathBuf> {
     crate::programs::newest("llc")
 }
@@ -58,8 +60,9 @@ fn body(assembly: &str, name: &str) -> Vec<String> {
     let lines = assembly.lines().map(|line| {
         line.split(if is_ptx { "//" } else { ";" }).next().unwrap_or_default().trim_end()
     });
+    let is_for_debuggers = |line: &&str| DEBUG_LABELS.iter().any(|start| line.starts_with(start));
     let mut body = None;
-    for line in lines {
+    for line in lines.filter(|line| !is_for_debuggers(line)) {
         let trimmed = line.trim_start();
         match &mut body {
             None if is_start(line) => body = Some(Vec::new()),

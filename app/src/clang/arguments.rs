@@ -77,8 +77,10 @@ pub fn of(
     let cpu = job.cpu();
     // CUDA and HIP differ little, so either is compiled as the one that the target has.
     let language = match (dialect, job.family()) {
+        // Here clang would leave each kernel as one call of its body.
         (Dialect::OpenCl, Family::Nvptx) => format!(
-            "-x cl --target=nvptx64-nvidia-cuda -march={cpu} -Xclang -target-feature -Xclang {}",
+            "-x cl --target=nvptx64-nvidia-cuda -march={cpu} -Xclang -target-feature -Xclang {} \
+             -mllvm -force-remove-attribute=noinline -mllvm -inline-threshold=100000",
             ptx_feature(&job)
         ),
         (Dialect::OpenCl, Family::Gcn) => format!("-x cl --target=amdgcn-amd-amdhsa -mcpu={cpu}"),

@@ -99,7 +99,7 @@ impl IrArgs {
         exploration.target = over(flags, exploration.target);
         translate(&mut exploration, file, self.clang_flags.as_deref())?;
         exploration.patterns = self.patterns.clone().or(exploration.patterns);
-        let document = Document::parse(&exploration.ir_name(), &exploration.ir);
+        let document = exploration.document();
         Ok(Input {
             exploration,
             document,
@@ -208,7 +208,7 @@ fn translate(
 pub fn read_document(path: &Path) -> Result<Document, Failure> {
     let mut exploration = read_exploration(path)?;
     translate(&mut exploration, path, None)?;
-    Ok(Document::parse(&exploration.ir_name(), &exploration.ir))
+    Ok(exploration.document())
 }
 
 /// Adds the line of the source that a diagnostic's line of IR comes from.

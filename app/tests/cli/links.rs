@@ -183,3 +183,27 @@ fn source_lines_link_through_inlined_calls_and_pass_over_headers() {
     assert_eq!(view.debug_info().variable_on(2), Some("product"));
     assert_eq!(isel_engine::report::view::short_name(&view.name), "f");
 }
+
+#[test]
+fn an_instruction_without_a_place_takes_that_of_its_variable_or_its_user() {
+    let source = "float f(float *a, float sum) {\n  float twice = 2 * a[1];\n  sum += twice;\n  return sum;\n}";
+    let ir = r#"define float @f(ptr %a, float %sum) !dbg !2 {
+          %at = getelementptr float, ptr %a, i64 1
+          %value = load float, ptr %at
+          %twice = fmul float %value, %value, !dbg !3
+          %more = fadd float %sum, %twice
+            #dbg_value(float %more, !5, !DIExpression(), !4)
+          ret float %more, !dbg !4
+        }
+        !1 = !DIFile(filename: "k.cu", directory: "/work")
+        !2 = distinct !DISubprogram(name: "f", file: !1, line: 1)
+        !3 = !DILocation(line: 2, column: 19, scope: !2)
+        !4 = !DILocation(line: 4, column: 3, scope: !2)
+        !5 = !DILocalVariable(name: "sum", scope: !2)"#;
+    let document = Document::parse("test.ll", ir).with_source(source);
+    let places = [2, 3, 5].map(|line| document.debug_info().places(line)[0]);
+    assert_eq!(
+        places,
+        [(2, 0), (2, 21), (3, 0)].map(|(line, column)| SourcePlace::new(line, column))
+    );
+}

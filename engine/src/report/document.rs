@@ -38,6 +38,8 @@ pub struct Document {
     module: Arc<ir::Module>,
     diagnostics: Arc<[Diagnostic]>,
     debug_info: Arc<OnceLock<DebugInfo>>,
+    /// The program that the IR was made from; empty if it is not at hand.
+    source: Arc<str>,
 }
 
 impl Document {
@@ -58,7 +60,13 @@ impl Document {
             module: module.into(),
             diagnostics: diagnostics.into(),
             debug_info: Arc::default(),
+            source: Arc::default(),
         }
+    }
+
+    /// The text that the IR was made from helps to place instructions that have lost their `!dbg`.
+    pub fn with_source(self, source: &str) -> Document {
+        Document { source: source.into(), debug_info: Arc::default(), ..self }
     }
 
     pub fn path(&self) -> &str {
@@ -81,7 +89,7 @@ impl Document {
 
     /// The links from its lines to the source that it was compiled from.
     pub fn debug_info(&self) -> &DebugInfo {
-        self.debug_info.get_or_init(|| DebugInfo::read(&self.module, &self.sources))
+        self.debug_info.get_or_init(|| DebugInfo::read(&self.module, &self.sources, &self.source))
     }
 
     /// The functions with a body, without `@`, in the order of the file.

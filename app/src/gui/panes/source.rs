@@ -14,7 +14,7 @@ use crate::gui::views::View;
 use crate::gui::widgets::{self, Editor, LineStyle};
 
 /// How many kinds of instruction are named beside a line.
-const MAX_MNEMONICS: usize = 3;
+const MAX_MNEMONICS: usize = 4;
 
 pub struct SourcePane {
     editor: Editor,
@@ -84,16 +84,22 @@ fn busiest_line(view: &FunctionView, block: MachineBlockId) -> Option<usize> {
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(line, _)| line)
 }
 
-/// By line, its most frequent instructions, as `4× fma.rn.f32, ld.global.b32`.
+/// By line, its instructions, as `4× fma.rn.f32, ld.global.b32`. The last to be computed is the
+/// statement's result, and comes first.
 fn results(view: &FunctionView) -> HashMap<usize, String> {
-    let mut counts: HashMap<usize, BTreeMap<&str, usize>> = HashMap::new();
-    for line in view.output.iter().filter(|line| line.matched.is_some()) {
-        let Some((number, mnemonic)) = line.source_line.zip(line.mnemonic()) else { continue };
-        *counts.entry(number).or_default().entry(mnemonic).or_default() += 1;
+    let selected = view.output.iter().filter(|line| line.matched.is_some());
+    let mut selected: Vec<_> =
+        selected.filter_map(|it| Some((it, it.source_line?, it.mnemonic()?))).collect();
+    selected.sort_by_key(|(line, ..)| std::cmp::Reverse(line.ir_line));
+    let mut counts: HashMap<usize, Vec<(&str, usize)>> = HashMap::new();
+    for (_, number, mnemonic) in selected {
+        let own = counts.entry(number).or_default();
+        match own.iter_mut().find(|(known, _)| *known == mnemonic) {
+            Some((_, count)) => *count += 1,
+            None => own.push((mnemonic, 1)),
+        }
     }
-    let describe = |counts: BTreeMap<&str, usize>| {
-        let mut counts: Vec<_> = counts.into_iter().collect();
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let describe = |counts: Vec<(&str, usize)>| {
         let words = counts.iter().take(MAX_MNEMONICS).map(|&(mnemonic, count)| match count {
             1 => mnemonic.to_owned(),
             _ => format!("{count}× {mnemonic}"),

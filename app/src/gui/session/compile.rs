@@ -36,8 +36,8 @@ pub struct Compiled {
 
 impl Request {
     pub fn run(self, cancel: &Cancel) -> Compiled {
-        let Exploration { ir, target, patterns, function, .. } = &self.exploration;
-        let document = Document::parse(&self.exploration.ir_name(), ir);
+        let Exploration { target, patterns, function, .. } = &self.exploration;
+        let document = self.exploration.document();
         let job = match patterns {
             Some(set) => {
                 self.load(set, cancel).and_then(|set| Job::with_set(document.clone(), target, set))

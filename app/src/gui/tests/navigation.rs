@@ -21,9 +21,9 @@ fn two_long_blocks() -> String {
     };
     format!(
         "{MAD}define i32 @_Z4walkib(i32 %a0, i32 %b0, i1 %c) {{\nentry:\n{}  br i1 %c, label %far, label %done\n\
-         far:\n{}  ret i32 %b70\ndone:\n  ret i32 %a70\n}}\n",
+         far:\n{}  %both = xor i32 %a70, %b70\n  ret i32 %both\ndone:\n  ret i32 %a70\n}}\n",
         steps("a", "ctpop"),
-        steps("b", "bitreverse")
+        steps("b", "ctlz").replace(")\n", ", i1 false)\n")
     )
 }
 
@@ -42,17 +42,17 @@ fn any_pane_is_maximized_and_restored() {
 fn the_palette_finds_a_function_a_block_moves_every_pane_and_find_keeps_to_one() {
     let mut window = Window::with_ir(&two_long_blocks());
     window.palette("walk");
-    assert!(window.shows("popc.b32") && !window.shows("brev.b32"));
+    assert!(window.shows("popc.b32") && !window.shows("clz.b32"));
     let top = window.find("IR editor").rect().top();
     for choice in ["Block", "%far"] {
         window.click(choice);
     }
-    for words in ["brev.b32", "i32 = bitreverse", "bitreverse becomes", "BREV32 writes"] {
+    for words in ["clz.b32", "i32 = ctlz", "ctlz becomes", "CLZ"] {
         window.assert_shows(words);
     }
     assert!(window.find("IR editor").rect().top() < top - 500.0);
 
-    window.click("brev.b32");
+    window.click("clz.b32");
     window.press(CTRL, Key::F);
     window.fill("Find", "POPC.B32");
     assert!(window.shows("1 of 70") && window.shows("popc.b32"));

@@ -11,10 +11,10 @@ use crate::gui::session::Exploration;
 const SOURCE: &str = "def scale(a, b):\n    product = a * b\n    return product - a\n";
 const IR: &str = r#"; RUN: llc -mcpu=sm_80
 define float @_Z5scaleff(float %a, float %b) !dbg !2 {
-  %0 = fmul float %a, %b, !dbg !3
-    #dbg_value(float %0, !5, !DIExpression(), !3)
-  %1 = fsub float %0, %a, !dbg !4
-  ret float %1, !dbg !4
+  %1 = fmul float %a, %b, !dbg !3
+    #dbg_value(float %1, !5, !DIExpression(), !3)
+  %2 = fsub float %1, %a, !dbg !4
+  ret float %2, !dbg !4
 }
 !1 = !DIFile(filename: "scale.py", directory: "/moved/since")
 !2 = distinct !DISubprogram(name: "scale", file: !1, line: 1)
@@ -37,7 +37,7 @@ fn a_file_that_the_ir_names_joins_the_selection_and_debug_information_is_folded(
     assert_eq!(window.session().focus.links().unwrap().source_lines, [3].into());
 
     window.palette("show the IR pane");
-    window.assert_shows("IR line 3: %0 = fmul float %a, %b  ; product");
+    window.assert_shows("IR line 3: %1 = fmul float %a, %b  ; product");
     window.assert_shows("{  ; scale(float, float)");
     assert!(!window.shows("#dbg_value") && !window.shows("DILocation"));
     window.click("Edit the IR");

@@ -15,6 +15,8 @@ use crate::gui::command::Command;
 use crate::gui::highlight::{self, Language};
 use crate::gui::theme::{self, ROW_HEIGHT, Theme};
 
+const REMARK_GAP: f32 = 16.0;
+
 /// How a line is marked.
 #[derive(Default)]
 pub struct LineStyle {
@@ -158,6 +160,7 @@ impl Editor {
                     .map(|rect| Shape::rect_filled(rect, 2.0, theme.found)),
             );
             ui.painter().set(background, behind);
+            page.offer_hidden_remark(&output.response.response, style);
             self.scroll(&page, found.go_to.as_ref());
             self.outcome(&page, &output)
         });
@@ -283,6 +286,23 @@ impl Page<'_> {
         Some((self.visible.start + within, self.starts[within]))
     }
 
+    /// A remark does not widen the text, so one that runs past the edge becomes a tooltip.
+    fn offer_hidden_remark(&self, response: &egui::Response, style: &dyn Fn(usize) -> LineStyle) {
+        let Some(pointer) = response.hover_pos() else { return };
+        let index = ((pointer.y - self.origin.y) / ROW_HEIGHT) as usize;
+        let Some((row, remark)) =
+            self.row(index).and_then(|row| Some((row, style(index + 1).remark?)))
+        else {
+            return;
+        };
+        let font = FontId::proportional(theme::SMALL_SIZE);
+        let width =
+            self.ui.painter().layout_no_wrap(remark.clone(), font, self.theme.text).size().x;
+        if row.right() + REMARK_GAP + width > self.ui.clip_rect().right() {
+            response.clone().on_hover_text_at_pointer(remark);
+        }
+    }
+
     /// Paints the gutter, remarks and errors, and returns what belongs behind the text.
     fn paint_lines(
         &self,
@@ -330,7 +350,7 @@ impl Page<'_> {
                 problem.or(remark.as_deref().map(|remark| (remark_colour, remark)))
             {
                 painter.text(
-                    row.right_center() + vec2(16.0, 0.0),
+                    row.right_center() + vec2(REMARK_GAP, 0.0),
                     Align2::LEFT_CENTER,
                     words,
                     FontId::proportional(theme::SMALL_SIZE),

@@ -188,20 +188,3 @@ pub fn without_tabs(line: &str) -> String {
 pub fn listing_width<'a>(lines: impl Iterator<Item = &'a str>) -> f32 {
     lines.map(str::len).max().unwrap_or(0) as f32 * theme::CODE_SIZE * 0.6 + 28.0
 }
-
-/// Highlighted lines that link to nothing.
-pub fn plain_listing(ui: &mut Ui, language: Language, text: &str) {
-    let (theme, lines) = (theme::of(ui), text.lines().collect::<Vec<_>>());
-    Rows { count: lines.len(), least_width: listing_width(text.lines()), ..Rows::default() }.show(
-        ui,
-        |row| {
-            let line = without_tabs(lines[row.index]);
-            row.interact(
-                if line.trim().is_empty() { "Empty line" } else { line.trim() },
-                super::session::Emphasis::None,
-                None,
-            );
-            row.line(highlight::job(theme, language, &line), None);
-        },
-    );
-}

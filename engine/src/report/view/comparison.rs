@@ -33,7 +33,9 @@ struct Parsed<'a> {
     index: usize,
     /// The same for an instruction that another CPU only spells differently.
     operation: &'a str,
-    /// The other words, with the digits of registers and labels left out.
+    /// `_e32` or `_e64`; empty where the CPU has only one.
+    encoding: &'a str,
+    /// The other words, with only the kind of each register and label.
     shape: Vec<String>,
     /// The registers and labels.
     names: Vec<&'a str>,
@@ -57,7 +59,7 @@ impl FunctionView {
                 let difference = match (old, new) {
                     (_, None) => Difference::Removed,
                     (None, _) => Difference::Added,
-                    (Some(old), Some(new)) if tag != DiffTag::Equal || old.shape != new.shape => {
+                    (Some(old), Some(new)) if tag != DiffTag::Equal || !old.has_form_of(new) => {
                         Difference::Changed
                     }
                     (Some(old), Some(new)) if renaming.fits(old, new) => Difference::None,
@@ -84,15 +86,20 @@ impl FunctionView {
         let mnemonic = line.mnemonic().unwrap_or_default();
         let mut parsed = Parsed {
             index,
-            operation: self.operation(line).unwrap_or(mnemonic),
+            operation: without_encoding(self.operation(line).unwrap_or(mnemonic)),
+            encoding: &mnemonic[without_encoding(mnemonic).len()..],
             shape: Vec::new(),
             names: Vec::new(),
         };
         let words = text.split([' ', '\t', ',', ';', '(', ')', '{', '}', '+', '|', '@']);
         for word in words.filter(|word| !word.is_empty() && *word != mnemonic) {
-            let name = word.trim_start_matches(['[', '-', '!']).trim_end_matches([']', ':']);
+            // A wave of 32 spells its masks as the low halves of these.
+            let word =
+                word.strip_suffix("_lo").filter(|it| ["vcc", "exec"].contains(it)).unwrap_or(word);
+            let name = word.trim_start_matches(['[', '-', '!']).trim_end_matches(':');
+            let name = if name.contains('[') { name } else { name.trim_end_matches(']') };
             if is_name(name) {
-                parsed.shape.push(word.replace(|c: char| c.is_ascii_digit(), ""));
+                parsed.shape.push(word.replace(name, kind_of(name)));
                 parsed.names.push(name);
             } else {
                 // A PTX parameter is named after its function.
@@ -110,6 +117,22 @@ impl FunctionView {
         let is_first_line = line.mnemonic().is_some() && !record.asm.contains('\n');
         record.asm.split_whitespace().next().filter(is_whole).filter(|_| is_first_line)
     }
+}
+
+impl Parsed<'_> {
+    fn has_form_of(&self, other: &Parsed) -> bool {
+        let has_no_choice = self.encoding.is_empty() || other.encoding.is_empty();
+        self.shape == other.shape && (self.encoding == other.encoding || has_no_choice)
+    }
+}
+
+fn without_encoding(mnemonic: &str) -> &str {
+    mnemonic.trim_end_matches("_e32").trim_end_matches("_e64")
+}
+
+/// `v` for `v[2:3]`, and `%rd` for `%rd7`.
+fn kind_of(name: &str) -> &str {
+    name.split(|c: char| c.is_ascii_digit() || c == '[').next().unwrap_or(name)
 }
 
 fn is_name(word: &str) -> bool {

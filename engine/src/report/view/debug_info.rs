@@ -68,7 +68,11 @@ impl DebugInfo {
         self.variables.get(&(define_line, value.to_owned())).map(String::as_str)
     }
 
-    pub(in crate::report) fn read(module: &ir::Module, sources: &SourceMap) -> DebugInfo {
+    pub(in crate::report) fn read(
+        module: &ir::Module,
+        sources: &SourceMap,
+        source: &str,
+    ) -> DebugInfo {
         let mut info = DebugInfo::default();
         let Some((_, file)) = sources.files().next() else { return info };
         let line_of = |span: Span| file.line_of(span.start as usize);
@@ -84,7 +88,7 @@ impl DebugInfo {
                 info.variables.entry(key).or_insert_with(|| record.name.to_string());
             }
             for inst in function.inst_ids().map(|id| &function[id]) {
-                if let Some(location) = module.debug.location(inst.span) {
+                if let Some(location) = module.debug.location(inst.span).filter(|it| it.line != 0) {
                     info.places.insert(line_of(inst.span), places(location, start));
                 }
                 let variable = inst.name.as_ref().and_then(|name| info.variable(define_line, name));
@@ -92,6 +96,13 @@ impl DebugInfo {
                     info.results.insert(line_of(inst.span), variable);
                 }
             }
+            super::lost_places::recover(
+                function,
+                &line_of,
+                &info.results,
+                source,
+                &mut info.places,
+            );
             let origin = SourceOrigin {
                 file: start.file.to_string(),
                 directory: start.directory.to_string(),

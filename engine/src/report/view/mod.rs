@@ -10,6 +10,7 @@ mod flow;
 mod folding;
 mod graph;
 mod links;
+mod lost_places;
 mod matches;
 mod mix;
 mod node;

@@ -30,6 +30,7 @@ mod lds;
 mod lower;
 mod machine;
 mod nodes;
+mod occupancy;
 mod preparations;
 mod print;
 mod promote_alloca;
@@ -46,7 +47,7 @@ use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::select::Selector;
 use crate::codegen::{
     Arguments, CallResult, CallSite, Compiled, Context, Environment, FunctionContext, Listing,
-    RuleGroups, Target, TargetState, prepare,
+    Resources, RuleGroups, Target, TargetState, prepare,
 };
 use crate::dag::{
     MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
@@ -216,6 +217,10 @@ impl Target for Gcn {
 
     fn print_function(&self, fx: &FunctionContext) -> Result<Listing, Diagnostic> {
         print::function(fx)
+    }
+
+    fn resources(&self, env: &Environment, functions: &[&Compiled]) -> Vec<Resources> {
+        occupancy::resources(env, functions)
     }
 
     fn print_module(

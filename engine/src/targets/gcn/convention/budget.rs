@@ -15,9 +15,9 @@ const ADDRESSABLE: u32 = 256;
 /// The vector registers of one SIMD.
 #[derive(Clone, Copy, Debug)]
 pub struct RegisterFile {
-    size: u32,
+    pub size: u32,
     /// A wave is given a multiple of this many.
-    granule: u32,
+    pub granule: u32,
     pub most_waves: u32,
     /// The AGPRs follow the VGPRs in this file, and are not one of their own.
     holds_agprs: bool,
@@ -33,8 +33,14 @@ impl RegisterFile {
         }
     }
 
+    /// How many waves fit if each takes so many registers.
+    pub fn waves(self, count: u16) -> u32 {
+        let taken = u32::from(count).max(1).next_multiple_of(self.granule);
+        (self.size / taken).clamp(1, self.most_waves)
+    }
+
     /// The most registers with which so many waves fit.
-    fn share(self, waves: u32) -> u16 {
+    pub fn share(self, waves: u32) -> u16 {
         let addressable = if self.holds_agprs { 2 * ADDRESSABLE } else { ADDRESSABLE };
         (self.size / waves / self.granule * self.granule).min(addressable) as u16
     }

@@ -12,7 +12,7 @@ mod runtime;
 mod special;
 mod tail;
 
-pub use budget::{Budget, numbers, share_between_files, waives_agprs};
+pub use budget::{Budget, RegisterFile, numbers, share_between_files, waives_agprs};
 pub use calls::lower_call;
 pub use grid::Clusters;
 pub use kernel::KernelArguments;
