@@ -80,7 +80,8 @@ fn pipelines(compilation: &Compilation) -> String {
     let mut text = String::new();
     for (function, name) in compilation.function_names().enumerate() {
         text += &format!("@{} on {}\n", name.escape_debug(), compilation.job().cpu());
-        text.extend(compilation.pipeline(function).iter().map(ToString::to_string));
+        let effect = compilation.effect_of_disabling(function, &Cancel::default());
+        text.extend(compilation.pipeline(function).iter().chain(&effect).map(ToString::to_string));
         text.push('\n');
     }
     text

@@ -7,6 +7,7 @@ mod case;
 mod directives;
 mod lint;
 mod listing;
+mod questions;
 mod ratchet;
 
 use std::collections::BTreeSet;

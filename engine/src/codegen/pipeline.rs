@@ -210,6 +210,7 @@ impl<'a> Compiler<'a> {
         selected?;
         emit::copy_live_ins(&mut fx.machine);
         run.finish_stage(SCHEDULE, &mut fx)?;
+        guard::enter_machine_code(function);
         for pass in self.env.target.machine_passes() {
             guard::enter_pass(pass.rule);
             if self.runs(&pass.rule) {

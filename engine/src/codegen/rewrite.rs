@@ -21,19 +21,6 @@ pub struct Rewrite {
     pub apply: Apply,
 }
 
-impl Rewrite {
-    /// `name` is in kebab case. `why` is one sentence for a student who has just seen it happen.
-    #[track_caller]
-    pub const fn new(
-        name: &'static str,
-        on: &'static [Opcode],
-        why: &'static str,
-        apply: Apply,
-    ) -> Self {
-        Self { rule: Rule::new(name, why), on, apply }
-    }
-}
-
 /// Rules by topic. They are tried in the order listed, and the first that applies wins.
 pub type RuleGroups = &'static [&'static [Rewrite]];
 

@@ -26,7 +26,7 @@ pub fn print_module<'a>(
     let (mut text, mut done, mut made_up) = (String::new(), 0, BTreeMap::new());
     for function in functions {
         text += &source[done..function.span.range().start];
-        text += print_function(source, function).trim_end();
+        text += print_function(source, module, function).trim_end();
         done = function.span.range().end;
         for operand in function.inst_ids().flat_map(|id| &function[id].operands) {
             operand.as_constant().inspect(|it| find_made_up(module, it, &mut made_up));
@@ -53,8 +53,8 @@ fn find_made_up<'a>(module: &Module, constant: &'a Constant, found: &mut BTreeMa
 }
 
 /// `function` must have been read from `source`, and have a sound body.
-pub fn print_function(source: &str, function: &Function) -> String {
-    let printer = Printer::new(source, function);
+pub fn print_function(source: &str, module: &Module, function: &Function) -> String {
+    let printer = Printer::new(source, module, function);
     let mut text = format!("{} {{\n", printer.header());
     for &block in &function.layout {
         _ = writeln!(text, "{}:", printer.blocks[&block]);
@@ -156,13 +156,14 @@ impl Namer {
 
 struct Printer<'a> {
     source: &'a str,
+    module: &'a Module,
     function: &'a Function,
     values: FxHashMap<Value, String>,
     blocks: FxHashMap<BlockId, String>,
 }
 
 impl<'a> Printer<'a> {
-    fn new(source: &'a str, function: &'a Function) -> Self {
+    fn new(source: &'a str, module: &'a Module, function: &'a Function) -> Self {
         let (mut namer, mut values, mut blocks) =
             (Namer::default(), FxHashMap::default(), FxHashMap::default());
         for (index, param) in function.params.iter().enumerate() {
@@ -175,7 +176,7 @@ impl<'a> Printer<'a> {
                     .insert(Value::Inst(id), namer.name(function[id].name.as_deref(), id.index()));
             }
         }
-        Printer { source, function, values, blocks }
+        Printer { source, module, function, values, blocks }
     }
 
     fn header(&self) -> String {
@@ -240,7 +241,16 @@ impl<'a> Printer<'a> {
                 }
             }
             (ConstantKind::Bytes(bytes), _) => format!("c{}", string(bytes)),
-            (ConstantKind::Global(name), _) => format!("@{}", quoted(name)),
+            (ConstantKind::Global(name), ty) => {
+                // A pass may use a variable as if it had been moved to another address space.
+                let declared = self.module.global(name).map(|it| Type::Ptr(it.address_space));
+                match declared.filter(|declared| declared != ty) {
+                    Some(declared) => {
+                        format!("addrspacecast ({declared} @{} to {ty})", quoted(name))
+                    }
+                    None => format!("@{}", quoted(name)),
+                }
+            }
             (ConstantKind::Expr { op, flags: own, operands }, ty) => {
                 let operands = list(operands.iter().map(typed));
                 let inside = match op {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use similar::TextDiff;
 
-use super::compilation::block_title;
+use super::compilation::{block_title, compile_guarded};
 use super::{Compilation, Job, RuleSummary};
 use crate::codegen::machine::print_machine_ir;
-use crate::codegen::{FunctionTrace, RuleKind};
+use crate::codegen::{FunctionTrace, Recording, RuleKind};
 use crate::dag::{Phase, Rule};
 use crate::ir;
 use crate::patterns::LoadError;
@@ -116,8 +116,10 @@ impl Compilation {
         let Some(trace) = self.traces.get(function).filter(|it| it.function.error.is_none()) else {
             return Vec::new();
         };
-        let (source, input) = (job.document.text(), self.input(function));
-        let mut last = (Form::Ir, Arc::<str>::from(ir::print_function(source, input)));
+        let print =
+            |function: &_| ir::print_function(job.document.text(), job.document.module(), function);
+        let input = self.input(function);
+        let mut last = (Form::Ir, Arc::<str>::from(print(input)));
         let mut steps = Vec::new();
         let mut add = |name, form, pass, rules, text: String| {
             let after = Arc::<str>::from(text);
@@ -126,8 +128,7 @@ impl Compilation {
             steps.push(PipelineStep { name, form, pass, rules, before, after, translates });
         };
         for (pass, function) in job.ir_stages(input) {
-            let (summary, text) =
-                (RuleSummary::new(RuleKind::IrPass, &pass), ir::print_function(source, &function));
+            let (summary, text) = (RuleSummary::new(RuleKind::IrPass, &pass), print(&function));
             add(pass.name, Form::Ir, Some(summary), Vec::new(), text);
         }
         let reached = trace.blocks.iter().filter_map(|block| block.completed).max();
@@ -144,6 +145,27 @@ impl Compilation {
             add("print", Form::Assembly, None, Vec::new(), compiled.listing.to_string());
         }
         steps
+    }
+
+    /// If rules are switched off: the output as it would be with them, and as it is.
+    pub fn effect_of_disabling(&self, function: usize, cancel: &Cancel) -> Option<PipelineStep> {
+        self.job.disabled().first()?;
+        let output = |trace: &FunctionTrace| match &trace.outcome {
+            Ok(compiled) => Arc::from(compiled.listing.to_string()),
+            Err(failure) => Arc::from(format!("error: {}\n", failure.diagnostic.message)),
+        };
+        let whole = self.job.without(&[] as &[&str]).ok()?;
+        let with_all =
+            compile_guarded(&whole.compiler(cancel), self.input(function), Recording::OutputOnly);
+        Some(PipelineStep {
+            name: "effect of switching off",
+            form: Form::Assembly,
+            pass: None,
+            rules: Vec::new(),
+            before: output(&with_all),
+            after: output(&self.traces[function]),
+            translates: false,
+        })
     }
 
     fn dags_after(&self, trace: &FunctionTrace, phase: Phase) -> String {

@@ -45,7 +45,9 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
             self.root = arguments.chain;
             for (index, values) in arguments.values.into_iter().enumerate() {
                 self.note_parameter(index, &values);
-                self.define(ir::Value::Param(index), values.into());
+                let values =
+                    self.within(values.into(), [function.params[index].attributes.range()]);
+                self.define(ir::Value::Param(index), values);
             }
         }
         let promises = [

@@ -8,6 +8,16 @@ use crate::dag::{Flags, MemoryAccess, Opcode, Payload, Value, ValueType};
 use crate::ir;
 use crate::patterns::{Divergence, Intrinsic, IntrinsicType};
 
+/// The first value in it and the first past it, if one is promised.
+type Range = Option<(u128, u128)>;
+
+pub(super) fn attached_range(inst: &ir::Inst) -> Range {
+    match inst.metadata.get("range")?.operands() {
+        [low, high] => Some((low.as_constant()?.as_u128()?, high.as_constant()?.as_u128()?)),
+        _ => None,
+    }
+}
+
 impl<'a> BlockBuilder<'_, 'a> {
     pub fn call(
         &mut self,
@@ -42,29 +52,28 @@ impl<'a> BlockBuilder<'_, 'a> {
                 values.into()
             }
         };
-        Ok(match (&values[..], self.result_bits(inst, call)) {
+        Ok(self.within(values, self.result_ranges(inst, call)))
+    }
+
+    /// An integer with how many bits it needs, going by the ranges that are promised for it.
+    pub fn within(&mut self, values: Values, ranges: impl IntoIterator<Item = Range>) -> Values {
+        let plain = ranges.into_iter().flatten().filter(|(low, high)| low < high);
+        match (&values[..], plain.map(|(_, high)| (high - 1).max(1).ilog2() + 1).min()) {
             (&[value], Some(bits)) if value.ty.is_scalar_integer() && bits < value.ty.bits() => {
                 [self.assert_extended(Opcode::AssertZext, value, bits)].into_iter().collect()
             }
             _ => values,
-        })
+        }
     }
 
-    /// How many bits the result needs, going by the ranges that are promised for it.
-    fn result_bits(&self, inst: &ir::Inst, call: &ir::Call) -> Option<u32> {
+    fn result_ranges(&self, inst: &ir::Inst, call: &ir::Call) -> [Range; 4] {
         let env = &self.cx.env;
-        let attached = inst.metadata.get("range").and_then(|range| match range.operands() {
-            [low, high] => Some((low.as_constant()?.as_u128()?, high.as_constant()?.as_u128()?)),
-            _ => None,
-        });
         let declared =
             inst.callee().and_then(|name| env.module.function(name)?.result_attributes.range());
         let listed = inst.callee().and_then(|name| env.set.intrinsic(name)?.range);
         let listed =
             listed.and_then(|(low, high)| Some((low.try_into().ok()?, high.try_into().ok()?)));
-        let ranges =
-            [call.result_attributes.range(), attached, declared, listed].into_iter().flatten();
-        ranges.filter(|(low, high)| low < high).map(|(_, high)| (high - 1).max(1).ilog2() + 1).min()
+        [call.result_attributes.range(), attached_range(inst), declared, listed]
     }
 
     fn intrinsic(&mut self, name: &str, site: &mut CallSite) -> Result<Values> {

@@ -109,7 +109,9 @@ impl BlockBuilder<'_, '_> {
         if !access.is_simple() {
             self.flush();
         }
-        Ok(values)
+        // A narrow load gains more from being joined with its extension, which this would prevent.
+        let is_wide = inst.ty.scalar_bits() >= Some(32);
+        Ok(self.within(values, [super::calls::attached_range(inst).filter(|_| is_wide)]))
     }
 
     pub fn store(&mut self, inst: &ir::Inst, access: &ir::Access) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::panic::Location;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -26,6 +27,14 @@ pub struct Check {
     pub missed_by_a_block: bool,
 }
 
+impl Check {
+    /// Whether it asks only for a promise, which guards quote in backticks, for more alignment, or
+    /// for two instructions to be in one block.
+    pub fn is_near_miss(&self) -> bool {
+        self.missed_by_a_block || self.text.contains('`') || self.text.contains(" aligned to ")
+    }
+}
+
 /// One try of a rule on a node, or of a pass on an instruction.
 #[derive(Clone, Debug)]
 pub struct Hearing {
@@ -36,6 +45,8 @@ pub struct Hearing {
     /// Those that held, then the one that failed, if one did.
     pub checks: Vec<Check>,
     pub acted: bool,
+    /// It only let the subject go on to further guards. See [`super::screen`].
+    pub is_screening: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +98,8 @@ struct Listener {
     watched: BTreeSet<PatternId>,
     names: Names,
     pass: Option<Rule>,
+    /// The IR that the machine code comes from.
+    prepared: Option<Rc<ir::Function>>,
     heard: Heard,
 }
 
@@ -110,7 +123,7 @@ pub fn listen<T>(
     }
 
     let (source, names, heard) = (source.clone(), Names::default(), Heard::default());
-    LISTENER.set(Some(Listener { source, watched, names, pass: None, heard }));
+    LISTENER.set(Some(Listener { source, watched, names, pass: None, prepared: None, heard }));
     IS_LISTENING.set(true);
     let _stop = StopListening;
     (work(), LISTENER.take().map(|listener| listener.heard).unwrap_or_default())
@@ -128,19 +141,42 @@ pub fn enter_pass(pass: Rule) {
     with_listener(|listener| listener.pass = Some(pass));
 }
 
+pub fn enter_machine_code(function: &ir::Function) {
+    with_listener(|listener| listener.prepared = Some(function.clone().into()));
+}
+
+#[cold]
+pub fn hear_machine_pass(subject: Option<ir::InstId>, acted: bool) {
+    if let Some(function) = with_listener(|listener| listener.prepared.clone()) {
+        hear_pass(&function, subject, acted, false);
+    }
+}
+
 pub fn watched(pattern: PatternId) -> bool {
     with_listener(|listener| listener.watched.contains(&pattern))
 }
 
 #[cold]
-pub fn hear_pass(function: &ir::Function, subject: Option<ir::InstId>, acted: bool) {
+pub fn hear_pass(
+    function: &ir::Function,
+    subject: Option<ir::InstId>,
+    acted: bool,
+    is_screening: bool,
+) {
     with_listener(|listener| {
         let Some(rule) = listener.pass.filter(|_| !NOTES.with_borrow(Vec::is_empty)) else {
             return;
         };
         let checks = listener.checks(function, None, acted);
         let span = subject.map(|id| function[id].span);
-        listener.heard.hearings.push(Hearing { rule, node: None, span, checks, acted });
+        listener.heard.hearings.push(Hearing {
+            rule,
+            node: None,
+            span,
+            checks,
+            acted,
+            is_screening,
+        });
     });
 }
 
@@ -152,7 +188,14 @@ pub fn hear_rewrite(cx: &Context, rule: &Rule, node: &Node, acted: bool) {
         let span = cx.journal().origins(node.id).first().map(|&id| cx.function[id].span);
         let (node, heard) = (HeardNode::now(cx, node), &mut listener.heard);
         heard.steps.extend(acted.then_some(((node.block, node.step), heard.hearings.len())));
-        heard.hearings.push(Hearing { rule: *rule, node: Some(node), span, checks, acted });
+        heard.hearings.push(Hearing {
+            rule: *rule,
+            node: Some(node),
+            span,
+            checks,
+            acted,
+            is_screening: false,
+        });
     });
 }
 
@@ -198,14 +241,11 @@ impl Listener {
             let near_miss = failures.find_map(|it| speaker.missed_by_a_block(&it.terms));
             let mut mentions = Vec::new();
             speaker.places(&note.terms, &mut mentions);
-            Check {
-                role: note.role,
-                missed_by_a_block: near_miss.is_some(),
-                text: near_miss
-                    .unwrap_or_else(|| speaker.sentence(note.sentence, note.is_true, &note.terms)),
-                guard: note.guard,
-                mentions,
-            }
+            let missed_by_a_block = near_miss.is_some();
+            let mut text = near_miss
+                .unwrap_or_else(|| speaker.sentence(note.sentence, note.is_true, &note.terms));
+            text.extend(note.consequence.map(|words| format!(", so {words}")));
+            Check { role: note.role, missed_by_a_block, text, guard: note.guard, mentions }
         };
         notes.into_iter().map(check).collect()
     }

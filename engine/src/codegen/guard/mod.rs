@@ -23,9 +23,12 @@ use std::cell::{Cell, RefCell};
 use std::panic::Location;
 
 pub use listener::{Check, Heard, Hearing, Trial, listen};
-pub(super) use listener::{checks_so_far, enter_pass, hear_rewrite, hear_trials, watched};
+pub(super) use listener::{
+    checks_so_far, enter_machine_code, enter_pass, hear_rewrite, hear_trials, watched,
+};
 pub use words::{Mention, Term};
 
+use super::machine::Origin;
 use crate::ir;
 
 /// Turns a `bool` or an `Option` into an `Option`, and tells the listener, if there is one.
@@ -89,6 +92,8 @@ struct Note {
     sentence: &'static str,
     terms: Vec<Term>,
     guard: &'static Location<'static>,
+    /// What follows from it. See [`so`].
+    consequence: Option<&'static str>,
     /// The failure of another alternative that came just as far.
     rival: Option<Box<Note>>,
 }
@@ -133,7 +138,7 @@ pub fn note(is_true: bool, sentence: &'static str, terms: Vec<Term>) {
     NOTES.with_borrow_mut(|notes| {
         // The code went on after that failure, so it was not the reason.
         notes.pop_if(Note::has_failed);
-        notes.push(Note { is_true, role, sentence, terms, guard, rival: None });
+        notes.push(Note { is_true, role, sentence, terms, guard, consequence: None, rival: None });
     });
 }
 
@@ -146,6 +151,14 @@ pub fn unless<T>(better: impl FnOnce() -> Option<T>) -> Option<()> {
         NOTES.with_borrow_mut(|notes| notes.last_mut().map(|last| last.role = role));
     }
     is_needed.then_some(())
+}
+
+/// Adds to the last guard what follows from it.
+pub fn so(consequence: &'static str) {
+    if is_listening() {
+        NOTES
+            .with_borrow_mut(|notes| notes.last_mut().map(|it| it.consequence = Some(consequence)));
+    }
 }
 
 /// `find_map` for guarded alternatives. If all fail, the reason is that of the one that came furthest.
@@ -184,7 +197,7 @@ pub fn quietly<T>(ask: impl FnOnce() -> T) -> T {
 
 /// Forgets the guards since the last hearing.
 #[inline]
-pub fn begin() {
+pub(super) fn begin() {
     if is_listening() {
         NOTES.take();
     }
@@ -198,11 +211,36 @@ pub fn consider<T>(
 ) -> Option<T> {
     begin();
     let decision = decide();
-    conclude(function, subject, decision.is_some());
+    if is_listening() {
+        listener::hear_pass(function, subject.into(), decision.is_some(), false);
+    }
     decision
 }
 
-#[allow(dead_code)]
+/// [`consider`] for a test that comes before the real decision, so that passing it changes nothing.
+pub fn screen<T>(
+    function: &ir::Function,
+    subject: ir::InstId,
+    test: impl FnOnce() -> Option<T>,
+) -> Option<T> {
+    begin();
+    let outcome = test();
+    if is_listening() {
+        listener::hear_pass(function, Some(subject), outcome.is_some(), true);
+    }
+    outcome
+}
+
+/// [`consider`] for a machine pass, and an instruction that comes from `origin`.
+pub fn consider_machine<T>(origin: Origin, decide: impl FnOnce() -> Option<T>) -> Option<T> {
+    begin();
+    let decision = decide();
+    if is_listening() {
+        listener::hear_machine_pass(origin.ir, decision.is_some());
+    }
+    decision
+}
+
 /// [`consider`] for a step of [`ir::Function::rewrite`].
 pub fn considering(
     mut decide: impl FnMut(&mut ir::Builder, ir::InstId) -> Option<ir::Value>,
@@ -210,15 +248,9 @@ pub fn considering(
     move |builder, id| {
         begin();
         let decision = decide(builder, id);
-        conclude(builder.function, id, decision.is_some());
+        if is_listening() {
+            listener::hear_pass(builder.function, Some(id), decision.is_some(), false);
+        }
         decision
-    }
-}
-
-/// Ends what [`begin`] began, where [`consider`] cannot wrap the decision.
-#[inline]
-pub fn conclude(function: &ir::Function, subject: impl Into<Option<ir::InstId>>, acted: bool) {
-    if is_listening() {
-        listener::hear_pass(function, subject.into(), acted);
     }
 }

@@ -1,5 +1,7 @@
 //! The guards that many rules share. Each is a question of `dag/inspect.rs` with its words.
 
+use std::ops::RangeInclusive;
+
 use super::{Term, is_listening, note, require};
 use crate::codegen::Context;
 use crate::dag::{AccessFlags, CondCode, Dag, Flags, MemoryAccess, Node, Opcode, Value, ValueType};
@@ -93,6 +95,11 @@ impl Dag {
     }
 
     #[track_caller]
+    pub fn require_zero(&self, value: Value) -> Option<()> {
+        require!(self.is_zero(value), "{} [is|is not] zero", value)
+    }
+
+    #[track_caller]
     pub fn require_same(&self, x: Value, y: Value) -> Option<()> {
         require!(x == y, "[both sides use {}|{} and {} are different values]", x, x, y)
     }
@@ -132,6 +139,15 @@ impl Dag {
     #[track_caller]
     pub fn require_type(&self, value: Value, ty: ValueType) -> Option<()> {
         require!(value.ty == ty, "{} has type {}[|, not {}]", value, value.ty, ty)
+    }
+
+    /// The type of a scalar with so many bits.
+    #[track_caller]
+    pub fn require_width(&self, value: Value, bits: RangeInclusive<u32>) -> Option<ValueType> {
+        let (ty, least, most) = (value.ty, *bits.start(), *bits.end());
+        let fits = !ty.is_vector() && bits.contains(&ty.bits());
+        require!(fits, "{} has type {}[|, not a scalar of {} to {} bits]", value, ty, least, most)?;
+        Some(ty)
     }
 
     #[track_caller]
@@ -216,6 +232,14 @@ impl Node {
         Some(access)
     }
 
+    /// The access, if it moves a `ty` as it is.
+    #[track_caller]
+    pub fn require_whole(&self, ty: ValueType) -> Option<&MemoryAccess> {
+        let access = self.require_memory()?;
+        require!(access.ty == ty, "{} [neither extends nor|extends or] truncates", self)?;
+        Some(access)
+    }
+
     #[track_caller]
     pub fn require_align(&self, bytes: u32) -> Option<()> {
         let align = self.require_memory()?.align;
@@ -279,6 +303,11 @@ impl Context<'_> {
     #[track_caller]
     pub fn require_types_legalized(&self) -> Option<()> {
         require!(self.types_are_legal(), "types [are|are not yet] legalized")
+    }
+
+    #[track_caller]
+    pub fn require_types_not_legalized(&self) -> Option<()> {
+        require!(!self.types_are_legal(), "types are [not yet|already] legalized")
     }
 
     #[track_caller]

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::refusal_of;
+use crate::codegen::machine::MachineInst;
 use crate::codegen::{Context, node_detail, node_title, prepare};
 use crate::dag::{CondCode, Flags, MachineBlockId, Node, Opcode, Value, ValueType};
 use crate::ir;
@@ -53,6 +54,9 @@ mentions! {
     ir::Value => |value| Term::Ir(value.clone());
     ir::InstId => |id| Term::Instruction(*id);
     ir::BlockId => |id| Term::Block(*id);
+    MachineInst => |inst| {
+        inst.origin.ir.map_or_else(|| Term::Text("an instruction".into()), Term::Instruction)
+    };
     Opcode => |opcode| Term::Text(opcode.name().to_owned());
     CondCode => |code| Term::Text(code.name());
     Flags => |flags| Term::Text(flag_names(*flags));

@@ -30,13 +30,3 @@ pub struct MachinePass {
     pub rule: Rule,
     pub run: fn(&mut FunctionContext<'_>) -> Result<(), Diagnostic>,
 }
-
-impl MachinePass {
-    pub const fn new(
-        name: &'static str,
-        why: &'static str,
-        run: fn(&mut FunctionContext<'_>) -> Result<(), Diagnostic>,
-    ) -> Self {
-        Self { rule: Rule::new(name, why), run }
-    }
-}

@@ -1,6 +1,7 @@
 //! Passes over SSA form that move an instruction to a block that runs less often.
 
 use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass};
+use crate::codegen::{guard, refuse, require};
 use crate::dag::{MachineBlockId, Rule};
 use crate::patterns::{InstructionFlags, PatternSet};
 
@@ -37,14 +38,27 @@ fn hoist(code: &mut MachineFunction, set: &PatternSet) {
     let mut homes = vec![code.layout[0]; code.register_limit()];
     for block in flow.dominance_order() {
         for inst in std::mem::take(&mut code[block].insts) {
-            // A load might not have run at all, and so must not run early.
-            let may_move = inst.is_movable(set) && !inst.has(set, InstructionFlags::MAY_LOAD);
+            // The block before the innermost loop around `home`.
+            let step_out = |home| {
+                let id = flow.loop_of(home)?;
+                require!(inst.is_movable(set), "{} [has no|has an] effect that pins it", inst)?;
+                let is_load = inst.has(set, InstructionFlags::MAY_LOAD);
+                require!(
+                    !is_load,
+                    "{} [reads no memory|might not have run, so must not load early]",
+                    inst
+                )?;
+                let is_fixed = inst.virtual_inputs().all(|it| !flow.is_in(id, homes[it.index()]));
+                require!(is_fixed, "[no|an] input of {} changes in the loop", inst)?;
+                let is_outside =
+                    |&before: &_| flow.loop_of(before).is_none_or(|it| flow.is_in(it, home));
+                require!(
+                    flow.before_loop(id).filter(is_outside),
+                    "[one|no one] block leads into the loop"
+                )
+            };
             let mut home = block;
-            while let Some(id) = flow.loop_of(home).filter(|_| may_move)
-                && inst.virtual_inputs().all(|vreg| !flow.is_in(id, homes[vreg.index()]))
-                && let Some(before) = flow.before_loop(id)
-                && flow.loop_of(before).is_none_or(|outer| flow.is_in(outer, home))
-            {
+            while let Some(before) = guard::consider_machine(inst.origin, || step_out(home)) {
                 home = before;
             }
             inst.virtual_defs().for_each(|vreg| homes[vreg.index()] = home);
@@ -101,14 +115,22 @@ fn sink(code: &mut MachineFunction, set: &PatternSet) {
             }
             let read =
                 inst.virtual_defs().fold(Readers::None, |all, vreg| all.and(readers[vreg.index()]));
-            let home = match read {
-                Readers::OnlyIn(only)
-                    if inst.is_movable(set) && flow.loop_of(only) == flow.loop_of(block) =>
-                {
-                    only
-                }
-                _ => block,
+            let later_home = || {
+                let only = match read {
+                    Readers::OnlyIn(only) if only != block => only,
+                    Readers::Scattered => {
+                        return refuse!("several blocks read the result of {}", inst);
+                    }
+                    _ => return None,
+                };
+                require!(inst.is_movable(set), "{} [has no|has an] effect that pins it", inst)?;
+                require!(
+                    flow.loop_of(only) == flow.loop_of(block),
+                    "its reader is in [the same|another] loop"
+                )?;
+                Some(only)
             };
+            let home = guard::consider_machine(inst.origin, later_home).unwrap_or(block);
             for vreg in inst.virtual_inputs() {
                 readers[vreg.index()] = readers[vreg.index()].and(Readers::OnlyIn(home));
             }

@@ -4,6 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
+use crate::codegen::{fact, guard, require};
 use crate::dag::{MachineBlockId, Register, Rule, VReg};
 use crate::patterns::{InstructionFlags, PatternSet};
 
@@ -79,10 +80,17 @@ fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
             let key = (inst.op.clone(), inst.inputs().to_vec());
             // Keeping a constant alive across blocks costs more than making it again.
             let is_cheap = inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE);
-            match computed.get(&key) {
-                Some((at, earlier))
-                    if *at == block || (!is_cheap && flow.dominates(*at, block)) =>
-                {
+            let at_hand = guard::consider_machine(inst.origin, || {
+                let (at, earlier) = computed.get(&key)?;
+                fact!("{} computes the same as {}", *inst, earlier);
+                if *at != block {
+                    require!(!is_cheap, "making it again is [dearer|cheaper] than keeping it")?;
+                    require!(flow.dominates(*at, block), "[every|not every] path has computed it")?;
+                }
+                Some(earlier)
+            });
+            match at_hand {
+                Some(earlier) => {
                     inst.virtual_defs()
                         .zip(earlier.virtual_defs())
                         .for_each(|(new, old)| stand_ins[new.index()] = old);

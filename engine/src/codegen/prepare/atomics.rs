@@ -15,7 +15,7 @@ pub const EXPAND_ATOMICS: Pass = Pass {
         "An atomic that the hardware lacks becomes a loop around a compare-and-swap; one on \
          memory that no other thread sees becomes a load and a store.",
     )
-    .formula("atomicrmw -> a loop around cmpxchg; cmpxchg i8 -> a loop around cmpxchg i32")
+    .formula("atomicrmw, or a narrow cmpxchg -> a compare-and-swap loop")
     .llvm("AtomicExpand"),
     run: |function, env| {
         function
@@ -77,7 +77,12 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
             };
             let needs_loop = lowering == AtomicLowering::CompareExchangeLoop && may_loop;
             (!needs_loop && lowering != AtomicLowering::NotAtomic).then_some(())
-        })
+        })?;
+        guard::so(match lowering {
+            AtomicLowering::NotAtomic => "the atomic becomes a plain access",
+            _ => "the atomic becomes a compare-and-swap loop",
+        });
+        Some(())
     })?;
     match (lowering, &inst.op) {
         (AtomicLowering::NotAtomic, _) => Some(without_atomicity(builder, &inst, ty, access)),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Pass;
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{
     BinaryOp, BinaryOp::*, BlockId, Builder, CastOp, Constant, ConstantKind, Function, InstId,
@@ -44,9 +45,11 @@ fn expand_wide(builder: &mut Builder, id: InstId) -> Option<Value> {
     let ty = builder.type_of(&left);
     let divisor = right.as_constant().and_then(Constant::splat_value);
     let is_shift = divisor.is_some_and(|divisor| matches!(divisor.kind, ConstantKind::Int(value) if value.count_ones() == 1 && value.bits() < 128));
-    if ty.scalar_bits()? <= 64 || is_shift && ty.scalar_bits()? <= 128 {
-        return None;
-    }
+    let bits = ty.scalar_bits()?;
+    guard::consider(builder.function, id, || {
+        require!(bits > 64, "{} has [more than|at most] 64 bits", id)?;
+        require!(!is_shift || bits > 128, "a shift [cannot|can] do it")
+    })?;
     Some(builder.by_lanes(&left, &right, |builder, left, right| divide(builder, op, left, right)))
 }
 
@@ -111,10 +114,14 @@ fn bypass(function: &mut Function) -> bool {
         let is_signed = matches!(op, SDiv | SRem);
         let [left_fits, right_fits] =
             [&left, &right].map(|side| fits_in_32_bits(builder.function, side));
-        // A constant divisor becomes a multiplication.
-        if right.as_constant().is_some() || left_fits == Some(false) || right_fits == Some(false) {
-            return None;
-        }
+        guard::consider(builder.function, id, || {
+            require!(
+                right.as_constant().is_none(),
+                "the divisor [varies|is a constant, so a multiplication will do]"
+            )?;
+            require!(left_fits != Some(false), "{} [may fit|hardly ever fits] in 32 bits", left)?;
+            require!(right_fits != Some(false), "{} [may fit|hardly ever fits] in 32 bits", right)
+        })?;
         let doubtful = [(&left, left_fits), (&right, right_fits)]
             .into_iter()
             .filter(|(_, fits)| fits.is_none());

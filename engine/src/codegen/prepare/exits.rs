@@ -20,8 +20,8 @@ const FEW_DESTINATIONS: usize = 6;
 pub const MERGE_LOOP_EXITS: Pass = Pass {
     rule: Rule::new(
         "merge-loop-exits",
-        "Lanes that leave a loop wait for the rest, and one number says where each is going with \
-         less work than a mask for every exit.",
+        "Lanes that leave a loop wait for the rest, and one number says where each is going \
+         with less work than a mask for every exit.",
     )
     .formula("(br c, exit7) -> (br c, exits), then (br (icmp ult (phi 7), …))")
     .llvm("UnifyLoopExits")

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Pass;
 use super::cleanup::remove_unreachable;
-use crate::codegen::Environment;
+use crate::codegen::{Environment, guard, require};
 use crate::dag::Rule;
 use crate::ir::{Builder, Constant, Function, Inst, InstId, Op, Type, Value};
 
@@ -44,10 +44,16 @@ fn inline(
         let mut allocas = Vec::new();
         let inlined = function.rewrite(|builder, id| {
             let (caller, inst) = (&*builder.function, &builder.function[id]);
-            let callee = env
-                .module
-                .function(inst.callee()?)
-                .filter(|callee| can_inline(caller, inst, callee) && wanted(inst, callee))?;
+            let callee =
+                env.module.function(inst.callee()?).filter(|_| inst.intrinsic().is_none())?;
+            guard::consider(caller, id, || {
+                require!(
+                    wanted(inst, callee),
+                    "@{} [is to be inlined|is not `alwaysinline`]",
+                    *callee.name
+                )?;
+                require_inlinable(caller, inst, callee)
+            })?;
             let arguments = inst.args().to_vec();
             Some(splice(builder, env, callee, arguments, &mut allocas))
         });
@@ -61,7 +67,7 @@ fn inline(
     changed
 }
 
-fn can_inline(caller: &Function, call: &Inst, callee: &Function) -> bool {
+fn require_inlinable(caller: &Function, call: &Inst, callee: &Function) -> Option<()> {
     let takes_arguments = callee
         .params
         .iter()
@@ -70,12 +76,10 @@ fn can_inline(caller: &Function, call: &Inst, callee: &Function) -> bool {
     let is_whole = callee.error.is_none() && !callee.is_declaration() && !callee.variadic;
     let fits = caller.inst_capacity() + callee.inst_capacity() <= MAX_INSTRUCTIONS;
     let recurses = || callee.inst_ids().any(|id| callee[id].callee() == Some(&callee.name));
-    is_whole
-        && takes_arguments
-        && callee.result == call.ty
-        && fits
-        && callee.name != caller.name
-        && !recurses()
+    require!(is_whole, "the callee [has a|has no] sound body with fixed parameters")?;
+    require!(takes_arguments && callee.result == call.ty, "the call [has|does not have] its type")?;
+    require!(fits, "the result has [at most|more than] {} instructions", MAX_INSTRUCTIONS)?;
+    require!(callee.name != caller.name && !recurses(), "the callee [does not call|calls] itself")
 }
 
 /// The copies keep the callee's spans. Its fixed stack objects go to `allocas`.

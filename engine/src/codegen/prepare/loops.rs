@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Pass;
 use super::address::{MAX_DEPTH, commutes_with, joined_extension};
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{
     BinaryOp, BlockId, Builder, CastOp, Cfg, DataLayout, Function, InstId, LoopId, Loops, Op,
@@ -193,10 +194,30 @@ fn step_pointers(function: &mut Function, layout: &DataLayout) -> bool {
         let insts = own_blocks
             .flat_map(|&block| function[block].insts.iter().copied())
             .filter(has_variable_index);
-        let addresses: Vec<_> = insts
-            .filter_map(|inst| Some((shape, inst, shape.address(function, layout, inst)?)))
+        let is_address = |inst: &InstId| matches!(function[*inst].op, Op::GetElementPtr(_));
+        let stepped = |inst| {
+            let address = shape.address(function, layout, inst);
+            require!(
+                address,
+                "{} [grows|is not known to grow] by the same amount in every round",
+                inst
+            )
+        };
+        let addresses: Vec<_> = (insts.filter(is_address))
+            .filter_map(|inst| {
+                Some((shape, inst, guard::screen(function, inst, || stepped(inst))?))
+            })
             .collect();
-        if (1..=MAX_POINTERS_IN_A_LOOP).contains(&addresses.len()) {
+        let fit = guard::consider(function, addresses.first().map(|&(_, inst, _)| inst), || {
+            addresses.first()?;
+            let most = MAX_POINTERS_IN_A_LOOP;
+            require!(
+                addresses.len() <= most,
+                "the loop needs [at most|more than] {} pointers",
+                most
+            )
+        });
+        if fit.is_some() {
             found.entry(function.terminator(before)).or_default().extend(addresses);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Pass;
 use super::address::{MAX_DEPTH, commutes_with, extended_constant, joined_extension};
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{BinaryOp, Builder, CastOp, DataLayout, Function, InstId, Op, Type, Value};
 
@@ -108,8 +109,10 @@ fn split(builder: &mut Builder, layout: &DataLayout, id: InstId) -> Option<Value
         }
         sums.push(sum);
     }
-    // No instruction has room for a larger offset.
-    let offset = i32::try_from(offset).ok().filter(|&offset| offset != 0)?;
+    let offset = guard::consider(builder.function, id, || {
+        require!(offset != 0, "the indices of {} hold [a|no] constant that can be taken out", id)?;
+        require!(i32::try_from(offset).ok(), "an instruction [may have|has no] room for {}", offset)
+    })?;
     let (op, ty, mut operands) = (inst.op.clone(), inst.ty.clone(), inst.operands.clone());
     for (index, sum) in operands[1..].iter_mut().zip(sums).filter(|(_, sum)| sum.constant != 0) {
         *index = sum.emit_terms(builder, &Type::Int(bits));

@@ -2,8 +2,8 @@
 
 use super::address::align_at;
 use super::{Pass, space};
-use crate::codegen::Environment;
 use crate::codegen::build::MAX_INLINE_COPY;
+use crate::codegen::{Environment, guard, require};
 use crate::dag::{Rule, ValueType};
 use crate::ir::{
     Access, BinaryOp, Builder, CastOp, Constant, InstId, IntPredicate, Op, Transfer, Type, Value,
@@ -21,13 +21,14 @@ pub const EXPAND_MEMORY_INTRINSICS: Pass = Pass {
 
 fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value> {
     let transfer = builder.function.transfer(&builder.function[id])?;
-    if transfer
-        .length
-        .as_u64()
-        .is_some_and(|bytes| bytes <= env.target.longest_inline_copy().min(MAX_INLINE_COPY))
-    {
-        return None;
-    }
+    guard::consider(builder.function, id, || {
+        guard::unless(|| {
+            let bytes =
+                require!(transfer.length.as_u64(), "the length of {} [is|is not] a constant", id)?;
+            let most = env.target.longest_inline_copy().min(MAX_INLINE_COPY);
+            require!(bytes <= most, "{} moves [at most|more than] {} bytes", id, most)
+        })
+    })?;
     let ty = builder.type_of(&transfer.length);
     // Indices are signed, so a narrow length must be widened before it counts as one.
     let is_narrow =

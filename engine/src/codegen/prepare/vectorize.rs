@@ -128,7 +128,7 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
             require!(has_lanes, "{} [can|cannot] be lanes of a vector", ty)
         };
         let is_candidate =
-            is_of_this_kind && guard::consider(function, id, require_candidate).is_some();
+            is_of_this_kind && guard::screen(function, id, require_candidate).is_some();
         if let Some(location) = location.as_ref().filter(|_| is_candidate) {
             let join = |index: usize| {
                 let Group { members, obstacles: met, .. } = &groups[index];
@@ -137,7 +137,7 @@ fn groups(function: &Function, env: &Environment, block: BlockId, stores: bool) 
                 require_free_way(function, id, location, &obstacles[*met..]).map(|()| index)
             };
             let key = (location.base.clone(), lane_bits);
-            let joined = guard::consider(function, id, || join(*open.get(&key)?));
+            let joined = guard::screen(function, id, || join(*open.get(&key)?));
             let index = joined.unwrap_or(groups.len());
             has_company
                 .extend(open.contains_key(&key).then_some(index).filter(|_| guard::is_listening()));
@@ -269,7 +269,7 @@ fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool
                 b.id
             )
         };
-        guard::consider(function, b.id, require_adjacent).is_some()
+        guard::screen(function, b.id, require_adjacent).is_some()
     };
     let mut chains = Vec::new();
     for mut run in group.members.chunk_by(adjoin) {

@@ -128,7 +128,11 @@ impl Compilation {
     pub fn rulings_on(&self, function: usize, name: &str) -> Vec<Ruling> {
         let Some(place) = self.place_of_value(function, name) else { return Vec::new() };
         let hearings = self.heard(function).hearings.iter();
-        self.rulings(hearings.filter(|it| it.node.is_none() && it.acted && it.concerns(place)))
+        self.rulings(
+            hearings.filter(|it| {
+                it.node.is_none() && it.acted && !it.is_screening && it.concerns(place)
+            }),
+        )
     }
 
     /// For each pass and place, its last word.

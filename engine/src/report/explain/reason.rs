@@ -251,7 +251,11 @@ impl<'a> Narrator<'a> {
             NodeCheck::AddressSpace(spaces) => {
                 format!("address space {}", list(spaces.iter().map(u32::to_string).collect()))
             }
-            NodeCheck::MinAlignment(bytes) => format!("an alignment of {bytes}"),
+            NodeCheck::MinAlignment(bytes) => {
+                let own = self.dag.node(id).and_then(|node| node.memory()).map_or(0, |it| it.align);
+                let name = self.label(id);
+                return format!("{name} is aligned to {own} bytes, and the pattern needs {bytes}");
+            }
             NodeCheck::Ordering(orderings) => {
                 format!(
                     "the ordering {}",

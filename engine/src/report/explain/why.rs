@@ -5,6 +5,7 @@ use std::fmt;
 use super::candidate::write_candidates;
 use super::reason::{Alternatives, Narrator};
 use super::{Candidate, Ruling, Verdict, label, node_line, selections};
+use crate::codegen::guard::Check;
 use crate::codegen::select::{foreign_attempts, respell};
 use crate::codegen::{BlockTrace, Context, FunctionTrace, node_title};
 use crate::dag::{Cause, Journal, MachineBlockId, NodeId, Phase};
@@ -56,6 +57,8 @@ pub struct Why {
     pub history: Vec<Rewrite>,
     /// The passes and rewrites that made the node, with their guards. The most telling is first.
     pub causes: Vec<Ruling>,
+    /// Those that came near to making something else of it.
+    pub near_misses: Vec<Ruling>,
     /// If its value differs between lanes: from the source of that to the value.
     pub divergence: Vec<Divergence>,
     pub decision: Decision,
@@ -115,6 +118,7 @@ impl Compilation {
         let history = moment.history(set, journal);
         Some(Why {
             causes: self.causes(function, block, &moment, &history),
+            near_misses: self.near_misses(function, block, moment.node),
             divergence: self.divergence(trace, journal, moment.node),
             block: block.block,
             node: moment.node,
@@ -136,19 +140,38 @@ impl Compilation {
     ) -> Vec<Ruling> {
         let (heard, ir) = (self.heard(function), &self.traces[function].function);
         let places = || block.journal.origins(moment.node).iter().map(|&id| ir[id].span);
-        let of_passes =
-            heard.hearings.iter().filter(|it| it.node.is_none() && it.acted).filter(|it| {
-                places()
-                    .any(|at| it.span == Some(at) || (it.obstacle().is_some() && it.concerns(at)))
-            });
         let passes = &self.traces[function].preparations;
-        let of_passes = self.rulings(of_passes.filter(|hearing| passes.contains(&hearing.rule)));
-        let of_rules =
-            history.iter().rev().filter_map(|step| heard.of_step(block.block, step.step));
-        let mut causes: Vec<_> =
-            of_rules.map(|it| Ruling::new(&self.job, it)).chain(of_passes).collect();
+        let of_passes = self.rulings(heard.hearings.iter().filter(|it| {
+            let is_there = |at| it.span == Some(at) || (it.obstacle().is_some() && it.concerns(at));
+            it.acted && !it.is_screening && passes.contains(&it.rule) && places().any(is_there)
+        }));
+        // A pass that made the instruction itself says more than the rules that adapted it.
+        let keywords = block.journal.origins(moment.node).iter().map(|&id| ir[id].op.keyword());
+        let (makers, others): (Vec<_>, Vec<_>) = of_passes.into_iter().partition(|ruling| {
+            let mut own = passes.iter().filter(|pass| pass.name == ruling.rule.name);
+            own.any(|pass| keywords.clone().any(|keyword| pass.makes(keyword)))
+        });
+        let of_rules = history.iter().rev().filter_map(|it| heard.of_step(block.block, it.step));
+        let of_rules = of_rules.map(|hearing| Ruling::new(&self.job, hearing));
+        let mut causes: Vec<_> = makers.into_iter().chain(of_rules).chain(others).collect();
         causes.sort_by_key(|cause| cause.obstacle().is_none());
         causes
+    }
+
+    /// The refusals that a promise, or moving an instruction, might overcome.
+    fn near_misses(&self, function: usize, block: &BlockTrace, node: NodeId) -> Vec<Ruling> {
+        const MAX_NEAR_MISSES: usize = 3;
+        let (heard, ir) = (self.heard(function), &self.traces[function].function);
+        let is_own = |span| block.journal.origins(node).iter().any(|&id| Some(ir[id].span) == span);
+        let own: Vec<_> = heard.hearings.iter().filter(|hearing| is_own(hearing.span)).collect();
+        let acts =
+            |name| own.iter().any(|it| it.acted && it.node.is_some() && it.rule.name == name);
+        let mut near = own.clone();
+        near.retain(|it| !it.acted && !acts(it.rule.name));
+        near.retain(|it| it.obstacle().is_some_and(Check::is_near_miss));
+        near.sort_by_key(|hearing| hearing.rule.name);
+        near.dedup_by_key(|hearing| hearing.rule.name);
+        near.iter().take(MAX_NEAR_MISSES).map(|it| Ruling::new(&self.job, it)).collect()
     }
 
     fn divergence(
@@ -350,6 +373,11 @@ impl fmt::Display for Why {
             Decision::Open => writeln!(f, "  Code that cannot run here leaves the answer open.")?,
             Decision::NotSelected => writeln!(f, "  No instruction was selected for this node.")?,
         }
-        write_candidates(f, &self.candidates)
+        write_candidates(f, &self.candidates)?;
+        for missed in &self.near_misses {
+            let why = missed.obstacle().map_or("", |guard| &guard.text);
+            writeln!(f, "  `{}` declined, as {why}.", missed.rule.name)?;
+        }
+        Ok(())
     }
 }

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::convention::Budget;
 use super::lds::{LDS_SIZE, LdsLayout};
 use super::space;
-use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
+use crate::codegen::{Environment, guard, require};
 use crate::dag::Rule;
 use crate::ir::{
     Access, Attribute, AttributeValue, BinaryOp, Builder, CastOp, Function, Global, InstId, Op,
@@ -22,26 +22,32 @@ const LDS_BYTES: u64 = 1 << 16;
 pub const PROMOTE_TO_LDS: Pass = Pass {
     rule: Rule::new(
         "promote-alloca-to-lds",
-        "The LDS is much faster than the stack, so a kernel's scalar variables get a slot there \
-         for each work-item.",
-    ),
-    run: |function, env| Ok(has_room_to_spare(function, env) && promote(function, env)),
+        "The LDS is much faster than the stack, so a kernel's scalar variables get a slot \
+         there for each work-item.",
+    )
+    .formula("a scalar alloca -> the work-item's slot in an array in the LDS")
+    .llvm("AMDGPUPromoteAlloca")
+    .optional(),
+    run: |function, env| {
+        let may_promote = guard::consider(function, None, || require_room(function, env)).is_some();
+        Ok(may_promote && promote(function, env))
+    },
 };
 
 /// The launch may add LDS of its own, and the slot is found from inputs that may have been waived.
-fn has_room_to_spare(function: &Function, env: &Environment) -> bool {
+fn require_room(function: &Function, env: &Environment) -> Option<()> {
     let is_open_ended = |global: &Global| {
         global.address_space == space::LOCAL && env.module.layout.alloc_size(&global.ty) == 0
     };
     let waivers = ["dispatch-ptr", "workitem-id-x", "workitem-id-y", "workitem-id-z"];
-    function.calling_conv.is_kernel()
-        && env.has(Query::isAmdHsaOS)
-        && !waivers.iter().any(|input| function.attributes.has(&format!("amdgpu-no-{input}")))
-        && !function
-            .params
-            .iter()
-            .any(|parameter| parameter.ty.address_space() == Some(space::LOCAL))
-        && !env.module.globals.iter().any(is_open_ended)
+    let is_kernel = function.calling_conv.is_kernel() && env.has(Query::isAmdHsaOS);
+    require!(is_kernel, "this [is|is not] a kernel for HSA")?;
+    let has_inputs =
+        !waivers.iter().any(|input| function.attributes.has(&format!("amdgpu-no-{input}")));
+    require!(has_inputs, "[no|an] `amdgpu-no-` attribute waives an input that finds the slot")?;
+    let takes_lds = function.params.iter().any(|it| it.ty.address_space() == Some(space::LOCAL));
+    let may_grow = takes_lds || env.module.globals.iter().any(is_open_ended);
+    require!(!may_grow, "the launch [cannot|may] add LDS of its own")
 }
 
 /// The scalar variables that are only loaded and stored, with their sizes.

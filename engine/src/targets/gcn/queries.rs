@@ -1,7 +1,7 @@
 //! The calls that this target's code fragments may make besides the common ones.
 
 use super::combine::is_canonical;
-use super::lower::is_uniform_load;
+use super::lower::require_uniform_load;
 use super::nodes::{CLAMP, DIV_FIXUP, EXP, LOG, RCP, RSQ, SQRT};
 use super::values::{BF16, is_inline};
 use crate::codegen::{Context, Environment};
@@ -12,7 +12,7 @@ pub fn node_query(cx: &Context, name: &str, value: Value) -> Option<bool> {
     let (env, dag) = (&cx.env, &cx.dag);
     let node = &dag[value];
     Some(match name {
-        "isUniformLoad" => is_uniform_load(node),
+        "isUniformLoad" => require_uniform_load(node).is_some(),
         // Uniform values are taken to be in SGPRs.
         "usesConstantBus" => !node.divergent && !is_inline(dag, value),
         "carryStaysInSCC" => {

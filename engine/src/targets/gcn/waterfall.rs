@@ -11,9 +11,11 @@ use crate::ir::{
 pub const WATERFALL: Pass = Pass {
     rule: Rule::new(
         "waterfall",
-        "An operand that must be in SGPRs differs between lanes, so a loop serves the lanes that \
-         agree with the first, then the rest.",
-    ),
+        "An operand that must be in SGPRs differs between lanes, so a loop serves the lanes \
+         that agree with the first, then the rest.",
+    )
+    .formula("a divergent operand that must be uniform -> a loop over its distinct values")
+    .llvm("SIInstrInfo::legalizeOperands"),
     run: |function, env| {
         if function.inst_ids().all(|id| scalar_operands(&function[id]).is_empty()) {
             return Ok(false);

@@ -3,68 +3,104 @@
 use super::nodes::{BORROW, CARRY, MULHI_I24, MULHI_U24};
 use crate::codegen::combine::Veto;
 use crate::codegen::combine::simplify_demanded;
-use crate::codegen::{Context, Rewrite, legalize};
+use crate::codegen::{Context, Rewrite, first_of, legalize, require};
 use crate::dag::Opcode::*;
-use crate::dag::{CondCode, MemoryAccess, Node, Value, ValueType};
+use crate::dag::{CondCode, Node, Rule, Value, ValueType};
+use crate::patterns::contract::r600::Query;
 
 const I32: ValueType = ValueType::I32;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "move-as-words",
-        &[Load, Store],
-        "Memory has no types, and words are what a fetch or a store moves best.",
-        move_as_words,
-    ),
-    Rewrite::new(
-        "store-words-first",
-        &[Store],
-        "A store of less than a word is dear, so as many lanes as fill a word are stored together.",
-        |cx, node| {
-            let access = node.memory().filter(|access| access.ty == node[1].ty)?;
+    Rewrite {
+        rule: Rule::new(
+            "move-as-words",
+            "Memory has no types, and words are what a fetch or a store moves best.",
+        )
+        .formula("(load v4i8 p) -> (bitcast (load i32 p))")
+        .llvm("AMDGPUTargetLowering::performLoadCombine"),
+        on: &[Load, Store],
+        apply: move_as_words,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-words-first",
+            "A store of less than a word is dear, so as many lanes as fill a word are stored \
+             together.",
+        )
+        .formula("(store v8i8 x, p) -> (store v4i8 x0, p), (store v4i8 x1, p + 4)")
+        .llvm("AMDGPUTargetLowering::SplitVectorStore"),
+        on: &[Store],
+        apply: |cx, node| {
+            let access = node.require_whole(node[1].ty)?;
             let (lane_bytes, piece_bytes) = (access.ty.element().bytes(), access.align.min(4));
-            let is_worth = lane_bytes < piece_bytes && piece_bytes < access.ty.bytes();
             let is_packed = access.ty.is_vector() && matches!(access.ty.element_bits(), 8 | 16);
-            (is_packed && is_worth && !cx.types_are_legal())
-                .then(|| legalize::split_access(cx, node, piece_bytes / lane_bytes))?
+            require!(is_packed, "{} [is|is not] a vector of bytes or halves", access.ty)?;
+            let is_worth = lane_bytes < piece_bytes && piece_bytes < access.ty.bytes();
+            require!(
+                is_worth,
+                "pieces of {} bytes [lie|do not lie] between a lane and the whole",
+                piece_bytes
+            )?;
+            cx.require_types_not_legalized()?;
+            legalize::split_access(cx, node, piece_bytes / lane_bytes)
         },
-    ),
-    Rewrite::new(
-        "carry-is-a-number",
-        &[ZeroExtend],
-        "The value is 0 or 1 already, so it need not become a flag and then a number again.",
-        |cx, node| {
-            let (x, zero, code) = cx.as_setcc(node[0])?;
-            let is_same = code == CondCode::Ne && cx.is_zero(zero) && x.ty == node.ty();
-            (is_same && cx.known_bits(x).active_bits() <= 1).then_some(x)
+    },
+    Rewrite {
+        rule: Rule::new(
+            "carry-is-a-number",
+            "The value is 0 or 1 already, so it need not become a flag and then a number again.",
+        )
+        .formula("(zero_extend (setne x, 0)) -> x")
+        .llvm("TargetLowering::SimplifySetCC"),
+        on: &[ZeroExtend],
+        apply: |cx, node| {
+            let (x, zero, code) = cx.require_setcc(node[0])?;
+            require!(
+                code == CondCode::Ne && cx.is_zero(zero),
+                "{} [is|is not] a test for not zero",
+                node[0]
+            )?;
+            cx.require_type(x, node.ty())?;
+            cx.require_fits(x, 1)?;
+            Some(x)
         },
-    ),
-    Rewrite::new(
-        "no-carry-from-zero",
-        &[CARRY, BORROW],
-        "Adding or subtracting zero carries nothing.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("no-carry-from-zero", "Adding or subtracting zero carries nothing.")
+            .formula("(CARRY x, 0) -> 0")
+            .llvm("DAGCombiner::visitADDO"),
+        on: &[CARRY, BORROW],
+        apply: |cx, node| {
             let is_idle = cx.is_zero(node[1]) || (node.opcode == CARRY && cx.is_zero(node[0]));
-            is_idle.then(|| cx.constant(0, I32))
+            require!(is_idle, "what is added or subtracted [is|is not] zero")?;
+            Some(cx.constant(0, I32))
         },
-    ),
-    Rewrite::new(
-        "multiply-24-bits",
-        &[MulHu, MulHs],
-        "The factors fit in 24 bits, which every slot can multiply.",
-        multiply_24_bits,
-    ),
-    Rewrite::new(
-        "ignore-top-byte",
-        &[MULHI_U24, MULHI_I24],
-        "The multiplier reads only 24 bits, so whatever clears or fills the others can go.",
-        |cx, node| {
-            (0..2).find_map(|index| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "multiply-24-bits",
+            "The factors fit in 24 bits, which every slot can multiply.",
+        )
+        .formula("(mulhu x, y) -> (MULHI_U24 x, y); (mulhs x, y) -> (MULHI_I24 x, y)")
+        .llvm("AMDGPUTargetLowering::performMulhuCombine"),
+        on: &[MulHu, MulHs],
+        apply: multiply_24_bits,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "ignore-top-byte",
+            "The multiplier reads only 24 bits, so whatever clears or fills the others can go.",
+        )
+        .formula("(MULHI_U24 (and x, 0xffffff), y) -> (MULHI_U24 x, y)")
+        .llvm("simplifyMul24"),
+        on: &[MULHI_U24, MULHI_I24],
+        apply: |cx, node| {
+            first_of(0..2, |index| {
                 let simpler = simplify_demanded(cx, node[index], 0xff_ffff)?;
                 Some(cx.with_operand(node, index, simpler))
             })
         },
-    ),
+    },
 ];
 
 pub const VETOES: &[Veto] = &[
@@ -101,9 +137,10 @@ fn as_words(cx: &Context, ty: ValueType) -> Option<ValueType> {
 
 fn move_as_words(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = if node.opcode == Load { node.ty() } else { node[1].ty };
-    let words = as_words(cx, ty).filter(|_| !cx.types_are_legal())?;
-    let is_plain = |access: &&MemoryAccess| access.ty == ty && access.align >= ty.bytes().min(4);
-    let access = node.memory().filter(is_plain)?.part(0, words);
+    cx.require_types_not_legalized()?;
+    let words = require!(as_words(cx, ty), "{} [is|is not] an illegal type that fills words", ty)?;
+    let access = node.require_whole(ty)?.part(0, words);
+    node.require_align(ty.bytes().min(4))?;
     if node.opcode == Store {
         let value = cx.bitcast(node[1], words);
         return Some(cx.store(node[0], value, node[2], access));
@@ -114,11 +151,14 @@ fn move_as_words(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn multiply_24_bits(cx: &mut Context, node: &Node) -> Option<Value> {
-    let fits = |&x: &Value| match node.opcode {
-        MulHu => cx.known_bits(x).active_bits() <= 24,
-        _ => cx.env.has("hasCaymanISA") && cx.significant_bits(x) <= 24,
-    };
-    let opcode = if node.opcode == MulHu { MULHI_U24 } else { MULHI_I24 };
-    (node.ty() == I32 && node.operands.iter().all(fits))
-        .then(|| cx.binary(opcode, node[0], node[1]))
+    cx.require_type(node.value(), I32)?;
+    if node.opcode == MulHu {
+        cx.require_fits(node[0], 24)?;
+        cx.require_fits(node[1], 24)?;
+        return Some(cx.binary(MULHI_U24, node[0], node[1]));
+    }
+    require!(cx.env.has(Query::hasCaymanISA), "[this is|the signed form needs] Cayman")?;
+    cx.require_fits_signed(node[0], 24)?;
+    cx.require_fits_signed(node[1], 24)?;
+    Some(cx.binary(MULHI_I24, node[0], node[1]))
 }

@@ -31,6 +31,8 @@ pub mod weight {
     pub const FORCED: u32 = 72;
     pub const SELECTOR: u32 = 70;
     pub const OTHER_BLOCK: u32 = 65;
+    /// A pattern is for one address space, and nothing tells where the pointer points.
+    pub const UNKNOWN_SPACE: u32 = 62;
     /// The shape is right, and a condition on one of its nodes is not.
     pub const CONDITION: u32 = 50;
     pub const PREEMPTED: u32 = 45;
@@ -79,7 +81,7 @@ impl Lead<'_> {
 }
 
 /// The word by which formulas name a kind of node.
-fn word(opcode: Opcode) -> &'static str {
+pub fn word(opcode: Opcode) -> &'static str {
     match opcode.name() {
         name if name.starts_with("AtomicLoad") && opcode != Opcode::AtomicLoad => "atomicrmw",
         "AtomicSwap" => "atomicrmw",
@@ -210,9 +212,9 @@ impl<'a> Detective<'a> {
         };
         let is_near = hearing.span.is_some_and(|span| nearly.contains(&span));
         match hearing.node {
-            None if self.wanted.passes.contains(rule) => by_guards + CONDITION,
+            None if self.wanted.passes.contains(rule) => by_guards + RESPELLED,
             None if hearing.acted => u32::from(takes_root) * PREEMPTED,
-            None if is_near => u32::from(rule.makes("addrspace")) * PREEMPTED,
+            None if is_near => u32::from(rule.makes("addrspace")) * UNKNOWN_SPACE,
             None => u32::from(makes(&self.roots) || makes(&self.earlier)) * by_guards,
             // The preemptions have it, if it matters.
             Some(_) if hearing.acted => 0,
@@ -352,8 +354,12 @@ impl<'a> Experiment<'a> {
         match hearing.obstacle() {
             Some(obstacle) if !is_gone(&obstacle.text) => 0,
             Some(_) if hearing.acted => CURED,
-            Some(_) if self.actions.contains(&(rule, line, first.map(|it| &*it.text))) => CURED,
-            Some(_) if self.actions.contains(&(rule, line, None)) => CURED / 2,
+            Some(_)
+                if first.is_some_and(|it| self.actions.contains(&(rule, line, Some(&it.text)))) =>
+            {
+                CURED
+            }
+            Some(_) if self.actions.contains(&(rule, line, None)) => CURED * 3 / 4,
             _ => 0,
         }
     }

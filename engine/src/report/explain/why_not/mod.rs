@@ -89,7 +89,7 @@ impl Compilation {
             Ok(wanted) => wanted,
             Err(unknown) => {
                 let rule = self.job.rule_named(&question.instruction).ok_or(unknown)?;
-                return Ok(self.why_not_rule(function, &rule, question));
+                return Ok(self.why_not_rule(function, &rule, question, cancel));
             }
         };
         let replay = self.job.replay(self.input(function), wanted.patterns.clone(), cancel);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::leads::{Evidence, Lead, Preemption};
+use super::leads::{Evidence, Lead, Preemption, word};
 use super::wanted::{Sighting, Wanted, printed};
 use crate::codegen::guard::{Hearing, Trial};
 use crate::codegen::node_title;
@@ -41,7 +41,7 @@ impl Replay {
         places.dedup();
         let ir = places.into_iter().map(|span| self.job.ir_line(span)).collect();
         let obstacle = match &lead.evidence {
-            Evidence::Hearing(hearing) => self.of_hearing(hearing)?,
+            Evidence::Hearing(hearing) => self.of_hearing(hearing, wanted)?,
             Evidence::Trial(trial) => self.of_trial(trial, wanted)?,
             Evidence::Preemption(preemption) => self.of_preemption(preemption)?,
         };
@@ -58,8 +58,15 @@ impl Replay {
         Some((block, node, node_line(&self.job.set, &dag, node)))
     }
 
-    fn of_hearing(&self, hearing: &Hearing) -> Option<Obstacle> {
-        let cause = match (hearing.obstacle(), hearing.node) {
+    fn of_hearing(&self, hearing: &Hearing, wanted: &Wanted) -> Option<Obstacle> {
+        // A rule with several cases says early on which of them it rules out.
+        let set = &*self.job.set;
+        let roots = || wanted.patterns.iter().flat_map(|&id| set.root_opcodes(&set[id]));
+        let ruled_out = hearing.checks.iter().find(|check| {
+            let subject = check.text.split(' ').next().unwrap_or_default();
+            hearing.rule.makes(subject) && roots().any(|&root| word(root) == subject)
+        });
+        let cause = match (ruled_out.or(hearing.obstacle()), hearing.node) {
             (Some(check), _) => check.text.clone(),
             (None, node) => {
                 let journal = &self.trace.block(node?.block)?.journal;

@@ -1,11 +1,15 @@
 //! Why a rule or pass, asked about by its name, did not act.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{Answer, Obstacle, Question};
 use crate::codegen::guard::Hearing;
-use crate::codegen::rewrites_of;
-use crate::report::{Compilation, RuleSummary, Ruling};
+use crate::codegen::{FunctionTrace, Recording, rewrites_of};
+use crate::report::explain::cure::{Fix, Hope, Search};
+use crate::report::explain::guards::Replay;
+use crate::report::{Compilation, Job, RuleSummary, Ruling};
+use crate::source::Cancel;
 use crate::targets;
 
 impl Compilation {
@@ -28,6 +32,7 @@ impl Compilation {
         function: usize,
         rule: &RuleSummary,
         question: &Question,
+        cancel: &Cancel,
     ) -> Answer {
         let line = |hearing: &Hearing| hearing.span.map(|span| self.job.document.line_of(span));
         let own = self.heard(function).hearings.iter().filter(|it| it.rule.name == rule.name);
@@ -57,17 +62,47 @@ impl Compilation {
         if obstacles.is_empty() && present.is_empty() {
             obstacles.push(Obstacle { cause: self.why_untried(rule), ..Obstacle::default() });
         }
+        let is_present =
+            !present.is_empty() && (obstacles.is_empty() || acted.contains(&question.line));
+        let first = declined.first().filter(|_| !is_present);
         Answer {
             instruction: rule.name.to_owned(),
             is_rule: true,
-            is_present: !present.is_empty()
-                && (obstacles.is_empty() || acted.contains(&question.line)),
+            is_present,
             present,
             present_because: Vec::new(),
             obstacles,
-            fix: None,
+            fix: first.and_then(|hearing| self.overcome(function, hearing, cancel)),
             weight,
         }
+    }
+
+    /// The smallest change with which the rule acts where it declined.
+    fn overcome(&self, function: usize, refusal: &Hearing, cancel: &Cancel) -> Option<Fix> {
+        let (input, place) = (self.input(function), refusal.span?);
+        let line = self.job.document.line_of(place);
+        let acts = |job: &Job, _: &FunctionTrace| {
+            let Some(input) = job.document.module().function(&input.name) else { return false };
+            let Replay { trace, heard, .. } = job.replay(input, BTreeSet::new(), cancel);
+            let is_there = |it: &&Hearing| it.span.map(|at| job.document.line_of(at)) == Some(line);
+            let own = heard.hearings.iter().filter(|it| it.rule == refusal.rule).filter(is_there);
+            let outcomes: Vec<bool> = own.map(|hearing| hearing.acted).collect();
+            // A rewrite may be tried until it acts. A pass decides in steps, and needs them all.
+            let never_balks = refusal.node.is_some() || !outcomes.contains(&false);
+            trace.outcome.is_ok() && outcomes.contains(&true) && never_balks
+        };
+        let is_access =
+            input.inst_ids().any(|id| input[id].span == place && input[id].pointer().is_some());
+        let search = Search {
+            job: &self.job,
+            function: &input.name,
+            hope: if is_access { Hope::Access } else { Hope::Arithmetic },
+            recording: Recording::OutputOnly,
+            goal: &acts,
+            is_able: &|subtarget| *subtarget == *self.job.subtarget,
+            cancel,
+        };
+        search.run().map(|(fix, _)| fix)
     }
 
     fn why_untried(&self, rule: &RuleSummary) -> String {

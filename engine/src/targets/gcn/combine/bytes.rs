@@ -2,37 +2,56 @@
 
 use crate::codegen::combine::simplify_demanded;
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode::*, Value};
+use crate::dag::{Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::{CVT_F32_UBYTE, CVT_F32_UBYTE0};
 use crate::targets::gcn::values::{F32, I32};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "convert-byte",
-        &[UIntToFp, SIntToFp],
-        "The integer is a single byte, and the conversion of a byte can take it from any place \
-         in a word.",
-        |cx, node| {
-            let is_byte =
-                node[0].ty == I32 && node.ty() == F32 && cx.known_bits(node[0]).active_bits() <= 8;
-            (is_byte && cx.operations_are_legal()).then(|| cx.node(CVT_F32_UBYTE0, F32, &[node[0]]))
+    Rewrite {
+        rule: Rule::new(
+            "convert-byte",
+            "The integer is a single byte, and the conversion of a byte can take it from any \
+             place in a word.",
+        )
+        .formula("(uint_to_fp x) -> (CVT_F32_UBYTE0 x)")
+        .llvm("SITargetLowering::performUCharToFloatCombine"),
+        on: &[UIntToFp, SIntToFp],
+        apply: |cx, node| {
+            cx.require_type(node.value(), F32)?;
+            cx.require_operations_legalized()?;
+            cx.require_type(node[0], I32)?;
+            cx.require_fits(node[0], 8)?;
+            Some(cx.node(CVT_F32_UBYTE0, F32, &[node[0]]))
         },
-    ),
-    Rewrite::new(
-        "convert-byte-in-place",
-        &CVT_F32_UBYTE,
-        "The conversion reads one byte, so that byte need not be shifted or masked first.",
-        convert_byte_in_place,
-    ),
-    Rewrite::new(
-        "field-of-whole-word",
-        &[ZeroExtend, AnyExtend, SignExtend],
-        "Taken from the whole word, the field is one bit-field extract, or a byte that its user \
-         picks for free.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-byte-in-place",
+            "The conversion reads one byte, so that byte need not be shifted or masked first.",
+        )
+        .formula(
+            "(CVT_F32_UBYTE0 (srl x, 8)) -> (CVT_F32_UBYTE1 x), and so on to CVT_F32_UBYTE2 and \
+             CVT_F32_UBYTE3",
+        )
+        .llvm("SITargetLowering::performCvtF32UByteNCombine"),
+        on: &CVT_F32_UBYTE,
+        apply: convert_byte_in_place,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "field-of-whole-word",
+            "Taken from the whole word, the field is one bit-field extract, or a byte that its \
+             user picks for free.",
+        )
+        .formula("(zero_extend (srl (truncate x), n)) -> (and (srl x, n), mask)")
+        .llvm("DAGCombiner::visitZERO_EXTEND"),
+        on: &[ZeroExtend, AnyExtend, SignExtend],
+        apply: |cx, node| {
             let shift = if node.opcode == SignExtend { Sra } else { Srl };
-            let (half, amount) = cx.as_shift(node[0], shift).filter(|_| node.ty() == I32)?;
-            let [word] = cx.as_op(half, Truncate).filter(|[word]| word.ty == I32)?;
+            cx.require_type(node.value(), I32)?;
+            let (half, amount) = cx.require_shift(node[0], shift)?;
+            let [word] = cx.require_op(half, Truncate)?;
+            cx.require_type(word, I32)?;
             let (lowered, width) = (cx.srl(word, amount), half.ty.bits() - amount);
             Some(if shift == Sra {
                 cx.sext_in_reg(lowered, width)
@@ -40,7 +59,7 @@ pub const RULES: &[Rewrite] = &[
                 cx.zext_in_reg(lowered, width)
             })
         },
-    ),
+    },
 ];
 
 fn convert_byte_in_place(cx: &mut Context, node: &Node) -> Option<Value> {

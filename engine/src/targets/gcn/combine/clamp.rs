@@ -1,29 +1,46 @@
 //! Limiting a float to a range.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode::*, Value};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::{CLAMP, FMED3};
 use crate::targets::gcn::values::{F16, F32, F64, generation, is_inline, mode};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "clamp-or-median",
-        &[FMinNum, FMinNumIeee, FMinimumNum],
-        "Limiting a number to [0, 1] is the clamp modifier; limiting it to another range is a \
+    Rewrite {
+        rule: Rule::new(
+            "clamp-or-median",
+            "Limiting a number to [0, 1] is the clamp modifier; limiting it to another range is a \
          median of three.",
-        clamp_or_median,
-    ),
-    Rewrite::new(
-        "median-is-clamp",
-        &[FMED3],
-        "The median of 0, 1 and a number is that number clamped.",
-        |cx, node| {
-            let position =
-                |end: f64| node.operands.iter().position(|&operand| is_exactly(cx, operand, end));
+        )
+        .formula(
+            "(fminnum (fmaxnum x, 0.0), 1.0) -> (CLAMP x); (fminnum (fmaxnum x, a), b) -> \
+             (FMED3 x, a, b)",
+        )
+        .llvm("SITargetLowering::performFPMed3ImmCombine"),
+        on: &[FMinNum, FMinNumIeee, FMinimumNum],
+        apply: clamp_or_median,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "median-is-clamp",
+            "The median of 0, 1 and a number is that number clamped.",
+        )
+        .formula("(FMED3 x, 0.0, 1.0) -> (CLAMP x)")
+        .llvm("SITargetLowering::performFMed3Combine"),
+        on: &[FMED3],
+        apply: |cx, node| {
+            let position = |end: f64| {
+                let found = node.operands.iter().position(|&operand| is_exactly(cx, operand, end));
+                require!(found, "[an|no] operand is {}", end)
+            };
             let other = 3 - position(0.0)? - position(1.0)?;
-            (other == 2 || clamps_nan_to_zero(cx)).then(|| cx.unary(CLAMP, node[other]))
+            require!(
+                other == 2 || clamps_nan_to_zero(cx),
+                "a NaN gives [the same|another] result either way"
+            )?;
+            Some(cx.unary(CLAMP, node[other]))
         },
-    ),
+    },
 ];
 
 fn is_exactly(cx: &Context, value: Value, number: f64) -> bool {
@@ -41,10 +58,9 @@ fn clamp_or_median(cx: &mut Context, node: &Node) -> Option<Value> {
         FMinNumIeee => FMaxNumIeee,
         _ => FMaximumNum,
     };
-    let ([x, low], high, ty) = (cx.as_sole(node[0], maximum)?, node[1], node.ty());
-    if cx.as_float(low)?.partial_cmp(&cx.as_float(high)?)?.is_gt() {
-        return None;
-    }
+    let ([x, low], high, ty) = (cx.require_sole(node[0], maximum)?, node[1], node.ty());
+    let is_ordered = cx.require_float(low)? <= cx.require_float(high)?;
+    require!(is_ordered, "{} [is|is not] at most {}", low, high)?;
     let can_clamp = [F16, F32, F64].contains(&ty) || (ty == F16.vector(2) && generation(cx) >= 9);
     if can_clamp && clamps_nan_to_zero(cx) && is_exactly(cx, low, 0.0) && is_exactly(cx, high, 1.0)
     {
@@ -56,6 +72,8 @@ fn clamp_or_median(cx: &mut Context, node: &Node) -> Option<Value> {
     let is_free = |end: Value| is_inline(cx, end) || !cx.has_one_use(end);
     let has_median = ty == F32 || (ty == F16 && generation(cx) >= 9);
     let is_quiet = cx.is_never_signalling_nan(x) || super::is_canonical(cx, x);
-    (has_median && is_quiet && is_free(low) && is_free(high))
-        .then(|| cx.node(FMED3, ty, &[x, low, high]))
+    require!(has_median, "this CPU [has|has no] median of {}", ty)?;
+    require!(is_quiet, "{} [is never|may be] a signalling NaN", x)?;
+    require!(is_free(low) && is_free(high), "[no|a] bound would need a register of its own")?;
+    Some(cx.node(FMED3, ty, &[x, low, high]))
 }

@@ -1,67 +1,102 @@
 //! Moving negations to where they are free, and dropping work that the hardware has done.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Flags, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::codegen::{Context, Rewrite, Term, fact, refuse, require};
+use crate::dag::{Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::targets::gcn::nodes::*;
 use crate::targets::gcn::values::{BF16, F16, F32, F64, denormals, generation, halves, join};
 
 const MAX_DEPTH: u32 = 5;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "already-canonical",
-        &[FCanonicalize],
-        "Arithmetic has already quieted any NaN, and flushed a denormal if the mode says so.",
-        |cx, node| is_canonical(cx, node[0]).then_some(node[0]),
-    ),
-    Rewrite::new(
-        "negate-sources",
-        &[FNeg],
-        "A user here has no source modifiers, so the negation moves to the sources of what it \
+    Rewrite {
+        rule: Rule::new(
+            "already-canonical",
+            "Arithmetic has already quieted any NaN, and flushed a denormal if the mode says so.",
+        )
+        .formula("(fcanonicalize (fadd x, y)) -> the sum itself")
+        .llvm("SITargetLowering::performFCanonicalizeCombine"),
+        on: &[FCanonicalize],
+        apply: |cx, node| {
+            require!(
+                is_canonical(cx, node[0]),
+                "{} [is|is not known to be] canonical already",
+                node[0]
+            )?;
+            Some(node[0])
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "negate-sources",
+            "A user here has no source modifiers, so the negation moves to the sources of what it \
          negates, where it is free.",
-        negate_sources,
-    ),
-    Rewrite::new(
-        "sign-of-lane",
-        &[ExtractVectorElt],
-        "On one lane, fneg and fabs are modifiers of the instruction that uses it.",
-        sign_of_lane,
-    ),
-    Rewrite::new(
-        "sign-outside-select",
-        &[Select],
-        "Both arms have the same modifier, which the select's user can apply for free.",
-        |cx, node| {
-            let opcode = Some(cx.opcode(node[1])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
-            let ([x], [y]) = (cx.as_op(node[1], opcode)?, cx.as_op(node[2], opcode)?);
-            let chosen =
-                all_users_take_modifiers(cx, node.value()).then(|| cx.select(node[0], x, y))?;
+        )
+        .formula("(fneg (fmul x, y)) -> (fmul x, (fneg y))")
+        .llvm("AMDGPUTargetLowering::performFNegCombine"),
+        on: &[FNeg],
+        apply: negate_sources,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-of-lane",
+            "On one lane, fneg and fabs are modifiers of the instruction that uses it.",
+        )
+        .formula("(extract_vector_elt (fneg v), i) -> (fneg (extract_vector_elt v, i))")
+        .llvm("SITargetLowering::performExtractVectorEltCombine"),
+        on: &[ExtractVectorElt],
+        apply: sign_of_lane,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-outside-select",
+            "Both arms have the same modifier, which the select's user can apply for free.",
+        )
+        .formula("(select c, (fneg x), (fneg y)) -> (fneg (select c, x, y))")
+        .llvm("AMDGPUTargetLowering::foldFreeOpFromSelect"),
+        on: &[Select],
+        apply: |cx, node| {
+            let opcode = cx.require_one_of(node[1], &[FNeg, FAbs])?;
+            let ([x], [y]) = (cx.as_op(node[1], opcode)?, cx.require_op(node[2], opcode)?);
+            require_modifiers(cx, node.value())?;
+            let chosen = cx.select(node[0], x, y);
             Some(cx.unary(opcode, chosen))
         },
-    ),
-    Rewrite::new(
-        "reciprocal-square-root",
-        &[FDiv],
-        "One instruction gives the reciprocal of a square root, closely enough where `contract` \
-         allows.",
-        |cx, node| {
-            let (sign, [x]) = (
-                cx.as_float(node[0]).filter(|number| number.abs() == 1.0)?,
-                cx.as_sole(node[1], FSqrt)?,
-            );
-            let flags = node.flags & cx[node[1]].flags;
-            let is_close = node.ty() == F16 || (node.ty() == F32 && flags.contains(Flags::AFN));
-            let inverse =
-                (is_close && flags.contains(Flags::CONTRACT)).then(|| cx.unary(RSQ, x))?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "reciprocal-square-root",
+            "One instruction gives the reciprocal of a square root, closely enough where \
+             `contract` allows.",
+        )
+        .formula("(fdiv 1.0, (fsqrt x)) -> (RSQ x)")
+        .llvm("AMDGPUCodeGenPrepareImpl::optimizeWithRsq"),
+        on: &[FDiv],
+        apply: |cx, node| {
+            let [x] = cx.require_sole(node[1], FSqrt)?;
+            let sign = cx.require_float(node[0])?;
+            require!(sign.abs() == 1.0, "the dividend [is|is not] 1 or -1")?;
+            require!(
+                [F16, F32].contains(&node.ty()),
+                "the instruction [is|is not] close enough for {}",
+                node.ty()
+            )?;
+            let needed =
+                if node.ty() == F16 { Flags::CONTRACT } else { Flags::CONTRACT | Flags::AFN };
+            cx.require_flags(&[node[1], node.value()], needed)?;
+            let inverse = cx.unary(RSQ, x);
             Some(if sign < 0.0 { cx.unary(FNeg, inverse) } else { inverse })
         },
-    ),
-    Rewrite::new(
-        "sign-onto-constant",
-        &[FCopySign],
-        "The magnitude's bits are known, so the sign bit is just put beside them.",
-        sign_onto_constant,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-onto-constant",
+            "The magnitude's bits are known, so the sign bit is just put beside them.",
+        )
+        .formula("(fcopysign c, y) -> (or (and y, sign bit), bits of c)")
+        .llvm("the fcopysign patterns of SIInstructions.td"),
+        on: &[FCopySign],
+        apply: sign_onto_constant,
+    },
 ];
 
 /// `v_mad` is as fast as an addition, but flushes denormals. `v_fma` is that fast only on some chips.
@@ -74,7 +109,15 @@ pub fn fused_multiply_add(cx: &Context, ty: ValueType) -> Option<Opcode> {
         F16 => !flushes,
         element => element == F64,
     };
-    if has_mad && cx.operations_are_legal() { Some(FMad) } else { is_fma_fast.then_some(Fma) }
+    if has_mad && cx.operations_are_legal() {
+        fact!("fma is not used where denormals are flushed, as fmad then rounds like the pair");
+        return Some(FMad);
+    }
+    if !flushes && cx.env.is_legal(FMad, ty) {
+        fact!("fmad flushes denormals, and this function keeps them");
+    }
+    require!(is_fma_fast, "this CPU [has a|has no] fast fma on {} in this denormal mode", ty)?;
+    Some(Fma)
 }
 
 fn takes_modifiers(user: &Node) -> bool {
@@ -88,6 +131,14 @@ fn takes_modifiers(user: &Node) -> bool {
 
 fn all_users_take_modifiers(cx: &Context, value: Value) -> bool {
     cx.users(value).all(takes_modifiers)
+}
+
+fn require_modifiers(cx: &Context, value: Value) -> Option<()> {
+    require!(
+        all_users_take_modifiers(cx, value),
+        "[each|not each] user of {} takes modifiers",
+        value
+    )
 }
 
 /// Whether the value is as `fcanonicalize` would leave it.
@@ -125,12 +176,10 @@ fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
 
 fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
     let inner = cx[node[0]].clone();
-    if !cx.has_one_use(node[0])
-        || all_users_take_modifiers(cx, node.value())
-        || node.ty().element() == BF16
-    {
-        return None;
-    }
+    cx.require_one_use(node[0])?;
+    let is_free = all_users_take_modifiers(cx, node.value());
+    require!(!is_free, "the users of {} [cannot all|can all] negate it for free", node)?;
+    require!(node.ty().element() != BF16, "the type [is not|is] bf16")?;
     let ignores_zero_sign = inner.flags.contains(Flags::NSZ);
     let (opcode, negated): (Opcode, &[usize]) = match inner.opcode {
         FMul => (FMul, &[1]),
@@ -152,7 +201,13 @@ fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
         FpExtend | FpRound | FTrunc | FRint | FRoundEven | FCanonicalize | RCP | SIN_HW => {
             (inner.opcode, &[0])
         }
-        _ => return None,
+        _ => {
+            return refuse!(
+                "{} is {}, which cannot pass a negation on here",
+                node[0],
+                Term::Kind(node[0])
+            );
+        }
     };
     let mut operands = inner.operands.clone();
     for &index in negated {
@@ -162,7 +217,8 @@ fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
-    let (ty, magnitude) = (node.ty(), cx[node[0]].bits()?);
+    let (ty, magnitude) =
+        (node.ty(), require!(cx[node[0]].bits(), "{} [is|is not] a scalar constant", node[0])?);
     let width = ty.bits().min(32);
     let mut sign = if node[1].ty == F64 { halves(cx, node[1])[1] } else { cx.as_bits(node[1]) };
     if sign.ty.bits() > width {
@@ -182,8 +238,9 @@ fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 pub fn sign_of_lane(cx: &mut Context, node: &Node) -> Option<Value> {
-    let opcode = Some(cx.opcode(node[0])).filter(|opcode| matches!(opcode, FNeg | FAbs))?;
-    let operands = all_users_take_modifiers(cx, node.value()).then(|| [cx[node[0]][0], node[1]])?;
+    let opcode = cx.require_one_of(node[0], &[FNeg, FAbs])?;
+    require_modifiers(cx, node.value())?;
+    let operands = [cx[node[0]][0], node[1]];
     let lane = cx.node(ExtractVectorElt, node.ty(), &operands);
     Some(cx.unary(opcode, lane))
 }

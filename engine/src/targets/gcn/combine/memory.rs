@@ -1,49 +1,60 @@
 //! Memory is best moved in whole words, whatever they hold.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, ValueType};
-use crate::targets::gcn::lower::{allows_misaligned, is_uniform_load};
+use crate::codegen::{Context, Rewrite, refuse, require};
+use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, Rule, ValueType};
+use crate::targets::gcn::lower::{allows_misaligned, require_uniform_load};
 use crate::targets::gcn::space;
 use crate::targets::gcn::values::{I16, I32, join, words_type};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "load-as-words",
-        &[Load],
-        "No register has this type. Loaded as words, it is taken apart in registers, not loaded \
-         piece by piece.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "load-as-words",
+            "No register has this type. Loaded as words, it is taken apart in registers, not \
+             loaded piece by piece.",
+        )
+        .formula("(load v4i8 p) -> (bitcast (load i32 p))")
+        .llvm("AMDGPUTargetLowering::performLoadCombine"),
+        on: &[Load],
+        apply: |cx, node| {
             let access = as_words(cx, node, node.ty())?;
             let loaded = cx.load(access.ty, node[0], node[1], access);
             let results = [cx.bitcast(loaded, node.ty()), cx.chain_of(loaded)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "store-as-words",
-        &[Store],
-        "No register has this type. It is put together in registers and stored as words, not \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-as-words",
+            "No register has this type. It is put together in registers and stored as words, not \
          piece by piece.",
-        |cx, node| {
+        )
+        .formula("(store v4i8 x, p) -> (store (bitcast i32 x), p)")
+        .llvm("AMDGPUTargetLowering::performStoreCombine"),
+        on: &[Store],
+        apply: |cx, node| {
             let access = as_words(cx, node, node[1].ty)?;
             let value = cx.bitcast(node[1], access.ty);
             Some(cx.store(node[0], value, node[2], access))
         },
-    ),
-    Rewrite::new(
-        "widen-to-scalar-load",
-        &[Load],
-        "The scalar unit loads only whole words. This one is aligned and constant, so reading \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "widen-to-scalar-load",
+            "The scalar unit loads only whole words. This one is aligned and constant, so reading \
          all of it is safe.",
-        |cx, node| {
-            let access = node
-                .memory()
-                .filter(|access| access.ty.is_scalar_integer() && access.ty.bits() < 32)?;
-            let is_wanted = access.align >= 4 && access.address_space == space::CONSTANT;
-            if !cx.types_are_legal() || !is_wanted || !is_uniform_load(node) || !access.is_simple()
-            {
-                return None;
-            }
+        )
+        .formula("(load i8 p) -> (and (load i32 p), 255)")
+        .llvm("SITargetLowering::widenLoad"),
+        on: &[Load],
+        apply: |cx, node| {
+            let access = node.require_simple()?;
+            let is_narrow = access.ty.is_scalar_integer() && access.ty.bits() < 32;
+            require!(is_narrow, "{} [is|is not] an integer of less than a word", access.ty)?;
+            cx.require_types_legalized()?;
+            node.require_space(space::CONSTANT)?;
+            node.require_align(4)?;
+            require_uniform_load(node)?;
             let loaded = cx.load(I32, node[0], node[1], access.part(0, I32));
             let value = match access.extension {
                 Extension::Sign => cx.sext_in_reg(loaded, access.ty.bits()),
@@ -54,24 +65,28 @@ pub const RULES: &[Rewrite] = &[
             let results = [cx.resize(extension, value, node.ty()), cx.chain_of(loaded)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "load-padded",
-        &[Load],
-        "The alignment keeps the missing lanes on the same page, so one load of whole words is \
-         safe.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-padded",
+            "The alignment keeps the missing lanes on the same page, so one load of whole words \
+             is safe.",
+        )
+        .formula("(load v3i16 p) -> the first three lanes of (load v4i16 p)")
+        .llvm("DAGTypeLegalizer::GenWidenVectorLoads"),
+        on: &[Load],
+        apply: |cx, node| {
             let (ty, bytes) = (node.ty(), node.ty().bytes().next_power_of_two());
-            let access = node
-                .memory()
-                .filter(|access| access.ty == ty && access.is_simple() && access.align >= bytes)?;
-            if !ty.is_vector()
-                || !matches!(ty.element_bits(), 8 | 16)
-                || bytes == ty.bytes()
-                || bytes > 16
-            {
-                return None;
-            }
+            let has_short_lanes = ty.is_vector() && matches!(ty.element_bits(), 8 | 16);
+            require!(has_short_lanes, "{} [is|is not] a vector of bytes or halves", ty)?;
+            require!(
+                bytes != ty.bytes() && bytes <= 16,
+                "{} [falls|does not fall] short of 4, 8 or 16 bytes",
+                ty
+            )?;
+            node.require_whole(ty)?;
+            let access = node.require_simple()?;
+            node.require_align(bytes)?;
             let words = words_type(bytes / 4);
             let loaded = cx.load(words, node[0], node[1], access.part(0, words));
             let padded = cx.bitcast(loaded, ty.vector(8 * bytes / ty.element_bits()));
@@ -79,38 +94,48 @@ pub const RULES: &[Rewrite] = &[
             let results = [cx.build_vector(ty, &lanes[..ty.lanes() as usize]), cx.chain_of(loaded)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "extend-32-bit-address",
-        &[Load],
-        "A 32-bit pointer to constant memory leaves out a high word that the function's \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-32-bit-address",
+            "A 32-bit pointer to constant memory leaves out a high word that the function's \
          attributes give.",
-        |cx, node| {
-            let access =
-                node.memory().filter(|access| access.address_space == space::CONSTANT_32BIT)?;
+        )
+        .formula("(load p) -> (load (build_pair p, high bits))")
+        .llvm("AMDGPUDAGToDAGISel::Expand32BitAddress"),
+        on: &[Load],
+        apply: |cx, node| {
+            node.require_space(space::CONSTANT_32BIT)?;
+            let access = node.memory()?;
             let high = cx.function.attributes.text("amdgpu-32bit-address-high-bits").unwrap_or("0");
             let high = match high.strip_prefix("0x") {
                 Some(digits) => u128::from_str_radix(digits, 16),
                 None => high.parse(),
             };
-            let high = cx.constant(high.ok()?, I32);
+            let high =
+                require!(high.ok(), "the attribute with the high bits [is|is not] a number")?;
+            let high = cx.constant(high, I32);
             let access = MemoryAccess { address_space: space::CONSTANT, ..access.clone() };
             let address = join(cx, node[1], high);
             Some(cx.load(node.ty(), node[0], address, access))
         },
-    ),
+    },
 ];
 
 fn as_words(cx: &Context, node: &Node, ty: ValueType) -> Option<MemoryAccess> {
-    let access = node.memory().filter(|access| access.ty == ty && access.is_simple())?;
+    require!(!cx.env.is_type_legal(ty), "[no|a] register holds {}", ty)?;
+    node.require_whole(ty)?;
+    let access = node.require_simple()?;
     let words = match ty.bits() {
         16 => I16,
         bits if bits.is_multiple_of(32) => words_type(bits / 32),
-        _ => return None,
+        _ => return refuse!("{} does not fill whole words", ty),
     };
-    let is_better = !cx.env.is_type_legal(ty) && cx.env.is_type_legal(words);
-    let is_aligned = access.align >= ty.bytes().min(4) || allows_misaligned(&cx.env, access);
-    (is_better && is_aligned).then(|| access.part(0, words))
+    cx.require_legal_type(words)?;
+    if !allows_misaligned(&cx.env, access) {
+        node.require_align(ty.bytes().min(4))?;
+    }
+    Some(access.part(0, words))
 }
 
 /// A load of less than a word costs as much as one of a word, and the scalar unit has none.

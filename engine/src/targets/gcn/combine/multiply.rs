@@ -1,21 +1,28 @@
 //! Cheaper multiplications: 24-bit ones, and the 64-bit multiply-add.
 
 use crate::codegen::combine::{both_orders, simplify_demanded};
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode::*, Value, low_mask};
+use crate::codegen::{Context, Rewrite, first_of, guard, require};
+use crate::dag::{Node, Opcode::*, Rule, Value, low_mask};
 use crate::targets::gcn::lower::{fits_24_bits, multiply_add};
 use crate::targets::gcn::nodes::{MUL_I24, MUL_U24, MULHI_I24, MULHI_U24};
 use crate::targets::gcn::values::{I32, I64, generation, join};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "multiply-24-bits",
-        &[Mul],
-        "Both factors fit in 24 bits, which the vector unit multiplies four times as fast.",
-        |cx, node| {
-            let ty =
-                Some(node.ty()).filter(|ty| !ty.is_vector() && (17..=64).contains(&ty.bits()))?;
-            let is_signed = node.divergent.then(|| fits_24_bits(cx, [node[0], node[1]]))??;
+    Rewrite {
+        rule: Rule::new(
+            "multiply-24-bits",
+            "Both factors fit in 24 bits, which the vector unit multiplies four times as fast.",
+        )
+        .formula(
+            "(mul x, y) -> (MUL_U24 x, y), and (MULHI_U24 x, y) above it; (mul x, y) -> \
+             (MUL_I24 x, y), (MULHI_I24 x, y)",
+        )
+        .llvm("AMDGPUTargetLowering::performMulCombine"),
+        on: &[Mul],
+        apply: |cx, node| {
+            let ty = cx.require_width(node.value(), 17..=64)?;
+            cx.require_divergent(node.value())?;
+            let is_signed = fits_24_bits(cx, [node[0], node[1]])?;
             let (extension, opcodes) = if is_signed {
                 (SignExtend, [MUL_I24, MULHI_I24])
             } else {
@@ -26,53 +33,70 @@ pub const RULES: &[Rewrite] = &[
             let product = if ty.bits() > 32 { join(cx, low, high) } else { low };
             Some(cx.node(Truncate, ty, &[product]))
         },
-    ),
-    Rewrite::new(
-        "high-product-24-bits",
-        &[MulHu, MulHs],
-        "Both factors fit in 24 bits, which the vector unit multiplies four times as fast.",
-        |cx, node| {
-            let is_vector_work = node.ty() == I32 && (node.divergent || generation(cx) == 8);
-            let is_signed = is_vector_work.then(|| fits_24_bits(cx, [node[0], node[1]]))??;
-            let opcode =
-                if is_signed { (node.opcode == MulHs).then_some(MULHI_I24)? } else { MULHI_U24 };
-            Some(cx.binary(opcode, node[0], node[1]))
+    },
+    Rewrite {
+        rule: Rule::new(
+            "high-product-24-bits",
+            "Both factors fit in 24 bits, which the vector unit multiplies four times as fast.",
+        )
+        .formula("(mulhu x, y) -> (MULHI_U24 x, y); (mulhs x, y) -> (MULHI_I24 x, y)")
+        .llvm("AMDGPUTargetLowering::performMulhuCombine"),
+        on: &[MulHu, MulHs],
+        apply: |cx, node| {
+            cx.require_type(node.value(), I32)?;
+            if generation(cx) > 8 {
+                cx.require_divergent(node.value())?;
+            }
+            let is_signed = fits_24_bits(cx, [node[0], node[1]])?;
+            require!(
+                !is_signed || node.opcode == MulHs,
+                "the factors [are read as they fit|fit only as signed numbers]"
+            )?;
+            Some(cx.binary(if is_signed { MULHI_I24 } else { MULHI_U24 }, node[0], node[1]))
         },
-    ),
-    Rewrite::new(
-        "ignore-top-byte",
-        &[MUL_U24, MUL_I24, MULHI_U24, MULHI_I24],
-        "A 24-bit multiplication does not read the top byte of its factors, so nothing need \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "ignore-top-byte",
+            "A 24-bit multiplication does not read the top byte of its factors, so nothing need \
          prepare it.",
-        |cx, node| {
-            (0..2).find_map(|index| {
+        )
+        .formula("(MUL_U24 (and x, 0xffffff), y) -> (MUL_U24 x, y)")
+        .llvm("simplifyMul24"),
+        on: &[MUL_U24, MUL_I24, MULHI_U24, MULHI_I24],
+        apply: |cx, node| {
+            first_of(0..2, |index| {
                 let simpler = simplify_demanded(cx, node[index], low_mask(24))?;
                 Some(cx.with_operand(node, index, simpler))
             })
         },
-    ),
-    Rewrite::new(
-        "multiply-add-64",
-        &[Add],
-        "One instruction multiplies two words and adds 64 bits to the full product.",
-        multiply_add_64,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "multiply-add-64",
+            "One instruction multiplies two words and adds 64 bits to the full product.",
+        )
+        .formula("(add i64 (mul x, y), z) -> (MAD_U64_U32 x, y, z) or (MAD_I64_I32 x, y, z)")
+        .llvm("SITargetLowering::tryFoldToMad64_32"),
+        on: &[Add],
+        apply: multiply_add_64,
+    },
 ];
 
 fn multiply_add_64(cx: &mut Context, node: &Node) -> Option<Value> {
-    let ty = Some(node.ty()).filter(|ty| !ty.is_vector() && (33..=64).contains(&ty.bits()))?;
+    let ty = cx.require_width(node.value(), 33..=64)?;
     // From gfx9 the scalar unit has both halves of a product.
-    if !node.divergent && generation(cx) >= 9 {
-        return None;
+    if generation(cx) >= 9 {
+        cx.require_divergent(node.value())?;
     }
-    let (product, addend) =
-        both_orders(node).into_iter().find(|&(product, _)| cx.opcode(product) == Mul)?;
-    let factors = [cx[product][0], cx[product][1]];
+    let (product, factors, addend) = first_of(both_orders(node), |(product, addend)| {
+        Some((product, cx.require_op::<2>(product, Mul)?, addend))
+    })?;
     let is_only_added =
         cx.uses(product.node).len() <= 2 && cx.users(product).all(|user| user.opcode == Add);
-    if !is_only_added || (cx[product].divergent && fits_24_bits(cx, factors).is_some()) {
-        return None;
-    }
+    require!(is_only_added, "{} [is|is not] used by at most two sums and nothing else", product)?;
+    let is_short = cx[product].divergent && guard::quietly(|| fits_24_bits(cx, factors)).is_some();
+    require!(!is_short, "24-bit multiplications [cannot|can, and faster,] compute {}", product)?;
     let is_signed = factors.iter().all(|&factor| cx.significant_bits(factor) <= 32);
     let [x, y] = factors
         .map(|factor| cx.node(if is_signed { SignExtend } else { ZeroExtend }, I64, &[factor]));

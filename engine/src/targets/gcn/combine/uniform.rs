@@ -1,76 +1,97 @@
 //! Keeping uniform work on the scalar unit.
 
 use crate::codegen::combine::both_orders;
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode::*, Value};
+use crate::codegen::{Context, Rewrite, first_of, require};
+use crate::dag::{Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::amdgcn;
 use crate::targets::gcn::values::{I16, I32, I64};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "widen-uniform-i16",
-        &[Add, Sub, Mul, And, Or, Xor, Shl, Srl, Sra, SMin, SMax, UMin, UMax, Select, SetCc],
-        "The scalar unit has no 16-bit arithmetic, so a uniform operation is done in 32 bits to \
-         stay there.",
-        widen,
-    ),
-    Rewrite::new(
-        "group-uniform-operands",
-        &[Add, And, Or, Xor],
-        "Regrouped, the two uniform operands meet on the scalar unit, and the vector unit has \
+    Rewrite {
+        rule: Rule::new(
+            "widen-uniform-i16",
+            "The scalar unit has no 16-bit arithmetic, so a uniform operation is done in 32 \
+             bits to stay there.",
+        )
+        .formula("(add i16 x, y) -> (truncate (add i32 x, y))")
+        .llvm("SITargetLowering::promoteUniformOpToI32"),
+        on: &[Add, Sub, Mul, And, Or, Xor, Shl, Srl, Sra, SMin, SMax, UMin, UMax, Select, SetCc],
+        apply: widen,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "group-uniform-operands",
+            "Regrouped, the two uniform operands meet on the scalar unit, and the vector unit has \
          one operation less.",
-        |cx, node| {
-            if !node.divergent
-                || ![I32, I64].contains(&node.ty())
-                || cx.as_base_offset(node.value()).is_some()
-            {
-                return None;
-            }
-            let (inner, outer) =
-                both_orders(node).into_iter().find(|&(_, outer)| !cx[outer].divergent)?;
-            cx.as_sole::<2>(inner, node.opcode)?;
-            let (varying, shared) =
-                both_orders(&cx[inner]).into_iter().find(|&(_, shared)| !cx[shared].divergent)?;
+        )
+        .formula("(add (add divergent, s), t) -> (add (add s, t), divergent)")
+        .llvm("SITargetLowering::reassociateScalarOps"),
+        on: &[Add, And, Or, Xor],
+        apply: |cx, node| {
+            cx.require_divergent(node.value())?;
+            require!([I32, I64].contains(&node.ty()), "{} [is|is not] i32 or i64", node.ty())?;
+            let is_offset = cx.as_base_offset(node.value()).is_some();
+            require!(
+                !is_offset,
+                "{} [adds no|adds a] constant that may be an address's offset",
+                node
+            )?;
+            let uniform_second = |node: &Node| {
+                first_of(both_orders(node), |(x, y)| cx.require_uniform(y).map(|()| (x, y)))
+            };
+            let (inner, outer) = uniform_second(node)?;
+            cx.require_sole::<2>(inner, node.opcode)?;
+            let (varying, shared) = uniform_second(&cx[inner])?;
             let scalar = cx.binary(node.opcode, outer, shared);
             Some(cx.binary(node.opcode, scalar, varying))
         },
-    ),
-    Rewrite::new(
-        "merge-by-xor",
-        &[Or],
-        "With no BFI on the scalar unit, b ^ ((a ^ b) & mask) merges by a mask without its \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "merge-by-xor",
+            "With no BFI on the scalar unit, b ^ ((a ^ b) & mask) merges by a mask without its \
          complement.",
-        |cx, node| {
-            let factors = |term: Value| {
-                cx.as_sole::<2>(term, And).into_iter().flat_map(|[x, y]| [(x, y), (y, x)])
-            };
-            let (a, b, mask) = both_orders(node).into_iter().filter(|_| !node.divergent).find_map(
-                |(taken, kept)| {
-                    factors(kept).find_map(|(b, inverse)| {
-                        let mask = cx
-                            .as_not(inverse)
-                            .filter(|_| cx.has_one_use(inverse) && node.ty().bits() >= 32)?;
-                        factors(taken).find(|&(_, other)| other == mask).map(|(a, _)| (a, b, mask))
+        )
+        .formula("(or (and a, m), (and b, (not m))) -> (xor (and (xor a, b), m), b)")
+        .llvm("foldMaskedMerge, in DAGCombiner"),
+        on: &[Or],
+        apply: |cx, node| {
+            cx.require_uniform(node.value())?;
+            require!(node.ty().bits() >= 32, "{} is [at least|less than] a word", node.ty())?;
+            let factors = |term: Value| cx.require_sole(term, And).map(|[x, y]| [(x, y), (y, x)]);
+            let (a, b, mask) = first_of(both_orders(node), |(taken, kept)| {
+                first_of(factors(kept)?, |(b, inverse)| {
+                    let mask = cx.require_not(inverse)?;
+                    cx.require_one_use(inverse)?;
+                    first_of(factors(taken)?, |(a, other)| {
+                        cx.require_same(other, mask).map(|()| (a, b, mask))
                     })
-                },
-            )?;
+                })
+            })?;
             let differences = cx.binary(Xor, a, b);
             let flips = cx.binary(And, differences, mask);
             Some(cx.binary(Xor, flips, b))
         },
-    ),
-    Rewrite::new(
-        "read-uniform-lane",
-        &[amdgcn!("readlane"), amdgcn!("readfirstlane")],
-        "The value is uniform, so every lane has the one that is asked for.",
-        |cx, node| (!cx[node[0]].divergent).then_some(node[0]),
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "read-uniform-lane",
+            "The value is uniform, so every lane has the one that is asked for.",
+        )
+        .formula("(readfirstlane uniform x) -> x")
+        .llvm("AMDGPUUniformIntrinsicCombine"),
+        on: &[amdgcn!("readlane"), amdgcn!("readfirstlane")],
+        apply: |cx, node| {
+            cx.require_uniform(node[0])?;
+            Some(node[0])
+        },
+    },
 ];
 
 fn widen(cx: &mut Context, node: &Node) -> Option<Value> {
-    if node.divergent || !cx.operations_are_legal() || node[1].ty != I16 {
-        return None;
-    }
+    cx.require_type(node[1], I16)?;
+    cx.require_uniform(node.value())?;
+    cx.require_operations_legalized()?;
     let extension = match node.opcode {
         Sra | SMin | SMax => SignExtend,
         SetCc if cx.as_cond_code(node[2])?.is_signed() => SignExtend,

@@ -1,7 +1,7 @@
 //! The addresses of globals.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*, Symbol, Value, ValueType};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*, Rule, Symbol, Value, ValueType};
 use crate::ir::{self, Linkage, Visibility};
 use crate::patterns::contract::gcn::Role;
 use crate::targets::gcn::convention::Runtime;
@@ -11,44 +11,59 @@ use crate::targets::gcn::space;
 use crate::targets::gcn::values::{I32, I64, join, state, word};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "lds-address",
-        &[GlobalAddress],
-        "The compiler lays out the LDS itself, so the address of a variable there is a constant.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "lds-address",
+            "The compiler lays out the LDS itself, so the address of a variable there is a \
+             constant.",
+        )
+        .formula("GlobalAddress in the LDS -> a constant")
+        .llvm("AMDGPUTargetLowering::LowerGlobalAddress"),
+        on: &[GlobalAddress],
+        apply: |cx, node| {
             let symbol = node.symbol()?;
-            let address = state(cx).lds.address(cx.env.module, &symbol.name)?;
+            let address = state(cx).lds.address(cx.env.module, &symbol.name);
+            let address = require!(address, "{} [has|has no] place in this function's LDS", node)?;
             Some(word(cx, address.wrapping_add(symbol.offset)))
         },
-    ),
-    Rewrite::new(
-        "absolute-address",
-        &[GlobalAddress, ExternalSymbol],
-        "The loaders of Mesa and PAL write each word of an address into the instruction that \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "absolute-address",
+            "The loaders of Mesa and PAL write each word of an address into the instruction that \
          moves it.",
-        absolute_address,
-    ),
-    Rewrite::new(
-        "pc-relative-address",
-        &[GlobalAddress, ExternalSymbol],
-        "Code may be loaded anywhere, so it finds a global by its distance, or through the \
+        )
+        .formula("GlobalAddress -> two moves of abs32 relocations")
+        .llvm("SITargetLowering::LowerGlobalAddress"),
+        on: &[GlobalAddress, ExternalSymbol],
+        apply: absolute_address,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "pc-relative-address",
+            "Code may be loaded anywhere, so it finds a global by its distance, or through the \
          table that the loader fills if another module may define it.",
-        relative_address,
-    ),
+        )
+        .formula("GlobalAddress -> s_getpc_b64 plus a distance")
+        .llvm("buildPCRelGlobalAddress"),
+        on: &[GlobalAddress, ExternalSymbol],
+        apply: relative_address,
+    },
 ];
 
 fn absolute_address(cx: &mut Context, node: &Node) -> Option<Value> {
     let symbol = node.symbol()?;
-    if !Runtime::of(&cx.env).patches_addresses() {
-        return None;
-    }
+    require!(
+        Runtime::of(&cx.env).patches_addresses(),
+        "this runtime [patches|does not patch] addresses into code"
+    )?;
     let is_unplaced = |variable: &ir::Global| {
         variable.address_space != space::CONSTANT_32BIT
             && !is_placed_by_linker(&cx.env, cx.function, variable)
     };
-    if node.ty() == I32 && cx.env.module.global(&symbol.name).is_some_and(is_unplaced) {
-        return None;
-    }
+    let has_no_address =
+        node.ty() == I32 && cx.env.module.global(&symbol.name).is_some_and(is_unplaced);
+    require!(!has_no_address, "the linker [places|does not place] {}", node)?;
     let mut patched = |relocation| {
         let part = Symbol { relocation, offset: 0, ..symbol.clone() };
         let part = cx.symbol(TargetGlobalAddress, part, I32);

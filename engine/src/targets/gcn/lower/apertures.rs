@@ -2,7 +2,7 @@
 
 use super::addresses::load_constant;
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode::*, Payload, Value};
+use crate::dag::{CondCode, Flags, Node, Opcode::*, Payload, Rule, Value};
 use crate::patterns::contract::gcn::{Query, Reg, Role};
 use crate::targets::gcn::convention::{Runtime, numbers, read_input};
 use crate::targets::gcn::inputs::Input;
@@ -20,18 +20,26 @@ const LANE_SHIFT: u32 = 20;
 const WINDOW_SHIFT: u32 = 26;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "cast-address-space",
-        &[AddrSpaceCast],
-        "The LDS and the stack are windows in the flat address space, so a cast adds or drops \
+    Rewrite {
+        rule: Rule::new(
+            "cast-address-space",
+            "The LDS and the stack are windows in the flat address space, so a cast adds or drops \
          the window's start. Their null pointer is -1.",
-        cast,
-    ),
-    Rewrite::new(
-        "compare-with-aperture",
-        &[amdgcn!("is.shared"), amdgcn!("is.private")],
-        "A flat pointer is in the LDS or the stack if its high word is that of the window.",
-        |cx, node| {
+        )
+        .formula("(addrspacecast p) -> (select p is null, null, p with or without its aperture)")
+        .llvm("SITargetLowering::lowerADDRSPACECAST"),
+        on: &[AddrSpaceCast],
+        apply: cast,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-with-aperture",
+            "A flat pointer is in the LDS or the stack if its high word is that of the window.",
+        )
+        .formula("(is.shared p) -> (seteq high p, aperture)")
+        .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: &[amdgcn!("is.shared"), amdgcn!("is.private")],
+        apply: |cx, node| {
             let window =
                 if node.opcode == amdgcn!("is.shared") { space::LOCAL } else { space::PRIVATE };
             let [_, high] = halves(cx, node[0]);
@@ -44,7 +52,7 @@ pub const RULES: &[Rewrite] = &[
             let difference = cx.binary(Xor, high, base);
             Some(cx.setcc_imm(difference, 1 << WINDOW_SHIFT, CondCode::Ult))
         },
-    ),
+    },
 ];
 
 fn has_address_for_each_lane(cx: &Context, window: u32) -> bool {

@@ -1,7 +1,7 @@
 //! The buffer intrinsics, brought to two nodes on whole words.
 
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{BUFFER_LOAD, BUFFER_STORE, amdgcn};
 use crate::targets::gcn::space;
@@ -27,68 +27,100 @@ macro_rules! updates {
 updates!("add" "sub" "smin" "umin" "smax" "umax" "and" "or" "xor" "inc" "dec" "swap" "fadd");
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "buffer-load",
-        &[
+    Rewrite {
+        rule: Rule::new(
+            "buffer-load",
+            "Every kind of buffer load becomes one node on whole words, with the constant part of \
+         its offset set apart.",
+        )
+        .formula(
+            "(raw.buffer.load r, offset) -> (BUFFER_LOAD r, index, variable offset, constant \
+             offset)",
+        )
+        .llvm("SITargetLowering::lowerIntrinsicLoad"),
+        on: &[
             amdgcn!("raw.buffer.load"),
             amdgcn!("raw.ptr.buffer.load"),
             amdgcn!("struct.buffer.load"),
             amdgcn!("struct.ptr.buffer.load"),
         ],
-        "Every kind of buffer load becomes one node on whole words, with the constant part of \
-         its offset set apart.",
-        |cx, node| {
+        apply: |cx, node| {
             let address = address(cx, &node.operands[1..]);
             let loaded = load(cx, node, node[0], &address)?;
             Some(cx.merge(&loaded))
         },
-    ),
-    Rewrite::new(
-        "constant-buffer-load",
-        &[amdgcn!("s.buffer.load")],
-        "A load from a buffer that never changes needs no place in the chain.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "constant-buffer-load",
+            "A load from a buffer that never changes needs no place in the chain.",
+        )
+        .formula("(s.buffer.load r, offset) -> (BUFFER_LOAD r, offset), outside the chain")
+        .llvm("SITargetLowering::lowerSBuffer"),
+        on: &[amdgcn!("s.buffer.load")],
+        apply: |cx, node| {
             let operands = [node[0], node[1], word(cx, 0), immediate(cx, 0)];
             let (entry, address) = (cx.entry(), address(cx, &operands));
             Some(load(cx, node, entry, &address)?[0])
         },
-    ),
-    Rewrite::new(
-        "buffer-store",
-        &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "buffer-store",
+            "Every kind of buffer store becomes one node on whole words, with the constant part \
+             of its offset set apart.",
+        )
+        .formula(
+            "(raw.buffer.store x, r, offset) -> (BUFFER_STORE x, r, index, variable offset, \
+             constant offset)",
+        )
+        .llvm("SITargetLowering::LowerINTRINSIC_VOID"),
+        on: &[
             amdgcn!("raw.buffer.store"),
             amdgcn!("raw.ptr.buffer.store"),
             amdgcn!("struct.buffer.store"),
             amdgcn!("struct.ptr.buffer.store"),
         ],
-        "Every kind of buffer store becomes one node on whole words, with the constant part of \
-         its offset set apart.",
-        |cx, node| {
+        apply: |cx, node| {
             let (ty, access) = shape(cx, node, node[1].ty)?;
             let bits = cx.bitcast(node[1], access.ty);
             let data = cx.node(AnyExtend, ty, &[bits]);
             let operands = [&[node[0], data], &address(cx, &node.operands[2..])[..]].concat();
             Some(cx.memory_node(BUFFER_STORE, &node.types, &operands, access))
         },
-    ),
-    Rewrite::new(
-        "buffer-update",
-        UPDATES,
-        "Every spelling of an atomic update becomes one node, with the constant part of its \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "buffer-update",
+            "Every spelling of an atomic update becomes one node, with the constant part of its \
          offset set apart.",
-        |cx, node| {
+        )
+        .formula(
+            "(raw.buffer.atomic.add x, r, offset) -> (BUFFER_ATOMIC_ADD x, r, index, variable \
+             offset, constant offset)",
+        )
+        .llvm("SITargetLowering::lowerRawBufferAtomicIntrin"),
+        on: UPDATES,
+        apply: |cx, node| {
             let opcode = UPDATE_NODES[UPDATES.iter().position(|&it| it == node.opcode)? / 4];
             let operands = [&node.operands[..2], &address(cx, &node.operands[2..])[..]].concat();
             let access = MemoryAccess::new(node.ty(), space::GLOBAL, 1);
             Some(cx.memory_node(opcode, &node.types, &operands, access))
         },
-    ),
-    Rewrite::new(
-        "make-descriptor",
-        &[amdgcn!("make.buffer.rsrc")],
-        "A descriptor is a 48-bit address, a stride, a size and a word of flags.",
-        make_descriptor,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "make-descriptor",
+            "A descriptor is a 48-bit address, a stride, a size and a word of flags.",
+        )
+        .formula(
+            "(make.buffer.rsrc p, stride, size, flags) -> (BUILD_VECTOR low p, high p with the \
+             stride, size, flags)",
+        )
+        .llvm("SITargetLowering::lowerPointerAsRsrcIntrin"),
+        on: &[amdgcn!("make.buffer.rsrc")],
+        apply: make_descriptor,
+    },
 ];
 
 /// The type in registers, and the access.

@@ -1,21 +1,26 @@
 //! Conversions for which no one instruction exists.
 
 use crate::codegen::legalize::expand;
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Node, Opcode::*, Value};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{CondCode, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::FFBH_I32;
 use crate::targets::gcn::values::{BF16, F16, F32, F64, I1, I16, I32, I64, halves, join, word};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "convert-from-word",
-        &[SIntToFp, UIntToFp],
-        "Only a 16-bit integer converts straight to an f16. All else goes through 32 bits.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "convert-from-word",
+            "Only a 16-bit integer converts straight to an f16. All else goes through 32 bits.",
+        )
+        .formula("(sint_to_fp f16 x) -> (fp_round (sint_to_fp f32 x))")
+        .llvm("AMDGPUTargetLowering::LowerSINT_TO_FP"),
+        on: &[SIntToFp, UIntToFp],
+        apply: |cx, node| {
             let (x, ty) = (node[0], node.ty());
             let extension = if node.opcode == SIntToFp { SignExtend } else { ZeroExtend };
             if x.ty == I16 {
-                let wide = (ty != F16).then(|| cx.node(extension, I32, &[x]))?;
+                require!(ty != F16, "[no|one] instruction converts i16 to {}", ty)?;
+                let wide = cx.node(extension, I32, &[x]);
                 return Some(cx.node(node.opcode, ty, &[wide]));
             }
             // A bf16 has the range of an f32, so a long integer would be rounded twice.
@@ -26,88 +31,132 @@ pub const RULES: &[Rewrite] = &[
                     &Node { operands: [wide].into_iter().collect(), ..node.clone() },
                 );
             }
-            let single = (ty.bits() == 16).then(|| cx.node(node.opcode, F32, &[x]))?;
+            require!(ty.bits() == 16, "the result [has|has more than] 16 bits")?;
+            let single = cx.node(node.opcode, F32, &[x]);
             Some(cx.node(FpRound, ty, &[single]))
         },
-    ),
-    Rewrite::new(
-        "convert-each-half",
-        &[SIntToFp, UIntToFp],
-        "Each half is exact in an f64, so only their sum rounds.",
-        |cx, node| {
-            let [low, high] =
-                (node[0].ty == I64 && node.ty() == F64).then(|| halves(cx, node[0]))?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-each-half",
+            "Each half is exact in an f64, so only their sum rounds.",
+        )
+        .formula("(uint_to_fp f64 of i64 x) -> (fadd (fldexp high x, 32), low x)")
+        .llvm("AMDGPUTargetLowering::LowerINT_TO_FP64"),
+        on: &[SIntToFp, UIntToFp],
+        apply: |cx, node| {
+            cx.require_type(node[0], I64)?;
+            cx.require_type(node.value(), F64)?;
+            let [low, high] = halves(cx, node[0]);
             let (low, high, exponent) =
                 (cx.node(UIntToFp, F64, &[low]), cx.node(node.opcode, F64, &[high]), word(cx, 32));
             let scaled = cx.binary(FLdexp, high, exponent);
             Some(cx.binary(FAdd, scaled, low))
         },
-    ),
-    Rewrite::new(
-        "convert-normalized",
-        &[SIntToFp, UIntToFp],
-        "The integer is shifted to the top. Its high word is converted, with one bit standing \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-normalized",
+            "The integer is shifted to the top. Its high word is converted, with one bit standing \
          for all below, and scaled back.",
-        convert_normalized,
-    ),
-    Rewrite::new(
-        "convert-to-condition",
-        &[FpToSInt, FpToUInt],
-        "A true i1 is 1, or -1 if signed. Whatever lies beyond truncates to it or gives poison.",
-        |cx, node| {
+        )
+        .formula(
+            "(uint_to_fp f32 of i64 x) -> (fldexp (uint_to_fp top word of (shl x, n)), 32 - n)",
+        )
+        .llvm("AMDGPUTargetLowering::LowerINT_TO_FP32"),
+        on: &[SIntToFp, UIntToFp],
+        apply: convert_normalized,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-to-condition",
+            "A true i1 is 1, or -1 if signed. Whatever lies beyond truncates to it or gives \
+             poison.",
+        )
+        .formula("(fp_to_uint i1 x) -> (setoge x, 1.0)")
+        .llvm("the i1 conversion patterns of SIInstructions.td"),
+        on: &[FpToSInt, FpToUInt],
+        apply: |cx, node| {
             let (truth, reaches) =
                 if node.opcode == FpToSInt { (-1.0, CondCode::Ole) } else { (1.0, CondCode::Oge) };
-            let truth = (node.ty() == I1).then(|| cx.float(truth, node[0].ty))?;
+            cx.require_type(node.value(), I1)?;
+            let truth = cx.float(truth, node[0].ty);
             Some(cx.setcc(node[0], truth, reaches))
         },
-    ),
-    Rewrite::new(
-        "convert-to-word",
-        &[FpToSInt, FpToUInt],
-        "Only an f16 converts straight to a 16-bit integer. All else goes through 32 bits.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-to-word",
+            "Only an f16 converts straight to a 16-bit integer. All else goes through 32 bits.",
+        )
+        .formula("(fp_to_sint i16 x) -> (truncate (fp_to_sint i32 x))")
+        .llvm("AMDGPUTargetLowering::LowerFP_TO_INT"),
+        on: &[FpToSInt, FpToUInt],
+        apply: |cx, node| {
             let (x, ty) = (node[0], node.ty());
             if x.ty == BF16 || (x.ty == F16 && ty == I32) {
                 let single = cx.node(FpExtend, F32, &[x]);
                 return Some(cx.node(node.opcode, ty, &[single]));
             }
             let is_indirect = if x.ty == F16 { ty == I64 } else { ty == I16 };
-            let word = is_indirect.then(|| cx.node(node.opcode, I32, &[x]))?;
+            require!(
+                is_indirect,
+                "the way from {} to {} [leads|does not lead] through a word",
+                x.ty,
+                ty
+            )?;
+            let word = cx.node(node.opcode, I32, &[x]);
             Some(cx.resize(if node.opcode == FpToSInt { SignExtend } else { ZeroExtend }, word, ty))
         },
-    ),
-    Rewrite::new(
-        "convert-to-halves",
-        &[FpToSInt, FpToUInt],
-        "The high word is the number over 2^32, rounded down, and the low word is what that \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "convert-to-halves",
+            "The high word is the number over 2^32, rounded down, and the low word is what that \
          leaves.",
-        convert_to_halves,
-    ),
-    Rewrite::new(
-        "extend-through-f32",
-        &[FpExtend],
-        "No instruction goes from 16 bits to an f64.",
-        |cx, node| {
+        )
+        .formula(
+            "(fp_to_uint i64 x) -> (build_pair (fp_to_uint x - high * 2^32), (fp_to_uint high))",
+        )
+        .llvm("AMDGPUTargetLowering::LowerFP_TO_INT64"),
+        on: &[FpToSInt, FpToUInt],
+        apply: convert_to_halves,
+    },
+    Rewrite {
+        rule: Rule::new("extend-through-f32", "No instruction goes from 16 bits to an f64.")
+            .formula("(fp_extend f64 of f16 x) -> (fp_extend (fp_extend f32 x))")
+            .llvm("the fpextend patterns of SIInstructions.td"),
+        on: &[FpExtend],
+        apply: |cx, node| {
             if node[0].ty == BF16 {
                 return expand(cx, node);
             }
+            cx.require_type(node[0], F16)?;
+            cx.require_type(node.value(), F64)?;
+            let single = cx.node(FpExtend, F32, &[node[0]]);
             // Built without folding, which would join the two steps again.
-            let single = (node[0].ty == F16 && node.ty() == F64)
-                .then(|| cx.node(FpExtend, F32, &[node[0]]))?;
             Some(cx.multi(FpExtend, &[F64], &[single]))
         },
-    ),
-    Rewrite::new(
-        "round-through-f32",
-        &[FpRound],
-        "No instruction goes from an f64 to 16 bits. The f32 between keeps a sticky last bit, \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "round-through-f32",
+            "No instruction goes from an f64 to 16 bits. The f32 between keeps a sticky last bit, \
          so that rounding twice is still exact.",
-        |cx, node| (node[0].ty == F64).then(|| expand(cx, node))?,
-    ),
+        )
+        .formula("(fp_round f16 of f64 x) -> (fp_round x rounded to an odd f32)")
+        .llvm("TargetLowering::expandRoundInexactToOdd"),
+        on: &[FpRound],
+        apply: |cx, node| {
+            cx.require_type(node[0], F64)?;
+            expand(cx, node)
+        },
+    },
 ];
 
 fn convert_normalized(cx: &mut Context, node: &Node) -> Option<Value> {
-    let [low, high] = (node[0].ty == I64).then(|| halves(cx, node[0]))?;
+    cx.require_type(node[0], I64)?;
+    let [low, high] = halves(cx, node[0]);
     let shift = if node.opcode == SIntToFp {
         // One sign bit must stay, and the low word's top bit may differ from it.
         let (signs, copies) = (cx.binary(Xor, low, high), cx.unary(FFBH_I32, high));
@@ -126,7 +175,8 @@ fn convert_normalized(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn convert_to_halves(cx: &mut Context, node: &Node) -> Option<Value> {
-    let ty = (node.ty() == I64).then_some(node[0].ty)?;
+    cx.require_type(node.value(), I64)?;
+    let ty = node[0].ty;
     let mut whole = cx.unary(FTrunc, node[0]);
     // For a negative f32, the low word would need more digits than an f32 has.
     let by_magnitude = node.opcode == FpToSInt && ty == F32;

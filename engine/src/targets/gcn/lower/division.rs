@@ -2,7 +2,7 @@
 //! reciprocal and corrects what that got wrong.
 
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value};
+use crate::dag::{CondCode, Dag, Flags, Node, Opcode, Opcode::*, Rule, Value};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{FMAD_FTZ, RCP, RCP_IFLAG};
 use crate::targets::gcn::values::{F32, I32, I64, halves, join};
@@ -11,31 +11,44 @@ const DIVISIONS: &[Opcode] = &[UDiv, URem, SDiv, SRem];
 const TWO_TO_32: f64 = 4_294_967_296.0;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "divide-in-float",
-        DIVISIONS,
-        "Numbers this short are exact in an f32, so a float quotient is at most one too small.",
-        divide_in_float,
-    ),
-    Rewrite::new(
-        "divide-low-halves",
-        DIVISIONS,
-        "Both operands fit in 32 bits, where dividing is much cheaper.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "divide-in-float",
+            "Numbers this short are exact in an f32, so a float quotient is at most one too small.",
+        )
+        .formula("(udiv x, y) -> (fp_to_uint (fmul x, (RCP_IFLAG y))), corrected once")
+        .llvm("AMDGPUTargetLowering::LowerDIVREM24"),
+        on: DIVISIONS,
+        apply: divide_in_float,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-low-halves",
+            "Both operands fit in 32 bits, where dividing is much cheaper.",
+        )
+        .formula("(udiv i64 x, y) -> (zero_extend (udiv i32 x, y))")
+        .llvm("AMDGPUCodeGenPrepareImpl::shrinkDivRem64"),
+        on: DIVISIONS,
+        apply: |cx, node| {
             let is_signed = is_signed(node);
+            cx.require_type(node.value(), I64)?;
             // One bit is spare, for the quotient of the most negative number and -1.
-            let fits = node.ty() == I64 && needed_bits(cx, node) + u32::from(is_signed) <= 32;
-            let [x, y] =
-                fits.then(|| [node[0], node[1]].map(|operand| cx.node(Truncate, I32, &[operand])))?;
+            require_short(cx, node, 32 - u32::from(is_signed))?;
+            let [x, y] = [node[0], node[1]].map(|operand| cx.node(Truncate, I32, &[operand]));
             let result = cx.binary(node.opcode, x, y);
             Some(cx.node(if is_signed { SignExtend } else { ZeroExtend }, I64, &[result]))
         },
-    ),
-    Rewrite::new(
-        "divide-magnitudes",
-        &[SDiv, SRem],
-        "The magnitudes are divided, and the sign is put back: (x ^ s) - s negates x when s is -1.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-magnitudes",
+            "The magnitudes are divided, and the sign is put back: (x ^ s) - s negates x when s \
+             is -1.",
+        )
+        .formula("(sdiv x, y) -> (udiv (abs x), (abs y)), with the sign put back")
+        .llvm("AMDGPUTargetLowering::LowerSDIVREM"),
+        on: &[SDiv, SRem],
+        apply: |cx, node| {
             let top = node.ty().bits() - 1;
             let [x_sign, y_sign] = [node[0], node[1]].map(|operand| cx.sra(operand, top));
             let [x, y] = [node[0], node[1]].map(|operand| cx.unary(Abs, operand));
@@ -46,18 +59,29 @@ pub const RULES: &[Rewrite] = &[
             let flipped = cx.binary(Xor, result, sign);
             Some(cx.binary(Sub, flipped, sign))
         },
-    ),
-    Rewrite::new(
-        "divide-by-newton-raphson",
-        &[UDiv, URem],
-        "A float reciprocal is refined in integers. The quotient that it gives is at most two \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-by-newton-raphson",
+            "A float reciprocal is refined in integers. The quotient that it gives is at most two \
          too small, so it is corrected twice.",
-        divide_by_reciprocal,
-    ),
+        )
+        .formula("(udiv x, y) -> (mulhu x, a refined reciprocal of y), corrected twice")
+        .llvm("AMDGPUCodeGenPrepareImpl::expandDivRem32"),
+        on: &[UDiv, URem],
+        apply: divide_by_reciprocal,
+    },
 ];
 
 fn is_signed(node: &Node) -> bool {
     matches!(node.opcode, SDiv | SRem)
+}
+
+/// Both operands fit in `bits`, as the division reads them.
+fn require_short(cx: &Context, node: &Node, bits: u32) -> Option<()> {
+    let fits = if is_signed(node) { Dag::require_fits_signed } else { Dag::require_fits };
+    fits(cx, node[0], bits)?;
+    fits(cx, node[1], bits)
 }
 
 fn needed_bits(cx: &Context, node: &Node) -> u32 {
@@ -77,9 +101,8 @@ const MOST_BITS_IN_FLOAT: u32 = 22;
 
 fn divide_in_float(cx: &mut Context, node: &Node) -> Option<Value> {
     let (bits, is_signed) = (needed_bits(cx, node), is_signed(node));
-    if node.ty() != I32 || bits > MOST_BITS_IN_FLOAT + u32::from(is_signed) {
-        return None;
-    }
+    cx.require_type(node.value(), I32)?;
+    require_short(cx, node, MOST_BITS_IN_FLOAT + u32::from(is_signed))?;
     let (to_float, to_integer) =
         if is_signed { (SIntToFp, FpToSInt) } else { (UIntToFp, FpToUInt) };
     let [x, y] = [node[0], node[1]].map(|operand| cx.node(to_float, F32, &[operand]));

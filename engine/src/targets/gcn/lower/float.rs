@@ -1,18 +1,26 @@
 //! Floating-point operations that map to an instruction after a little work.
 
-use crate::codegen::Rewrite;
 use crate::codegen::combine::both_orders;
 use crate::codegen::legalize::unroll;
-use crate::dag::{Flags, Opcode::*};
+use crate::codegen::{Rewrite, require};
+use crate::dag::{Flags, Opcode::*, Rule};
 use crate::targets::gcn::nodes::amdgcn;
 use crate::targets::gcn::values::{F16, F32, I16, I32, generation, mode, word};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "quiet-before-min-max",
-        &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
-        "In IEEE mode the instruction lets a signalling NaN win, so its inputs are quieted first.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "quiet-before-min-max",
+            "In IEEE mode the instruction lets a signalling NaN win, so its inputs are quieted \
+             first.",
+        )
+        .formula(
+            "(fminnum x, y) -> (fminnum_ieee (fcanonicalize x), (fcanonicalize y)); (fmaxnum x, \
+             y) -> (fmaxnum_ieee likewise)",
+        )
+        .llvm("SITargetLowering::lowerFMINNUM_FMAXNUM"),
+        on: &[FMinNum, FMaxNum, FMinimumNum, FMaximumNum],
+        apply: |cx, node| {
             let is_minimum = matches!(node.opcode, FMinNum | FMinimumNum);
             if !mode(cx).ieee {
                 return Some(cx.binary(
@@ -43,13 +51,17 @@ pub const RULES: &[Rewrite] = &[
             });
             Some(cx.binary(quiet, x, y))
         },
-    ),
-    Rewrite::new(
-        "fit-exponent",
-        &[FLdexp],
-        "The instruction takes an exponent as wide as an f16, or else 32 bits; beyond those it \
-         makes no difference.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "fit-exponent",
+            "The instruction takes an exponent as wide as an f16, or else 32 bits; beyond those \
+             it makes no difference.",
+        )
+        .formula("(fldexp x, n) -> (fldexp x, n clamped to the instruction's width)")
+        .llvm("SITargetLowering::lowerFLDEXP"),
+        on: &[FLdexp],
+        apply: |cx, node| {
             let (wanted, mut exponent) = (if node.ty() == F16 { I16 } else { I32 }, node[1]);
             if exponent.ty.bits() > wanted.bits() {
                 let limit = 1 << (wanted.bits() - 1);
@@ -59,12 +71,16 @@ pub const RULES: &[Rewrite] = &[
             let exponent = cx.sext_or_trunc(exponent, wanted);
             Some(cx.binary(FLdexp, node[0], exponent))
         },
-    ),
-    Rewrite::new(
-        "split-frexp",
-        &[FFrexp],
-        "One instruction gives the fraction and another the exponent.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "split-frexp",
+            "One instruction gives the fraction and another the exponent.",
+        )
+        .formula("(ffrexp x) -> (frexp.mant x), (frexp.exp x)")
+        .llvm("SITargetLowering::LowerFFREXP"),
+        on: &[FFrexp],
+        apply: |cx, node| {
             let exponent =
                 cx.node(amdgcn!("frexp.exp"), if node.ty() == F16 { I16 } else { I32 }, &[node[0]]);
             let results = [
@@ -73,21 +89,33 @@ pub const RULES: &[Rewrite] = &[
             ];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "test-class",
-        &[IsFpClass],
-        "The hardware numbers the ten classes as LLVM does, and takes their mask from a register.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "test-class",
+            "The hardware numbers the ten classes as LLVM does, and takes their mask from a \
+             register.",
+        )
+        .formula("(is_fpclass x, mask) -> (class x, mask)")
+        .llvm("AMDGPUTargetLowering::LowerIS_FPCLASS"),
+        on: &[IsFpClass],
+        apply: |cx, node| {
             let classes = cx.as_uint(node[1])? as i64;
             let classes = word(cx, classes);
             Some(cx.node(amdgcn!("class"), node.ty(), &[node[0], classes]))
         },
-    ),
-    Rewrite::new(
-        "sign-of-each-lane",
-        &[FNeg, FAbs],
-        "On one lane, fneg and fabs can be modifiers of the instruction that uses it.",
-        |cx, node| (node.ty().element() == F32).then(|| unroll(cx, node))?,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "sign-of-each-lane",
+            "On one lane, fneg and fabs can be modifiers of the instruction that uses it.",
+        )
+        .formula("(fneg v2f32 v) -> (BUILD_VECTOR (fneg v0), (fneg v1))")
+        .llvm("SelectionDAG::UnrollVectorOp"),
+        on: &[FNeg, FAbs],
+        apply: |cx, node| {
+            require!(node.ty().element() == F32, "the lanes [are|are not] f32")?;
+            unroll(cx, node)
+        },
+    },
 ];

@@ -1,8 +1,8 @@
 //! Division and square root. The hardware only approximates both; Newton-Raphson steps, each a
 //! pair of fused multiply-adds, bring them to the correctly rounded result.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode::*, Value, ValueType};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{CondCode, Flags, Node, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::contract::gcn::{Query, Role};
 use crate::targets::gcn::nodes::{
     DIV_FIXUP, DIV_FMAS, DIV_SCALE, FMAD_FTZ, RCP, RSQ, SQRT, amdgcn,
@@ -19,41 +19,69 @@ const F32_DENORMAL_FIELD: i64 = hardware_field(1, 4, 2);
 const KEEP_DENORMALS: u32 = 3;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "divide-by-approximate-reciprocal",
-        &[FDiv],
-        "The flags allow the hardware's reciprocal as it is, or it is exact enough for an f16.",
-        approximate_division,
-    ),
-    Rewrite::new(
-        "divide-f16-in-f32",
-        &[FDiv],
-        "An f32 has digits to spare, so two corrections there give the exact f16 quotient.",
-        divide_f16,
-    ),
-    Rewrite::new(
-        "divide-precisely",
-        &[FDiv],
-        "The operands are scaled away from the denormals, a reciprocal and then the quotient \
+    Rewrite {
+        rule: Rule::new(
+            "divide-by-approximate-reciprocal",
+            "The flags allow the hardware's reciprocal as it is, or it is exact enough for an f16.",
+        )
+        .formula("(fdiv x, y) -> (fmul x, (RCP y))")
+        .llvm("SITargetLowering::lowerFastUnsafeFDIV"),
+        on: &[FDiv],
+        apply: approximate_division,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-f16-in-f32",
+            "An f32 has digits to spare, so two corrections there give the exact f16 quotient.",
+        )
+        .formula("(fdiv f16 x, y) -> (DIV_FIXUP (fp_round a corrected f32 quotient), y, x)")
+        .llvm("SITargetLowering::LowerFDIV16"),
+        on: &[FDiv],
+        apply: divide_f16,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-precisely",
+            "The operands are scaled away from the denormals, a reciprocal and then the quotient \
          are refined, and the special cases are patched.",
-        divide_precisely,
-    ),
-    Rewrite::new(
-        "approximate-square-root",
-        &[FSqrt],
-        "The flags allow the hardware's square root as it is, or it is exact enough for an f16.",
-        |cx, node| {
-            let will_do = node.ty() == F16 || (node.ty() == F32 && node.flags.contains(Flags::AFN));
-            will_do.then(|| cx.unary(SQRT, node[0]))
+        )
+        .formula("(fdiv x, y) -> (DIV_FIXUP (DIV_FMAS refined from (DIV_SCALE x, y)), y, x)")
+        .llvm("SITargetLowering::LowerFDIV32"),
+        on: &[FDiv],
+        apply: divide_precisely,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "approximate-square-root",
+            "The flags allow the hardware's square root as it is, or it is exact enough for an \
+             f16.",
+        )
+        .formula("(fsqrt x) -> (SQRT x)")
+        .llvm("SITargetLowering::lowerFSQRTF32"),
+        on: &[FSqrt],
+        apply: |cx, node| {
+            require!(
+                [F16, F32].contains(&node.ty()),
+                "the instruction [is|is not] close enough for {}",
+                node.ty()
+            )?;
+            if node.ty() == F32 {
+                node.require_flags(Flags::AFN)?;
+            }
+            Some(cx.unary(SQRT, node[0]))
         },
-    ),
-    Rewrite::new(
-        "precise-square-root",
-        &[FSqrt],
-        "A tiny number is scaled up first, and the hardware's estimate is corrected by what its \
-         square misses.",
-        precise_square_root,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "precise-square-root",
+            "A tiny number is scaled up first, and the hardware's estimate is corrected by what \
+             its square misses.",
+        )
+        .formula("(fsqrt x) -> an estimate for scaled x, corrected and scaled back")
+        .llvm("SITargetLowering::lowerFSQRTF32"),
+        on: &[FSqrt],
+        apply: precise_square_root,
+    },
 ];
 
 fn fma(cx: &mut Context, x: Value, y: Value, addend: Value) -> Value {
@@ -68,9 +96,9 @@ fn residual(cx: &mut Context, x: Value, y: Value, minuend: Value) -> Value {
 
 fn approximate_division(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, y, ty) = (node[0], node[1], node.ty());
-    let is_allowed = node.flags.contains(Flags::AFN);
     if ty == F64 {
-        let (mut reciprocal, one) = is_allowed.then(|| (cx.unary(RCP, y), cx.float(1.0, ty)))?;
+        node.require_flags(Flags::AFN)?;
+        let (mut reciprocal, one) = (cx.unary(RCP, y), cx.float(1.0, ty));
         for _ in 0..2 {
             let error = residual(cx, y, reciprocal, one);
             reciprocal = fma(cx, error, reciprocal, reciprocal);
@@ -79,22 +107,22 @@ fn approximate_division(cx: &mut Context, node: &Node) -> Option<Value> {
         let error = residual(cx, y, quotient, x);
         return Some(fma(cx, error, reciprocal, quotient));
     }
-    match cx.as_float(x).filter(|number| number.abs() == 1.0) {
-        Some(sign) if is_allowed || ty == F16 => {
-            let y = if sign < 0.0 { cx.unary(FNeg, y) } else { y };
-            Some(cx.unary(RCP, y))
-        }
-        _ if is_allowed || (ty == F16 && node.flags.contains(Flags::ARCP)) => {
-            let reciprocal = cx.unary(RCP, y);
-            Some(cx.binary(FMul, x, reciprocal))
-        }
-        _ => None,
+    let unit = cx.as_float(x).filter(|number| number.abs() == 1.0);
+    // The reciprocal of an f16 is exact enough as it is, and so needs leave only to be a factor.
+    if ty != F16 || (unit.is_none() && !node.flags.contains(Flags::ARCP)) {
+        node.require_flags(Flags::AFN)?;
     }
+    if let Some(sign) = unit {
+        let y = if sign < 0.0 { cx.unary(FNeg, y) } else { y };
+        return Some(cx.unary(RCP, y));
+    }
+    let reciprocal = cx.unary(RCP, y);
+    Some(cx.binary(FMul, x, reciprocal))
 }
 
 fn divide_f16(cx: &mut Context, node: &Node) -> Option<Value> {
-    let [x, y] = (node.ty() == F16)
-        .then(|| [node[0], node[1]].map(|operand| cx.node(FpExtend, F32, &[operand])))?;
+    cx.require_type(node.value(), F16)?;
+    let [x, y] = [node[0], node[1]].map(|operand| cx.node(FpExtend, F32, &[operand]));
     let fused = if cx.env.has(Query::hasMadMacF32Insts) { FMAD_FTZ } else { Fma };
     let (reciprocal, negated) = (cx.unary(RCP, y), cx.unary(FNeg, y));
     let quotient = cx.node_with(FMul, F32, &[x, reciprocal], Flags::empty());

@@ -1,52 +1,69 @@
 //! 64-bit integers on a 32-bit machine, and counting bits.
 
 use crate::codegen::legalize::expand;
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Dag, Node, Opcode::*, Value};
+use crate::codegen::{Context, Rewrite, first_of, require};
+use crate::dag::{CondCode, Dag, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::{
     FFBH_U32, FFBL_B32, MAD_I64_I32, MAD_U64_U32, MUL_I24, MUL_U24, MULHI_I24, MULHI_U24,
 };
 use crate::targets::gcn::values::{I1, I16, I32, I64, generation, halves, join};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "halves-are-registers",
-        &[BuildPair, ExtractElement],
-        "A 64-bit integer is a pair of registers, as a vector of two words is.",
-        |cx, node| match node.opcode {
+    Rewrite {
+        rule: Rule::new(
+            "halves-are-registers",
+            "A 64-bit integer is a pair of registers, as a vector of two words is.",
+        )
+        .formula("(build_pair x, y) -> (bitcast (BUILD_VECTOR x, y))")
+        .llvm("AMDGPUDAGToDAGISel::Select"),
+        on: &[BuildPair, ExtractElement],
+        apply: |cx, node| match node.opcode {
             BuildPair => Some(join(cx, node[0], node[1])),
             _ => Some(halves(cx, node[0])[cx.as_uint(node[1])? as usize]),
         },
-    ),
-    Rewrite::new(
-        "select-each-half",
-        &[Select],
-        "A select moves one register, so each half has its own.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-each-half",
+            "A select moves one register, so each half has its own.",
+        )
+        .formula("(select i64 c, x, y) -> (select c, low x, low y), (select c, high x, high y)")
+        .llvm("SITargetLowering::LowerSELECT"),
+        on: &[Select],
+        apply: |cx, node| {
             let [if_true, if_false] = [node[1], node[2]].map(|arm| halves(cx, arm));
             let [low, high] = [0, 1].map(|half| cx.select(node[0], if_true[half], if_false[half]));
             Some(join(cx, low, high))
         },
-    ),
-    Rewrite::new(
-        "extend-through-word",
-        &[SignExtend, ZeroExtend, AnyExtend],
-        "The low register is filled first, and the high one follows from it.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-through-word",
+            "The low register is filled first, and the high one follows from it.",
+        )
+        .formula("(zero_extend i64 of i16 x) -> (build_pair (zero_extend i32 x), 0)")
+        .llvm("the extension patterns of VOP2Instructions.td"),
+        on: &[SignExtend, ZeroExtend, AnyExtend],
+        apply: |cx, node| {
             let (extension, high) = match node.opcode {
                 ZeroExtend => (ZeroExtend, cx.constant(0, I32)),
                 _ => (AnyExtend, cx.undef(I32)),
             };
-            let low = (node[0].ty == I16).then(|| cx.node(extension, I32, &[node[0]]))?;
+            cx.require_type(node[0], I16)?;
+            let low = cx.node(extension, I32, &[node[0]]);
             let wide = join(cx, low, high);
             Some(if node.opcode == SignExtend { cx.sext_in_reg(wide, 16) } else { wide })
         },
-    ),
-    Rewrite::new(
-        "carry-through-halves",
-        &[UAddO, USubO, UAddOCarry, USubOCarry],
-        "The carry of the low halves goes into the high ones, whose carry is the result's.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "carry-through-halves",
+            "The carry of the low halves goes into the high ones, whose carry is the result's.",
+        )
+        .formula("(uaddo i64 x, y) -> (uaddo low x, low y), (uaddo_carry high x, high y, carry)")
+        .llvm("DAGTypeLegalizer::ExpandIntRes_UADDSUBO"),
+        on: &[UAddO, USubO, UAddOCarry, USubOCarry],
+        apply: |cx, node| {
             let chained =
                 if matches!(node.opcode, UAddO | UAddOCarry) { UAddOCarry } else { USubOCarry };
             let [x, y] = [node[0], node[1]].map(|operand| halves(cx, operand));
@@ -57,35 +74,52 @@ pub const RULES: &[Rewrite] = &[
             let results = [join(cx, low, high), cx.result(high, 1)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "multiply-by-halves",
-        &[Mul],
-        "The low halves give a full product. Each cross product adds only to the high half.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "multiply-by-halves",
+            "The low halves give a full product. Each cross product adds only to the high half.",
+        )
+        .formula("(mul i64 x, y) -> (umul_lohi low x, low y), plus the cross products")
+        .llvm("TargetLowering::expandMUL"),
+        on: &[Mul],
+        apply: |cx, node| {
             let is_native = generation(cx) >= 12 && !node.divergent;
-            (!is_native).then(|| multiply_add(cx, node[0], node[1], None))
+            require!(!is_native, "the scalar unit [cannot|can] multiply this in one instruction")?;
+            Some(multiply_add(cx, node[0], node[1], None))
         },
-    ),
-    Rewrite::new(
-        "full-product",
-        &[UMulLoHi, SMulLoHi],
-        "Both halves of a product come from one multiply-add with nothing to add, unless \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "full-product",
+            "Both halves of a product come from one multiply-add with nothing to add, unless \
          something cheaper will do.",
-        full_product,
-    ),
-    Rewrite::new(
-        "count-by-find-first-bit",
-        &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
-        "The hardware finds the first set bit and gives -1 for none, which an unsigned minimum \
-         turns into the width.",
-        count_zeros,
-    ),
-    Rewrite::new(
-        "overflow-by-saturation",
-        &[SAddO, SSubO],
-        "A signed sum overflowed if it differs from the saturating one.",
-        |cx, node| {
+        )
+        .formula("(umul_lohi x, y) -> (MAD_U64_U32 x, y, 0)")
+        .llvm("SITargetLowering::lowerXMUL_LOHI"),
+        on: &[UMulLoHi, SMulLoHi],
+        apply: full_product,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "count-by-find-first-bit",
+            "The hardware finds the first set bit and gives -1 for none, which an unsigned \
+             minimum turns into the width.",
+        )
+        .formula("(ctlz x) -> (umin (FFBH_U32 x), 32); (cttz x) -> (umin (FFBL_B32 x), 32)")
+        .llvm("AMDGPUTargetLowering::LowerCTLZ_CTTZ"),
+        on: &[Ctlz, Cttz, CtlzZeroUndef, CttzZeroUndef],
+        apply: count_zeros,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "overflow-by-saturation",
+            "A signed sum overflowed if it differs from the saturating one.",
+        )
+        .formula("(saddo x, y) -> (add x, y), (setne the sum, (saddsat x, y))")
+        .llvm("TargetLowering::expandSADDSUBO"),
+        on: &[SAddO, SSubO],
+        apply: |cx, node| {
             let (plain, saturating) =
                 if node.opcode == SAddO { (Add, SAddSat) } else { (Sub, SSubSat) };
             let [wrapped, limited] =
@@ -93,15 +127,17 @@ pub const RULES: &[Rewrite] = &[
             let results = [wrapped, cx.setcc(wrapped, limited, CondCode::Ne)];
             Some(cx.merge(&results))
         },
-    ),
+    },
 ];
 
 /// Whether both are 24-bit numbers, and if so whether they must be read as signed.
 pub fn fits_24_bits(dag: &Dag, factors: [Value; 2]) -> Option<bool> {
-    if factors.iter().all(|&factor| dag.known_bits(factor).active_bits() <= 24) {
-        return Some(false);
-    }
-    factors.iter().all(|&factor| dag.significant_bits(factor) <= 24).then_some(true)
+    first_of([false, true], |is_signed| {
+        let fits = if is_signed { Dag::require_fits_signed } else { Dag::require_fits };
+        fits(dag, factors[0], 24)?;
+        fits(dag, factors[1], 24)?;
+        Some(is_signed)
+    })
 }
 
 /// `x * y + addend` on 64 bits.

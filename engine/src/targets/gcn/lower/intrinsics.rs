@@ -1,7 +1,7 @@
 //! Intrinsics that read an input register, stand for a node, or need more than a pattern.
 
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Value, ValueType};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{CondCode, Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::convention::{grid, read_input, workitem_id};
 use crate::targets::gcn::inputs::Input;
@@ -55,11 +55,15 @@ const SPARSE_PRODUCTS: &[Opcode] = &[
 ];
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "read-input-register",
-        INPUTS,
-        "The hardware or the caller left this value in a register before the function began.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "read-input-register",
+            "The hardware or the caller left this value in a register before the function began.",
+        )
+        .formula("llvm.amdgcn.workitem.id.x -> the register that holds it")
+        .llvm("SITargetLowering::getPreloadedValue"),
+        on: INPUTS,
+        apply: |cx, node| {
             use Input::*;
             let value = match INPUTS.iter().position(|&listed| listed == node.opcode)? {
                 axis @ 0..3 => workitem_id(cx, axis as u8),
@@ -78,12 +82,16 @@ pub const RULES: &[Rewrite] = &[
             // Using an input that an attribute waives gives poison.
             Some(value.unwrap_or_else(|| cx.undef(node.ty())))
         },
-    ),
-    Rewrite::new(
-        "read-cluster-input",
-        CLUSTER_INPUTS,
-        "The hardware left the workgroup's cluster, and its place in that, in trap registers.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "read-cluster-input",
+            "The hardware left the workgroup's cluster, and its place in that, in trap registers.",
+        )
+        .formula("llvm.amdgcn.cluster.id.x -> a field of a trap register")
+        .llvm("SITargetLowering::getPreloadedValue"),
+        on: CLUSTER_INPUTS,
+        apply: |cx, node| {
             if !cx.env.has(Query::hasClusters) {
                 return cx.fail(format!("{} has no clusters", cx.env.subtarget.cpu));
             }
@@ -91,12 +99,13 @@ pub const RULES: &[Rewrite] = &[
             let read = [grid::cluster_id, grid::id_in_cluster, grid::largest_id_in_cluster];
             read[index / 3](cx, index as u8 % 3)
         },
-    ),
-    Rewrite::new(
-        "known-size",
-        &[amdgcn!("groupstaticsize"), amdgcn!("wavefrontsize")],
-        "The compiler knows this size.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new("known-size", "The compiler knows this size.")
+            .formula("llvm.amdgcn.wavefrontsize -> a constant")
+            .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: &[amdgcn!("groupstaticsize"), amdgcn!("wavefrontsize")],
+        apply: |cx, node| {
             let is_lds = node.opcode == amdgcn!("groupstaticsize");
             let size = if is_lds {
                 state(cx).lds.size.into()
@@ -105,10 +114,16 @@ pub const RULES: &[Rewrite] = &[
             };
             Some(word(cx, size))
         },
-    ),
-    Rewrite::new(
-        "intrinsic-is-node",
-        &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "intrinsic-is-node",
+            "Lowerings and combines make the same operation as a node, so one set of patterns \
+         serves both.",
+        )
+        .formula("(llvm.amdgcn.rcp x) -> the node of the same name")
+        .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: &[
             amdgcn!("rcp"),
             amdgcn!("rsq"),
             amdgcn!("sqrt"),
@@ -131,31 +146,44 @@ pub const RULES: &[Rewrite] = &[
             amdgcn!("mulhi.u24"),
             amdgcn!("mulhi.i24"),
         ],
-        "Lowerings and combines make the same operation as a node, so one set of patterns \
-         serves both.",
-        as_node,
-    ),
-    Rewrite::new(
-        "clamp-reciprocal-root",
-        &[amdgcn!("rsq.clamp")],
-        "Only the first chips had this instruction; an infinite result is cut back to a finite one.",
-        |cx, node| {
+        apply: as_node,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "clamp-reciprocal-root",
+            "Only the first chips had this instruction; an infinite result is cut back to a \
+             finite one.",
+        )
+        .formula("(rsq.clamp x) -> the reciprocal root, between the largest finite numbers")
+        .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: &[amdgcn!("rsq.clamp")],
+        apply: |cx, node| {
             let largest = if node.ty().bits() == 64 { f64::MAX } else { f32::MAX.into() };
             let [high, low] = [largest, -largest].map(|limit| cx.float(limit, node.ty()));
             let root = cx.unary(RSQ, node[0]);
             let below = cx.binary(FMinNum, root, high);
             Some(cx.binary(FMaxNum, below, low))
         },
-    ),
-    Rewrite::new(
-        "ballot",
-        &[amdgcn!("ballot"), amdgcn!("icmp"), amdgcn!("fcmp")],
-        "The bits of a lane mask are read as an integer as wide as the wave.",
-        ballot,
-    ),
-    Rewrite::new(
-        "cross-lanes-by-words",
-        &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "ballot",
+            "The bits of a lane mask are read as an integer as wide as the wave.",
+        )
+        .formula("(llvm.amdgcn.ballot c) -> (zero_extend (BALLOT c))")
+        .llvm("lowerBALLOTIntrinsic"),
+        on: &[amdgcn!("ballot"), amdgcn!("icmp"), amdgcn!("fcmp")],
+        apply: ballot,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "cross-lanes-by-words",
+            "The instruction moves one 32-bit register between lanes, so each word of the value \
+         gets its own.",
+        )
+        .formula("(readlane i64 x, n) -> (readlane low x, n), (readlane high x, n)")
+        .llvm("lowerLaneOp"),
+        on: &[
             amdgcn!("readfirstlane"),
             amdgcn!("readlane"),
             amdgcn!("writelane"),
@@ -165,46 +193,56 @@ pub const RULES: &[Rewrite] = &[
             amdgcn!("permlanex16"),
             amdgcn!("permlane64"),
         ],
-        "The instruction moves one 32-bit register between lanes, so each word of the value \
-         gets its own.",
-        by_words,
-    ),
-    Rewrite::new(
-        "widen-sparsity-index",
-        SPARSE_PRODUCTS,
-        "The instruction reads its index from some part of a whole register.",
-        |cx, node| {
-            let position = node.operands.iter().position(|x| [8, 16].contains(&x.ty.bits()))?;
+        apply: by_words,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "widen-sparsity-index",
+            "The instruction reads its index from some part of a whole register.",
+        )
+        .formula("(swmmac a, b, c, i16 index) -> the same with (any_extend index)")
+        .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: SPARSE_PRODUCTS,
+        apply: |cx, node| {
+            let position = node.operands.iter().position(|x| [8, 16].contains(&x.ty.bits()));
+            let position = require!(position, "the index is [less than a word|a word already]")?;
             let index = cx.node(AnyExtend, I32, &[node[position]]);
             Some(cx.with_operand(node, position, index))
         },
-    ),
-    Rewrite::new(
-        "split-barrier",
-        &[amdgcn!("s.barrier")],
-        "From gfx12 a wave first says that it has arrived, and then waits for the others.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "split-barrier",
+            "From gfx12 a wave first says that it has arrived, and then waits for the others.",
+        )
+        .formula("s.barrier -> (s.barrier.signal -1), (s.barrier.wait -1)")
+        .llvm("AMDGPULowerIntrinsics"),
+        on: &[amdgcn!("s.barrier")],
+        apply: |cx, node| {
+            require!(generation(cx) >= 12, "this CPU [has no|has a] barrier of one instruction")?;
             let steps = [(amdgcn!("s.barrier.signal"), I32), (amdgcn!("s.barrier.wait"), I16)];
-            (generation(cx) >= 12).then(|| {
-                steps.into_iter().fold(node[0], |chain, (step, ty)| {
-                    let workgroup = cx.target_constant(-1, ty);
-                    cx.multi(step, &[ValueType::CHAIN], &[chain, workgroup])
-                })
-            })
+            Some(steps.into_iter().fold(node[0], |chain, (step, ty)| {
+                let workgroup = cx.target_constant(-1, ty);
+                cx.multi(step, &[ValueType::CHAIN], &[chain, workgroup])
+            }))
         },
-    ),
-    Rewrite::new(
-        "drop-scheduling-hint",
-        &[
+    },
+    Rewrite {
+        rule: Rule::new(
+            "drop-scheduling-hint",
+            "It only keeps a scheduler from moving code, and a wave's lanes run in step anyway.",
+        )
+        .formula("sched.barrier -> nothing")
+        .llvm("AMDGPUAsmPrinter::emitInstruction"),
+        on: &[
             amdgcn!("wave.barrier"),
             amdgcn!("sched.barrier"),
             amdgcn!("sched.group.barrier"),
             amdgcn!("iglp.opt"),
             amdgcn!("unreachable"),
         ],
-        "It only keeps a scheduler from moving code, and a wave's lanes run in step anyway.",
-        |_, node| Some(node[0]),
-    ),
+        apply: |_, node| Some(node[0]),
+    },
 ];
 
 fn as_node(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -268,7 +306,8 @@ fn ballot(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn by_words(cx: &mut Context, node: &Node) -> Option<Value> {
-    let ty = Some(node.ty()).filter(|&ty| ty != I32)?;
+    let ty = node.ty();
+    require!(ty != I32, "{} [is not|is] an i32 already", node)?;
     let padded = ValueType::int(ty.bits().next_multiple_of(32));
     let count = padded.bits() as usize / 32;
     // The operands of other types say which lanes are meant.

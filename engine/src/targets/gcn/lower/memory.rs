@@ -1,8 +1,8 @@
 //! Loads, stores and atomics.
 
 use crate::codegen::legalize::split_access;
-use crate::codegen::{Context, Environment, Rewrite};
-use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*};
+use crate::codegen::{Context, Environment, Rewrite, Term, guard, require};
+use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*, Rule};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::nodes::ATOMIC_CMP_SWAP;
@@ -11,47 +11,86 @@ use crate::targets::gcn::state::FunctionKind;
 use crate::targets::gcn::values::{I32, generation, state};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "widen-scalar-load",
-        &[Load],
-        "Before gfx12 no scalar load reads three words. Reading a fourth is safe where the \
+    Rewrite {
+        rule: Rule::new(
+            "widen-scalar-load",
+            "Before gfx12 no scalar load reads three words. Reading a fourth is safe where the \
          alignment keeps it on the same page.",
-        |cx, node| {
-            let access =
-                node.memory().filter(|access| access.ty == I32.vector(3) && access.align >= 8)?;
-            let wide = (is_uniform_load(node) && generation(cx) < 12).then(|| I32.vector(4))?;
+        )
+        .formula("(load v3i32 p) -> the first three lanes of (load v4i32 p)")
+        .llvm("AMDGPUTargetLowering::WidenOrSplitVectorLoad"),
+        on: &[Load],
+        apply: |cx, node| {
+            let (access, wide) = (node.require_memory()?, I32.vector(4));
+            require!(access.ty == I32.vector(3), "{} [reads|does not read] three words", node)?;
+            require!(generation(cx) < 12, "this CPU [has no|has a] scalar load of three words")?;
+            require_uniform_load(node)?;
+            node.require_align(8)?;
             let loaded = cx.load(wide, node[0], node[1], access.part(0, wide));
             let lanes = cx.lanes(loaded);
             let results = [cx.build_vector(node.ty(), &lanes[..3]), cx.chain_of(loaded)];
             Some(cx.merge(&results))
         },
-    ),
-    Rewrite::new(
-        "split-wide-access",
-        &[Load, Store],
-        "A vector access moves at most four words, one to the stack's buffer only one, and a \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "split-wide-access",
+            "A vector access moves at most four words, one to the stack's buffer only one, and a \
          scalar load a power of two up to sixteen.",
-        |cx, node| {
-            let count = node.memory().filter(|access| access.ty.is_vector())?.ty.lanes();
-            let most = most_words(cx, node, count)?;
-            (count > most).then(|| split_access(cx, node, most))?
+        )
+        .formula(
+            "(load v8i32 p) -> (load v4i32 p), (load v4i32 p + 16); (store v8i32 x, p) -> two \
+             stores",
+        )
+        .llvm("SITargetLowering::LowerLOAD"),
+        on: &[Load, Store],
+        apply: |cx, node| {
+            let access = node.require_memory()?;
+            require!(access.ty.is_vector(), "{} moves a [vector|scalar]", node)?;
+            let (count, most) =
+                (access.ty.lanes(), guard::quietly(|| most_words(cx, node, access.ty.lanes()))?);
+            require!(
+                count > most,
+                "{} moves {} words, and one instruction can move {}",
+                node,
+                count,
+                most
+            )?;
+            // For the listener: what stands in the way of a wider instruction.
+            match access.address_space {
+                space::LOCAL if count <= 4 => guard::unless(|| node.require_align(16)),
+                space::GLOBAL | space::CONSTANT if node.opcode == Load => {
+                    guard::unless(|| require_uniform_load(node))
+                }
+                _ => None,
+            };
+            split_access(cx, node, most)
         },
-    ),
-    Rewrite::new(
-        "atomic-access-is-plain",
-        &[AtomicLoad, AtomicStore],
-        "An aligned load or store is atomic already. Its ordering is seen to after selection.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "atomic-access-is-plain",
+            "An aligned load or store is atomic already. Its ordering is seen to after selection.",
+        )
+        .formula("(AtomicLoad p) -> the same as a plain access with an ordering")
+        .llvm("the atomic_load patterns of FLATInstructions.td"),
+        on: &[AtomicLoad, AtomicStore],
+        apply: |cx, node| {
             let opcode = if node.opcode == AtomicLoad { Load } else { Store };
             Some(cx.memory_node(opcode, &node.types, &node.operands, node.memory()?.clone()))
         },
-    ),
-    Rewrite::new(
-        "pair-compare-and-swap",
-        &[AtomicCmpSwap],
-        "Outside the LDS, the instruction takes the new and the expected value in one tuple.",
-        |cx, node| {
-            let access = node.memory().filter(|access| access.address_space != space::LOCAL)?;
+    },
+    Rewrite {
+        rule: Rule::new(
+            "pair-compare-and-swap",
+            "Outside the LDS, the instruction takes the new and the expected value in one tuple.",
+        )
+        .formula("(AtomicCmpSwap p, old, new) -> (ATOMIC_CMP_SWAP p, (BUILD_VECTOR new, old))")
+        .llvm("SITargetLowering::LowerATOMIC_CMP_SWAP"),
+        on: &[AtomicCmpSwap],
+        apply: |cx, node| {
+            let access = node.require_memory()?;
+            require!(access.address_space != space::LOCAL, "{} is [outside|in] the LDS", node)?;
             let pair = cx.build_vector(node.ty().vector(2), &[node[3], node[2]]);
             Some(cx.memory_node(
                 ATOMIC_CMP_SWAP,
@@ -60,23 +99,38 @@ pub const RULES: &[Rewrite] = &[
                 access.clone(),
             ))
         },
-    ),
+    },
 ];
 
-/// Whether the scalar unit may do this load: its cache does not see what vector stores write.
-pub fn is_uniform_load(node: &Node) -> bool {
-    node.memory().is_some_and(|access| {
-        let is_unwritten =
-            access.flags.intersects(AccessFlags::INVARIANT | AccessFlags::NO_CLOBBER);
-        let is_constant = access.address_space == space::CONSTANT
-            || (access.address_space == space::GLOBAL && is_unwritten && access.is_simple());
-        let is_aligned = access.align >= access.ty.bytes().min(4);
-        node.opcode == Load
-            && !node.divergent
-            && is_constant
-            && is_aligned
-            && access.atomic.is_none()
-    })
+/// That the scalar unit may do this load: its cache does not see what vector stores write.
+pub fn require_uniform_load(node: &Node) -> Option<()> {
+    let access = node.require_memory()?;
+    require!(node.opcode == Load && access.atomic.is_none(), "{} [is|is not] a plain load", node)?;
+    let space = access.address_space;
+    let is_in_reach = matches!(space, space::CONSTANT | space::GLOBAL);
+    require!(
+        is_in_reach,
+        "{} reads address space {}[|, which the scalar unit cannot]",
+        node,
+        space
+    )?;
+    require!(
+        !node.divergent,
+        "the address of {} [is uniform|differs between lanes: {}]",
+        node,
+        Term::Divergence(node[1])
+    )?;
+    if space == space::GLOBAL {
+        node.require_simple()?;
+        require!(
+            access.flags.intersects(AccessFlags::INVARIANT | AccessFlags::NO_CLOBBER),
+            "[nothing has written what {} reads|{}, and the scalar cache would miss such \
+                 a write]",
+            node,
+            Term::Clobber(node.value())
+        )?;
+    }
+    node.require_align(access.ty.bytes().min(4))
 }
 
 fn most_words(cx: &Context, node: &Node, count: u32) -> Option<u32> {
@@ -84,8 +138,8 @@ fn most_words(cx: &Context, node: &Node, count: u32) -> Option<u32> {
     let may_be_stack = state(cx).kind != FunctionKind::Kernel
         || state(cx).inputs.get(Input::FlatScratchInit).is_some();
     Some(match access.address_space {
-        _ if is_uniform_load(node) && count == 3 && generation(cx) >= 12 => 3,
-        _ if is_uniform_load(node) => 1 << count.min(16).ilog2(),
+        _ if require_uniform_load(node).is_some() && count == 3 && generation(cx) >= 12 => 3,
+        _ if require_uniform_load(node).is_some() => 1 << count.min(16).ilog2(),
         space::PRIVATE if !cx.env.has(Query::enableFlatScratch) => 1,
         space::FLAT if generation(cx) == 8 && may_be_stack => 1,
         space::FLAT if hits_misaligned_lds_bug(&cx.env, access) => 1,

@@ -16,7 +16,7 @@ mod vector;
 
 pub use addresses::load_constant;
 pub use integer::{fits_24_bits, multiply_add};
-pub use memory::{allows_misaligned, is_uniform_load};
+pub use memory::{allows_misaligned, require_uniform_load};
 
 use crate::codegen::RuleGroups;
 

@@ -3,18 +3,22 @@
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 use crate::codegen::{Context, Rewrite};
-use crate::dag::{CondCode, Flags, Node, Opcode::*, Value};
+use crate::dag::{CondCode, Flags, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::{COS_HW, EXP, FRACT, LOG, SIN_HW, amdgcn};
 use crate::targets::gcn::state::DenormalMode;
 use crate::targets::gcn::values::{F16, F32, I32, generation, mode};
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "exp2-around-denormals",
-        &[FExp2],
-        "The instruction cannot give a denormal f32, so such a result is computed 2^64 times \
+    Rewrite {
+        rule: Rule::new(
+            "exp2-around-denormals",
+            "The instruction cannot give a denormal f32, so such a result is computed 2^64 times \
          too large and scaled down.",
-        |cx, node| {
+        )
+        .formula("(fexp2 x) -> (fldexp (EXP x + 64), -64), where x is very low")
+        .llvm("AMDGPUTargetLowering::lowerFEXP2"),
+        on: &[FExp2],
+        apply: |cx, node| {
             if !cares_for_denormals(cx, node[0], DenormalMode::flushes_outputs) {
                 return Some(cx.unary(EXP, node[0]));
             }
@@ -24,36 +28,52 @@ pub const RULES: &[Rewrite] = &[
             let power = cx.unary(EXP, raised);
             Some(cx.binary(FLdexp, power, exponent))
         },
-    ),
-    Rewrite::new(
-        "logarithm-around-denormals",
-        &[FLog2, FLog, FLog10],
-        "The instruction has base 2 and takes a denormal f32 for zero, so such an input is \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "logarithm-around-denormals",
+            "The instruction has base 2 and takes a denormal f32 for zero, so such an input is \
          scaled by 2^32 first.",
-        logarithm,
-    ),
-    Rewrite::new(
-        "exponential-by-exp2",
-        &[FExp, FExp10],
-        "The exponent is brought to base 2. Unless the flags allow otherwise, that product is \
+        )
+        .formula("(flog2 x) -> (fsub (LOG x * 2^32), 32), where x is tiny")
+        .llvm("AMDGPUTargetLowering::LowerFLOG2"),
+        on: &[FLog2, FLog, FLog10],
+        apply: logarithm,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "exponential-by-exp2",
+            "The exponent is brought to base 2. Unless the flags allow otherwise, that product is \
          kept in two floats, and its whole part goes to ldexp.",
-        exponential,
-    ),
-    Rewrite::new(
-        "power-by-logarithm",
-        &[FPow],
-        "x^y is 2^(y * log2 x), with 0 times anything taken as 0.",
-        |cx, node| {
+        )
+        .formula("(fexp x) -> (fldexp (EXP fraction of x * log2 e), its whole part)")
+        .llvm("AMDGPUTargetLowering::lowerFEXP"),
+        on: &[FExp, FExp10],
+        apply: exponential,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "power-by-logarithm",
+            "x^y is 2^(y * log2 x), with 0 times anything taken as 0.",
+        )
+        .formula("(fpow x, y) -> (fexp2 (fmul.legacy y, (flog2 x)))")
+        .llvm("the fpow pattern of SIInstructions.td"),
+        on: &[FPow],
+        apply: |cx, node| {
             let logarithm = cx.unary(FLog2, node[0]);
             let exponent = cx.binary(amdgcn!("fmul.legacy"), node[1], logarithm);
             Some(cx.unary(FExp2, exponent))
         },
-    ),
-    Rewrite::new(
-        "angle-in-turns",
-        &[FSin, FCos],
-        "The instruction measures angles in whole turns, and on gfx8 takes only a few of them.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "angle-in-turns",
+            "The instruction measures angles in whole turns, and on gfx8 takes only a few of them.",
+        )
+        .formula("(fsin x) -> (SIN_HW (fmul x, 1 / 2π)); (fcos x) -> (COS_HW (fmul x, 1 / 2π))")
+        .llvm("SITargetLowering::LowerTrig"),
+        on: &[FSin, FCos],
+        apply: |cx, node| {
             let factor = cx.float(TAU.recip(), node.ty());
             let mut turns = cx.binary(FMul, node[0], factor);
             if generation(cx) == 8 {
@@ -61,7 +81,7 @@ pub const RULES: &[Rewrite] = &[
             }
             Some(cx.unary(if node.opcode == FSin { SIN_HW } else { COS_HW }, turns))
         },
-    ),
+    },
 ];
 
 /// What was an f16 is never a denormal f32, and its power is rounded to an f16 again.

@@ -3,8 +3,8 @@
 use super::definitions::forward_copies;
 use super::editor::{Editor, edit_block};
 use super::isa::{Bank, Isa, slice};
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
+use crate::codegen::{FunctionContext, fact, guard, refuse, require};
 use crate::dag::InstructionId;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Format, OpName};
@@ -42,7 +42,9 @@ fn merge_block(editor: &mut Editor, insts: Vec<MachineInst>) -> bool {
     let mut has_merged = false;
     for index in 0..insts.len() {
         let Some(first) = insts[index].take() else { continue };
-        let Some((distance, merger)) = find_partner(editor, &first, &insts[index..]) else {
+        let partner =
+            guard::consider_machine(first.origin, || find_partner(editor, &first, &insts[index..]));
+        let Some((distance, merger)) = partner else {
             editor.push(first);
             continue;
         };
@@ -82,20 +84,22 @@ fn find_partner(
     let is_plain =
         |inst: &MachineInst| inst.memory.as_ref().is_some_and(|access| access.is_simple());
     let (is_scalar, is_store) = (isa.format(first) == Some(Format::SMEM), first.def_count == 0);
-    if !is_plain(first) || isa.facts(first).merges_into.is_none() {
-        return None;
-    }
+    isa.facts(first).merges_into?;
+    require!(is_plain(first), "{} is [neither volatile nor|volatile or] atomic", first)?;
+    let mut has_candidate = false;
     for (distance, other) in rest.iter().enumerate().take(WINDOW) {
         let Some(other) = other else { continue };
         let is_alike =
             other.op == first.op && is_plain(other) && other.inputs()[0] == first.inputs()[0];
         if is_alike {
+            has_candidate = true;
             let merger = if is_scalar {
                 scalar_merger(editor, first, other)
             } else {
                 lds_merger(&isa, first, other)
             };
             if let Some(merger) = merger {
+                fact!("{} has the same base and an offset that fits", other);
                 return Some((distance, merger));
             }
         }
@@ -103,10 +107,20 @@ fn find_partner(
         let touches_lds = matches!(isa.format(other), Some(Format::DS | Format::FLAT));
         let conflicts = touches_lds && (is_store || isa.has(other, InstructionFlags::MAY_STORE));
         if other.orders_memory(isa.env.set) || (conflicts && !is_scalar) {
-            return None;
+            return refuse!(
+                "{} comes before any partner of {}, and no access may pass it",
+                other,
+                first
+            );
         }
     }
-    None
+    match has_candidate {
+        true => refuse!(
+            "the offsets of {} and the others from its base do not fit one instruction",
+            first
+        ),
+        false => refuse!("no later access like {} uses the same base register", first),
+    }
 }
 
 fn scalar_merger(editor: &Editor, first: &MachineInst, second: &MachineInst) -> Option<Merger> {

@@ -38,63 +38,109 @@ use crate::dag::{RegClassId, Rule, SubRegister};
 use crate::patterns::contract::gcn::{Modifiers, OpName};
 
 pub const PASSES: &[MachinePass] = &[
-    MachinePass::new(
-        "move-to-valu",
-        "The scalar unit cannot read VGPRs, so a scalar instruction whose input is in one \
+    MachinePass {
+        rule: Rule::new(
+            "move-to-valu",
+            "The scalar unit cannot read VGPRs, so a scalar instruction whose input is in one \
          becomes a vector instruction.",
-        banks::run,
-    ),
-    MachinePass::new(
-        "exec-masks",
-        "A wave cannot go both ways, so a divergent branch switches lanes off in EXEC instead \
+        )
+        .formula("a scalar instruction that reads a VGPR -> its vector twin")
+        .llvm("SIFixSGPRCopies"),
+        run: banks::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "exec-masks",
+            "A wave cannot go both ways, so a divergent branch switches lanes off in EXEC instead \
          of jumping.",
-        control_flow::run,
-    ),
-    MachinePass::new(
-        "convert-conditions",
-        "A condition is in SCC or in a lane mask, and is converted for a user that needs the \
+        )
+        .formula(
+            "a divergent branch -> lanes switched off in EXEC, and on again where the ways meet",
+        )
+        .llvm("SIAnnotateControlFlow"),
+        run: control_flow::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "convert-conditions",
+            "A condition is in SCC or in a lane mask, and is converted for a user that needs the \
          other.",
-        conditions::convert,
-    ),
-    MachinePass::new(
-        "lay-out-frame",
-        "Stack objects get their offsets from the frame's base.",
-        frame::run,
-    ),
-    MachinePass::new(
-        "merge-accesses",
-        "Neighbouring scalar loads become one, and two LDS accesses from one base become a pair.",
-        merge::run,
-    ),
-    MachinePass::new(
-        "sdwa",
-        "Before gfx11 an instruction can read or write one byte or half of a register, which \
+        )
+        .formula("a condition in SCC -> a lane mask, and the other way round")
+        .llvm("SILowerI1Copies"),
+        run: conditions::convert,
+    },
+    MachinePass {
+        rule: Rule::new("lay-out-frame", "Stack objects get their offsets from the frame's base.")
+            .formula("a stack object -> its offset in the frame")
+            .llvm("PrologEpilogInserter"),
+        run: frame::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "merge-accesses",
+            "Neighbouring scalar loads become one, and two LDS accesses from one base become a \
+             pair.",
+        )
+        .formula(
+            "s_load, s_load -> a wider s_load; ds_read, ds_read -> ds_read2 or ds_read2st64; \
+             ds_write, ds_write -> ds_write2 or ds_write2st64",
+        )
+        .llvm("SILoadStoreOptimizer")
+        .optional(),
+        run: merge::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "sdwa",
+            "Before gfx11 an instruction can read or write one byte or half of a register, which \
          saves the shift or mask.",
-        sdwa::run,
-    ),
-    MachinePass::new(
-        "fold-operands",
-        "Constants and copies move into their users, as far as the encoding and the constant \
+        )
+        .formula("a shift or mask that picks a byte or half -> a selection in its user")
+        .llvm("SIPeepholeSDWA")
+        .optional(),
+        run: sdwa::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "fold-operands",
+            "Constants and copies move into their users, as far as the encoding and the constant \
          bus allow.",
-        fold::run,
-    ),
-    MachinePass::new(
-        "named-registers",
-        "Inline assembly that names a register gets its value copied there, or back from there.",
-        named_registers::run,
-    ),
-    MachinePass::new(
-        "place-scc",
-        "There is one SCC and most scalar instructions overwrite it, so each value is computed \
-         just before its use or saved.",
-        conditions::place_scc,
-    ),
-    MachinePass::new(
-        "leave-ssa",
-        "Phis, tuples and tied operands become copies, which allocation then tries to make \
+        )
+        .formula("a move of a constant or a copy -> an operand of its user")
+        .llvm("SIFoldOperands"),
+        run: fold::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "named-registers",
+            "Inline assembly that names a register gets its value copied there, or back from \
+             there.",
+        )
+        .formula("an operand of inline assembly -> a copy to or from the register that it names")
+        .llvm("SelectionDAGBuilder::visitInlineAsm"),
+        run: named_registers::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "place-scc",
+            "There is one SCC and most scalar instructions overwrite it, so each value is \
+             computed just before its use or saved.",
+        )
+        .formula("a value in SCC that something overwrites -> the same computed again, or saved")
+        .llvm("ScheduleDAGRRList::DelayForLiveRegsBottomUp"),
+        run: conditions::place_scc,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "leave-ssa",
+            "Phis, tuples and tied operands become copies, which allocation then tries to make \
          needless.",
-        allocate::leave_ssa,
-    ),
+        )
+        .formula("PHI, REG_SEQUENCE and tied operands -> copies")
+        .llvm("PHIElimination, TwoAddressInstructionPass"),
+        run: allocate::leave_ssa,
+    },
     MachinePass {
         rule: Rule::new(
             "drop-unused-words",
@@ -105,55 +151,93 @@ pub const PASSES: &[MachinePass] = &[
         .optional(),
         run: allocate::drop_unused_words,
     },
-    MachinePass::new(
-        "allocate-registers",
-        "Values that are never needed at the same time share a register; tuples get aligned \
+    MachinePass {
+        rule: Rule::new(
+            "allocate-registers",
+            "Values that are never needed at the same time share a register; tuples get aligned \
          neighbours.",
-        allocate::run,
-    ),
-    MachinePass::new(
-        "prologue",
-        "An entry point sets up its stack, and a function saves what its caller may rely on.",
-        prologue::run,
-    ),
-    MachinePass::new(
-        "expand-copies",
-        "The copies that are left become moves, one for each register.",
-        moves::run,
-    ),
-    MachinePass::new(
-        "expand-branches",
-        "Changes of EXEC become scalar instructions, and jumps to the next block go.",
-        branches::run,
-    ),
-    MachinePass::new(
-        "shrink",
-        "Operands are arranged so that a 32-bit encoding fits.",
-        shrink::run,
-    ),
-    MachinePass::new(
-        "memory-model",
-        "Atomic and volatile accesses get the cache policy, waits and invalidations that order \
-         them.",
-        memory_model::run,
-    ),
-    MachinePass::new(
-        "insert-waits",
-        "The hardware does not stall for a load, so the program waits before it touches the \
+        )
+        .formula("virtual registers -> SGPRs and VGPRs")
+        .llvm("RAGreedy"),
+        run: allocate::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "prologue",
+            "An entry point sets up its stack, and a function saves what its caller may rely on.",
+        )
+        .formula(
+            "a function -> the same, with its stack set up and its callee-saved registers kept",
+        )
+        .llvm("SIFrameLowering::emitPrologue"),
+        run: prologue::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "expand-copies",
+            "The copies that are left become moves, one for each register.",
+        )
+        .formula("COPY -> a move for each register")
+        .llvm("ExpandPostRAPseudos"),
+        run: moves::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "expand-branches",
+            "Changes of EXEC become scalar instructions, and jumps to the next block go.",
+        )
+        .formula("SI_IF, SI_LOOP and SI_END_CF -> scalar instructions on EXEC")
+        .llvm("SILowerControlFlow"),
+        run: branches::run,
+    },
+    MachinePass {
+        rule: Rule::new("shrink", "Operands are arranged so that a 32-bit encoding fits.")
+            .formula("v_fma -> v_fmac; v_mad -> v_mac; s_mov -> s_movk")
+            .llvm("SIShrinkInstructions")
+            .optional(),
+        run: shrink::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "memory-model",
+            "Atomic and volatile accesses get the cache policy, waits and invalidations that \
+             order them.",
+        )
+        .formula(
+            "an atomic or volatile access -> the same with cache bits, waits and invalidations",
+        )
+        .llvm("SIMemoryLegalizer"),
+        run: memory_model::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "insert-waits",
+            "The hardware does not stall for a load, so the program waits before it touches the \
          result.",
-        waits::run,
-    ),
-    MachinePass::new(
-        "hazards",
-        "Some results reach some readers late, unchecked by the hardware, so idle cycles are \
+        )
+        .formula("a use of a pending load -> a wait, then the use")
+        .llvm("SIInsertWaitcnts"),
+        run: waits::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "hazards",
+            "Some results reach some readers late, unchecked by the hardware, so idle cycles are \
          put between.",
-        hazards::run,
-    ),
-    MachinePass::new(
-        "expand-addresses",
-        "A symbol's address is the program counter plus a distance that the linker fills in.",
-        symbols::run,
-    ),
+        )
+        .formula("a read too soon after a write -> idle cycles between the two")
+        .llvm("GCNHazardRecognizer"),
+        run: hazards::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "expand-addresses",
+            "A symbol's address is the program counter plus a distance that the linker fills in.",
+        )
+        .formula("SI_PC_ADD_REL_OFFSET -> the program counter and two additions")
+        .llvm("SIInstrInfo::expandPostRAPseudo"),
+        run: symbols::run,
+    },
 ];
 
 pub fn class_of_part(

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::definitions::{Definitions, forward_copies, remove_dead_code};
 use super::editor::{Editor, rewrite};
 use super::isa::{Bank, Isa};
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
+use crate::codegen::{FunctionContext, guard, require};
 use crate::dag::VReg;
 use crate::patterns::contract::gcn::{
     ConstantType, Format, Kind, OpName, OperandFacts, Query, Role,
@@ -57,7 +57,8 @@ impl fmt::Display for Selections {
 }
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    if !fx.env.has(Query::hasSDWA) {
+    let has_sdwa = || require!(fx.env.has(Query::hasSDWA), "this CPU [has|has no] SDWA");
+    if guard::consider(fx.function, None, has_sdwa).is_none() {
         return Ok(());
     }
     forward_copies(fx);
@@ -94,7 +95,9 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             absorbed.swap_remove(position);
             return;
         }
-        if can_select(editor, &definitions, &inst) {
+        if guard::consider_machine(inst.origin, || require_selectable(editor, &definitions, &inst))
+            .is_some()
+        {
             let mut selections = Selections::default();
             for (slot, name) in [(1, OpName::src0), (2, OpName::src1)] {
                 let Some(index) = isa.index(&inst, name) else { continue };
@@ -127,9 +130,15 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) -> bool {
+fn require_selectable(
+    editor: &Editor,
+    definitions: &Definitions,
+    inst: &MachineInst,
+) -> Option<()> {
     let isa = editor.isa;
-    let Some(info) = isa.info(inst) else { return false };
+    let info = isa
+        .info(inst)
+        .filter(|it| isa.is_valu(inst) && !it.has(InstructionFlags::MOVE_IMMEDIATE))?;
     let is_short = match isa.format(inst) {
         Some(Format::VOP1 | Format::VOP2) => editor.bank(&inst.defs()[0]) == Some(Bank::Vector),
         Some(Format::VOPC) => isa.generation >= 9,
@@ -143,19 +152,15 @@ fn can_select(editor: &Editor, definitions: &Definitions, inst: &MachineInst) ->
     // A carry out would have to be VCC, which is free to overwrite only if it is not wanted.
     let carry_is_unused =
         inst.def_count < 2 || (isa.generation < 10 && definitions.uses(&inst.defs()[1]) == 0);
-    is_short
-        && carry_is_unused
-        && info
-            .operands
-            .iter()
-            .zip(&isa.facts(inst).operands)
-            .zip(&inst.operands)
-            .skip(inst.def_count)
-            .all(is_plain)
-        && editor.dwords(&inst.defs()[0]) <= 1 + u16::from(isa.format(inst) == Some(Format::VOPC))
-        && isa.int(inst, OpName::omod) == 0
-        && isa.has_short_encoding(inst)
-        && !info.has(InstructionFlags::MOVE_IMMEDIATE)
+    let has_form = is_short && isa.has_short_encoding(inst);
+    require!(has_form, "the instruction for {} [has an|has no] SDWA form", inst)?;
+    require!(carry_is_unused, "it [needs no|needs a] carry out")?;
+    let operands = info.operands.iter().zip(&isa.facts(inst).operands).zip(&inst.operands);
+    let most = 1 + u16::from(isa.format(inst) == Some(Format::VOPC));
+    let are_words =
+        operands.skip(inst.def_count).all(is_plain) && editor.dwords(&inst.defs()[0]) <= most;
+    require!(are_words, "its operands [are|are not] whole, single registers")?;
+    require!(isa.int(inst, OpName::omod) == 0, "it [has no|has an] output modifier")
 }
 
 /// The register and the part of it that an operand of `user` is, if nothing else needs that part on

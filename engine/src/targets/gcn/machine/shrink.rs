@@ -4,8 +4,8 @@ use super::constants::{inline, is_literal};
 use super::editor::rewrite;
 use super::isa::{Isa, span};
 use super::sdwa::Selections;
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::codegen::{FunctionContext, guard, require};
 use crate::patterns::contract::gcn::{ConstantType, OpName, Role};
 use crate::source::Diagnostic;
 
@@ -83,15 +83,25 @@ fn accumulate(isa: &Isa, inst: &mut MachineInst) {
     let Some(twin) = isa.facts(inst).accumulating.filter(|&twin| isa.offers(twin)) else {
         return;
     };
-    let has_vgpr_factor = [OpName::src0, OpName::src1]
-        .into_iter()
-        .any(|name| isa.operand(inst, name).is_some_and(is_vgpr));
-    let is_same_shape = isa.env.set[twin].operands.len() == inst.operands.len();
-    if is_same_shape
-        && has_vgpr_factor
-        && !isa.has_modifiers(inst)
-        && isa.operand(inst, OpName::src2) == inst.defs().first()
-    {
+    if isa.env.set[twin].operands.len() != inst.operands.len() {
+        return;
+    }
+    let fits = guard::consider_machine(inst.origin, || {
+        let mut factors = [OpName::src0, OpName::src1].into_iter();
+        let has_vgpr_factor = factors.any(|name| isa.operand(inst, name).is_some_and(is_vgpr));
+        require!(has_vgpr_factor, "[a|neither] factor of {} is in a VGPR", *inst)?;
+        require!(
+            !isa.has_modifiers(inst),
+            "{} [has no|has a] modifier, such as a negation",
+            *inst
+        )?;
+        require!(
+            isa.operand(inst, OpName::src2) == inst.defs().first(),
+            "the result of {} [goes|does not go] to the register of its addend",
+            *inst
+        )
+    });
+    if fits.is_some() {
         inst.op = MachineOp::Instruction(twin);
     }
 }

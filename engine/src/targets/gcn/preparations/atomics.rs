@@ -7,7 +7,7 @@
 
 use crate::codegen::guard::quietly;
 use crate::codegen::prepare::{AtomicLowering, Pass};
-use crate::codegen::{Environment, require};
+use crate::codegen::{Environment, fact, require};
 use crate::dag::Rule;
 use crate::ir::{
     AtomicOp, Builder, CastOp, FloatKind, Function, Inst, InstId, Metadata, Op, Type, Uses, Value,
@@ -47,8 +47,10 @@ pub const SPLIT_ATOMICS: Pass = Pass {
 
 pub fn atomic_lowering(env: &Environment, function: &Function, atomic: &Inst) -> AtomicLowering {
     match space_of(function, atomic) {
-        // No other lane can see this lane's stack.
-        space::PRIVATE => AtomicLowering::NotAtomic,
+        space::PRIVATE => {
+            fact!("no other lane can see this lane's stack");
+            AtomicLowering::NotAtomic
+        }
         space if require_native(env, function, atomic, space).is_some() => AtomicLowering::Native,
         _ => AtomicLowering::CompareExchangeLoop,
     }
@@ -74,14 +76,24 @@ fn require_native(env: &Environment, function: &Function, atomic: &Inst, space: 
         Nand | USubCond | USubSat => false,
         _ => !atomic.ty.is_vector(),
     };
-    require!(exists, "the CPU [has an|has no] instruction for this update in this address space")?;
+    let (cpu, name) = (&env.subtarget.cpu, operation.keyword());
+    require!(
+        exists,
+        "{} [has an|has no] atomic `{}` of {} in address space {}",
+        cpu,
+        name,
+        atomic.ty,
+        space
+    )?;
     match operation {
         _ if space == space::LOCAL => Some(()),
         Xchg | Add => Some(()),
         _ if operation.is_float() => require_float_update_works(env, function, atomic),
         _ => require!(
             integer_update_reaches(env, atomic),
-            "the memory [is known to take this update|may lie behind PCIe, which carries only add, swap and compare-and-swap; `!amdgpu.no.remote.memory` or `!amdgpu.no.fine.grained.memory` rules that out]"
+            "the memory [is known to take this update|may lie behind PCIe, which carries \
+                 only add, swap and compare-and-swap; `!amdgpu.no.remote.memory` or \
+                 `!amdgpu.no.fine.grained.memory` rules that out]"
         ),
     }
 }
@@ -111,7 +123,9 @@ fn require_float_update_works(env: &Environment, function: &Function, atomic: &I
         || atomic.metadata.has("amdgpu.no.fine.grained.memory");
     require!(
         reaches,
-        "the memory [is known to take this update|may be fine-grained or remote, where a float update does not work; `!amdgpu.no.fine.grained.memory` rules that out]"
+        "[the memory is known to take this update|the atomic lacks \
+                 `!amdgpu.no.fine.grained.memory`, and a float update does not work on \
+                 fine-grained or remote memory]"
     )?;
 
     // The first adders in memory flush denormals whatever the mode.
@@ -123,7 +137,8 @@ fn require_float_update_works(env: &Environment, function: &Function, atomic: &I
         || function.attributes.is_true("amdgpu-unsafe-fp-atomics");
     require!(
         may_flush || !flushes,
-        "the instruction [treats denormals as the function allows|flushes denormals, which needs `!amdgpu.ignore.denormal.mode` or a function that flushes them]"
+        "the instruction [treats denormals as the function allows|flushes denormals, \
+                 which needs `!amdgpu.ignore.denormal.mode` or a function that flushes them]"
     )
 }
 

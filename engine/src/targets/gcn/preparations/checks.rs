@@ -11,9 +11,10 @@ use crate::targets::gcn::space;
 pub const CHECK_INTERFACE: Pass = Pass {
     rule: Rule::new(
         "check-interface",
-        "The runtime and the callers rely on a function's convention and attributes, so one that \
-         cannot be kept is an error.",
+        "The runtime and the callers rely on a function's convention and attributes, so one \
+         that cannot be kept is an error.",
     )
+    .formula("a signature or attribute that the ABI cannot keep -> an error")
     .llvm("DiagnosticInfoUnsupported"),
     run: |function, env| match interface_problem(function, env) {
         Some(problem) => Err(Diagnostic::error(function.name_span, problem)),
@@ -25,7 +26,9 @@ pub const CHECK_ALLOCAS: Pass = Pass {
     rule: Rule::new(
         "check-allocas",
         "The stack is address space 5, so every alloca and `byval` parameter must be there.",
-    ),
+    )
+    .formula("an alloca outside address space 5 -> an error")
+    .llvm("Verifier::visitAllocaInst"),
     run: |function, _| {
         for param in function.params.iter().filter(|param| param.attributes.has("byval")) {
             let message = match Convention::of(function.calling_conv) {

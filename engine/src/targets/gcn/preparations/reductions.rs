@@ -43,8 +43,8 @@ pub const SHARE_ALLOCA_SIZES: Pass = Pass {
 pub const REDUCE_WAVES: Pass = Pass {
     rule: Rule::new(
         "reduce-lane-by-lane",
-        "No instruction combines the values of all lanes, so a scalar loop reads one running lane \
-         after another.",
+        "No instruction combines the values of all lanes, so a scalar loop reads one \
+         running lane after another.",
     )
     .formula("(wave.reduce.add x) -> a loop of (add sum, (readlane x, lane))")
     .llvm("lowerWaveReduce"),

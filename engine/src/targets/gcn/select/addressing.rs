@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::smallvec;
 
 use super::vector_constant;
-use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
+use crate::codegen::{Context, require};
 use crate::dag::{Flags, Opcode::*, Value};
 use crate::patterns::contract::gcn::{Query, Reg};
 use crate::targets::gcn::values::{I32, generation, immediate, known_halves};
@@ -89,8 +89,13 @@ pub fn global_with_scalar_base(cx: &mut Context, site: Site) -> Option<Selected>
             }
         }
     }
-    let is_scalar = !cx[base].divergent && !cx.is_constant(base) && !cx.is_undef(base);
-    is_scalar.then(|| smallvec![base, vector_constant(cx, 0), immediate(cx, offset)])
+    require!(
+        !cx[base].divergent,
+        "{} [is uniform|is neither uniform nor a uniform base plus 32 bits]",
+        base
+    )?;
+    require!(!cx.is_constant(base) && !cx.is_undef(base), "the base [is not|is] a constant")?;
+    Some(smallvec![base, vector_constant(cx, 0), immediate(cx, offset)])
 }
 
 /// The hardware checks the base of a stack address alone, so that must not be negative.
@@ -112,7 +117,8 @@ pub fn scratch(cx: &mut Context, site: Site) -> Option<Selected> {
 }
 
 pub fn scratch_with_scalar_base(cx: &mut Context, site: Site) -> Option<Selected> {
-    let parts = (!cx[site.value].divergent).then(|| scratch(cx, site))??;
+    cx.require_uniform(site.value)?;
+    let parts = scratch(cx, site)?;
     Some(smallvec![or_stack_object(cx, parts[0]), parts[1]])
 }
 

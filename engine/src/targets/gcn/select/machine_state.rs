@@ -27,7 +27,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
             "trap-with-queue",
-            "On gfx8 the trap handler cannot ask the hardware for the queue, and wants it in s[0:1].",
+            "On gfx8 the trap handler cannot ask the hardware for the queue, and wants it in \
+             s[0:1].",
         )
         .formula("(trap) -> s_trap")
         .llvm("SITargetLowering::lowerTrapHsaQueuePtr"),
@@ -37,8 +38,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
             "trap-by-message",
-            "These chips ignore s_trap in a privileged wave, so the wave also reports to its queue \
-             and halts.",
+            "These chips ignore s_trap in a privileged wave, so the wave also reports to its \
+             queue and halts.",
         )
         .formula("(trap) -> s_trap, s_sendmsg, s_sethalt")
         .llvm("SIInstrInfo::insertSimulatedTrap"),
@@ -48,8 +49,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
             "cycle-counter-in-halves",
-            "The counter is two registers. If the high one changes while they are read, the low one \
-             has just passed 0.",
+            "The counter is two registers. If the high one changes while they are read, the low \
+             one has just passed 0.",
         )
         .formula("(readcyclecounter) -> s_getreg_b32")
         .llvm("GET_SHADERCYCLESHILO"),

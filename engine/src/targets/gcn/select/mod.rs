@@ -13,8 +13,8 @@ use super::combine::is_canonical;
 use super::nodes::{BFE_I32, BFE_U32};
 use super::values::{I1, I16, I32, I64, halves, immediate, join, word};
 use crate::codegen::select::Selector;
-use crate::codegen::{Context, Rewrite, RuleGroups};
-use crate::dag::{Flags, Node, Opcode::*, Payload, SubRegister, Value};
+use crate::codegen::{Context, Rewrite, RuleGroups, require};
+use crate::dag::{Flags, Node, Opcode::*, Payload, Rule, SubRegister, Value};
 use crate::patterns::contract::gcn::{Query, Role};
 
 pub const SELECTORS: &[Selector] = &[
@@ -49,92 +49,72 @@ pub const RULES: RuleGroups = &[
     machine_state::RULES,
     stack::RULES,
     &[
-        Rewrite::new(
-            "bitcast-is-free",
-            &[Bitcast],
-            "Registers have no types, so the same bits serve.",
-            |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])),
-        ),
-        Rewrite::new(
-            "frame-address",
-            &[FrameIndex],
-            "A stack object's address is a constant once the frame is laid out.",
-            |cx, node| {
+        Rewrite { rule: Rule::new("bitcast-is-free", "Registers have no types, so the same bits serve.").formula("(bitcast x) -> (COPY_TO_REGCLASS x)").llvm("the BitConvert patterns of SIInstructions.td"), on: &[Bitcast], apply: |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])) },
+        Rewrite { rule: Rule::new("frame-address", "A stack object's address is a constant once the frame is laid out.").formula("FrameIndex -> a move of the object's offset").llvm("the frameindex pattern of SIInstructions.td"), on: &[FrameIndex], apply: |cx, node| {
                 let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
                 Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
-            },
-        ),
-        Rewrite::new(
-            "lane-is-subregister",
-            &[ExtractVectorElt],
-            "A 32-bit lane is one of the registers of the tuple.",
-            |cx, node| {
-                let (vector, index) = cx.as_lane(node.value())?;
+            } },
+        Rewrite { rule: Rule::new("lane-is-subregister", "A 32-bit lane is one of the registers of the tuple.").formula("(extract_vector_elt v, 1) -> (EXTRACT_SUBREG v, sub1)").llvm("the Extract_Element patterns of SIInstructions.td"), on: &[ExtractVectorElt], apply: |cx, node| {
+                let (vector, index) = cx.require_lane(node.value())?;
                 let part = Payload::SubRegister(register_at(index));
                 Some(cx.create(ExtractSubreg, &node.types, &[vector], part, Flags::empty()))
-            },
-        ),
-        Rewrite::new(
-            "vector-is-tuple",
-            &[BuildVector],
-            "A vector of 32-bit lanes is its lanes in neighbouring registers.",
-            |cx, node| {
-                let class = (node.ty().element_bits() == 32)
-                    .then(|| cx.class_for(node.ty(), node.divergent))?
-                    .ok()?;
+            } },
+        Rewrite { rule: Rule::new("vector-is-tuple", "A vector of 32-bit lanes is its lanes in neighbouring registers.").formula("(BUILD_VECTOR x, y) -> (REG_SEQUENCE x, sub0, y, sub1)").llvm("AMDGPUDAGToDAGISel::SelectBuildVector"), on: &[BuildVector], apply: |cx, node| {
+require!(node.ty().element_bits() == 32, "the lanes [have|do not have] 32 bits")?;
+cx.require_legal_type(node.ty())?;
+let class = cx.class_for(node.ty(), node.divergent).ok()?;
                 let tuple =
                     Payload::Tuple(class, (0..node.ty().lanes()).map(register_at).collect());
                 Some(cx.create(RegSequence, &node.types, &node.operands, tuple, Flags::empty()))
-            },
-        ),
-        Rewrite::new(
-            "pair-is-constant",
-            &[BuildVector],
-            "Two 16-bit constants are one 32-bit constant.",
-            |cx, node| {
+            } },
+        Rewrite { rule: Rule::new("pair-is-constant", "Two 16-bit constants are one 32-bit constant.").formula("(BUILD_VECTOR c, d) -> a move of d << 16 + c").llvm("AMDGPUDAGToDAGISel::packConstantV2I16"), on: &[BuildVector], apply: |cx, node| {
                 let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
-                let bits = cx.is_constant(node.value()).then(|| half(1) << 16 | half(0))?;
+                cx.require_constant(node.value())?;
+let bits = half(1) << 16 | half(0);
                 let bits = cx.target_constant(bits as i128, I32);
                 Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
-            },
-        ),
-        Rewrite::new(
-            "constant-bit-field",
-            &[And, Srl, Sra, SignExtendInReg],
-            "A shift and a mask, or two shifts, by constants pick one bit field.",
-            constant_bit_field,
-        ),
-        Rewrite::new(
-            "scalar-bit-field",
-            &[BFE_U32, BFE_I32],
-            "The scalar instruction takes the offset and the width in one operand, which is worth \
-         it if both are constants.",
-            |cx, node| {
-                let [offset, width] = [cx.as_uint(node[1])? & 31, cx.as_uint(node[2])? & 31];
-                let field = (!node.divergent).then(|| word(cx, (width << 16 | offset) as i64))?;
+            } },
+        Rewrite { rule: Rule::new("constant-bit-field", "A shift and a mask, or two shifts, by constants pick one bit field.").formula("(and (srl x, n), mask) -> (BFE_U32 x, n, width); (sra (shl x, m), n) -> (BFE_I32 \
+             x, n - m, 32 - n)").llvm("AMDGPUDAGToDAGISel::SelectS_BFE"), on: &[And, Srl, Sra, SignExtendInReg], apply: constant_bit_field },
+        Rewrite { rule: Rule::new("scalar-bit-field", "The scalar instruction takes the offset and the width in one operand, which is worth \
+         it if both are constants.").formula("(BFE_U32 x, n, width) -> (S_BFE_U32 x, width << 16 + n); (BFE_I32 x, n, width) -> \
+             (S_BFE_I32 likewise)").llvm("AMDGPUDAGToDAGISel::getBFE32"), on: &[BFE_U32, BFE_I32], apply: |cx, node| {
+                let [offset, width] = [cx.require_uint(node[1])? & 31, cx.require_uint(node[2])? & 31];
+                cx.require_uniform(node.value())?;
+let field = word(cx, (width << 16 | offset) as i64);
                 Some(cx.instruction(
                     if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
                     &[I32],
                     &[node[0], field],
                 ))
-            },
-        ),
+            } },
     ],
 ];
 
 pub const FALLBACKS: &[Rewrite] = &[
-    Rewrite::new(
-        "pack-as-integers",
-        &[BuildVector],
-        "Packing only moves bits, so the integer patterns serve floats too.",
-        pack_as_integers,
-    ),
-    Rewrite::new(
-        "add-with-carry",
-        &[Add, Sub],
-        "The adders are 32 bits wide, so the low halves' carry goes into the high ones.",
-        add_with_carry,
-    ),
+    Rewrite {
+        rule: Rule::new(
+            "pack-as-integers",
+            "Packing only moves bits, so the integer patterns serve floats too.",
+        )
+        .formula("(BUILD_VECTOR f16 x, y) -> (BUILD_VECTOR i16 x, y)")
+        .llvm("the build_vector patterns of SIInstructions.td"),
+        on: &[BuildVector],
+        apply: pack_as_integers,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "add-with-carry",
+            "The adders are 32 bits wide, so the low halves' carry goes into the high ones.",
+        )
+        .formula(
+            "(add i64 x, y) -> (uaddo low x, low y), (uaddo_carry high x, high y, carry); (sub \
+             i64 x, y) -> (usubo …), (usubo_carry …)",
+        )
+        .llvm("AMDGPUDAGToDAGISel::SelectADD_SUB_I64"),
+        on: &[Add, Sub],
+        apply: add_with_carry,
+    },
 ];
 
 fn register_at(index: u32) -> SubRegister {
@@ -148,9 +128,8 @@ fn vector_constant(cx: &mut Context, value: i64) -> Value {
 }
 
 fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
-    if node.ty().is_integer() || node.ty().bits() != 32 {
-        return None;
-    }
+    let is_pair = !node.ty().is_integer() && node.ty().bits() == 32;
+    require!(is_pair, "{} [is|is not] a pair of 16-bit floats", node)?;
     let lanes = [node[0], node[1]].map(|lane| cx.bitcast(lane, I16));
     // Even uniform floats are mostly in VGPRs, where gfx11 packs them by a move.
     let is_moved = cx.env.has(Query::useRealTrue16Insts)
@@ -161,9 +140,7 @@ fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn add_with_carry(cx: &mut Context, node: &Node) -> Option<Value> {
-    if node.ty() != I64 {
-        return None;
-    }
+    cx.require_type(node.value(), I64)?;
     let (first, second) =
         if node.opcode == Add { (UAddO, UAddOCarry) } else { (USubO, USubOCarry) };
     let [x, y] = [node[0], node[1]].map(|operand| halves(cx, operand));
@@ -176,30 +153,41 @@ fn add_with_carry(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn constant_bit_field(cx: &mut Context, node: &Node) -> Option<Value> {
-    let width_of = |mask: u128| (mask != 0 && mask & (mask + 1) == 0).then(|| mask.count_ones());
-    let outer = || cx.as_shift(node.value(), node.opcode).map(|(_, amount)| amount);
+    cx.require_type(node.value(), I32)?;
+    let width_of = |mask: u128| {
+        require!(
+            mask != 0 && mask & (mask + 1) == 0,
+            "the mask [keeps|does not keep] one run of low bits"
+        )?;
+        Some(mask.count_ones())
+    };
+    let outer = || cx.require_shift(node.value(), node.opcode).map(|(_, amount)| amount);
     let (x, offset, width) = match node.opcode {
-        _ if node.ty() != I32 => return None,
         And => {
-            let (x, offset) = cx.as_shift(node[0], Srl)?;
-            (x, offset, width_of(cx.as_uint(node[1])?)?)
+            let (x, offset) = cx.require_shift(node[0], Srl)?;
+            (x, offset, width_of(cx.require_uint(node[1])?)?)
         }
         SignExtendInReg => {
-            let (x, offset) = cx.as_shift(node[0], Srl)?;
+            let (x, offset) = cx.require_shift(node[0], Srl)?;
             let width = cx.as_type(node[1])?.bits();
-            (offset + width <= 32).then_some((x, offset, width))?
+            require!(offset + width <= 32, "the field [ends within|reaches past] the word")?;
+            (x, offset, width)
         }
         Srl if cx.opcode(node[0]) == And => {
-            let (x, mask) = cx.as_op_imm(node[0], And)?;
-            (x, outer()?, width_of(mask >> outer()?)?)
+            let ((x, mask), offset) = (cx.require_op_imm(node[0], And)?, outer()?);
+            (x, offset, width_of(mask >> offset)?)
         }
         _ => {
-            let (x, raised) = cx.as_shift(node[0], Shl)?;
-            (x, outer()?.checked_sub(raised)?, 32 - outer()?)
+            let ((x, raised), lowered) = (cx.require_shift(node[0], Shl)?, outer()?);
+            require!(
+                lowered >= raised,
+                "the shift right is [at least as long as|shorter than] the shift left"
+            )?;
+            (x, lowered - raised, 32 - lowered)
         }
     };
+    require!(width < 32, "the field is [less than|all of] the word")?;
     let opcode = if matches!(node.opcode, Sra | SignExtendInReg) { BFE_I32 } else { BFE_U32 };
-    let [offset, width] =
-        (width < 32).then(|| [offset, width].map(|bits| word(cx, bits.into())))?;
+    let [offset, width] = [offset, width].map(|bits| word(cx, bits.into()));
     Some(cx.node(opcode, I32, &[x, offset, width]))
 }

@@ -12,8 +12,8 @@ use crate::targets::gcn::values::I32;
 pub const RULES: &[Rewrite] = &[Rewrite {
     rule: Rule::new(
         "move-stack-pointer",
-        "The stack grows upward from s32, which counts the bytes of all lanes where the stack is a \
-         buffer.",
+        "The stack grows upward from s32, which counts the bytes of all lanes where the \
+             stack is a buffer.",
     )
     .formula("(dynamic_stackalloc n) -> (add (CopyFromReg s32), n)")
     .llvm("SITargetLowering::LowerDYNAMIC_STACKALLOC"),

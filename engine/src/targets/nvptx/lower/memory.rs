@@ -83,7 +83,8 @@ pub const RULES: &[Rewrite] = &[
         .llvm("NVPTXDAGToDAGISel::tryFence"),
         on: &[AtomicFence],
         apply: |cx, node| {
-            let scope = checked_scope(cx, &node.memory()?.atomic.as_ref()?.scope)?;
+            let access = require!(node.memory(), "the fence [comes|does not come] from the IR")?;
+            let scope = checked_scope(cx, &access.atomic.as_ref()?.scope)?;
             require!(scope == Scope::Thread, "the scope is [one|more than one] thread")?;
             Some(node[0])
         },

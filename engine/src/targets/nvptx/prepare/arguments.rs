@@ -21,7 +21,9 @@ pub const LOWER_ARGUMENTS: Pass = Pass {
         "A kernel's pointers point to global memory, and a struct passed by value is read \
          where it is.",
     )
-    .formula("a byval parameter -> reads of parameter space, or a copy in local memory")
+    .formula(
+        "a byval parameter -> a copy in local memory; a load of it -> a read of parameter space",
+    )
     .llvm("NVPTXLowerArgs"),
     run: |function, env| Ok(lower_arguments(function, env)),
 };

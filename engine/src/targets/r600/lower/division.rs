@@ -3,40 +3,50 @@
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
-use crate::dag::{CondCode, Node, Value, ValueType};
+use crate::dag::{CondCode, Node, Rule, Value, ValueType};
 use crate::targets::r600::nodes::URECIP;
 
 const I32: ValueType = ValueType::I32;
 const I64: ValueType = ValueType::I64;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "divide-magnitudes",
-        &[SDiv, SRem],
-        "The magnitudes are divided as unsigned numbers, and the sign is put back.",
-        divide_magnitudes,
-    ),
-    Rewrite::new(
-        "divide-by-estimate",
-        &[UDiv, URem],
-        "One Newton step refines an estimate of 2^32 / y, and the quotient from it is at most two \
-         too small.",
-        |cx, node| {
-            let fits = |&x: &Value| cx.known_bits(x).active_bits() <= 32;
-            if !node.operands.iter().all(fits) {
-                return None;
-            }
+    Rewrite {
+        rule: Rule::new(
+            "divide-magnitudes",
+            "The magnitudes are divided as unsigned numbers, and the sign is put back.",
+        )
+        .formula("(sdiv x, y) -> (udiv abs x, abs y), with the sign put back")
+        .llvm("AMDGPUTargetLowering::LowerSDIVREM"),
+        on: &[SDiv, SRem],
+        apply: divide_magnitudes,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-by-estimate",
+            "One Newton step refines an estimate of 2^32 / y, and the quotient from it is at \
+             most two too small.",
+        )
+        .formula("(udiv x, y) -> (mulhu x, refined (URECIP y)), corrected twice")
+        .llvm("AMDGPUTargetLowering::LowerUDIVREM"),
+        on: &[UDiv, URem],
+        apply: |cx, node| {
+            cx.require_fits(node[0], 32)?;
+            cx.require_fits(node[1], 32)?;
             let [x, y] = [node[0], node[1]].map(|operand| cx.zext_or_trunc(operand, I32));
             let result = by_estimate(cx, x, y)[usize::from(node.opcode == URem)];
             Some(cx.zext_or_trunc(result, node.ty()))
         },
-    ),
-    Rewrite::new(
-        "divide-bit-by-bit",
-        &[UDiv, URem],
-        "A 32-bit division gives the high word of the quotient, and long division the low one.",
-        |cx, node| Some(bit_by_bit(cx, node[0], node[1])[usize::from(node.opcode == URem)]),
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "divide-bit-by-bit",
+            "A 32-bit division gives the high word of the quotient, and long division the low one.",
+        )
+        .formula("(udiv i64 x, y) -> 32 rounds of compare and subtract")
+        .llvm("AMDGPUTargetLowering::LowerUDIVREM64"),
+        on: &[UDiv, URem],
+        apply: |cx, node| Some(bit_by_bit(cx, node[0], node[1])[usize::from(node.opcode == URem)]),
+    },
 ];
 
 fn divide_magnitudes(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -4,53 +4,74 @@ use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::Opcode::*;
-use crate::dag::{CondCode, Node, Opcode, Value, ValueType};
+use crate::dag::{CondCode, Node, Opcode, Rule, Value, ValueType};
 use crate::targets::r600::nodes::{COS, EXP, FRACT, LOG, SIN};
 
 const F32: ValueType = ValueType::F32;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "angle-in-turns",
-        &[FSin, FCos],
-        "The hardware takes an angle in turns, from -0.5 to 0.5.",
-        |cx, node| {
+    Rewrite {
+        rule: Rule::new(
+            "angle-in-turns",
+            "The hardware takes an angle in turns, from -0.5 to 0.5.",
+        )
+        .formula("(fsin x) -> (SIN_HW (FRACT x / 2π + 0.5) - 0.5); (fcos x) -> (COS_HW likewise)")
+        .llvm("R600TargetLowering::LowerTrig"),
+        on: &[FSin, FCos],
+        apply: |cx, node| {
             let [per_radian, half] = [TAU.recip(), 0.5].map(|value| cx.float(value, F32));
             let turns = cx.node(FMad, F32, &[node[0], per_radian, half]);
             let fraction = cx.unary(FRACT, turns);
             let centred = with(cx, FAdd, fraction, -0.5);
             Some(cx.unary(if node.opcode == FSin { SIN } else { COS }, centred))
         },
-    ),
-    Rewrite::new(
-        "scale-tiny-power",
-        &[FExp2],
-        "The instruction gives no denormal, so a very low exponent is raised by 64 and the result \
-         scaled back.",
-        scale_tiny_power,
-    ),
-    Rewrite::new(
-        "scale-tiny-logarithm",
-        &[FLog2],
-        "The instruction takes no denormal, so a tiny number is scaled by 2^32 and 32 subtracted.",
-        scale_tiny_logarithm,
-    ),
-    Rewrite::new(
-        "logarithm-by-base-two",
-        &[FLog, FLog10],
-        "Logarithms to different bases differ by a constant factor.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "scale-tiny-power",
+            "The instruction gives no denormal, so a very low exponent is raised by 64 and the \
+             result scaled back.",
+        )
+        .formula("(fexp2 x) -> (fmul (EXP x + 64), 2^-64), where x is very low")
+        .llvm("AMDGPUTargetLowering::lowerFEXP2"),
+        on: &[FExp2],
+        apply: scale_tiny_power,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "scale-tiny-logarithm",
+            "The instruction takes no denormal, so a tiny number is scaled by 2^32 and 32 \
+             subtracted.",
+        )
+        .formula("(flog2 x) -> (fsub (LOG x * 2^32), 32), where x is tiny")
+        .llvm("AMDGPUTargetLowering::LowerFLOG2"),
+        on: &[FLog2],
+        apply: scale_tiny_logarithm,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "logarithm-by-base-two",
+            "Logarithms to different bases differ by a constant factor.",
+        )
+        .formula("(flog x) -> (fmul (LOG x), ln 2)")
+        .llvm("AMDGPUTargetLowering::LowerFLOGCommon"),
+        on: &[FLog, FLog10],
+        apply: |cx, node| {
             let binary = cx.unary(LOG, node[0]);
             Some(with(cx, FMul, binary, if node.opcode == FLog { LN_2 } else { LOG10_2 }))
         },
-    ),
-    Rewrite::new(
-        "power-by-base-two",
-        &[FExp, FExp10],
-        "b^x is 2^(x log2 b). The factor is split in two, since its rounding error would grow \
+    },
+    Rewrite {
+        rule: Rule::new(
+            "power-by-base-two",
+            "b^x is 2^(x log2 b). The factor is split in two, since its rounding error would grow \
          with x.",
-        power_by_base_two,
-    ),
+        )
+        .formula("(fexp x) -> (fmul (EXP x * high), (EXP x * low))")
+        .llvm("AMDGPUTargetLowering::lowerFEXP"),
+        on: &[FExp, FExp10],
+        apply: power_by_base_two,
+    },
 ];
 
 fn with(cx: &mut Context, opcode: Opcode, x: Value, constant: f64) -> Value {

@@ -5,9 +5,11 @@ use smallvec::smallvec;
 
 use crate::codegen::prepare::AtomicLowering;
 use crate::codegen::select::{Selected, Site};
-use crate::codegen::{Context, Rewrite, legalize};
+use crate::codegen::{Context, Rewrite, fact, legalize, require};
 use crate::dag::Opcode::*;
-use crate::dag::{Extension, MemoryAccess, Node, Opcode, Payload, Value, ValueType, low_mask};
+use crate::dag::{
+    Extension, MemoryAccess, Node, Opcode, Payload, Rule, Value, ValueType, low_mask,
+};
 use crate::ir;
 use crate::targets::r600::nodes::{
     REGISTER_INSERT, REGISTER_LOAD, REGISTER_STORE, STORE_DWORDS, STORE_MSKOR,
@@ -19,55 +21,83 @@ const I32: ValueType = ValueType::I32;
 const LOCAL_MEMORY_BYTES: u64 = 32 << 10;
 
 pub const RULES: &[Rewrite] = &[
-    Rewrite::new(
-        "access-lane-by-lane",
-        &[Load, Store],
-        "Local and private memory are read and written a word at a time.",
-        |cx, node| {
-            let access = node.memory().filter(|access| access.ty.is_vector())?;
-            matches!(access.address_space, LOCAL | PRIVATE)
-                .then(|| legalize::split_access(cx, node, 1))?
+    Rewrite {
+        rule: Rule::new(
+            "access-lane-by-lane",
+            "Local and private memory are read and written a word at a time.",
+        )
+        .formula("(load v4i32 p) -> one access for each lane")
+        .llvm("TargetLowering::scalarizeVectorLoad"),
+        on: &[Load, Store],
+        apply: |cx, node| {
+            let access = node.require_memory()?;
+            require!(access.ty.is_vector(), "{} moves a [vector|scalar]", node)?;
+            let is_by_words = matches!(access.address_space, LOCAL | PRIVATE);
+            require!(is_by_words, "{} [is|is not] in local or private memory", node)?;
+            legalize::split_access(cx, node, 1)
         },
-    ),
-    Rewrite::new(
-        "store-at-word-index",
-        &[Store],
-        "A store counts its address in words, so the pointer is shifted right by 2.",
-        |cx, node| {
-            let opcode = if ready(node, GLOBAL).is_some() { STORE_DWORDS } else { REGISTER_STORE };
-            let access = ready(node, GLOBAL).or(ready(node, PRIVATE))?;
-            (access.ty == node[1].ty).then(|| store_at_word(cx, node, opcode, &[node[1]]))?
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-at-word-index",
+            "A store counts its address in words, so the pointer is shifted right by 2.",
+        )
+        .formula("(store x, p) -> (STORE_DWORDS x, (srl p, 2))")
+        .llvm("R600TargetLowering::LowerSTORE"),
+        on: &[Store],
+        apply: |cx, node| {
+            let access = require_ready(node, &[GLOBAL, PRIVATE])?;
+            node.require_whole(node[1].ty)?;
+            let opcode = if access.address_space == GLOBAL { STORE_DWORDS } else { REGISTER_STORE };
+            store_at_word(cx, node, opcode, &[node[1]])
         },
-    ),
-    Rewrite::new(
-        "store-under-mask",
-        &[Store],
-        "Only whole words can be stored, so the value and a mask are shifted to its bytes' place \
-         in one.",
-        store_under_mask,
-    ),
-    Rewrite::new(
-        "load-from-register",
-        &[Load],
-        "Private memory is a run of registers, so a load reads one and takes out the bytes wanted.",
-        load_from_register,
-    ),
-    Rewrite::new(
-        "place-private-object",
-        &[FrameIndex],
-        "There is no stack pointer: each object has its registers for the whole program.",
-        |cx, node| {
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-under-mask",
+            "Only whole words can be stored, so the value and a mask are shifted to its bytes' \
+             place in one.",
+        )
+        .formula("(store i8 x, p) -> (STORE_MSKOR x and its mask in place, (srl p, 2))")
+        .llvm("R600TargetLowering::LowerSTORE"),
+        on: &[Store],
+        apply: store_under_mask,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-from-register",
+            "Private memory is a run of registers, so a load reads one and takes out the bytes \
+             wanted.",
+        )
+        .formula("(load private p) -> (REGISTER_LOAD (srl p, 2))")
+        .llvm("R600TargetLowering::LowerLOAD"),
+        on: &[Load],
+        apply: load_from_register,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "place-private-object",
+            "There is no stack pointer: each object has its registers for the whole program.",
+        )
+        .formula("FrameIndex -> a constant address")
+        .llvm("R600TargetLowering::lowerFrameIndex"),
+        on: &[FrameIndex],
+        apply: |cx, node| {
             let Payload::Frame(object) = node.payload else { return None };
             let address = *cx.state.get::<State>().private_addresses.get(object.index())?;
             Some(cx.constant(address.into(), I32))
         },
-    ),
-    Rewrite::new(
-        "place-local-variable",
-        &[GlobalAddress],
-        "Each kernel lays out the local variables that it uses, from address 0.",
-        place_local_variable,
-    ),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "place-local-variable",
+            "Each kernel lays out the local variables that it uses, from address 0.",
+        )
+        .formula("GlobalAddress -> a constant address")
+        .llvm("AMDGPUTargetLowering::LowerGlobalAddress"),
+        on: &[GlobalAddress],
+        apply: place_local_variable,
+    },
 ];
 
 /// The local data share has most updates of a word, and a compare-and-swap for the others.
@@ -76,14 +106,20 @@ pub fn atomic_lowering(function: &ir::Function, atomic: &ir::Inst) -> AtomicLowe
     let space = atomic.operands.iter().find_map(|value| function.type_of(value).address_space());
     let is_word = function.access_type(atomic).scalar_bits() == Some(32);
     match atomic.op {
-        _ if space == Some(PRIVATE) => AtomicLowering::NotAtomic,
+        _ if space == Some(PRIVATE) => {
+            fact!("no other thread can see private memory");
+            AtomicLowering::NotAtomic
+        }
         _ if space != Some(LOCAL) => AtomicLowering::Native,
         ir::Op::AtomicRmw(Xchg | Add | Sub | And | Or | Xor | Min | Max | UMin | UMax, _)
             if is_word =>
         {
             AtomicLowering::Native
         }
-        _ => AtomicLowering::CompareExchangeLoop,
+        _ => {
+            fact!("the local data share has only the usual integer updates, and only of a word");
+            AtomicLowering::CompareExchangeLoop
+        }
     }
 }
 
@@ -100,12 +136,23 @@ pub fn fetch_address(cx: &mut Context, site: Site) -> Option<Selected> {
     Some(smallvec![base, cx.target_constant(offset, I32)])
 }
 
-/// The access, if it is to `space` and the legalizer need not split it first.
-fn ready(node: &Node, space: u32) -> Option<&MemoryAccess> {
-    node.memory().filter(|access| {
-        let (bits, is_aligned) = (access.ty.bits(), access.align >= access.ty.bytes().min(4));
-        access.address_space == space && is_aligned && bits >= 8 && bits.is_power_of_two()
-    })
+/// The access, if it is to one of `spaces` and the legalizer need not split it first.
+fn require_ready<'a>(node: &'a Node, spaces: &[u32]) -> Option<&'a MemoryAccess> {
+    let access = node.require_memory()?;
+    let (space, bits) = (access.address_space, access.ty.bits());
+    require!(
+        spaces.contains(&space),
+        "{} is in address space {}[|, which this is not for]",
+        node,
+        space
+    )?;
+    node.require_align(access.ty.bytes().min(4))?;
+    require!(
+        bits >= 8 && bits.is_power_of_two(),
+        "{} [is|is not] a power of two bytes",
+        access.ty
+    )?;
+    Some(access)
 }
 
 fn store_at_word(cx: &mut Context, node: &Node, opcode: Opcode, data: &[Value]) -> Option<Value> {
@@ -121,7 +168,8 @@ fn bit_position(cx: &mut Context, address: Value) -> Value {
 }
 
 fn store_under_mask(cx: &mut Context, node: &Node) -> Option<Value> {
-    let access = ready(node, GLOBAL).or(ready(node, PRIVATE)).filter(|_| node[1].ty == I32)?;
+    let access = require_ready(node, &[GLOBAL, PRIVATE])?;
+    cx.require_type(node[1], I32)?;
     let (ones, position) =
         (cx.constant(low_mask(access.ty.bits()), I32), bit_position(cx, node[2]));
     let mask = cx.binary(Shl, ones, position);
@@ -136,7 +184,8 @@ fn store_under_mask(cx: &mut Context, node: &Node) -> Option<Value> {
 }
 
 fn load_from_register(cx: &mut Context, node: &Node) -> Option<Value> {
-    let access = ready(node, PRIVATE).filter(|_| node.ty() == I32)?;
+    let access = require_ready(node, &[PRIVATE])?;
+    cx.require_type(node.value(), I32)?;
     let (types, index) = ([I32, ValueType::CHAIN], cx.srl(node[1], 2));
     let word = cx.memory_node(REGISTER_LOAD, &types, &[node[0], index], access.part(0, I32));
     let mut value = word;

@@ -9,9 +9,9 @@ pub use memory::{atomic_lowering, fetch_address};
 
 use super::arguments::read_input;
 use super::registers::Place;
-use crate::codegen::{Context, Rewrite, RuleGroups, legalize};
+use crate::codegen::{Context, Rewrite, RuleGroups, legalize, require};
 use crate::dag::Opcode::{self, ExtractVectorElt, Intrinsic};
-use crate::dag::{Node, Value};
+use crate::dag::{Node, Rule, Value};
 
 pub const RULES: RuleGroups =
     &[division::RULES, floats::RULES, integers::RULES, memory::RULES, OTHERS];
@@ -33,18 +33,29 @@ const INDICES: &[Opcode] = &[
 ];
 
 const OTHERS: &[Rewrite] = &[
-    Rewrite::new(
-        "read-index-register",
-        INDICES,
-        "A kernel starts with its thread's indices in T0, and its work-group's in T1.",
-        read_index,
-    ),
-    Rewrite::new(
-        "choose-lane-by-selects",
-        &[ExtractVectorElt],
-        "An instruction names its channels, so a variable index has to choose among them all.",
-        |cx, node| cx.as_lane(node.value()).map_or_else(|| legalize::expand(cx, node), |_| None),
-    ),
+    Rewrite {
+        rule: Rule::new(
+            "read-index-register",
+            "A kernel starts with its thread's indices in T0, and its work-group's in T1.",
+        )
+        .formula("llvm.r600.read.tidig.x -> T0.X")
+        .llvm("R600TargetLowering::LowerOperation"),
+        on: INDICES,
+        apply: read_index,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "choose-lane-by-selects",
+            "An instruction names its channels, so a variable index has to choose among them all.",
+        )
+        .formula("(extract_vector_elt v, i) -> (select i == 0, v0, (select i == 1, v1, …))")
+        .llvm("R600TargetLowering::LowerEXTRACT_VECTOR_ELT"),
+        on: &[ExtractVectorElt],
+        apply: |cx, node| {
+            require!(cx.as_lane(node.value()).is_none(), "the index [is not|is] a constant")?;
+            legalize::expand(cx, node)
+        },
+    },
 ];
 
 fn read_index(cx: &mut Context, node: &Node) -> Option<Value> {

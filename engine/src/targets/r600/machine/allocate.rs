@@ -8,33 +8,42 @@ use crate::codegen::FunctionContext;
 use crate::codegen::machine::{
     Form, LiveRange, MachineInst, MachineOp, MachinePass, Operand, live_ranges,
 };
-use crate::dag::{Register, VReg};
+use crate::dag::{Register, Rule, VReg};
 use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
 use crate::targets::r600::registers::{Place, REGISTER_COUNT};
 use crate::targets::r600::state::State;
 
-pub const ISOLATE_LANES: MachinePass = MachinePass::new(
-    "isolate-lanes",
-    "A lane is computed in its vector's register, so one that is also needed elsewhere is copied.",
-    |fx| {
+pub const ISOLATE_LANES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "isolate-lanes",
+        "A lane is computed in its vector's register, so one that is also needed elsewhere \
+             is copied.",
+    )
+    .formula("a lane of a tuple that others read too -> a copy of it")
+    .llvm("R600VectorRegMerger"),
+    run: |fx| {
         isolate_lanes(fx);
         Ok(())
     },
-);
+};
 
-pub const ALLOCATE_REGISTERS: MachinePass = MachinePass::new(
-    "register-allocation",
-    "Values that are never live together share a channel. Neighbours get different channels, so \
-     that they can be in one group.",
-    |fx| {
+pub const ALLOCATE_REGISTERS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "register-allocation",
+        "Values that are never live together share a channel. Neighbours get different \
+             channels, so that they can be in one group.",
+    )
+    .formula("virtual registers -> channels of T registers")
+    .llvm("RAGreedy"),
+    run: |fx| {
         separate_built_vectors(fx);
         let places = Allocator::new(fx).run(fx)?;
         assign(fx, &places);
         fx.machine.form = Form::Allocated;
         Ok(())
     },
-);
+};
 
 /// Leaves each lane the only use of an ALU instruction in its block, or undefined.
 fn isolate_lanes(fx: &mut FunctionContext) {

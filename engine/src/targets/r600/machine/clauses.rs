@@ -6,20 +6,25 @@ use super::alu::{self, Control};
 use super::{Clause, clause_of, control_flow, facts, groups, has_role};
 use crate::codegen::machine::{MachineInst, MachinePass, Operand, Origin};
 use crate::codegen::{Environment, FunctionContext};
+use crate::dag::Rule;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::r600::{OpName, Role};
 use crate::targets::r600::registers::{RegisterFile, cached_word};
 use crate::targets::r600::state::State;
 
-pub const FORM_CLAUSES: MachinePass = MachinePass::new(
-    "form-clauses",
-    "The control-flow program runs ALU groups and fetches as clauses. Within one, a group reads \
-     the previous group's results as PV and PS.",
-    |fx| {
+pub const FORM_CLAUSES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "form-clauses",
+        "The control-flow program runs ALU groups and fetches as clauses. Within one, a \
+             group reads the previous group's results as PV and PS.",
+    )
+    .formula("runs of ALU work and of fetches -> clauses under control-flow instructions")
+    .llvm("R600ControlFlowFinalizer"),
+    run: |fx| {
         form_clauses(fx);
         Ok(())
     },
-);
+};
 
 const MOST_FETCHES: usize = 16;
 

@@ -4,18 +4,23 @@ use super::alu::{self, Source};
 use super::has_role;
 use crate::codegen::machine::{MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{Environment, FunctionContext};
+use crate::dag::Rule;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
 use crate::targets::r600::registers::{Place, REGISTER_COUNT, RegisterFile};
 use crate::targets::r600::state::State;
 
-pub const EXPAND_PSEUDOS: MachinePass = MachinePass::new(
-    "expand-pseudos",
-    "A private access first sets the address register, and a local one leaves its result in a \
-     queue for a MOV to take.",
-    expand_pseudos,
-);
+pub const EXPAND_PSEUDOS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "expand-pseudos",
+        "A private access first sets the address register, and a local one leaves its \
+             result in a queue for a MOV to take.",
+    )
+    .formula("a pseudo instruction -> the instructions for its slots")
+    .llvm("R600ExpandSpecialInstrs"),
+    run: expand_pseudos,
+};
 
 fn expand_pseudos(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let env = fx.env;

@@ -7,19 +7,23 @@ use super::alu::{self, Source};
 use super::{facts, has_role};
 use crate::codegen::machine::{Flow, MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{Environment, FunctionContext};
-use crate::dag::{Register, VReg};
+use crate::dag::{Register, Rule, VReg};
 use crate::patterns::contract::r600::Role;
 use crate::targets::r600::registers::cached;
 
-pub const FOLD_OPERANDS: MachinePass = MachinePass::new(
-    "fold-operands",
-    "An ALU source can be a literal, a word of the constant cache or any channel, and a float's \
-     can be negated or made absolute.",
-    |fx| {
+pub const FOLD_OPERANDS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "fold-operands",
+        "An ALU source can be a literal, a word of the constant cache or any channel, and a \
+             float's can be negated or made absolute.",
+    )
+    .formula("a move of a constant, a negation or an absolute value -> an operand of its user")
+    .llvm("R600TargetLowering::PostISelFolding"),
+    run: |fx| {
         fold_operands(fx);
         Ok(())
     },
-);
+};
 
 fn fold_operands(fx: &mut FunctionContext) {
     let env = fx.env;

@@ -7,19 +7,24 @@ use super::alu::{self, Control};
 use super::facts;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::{Environment, FunctionContext};
+use crate::dag::Rule;
 use crate::patterns::contract::r600::{Query, Slots};
 use crate::targets::r600::registers::{Place, RegisterFile};
 use crate::targets::r600::state::State;
 
-pub const FORM_GROUPS: MachinePass = MachinePass::new(
-    "packetizer",
-    "Independent instructions run at once if each has a slot, and there are enough ports for their \
-     sources.",
-    |fx| {
+pub const FORM_GROUPS: MachinePass = MachinePass {
+    rule: Rule::new(
+        "packetizer",
+        "Independent instructions run at once if each has a slot, and there are enough \
+             ports for their sources.",
+    )
+    .formula("independent ALU instructions -> one group of up to five")
+    .llvm("R600Packetizer"),
+    run: |fx| {
         form_groups(fx);
         Ok(())
     },
-);
+};
 
 const TRANSCENDENTAL_SLOT: usize = 4;
 const MOST_LITERALS: usize = 4;

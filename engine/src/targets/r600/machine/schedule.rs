@@ -6,14 +6,18 @@ use rustc_hash::FxHashMap;
 
 use super::{Clause, clause_of};
 use crate::codegen::machine::{MachineInst, MachineOp, MachinePass};
-use crate::dag::AccessFlags;
+use crate::dag::{AccessFlags, Rule};
 use crate::patterns::{InstructionFlags as Is, PatternSet};
 
-pub const GATHER_CLAUSES: MachinePass = MachinePass::new(
-    "machine-scheduler",
-    "Changing clauses is slow, so fetches are put with fetches, and ALU instructions with others \
-     that can run at the same time.",
-    |fx| {
+pub const GATHER_CLAUSES: MachinePass = MachinePass {
+    rule: Rule::new(
+        "machine-scheduler",
+        "Changing clauses is slow, so fetches are put with fetches, and ALU instructions \
+             with others that can run at the same time.",
+    )
+    .formula("instructions in the order of the IR -> fetches together, and ALU work together")
+    .llvm("R600SchedStrategy"),
+    run: |fx| {
         for block in fx.machine.layout.clone() {
             let block = &mut fx.machine[block];
             let phis = block.insts.iter().take_while(|inst| inst.op == MachineOp::Phi).count();
@@ -25,7 +29,7 @@ pub const GATHER_CLAUSES: MachinePass = MachinePass::new(
         }
         Ok(())
     },
-);
+};
 
 /// How far ahead of the first that is still waiting an instruction may be taken. It bounds the
 /// registers that running early costs.

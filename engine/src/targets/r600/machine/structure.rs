@@ -6,16 +6,20 @@
 use super::{alu, control_flow, has_role};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Flow, MachineInst, MachinePass, Operand, Origin};
-use crate::dag::MachineBlockId;
+use crate::dag::{MachineBlockId, Rule};
 use crate::patterns::contract::r600::Role;
 use crate::source::Diagnostic;
 
-pub const STRUCTURE_CONTROL_FLOW: MachinePass = MachinePass::new(
-    "structured-control-flow",
-    "Threads cannot branch apart. An if turns some of them off until its POP, and a loop goes \
-     round until all have left it by LOOP_BREAK.",
-    structure,
-);
+pub const STRUCTURE_CONTROL_FLOW: MachinePass = MachinePass {
+    rule: Rule::new(
+        "structured-control-flow",
+        "Threads cannot branch apart. An if turns some of them off until its POP, and a \
+             loop goes round until all have left it by LOOP_BREAK.",
+    )
+    .formula("branches -> IF, ELSE, LOOP and BREAK")
+    .llvm("R600MachineCFGStructurizer"),
+    run: structure,
+};
 
 #[derive(PartialEq)]
 enum Open {
