@@ -13,6 +13,8 @@ mod lesson;
 mod llc;
 mod programs;
 mod sets;
+mod solver;
+
 #[cfg_attr(not(feature = "gui"), allow(dead_code, reason = "only the window shows machine IR"))]
 mod syntax;
 mod threads;

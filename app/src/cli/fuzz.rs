@@ -1,3 +1,5 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use isel_engine::patterns::PatternSet;
@@ -12,7 +14,10 @@ use super::verify::{describe, read_both};
 use super::{Failure, Outcome, Output, Status, load_set};
 use crate::sets;
 
-const LAUNCHES: usize = 4;
+/// One program in so many is launched as whole waves, three times. The others get one launch of a
+/// few threads, which costs a thirtieth.
+const THOROUGH_SHARE: u64 = 17;
+const FEW_THREADS: u32 = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,37 +35,113 @@ pub struct Args {
     /// How many of the failing programs to reduce and print
     #[arg(long, value_name = "N", default_value_t = 1)]
     reduce: usize,
+    /// Generate C and have clang make the IR, at -O0 to -O3 in turn
+    #[arg(long)]
+    clang: bool,
+    /// Print the programs' IR instead of testing them
+    #[arg(long)]
+    print: bool,
     #[command(flatten)]
     output: Output,
 }
 
 enum Finding {
-    Undecided,
+    Undecided(String),
     NotCompiled(String),
     Mismatch(String),
 }
 
-struct Target {
-    flags: TargetFlags,
-    set: Arc<PatternSet>,
+impl Finding {
+    fn is_like(&self, other: &Finding) -> bool {
+        match (self, other) {
+            (Self::NotCompiled(own), Self::NotCompiled(other)) => own == other,
+            (Self::Mismatch(_), Self::Mismatch(_)) => true,
+            _ => false,
+        }
+    }
 }
 
-impl Target {
-    fn test(&self, text: &str) -> Result<Option<Finding>, Failure> {
-        let job = Job::with_set(Document::parse("random.ll", text), &self.flags, self.set.clone())?;
+struct Tester {
+    flags: TargetFlags,
+    set: Arc<PatternSet>,
+    triple: String,
+    uses_clang: bool,
+}
+
+impl Tester {
+    fn program(&self, seed: u64) -> RandomProgram {
+        if self.uses_clang {
+            RandomProgram::in_c(seed)
+        } else {
+            RandomProgram::new(&self.triple, seed)
+        }
+    }
+
+    /// The IR for the text of a program. That of a program in C starts with the C, as comments.
+    fn ir(&self, text: &str, seed: u64) -> Result<String, Failure> {
+        if !self.uses_clang {
+            return Ok(text.to_owned());
+        }
+        let level = format!("-O{}", seed % 4);
+        let ir = clang(text, &[&format!("--target={}", self.triple), &level])
+            .map_err(|error| Failure::new(format!("cannot run clang: {error}")))?;
+        let source: String = text.lines().map(|line| format!("; {line}\n")).collect();
+        Ok(format!("; clang {level}\n{source}{ir}"))
+    }
+
+    fn test(&self, text: &str, seed: u64) -> Result<Option<Finding>, Failure> {
+        let document = Document::parse("random.ll", &self.ir(text, seed)?);
+        let job = Job::with_set(document, &self.flags, self.set.clone())?;
         let compilation = job.compile_output(&Cancel::default());
         if let Some(error) = compilation.diagnostics().into_iter().find(|found| found.is_error()) {
             return Ok(Some(Finding::NotCompiled(error.message)));
         }
         let (checker, sources) = read_both(&job, "<output>", compilation.assembly())?;
-        let mut options = VerifyOptions::default();
-        options.launches = LAUNCHES;
-        Ok(match checker.verify(RandomProgram::KERNEL, &options) {
-            Verdict::Passed { .. } => None,
-            verdict @ Verdict::Mismatch(_) => Some(Finding::Mismatch(describe(&verdict, &sources))),
-            _ => Some(Finding::Undecided),
-        })
+        let (mut options, mut finding) = (VerifyOptions::default(), None);
+        let is_thorough = seed.is_multiple_of(THOROUGH_SHARE);
+        options.threads = (!is_thorough).then_some(FEW_THREADS);
+        for function in checker.functions() {
+            let is_kernel = function == RandomProgram::KERNEL;
+            options.launches = if is_kernel && is_thorough { 3 } else { 1 };
+            match checker.verify(function, &options) {
+                verdict @ Verdict::Mismatch(_) => {
+                    return Ok(Some(Finding::Mismatch(describe(&verdict, &sources))));
+                }
+                Verdict::Undecided(why) if is_kernel => {
+                    finding = Some(Finding::Undecided(why.message))
+                }
+                _ => {}
+            }
+        }
+        Ok(finding)
     }
+
+    fn reduced(&self, seed: u64, finding: &Finding) -> Result<String, Failure> {
+        let mut program = self.program(seed);
+        program.reduce(
+            &|text| matches!(self.test(text, seed), Ok(Some(found)) if found.is_like(finding)),
+        );
+        self.ir(&program.text(), seed)
+    }
+}
+
+fn clang(source: &str, flags: &[&str]) -> std::io::Result<String> {
+    let start = |program: &str| {
+        Command::new(program)
+            .args(["-xc", "-S", "-emit-llvm", "-nogpulib", "-w", "-", "-o", "-"])
+            .args(flags)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+    };
+    let mut child = start("clang-22").or_else(|_| start("clang"))?;
+    child.stdin.take().expect("it is piped").write_all(source.as_bytes())?;
+    let output = child.wait_with_output()?;
+    if !output.status.success() {
+        return Err(std::io::Error::other(String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -69,26 +150,40 @@ pub fn run(args: Args) -> Outcome {
         Some(set) => Job::with_set(empty, &flags, set)?,
         None => Job::new(empty, &flags, &|family| sets::load(family.name()))?,
     };
-    let target = Target { flags: job.flags(), set: job.pattern_set().clone() };
-    let program = |seed| RandomProgram::new(job.triple(), seed);
-    let progress = spinner("testing random programs");
+    if args.clang && job.triple().starts_with("r600") {
+        return Err(Failure::new("--clang needs NVPTX or GCN: R600 has no generic pointers for C"));
+    }
+    let tester = Tester {
+        flags: job.flags(),
+        set: job.pattern_set().clone(),
+        triple: job.triple().to_owned(),
+        uses_clang: args.clang,
+    };
     let seeds = (0..args.programs).into_par_iter().map(|n| u64::from(args.seed) + u64::from(n));
-    let tested =
-        seeds.map(|seed| Ok(target.test(&program(seed).text())?.map(|finding| (seed, finding))));
+    if args.print {
+        let programs = seeds.map(|seed| tester.ir(&tester.program(seed).text(), seed));
+        args.output.write(programs.collect::<Result<String, _>>()?)?;
+        return Ok(Status::Yes);
+    }
+    let progress = spinner("testing random programs");
+    let tested = seeds.map(|seed| {
+        Ok(tester.test(&tester.program(seed).text(), seed)?.map(|finding| (seed, finding)))
+    });
     let findings: Vec<_> = tested.filter_map(Result::transpose).collect::<Result<_, Failure>>()?;
 
     let (mut text, mut failed) = (String::new(), 0);
     for (seed, finding) in &findings {
-        let (Finding::NotCompiled(message) | Finding::Mismatch(message)) = finding else {
-            continue;
+        let message = match finding {
+            Finding::NotCompiled(message) | Finding::Mismatch(message) => message,
+            Finding::Undecided(why) => {
+                text += &format!("; seed {seed} is undecided: {why}\n");
+                continue;
+            }
         };
         text += &format!("; seed {seed}: {}\n", message.lines().next().unwrap_or_default());
         failed += 1;
         if failed <= args.reduce {
-            let kind = std::mem::discriminant(finding);
-            let mut reduced = program(*seed);
-            reduced.reduce(&|text| matches!(target.test(text), Ok(Some(found)) if std::mem::discriminant(&found) == kind));
-            text += &reduced.text();
+            text += &tester.reduced(*seed, finding)?;
         }
     }
     drop(progress);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use isel_engine::report::Job;
-use isel_engine::sim::{Checker, Machine, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, Machine, Proof, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, Diagnostic, SourceMap};
 use rayon::prelude::*;
 
@@ -9,6 +9,7 @@ use super::input::{IrArgs, conclude};
 use super::progress::spinner;
 use super::{Failure, Outcome, Output, Status};
 use crate::files;
+use crate::solver::SolverArgs;
 
 /// Finding the step to blame compiles and simulates a function many times.
 const MAX_TRACED: usize = 3;
@@ -24,6 +25,11 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = VerifyOptions::default().launches as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     launches: u32,
+    /// Prove each function without loops for all inputs, or find one that breaks it
+    #[arg(long)]
+    prove: bool,
+    #[command(flatten)]
+    solver: SolverArgs,
     #[command(flatten)]
     output: Output,
 }
@@ -89,24 +95,42 @@ pub fn run(args: Args) -> Outcome {
     let mut options = VerifyOptions::default();
     (options.seed, options.launches) = (args.seed, args.launches as usize);
     let functions = job.function().map_or_else(|| checker.functions(), |name| vec![name]);
-    let progress = spinner("verifying");
-    let verdicts: Vec<_> =
-        functions.par_iter().map(|name| checker.verify(name, &options)).collect();
+    let proving = args.prove.then(|| args.solver.options()).transpose().map_err(Failure::new)?;
+    let check = |name: &&str| match &proving {
+        Some(options) => describe_proof(&checker.prove(name, options), &sources),
+        None => {
+            let verdict = checker.verify(name, &options);
+            let status = match verdict {
+                Verdict::Passed { .. } => Status::Yes,
+                Verdict::Mismatch(_) => Status::No,
+                _ => Status::Undecided,
+            };
+            (status, describe(&verdict, &sources))
+        }
+    };
+    let progress = spinner(if args.prove { "proving" } else { "verifying" });
+    let answers: Vec<_> = functions.par_iter().map(check).collect();
     drop(progress);
 
-    let (mut text, mut wrong, mut undecided) = (String::new(), 0, 0);
-    for (name, verdict) in functions.iter().zip(&verdicts) {
-        text += &format!("@{name}: {}\n", describe(verdict, &sources));
-        let is_traced = args.subject.asm.is_none() && wrong < MAX_TRACED;
-        if is_traced && matches!(verdict, Verdict::Mismatch(_)) {
+    let (mut text, mut traced) = (String::new(), 0);
+    for (name, (status, answer)) in functions.iter().zip(&answers) {
+        text += &format!("@{name}: {answer}\n");
+        if *status == Status::No && args.subject.asm.is_none() && !args.prove && traced < MAX_TRACED
+        {
             let blame = job.blame(name, &options).map(|it| it.to_string()).unwrap_or_default();
             text.extend(blame.lines().map(|line| format!("    {line}\n")));
+            traced += 1;
         }
-        wrong += usize::from(matches!(verdict, Verdict::Mismatch(_)));
-        undecided += usize::from(matches!(verdict, Verdict::Undecided(_)));
     }
-    text += &format!("{} passed", functions.len() - wrong - undecided);
-    for (count, word) in [(wrong, "mismatched"), (undecided, "undecided")] {
+    let count = |status| answers.iter().filter(|(own, _)| *own == status).count();
+    let (right, wrong, undecided) =
+        (count(Status::Yes), count(Status::No), count(Status::Undecided));
+    if args.prove && right > 0 {
+        text += &format!("The proofs assume that {}.\n", Proof::ASSUMPTIONS);
+    }
+    let (yes, no) = if args.prove { ("proved", "refuted") } else { ("passed", "mismatched") };
+    text += &format!("{right} {yes}");
+    for (count, word) in [(wrong, no), (undecided, "undecided")] {
         if count > 0 {
             text += &format!(", {count} {word}");
         }
@@ -119,19 +143,48 @@ pub fn run(args: Args) -> Outcome {
     })
 }
 
+fn describe_proof(proof: &Proof, sources: &SourceMap) -> (Status, String) {
+    match proof {
+        Proof::Proved { by_definition, .. } if by_definition.is_empty() => {
+            (Status::Yes, "proved".to_owned())
+        }
+        Proof::Proved { by_definition, .. } => (
+            Status::Yes,
+            format!("proved, but only the spelling is checked of {}", by_definition.join(" and ")),
+        ),
+        Proof::Refuted(found) => (Status::No, with_details("refuted", found, sources)),
+        Proof::Undecided(reason) => (Status::Undecided, with_details("undecided", reason, sources)),
+        _ => (Status::Undecided, "undecided".to_owned()),
+    }
+}
+
 /// The verdict on one line, followed by its place and its counterexample.
 pub fn describe(verdict: &Verdict, sources: &SourceMap) -> String {
-    let (word, diagnostic) = match verdict {
-        Verdict::Mismatch(diagnostic) => ("mismatch", diagnostic),
-        Verdict::Undecided(diagnostic) => ("undecided", diagnostic),
-        Verdict::Passed { tested, discarded, .. } => {
-            let plural = if *tested == 1 { "" } else { "s" };
-            let rest =
-                if *discarded > 0 { format!(" ({discarded} discarded)") } else { String::new() };
-            return format!("passed, tested on {tested} input{plural}{rest}");
+    match *verdict {
+        Verdict::Mismatch(ref found) => with_details("mismatch", found, sources),
+        Verdict::Undecided(ref reason) => with_details("undecided", reason, sources),
+        Verdict::Passed { tested, discarded, compared, uncompared, has_opaque_product, .. } => {
+            let mut text =
+                format!("passed, tested on {tested} input{}", if tested == 1 { "" } else { "s" });
+            if discarded > 0 {
+                text += &format!(" ({discarded} discarded)");
+            }
+            if uncompared > 0 {
+                text += &format!(
+                    "; {uncompared} of {} values were not compared, as the IR leaves them open",
+                    compared + uncompared
+                );
+            }
+            if has_opaque_product {
+                text += "; a matrix product stands as an opaque function of its operands";
+            }
+            text
         }
-        _ => return "undecided".to_owned(),
-    };
+        _ => "undecided".to_owned(),
+    }
+}
+
+fn with_details(word: &str, diagnostic: &Diagnostic, sources: &SourceMap) -> String {
     let place = diagnostic.span.map(|span| {
         let quoted = sources.text(span).lines().next().unwrap_or_default();
         format!(

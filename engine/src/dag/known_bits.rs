@@ -186,7 +186,10 @@ impl Dag {
             Sra => of(0).slice(amount()?, width - amount()?).sign_extend(width),
             Ctpop => fitting(u32::BITS - of(0).max().count_ones().leading_zeros()),
             Ctlz | Cttz => fitting(width.ilog2() + 1),
-            CtlzZeroUndef | CttzZeroUndef => fitting(u32::BITS - (width - 1).leading_zeros()),
+            // Hardware gives -1 for zero. That poisons one lane, and must not reach its neighbours.
+            CtlzZeroUndef | CttzZeroUndef if of(0).one != 0 => {
+                fitting(u32::BITS - (width - 1).leading_zeros())
+            }
             Select | VSelect => of(1).either(of(2)),
             SelectCc => of(2).either(of(3)),
             ZeroExtend => of(0).zero_extend(width),

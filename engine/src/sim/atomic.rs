@@ -1,7 +1,7 @@
 //! Read-modify-write operations, which the IR and all three instruction sets have in common.
 
-use super::bits::{mask, signed};
-use super::float::{Format, NEAREST};
+use isel_solver::Word;
+use isel_solver::float::{Format, NEAREST, Real};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Atomic {
@@ -33,42 +33,38 @@ pub(crate) enum Atomic {
 
 impl Atomic {
     /// What memory holds afterwards. Float operations work on each element of a packed value.
-    pub fn apply(self, bits: u32, old: u128, operand: u128, expected: u128) -> u128 {
-        let operand = operand & mask(bits);
-        let is_below = |is_signed| match is_signed {
-            true => signed(operand, bits) < signed(old, bits),
-            false => operand < old,
-        };
-        let packed = |format: Format, operation: &dyn Fn(u64, u64) -> u64| -> u128 {
-            let element = |value: u128, at| (value >> at & mask(format.bits())) as u64;
+    pub fn apply<W: Word>(self, bits: u32, old: W, operand: W, expected: W) -> W {
+        let (operand, zero) = (operand.low(bits), W::of(0));
+        let is_below =
+            |a: W, b: W, is_signed| a.rank(bits, is_signed).less(b.rank(bits, is_signed));
+        let packed = |format: Format, operation: fn(Real<W>, Real<W>) -> Real<W>| {
             let starts = (0..bits).step_by(format.bits() as usize);
-            starts
-                .map(|at| u128::from(operation(element(old, at), element(operand, at))) << at)
-                .sum()
+            let element =
+                |at: u32| operation(Real::new(format, old >> at), Real::new(format, operand >> at));
+            W::join(starts.map(|at| element(at).bits), format.bits())
         };
-        let operand_if = |condition| if condition { operand } else { old };
         let new = match self {
             Self::Exchange => operand,
-            Self::CompareExchange => operand_if(old == expected & mask(bits)),
-            Self::Add => old.wrapping_add(operand),
-            Self::Sub => old.wrapping_sub(operand),
+            Self::CompareExchange => old.equals(expected.low(bits)).select(operand, old),
+            Self::Add => old + operand,
+            Self::Sub => old - operand,
             Self::And => old & operand,
             Self::Nand => !(old & operand),
             Self::Or => old | operand,
             Self::Xor => old ^ operand,
-            Self::Min { signed } => operand_if(is_below(signed)),
-            Self::Max { signed } => operand_if(!is_below(signed)),
-            Self::Increment if old >= operand => 0,
-            Self::Increment => old + 1,
-            Self::Decrement if old == 0 || old > operand => operand,
-            Self::Decrement => old - 1,
-            Self::SubIfAbove => old.checked_sub(operand).unwrap_or(old),
-            Self::SubSaturating => old.saturating_sub(operand),
-            Self::FloatAdd(format) => packed(format, &|a, b| format.add(a, b, NEAREST)),
-            Self::FloatMin(format) => packed(format, &|a, b| format.extreme(a, b, false)),
-            Self::FloatMax(format) => packed(format, &|a, b| format.extreme(a, b, true)),
+            Self::Min { signed } => is_below(operand, old, signed).select(operand, old),
+            Self::Max { signed } => is_below(operand, old, signed).select(old, operand),
+            Self::Increment => is_below(old, operand, false).select(old + 1, zero),
+            Self::Decrement => {
+                (old.is_zero() | is_below(operand, old, false)).select(operand, old - 1)
+            }
+            Self::SubIfAbove => is_below(old, operand, false).select(old, old - operand),
+            Self::SubSaturating => is_below(old, operand, false).select(zero, old - operand),
+            Self::FloatAdd(format) => packed(format, |a, b| a.add(b, NEAREST)),
+            Self::FloatMin(format) => packed(format, |a, b| a.extreme(b, false)),
+            Self::FloatMax(format) => packed(format, |a, b| a.extreme(b, true)),
         };
-        new & mask(bits)
+        new.low(bits)
     }
 
     /// Whether any order of several of these leaves the same value in memory.

@@ -20,13 +20,19 @@ impl Difference {
     }
 }
 
+/// How many of its outputs the execution pins down, and how many it leaves open.
+pub(super) fn count_outputs(execution: &Execution) -> (usize, usize) {
+    let returned = || execution.returned.iter().flatten().flatten();
+    let specified = returned().filter(|scalar| scalar.is_specified()).count();
+    (
+        specified + execution.memory.stored_specified,
+        returned().count() - specified + execution.memory.stored_unspecified,
+    )
+}
+
 /// Whether the execution pins down any of its outputs, or has none.
 pub(super) fn is_conclusive(execution: &Execution) -> bool {
-    let mut returned = execution.returned.iter().flatten().flatten().peekable();
-    let has_outputs = returned.peek().is_some() || execution.memory.stored_unspecified;
-    !has_outputs
-        || execution.memory.stored_specified
-        || returned.any(|scalar| scalar.is_specified())
+    !matches!(count_outputs(execution), (0, 1..))
 }
 
 pub(super) fn first_difference(

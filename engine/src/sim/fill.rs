@@ -1,13 +1,15 @@
 //! The values that inputs are made of, as arguments and as the contents of buffers.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use isel_solver::Known;
 
 use super::bits::mask;
-use super::float::Format;
 use super::launch::Kind;
+use isel_solver::float::Format;
 
 /// A family of values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +97,8 @@ pub(crate) enum Fill {
     },
     /// 64-bit pointers to different places in the buffer at this address.
     Pointers(u64),
+    /// These bytes by their offsets, and zeros between.
+    Scattered(Arc<BTreeMap<u64, u8>>),
 }
 
 impl Fill {
@@ -103,6 +107,10 @@ impl Fill {
 
     pub fn zeros() -> Self {
         Self::Bytes(Arc::default())
+    }
+
+    pub fn of_words(bytes: &[Known]) -> Self {
+        Self::Bytes(bytes.iter().map(|byte| byte.0 as u8).collect())
     }
 
     /// Fills the page that lies `offset` bytes into the region.
@@ -121,6 +129,12 @@ impl Fill {
                 for element in page.chunks_exact_mut(size) {
                     element.copy_from_slice(&flavor.pick(*kind, &mut random).to_le_bytes()[..size]);
                 }
+            }
+            Self::Scattered(bytes) => {
+                page.fill(0);
+                bytes
+                    .range(offset..offset + page.len() as u64)
+                    .for_each(|(&at, &byte)| page[(at - offset) as usize] = byte);
             }
             Self::Pointers(buffer) => {
                 for (index, element) in (offset / 8..).zip(page.chunks_exact_mut(8)) {
@@ -141,6 +155,18 @@ impl fmt::Display for Fill {
                 write!(f, "{} {kind} values", format!("{flavor:?}").to_lowercase())
             }
             Self::Pointers(_) => write!(f, "pointers"),
+            Self::Scattered(bytes) => {
+                let words = bytes.iter().filter(|&(_, &byte)| byte != 0).map(|(at, _)| at & !3);
+                write!(f, "zeros")?;
+                for start in std::collections::BTreeSet::from_iter(words) {
+                    let word: u32 = bytes
+                        .range(start..start + 4)
+                        .map(|(at, &byte)| u32::from(byte) << (8 * (at - start)))
+                        .sum();
+                    write!(f, ", with {word:#x} at +{start}")?;
+                }
+                Ok(())
+            }
         }
     }
 }

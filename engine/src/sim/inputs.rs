@@ -3,15 +3,19 @@
 use fastrand::Rng;
 
 use super::Family;
-use super::bits::mask;
+use super::bits::{bytes_of, mask};
 use super::fill::{Fill, Flavor};
-use super::float::Format;
+use super::gcn::Descriptor;
 use super::interpreter::{Hints, Interpreter};
 use super::launch::{Arguments, Kind, Launch, Signature};
 use super::memory::{Address, Region, Space};
 use super::stop::{Step, Stop};
+use isel_solver::float::Format;
+use isel_solver::{Known, Word};
 
 const MAX_LANES: u64 = 64;
+/// The last word of a descriptor for a buffer of plain bytes.
+const RAW_BUFFER: u32 = 0x3102_7000;
 
 /// Where the buffers of one kind of memory go.
 struct Pool {
@@ -80,6 +84,8 @@ pub(super) struct Inputs<'a> {
     pub signature: &'a Signature,
     pub hints: Hints,
     pub wave_size: u32,
+    /// Fewer threads than a wave has, for a quick test.
+    pub few_threads: Option<u32>,
 }
 
 impl Inputs<'_> {
@@ -91,6 +97,7 @@ impl Inputs<'_> {
         }
         let shapes: &[([u32; 3], [u32; 3])] = match self.hints.axes {
             _ if is_alone => &[([1; 3], [1; 3])],
+            _ if let Some(few) = self.few_threads => &[([1; 3], [few, 1, 1])],
             1 => &[([1; 3], [wave, 1, 1]), ([2, 1, 1], [wave, 1, 1]), ([1; 3], [2 * wave, 1, 1])],
             2 => &[([1; 3], [8, 8, 1]), ([2, 2, 1], [8, 8, 1]), ([1, 2, 1], [32, 2, 1])],
             _ => &[([1; 3], [4, 4, 4]), ([2, 1, 2], [8, 4, 2]), ([1, 2, 1], [16, 2, 2])],
@@ -148,6 +155,23 @@ impl Inputs<'_> {
         {
             arguments.iter_mut().for_each(|own| own[index] = vec![mask(32)]);
         }
+        for &(index, has_index) in &self.hints.descriptors {
+            let (fill, parameter) = (
+                self.fill(number, flavor, &mut buffers, random)?,
+                &self.signature.parameters[index],
+            );
+            let base = buffers.add(&parameter.name, 1, 64, fill)?.pointer;
+            let descriptor = Descriptor::new(
+                base,
+                if has_index { 512 } else { 0 },
+                GLOBAL.size as u32,
+                RAW_BUFFER,
+            );
+            let words = parameter.shape.read(&bytes_of(Known::of_bits(descriptor.0), 16));
+            arguments
+                .iter_mut()
+                .for_each(|own| own[index] = words.iter().map(|word| word.bits()).collect());
+        }
         let active = match number % 4 {
             _ if self.signature.is_kernel() => u64::MAX,
             _ if is_alone || self.returns_one_value() => 1 << random.u32(..lanes),
@@ -155,7 +179,8 @@ impl Inputs<'_> {
             _ => u64::MAX,
         };
         let (grid, block) = self.shape(number / 2 + number / 6, is_alone);
-        let active = active & mask(self.wave_size) as u64;
+        let few = self.few_threads.filter(|_| active == u64::MAX && !self.signature.is_kernel());
+        let active = active & mask(few.unwrap_or(64).min(self.wave_size)) as u64;
         Ok(Launch {
             grid,
             block,

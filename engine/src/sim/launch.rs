@@ -3,11 +3,13 @@
 use std::fmt;
 
 use indexmap::IndexMap;
+use isel_solver::{Known, Word};
 
-use super::bits::{deposit, extract, mask, signed};
-use super::float::Format;
+use super::bits::{deposit, extract, signed};
+use super::domain::{Bus, Domain};
 use super::memory::{Memory, Region, ThreadId};
 use super::stop::{Step, Stop};
+use isel_solver::float::Format;
 
 /// The type of a scalar, or of a vector's element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,15 +77,21 @@ impl Shape {
         })
     }
 
-    pub fn to_bytes(&self, values: &[u128]) -> Vec<u8> {
-        let mut bytes = vec![0; self.size as usize];
+    pub fn to_bytes<W: Word>(&self, values: &[W]) -> Vec<W> {
+        let mut bytes = vec![W::of(0); self.size as usize];
         for ((kind, start), &value) in self.scalars().zip(values) {
             deposit(&mut bytes, start, kind.bits(), value);
         }
         bytes
     }
 
-    pub fn read(&self, bytes: &[u8]) -> Vec<u128> {
+    /// The scalars of a value as they lie in memory.
+    pub fn image(&self, values: impl Iterator<Item = u128>) -> Vec<u8> {
+        let values: Vec<_> = values.map(Known::of_bits).collect();
+        self.to_bytes(&values).into_iter().map(|byte| byte.0 as u8).collect()
+    }
+
+    pub fn read<W: Word>(&self, bytes: &[W]) -> Vec<W> {
         self.scalars().map(|(kind, start)| extract(bytes, start, kind.bits())).collect()
     }
 }
@@ -107,26 +115,35 @@ pub(crate) struct Parameter {
     pub is_uniform: bool,
     /// `byval` or `byref`: the IR sees a pointer to the value that the caller passes.
     pub is_indirect: bool,
+    /// `noalias`, or into constant memory: nothing else changes what it points to.
+    pub is_unshared: bool,
 }
 
 impl Parameter {
     /// A scalar as it travels in a 32-bit slot. Bits that the caller does not promise are `junk`.
-    pub fn widen(&self, value: u128, bits: u32, junk: u128) -> u128 {
+    pub fn widen<W: Word>(&self, value: W, bits: u32, junk: W) -> W {
         match self.extension {
             _ if bits >= 32 => value,
-            Extension::None => value | junk & mask(32) & !mask(bits),
+            Extension::None => (value | junk >> bits << bits).low(32),
             Extension::Zero => value,
-            Extension::Sign => signed(value, bits) as u128 & mask(32),
+            Extension::Sign => value.signed(bits).low(32),
+        }
+    }
+
+    /// What a proof calls the scalar at `position`.
+    pub fn scalar_name(&self, position: usize) -> String {
+        match self.shape.parts[..] {
+            [Part { is_vector: false, .. }] => self.name.clone(),
+            _ => format!("{}[{position}]", self.name),
         }
     }
 
     /// Takes a returned scalar out of its 32-bit slot, and checks the promised extension.
-    pub fn narrow(&self, slot: u128, bits: u32) -> Step<u128> {
-        let value = slot & mask(bits);
-        if bits < 32 && self.widen(value, bits, slot) != slot & mask(32) {
-            return Err(Stop::fault(format!(
-                "returns {slot:#x}, which is not extended as declared"
-            )));
+    pub fn narrow<W: Word>(&self, slot: W, bits: u32) -> Step<W> {
+        let value = slot.low(bits);
+        if bits < 32 && self.widen(value, bits, slot).differs(slot.low(32)).decide() {
+            let shown = slot.known().map_or("a value".to_owned(), |slot| format!("{slot:#x}"));
+            return Err(Stop::fault(format!("returns {shown}, which is not extended as declared")));
         }
         Ok(value)
     }
@@ -198,12 +215,60 @@ impl Launch {
         &self.arguments[usize::from(thread.index) % self.arguments.len()]
     }
 
-    pub fn thread_coordinates(&self, thread: ThreadId) -> [u32; 3] {
-        coordinates(thread.index.into(), self.block)
+    /// The scalars of the parameter with this index.
+    pub fn argument<W: Domain>(
+        &self,
+        signature: &Signature,
+        thread: ThreadId,
+        index: usize,
+    ) -> Vec<W> {
+        let parameter = &signature.parameters[index];
+        let scalars = parameter.shape.scalars().zip(&self.arguments_of(thread)[index]).enumerate();
+        let given = scalars.map(|(position, ((kind, _), &value))| match kind {
+            Kind::Pointer { bits, .. } => {
+                W::given_pointer(value, bits, || parameter.scalar_name(position))
+            }
+            _ => W::given(value, kind.bits(), || parameter.scalar_name(position)),
+        });
+        given.collect()
     }
 
-    pub fn block_coordinates(&self, thread: ThreadId) -> [u32; 3] {
-        coordinates(thread.block.into(), self.grid)
+    pub fn measure<W: Domain>(&self, measure: Measure, thread: ThreadId, axis: usize) -> W {
+        let value = match measure {
+            Measure::ThreadId => coordinates(thread.index.into(), self.block),
+            Measure::BlockId => coordinates(thread.block.into(), self.grid),
+            Measure::BlockSize => self.block,
+            Measure::GridSize => self.grid,
+        };
+        W::given(value[axis].into(), measure.bits(axis), || measure.name(axis))
+    }
+
+    pub fn measures<W: Domain>(&self, measure: Measure, thread: ThreadId) -> [W; 3] {
+        [0, 1, 2].map(|axis| self.measure(measure, thread, axis))
+    }
+}
+
+/// What a thread can ask about its launch, on each of three axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    ThreadId,
+    BlockId,
+    BlockSize,
+    GridSize,
+}
+
+impl Measure {
+    fn bits(self, axis: usize) -> u32 {
+        match self {
+            Self::ThreadId => 10,
+            Self::BlockSize => 11,
+            _ if axis == 0 => 31,
+            _ => 16,
+        }
+    }
+
+    pub fn name(self, axis: usize) -> String {
+        format!("{self:?}.{}", ["x", "y", "z"][axis])
     }
 }
 
@@ -240,10 +305,11 @@ pub(crate) struct Job<'a> {
 }
 
 /// Assembly text, decoded once and ready to run.
-pub(crate) trait Simulator: Send + Sync {
+pub(crate) trait Simulator<W: Domain>: Send + Sync {
     fn defines(&self, function: &str) -> bool;
 
     fn wave_size(&self, signature: &Signature) -> u32;
 
-    fn run(&self, job: Job<'_>) -> Step<Outcome>;
+    /// Gives what each thread of a device function returned.
+    fn run(&self, job: Job<'_>, memory: &mut dyn Bus<W>) -> Step<Vec<Vec<W>>>;
 }

@@ -7,20 +7,23 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::domain::{Bus, Route, Target};
 use super::fill::Fill;
+use super::ordering::{Event, Touch};
 use super::stop::{Step, Stop};
+use isel_solver::{Known, Word};
 
 pub(crate) const PAGE_SIZE: usize = 256;
 
 /// The most shared memory that any modelled GPU gives a block.
-const SHARED_SIZE: u64 = 320 << 10;
+pub(crate) const SHARED_SIZE: u64 = 320 << 10;
 const PRIVATE_SIZE: u64 = 16 << 20;
 /// Wide scalar loads may read this far past the end of an object.
 const OVERREAD: u64 = 64;
 /// How much of the generic address space each of the shared and private windows takes.
-const WINDOW_SIZE: u64 = 1 << 30;
+pub(crate) const WINDOW_SIZE: u64 = 1 << 30;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Space {
     Global,
     /// One copy for each block.
@@ -61,10 +64,22 @@ impl Space {
     pub fn window(self, pointer_bits: u32) -> u64 {
         (self as u64) << if pointer_bits == 64 { 48 } else { 30 }
     }
+
+    /// Whether a generic pointer points into the space.
+    pub fn contains<W: Word>(self, pointer: W, pointer_bits: u32) -> W {
+        match self {
+            Self::Global => {
+                (Self::Shared.contains(pointer, pointer_bits)
+                    | Self::Private.contains(pointer, pointer_bits))
+                    ^ 1
+            }
+            _ => (pointer & !i128::from(WINDOW_SIZE - 1)).equals(W::of(self.window(pointer_bits))),
+        }
+    }
 }
 
 /// A thread within a launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ThreadId {
     pub block: u16,
     pub index: u16,
@@ -142,13 +157,22 @@ pub(crate) struct Memory {
     last_page: usize,
     /// Where the next object goes that only the assembly has.
     next_free: u64,
+    /// What the assembly has done, if someone wants to check its order.
+    pub trace: Option<Vec<Event>>,
 }
 
 impl Memory {
     pub fn new(mut regions: Vec<Region>) -> Self {
         regions.sort_by_key(|region| region.start);
         let page_numbers = FxHashMap::default();
-        Self { regions, pages: Vec::new(), page_numbers, last_page: 0, next_free: 0xc000_0000 }
+        Self {
+            regions,
+            pages: Vec::new(),
+            page_numbers,
+            last_page: 0,
+            next_free: 0xc000_0000,
+            trace: None,
+        }
     }
 
     /// The last region that starts at or before `address`, which need not reach it.
@@ -190,7 +214,7 @@ impl Memory {
     }
 
     /// Where an access by the assembly lands, if the hardware would allow it.
-    pub fn locate(&self, address: Address, size: u64, thread: ThreadId) -> Step<Location> {
+    fn locate(&self, address: Address, size: u64, thread: ThreadId) -> Step<Location> {
         let is_mapped = match address.space {
             Space::Global => self.region_before(address).is_some_and(|region| {
                 (address.offset - region.start.offset).saturating_add(size)
@@ -258,5 +282,52 @@ impl Memory {
             self.pages.push(Page { start, bytes, is_written: false });
         }
         &mut self.pages[self.last_page]
+    }
+}
+
+impl Memory {
+    fn reach(&mut self, target: Target<Known>, size: usize, writes: bool) -> Step<Location> {
+        let Target { space, offset, thread, route } = target;
+        let location = self.locate(Address::new(space, offset.0 as u64), size as u64, thread)?;
+        if let Some(trace) = &mut self.trace
+            && space != Space::Private
+            && route != Route::ScalarCache
+        {
+            let touch = Touch { location, size, writes, is_update: route == Route::Atomic };
+            trace.push(Event::access(thread, touch));
+        }
+        Ok(location)
+    }
+}
+
+impl Bus<Known> for Memory {
+    fn layout(&mut self) -> &mut Memory {
+        self
+    }
+
+    fn place(&mut self, bytes: &[Known]) -> u64 {
+        self.allocate("", bytes.len() as u64, Fill::of_words(bytes))
+    }
+
+    fn resolve(&mut self, pointer: Known, bits: u32) -> (Space, Known) {
+        let address = Address::of_generic(pointer.0 as u64, bits);
+        (address.space, Known::of(address.offset))
+    }
+
+    fn load(&mut self, target: Target<Known>, size: usize) -> Step<Known> {
+        let location = self.reach(target, size, false)?;
+        Ok(Known::of_bits(self.read(location, size)))
+    }
+
+    fn store(&mut self, target: Target<Known>, size: usize, value: Known) -> Step {
+        let location = self.reach(target, size, true)?;
+        self.write(location, size, value.bits());
+        Ok(())
+    }
+
+    fn meet_barrier(&mut self, thread: ThreadId) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(Event::barrier(thread));
+        }
     }
 }

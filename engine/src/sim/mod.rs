@@ -3,16 +3,19 @@
 //! The simulators read nothing but text and share no code with selection, so they judge any
 //! compiler's output, and a mistake in a pattern cannot hide behind the same mistake here.
 
+pub(crate) mod alone;
 mod atomic;
 mod bits;
 mod compare;
+mod domain;
 mod fill;
-mod float;
 mod gcn;
 mod inputs;
 mod interpreter;
 mod launch;
 mod memory;
+mod ordering;
+mod proof;
 mod ptx;
 mod r600;
 mod random;
@@ -24,13 +27,19 @@ mod stop;
 mod tests;
 mod verify;
 
+pub(crate) use domain::Domain;
+pub use proof::{Proof, ProveOptions};
 pub use random::RandomProgram;
 pub use run::{Returned, Run, Traced};
 pub use verify::{Verdict, VerifyOptions};
 
+use std::sync::OnceLock;
+
+use isel_solver::{Known, Term};
+
 use interpreter::Interpreter;
 use launch::Simulator;
-use stop::{Place, Stop};
+use stop::{Place, Step, Stop};
 
 use crate::ir::{self, DataLayout, Function};
 use crate::source::{Diagnostic, FileId, SourceFile, SourceMap, Span, nearest_names};
@@ -76,7 +85,10 @@ impl Machine {
 /// A module of IR and assembly for it, both read once and ready to run.
 pub struct Checker {
     interpreter: Interpreter,
-    simulator: Box<dyn Simulator>,
+    machine: Machine,
+    simulator: Box<dyn Simulator<Known>>,
+    /// The same for proofs, read when the first is asked for.
+    prover: OnceLock<Step<Box<dyn Simulator<Term>>>>,
     assembly: (FileId, SourceFile),
 }
 
@@ -93,16 +105,16 @@ impl Checker {
         module.layout = DataLayout::for_triple(&machine.triple).ok_or_else(|| {
             vec![Diagnostic::error(None, format!("there is no simulator for `{}`", machine.triple))]
         })?;
-        let text = assembly.1.text();
-        let family = Family::of(&machine.triple);
-        let simulator = match family {
-            Family::Ptx => ptx::parse(text).map(boxed),
-            Family::Gcn => gcn::Gcn::parse(text, machine).map(boxed),
-            Family::R600 => Ok(boxed(r600::R600::parse(text, machine))),
-        };
-        let simulator = simulator
+        let simulator = simulator(assembly.1.text(), machine)
             .map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;
-        Ok(Self { interpreter: Interpreter::new(module, family), simulator, assembly })
+        let interpreter = Interpreter::new(module, Family::of(&machine.triple));
+        Ok(Self {
+            interpreter,
+            machine: machine.clone(),
+            simulator,
+            prover: OnceLock::new(),
+            assembly,
+        })
     }
 
     /// The functions that the IR defines, in the order of the file.
@@ -149,8 +161,12 @@ impl Checker {
     }
 }
 
-fn boxed(simulator: impl Simulator + 'static) -> Box<dyn Simulator> {
-    Box::new(simulator)
+fn simulator<W: Domain>(text: &str, machine: &Machine) -> Step<Box<dyn Simulator<W>>> {
+    Ok(match Family::of(&machine.triple) {
+        Family::Ptx => Box::new(ptx::parse::<W>(text)?),
+        Family::Gcn => Box::new(gcn::Gcn::<W>::parse(text, machine)?),
+        Family::R600 => Box::new(r600::R600::<W>::parse(text, machine)),
+    })
 }
 
 fn locate(stop: &Stop, assembly: &(FileId, SourceFile)) -> Option<Span> {

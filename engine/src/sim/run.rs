@@ -1,5 +1,6 @@
 //! Runs one function on the user's arguments, on both sides, and keeps every value.
 
+use isel_solver::{Known, Word};
 use num_bigint::{BigInt, BigUint};
 
 use super::Checker;
@@ -54,8 +55,8 @@ pub struct Traced {
 
 impl Returned {
     fn new(shape: &Shape, scalars: &[Scalar]) -> Option<Self> {
-        let values: Vec<_> = scalars.iter().map(|scalar| scalar.bits).collect();
-        let bits = format!("{:#x}", BigUint::from_bytes_le(&shape.to_bytes(&values)));
+        let values = scalars.iter().map(|scalar| scalar.bits);
+        let bits = format!("{:#x}", BigUint::from_bytes_le(&shape.image(values)));
         (!scalars.is_empty()).then(|| Self { bits, text: show(shape, scalars) })
     }
 }
@@ -95,7 +96,13 @@ impl Checker {
             })
         };
         let mut run = Run {
-            verdict: Verdict::Passed { tested: 1, discarded: 0 },
+            verdict: Verdict::Passed {
+                tested: 1,
+                discarded: 0,
+                compared: 0,
+                uncompared: 0,
+                has_opaque_product: false,
+            },
             lane_count: 0,
             ir_results: Vec::new(),
             machine_results: Vec::new(),
@@ -290,11 +297,12 @@ fn argument(
         let packed = integer(text, parameter.shape.size * 8).ok_or_else(|| {
             format!("expected {} values with commas, or all their bits as one number", kinds.len())
         })?;
+        let bytes: Vec<_> = packed.to_bytes_le().into_iter().map(Known::of).collect();
         return Ok(parameter
             .shape
-            .read(&packed.to_bytes_le())
+            .read(&bytes)
             .into_iter()
-            .map(Given::Bits)
+            .map(|word| Given::Bits(word.bits()))
             .collect());
     }
     let scalar = |(word, kind): (&str, Kind)| {

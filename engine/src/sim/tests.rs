@@ -165,8 +165,8 @@ fn what_is_not_modelled_is_named() {
     check(
         GFX9,
         &ir,
-        &gcn("v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]"),
-        "undecided: `v_mfma_f32_4x4x1f32` is not modelled",
+        &gcn("image_load v0, v1, s[0:7] dmask:0x1"),
+        "undecided: `image_load` is not modelled",
     );
 }
 

@@ -7,10 +7,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::Checker;
 use super::bits::ones;
-use super::compare::{Difference, first_difference, is_conclusive};
+use super::compare::{Difference, count_outputs, first_difference, is_conclusive};
 use super::inputs::Inputs;
-use super::interpreter::{Execution, ValueLog};
+use super::interpreter::{Execution, Extras, ValueLog};
 use super::launch::{Job, Kind, Launch, Outcome, RegisterLog, Signature};
+use super::memory::{Location, Memory, Space};
+use super::ordering::{Finding, Spot, Traces};
 use super::stop::{Cause, Step, Stop};
 use crate::ir::Function;
 use crate::source::{Cancel, Diagnostic, Severity};
@@ -21,6 +23,8 @@ const THREAD_STEPS: u64 = 20_000;
 const STEPS_PER_LAUNCH: u64 = 20_000;
 /// A thread or wave of the assembly may take this many steps, plus so many for each of the IR's.
 const MACHINE_STEPS: (u64, u64) = (300_000, 20);
+/// For how many loads that the assembly lacks the IR is run again, to see whether they matter.
+const MAX_FALSIFIED_LOADS: usize = 3;
 const MAX_SHRINK_ATTEMPTS: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -29,12 +33,14 @@ pub struct VerifyOptions {
     pub seed: u64,
     /// How many launches to try. Each launch of a device function has an input in every lane.
     pub launches: usize,
+    /// Launches only so many threads, where the function allows it, and not whole waves.
+    pub threads: Option<u32>,
     pub cancel: Cancel,
 }
 
 impl Default for VerifyOptions {
     fn default() -> Self {
-        Self { seed: 0, launches: 32, cancel: Cancel::default() }
+        Self { seed: 0, launches: 32, threads: None, cancel: Cancel::default() }
     }
 }
 
@@ -46,14 +52,20 @@ pub enum Verdict {
     Passed {
         tested: usize,
         discarded: usize,
+        /// How many results and stored values were compared, and how many the IR leaves open.
+        compared: usize,
+        uncompared: usize,
+        /// Whether a matrix product stood as an opaque function of its operands.
+        has_opaque_product: bool,
     },
     /// The message says what differs, and the notes give the input.
     Mismatch(Diagnostic),
     Undecided(Diagnostic),
 }
 
-enum Trial {
-    Agreed,
+pub(super) enum Trial {
+    /// With how many outputs were compared, and how many not.
+    Agreed(usize, usize),
     Discarded(Stop),
     NotModelled(Stop),
     Faulted(Stop),
@@ -61,7 +73,7 @@ enum Trial {
 }
 
 impl Trial {
-    fn is_failure(&self) -> bool {
+    pub fn is_failure(&self) -> bool {
         matches!(self, Self::Faulted(_) | Self::Differed(_))
     }
 }
@@ -80,10 +92,11 @@ impl Checker {
 
     fn try_inputs(&self, function: &Function, options: &VerifyOptions) -> Step<Verdict> {
         let signature = self.interpreter.signature(function)?;
-        let inputs = self.inputs(function, &signature);
+        let inputs = Inputs { few_threads: options.threads, ..self.inputs(function, &signature) };
         let mut random =
             Rng::with_seed(FxBuildHasher.hash_one((options.seed, signature.name.as_bytes())));
         let (mut tested, mut discarded, mut steps, mut races) = (0, 0, 0, 0);
+        let (mut compared, mut uncompared) = (0, 0);
         let mut last_reason = Stop::indeterminate("none was tried");
         let budget = STEPS_PER_LAUNCH.saturating_mul(options.launches as u64);
         for number in 0..options.launches.saturating_mul(4) {
@@ -102,7 +115,8 @@ impl Checker {
             };
             let offered = count(&launch);
             match self.trial(&signature, &mut launch, &mut steps) {
-                Trial::Agreed => {
+                Trial::Agreed(specified, open) => {
+                    (compared, uncompared) = (compared + specified, uncompared + open);
                     tested += count(&launch);
                     discarded += offered - count(&launch);
                     races += usize::from(is_alone);
@@ -125,7 +139,13 @@ impl Checker {
                 format!("no input was usable; on the last, the IR {}", last_reason.message);
             return Err(Stop { message, ..last_reason });
         }
-        Ok(Verdict::Passed { tested, discarded })
+        Ok(Verdict::Passed {
+            tested,
+            discarded,
+            compared,
+            uncompared,
+            has_opaque_product: inputs.hints.has_matrix_product,
+        })
     }
 
     pub(super) fn inputs<'a>(
@@ -134,7 +154,13 @@ impl Checker {
         signature: &'a Signature,
     ) -> Inputs<'a> {
         let (interpreter, wave_size) = (&self.interpreter, self.simulator.wave_size(signature));
-        Inputs { interpreter, signature, hints: interpreter.hints(function), wave_size }
+        Inputs {
+            interpreter,
+            signature,
+            hints: interpreter.hints(function),
+            wave_size,
+            few_threads: None,
+        }
     }
 
     /// Runs the IR, taking out of `launch` the lanes whose own input is unusable.
@@ -147,8 +173,12 @@ impl Checker {
     ) -> Step<Execution> {
         let mut steps = 0;
         loop {
-            let execution =
-                self.interpreter.run(signature, launch, step_limit, log.as_deref_mut())?;
+            let execution = self.interpreter.run(
+                signature,
+                launch,
+                step_limit,
+                Extras { log: log.as_deref_mut(), falsified: None },
+            )?;
             steps += execution.steps;
             let lanes = ones(launch.active).zip(&execution.returned);
             let stopped: u64 =
@@ -169,10 +199,22 @@ impl Checker {
         log: Option<&mut RegisterLog>,
     ) -> Step<Outcome> {
         let step_limit = MACHINE_STEPS.0 + MACHINE_STEPS.1 * ir_steps;
-        self.simulator.run(Job { signature, launch, step_limit, log })
+        let mut memory = Memory::new(launch.regions.clone());
+        memory.trace = self.interpreter.synchronizes.then(Vec::new);
+        let returned =
+            self.simulator.run(Job { signature, launch, step_limit, log }, &mut memory)?;
+        let returned = returned
+            .into_iter()
+            .map(|scalars| scalars.into_iter().map(|word| word.bits()).collect());
+        Ok(Outcome { memory, returned: returned.collect() })
     }
 
-    fn trial(&self, signature: &Signature, launch: &mut Launch, steps: &mut u64) -> Trial {
+    pub(super) fn trial(
+        &self,
+        signature: &Signature,
+        launch: &mut Launch,
+        steps: &mut u64,
+    ) -> Trial {
         let mut execution = match self.interpret(signature, launch, THREAD_STEPS, None) {
             Ok(execution) => execution,
             Err(stop) if stop.cause == Cause::NotModelled => return Trial::NotModelled(stop),
@@ -188,11 +230,64 @@ impl Checker {
             ));
         }
         match self.simulate(signature, launch, execution.steps, None) {
-            Ok(mut outcome) => first_difference(signature, launch, &mut execution, &mut outcome)
-                .map_or(Trial::Agreed, Trial::Differed),
+            Ok(mut outcome) => {
+                match first_difference(signature, launch, &mut execution, &mut outcome) {
+                    Some(difference) => Trial::Differed(difference),
+                    None if let Some(fault) =
+                        self.disorder(signature, launch, &execution, &mut outcome) =>
+                    {
+                        Trial::Faulted(fault)
+                    }
+                    None => {
+                        let (specified, open) = count_outputs(&execution);
+                        Trial::Agreed(specified, open)
+                    }
+                }
+            }
             Err(stop) if stop.cause == Cause::NotModelled => Trial::NotModelled(stop),
             Err(stop) => Trial::Faulted(stop),
         }
+    }
+
+    /// An access that the assembly has moved or merged across an acquire or a release.
+    fn disorder(
+        &self,
+        signature: &Signature,
+        launch: &Launch,
+        execution: &Execution,
+        outcome: &mut Outcome,
+    ) -> Option<Stop> {
+        let region = |location: Location| execution.memory.observed_region(location.address());
+        let spot = |location: Location| match region(location) {
+            Some(region)
+                if signature
+                    .parameters
+                    .iter()
+                    .any(|it| it.is_unshared && it.name == *region.name) =>
+            {
+                None
+            }
+            Some(_) => Some(Spot::At(location)),
+            None => (location.address().space == Space::Shared).then_some(Spot::SharedVariable),
+        };
+        let name = |location: Location| {
+            region(location)
+                .map(|it| format!("{}+{}", it.name, location.address().offset - it.start.offset))
+        };
+        let assembly = outcome.memory.trace.take()?;
+        let mut reruns = 0;
+        Traces { ir: &execution.trace, assembly: &assembly, spot: &spot }.findings().into_iter().find_map(|finding| match finding {
+        Finding::Moved(Spot::At(location), clause) => Some(Stop::fault(format!("{clause}, at {}", name(location)?))),
+        Finding::Moved(Spot::SharedVariable, clause) => Some(Stop::fault(format!("{clause}, in a shared variable"))),
+        Finding::NotRead(location, load) => {
+            reruns += 1;
+            let extras = (reruns <= MAX_FALSIFIED_LOADS).then_some(Extras { log: None, falsified: Some(load) })?;
+            let mut other = self.interpreter.run(signature, launch, THREAD_STEPS, extras).ok()?;
+            other.returned.iter().all(Result::is_ok).then(|| first_difference(signature, launch, &mut other, outcome))??;
+            let clause = "from before an acquire, or from the scalar cache, where the IR loads it after the acquire";
+            Some(Stop::fault(format!("takes {} {clause}", name(location)?)))
+        }
+    })
     }
 
     /// Makes a failing launch smaller, one change at a time, for as long as it still fails.
@@ -247,7 +342,7 @@ impl Checker {
         }
     }
 
-    fn counterexample(
+    pub(super) fn counterexample(
         &self,
         function: &Function,
         inputs: &Inputs,

@@ -43,6 +43,17 @@ pub(super) struct Access {
     pub is_signed: bool,
     /// Which half of a register a `d16` form moves.
     pub half: Option<u32>,
+    /// The operands of an access through a descriptor. `terms` serve if that is for scratch memory.
+    pub buffer: Option<Buffer>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Buffer {
+    pub descriptor: Registers,
+    pub index: Option<Source>,
+    pub offset: Source,
+    /// The offset that all lanes share.
+    pub shared: Source,
 }
 
 fn term(source: Source) -> Term {
@@ -109,12 +120,13 @@ fn registers(source: Source) -> Option<Registers> {
 }
 
 pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Access> {
-    let words: Vec<_> = statement.mnemonic.split('_').collect();
-    let is_unusual = |word: &&str| {
-        matches!(*word, "format" | "lds" | "addtid" | "tr" | "block" | "async" | "buffer")
-    };
+    let is_buffer = statement.mnemonic.contains("buffer_");
+    let mnemonic = statement.mnemonic.replace("s_buffer_", "s_");
+    let words: Vec<_> = mnemonic.split('_').collect();
+    let is_unusual =
+        |word: &&str| matches!(*word, "format" | "lds" | "addtid" | "tr" | "block" | "async");
     if words[1..].iter().any(is_unusual)
-        || ["idxen", "gds", "lds"].iter().any(|name| statement.has(name))
+        || ["swz", "tfe", "gds", "lds"].iter().any(|name| statement.has(name))
     {
         return None;
     }
@@ -129,25 +141,39 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ac
     };
     let size = if words.contains(&"pk") { 4 } else { size };
     let half = words.contains(&"d16").then(|| words.contains(&"hi").into());
-    let mut access =
-        Access { unit, space, terms: Vec::new(), transfers: Vec::new(), size, is_signed, half };
+    let mut access = Access {
+        unit,
+        space,
+        terms: Vec::new(),
+        transfers: Vec::new(),
+        size,
+        is_signed,
+        half,
+        buffer: None,
+    };
     let mut operands: Vec<_> = statement.operands.iter().map(|operand| operand.source).collect();
     if unit == Unit::Lds {
         access.data_share(statement, &words[1..], &operands)?;
         return Some(access);
     }
-    let is_buffer = words[0] == "buffer";
+
     let mut take = |index: usize| (index < operands.len()).then(|| operands.remove(index));
     let transfer = match *words.get(1)? {
         "load" => Transfer::Load { to: registers(take(0)?)? },
         "store" => Transfer::Store { from: registers(take(usize::from(!is_buffer))?)? },
-        "atomic" if !is_buffer => {
+        "atomic" => {
             let returns =
                 statement.operands.iter().filter(|o| matches!(o.source, Source::Vector(_))).count()
                     == 3;
-            let to = if returns { take(0)? } else { Source::Nothing };
-            let data = Registers { count: size.div_ceil(4), ..registers(take(1)?)? };
+            let to = if returns && !is_buffer { take(0)? } else { Source::Nothing };
+            let data =
+                Registers { count: size.div_ceil(4), ..registers(take(usize::from(!is_buffer))?)? };
             let operand = Source::Vector(data);
+            // A buffer atomic has one operand for both, so only its cache policy says whether it returns.
+            let overwrites = statement.has("glc")
+                || statement.has("sc0")
+                || statement.modifier("th").is_some_and(|hint| hint.contains("RETURN"));
+            let to = if is_buffer && overwrites { operand } else { to };
             Transfer::Atomic {
                 operation: atomic(&words[1..])?,
                 operand,
@@ -160,8 +186,27 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ac
     access.transfers.push((transfer, statement.number("offset").unwrap_or(0) as u64));
     let scale = if statement.has("scale_offset") { size as u64 } else { 1 };
     access.terms = match *operands.as_slice() {
-        [address, _, offset] if is_buffer => {
-            vec![term(address), Term { is_per_wave: true, ..term(offset) }]
+        [address, descriptor, shared] if is_buffer => {
+            let part = |at: usize| {
+                registers(address).map_or(address, |own| {
+                    Source::Vector(Registers { first: own.first + at, count: 1 })
+                })
+            };
+            let index = statement.has("idxen").then(|| part(0));
+            let offset =
+                if statement.has("offen") { part(index.is_some().into()) } else { Source::Nothing };
+            access.buffer =
+                Some(Buffer { descriptor: registers(descriptor)?, index, offset, shared });
+            vec![term(address), Term { is_per_wave: true, ..term(shared) }]
+        }
+        [descriptor, offset] if is_buffer => {
+            access.buffer = Some(Buffer {
+                descriptor: registers(descriptor)?,
+                index: None,
+                offset,
+                shared: Source::Nothing,
+            });
+            Vec::new()
         }
         [base, offset] if unit == Unit::Scalar => vec![term(base), Term { scale, ..term(offset) }],
         [offset, base] => {

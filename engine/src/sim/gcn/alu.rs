@@ -3,9 +3,10 @@
 //! A mnemonic is a stem and its types: `mad_u32_u24` is `mad` on 24-bit sources with a 32-bit
 //! result. The scalar, vector, packed and dual forms all come here for their arithmetic.
 
+use isel_solver::Word;
+use isel_solver::float::{Approximation, Format, NEAREST, Real, Relation, Round};
+
 use super::division;
-use crate::sim::bits::{mask, number, saturate};
-use crate::sim::float::{Format, NEAREST, Relation, Round};
 
 /// The MODE register.
 #[derive(Clone, Copy)]
@@ -25,12 +26,12 @@ impl Mode {
             [self.field(format, 0) as usize]
     }
 
-    fn input(self, format: Format, value: u64) -> u64 {
-        if self.field(format, 4) & 1 == 0 { format.flush(value) } else { value }
+    fn input<W: Word>(self, format: Format, bits: W) -> Real<W> {
+        Real::new(format, bits).flush_if(self.field(format, 4) & 1 == 0)
     }
 
-    fn output(self, format: Format, value: u64) -> u64 {
-        if self.field(format, 4) & 2 == 0 { format.flush(value) } else { value }
+    fn output<W: Word>(self, value: Real<W>) -> Real<W> {
+        value.flush_if(self.field(value.format, 4) & 2 == 0)
     }
 }
 
@@ -67,8 +68,8 @@ impl Type {
         Self { bits: format.bits(), is_signed: false, format: Some(format) }
     }
 
-    pub fn number(self, value: u64) -> i128 {
-        number(value, self.bits, self.is_signed)
+    pub fn number<W: Word>(self, value: W) -> W {
+        value.number(self.bits, self.is_signed)
     }
 }
 
@@ -100,19 +101,19 @@ impl Name {
     }
 }
 
-type IntegerFunction = fn([i128; 3], u32) -> i128;
-type FloatFunction = fn(&Context, [u64; 3]) -> u64;
+/// Given the width of the sources.
+type IntegerFunction<W> = fn([W; 3], u32) -> W;
+/// An operand that is an integer has its bits in the `Real`, and so has such a result.
+type FloatFunction<W> = fn(&Context, [Real<W>; 3]) -> W;
 
 #[derive(Clone, Copy)]
-enum Function {
-    /// Given the width of the result.
-    Integer(IntegerFunction),
-    Float(FloatFunction),
+enum Function<W> {
+    Integer(IntegerFunction<W>),
+    Float(FloatFunction<W>),
 }
 
 /// What a float function needs to know besides its operands.
 struct Context {
-    f: Format,
     result: Type,
     source: Type,
     round: Round,
@@ -120,26 +121,31 @@ struct Context {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Alu {
+pub(super) struct Alu<W> {
     pub result: Type,
     pub sources: [Type; 3],
-    function: Function,
+    function: Function<W>,
     is_number: bool,
     /// Flushes denormals whatever the mode.
     always_flushes: bool,
+    packs_halves: bool,
     pub clamps: bool,
     /// The power of two by which `omod` scales the result.
     pub scale: i32,
 }
 
-impl Alu {
+impl<W: Word> Alu<W> {
     pub fn new(name: &Name) -> Option<Self> {
         let (stem, mut result, source) = (name.stem.as_str(), name.result, name.source);
         let mut sources = [source, source, result];
         let is_legacy_single = name.is_legacy && source.bits == 32;
-        let function = match stem {
+        let function: Function<W> = match stem {
             "mul" if is_legacy_single => Function::Float(|c, [a, b, _]| {
-                if c.f.is_zero(a) || c.f.is_zero(b) { 0 } else { c.f.mul(a, b, c.round) }
+                a.mul(b, c.round).unless(a.is_zero() | b.is_zero(), a.with(0)).bits
+            }),
+            "fma" if is_legacy_single => Function::Float(|c, [x, y, z]| {
+                let is_zero = x.is_zero() | y.is_zero();
+                x.unless(is_zero, x.with(0)).fma(y.unless(is_zero, y.with(0)), z, c.round).bits
             }),
             _ if is_legacy_single => return None,
             "bfe" => Function::Integer(integer(
@@ -165,12 +171,10 @@ impl Alu {
             matches!(stem, "rcp" | "rsq" | "sqrt" | "exp" | "log" | "sin" | "cos");
         let always_flushes =
             source.format.is_some() && (stem == "mad" || is_transcendental && source.bits == 32);
-        let function = match (stem, name.result.format) {
-            ("cvt_pk", Some(Format::F16)) => {
-                Function::Float(|c, x| pack(c, x, Format::F16, NEAREST))
-            }
+        let function: Function<W> = match (stem, name.result.format) {
+            ("cvt_pk", Some(Format::F16)) => Function::Float(|_, x| pack(x, Format::F16, NEAREST)),
             ("cvt_pk", Some(Format::BF16)) => {
-                Function::Float(|c, x| pack(c, x, Format::BF16, NEAREST))
+                Function::Float(|_, x| pack(x, Format::BF16, NEAREST))
             }
             ("cvt_pk", _) if source.format.is_some() => return None,
             _ => function,
@@ -181,74 +185,76 @@ impl Alu {
             function,
             is_number: name.is_number,
             always_flushes,
+            packs_halves: stem.ends_with("rtz"),
             clamps: false,
             scale: 0,
         })
     }
 
     /// The result, and whether it overflowed its type.
-    pub fn evaluate(&self, mode: Mode, [a, b, c]: [u64; 3]) -> (u64, bool) {
+    pub fn evaluate(&self, mode: Mode, [a, b, c]: [W; 3]) -> (W, W) {
         let (result, [first, second, third]) = (self.result, self.sources);
         let function = match self.function {
             Function::Integer(function) => {
                 let exact =
-                    function([first.number(a), second.number(b), third.number(c)], result.bits);
-                let limited = saturate(exact, result.bits, result.is_signed);
-                let value = if self.clamps { limited } else { exact };
-                return (value as u64 & mask(result.bits) as u64, limited != exact);
+                    function([first.number(a), second.number(b), third.number(c)], first.bits);
+                let value =
+                    if self.clamps { exact.saturate(result.bits, result.is_signed) } else { exact };
+                return (value.low(result.bits), exact.differs(result.number(exact)));
             }
             Function::Float(function) => function,
         };
         let mode = if self.always_flushes { Mode(mode.0 & !0xf0) } else { mode };
-        let input = |ty: Type, value: u64| {
-            let value = value & mask(ty.bits) as u64;
-            ty.format.map_or(value, |format| mode.input(format, value))
+        let format = result.format.or(first.format).unwrap_or(Format::F32);
+        let input = |ty: Type, bits: W| match ty.format {
+            Some(format) => mode.input(format, bits),
+            None => Real { format, bits: bits.low(ty.bits) },
         };
-        let f = first.format.or(result.format).unwrap_or(Format::F32);
         let quiets_signaling = mode.0 & Mode::IEEE != 0 && !self.is_number;
-        let context = Context {
-            f,
-            result,
-            source: first,
-            round: mode.round(result.format.unwrap_or(f)),
-            quiets_signaling,
+        let context =
+            Context { result, source: first, round: mode.round(format), quiets_signaling };
+        let bits = function(&context, [input(first, a), input(second, b), input(third, c)])
+            .low(result.bits);
+        let finished = |format, bits| self.finish(mode, Real::new(format, bits)).bits;
+        let bits = match result.format {
+            Some(format) => finished(format, bits),
+            None if self.packs_halves && self.clamps => {
+                W::join([bits, bits >> 16].map(|half| finished(Format::F16, half)), 16)
+            }
+            None => bits,
         };
-        let value = function(&context, [input(first, a), input(second, b), input(third, c)]);
-        (
-            result.format.map_or(value & mask(result.bits) as u64, |format| {
-                self.finish(mode, format, value)
-            }),
-            false,
-        )
+        (bits, W::of(0))
     }
 
-    fn finish(&self, mode: Mode, format: Format, value: u64) -> u64 {
-        let value = mode
-            .output(format, if self.scale == 0 { value } else { format.ldexp(value, self.scale) });
-        let keeps_nan = format.is_nan(value) && mode.0 & Mode::DX10_CLAMP == 0;
-        if self.clamps && !keeps_nan { format.saturate(value) } else { value }
+    fn finish(&self, mode: Mode, value: Real<W>) -> Real<W> {
+        let value =
+            mode.output(if self.scale == 0 { value } else { value.ldexp(W::of(self.scale)) });
+        match self.clamps {
+            true => value
+                .saturate()
+                .unless(value.is_nan() & W::of(mode.0 & Mode::DX10_CLAMP == 0), value),
+            false => value,
+        }
     }
 }
 
-fn position(found: Option<u32>) -> i128 {
-    found.map_or(-1, i128::from)
+fn byte_sum<W: Word>([a, b, _]: [W; 3], width: u32, term: fn(W, W) -> W) -> W {
+    W::sum(
+        (0..32 / width)
+            .map(|index| term(a.field(index * width, width), b.field(index * width, width))),
+    )
 }
 
-fn byte_sum([a, b, _]: [i128; 3], width: u32, term: fn(i128, i128) -> i128) -> i128 {
-    let field = |value: i128, index: u32| value >> (index * width) & mask(width) as i128;
-    (0..32 / width).map(|index| term(field(a, index), field(b, index))).sum()
-}
-
-fn integer(stem: &str, source_bits: u32) -> Option<IntegerFunction> {
+fn integer<W: Word>(stem: &str, source_bits: u32) -> Option<IntegerFunction<W>> {
     Some(match stem {
-        "mov" | "accvgpr_read" | "accvgpr_write" | "accvgpr_mov" => |[a, ..], _| a,
+        "mov" | "sext" | "accvgpr_read" | "accvgpr_write" | "accvgpr_mov" => |[a, ..], _| a,
         "add" | "add_co" => |[a, b, _], _| a + b,
         "sub" | "sub_co" => |[a, b, _], _| a - b,
         "add3" | "addc" | "addc_co" | "add_co_ci" => |[a, b, c], _| a + b + c,
         "subb" | "subb_co" | "sub_co_ci" => |[a, b, c], _| a - b - c,
-        "mul" | "mul_lo" => |[a, b, _], _| a.wrapping_mul(b),
-        "mul_hi" => |[a, b, _], _| a.wrapping_mul(b) >> 32,
-        "mad" | "mad_co" => |[a, b, c], _| a.wrapping_mul(b).wrapping_add(c),
+        "mul" | "mul_lo" => |[a, b, _], _| a * b,
+        "mul_hi" => |[a, b, _], _| (a * b) >> 32,
+        "mad" | "mad_co" => |[a, b, c], _| a * b + c,
         "min" => |[a, b, _], _| a.min(b),
         "max" => |[a, b, _], _| a.max(b),
         "min3" => |[a, b, c], _| a.min(b).min(c),
@@ -257,7 +263,7 @@ fn integer(stem: &str, source_bits: u32) -> Option<IntegerFunction> {
         "maxmin" => |[a, b, c], _| a.max(b).min(c),
         "med3" => |[a, b, c], _| a.min(b).max(a.max(b).min(c)),
         "abs" => |[a, ..], _| a.abs(),
-        "absdiff" => |[a, b, _], _| number((a - b) as u64, 32, true).abs(),
+        "absdiff" => |[a, b, _], _| (a - b).signed(32).abs(),
         "not" => |[a, ..], _| !a,
         "and" => |[a, b, _], _| a & b,
         "or" => |[a, b, _], _| a | b,
@@ -274,172 +280,158 @@ fn integer(stem: &str, source_bits: u32) -> Option<IntegerFunction> {
         "and_or" => |[a, b, c], _| a & b | c,
         "xad" => |[a, b, c], _| (a ^ b) + c,
         "bfi" => |[a, b, c], _| a & b | !a & c,
-        "lshl" => |[a, b, _], n| a << (b as u32 % n),
-        "lshr" | "ashr" => |[a, b, _], n| a >> (b as u32 % n),
-        "lshl_add" if source_bits == 64 => |[a, b, c], _| (a << (b & 7)) + c,
-        "lshl_add" => |[a, b, c], _| (a << (b & 31)) + c,
-        "lshl_or" => |[a, b, c], _| a << (b & 31) | c,
-        "add_lshl" => |[a, b, c], _| (a + b) << (c & 31),
+        "lshl" => |[a, b, _], n| a << b.low(n.ilog2()),
+        "lshr" | "ashr" => |[a, b, _], n| a >> b.low(n.ilog2()),
+        "lshl_add" if source_bits == 64 => |[a, b, c], _| (a << b.low(3)) + c,
+        "lshl_add" => |[a, b, c], _| (a << b.low(5)) + c,
+        "lshl_or" => |[a, b, c], _| a << b.low(5) | c,
+        "add_lshl" => |[a, b, c], _| (a + b) << c.low(5),
         "lshl1_add" => |[a, b, _], _| (a << 1) + b,
         "lshl2_add" => |[a, b, _], _| (a << 2) + b,
         "lshl3_add" => |[a, b, _], _| (a << 3) + b,
         "lshl4_add" => |[a, b, _], _| (a << 4) + b,
-        "alignbit" => |[a, b, c], _| (a << 32 | b) >> (c & 31),
-        "alignbyte" => |[a, b, c], _| (a << 32 | b) >> (8 * (c & 3)),
-        "bfm" => |[a, b, _], n| (mask(a as u32 % n) << (b as u32 % n)) as i128,
-        "bfe_unsigned" => |[a, b, c], _| a >> (b & 31) & mask(c as u32 & 31) as i128,
-        "bfe_signed" => |[a, b, c], _| match c as u32 & 31 {
-            0 => 0,
-            width => number((a >> (b & 31)) as u64, width, true),
-        },
-        "bfrev" | "brev" => |[a, ..], n| ((a as u64).reverse_bits() >> (64 - n)).into(),
-        "bcnt" => |[a, b, _], _| i128::from(a.count_ones()) + b,
-        "bcnt1" => |[a, ..], _| a.count_ones().into(),
-        "ffbl" | "ctz" | "ff1" => |[a, ..], _| position((a != 0).then(|| a.trailing_zeros())),
-        "ffbh" | "clz" | "cls" | "flbit" if source_bits == 64 => {
-            |[a, ..], _| position(a.max(!a).checked_ilog2().map(|highest| 63 - highest))
-        }
+        "alignbit" => |[a, b, c], _| (a << 32 | b) >> c.low(5),
+        "alignbyte" => |[a, b, c], _| (a << 32 | b) >> (c.low(2) << 3),
+        "bfm" => |[a, b, _], n| W::ones(a.low(n.ilog2())) << b.low(n.ilog2()),
+        "bfe_unsigned" => |[a, b, c], _| (a >> b.low(5)).number_of_width(c.low(5), false),
+        "bfe_signed" => |[a, b, c], _| (a >> b.low(5)).number_of_width(c.low(5), true),
+        "bfrev" | "brev" => |[a, ..], n| a.reverse(1, n),
+        "bcnt" => |[a, b, _], n| a.count_ones(n) + b,
+        "bcnt1" => |[a, ..], n| a.count_ones(n),
+        "ffbl" | "ctz" | "ff1" => |[a, ..], n| a.select(a.trailing_zeros(n), W::of(-1)),
         "ffbh" | "clz" | "cls" | "flbit" => {
-            |[a, ..], _| position(a.max(!a).checked_ilog2().map(|highest| 31 - highest))
+            |[a, ..], n| a.max(!a).select(a.max(!a).leading_zeros(n), W::of(-1))
         }
-        "sext" => |[a, ..], _| a,
-        "perm" => |[a, b, c], _| {
-            (0..4).map(|i| permuted_byte(a << 32 | b, c >> (8 * i) & 0xff) << (8 * i)).sum()
-        },
+        "perm" => {
+            |[a, b, c], _| W::join((0..4).map(|i| permuted_byte(a << 32 | b, c.field(8 * i, 8))), 8)
+        }
         "sad" if source_bits == 8 => |x, _| byte_sum(x, 8, |a, b| (a - b).abs()) + x[2],
         "sad" if source_bits == 16 => |x, _| byte_sum(x, 16, |a, b| (a - b).abs()) + x[2],
         "sad" => |[a, b, c], _| (a - b).abs() + c,
         "sad_hi" => |x, _| (byte_sum(x, 8, |a, b| (a - b).abs()) << 16) + x[2],
-        "msad" => |x, _| byte_sum(x, 8, |a, b| if b == 0 { 0 } else { (a - b).abs() }) + x[2],
+        "msad" => |x, _| byte_sum(x, 8, |a, b| b.select((a - b).abs(), b)) + x[2],
         "lerp" => |[a, b, c], _| {
-            [0, 8, 16, 24]
-                .map(|at| ((a >> at & 0xff) + (b >> at & 0xff) + (c >> at & 1)) >> 1 << at)
-                .iter()
-                .sum()
+            W::join([0, 8, 16, 24].map(|at| (a.field(at, 8) + b.field(at, 8) + c.bit(at)) >> 1), 8)
         },
         _ => return None,
     })
 }
 
-fn permuted_byte(bytes: i128, selector: i128) -> i128 {
-    match selector {
-        0..8 => bytes >> (8 * selector) & 0xff,
-        8..12 => (bytes >> (16 * (selector - 8) + 15) & 1) * 0xff,
-        12 => 0,
-        _ => 0xff,
-    }
+fn permuted_byte<W: Word>(bytes: W, selector: W) -> W {
+    let sign = (bytes >> (selector.low(2) << 4)).bit(15);
+    let filled = selector.less(12).select(sign, selector.differs(12)).signed(1);
+    selector.less(8).select(bytes >> (selector.low(3) << 3), filled)
 }
 
 impl Context {
-    fn extreme(&self, a: u64, b: u64, larger: bool) -> u64 {
-        let signals = self.quiets_signaling && (self.f.is_signaling(a) || self.f.is_signaling(b));
-        if signals { self.f.nan() } else { self.f.extreme(a, b, larger) }
+    fn extreme<W: Word>(&self, a: Real<W>, b: Real<W>, larger: bool) -> Real<W> {
+        let signals = W::of(self.quiets_signaling) & (a.is_signaling() | b.is_signaling());
+        a.extreme(b, larger).unless(signals, a.nan())
     }
 
-    fn min(&self, a: u64, b: u64) -> u64 {
+    fn min<W: Word>(&self, a: Real<W>, b: Real<W>) -> Real<W> {
         self.extreme(a, b, false)
     }
 
-    fn max(&self, a: u64, b: u64) -> u64 {
+    fn max<W: Word>(&self, a: Real<W>, b: Real<W>) -> Real<W> {
         self.extreme(a, b, true)
     }
 
-    /// A float or an integer, as the result type has it.
-    fn produce(&self, value: f64) -> u64 {
-        match self.result.format {
-            Some(format) => format.round(value, self.round),
-            None => saturate(value as i128, self.result.bits, self.result.is_signed) as u64,
-        }
+    /// An integer of the result's type.
+    fn whole<W: Word>(&self, value: Real<W>, round: Round) -> W {
+        value.whole(round).saturate(self.result.bits, self.result.is_signed)
+    }
+
+    fn of_byte<W: Word>(&self, word: Real<W>, index: u32) -> W {
+        Real::of_integer(Format::F32, word.bits >> (8 * index), 8, false, self.round).bits
     }
 }
 
-fn float(stem: &str) -> Option<FloatFunction> {
-    use std::f64::consts::TAU;
+fn float<W: Word>(stem: &str) -> Option<FloatFunction<W>> {
+    use Approximation::*;
     Some(match stem {
-        "add" => |c, [a, b, _]| c.f.add(a, b, c.round),
-        "sub" => |c, [a, b, _]| c.f.sub(a, b, c.round),
-        "mul" => |c, [a, b, _]| c.f.mul(a, b, c.round),
-        "fma" => |c, [x, y, z]| c.f.fma(x, y, z, c.round),
-        "mad" => |c, [x, y, z]| c.f.add(c.f.flush(c.f.mul(x, y, c.round)), z, c.round),
-        "min" => |c, [a, b, _]| c.min(a, b),
-        "max" => |c, [a, b, _]| c.max(a, b),
-        "min3" => |c, [x, y, z]| c.min(c.min(x, y), z),
-        "max3" => |c, [x, y, z]| c.max(c.max(x, y), z),
-        "minmax" => |c, [x, y, z]| c.max(c.min(x, y), z),
-        "maxmin" => |c, [x, y, z]| c.min(c.max(x, y), z),
-        "med3" => |c, [x, y, z]| match [x, y, z].iter().any(|&value| c.f.is_nan(value)) {
-            true => c.min(c.min(x, y), z),
-            false => c.max(c.min(x, y), c.min(c.max(x, y), z)),
+        "add" => |c, [a, b, _]| a.add(b, c.round).bits,
+        "sub" => |c, [a, b, _]| a.sub(b, c.round).bits,
+        "mul" => |c, [a, b, _]| a.mul(b, c.round).bits,
+        "fma" => |c, [x, y, z]| x.fma(y, z, c.round).bits,
+        "mad" => |c, [x, y, z]| x.mul(y, c.round).flush().add(z, c.round).bits,
+        "min" => |c, [a, b, _]| c.min(a, b).bits,
+        "max" => |c, [a, b, _]| c.max(a, b).bits,
+        "min3" => |c, [x, y, z]| c.min(c.min(x, y), z).bits,
+        "max3" => |c, [x, y, z]| c.max(c.max(x, y), z).bits,
+        "minmax" => |c, [x, y, z]| c.max(c.min(x, y), z).bits,
+        "maxmin" => |c, [x, y, z]| c.min(c.max(x, y), z).bits,
+        "med3" => |c, [x, y, z]| {
+            let median = c.max(c.min(x, y), c.min(c.max(x, y), z));
+            median.unless(x.is_nan() | y.is_nan() | z.is_nan(), c.min(c.min(x, y), z)).bits
         },
-        "minimum" => |c, [a, b, _]| c.f.extreme_or_nan(a, b, false),
-        "maximum" => |c, [a, b, _]| c.f.extreme_or_nan(a, b, true),
-        "minimum3" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, false), z, false),
-        "maximum3" => |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, true), z, true),
-        "minimummaximum" => {
-            |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, false), z, true)
-        }
-        "maximumminimum" => {
-            |c, [x, y, z]| c.f.extreme_or_nan(c.f.extreme_or_nan(x, y, true), z, false)
-        }
-        "floor" => |c, [a, ..]| c.f.apply(a, f64::floor),
-        "ceil" => |c, [a, ..]| c.f.apply(a, f64::ceil),
-        "trunc" => |c, [a, ..]| c.f.apply(a, f64::trunc),
-        "rndne" => |c, [a, ..]| c.f.apply(a, f64::round_ties_even),
+        "minimum" => |_, [a, b, _]| a.extreme_or_nan(b, false).bits,
+        "maximum" => |_, [a, b, _]| a.extreme_or_nan(b, true).bits,
+        "minimum3" => |_, [x, y, z]| x.extreme_or_nan(y, false).extreme_or_nan(z, false).bits,
+        "maximum3" => |_, [x, y, z]| x.extreme_or_nan(y, true).extreme_or_nan(z, true).bits,
+        "minimummaximum" => |_, [x, y, z]| x.extreme_or_nan(y, false).extreme_or_nan(z, true).bits,
+        "maximumminimum" => |_, [x, y, z]| x.extreme_or_nan(y, true).extreme_or_nan(z, false).bits,
+        "floor" => |_, [a, ..]| a.integral(Round::TowardNegative).bits,
+        "ceil" => |_, [a, ..]| a.integral(Round::TowardPositive).bits,
+        "trunc" => |_, [a, ..]| a.integral(Round::TowardZero).bits,
+        "rndne" => |_, [a, ..]| a.integral(NEAREST).bits,
         "fract" => |c, [a, ..]| {
-            let fraction = c.f.sub(a, c.f.apply(a, f64::floor), c.round);
-            if fraction == c.f.one() { fraction - 1 } else { fraction }
+            let fraction = a.sub(a.integral(Round::TowardNegative), c.round).bits;
+            fraction - fraction.equals(a.one().bits)
         },
-        "rcp" => |c, [a, ..]| c.f.apply(a, f64::recip),
-        "rsq" => |c, [a, ..]| c.f.apply(a, |x| x.sqrt().recip()),
-        "sqrt" => |c, [a, ..]| c.f.apply(a, f64::sqrt),
-        "exp" => |c, [a, ..]| c.f.apply(a, libm::exp2),
-        "log" => |c, [a, ..]| c.f.apply(a, libm::log2),
-        "tanh" => |c, [a, ..]| c.f.apply(a, libm::tanh),
-        "sin" => |c, [a, ..]| c.f.apply(a, |turns| libm::sin(turns % 1.0 * TAU)),
-        "cos" => |c, [a, ..]| c.f.apply(a, |turns| libm::cos(turns % 1.0 * TAU)),
-        "ldexp" => |c, [a, b, _]| c.f.ldexp(a, number(b, c.f.bits().min(32), true) as i32),
-        "frexp_mant" => |c, [a, ..]| c.f.frexp(a).0,
-        "frexp_exp" => |c, [a, ..]| c.f.frexp(a).1 as u64,
-        "div_fixup" => |c, operands| division::fix_up(c.f, operands),
+        "rcp" => |_, [a, ..]| a.approximate(Reciprocal).bits,
+        "rsq" => |_, [a, ..]| a.approximate(ReciprocalRoot).bits,
+        "sqrt" => |_, [a, ..]| a.approximate(Root).bits,
+        "exp" => |_, [a, ..]| a.approximate(Exp2).bits,
+        "log" => |_, [a, ..]| a.approximate(Log2).bits,
+        "tanh" => |_, [a, ..]| a.approximate(Tanh).bits,
+        "sin" => |_, [a, ..]| a.approximate(SinOfTurns).bits,
+        "cos" => |_, [a, ..]| a.approximate(CosOfTurns).bits,
+        "ldexp" => |_, [a, b, _]| a.ldexp(b.bits.signed(a.format.bits().min(32))).bits,
+        "frexp_mant" => |_, [a, ..]| a.frexp().0.bits,
+        "frexp_exp" => |_, [a, ..]| a.frexp().1,
+        "div_fixup" => |_, operands| division::fix_up(operands).bits,
         _ => return None,
     })
 }
 
-fn pack(context: &Context, [a, b, _]: [u64; 3], to: Format, round: Round) -> u64 {
-    context.f.convert(b, to, round) << 16 | context.f.convert(a, to, round)
+fn pack<W: Word>([a, b, _]: [Real<W>; 3], to: Format, round: Round) -> W {
+    W::join([a, b].map(|value| value.convert(to, round).bits), 16)
 }
 
-fn conversion(stem: &str) -> Option<FloatFunction> {
+fn conversion<W: Word>(stem: &str) -> Option<FloatFunction<W>> {
     Some(match stem {
-        "cvt" => |c, [a, ..]| match c.source.format {
-            Some(format) => c.produce(format.value(a)),
-            None if c.result.format.is_some() => c.produce(c.source.number(a) as f64),
-            None => c.source.number(a) as u64,
+        "cvt" => |c, [a, ..]| match (c.source.format, c.result.format) {
+            (Some(_), Some(to)) => a.convert(to, c.round).bits,
+            (Some(_), None) => c.whole(a, Round::TowardZero),
+            (None, Some(to)) => {
+                Real::of_integer(to, a.bits, c.source.bits, c.source.is_signed, c.round).bits
+            }
+            (None, None) => c.source.number(a.bits),
         },
-        "cvt_ubyte0" => |c, [a, ..]| c.produce((a & 0xff) as f64),
-        "cvt_ubyte1" => |c, [a, ..]| c.produce((a >> 8 & 0xff) as f64),
-        "cvt_ubyte2" => |c, [a, ..]| c.produce((a >> 16 & 0xff) as f64),
-        "cvt_ubyte3" => |c, [a, ..]| c.produce((a >> 24) as f64),
-        "cvt_flr" | "cvt_floor" => |c, [a, ..]| c.produce(c.f.value(a).floor()),
-        "cvt_rpi" | "cvt_nearest" => {
-            |c, [a, ..]| c.produce(c.f.value(c.f.add(a, c.f.nearest(0.5), NEAREST)).floor())
-        }
-        "cvt_pkrtz" | "cvt_pk_rtz" => {
-            |c, operands| pack(c, operands, Format::F16, Round::TowardZero)
-        }
+        "cvt_ubyte0" => |c, [a, ..]| c.of_byte(a, 0),
+        "cvt_ubyte1" => |c, [a, ..]| c.of_byte(a, 1),
+        "cvt_ubyte2" => |c, [a, ..]| c.of_byte(a, 2),
+        "cvt_ubyte3" => |c, [a, ..]| c.of_byte(a, 3),
+        "cvt_flr" | "cvt_floor" => |c, [a, ..]| c.whole(a, Round::TowardNegative),
+        "cvt_rpi" | "cvt_nearest" => |c, [a, ..]| {
+            c.whole(a.add(Real::nearest(a.format, 0.5), NEAREST), Round::TowardNegative)
+        },
+        "cvt_pkrtz" | "cvt_pk_rtz" => |_, operands| pack(operands, Format::F16, Round::TowardZero),
         "cvt_pk" => |c, [a, b, _]| {
-            let half =
-                |value| saturate(c.source.number(value), 16, c.source.is_signed) as u64 & 0xffff;
-            half(b) << 16 | half(a)
+            W::join([a, b].map(|x| c.source.number(x.bits).saturate(16, c.source.is_signed)), 16)
         },
-        "pack" => |_, [a, b, _]| b << 16 | a,
+        "pack" => |_, [a, b, _]| W::join([a.bits, b.bits], 16),
         _ => return None,
     })
 }
 
 /// The test that a comparison such as `nlt` or `class` makes on operands of type `ty`.
-pub(super) fn comparison(name: &str, ty: Type) -> Option<impl Fn(Mode, u64, u64) -> bool + use<>> {
-    let holds = match name {
+pub(super) fn comparison<W: Word>(
+    name: &str,
+    ty: Type,
+) -> Option<impl Fn(Mode, W, W) -> W + use<W>> {
+    let relation = match name {
         "f" | "class" => Relation::empty(),
         "t" | "tru" => Relation::all(),
         "o" => !Relation::UNORDERED,
@@ -447,22 +439,19 @@ pub(super) fn comparison(name: &str, ty: Type) -> Option<impl Fn(Mode, u64, u64)
         _ => Relation::named(name).or_else(|| Some(!Relation::named(name.strip_prefix('n')?)?))?,
     };
     let is_class = name == "class";
-    Some(move |mode: Mode, a: u64, b: u64| {
-        let input = |format, value: u64| mode.input(format, value & mask(ty.bits) as u64);
-        match ty.format {
-            Some(format) if is_class => u64::from(format.class(a)) & b != 0,
-            Some(format) => holds.intersects(format.relation(input(format, a), input(format, b))),
-            None => holds.intersects(Relation::of(ty.number(a), ty.number(b))),
-        }
+    Some(move |mode: Mode, a: W, b: W| match ty.format {
+        Some(format) if is_class => (Real::new(format, a).class() & b).differs(0),
+        Some(format) => mode.input(format, a).compare(relation, mode.input(format, b)),
+        None => relation.holds(ty.number(a), ty.number(b)),
     })
 }
 
 /// The function of one lane that the vector instruction `mnemonic` computes.
-pub(crate) fn lane_function(
+pub(crate) fn lane_function<W: Word>(
     mnemonic: &str,
     flushes: bool,
-) -> Option<impl Fn([u64; 3]) -> u64 + use<>> {
-    let alu = Alu::new(&Name::parse(mnemonic.strip_prefix("v_")?)?)?;
+) -> Option<impl Fn([W; 3]) -> W + use<W>> {
+    let alu = Alu::<W>::new(&Name::parse(mnemonic.strip_prefix("v_")?)?)?;
     let mode = Mode(if flushes { 0 } else { 0xf0 });
     Some(move |sources| alu.evaluate(mode, sources).0)
 }

@@ -1,126 +1,135 @@
 //! What the driver and the hardware set up before a wave starts.
 
 use super::alu::Mode;
+use super::buffer::SWIZZLED;
 use super::program::Descriptor;
 use super::syntax::{EXEC, FLAT_SCRATCH_BASE, M0, PRIVATE_BASE, SHARED_BASE, TTMP};
 use super::wave::{FLAT_SCRATCH_START, Wave};
-use super::{Gcn, Generation};
-use crate::sim::bits::mask;
+use super::{Gcn, Generation, System};
+use crate::sim::bits::{bytes_of, extract, mask, ones};
+use crate::sim::domain::{Bus, Domain};
 use crate::sim::fill::Fill;
-use crate::sim::launch::{Convention, Launch, Signature};
-use crate::sim::memory::{Memory, Space};
+use crate::sim::launch::{Convention, Launch, Measure, Signature};
+use crate::sim::memory::{Space, ThreadId};
 
 /// The configuration registers that a kernel without a descriptor comes with.
 const COMPUTE_PGM_RSRC2: &str = "47180";
 
-fn table(size: usize, fields: &[(usize, &[u32], usize)]) -> Vec<u8> {
-    let mut bytes = vec![0; size];
+/// Each field has its offset, its values, and the bytes of one.
+fn table<W: Domain>(size: usize, fields: &[(usize, &[W], usize)]) -> Vec<W> {
+    let mut bytes = vec![W::of(0); size];
     for &(start, values, width) in fields {
-        for (index, value) in values.iter().enumerate() {
-            bytes[start + index * width..][..width].copy_from_slice(&value.to_le_bytes()[..width]);
+        for (index, &value) in values.iter().enumerate() {
+            bytes[start + index * width..][..width].copy_from_slice(&bytes_of(value, width));
         }
     }
     bytes
 }
 
-fn aperture(space: Space) -> u32 {
-    (space.window(64) >> 32) as u32
+fn aperture<W: Domain>(space: Space) -> W {
+    W::of(space.window(64) >> 32)
 }
 
-fn grid_size(launch: &Launch) -> [u32; 3] {
-    [0, 1, 2].map(|axis| launch.grid[axis] * launch.block[axis])
+/// The blocks of the grid, the threads of a block, and the threads of the grid.
+fn sizes<W: Domain>(launch: &Launch) -> [[W; 3]; 3] {
+    let [grid, block] = [Measure::GridSize, Measure::BlockSize]
+        .map(|it| launch.measures::<W>(it, ThreadId::default()));
+    [grid, block, [0, 1, 2].map(|axis| grid[axis] * block[axis])]
 }
 
-fn dimensions(launch: &Launch) -> u32 {
-    grid_size(launch).iter().rposition(|&size| size > 1).unwrap_or(0) as u32 + 1
+fn dimensions<W: Domain>([_, y, z]: [W; 3]) -> W {
+    z.equals(1).select(y.differs(1) + 1, W::of(3))
 }
 
 /// The hidden arguments of code object versions 5 and 6.
-pub(crate) fn implicit_arguments(launch: &Launch) -> Vec<u8> {
-    let apertures = [aperture(Space::Private), aperture(Space::Shared)];
+pub(crate) fn implicit_arguments<W: Domain>(launch: &Launch) -> Vec<W> {
+    let ([grid, block, threads], apertures) =
+        (sizes(launch), [Space::Private, Space::Shared].map(aperture));
     table(
         256,
-        &[
-            (0, &launch.grid, 4),
-            (12, &launch.block, 2),
-            (64, &[dimensions(launch)], 2),
-            (192, &apertures, 4),
-        ],
+        &[(0, &grid, 4), (12, &block, 2), (64, &[dimensions(threads)], 2), (192, &apertures, 4)],
     )
 }
 
-pub(crate) fn dispatch_packet(launch: &Launch) -> Vec<u8> {
-    table(64, &[(2, &[dimensions(launch)], 2), (4, &launch.block, 2), (12, &grid_size(launch), 4)])
+pub(crate) fn dispatch_packet<W: Domain>(launch: &Launch) -> Vec<W> {
+    let [_, block, threads] = sizes(launch);
+    table(64, &[(2, &[dimensions(threads)], 2), (4, &block, 2), (12, &threads, 4)])
 }
 
-/// The arguments of a kernel outside HSA, after nine words that describe the launch.
-pub(crate) fn arguments_after_sizes(signature: &Signature, launch: &Launch) -> Vec<u8> {
-    let sizes =
-        table(36, &[(0, &launch.grid, 4), (12, &grid_size(launch), 4), (24, &launch.block, 4)]);
-    [sizes, explicit_arguments(signature, launch)].concat()
+/// The arguments of a kernel without an operating system, after nine words that describe the launch.
+pub(crate) fn arguments_after_sizes<W: Domain>(signature: &Signature, launch: &Launch) -> Vec<W> {
+    let [grid, block, threads] = sizes(launch);
+    [
+        table(36, &[(0, &grid, 4), (12, &threads, 4), (24, &block, 4)]),
+        explicit_arguments(signature, launch),
+    ]
+    .concat()
 }
 
-fn explicit_arguments(signature: &Signature, launch: &Launch) -> Vec<u8> {
+fn explicit_arguments<W: Domain>(signature: &Signature, launch: &Launch) -> Vec<W> {
     let mut bytes = Vec::new();
-    for (parameter, values) in signature.parameters.iter().zip(&launch.arguments[0]) {
+    for (index, parameter) in signature.parameters.iter().enumerate() {
         bytes.resize(
             bytes.len().next_multiple_of(parameter.shape.align.clamp(1, 1 << 16) as usize),
-            Fill::JUNK,
+            W::of(Fill::JUNK),
         );
-        let mut own = parameter.shape.to_bytes(values);
-        if let (&[value], Some((kind, _))) = (values.as_slice(), parameter.shape.scalars().next()) {
-            let widened = parameter.widen(value, kind.bits(), 0).to_le_bytes();
-            own.iter_mut().zip(widened).for_each(|(byte, widened)| *byte = widened);
-        }
-        bytes.extend(own);
+        let values: Vec<W> = launch.argument(signature, ThreadId::default(), index);
+        bytes.extend(match (&values[..], parameter.shape.scalars().next()) {
+            (&[value], Some((kind, _))) => bytes_of(
+                parameter.widen(value, kind.bits(), W::of(0)),
+                parameter.shape.size as usize,
+            ),
+            _ => parameter.shape.to_bytes(&values),
+        });
     }
     bytes
 }
 
 /// The tables of one launch, by their addresses.
-pub(super) struct Dispatch<'a> {
-    pub gcn: &'a Gcn,
+pub(super) struct Dispatch<'a, W> {
+    pub gcn: &'a Gcn<W>,
     pub signature: &'a Signature,
     pub launch: &'a Launch,
     pub descriptor: Option<&'a Descriptor>,
     pub packet: u64,
     pub queue: u64,
     pub implicit: u64,
-    arguments: (u64, Vec<u8>),
+    arguments: (u64, Vec<W>),
 }
 
-impl<'a> Dispatch<'a> {
+impl<'a, W: Domain> Dispatch<'a, W> {
     pub fn new(
-        gcn: &'a Gcn,
+        gcn: &'a Gcn<W>,
         signature: &'a Signature,
         launch: &'a Launch,
-        memory: &mut Memory,
+        memory: &mut dyn Bus<W>,
     ) -> Self {
-        let mut place =
-            |bytes: &[u8]| memory.allocate("", bytes.len() as u64, Fill::Bytes(bytes.into()));
-        let mut arguments = match (signature.is_kernel(), gcn.is_hsa) {
-            (false, _) => Vec::new(),
-            (true, true) => explicit_arguments(signature, launch),
-            (true, false) => arguments_after_sizes(signature, launch),
+        let mut arguments = match gcn.system {
+            _ if !signature.is_kernel() => Vec::new(),
+            System::None => arguments_after_sizes(signature, launch),
+            _ => explicit_arguments(signature, launch),
         };
-        arguments
-            .resize(arguments.len().next_multiple_of(if gcn.is_hsa { 8 } else { 4 }), Fill::JUNK);
+        let align = if gcn.system == System::Hsa { 8 } else { 4 };
+        arguments.resize(arguments.len().next_multiple_of(align), W::of(Fill::JUNK));
         let explicit_size = arguments.len() as u64;
-        arguments.extend(implicit_arguments(launch));
-        let start = place(&arguments);
+        arguments.extend(implicit_arguments::<W>(launch));
+        let start = memory.place(&arguments);
         Self {
             gcn,
             signature,
             launch,
-            descriptor: gcn.program.descriptors.get(&signature.name),
-            packet: place(&dispatch_packet(launch)),
-            queue: place(&table(
-                128,
-                &[(0x40, &[aperture(Space::Shared), aperture(Space::Private)], 4)],
-            )),
+            descriptor: gcn.program.descriptor(&signature.name),
+            packet: memory.place(&dispatch_packet(launch)),
+            queue: memory
+                .place(&table(128, &[(0x40, &[Space::Shared, Space::Private].map(aperture), 4)])),
             implicit: start + explicit_size,
             arguments: (start, arguments),
         }
+    }
+
+    /// Whether a descriptor lists the registers that the kernel starts with.
+    fn lists_inputs(&self) -> bool {
+        matches!(self.gcn.system, System::Hsa | System::Mesa)
     }
 
     pub fn field(&self, name: &str) -> Option<u32> {
@@ -129,7 +138,7 @@ impl<'a> Dispatch<'a> {
 
     /// A field of the HSA descriptor. Without one, the input is there unless `attribute` declines it.
     fn is_enabled(&self, field: &str, attribute: &str) -> bool {
-        match self.gcn.is_hsa {
+        match self.lists_inputs() {
             true => {
                 self.field(field).unwrap_or((field == "system_sgpr_workgroup_id_x").into()) != 0
             }
@@ -172,33 +181,40 @@ impl<'a> Dispatch<'a> {
     }
 
     /// The state that every kind of function starts with.
-    pub fn start(&self, wave: &mut Wave) {
+    pub fn start(&self, wave: &mut Wave<W>) {
         let lanes =
             (self.launch.block_size() - u32::from(wave.first_thread.index)).min(wave.size as u32);
         wave.set_pair(EXEC, self.launch.active & mask(lanes) as u64);
         wave.set_pair(SHARED_BASE, Space::Shared.window(64));
         wave.set_pair(PRIVATE_BASE, Space::Private.window(64));
         wave.set_pair(FLAT_SCRATCH_BASE, FLAT_SCRATCH_START);
-        wave.scalars[M0] = 0;
-        let [x, y, z] = self.launch.block_coordinates(wave.first_thread);
+        wave.set_scalar(M0, W::of(0));
+        let [x, y, z] = self.launch.measures::<W>(Measure::BlockId, wave.first_thread);
         let wave_number = u32::from(wave.first_thread.index) / wave.size as u32;
-        wave.scalars[TTMP + 6..TTMP + 10].copy_from_slice(&[0, z << 16 | y, wave_number << 25, x]);
-    }
-
-    /// The coordinates of each thread on its first `axes` axes, ten bits apiece.
-    pub fn pack_thread_ids(&self, wave: &mut Wave, register: usize, axes: usize) {
-        for lane in 0..wave.size {
-            let coordinates = self.launch.thread_coordinates(wave.thread(lane));
-            wave.vectors[register][lane] =
-                (0..axes).map(|axis| coordinates[axis] << (10 * axis)).sum();
+        for (register, value) in
+            (TTMP + 6..).zip([W::of(0), z << 16 | y, W::of(wave_number << 25), x])
+        {
+            wave.set_scalar(register, value);
         }
     }
 
-    fn user_registers(&self) -> Vec<u32> {
-        let (is_hsa, mut words) = (self.gcn.is_hsa, Vec::new());
+    /// The coordinates of each thread on its first `axes` axes, ten bits apiece.
+    pub fn pack_thread_ids(&self, wave: &mut Wave<W>, register: usize, axes: usize) {
+        for lane in ones(wave.active()) {
+            let coordinates = self.launch.measures::<W>(Measure::ThreadId, wave.thread(lane));
+            wave.set_vector(register, lane, W::join(coordinates.into_iter().take(axes), 10));
+        }
+    }
+
+    fn user_registers(&self) -> Vec<W> {
+        let (is_hsa, mut words) = (self.lists_inputs(), Vec::new());
         let has_arguments = !is_hsa && !self.signature.parameters.is_empty();
         let pointers = [
-            (is_hsa && self.is_enabled("user_sgpr_private_segment_buffer", ""), 0, 4),
+            (
+                is_hsa && self.is_enabled("user_sgpr_private_segment_buffer", ""),
+                u64::from(SWIZZLED) << 32,
+                4,
+            ),
             (self.is_enabled("user_sgpr_dispatch_ptr", "dispatch-ptr"), self.packet, 2),
             (self.is_enabled("user_sgpr_queue_ptr", "queue-ptr"), self.queue, 2),
             (
@@ -212,26 +228,27 @@ impl<'a> Dispatch<'a> {
             (is_hsa && self.is_enabled("user_sgpr_private_segment_size", ""), 0, 1),
         ];
         for (_, value, count) in pointers.into_iter().filter(|&(is_enabled, ..)| is_enabled) {
-            words.extend(&[value as u32, (value >> 32) as u32, 0, 0][..count]);
+            words.extend((0..count).map(|index| W::of(value).field(32 * index, 32)));
         }
         let [skipped, preloaded] = ["offset", "length"]
             .map(|name| self.field(&format!("user_sgpr_kernarg_preload_{name}")).unwrap_or(0));
-        let arguments = self.arguments.1.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
+        let arguments = self.arguments.1.chunks(4).map(|word| extract(word, 0, 32));
         words.extend(arguments.skip(skipped as usize).take(preloaded.min(32) as usize));
         let declared = self
             .field("user_sgpr_count")
             .or(self.field(COMPUTE_PGM_RSRC2).map(|bits| bits >> 1 & 31));
-        words.resize(declared.map_or(words.len(), |count| count.min(32) as usize), 0);
+        words.resize(declared.map_or(words.len(), |count| count.min(32) as usize), W::of(0));
         words
     }
 
-    pub fn start_kernel(&self, wave: &mut Wave) {
+    pub fn start_kernel(&self, wave: &mut Wave<W>) {
         let Generation { major, packs_thread_ids, .. } = self.gcn.generation;
         let mut words = self.user_registers();
-        for (axis, coordinate) in
-            ["x", "y", "z"].into_iter().zip(self.launch.block_coordinates(wave.first_thread))
+        for (axis, coordinate) in ["x", "y", "z"]
+            .into_iter()
+            .zip(self.launch.measures::<W>(Measure::BlockId, wave.first_thread))
         {
-            let is_implied = axis == "x" && !self.gcn.is_hsa;
+            let is_implied = axis == "x" && !self.lists_inputs();
             if major < 12
                 && (is_implied
                     || self.is_enabled(
@@ -242,17 +259,17 @@ impl<'a> Dispatch<'a> {
                 words.push(coordinate);
             }
         }
-        wave.scalars[..words.len()].copy_from_slice(&words);
+        words.into_iter().enumerate().for_each(|(register, word)| wave.set_scalar(register, word));
         let last_axis = self
             .field("system_vgpr_workitem_id")
             .or(self.field(COMPUTE_PGM_RSRC2).map(|bits| bits >> 11 & 3));
-        let axes = last_axis.unwrap_or(if self.gcn.is_hsa { 0 } else { 2 }).min(2) as usize + 1;
+        let axes = last_axis.unwrap_or(if self.lists_inputs() { 0 } else { 2 }).min(2) as usize + 1;
         if packs_thread_ids {
             return self.pack_thread_ids(wave, 0, axes);
         }
-        for lane in 0..wave.size {
-            let coordinates = self.launch.thread_coordinates(wave.thread(lane));
-            (0..axes).for_each(|axis| wave.vectors[axis][lane] = coordinates[axis]);
+        for lane in ones(wave.active()) {
+            let coordinates = self.launch.measures::<W>(Measure::ThreadId, wave.thread(lane));
+            (0..axes).for_each(|axis| wave.set_vector(axis, lane, coordinates[axis]));
         }
     }
 }

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::Generation;
 use super::access::{self, Access};
+use super::lanes::{Bounds, Dpp, swizzle};
+use super::matrix::MatrixOperation;
 use super::scalar::{self, ScalarOperation};
-use super::syntax::{EXEC, Source, Statement, VCC, call, integer};
+use super::syntax::{EXEC, Source, Statement, VCC};
 use super::vector::{self, VectorOperation};
 use super::waits::{Wait, units};
-use crate::sim::bits::mask;
+use isel_solver::Word;
 
 #[derive(Clone, Copy)]
 pub(super) enum Condition {
@@ -24,16 +26,30 @@ pub(super) enum CrossLane {
     ReadFirst,
     Read,
     Write,
-    CountBelow { shift: u32 },
-    Permute { offset: u64 },
-    Swizzle { pattern: u64 },
+    CountBelow {
+        shift: u32,
+    },
+    Permute {
+        offset: u64,
+    },
+    Swizzle {
+        pattern: u64,
+    },
     Swap,
+    /// `v_permlane16` and `v_permlanex16`.
+    PermuteRow {
+        crosses: bool,
+        bounds: Bounds,
+    },
+    /// `v_permlane64`
+    SwapHalves,
 }
 
-pub(super) enum Action {
-    Scalar(ScalarOperation),
+pub(super) enum Action<W> {
+    Scalar(ScalarOperation<W>),
     /// One operation, or the two of a dual instruction.
-    Vector(Vec<VectorOperation>),
+    Vector(Vec<(VectorOperation<W>, Option<Dpp>)>),
+    Matrix(MatrixOperation),
     Access(Access),
     CrossLane(CrossLane),
     /// A move whose source or destination is indexed by `m0`.
@@ -62,11 +78,20 @@ pub(super) enum Action {
     NotModelled(String),
 }
 
-pub(super) struct Instruction {
+impl<W> Action<W> {
+    pub fn involves_other_lanes(&self) -> bool {
+        match self {
+            Self::Vector(operations) => operations.iter().any(|(_, dpp)| dpp.is_some()),
+            other => matches!(other, Self::CrossLane(_) | Self::Matrix(_)),
+        }
+    }
+}
+
+pub(super) struct Instruction<W> {
     pub line: u32,
     /// Only instructions with a relocation have their true size, which is all that code can see.
     pub address: u64,
-    pub action: Action,
+    pub action: Action<W>,
     pub operands: Vec<Source>,
     /// The register units of each operand.
     pub units: Vec<Range<usize>>,
@@ -96,6 +121,10 @@ const WITHOUT_EFFECT: &[&str] = &[
     "s_wait_bvhcnt",
     "s_wait_storecnt",
     "s_wait_xcnt",
+    "s_wait_asynccnt",
+    "s_wait_tensorcnt",
+    "s_setprio_inc_wg",
+    "s_ttracedata",
     "buffer_gl0_inv",
     "buffer_gl1_inv",
     "buffer_wbinvl1",
@@ -108,7 +137,7 @@ const WITHOUT_EFFECT: &[&str] = &[
     "global_wbinv",
 ];
 
-impl Instruction {
+impl<W: Word> Instruction<W> {
     /// `relocation` numbers an expression over a symbol.
     pub fn decode(
         text: &str,
@@ -139,7 +168,7 @@ impl Instruction {
     }
 }
 
-fn action(statements: &[Statement], generation: Generation) -> Option<Action> {
+fn action<W: Word>(statements: &[Statement], generation: Generation) -> Option<Action<W>> {
     let statement = &statements[0];
     let mnemonic = statement.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64");
     let with = |count: usize, action| (statement.operands.len() == count).then_some(action);
@@ -184,6 +213,12 @@ fn action(statements: &[Statement], generation: Generation) -> Option<Action> {
         "v_readfirstlane_b32" => cross(2, CrossLane::ReadFirst),
         "v_readlane_b32" => cross(3, CrossLane::Read),
         "v_writelane_b32" => cross(3, CrossLane::Write),
+        "v_permlane16_b32" | "v_permlanex16_b32" => {
+            let flag = |index| statement.bit("op_sel", index) == Some(true);
+            let bounds = Bounds { reads_idle_lanes: flag(0), gives_zero: flag(1) };
+            cross(4, CrossLane::PermuteRow { crosses: mnemonic.contains('x'), bounds })
+        }
+        "v_permlane64_b32" => cross(2, CrossLane::SwapHalves),
         "v_swap_b32" => cross(2, CrossLane::Swap),
         "v_mbcnt_lo_u32_b32" => cross(3, CrossLane::CountBelow { shift: 0 }),
         "v_mbcnt_hi_u32_b32" => cross(3, CrossLane::CountBelow { shift: 32 }),
@@ -195,19 +230,22 @@ fn action(statements: &[Statement], generation: Generation) -> Option<Action> {
             CrossLane::Swizzle { pattern: swizzle(statement.modifier("offset").unwrap_or("0"))? },
         ),
         _ if mnemonic.starts_with("s_wait") => Wait::decode(statement).map(Action::Wait),
+        _ if let Some(operation) = MatrixOperation::decode(statement) => {
+            Some(Action::Matrix(operation))
+        }
         _ if mnemonic.starts_with("v_") => statements
             .iter()
             .map(|statement| vector::decode(statement, generation))
             .collect::<Option<_>>()
             .map(Action::Vector),
-        _ if mnemonic.starts_with("s_") && !mnemonic.starts_with("s_load") => {
+        _ if mnemonic.starts_with("s_") && !mnemonic.contains("_load") => {
             scalar::decode(statement).map(Action::Scalar)
         }
         _ => access::decode(statement, generation).map(Action::Access),
     }
 }
 
-fn hardware_register(statement: &Statement) -> Option<Action> {
+fn hardware_register<W>(statement: &Statement) -> Option<Action<W>> {
     let fields: Vec<_> = statement.modifier("hwreg")?.split(',').map(str::trim).collect();
     let field = |index: usize, default| {
         fields.get(index).map_or(Some(default), |text| text.parse::<u32>().ok())
@@ -222,46 +260,4 @@ fn hardware_register(statement: &Statement) -> Option<Action> {
         "HW_REG_FLAT_SCR_LO" | "HW_REG_FLAT_SCR_HI" if !reads => Some(Action::Nothing),
         _ => None,
     }
-}
-
-/// The offset field of `ds_swizzle_b32`, from a number or from the assembler's macro.
-fn swizzle(text: &str) -> Option<u64> {
-    let Some(arguments) = call(text, "swizzle") else { return Some(integer(text)? as u64) };
-    let (kind, rest) = arguments.split_once(',')?;
-    let numbers: Vec<u64> = rest
-        .split(',')
-        .filter_map(|number| number.trim().parse::<u8>().ok().map(u64::from))
-        .collect();
-    let masks = |and: u64, or: u64, xor: u64| Some(and & 31 | or << 5 | xor << 10);
-    match (kind, numbers.as_slice()) {
-        ("QUAD_PERM", &[a, b, c, d]) => Some(0x8000 | a | b << 2 | c << 4 | d << 6),
-        ("SWAP", &[size]) => masks(31, 0, size),
-        ("REVERSE", &[size @ (1..)]) => masks(31, 0, size - 1),
-        ("BROADCAST", &[size @ (1..), lane]) => masks(!(size - 1), lane, 0),
-        ("BITMASK_PERM", _) => {
-            let bits = |letters: &str| {
-                rest.trim_matches(['"', ' '])
-                    .chars()
-                    .take(5)
-                    .fold(0, |bits, c| bits << 1 | u64::from(letters.contains(c)))
-            };
-            masks(bits("pi"), bits("1"), bits("i"))
-        }
-        _ => None,
-    }
-}
-
-/// The lane that `ds_swizzle_b32` reads for `lane`. The rotating modes are not modelled.
-pub(crate) fn swizzled_lane(lane: usize, pattern: u64) -> Option<usize> {
-    let field = |at: usize, width| (u128::from(pattern) >> at & mask(width)) as usize;
-    match pattern {
-        ..0x8000 => Some(lane & 32 | (lane & field(0, 5) | field(5, 5)) ^ field(10, 5)),
-        0x8000..0xc000 => Some(lane & !3 | field(2 * (lane & 3), 2)),
-        _ => None,
-    }
-}
-
-/// The lane that `ds_bpermute_b32` reads, given its byte address.
-pub(crate) fn permuted_lane(address: u64, wave_size: usize) -> usize {
-    (address / 4) as usize % wave_size
 }

@@ -4,10 +4,14 @@
 
 mod access;
 mod alu;
+mod buffer;
 mod calls;
 mod dispatch;
 mod division;
 mod instruction;
+mod lanes;
+mod lockstep;
+mod matrix;
 mod program;
 mod scalar;
 mod syntax;
@@ -16,18 +20,23 @@ mod vector;
 mod waits;
 mod wave;
 
+use alu::Mode;
 pub(super) use alu::lane_function;
+pub(super) use buffer::{Descriptor, Reach};
 pub(super) use calls::is_returned_in_scalars;
 use dispatch::Dispatch;
 pub(super) use dispatch::{arguments_after_sizes, dispatch_packet, implicit_arguments};
-pub(super) use instruction::{permuted_lane, swizzled_lane};
+pub(super) use lanes::{Bounds, Dpp, DppPattern, Pick, permuted_lane, swizzled_lane};
+pub(super) use matrix::Product;
 use program::Program;
 pub(super) use vector::half_dot_product;
 use wave::{Device, State, Wave};
 
 use super::Machine;
-use super::launch::{Job, Outcome, Signature, Simulator};
-use super::memory::{Memory, ThreadId};
+use super::alone::Snippet;
+use super::domain::{Bus, Domain};
+use super::launch::{Job, Signature, Simulator};
+use super::memory::ThreadId;
 use super::stop::{Step, Stop};
 
 /// What tells the CPUs apart, as far as results go.
@@ -58,19 +67,31 @@ impl Generation {
     }
 }
 
-pub(super) struct Gcn {
-    program: Program,
+/// Who starts the waves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum System {
+    None,
+    Hsa,
+    Mesa,
+    Pal,
+}
+
+pub(super) struct Gcn<W> {
+    program: Program<W>,
     generation: Generation,
-    is_hsa: bool,
+    system: System,
     features: String,
 }
 
-impl Gcn {
+impl<W: Domain> Gcn<W> {
     pub fn parse(text: &str, machine: &Machine) -> Step<Self> {
         let generation = Generation::of(&machine.cpu)
             .ok_or_else(|| Stop::not_modelled(format_args!("`{}`", machine.cpu)))?;
-        let (is_hsa, features) = (machine.triple.contains("amdhsa"), machine.features.clone());
-        Ok(Self { program: Program::parse(text, generation), generation, is_hsa, features })
+        let systems = [("amdhsa", System::Hsa), ("mesa3d", System::Mesa), ("amdpal", System::Pal)];
+        let system = systems.into_iter().find(|(name, _)| machine.triple.contains(name));
+        let (system, features) =
+            (system.map_or(System::None, |(_, system)| system), machine.features.clone());
+        Ok(Self { program: Program::parse(text, generation), generation, system, features })
     }
 
     fn has_feature(&self, signature: &Signature, feature: &str) -> bool {
@@ -87,13 +108,13 @@ impl Gcn {
     }
 }
 
-impl Simulator for Gcn {
+impl<W: Domain> Simulator<W> for Gcn<W> {
     fn defines(&self, function: &str) -> bool {
         self.program.entry(function).is_some()
     }
 
     fn wave_size(&self, signature: &Signature) -> u32 {
-        let descriptor = self.program.descriptors.get(&signature.name);
+        let descriptor = self.program.descriptor(&signature.name);
         let declared =
             descriptor.and_then(|fields| fields.get("wavefront_size32")).map(|&flag| flag != 0);
         let by_default =
@@ -101,18 +122,20 @@ impl Simulator for Gcn {
         if declared.unwrap_or(by_default) { 32 } else { 64 }
     }
 
-    fn run(&self, job: Job<'_>) -> Step<Outcome> {
+    fn run(&self, job: Job<'_>, memory: &mut dyn Bus<W>) -> Step<Vec<Vec<W>>> {
         let Job { signature, launch, step_limit, log } = job;
         let entry =
             self.program.entry(&signature.name).ok_or_else(|| Stop::fault("is not defined"))?;
-        let mut memory = Memory::new(launch.regions.clone());
-        let relocations = self.program.link(&mut memory);
-        let dispatch = Dispatch::new(self, signature, launch, &mut memory);
+        let relocations = self.program.link(memory.layout());
+        let dispatch = Dispatch::new(self, signature, launch, memory);
+        let high_bits =
+            signature.attribute("amdgpu-32bit-address-high-bits").and_then(syntax::integer);
         let mut device = Device {
             program: &self.program,
             generation: self.generation,
             memory,
             relocations,
+            high_bits: high_bits.unwrap_or(0) as u32,
             step_limit,
             log,
         };
@@ -129,7 +152,7 @@ impl Simulator for Gcn {
                 dispatch.start(&mut wave);
                 match signature.is_kernel() {
                     true => dispatch.start_kernel(&mut wave),
-                    false => dispatch.start_call(&mut wave, &mut device.memory)?,
+                    false => dispatch.start_call(&mut wave, device.memory)?,
                 }
                 waves.push(wave);
             }
@@ -143,10 +166,47 @@ impl Simulator for Gcn {
                 }
             }
             if !signature.is_kernel() {
-                returned =
-                    dispatch.finish_call(&waves[0]).map_err(|stop| stop.on_line(waves[0].line))?;
+                returned = dispatch
+                    .finish_call(&waves[0], device.memory)
+                    .map_err(|stop| stop.on_line(waves[0].line))?;
             }
         }
-        Ok(Outcome { memory: device.memory, returned })
+        Ok(returned)
     }
+}
+
+pub(super) fn run_alone<W: Domain>(
+    snippet: &Snippet<W>,
+    machine: &Machine,
+    job: Job<'_>,
+    memory: &mut dyn Bus<W>,
+) -> Step<Vec<W>> {
+    let Gcn { program, generation, .. } = Gcn::<W>::parse(&snippet.text, machine)?;
+    if program.code.iter().any(|instruction| instruction.action.involves_other_lanes()) {
+        return Err(Stop::not_modelled("an instruction that involves other lanes"));
+    }
+    let relocations = vec![None; program.relocations.len()];
+    let mut device = Device {
+        program: &program,
+        generation,
+        memory,
+        relocations,
+        high_bits: 0,
+        step_limit: job.step_limit,
+        log: None,
+    };
+    let mode = Mode(Mode::IEEE | Mode::DX10_CLAMP | if snippet.flushes { 0 } else { 0xf0 });
+    let mut wave = Wave::new(ThreadId::default(), 64, 0, mode);
+    wave.set_pair(syntax::EXEC, 1);
+    let place = |name: &str| syntax::register(name).ok_or_else(|| Stop::not_modelled(name));
+    for (name, value) in
+        snippet.registers.iter().filter_map(|(name, _, value)| Some((name, (*value)?)))
+    {
+        match place(name)? {
+            syntax::Source::Scc => wave.scc = value.bit(0),
+            register => wave.write(register, 0, value),
+        }
+    }
+    wave.run(&mut device)?;
+    snippet.registers.iter().map(|(name, ..)| Ok(wave.read(&device, place(name)?, 0))).collect()
 }

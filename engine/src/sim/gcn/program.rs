@@ -1,9 +1,11 @@
 //! A GCN module: its code, its data and its kernel descriptors.
 
 use indexmap::IndexSet;
+use isel_solver::Word;
 use rustc_hash::FxHashMap;
 
 use super::Generation;
+use super::buffer::SWIZZLED;
 use super::instruction::{Action, Instruction};
 use super::syntax::{Source, integer};
 use crate::sim::fill::Fill;
@@ -33,9 +35,8 @@ struct Data {
 /// The `.amdhsa_` fields of a kernel without their prefix, or its configuration registers by number.
 pub(super) type Descriptor = FxHashMap<String, i64>;
 
-#[derive(Default)]
-pub(super) struct Program {
-    pub code: Vec<Instruction>,
+pub(super) struct Program<W> {
+    pub code: Vec<Instruction<W>>,
     pub symbols: IndexSet<String>,
     /// The instruction at each label, by symbol.
     pub labels: FxHashMap<usize, usize>,
@@ -53,14 +54,15 @@ enum Section {
     Ignored,
 }
 
-struct Reader {
-    program: Program,
+struct Reader<W> {
+    program: Program<W>,
     generation: Generation,
     section: Section,
     address: u64,
     configuration: Vec<Option<i64>>,
     /// The kernel whose descriptor is being read.
     kernel: Option<String>,
+    last_label: Option<String>,
 }
 
 /// Cuts off the comment, which starts at a `;` or `//` outside quotes.
@@ -95,9 +97,16 @@ fn unescape(quoted: &str) -> Vec<u8> {
     bytes
 }
 
-impl Program {
+impl<W: Word> Program<W> {
     pub fn parse(text: &str, generation: Generation) -> Self {
-        let program = Self::default();
+        let program = Self {
+            code: Vec::new(),
+            symbols: IndexSet::new(),
+            labels: FxHashMap::default(),
+            relocations: Vec::new(),
+            descriptors: FxHashMap::default(),
+            data: Vec::new(),
+        };
         let mut reader = Reader {
             program,
             generation,
@@ -105,6 +114,7 @@ impl Program {
             address: CODE_START,
             configuration: Vec::new(),
             kernel: None,
+            last_label: None,
         };
         let mut line = 0;
         for text in text.lines() {
@@ -113,6 +123,11 @@ impl Program {
         }
         reader.end_function(line);
         reader.program
+    }
+
+    /// The assembler's name for a private function has a prefix.
+    pub fn descriptor(&self, function: &str) -> Option<&Descriptor> {
+        self.descriptors.get(function).or_else(|| self.descriptors.get(&format!(".L{function}")))
     }
 
     pub fn entry(&self, function: &str) -> Option<usize> {
@@ -151,9 +166,12 @@ impl Program {
         for (address, name) in
             addresses.iter_mut().zip(&self.symbols).filter(|(address, _)| address.is_none())
         {
-            // The loader fills in the scratch descriptor, whose contents play no part here.
-            *address =
-                if name.starts_with("SCRATCH_RSRC") { Some(0) } else { memory.variable(name) };
+            // The loader fills in the scratch descriptor, whose base plays no part here.
+            *address = if name.starts_with("SCRATCH_RSRC") {
+                Some(SWIZZLED.into())
+            } else {
+                memory.variable(name)
+            };
         }
         let table: Vec<_> =
             addresses.iter().flat_map(|address| address.unwrap_or(0).to_le_bytes()).collect();
@@ -188,19 +206,18 @@ impl Program {
     }
 }
 
-impl Reader {
+impl<W: Word> Reader<W> {
     fn line(&mut self, text: &str, line: u32) {
         let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let rest = rest.trim();
         match word {
             "" => {}
-            ".end_amdgpu_metadata"
-            | ".end_amdgpu_pal_metadata"
-            | ".end_amd_kernel_code_t"
-            | ".text" => self.section = Section::Text,
-            ".amdgpu_metadata" | ".amdgpu_pal_metadata" | ".amd_kernel_code_t" => {
-                self.section = Section::Ignored
+            ".end_amdgpu_metadata" | ".end_amdgpu_pal_metadata" | ".text" => {
+                self.section = Section::Text
             }
+            ".amdgpu_metadata" | ".amdgpu_pal_metadata" => self.section = Section::Ignored,
+            // Mesa's form of the descriptor follows the label of its kernel.
+            ".amd_kernel_code_t" => self.kernel = self.last_label.clone(),
             ".data" | ".bss" | ".rodata" => self.section = Section::Data,
             ".section" => {
                 self.section = match rest.trim_start_matches('"') {
@@ -213,9 +230,14 @@ impl Reader {
                 };
             }
             ".amdhsa_kernel" => self.kernel = Some(rest.trim_matches('"').to_owned()),
-            ".end_amdhsa_kernel" => self.kernel = None,
+            ".end_amdhsa_kernel" | ".end_amd_kernel_code_t" => self.kernel = None,
             _ if let Some(kernel) = &self.kernel => {
-                let field = word.trim_start_matches(".amdhsa_").to_owned();
+                let field = match word.trim_start_matches(".amdhsa_").split_once("enable_") {
+                    Some(("", name)) if name.contains("gpr_work") => format!("system_{name}"),
+                    Some(("", name)) => format!("user_{name}"),
+                    _ => word.trim_start_matches(".amdhsa_").to_owned(),
+                };
+                let rest = rest.trim_start_matches(['=', ' ']);
                 self.program
                     .descriptors
                     .entry(kernel.clone())
@@ -241,6 +263,9 @@ impl Reader {
             _ if let Some(name) = text.strip_suffix(':') => {
                 self.label(name.trim_matches('"'), line)
             }
+            ".byte" | ".short" | ".long" | ".quad" if self.section == Section::Data => {
+                rest.split(',').for_each(|value| _ = self.datum(word, value.trim()))
+            }
             _ if self.section == Section::Data => _ = self.datum(word, rest),
             ".size" => self.end_function(line),
             _ if word.starts_with('.') => {}
@@ -257,6 +282,9 @@ impl Reader {
             return self.end_function(line);
         }
         self.program.labels.insert(symbol, self.program.code.len());
+        if !name.contains("$local") && !name.starts_with(".Lfunc_begin") {
+            self.last_label = Some(name.to_owned());
+        }
         let registers = self
             .configuration
             .chunks_exact(2)

@@ -2,15 +2,15 @@
 
 use super::alu::{Alu, Mode, Name, Type, comparison};
 use super::syntax::{EXEC, Source, Statement};
-use crate::sim::bits::{mask, number};
-use crate::sim::float::{Format, NEAREST};
+use isel_solver::float::{Format, NEAREST, Real};
+use isel_solver::{Known, Word};
 
 /// The result, and the new SCC if the instruction sets it.
-type Compute = Box<dyn Fn(Mode, [u64; 3]) -> (u64, Option<bool>) + Send + Sync>;
+type Compute<W> = Box<dyn Fn(Mode, [W; 3]) -> (W, Option<W>) + Send + Sync>;
 
-pub(super) struct ScalarOperation {
+pub(super) struct ScalarOperation<W> {
     pub inputs: Vec<Source>,
-    pub compute: Compute,
+    pub compute: Compute<W>,
     pub output: Source,
     /// For the `saveexec` forms: where the old mask goes.
     pub saved_exec: Option<Source>,
@@ -37,23 +37,25 @@ fn condition(stem: &str, ty: Type) -> Condition {
     }
 }
 
-pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
+pub(super) fn decode<W: Word>(statement: &Statement) -> Option<ScalarOperation<W>> {
     let mut name = Name::parse(statement.mnemonic.strip_prefix("s_")?)?;
     let mut inputs: Vec<_> = statement.operands.iter().map(|operand| operand.source).collect();
     let ty = name.source;
     let (head, rest) = name.stem.split_once('_').unwrap_or((&name.stem, ""));
     let has_short_constant = matches!(head, "movk" | "cmovk" | "addk" | "mulk" | "cmpk");
     if let (true, Some(Source::Integer(constant))) = (has_short_constant, inputs.last_mut()) {
-        *constant = number(*constant as u64, 16, ty.is_signed) as i64;
+        *constant = Known::of(*constant).number(16, ty.is_signed).0 as i64;
     }
-    let test: Option<Compute> = match head {
+    let test: Option<Compute<W>> = match head {
         "cmp" | "cmpk" => {
-            let holds = comparison(rest, ty)?;
-            Some(Box::new(move |mode, [a, b, _]| (0, Some(holds(mode, a, b)))))
+            let holds = comparison::<W>(rest, ty)?;
+            Some(Box::new(move |mode, [a, b, _]| (a, Some(holds(mode, a, b)))))
         }
         "bitcmp0" | "bitcmp1" => {
-            let wanted = u64::from(head == "bitcmp1");
-            Some(Box::new(move |_, [a, b, _]| (0, Some(a >> (b as u32 % ty.bits) & 1 == wanted))))
+            let wanted = i128::from(head == "bitcmp1");
+            Some(Box::new(move |_, [a, b, _]| {
+                (a, Some((a >> b.low(ty.bits.ilog2())).bit(0).equals(wanted)))
+            }))
         }
         _ => None,
     };
@@ -96,17 +98,17 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
         inputs.push(Source::Scc);
     }
     name.stem = stem;
-    let compute = special(&name).or_else(|| {
-        let (alu, condition) = (Alu::new(&name)?, condition(&name.stem, ty));
+    let compute = special(&name).or_else(|| -> Option<Compute<W>> {
+        let (alu, condition) = (Alu::<W>::new(&name)?, condition(&name.stem, ty));
         let is_max = name.stem == "max";
         Some(Box::new(move |mode, sources| {
             let (value, overflows) = alu.evaluate(mode, sources);
             let scc = match condition {
                 Condition::Unchanged => None,
-                Condition::NotZero => Some(value != 0),
+                Condition::NotZero => Some(value.differs(0)),
                 Condition::Overflow => Some(overflows),
                 Condition::ChoseFirst => {
-                    Some(value == sources[0] && (is_max || value != sources[1]))
+                    Some(value.equals(sources[0]) & (W::of(is_max) | value.differs(sources[1])))
                 }
             };
             (value, scc)
@@ -117,29 +119,27 @@ pub(super) fn decode(statement: &Statement) -> Option<ScalarOperation> {
 }
 
 /// The instructions that have no vector counterpart.
-fn special(name: &Name) -> Option<Compute> {
+fn special<W: Word>(name: &Name) -> Option<Compute<W>> {
     let ty = name.source;
-    let silent = |function: fn([u64; 3], u32) -> u64| -> Compute {
+    let silent = |function: fn([W; 3], u32) -> W| -> Compute<W> {
         Box::new(move |_, x| (function(x, ty.bits), None))
     };
     Some(match name.stem.as_str() {
-        "cselect" | "cmov" => silent(|[a, b, scc], _| if scc != 0 { a } else { b }),
-        "bitset0" => silent(|[bit, old, _], bits| old & !(1 << (bit as u32 % bits))),
-        "bitset1" => silent(|[bit, old, _], bits| old | 1 << (bit as u32 % bits)),
-        "pack_ll" => silent(|[a, b, _], _| b << 16 | a & 0xffff),
-        "pack_lh" => silent(|[a, b, _], _| b & !0xffff | a & 0xffff),
-        "pack_hl" => silent(|[a, b, _], _| b << 16 | a >> 16),
-        "pack_hh" => silent(|[a, b, _], _| b & !0xffff | a >> 16),
-        "cvt_hi" => silent(|[a, ..], _| Format::F16.convert(a >> 16, Format::F32, NEAREST)),
+        "cselect" | "cmov" => silent(|[a, b, scc], _| scc.select(a, b)),
+        "bitset0" => silent(|[bit, old, _], bits| old & !(W::of(1) << bit.low(bits.ilog2()))),
+        "bitset1" => silent(|[bit, old, _], bits| old | W::of(1) << bit.low(bits.ilog2())),
+        "pack_ll" => silent(|[a, b, _], _| W::join([a, b], 16)),
+        "pack_lh" => silent(|[a, b, _], _| W::join([a, b >> 16], 16)),
+        "pack_hl" => silent(|[a, b, _], _| W::join([a >> 16, b], 16)),
+        "pack_hh" => silent(|[a, b, _], _| W::join([a >> 16, b >> 16], 16)),
+        "cvt_hi" => {
+            silent(|[a, ..], _| Real::new(Format::F16, a >> 16).convert(Format::F32, NEAREST).bits)
+        }
         "bfe" => Box::new(move |_, [a, field, _]| {
-            let value = match (field >> 16 & 0x7f).min(64) as u32 {
-                0 => 0,
-                width => {
-                    number((ty.number(a) >> (field as u32 % ty.bits)) as u64, width, ty.is_signed)
-                }
-            };
-            let value = (value as u128 & mask(ty.bits)) as u64;
-            (value, Some(value != 0))
+            let shifted = ty.number(a) >> field.low(ty.bits.ilog2());
+            let value =
+                shifted.number_of_width(field.field(16, 7).min(64), ty.is_signed).low(ty.bits);
+            (value, Some(value.differs(0)))
         }),
         _ => return None,
     })

@@ -1,7 +1,7 @@
 //! One line of GCN assembly, split into its mnemonic, operands and modifiers.
 
 use crate::sim::bits::mask;
-use crate::sim::float::Format;
+use isel_solver::float::Format;
 
 // Special registers, as places in the scalar register file.
 pub(super) const VCC: usize = 106;
@@ -110,7 +110,7 @@ pub(super) fn integer(text: &str) -> Option<i64> {
     Some((u64::from_str_radix(digits, radix).ok()? as i64).wrapping_mul(sign))
 }
 
-fn register(text: &str) -> Option<Source> {
+pub(super) fn register(text: &str) -> Option<Source> {
     let pairs = [("vcc", VCC), ("exec", EXEC), ("flat_scratch", FLAT_SCRATCH)];
     for (name, first) in pairs {
         match text.strip_prefix(name) {
@@ -200,6 +200,12 @@ const BARE_MODIFIERS: &[&str] = &[
     "gds",
     "lds",
     "scale_offset",
+    "row_mirror",
+    "row_half_mirror",
+    "matrix_a_reuse",
+    "matrix_b_reuse",
+    "swz",
+    "tfe",
 ];
 
 pub(super) struct Statement<'a> {

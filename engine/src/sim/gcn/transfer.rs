@@ -1,62 +1,111 @@
 //! Executes the instructions that touch memory.
 
-use super::access::{Access, Term, Transfer, Unit};
-use super::syntax::{EXEC, M0, Registers, Source};
+use super::access::{Access, Buffer, Term, Transfer, Unit};
+use super::buffer::{Descriptor, Reach};
+use super::syntax::{M0, Registers, Source};
 use super::waits::units;
 use super::wave::{Device, FLAT_SCRATCH_START, Wave};
-use crate::sim::bits::{number, ones};
-use crate::sim::memory::{Address, Location, Space};
+use crate::sim::bits::ones;
+use crate::sim::domain::{Domain, Route, Target};
+use crate::sim::memory::Space;
 use crate::sim::stop::{Step, Stop};
 
-impl Wave {
-    fn term(&self, device: &Device, term: &Term, lane: usize) -> u64 {
+impl<W: Domain> Wave<W> {
+    fn term(&self, device: &Device<W>, term: &Term, lane: usize) -> W {
         let value = self.read(device, term.source, lane);
         let is_narrow = matches!(term.source, Source::Vector(Registers { count: 1, .. }));
-        let value = if term.is_signed && is_narrow { value as i32 as u64 } else { value };
-        if term.is_per_wave { value / self.size as u64 } else { value.wrapping_mul(term.scale) }
+        let value = if term.is_signed && is_narrow { value.signed(32) } else { value };
+        if term.is_per_wave { value >> self.size.ilog2() } else { value * i128::from(term.scale) }
+    }
+
+    /// `None` if the access is outside its buffer.
+    fn locate_in_buffer(
+        &self,
+        device: &Device<W>,
+        buffer: Buffer,
+        offset: u64,
+        size: usize,
+        lane: usize,
+    ) -> Step<Option<W>> {
+        if device.generation.is_gfx1250 {
+            return Err(Stop::not_modelled("a buffer descriptor of gfx1250"));
+        }
+        let word = |source| self.read(device, source, lane).fixed("a buffer access");
+        let [low, high] = [0, 2].map(|at| word(Source::scalar(buffer.descriptor.first + at, 2)));
+        let descriptor = Descriptor(u128::from(high?) << 64 | u128::from(low?));
+        let index = buffer.index.map(word).transpose()?.map(|index| index as u32);
+        let offset = word(buffer.offset)?.wrapping_add(offset) as u32;
+        Ok(match descriptor.reach(index, offset, word(buffer.shared)? as u32, size as u64) {
+            Reach::Inside(address) | Reach::Unclear(address) => Some(W::of(address)),
+            Reach::Outside => None,
+        })
     }
 
     fn locate(
         &self,
-        device: &Device,
+        device: &mut Device<W>,
         access: &Access,
-        pointer: u64,
+        offset: u64,
         lane: usize,
-    ) -> Step<Location> {
-        let address = match access.space {
-            Some(Space::Global) if access.unit == Unit::Scalar && access.size >= 4 => {
-                Address::new(Space::Global, pointer & !3)
+    ) -> Step<Option<Target<W>>> {
+        let is_scratch = |buffer: &Buffer| {
+            access.unit == Unit::Vector && self.scalar(buffer.descriptor.first + 1).bit(31).decide()
+        };
+        let (space, pointer) = match access.buffer.filter(|buffer| !is_scratch(buffer)) {
+            Some(buffer) => {
+                match self.locate_in_buffer(device, buffer, offset, access.size, lane)? {
+                    Some(address) => (Some(Space::Global), address),
+                    None => return Ok(None),
+                }
             }
-            Some(Space::Global) => Address::new(Space::Global, pointer),
-            Some(space) => Address::new(space, pointer & 0xffff_ffff),
-            None if pointer >> 58 == FLAT_SCRATCH_START >> 58 => {
-                Address::new(Space::Private, pointer & 0xffff_ffff)
+            None => {
+                let base = W::sum(access.terms.iter().map(|term| self.term(device, term, lane)));
+                (access.space, (base + W::of(offset)).low(64))
             }
-            None => Address::of_generic(pointer, 64),
+        };
+        let (space, offset) = match space {
+            Some(Space::Global) => {
+                let is_aligned = access.unit == Unit::Scalar && access.size >= 4;
+                (
+                    Space::Global,
+                    device.global_address(if is_aligned { pointer & !3 } else { pointer }),
+                )
+            }
+            Some(space) => (space, pointer.low(32)),
+            None if device.generation.is_gfx1250
+                && (pointer >> 58).equals(W::of(FLAT_SCRATCH_START >> 58)).decide() =>
+            {
+                (Space::Private, pointer.low(32))
+            }
+            None => {
+                let (space, offset) = device.memory.resolve(pointer, 64);
+                (space, device.global_address(offset))
+            }
         };
         if device.generation.major == 8
             && access.unit == Unit::Lds
-            && address.offset >= self.scalars[M0].into()
+            && offset.at_least(self.scalar(M0)).decide()
         {
             return Err(Stop::fault("accesses LDS beyond the limit in m0"));
         }
-        device.memory.locate(address, access.size as u64, self.thread(lane))
+        let route = if access.unit == Unit::Scalar { Route::ScalarCache } else { Route::Plain };
+        Ok(Some(Target::new(space, offset, self.thread(lane)).by(route)))
     }
 
-    pub fn access(&mut self, device: &mut Device, access: &Access) -> Step {
+    pub fn access(&mut self, device: &mut Device<W>, access: &Access) -> Step {
         let is_scalar = access.unit == Unit::Scalar;
-        let lanes = if is_scalar { 1 } else { self.mask_at(EXEC) };
+        let lanes = if is_scalar { 1 } else { self.active() };
         let (mut reaches_lds, mut reaches_rest) = (false, lanes == 0);
         for lane in ones(lanes) {
-            let base = access
-                .terms
-                .iter()
-                .fold(0u64, |sum, term| sum.wrapping_add(self.term(device, term, lane)));
-            for &(transfer, offset) in &access.transfers {
-                let location = self.locate(device, access, base.wrapping_add(offset), lane)?;
-                let is_lds = location.address().space == Space::Shared;
+            // A load may overwrite its own address, which its second half still needs.
+            let mut targets = [None; 2];
+            for (target, &(_, offset)) in targets.iter_mut().zip(&access.transfers) {
+                *target = self.locate(device, access, offset, lane)?;
+            }
+            for (target, &(transfer, _)) in targets.into_iter().zip(&access.transfers) {
+                let is_lds = target.is_some_and(|target| target.space == Space::Shared);
                 (reaches_lds, reaches_rest) = (reaches_lds || is_lds, reaches_rest || !is_lds);
-                self.transfer(device, access, transfer, location, lane);
+                self.transfer(device, access, transfer, target, lane)?;
             }
         }
         let filled = |&(transfer, _): &(Transfer, u64)| match transfer {
@@ -89,49 +138,52 @@ impl Wave {
         Ok(())
     }
 
+    /// Without a `target`, nothing is written and zeros are read.
     fn transfer(
         &mut self,
-        device: &mut Device,
+        device: &mut Device<W>,
         access: &Access,
         transfer: Transfer,
-        location: Location,
+        target: Option<Target<W>>,
         lane: usize,
-    ) {
+    ) -> Step {
         let word = |registers: Registers, index: usize| {
             let one = Registers { first: registers.first + index, count: 1 };
             if access.unit == Unit::Scalar { Source::Scalar(one) } else { Source::Vector(one) }
         };
         let (piece, shift) = (access.size.min(4), 16 * access.half.unwrap_or(0));
-        match transfer {
-            Transfer::Load { to } => {
+        match (transfer, target) {
+            (Transfer::Load { to }, _) => {
                 for index in 0..access.size.div_ceil(4) {
-                    let loaded = device.memory.read(location.plus(4 * index), piece) as u64;
-                    let mut value = number(loaded, 8 * piece as u32, access.is_signed) as u64;
+                    let loaded = target.map_or(Ok(W::of(0)), |target| {
+                        device.memory.load(target.plus(4 * index), piece)
+                    })?;
+                    let mut value = loaded.number(8 * piece as u32, access.is_signed);
                     if access.half.is_some() {
-                        value = self.read(device, word(to, 0), lane) & !(0xffff << shift)
-                            | (value & 0xffff) << shift;
+                        value = self.read(device, word(to, 0), lane) & !(0xffff_i128 << shift)
+                            | value.low(16) << shift;
                     }
                     self.write(word(to, index), lane, value);
                 }
             }
-            Transfer::Store { from } => {
+            (Transfer::Store { from }, Some(target)) => {
                 for index in 0..access.size.div_ceil(4) {
                     let value = self.read(device, word(from, index), lane) >> shift;
-                    device.memory.write(location.plus(4 * index), piece, value.into());
+                    device.memory.store(target.plus(4 * index), piece, value)?;
                 }
             }
-            Transfer::Atomic { operation, operand, expected, to } => {
+            (Transfer::Atomic { operation, operand, expected, to }, Some(target)) => {
                 let size = access.size.min(8);
                 let [operand, expected] =
-                    [operand, expected].map(|source| self.read(device, source, lane).into());
-                let old = device.memory.read(location, size);
-                device.memory.write(
-                    location,
-                    size,
-                    operation.apply(8 * size as u32, old, operand, expected),
-                );
-                self.write(to, lane, old as u64);
+                    [operand, expected].map(|source| self.read(device, source, lane));
+                let old = device.memory.modify(target, size, &|old| {
+                    operation.apply(8 * size as u32, old, operand, expected)
+                })?;
+                self.write(to, lane, old);
             }
+            (Transfer::Atomic { to, .. }, None) => self.write(to, lane, W::of(0)),
+            (Transfer::Store { .. }, None) => {}
         }
+        Ok(())
     }
 }

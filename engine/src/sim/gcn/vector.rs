@@ -3,9 +3,11 @@
 use super::Generation;
 use super::alu::{Alu, Mode, Name, Type, comparison};
 use super::division;
+use super::lanes::Dpp;
 use super::syntax::{EXEC, Operand, Registers, Source, Statement, VCC};
-use crate::sim::bits::{dot_product, mask, number, saturate, truth_table};
-use crate::sim::float::{Format, NEAREST};
+use crate::sim::bits::{dot_product, mask, truth_table};
+use isel_solver::Word;
+use isel_solver::float::{Format, NEAREST, Real};
 
 pub(super) const MAX_INPUTS: usize = 6;
 
@@ -41,12 +43,9 @@ impl Input {
         Self { source, is_lane_bit: true, ..Self::new(source.into(), Type::B32, 0) }
     }
 
-    pub fn extract(&self, raw: u64) -> u64 {
-        let unused = 64 - self.width;
-        let field = raw >> self.shift << unused;
-        let field =
-            if self.sign_extends { (field as i64 >> unused) as u64 } else { field >> unused };
-        field & self.keep ^ self.flip
+    pub fn extract<W: Word>(&self, raw: W) -> W {
+        (raw >> self.shift).number(self.width, self.sign_extends) & i128::from(self.keep)
+            ^ i128::from(self.flip)
     }
 }
 
@@ -67,22 +66,22 @@ enum Rest {
 }
 
 impl Output {
-    pub fn merge(&self, old: u64, value: u64) -> u64 {
-        let field = u64::MAX >> (64 - self.width) << self.shift;
+    /// `old` is asked only if some of it stays.
+    pub fn merge<W: Word>(&self, old: impl FnOnce() -> W, value: W) -> W {
+        let placed = value.number(self.width, self.rest == Rest::SignExtended) << self.shift;
         match self.rest {
-            Rest::Zeroed => value << self.shift & field,
-            Rest::SignExtended => (number(value, self.width, true) as u64) << self.shift,
-            Rest::Preserved => value << self.shift & field | old & !field,
+            Rest::Preserved => placed | old() & !((mask(self.width) << self.shift) as i128),
+            _ => placed,
         }
     }
 }
 
-type Compute = Box<dyn Fn(Mode, [u64; MAX_INPUTS]) -> (u64, bool) + Send + Sync>;
+type Compute<W> = Box<dyn Fn(Mode, [W; MAX_INPUTS]) -> (W, W) + Send + Sync>;
 
-/// Computes a value and a bit for each active lane.
-pub(super) struct VectorOperation {
+/// Computes a value and a bit for each active lane. The bit means nothing unless there are masks.
+pub(super) struct VectorOperation<W> {
     pub inputs: Vec<Input>,
-    pub compute: Compute,
+    pub compute: Compute<W>,
     pub output: Option<Output>,
     /// Where the bits go, with zeros for the inactive lanes.
     pub masks: Vec<Source>,
@@ -109,22 +108,29 @@ const KNOWN_MODIFIERS: &[&str] = &[
     "src1_sel",
 ];
 
-pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<VectorOperation> {
+/// The operation, and from which lanes its first source comes.
+pub(super) fn decode<W: Word>(
+    statement: &Statement,
+    generation: Generation,
+) -> Option<(VectorOperation<W>, Option<Dpp>)> {
     let mut text = statement.mnemonic.strip_prefix("v_")?;
     for prefix in ["dual_", "s_"] {
         text = text.strip_prefix(prefix).unwrap_or(text);
     }
-    for suffix in ["_e32", "_e64", "_sdwa"] {
+    for suffix in ["_dpp", "_e32", "_e64", "_sdwa"] {
         text = text.strip_suffix(suffix).unwrap_or(text);
     }
     if statement.operands.len() < 2
-        || statement.modifiers.iter().any(|(name, _)| !KNOWN_MODIFIERS.contains(name))
+        || statement
+            .modifiers
+            .iter()
+            .any(|(name, _)| !KNOWN_MODIFIERS.contains(name) && !Dpp::is_modifier(name))
     {
         return None;
     }
     let mut decoder = Decoder { statement, generation, name: Name::parse(text)? };
     let stem = decoder.name.stem.clone();
-    match stem.split_once('_').unwrap_or((&stem, "")) {
+    let operation = match stem.split_once('_').unwrap_or((&stem, "")) {
         ("cmp" | "cmpx", test) => decoder.compare(test, stem.starts_with("cmpx")),
         ("pk", rest) => {
             decoder.name.stem = rest.to_owned();
@@ -133,7 +139,9 @@ pub(super) fn decode(statement: &Statement, generation: Generation) -> Option<Ve
         (operation, "mix" | "mixlo" | "mixhi") => decoder.mixed(operation),
         _ if stem.starts_with("dot") => decoder.dot(),
         _ => decoder.plain(),
-    }
+    };
+    let has_dpp = statement.modifiers.iter().any(|(name, _)| Dpp::is_modifier(name));
+    Some((operation?, if has_dpp { Some(Dpp::decode(statement)?) } else { None }))
 }
 
 /// The start and width of an SDWA selector.
@@ -145,9 +153,18 @@ fn selector(name: &str) -> Option<(u32, u32)> {
     }
 }
 
-pub(crate) fn half_dot_product(format: Format, [a0, a1, b0, b1]: [u64; 4], addend: u64) -> u64 {
-    let product = |a: u64, b: u64| format.value(a & 0xffff) * format.value(b & 0xffff);
-    Format::F32.nearest(product(a0, b0) + product(a1, b1) + Format::F32.value(addend))
+pub(crate) fn half_dot_product<W: Word>(
+    format: Format,
+    [a0, a1, b0, b1]: [W; 4],
+    addend: W,
+) -> Real<W> {
+    let name =
+        if format == Format::F16 { "dot product of halves" } else { "dot product of bfloats" };
+    let operands = [a0.low(16), a1.low(16), b0.low(16), b1.low(16), addend.low(32)];
+    Real::opaque(Format::F32, name, operands, move |[a0, a1, b0, b1, addend]| {
+        let product = |a, b| format.value(a) * format.value(b);
+        Format::F32.nearest(product(a0, b0) + product(a1, b1) + Format::F32.value(addend))
+    })
 }
 
 impl Decoder<'_> {
@@ -189,8 +206,8 @@ impl Decoder<'_> {
         Some(Output { destination, shift: 16 * half, width: bits, rest })
     }
 
-    fn alu(&self) -> Option<Alu> {
-        let mut alu = Alu::new(&self.name)?;
+    fn alu<W: Word>(&self) -> Option<Alu<W>> {
+        let mut alu = Alu::<W>::new(&self.name)?;
         alu.clamps = self.statement.has("clamp");
         let exponent =
             |name| self.statement.number(name).and_then(i64::checked_ilog2).unwrap_or(0) as i32;
@@ -198,10 +215,10 @@ impl Decoder<'_> {
         Some(alu)
     }
 
-    fn compare(&self, test: &str, writes_exec: bool) -> Option<VectorOperation> {
+    fn compare<W: Word>(&self, test: &str, writes_exec: bool) -> Option<VectorOperation<W>> {
         let [masks @ .., a, b] = self.statement.operands.as_slice() else { return None };
         let ty = self.name.source;
-        let holds = comparison(test, ty)?;
+        let holds = comparison::<W>(test, ty)?;
         let mut masks: Vec<_> = masks.iter().map(|operand| operand.source).collect();
         masks.extend(writes_exec.then_some(Source::scalar(EXEC, 2)));
         Some(VectorOperation {
@@ -209,7 +226,7 @@ impl Decoder<'_> {
                 self.input(*a, 0, ty)?,
                 self.input(*b, 1, if test == "class" { Type::B32 } else { ty })?,
             ],
-            compute: Box::new(move |mode, [a, b, ..]| (0, holds(mode, a, b))),
+            compute: Box::new(move |mode, [a, b, ..]| (a, holds(mode, a, b))),
             output: None,
             masks,
         })
@@ -234,7 +251,7 @@ impl Decoder<'_> {
         is_reversed
     }
 
-    fn plain(&mut self) -> Option<VectorOperation> {
+    fn plain<W: Word>(&mut self) -> Option<VectorOperation<W>> {
         let mut sources = self.statement.operands[1..].to_vec();
         let is_reversed = self.normalize(&mut sources);
         let (stem, ty) = (self.name.stem.as_str(), self.name.result);
@@ -253,33 +270,27 @@ impl Decoder<'_> {
             _ => None,
         };
         let mut types = (ty, [ty; 3]);
-        let compute: Compute = match (stem, ty.format) {
-            ("cndmask", _) => Box::new(|_, [a, b, chooses_second, ..]| {
-                (if chooses_second != 0 { b } else { a }, false)
-            }),
+        let compute: Compute<W> = match (stem, ty.format) {
+            ("cndmask", _) => {
+                Box::new(|_, [a, b, chooses_second, ..]| (chooses_second.select(b, a), a))
+            }
             ("bitop3" | "bitop2", _) => {
-                let table = self.statement.number("bitop3").unwrap_or(0) as u64;
+                let table = self.statement.number("bitop3").unwrap_or(0);
                 // With two sources, the second takes the place of the third.
                 let is_binary = stem == "bitop2";
                 Box::new(move |_, [a, b, c, ..]| {
-                    (
-                        if is_binary {
-                            truth_table(table, a, 0, b)
-                        } else {
-                            truth_table(table, a, b, c)
-                        },
-                        false,
-                    )
+                    let (b, c) = if is_binary { (W::of(0), b) } else { (b, c) };
+                    (truth_table(W::of(table), a, b, c), a)
                 })
             }
             ("div_scale", Some(format)) => {
                 Box::new(move |_, [a, b, c, ..]| division::scale(format, [a, b, c]))
             }
             ("div_fmas", Some(format)) => Box::new(move |_, [a, b, c, is_scaled, ..]| {
-                (division::last_step(format, [a, b, c], is_scaled != 0), false)
+                (division::last_step(format, [a, b, c, is_scaled]).bits, a)
             }),
             _ => {
-                let alu = self.alu()?;
+                let alu = self.alu::<W>()?;
                 types = (alu.result, alu.sources);
                 Box::new(move |mode, [a, b, c, ..]| {
                     alu.evaluate(mode, if is_reversed { [b, a, c] } else { [a, b, c] })
@@ -324,21 +335,22 @@ impl Decoder<'_> {
         })
     }
 
-    fn packed(&mut self) -> Option<VectorOperation> {
+    fn packed<W: Word>(&mut self) -> Option<VectorOperation<W>> {
         let mut sources = self.statement.operands[1..].to_vec();
         let is_reversed = self.normalize(&mut sources);
-        let (alu, bits) = (self.alu().filter(|alu| alu.result.bits <= 32)?, self.name.result.bits);
+        let (alu, bits) =
+            (self.alu::<W>().filter(|alu| alu.result.bits <= 32)?, self.name.result.bits);
         let halves = sources
             .iter()
             .take(3)
             .enumerate()
             .flat_map(|(i, &operand)| self.halves(operand, i, self.name.source));
-        let compute: Compute = match &*self.name.stem {
-            "mov" => Box::new(|_, [a, _, b, ..]| (b << 32 | a, false)),
+        let compute: Compute<W> = match &*self.name.stem {
+            "mov" => Box::new(|_, [a, _, b, ..]| (b << 32 | a, a)),
             _ => Box::new(move |mode, x| {
                 let (a, b) = if is_reversed { (2, 0) } else { (0, 2) };
                 let half = |i: usize| alu.evaluate(mode, [x[a + i], x[b + i], x[4 + i]]).0;
-                (half(1) << bits | half(0), false)
+                (half(1) << bits | half(0), x[0])
             }),
         };
         Some(VectorOperation {
@@ -350,7 +362,7 @@ impl Decoder<'_> {
     }
 
     /// Single-precision arithmetic on sources that may each be a half.
-    fn mixed(&self, operation: &str) -> Option<VectorOperation> {
+    fn mixed<W: Word>(&self, operation: &str) -> Option<VectorOperation<W>> {
         let narrow =
             if self.name.source.format == Some(Format::BF16) { Format::BF16 } else { Format::F16 };
         let formats =
@@ -364,12 +376,14 @@ impl Decoder<'_> {
                 )
             },
         );
-        let alu = Alu::new(&Name::parse(&format!("{operation}_f32"))?)?;
+        let alu = Alu::<W>::new(&Name::parse(&format!("{operation}_f32"))?)?;
         let (result, clamps) = (self.name.result.format?, self.statement.has("clamp"));
-        let compute: Compute = Box::new(move |mode, x| {
-            let sources = [0, 1, 2].map(|i| formats[i].convert(x[i], Format::F32, NEAREST));
-            let value = Format::F32.convert(alu.evaluate(mode, sources).0, result, NEAREST);
-            (if clamps { result.saturate(value) } else { value }, false)
+        let compute: Compute<W> = Box::new(move |mode, x| {
+            let sources =
+                [0, 1, 2].map(|i| Real::new(formats[i], x[i]).convert(Format::F32, NEAREST).bits);
+            let value =
+                Real::new(Format::F32, alu.evaluate(mode, sources).0).convert(result, NEAREST);
+            (if clamps { value.saturate() } else { value }.bits, x[0])
         });
         let shift = if self.name.stem.ends_with("hi") { 16 } else { 0 };
         let output = Output { shift, rest: Rest::Preserved, ..self.whole_output(result.bits())? };
@@ -381,7 +395,7 @@ impl Decoder<'_> {
         })
     }
 
-    fn dot(&mut self) -> Option<VectorOperation> {
+    fn dot<W: Word>(&mut self) -> Option<VectorOperation<W>> {
         let mut sources = self.statement.operands[1..].to_vec();
         self.normalize(&mut sources);
         let (&[a, b, c], result, source) = (sources.as_slice(), self.name.result, self.name.source)
@@ -389,7 +403,7 @@ impl Decoder<'_> {
             return None;
         };
         let clamps = self.statement.has("clamp");
-        let (inputs, compute): (_, Compute) = match source.format {
+        let (inputs, compute): (_, Compute<W>) = match source.format {
             _ if result.bits != 32 || source.bits > 16 => return None,
             Some(format) => {
                 let addend = Input::new(
@@ -408,7 +422,7 @@ impl Decoder<'_> {
                     inputs,
                     Box::new(move |_, [a0, a1, b0, b1, c, _]| {
                         let sum = half_dot_product(format, [a0, a1, b0, b1], c);
-                        (if clamps { Format::F32.saturate(sum) } else { sum }, false)
+                        (if clamps { sum.saturate() } else { sum }.bits, c)
                     }),
                 )
             }
@@ -430,10 +444,7 @@ impl Decoder<'_> {
                         let sum =
                             dot_product([a1 << 16 | a0, b1 << 16 | b0], source.bits, is_signed)
                                 + result.number(c);
-                        (
-                            (if clamps { saturate(sum, 32, result.is_signed) } else { sum }) as u64,
-                            false,
-                        )
+                        (if clamps { sum.saturate(32, result.is_signed) } else { sum }, c)
                     }),
                 )
             }

@@ -1,39 +1,57 @@
 //! The `amdgcn` and `r600` intrinsics.
 
-use super::code::{Action, Exchange, Slots, lanewise};
+use isel_solver::{Known, Word};
+
+use super::code::{Action, Exchange, Permutation, Slots, lanewise};
 use super::decode::Decoder;
 use super::intrinsics::nothing;
 use super::scalar::Scalar;
 use crate::ir::Inst;
-use crate::sim::bits::{dot_product, mask, number, ones, saturate};
-use crate::sim::float::{Format, Relation};
-use crate::sim::gcn;
-use crate::sim::launch::{Kind, Launch};
+use crate::sim::bits::{dot_product, mask, ones};
+use crate::sim::domain::Domain;
+use crate::sim::gcn::{self, Bounds, Dpp, DppPattern, Pick};
+use crate::sim::launch::{Kind, Launch, Measure};
 use crate::sim::memory::{Address, Space, ThreadId};
 use crate::sim::stop::Step;
+use isel_solver::float::{Format, Relation};
 
 /// Where the interpreter keeps the implicit arguments and the dispatch packet.
 pub(super) const IMPLICIT_ARGUMENTS: u64 = 0x0700_0000;
 pub(super) const DISPATCH_PACKET: u64 = 0x0710_0000;
 
-fn query(name: &str) -> Option<Action> {
+/// The measures whose product an intrinsic reads, and their axis.
+pub(super) fn measures(name: &str) -> Option<(&'static [Measure], usize)> {
     let (name, axis) = name.strip_prefix("read.").unwrap_or(name).rsplit_once('.')?;
-    let axis = ["x", "y", "z"].iter().position(|&known| known == axis)?;
-    let read: fn(&Launch, ThreadId, usize) -> u32 = match name {
-        "workitem.id" | "tidig" => |launch, thread, axis| launch.thread_coordinates(thread)[axis],
-        "workgroup.id" | "tgid" => |launch, thread, axis| launch.block_coordinates(thread)[axis],
-        "local.size" => |launch, _, axis| launch.block[axis],
-        "ngroups" => |launch, _, axis| launch.grid[axis],
-        "global.size" => |launch, _, axis| launch.grid[axis] * launch.block[axis],
+    let factors: &[Measure] = match name {
+        "workitem.id" | "tidig" => &[Measure::ThreadId],
+        "workgroup.id" | "tgid" => &[Measure::BlockId],
+        "local.size" => &[Measure::BlockSize],
+        "ngroups" => &[Measure::GridSize],
+        "global.size" => &[Measure::GridSize, Measure::BlockSize],
         _ => return None,
     };
+    Some((factors, ["x", "y", "z"].iter().position(|&known| known == axis)?))
+}
+
+pub(super) fn measured<W: Domain>(
+    (factors, axis): (&[Measure], usize),
+    launch: &Launch,
+    thread: ThreadId,
+) -> W {
+    factors
+        .iter()
+        .fold(W::of(1), |product, &factor| product * launch.measure::<W>(factor, thread, axis))
+}
+
+fn query(name: &str) -> Option<Action> {
+    let asked = measures(name)?;
     Some(Action::Query(Box::new(move |launch, thread| {
-        Scalar::exact(read(launch, thread, axis).into())
+        Scalar::exact(measured::<Known>(asked, launch, thread).bits())
     })))
 }
 
 /// The instruction that defines an intrinsic whose first operand has the type `ty`.
-fn mnemonic(name: &str, ty: &str) -> Option<String> {
+pub(super) fn mnemonic(name: &str, ty: &str) -> Option<String> {
     Some(match name {
         "rcp" | "rsq" | "sqrt" | "sin" | "cos" | "log" | "fract" | "ldexp" => {
             format!("v_{name}_{ty}")
@@ -43,6 +61,7 @@ fn mnemonic(name: &str, ty: &str) -> Option<String> {
         "frexp.mant" | "div.fixup" => format!("v_{}_{ty}", name.replace('.', "_")),
         "frexp.exp" => format!("v_frexp_exp_i32_{ty}"),
         "fmul.legacy" => "v_mul_legacy_f32".to_owned(),
+        "fma.legacy" => "v_fma_legacy_f32".to_owned(),
         "ubfe" if ty == "i32" => "v_bfe_u32".to_owned(),
         "sbfe" if ty == "i32" => "v_bfe_i32".to_owned(),
         "sffbh" => "v_ffbh_i32".to_owned(),
@@ -123,22 +142,19 @@ impl Decoder<'_> {
             "sudot4" | "sudot8" if inputs.len() == 6 => {
                 let bits = if name == "sudot4" { 8 } else { 4 };
                 Action::Lanewise(lanewise(move |x| {
-                    let sum = dot_product(
-                        [x[1].bits as u64, x[3].bits as u64],
-                        bits,
-                        [x[0].bits != 0, x[2].bits != 0],
-                    );
-                    let sum = accumulate(sum, x[4].bits as u64, true, x[5].bits != 0);
-                    Scalar::derived(Some(sum.into()), x)
+                    let [a, b, c, clamp] = [1, 3, 4, 5].map(|index| Known::of_bits(x[index].bits));
+                    let sum = dot_product([a, b], bits, [x[0].bits != 0, x[2].bits != 0]);
+                    Scalar::derived(Some(accumulate(sum, c, true, clamp).bits()), x)
                 }))
             }
             "sdot2" | "udot2" | "sdot4" | "udot4" | "sdot8" | "udot8" => {
                 let (is_signed, bits) =
                     (name.starts_with('s'), 32 / u32::from(name.as_bytes()[4] - b'0'));
                 return self.as_instruction(inst, move |[a, b, c, clamp]| {
-                    accumulate(dot_product([a, b], bits, [is_signed; 2]), c, is_signed, clamp != 0)
+                    accumulate(dot_product([a, b], bits, [is_signed; 2]), c, is_signed, clamp)
                 });
             }
+            _ if let Some(action) = permutation(name, inst) => action,
             _ => return self.amd_on_operands(name, inst),
         }))
     }
@@ -167,29 +183,21 @@ impl Decoder<'_> {
             ("fdot2", Kind::Float(format)) if result == Kind::Float(Format::F32) => self
                 .as_instruction(inst, move |[a, b, c, clamp]| {
                     let sum = gcn::half_dot_product(format, [a, a >> 16, b, b >> 16], c);
-                    if clamp != 0 { Format::F32.saturate(sum) } else { sum }
+                    clamp.select(sum.saturate().bits, sum.bits)
                 }),
             ("class", Kind::Float(format)) => self.as_instruction(inst, move |[a, b, ..]| {
-                (u64::from(format.class(a)) & b != 0).into()
+                (b & i128::from(format.class(a.0 as u64))).differs(0)
             }),
-            // With a NaN the hardware gives a minimum, which compilers do not keep to.
-            ("fmed3", Kind::Float(format)) => Ok(Some(Action::Lanewise(lanewise(move |x| {
-                let mut sorted: Vec<_> = x.iter().map(|scalar| scalar.bits as u64).collect();
-                sorted.sort_by_key(|&bits| format.rank(bits));
-                let is_plain = |&bits: &u64| {
-                    !format.is_nan(bits) && !format.is_denormal(bits) && bits != format.sign()
-                };
-                Scalar::derived(
-                    Some(sorted[sorted.len() / 2].into()),
-                    if sorted.iter().all(is_plain) { x } else { &[Scalar::UNDEF] },
-                )
-            })))),
+            ("fmed3", Kind::Float(_)) if inst.args().len() == 3 => {
+                let rules = self.rules(inst, &inst.ty)?;
+                Ok(Some(Action::Lanewise(lanewise(move |x| rules.median(x)))))
+            }
             ("bitop3", _) => self.as_instruction(inst, |[a, b, c, table]| {
                 crate::sim::bits::truth_table(table, a, b, c)
             }),
             _ => match mnemonic(name, &ty)
                 .filter(|_| result.bits() <= kind.bits().max(32))
-                .and_then(|name| gcn::lane_function(&name, flushes))
+                .and_then(|name| gcn::lane_function::<Known>(&name, flushes))
             {
                 Some(compute) => self.as_instruction(inst, move |[a, b, c, _]| compute([a, b, c])),
                 None => Ok(None),
@@ -198,21 +206,74 @@ impl Decoder<'_> {
     }
 }
 
-fn accumulate(sum: i128, addend: u64, is_signed: bool, clamp: bool) -> u64 {
-    let total = sum + number(addend, 32, is_signed);
-    (if clamp { saturate(total, 32, is_signed) } else { total }) as u64 & 0xffff_ffff
+pub(super) fn accumulate<W: Word>(sum: W, addend: W, is_signed: bool, clamp: W) -> W {
+    let total = sum + addend.number(32, is_signed);
+    clamp.select(total.saturate(32, is_signed), total).low(32)
+}
+
+/// The intrinsics that move a value of any type from one lane to another.
+fn permutation(name: &str, inst: &Inst) -> Option<Action> {
+    let constant = |index: usize| inst.args().get(index)?.as_u64();
+    let dpp = |dpp: Dpp| -> Permutation {
+        Box::new(move |lane, present, x| Some(dpp.pick(lane, x.len(), present)))
+    };
+    let controlled = |first: usize| {
+        let bounds = Bounds { gives_zero: constant(first + 3)? != 0, reads_idle_lanes: false };
+        Some(Dpp {
+            pattern: DppPattern::Control(constant(first)?),
+            rows: constant(first + 1)?,
+            banks: constant(first + 2)?,
+            bounds,
+        })
+    };
+    let (source, pick): (usize, Permutation) = match name {
+        "readfirstlane" => {
+            (0, Box::new(|_, present, _| Some(Pick::From(present.trailing_zeros() as usize))))
+        }
+        "readlane" => (
+            0,
+            Box::new(|lane, present, x| {
+                let is_uniform = ones(present).all(|other| x[other][1] == x[lane][1]);
+                is_uniform.then_some(Pick::From(x[lane][1] as usize))
+            }),
+        ),
+        "update.dpp" => (1, dpp(controlled(2)?)),
+        "mov.dpp" => {
+            // A lane that is not written has no value of its own to keep.
+            let moved = dpp(controlled(1)?);
+            (
+                0,
+                Box::new(move |lane, present, x| {
+                    moved(lane, present, x).filter(|&pick| pick != Pick::Nothing)
+                }),
+            )
+        }
+        "mov.dpp8" => {
+            let bounds = Bounds { gives_zero: true, reads_idle_lanes: false };
+            (0, dpp(Dpp { pattern: DppPattern::Eight(constant(1)?), rows: 15, banks: 15, bounds }))
+        }
+        "permlane16" | "permlanex16" => {
+            let bounds =
+                Bounds { reads_idle_lanes: constant(4)? != 0, gives_zero: constant(5)? != 0 };
+            let crosses = name.contains('x');
+            (
+                1,
+                Box::new(move |lane, present, x| {
+                    let is_uniform = ones(present).all(|other| x[other][2..] == x[lane][2..]);
+                    is_uniform.then(|| {
+                        bounds.permute_row(lane, x[lane][3] << 32 | x[lane][2], crosses, present)
+                    })
+                }),
+            )
+        }
+        "permlane64" => (0, Box::new(|lane, _, _| Some(Pick::From(lane ^ 32)))),
+        _ => return None,
+    };
+    Some(Action::Permute { pick, source })
 }
 
 fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
     Some(match (name, kind) {
-        ("readfirstlane", _) => {
-            exchange(|_, present, x| of_lane(present.trailing_zeros() as usize, 0, present, x))
-        }
-        ("readlane", _) => exchange(|_, present, x| {
-            let first = x[present.trailing_zeros() as usize][1];
-            let is_uniform = ones(present).all(|lane| x[lane][1] == first);
-            of_lane(first as usize, 0, present, x).filter(|_| is_uniform && first < x.len() as u64)
-        }),
         ("ds.bpermute", _) => exchange(|lane, present, x| {
             of_lane(gcn::permuted_lane(x[lane][0], x.len()), 1, present, x)
         }),
@@ -227,14 +288,18 @@ fn cross_lane(name: &str, kind: Kind) -> Option<Exchange> {
         }),
         ("ballot", _) => exchange(|_, present, x| ballot(present, |lane| x[lane][0] != 0)),
         // The predicates are numbered as in LLVM's `CmpInst`.
+        ("fcmp", Kind::Float(format)) => exchange(move |lane, present, x| {
+            let holds =
+                super::real::relations(u8::try_from(x[lane][2]).ok().filter(|&code| code < 16)?);
+            ballot(present, |lane| holds.intersects(format.relation(x[lane][0], x[lane][1])))
+        }),
         ("icmp", Kind::Int(bits)) => exchange(move |lane, present, x| {
             let predicate = (x[lane][2] as usize).checked_sub(32)?;
             let names = ["eq", "ne", "gt", "ge", "lt", "le", "gt", "ge", "lt", "le"];
             let holds = Relation::named(names.get(predicate)?)?;
-            let operand = |lane: usize, side: usize| number(x[lane][side], bits, predicate >= 6);
-            ballot(present, |lane| {
-                holds.intersects(Relation::of(operand(lane, 0), operand(lane, 1)))
-            })
+            let operand =
+                |lane: usize, side: usize| Known::of(x[lane][side]).number(bits, predicate >= 6);
+            ballot(present, |lane| holds.holds(operand(lane, 0), operand(lane, 1)).decide())
         }),
         _ => return None,
     })

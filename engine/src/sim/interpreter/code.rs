@@ -5,8 +5,10 @@
 
 use super::scalar::Scalar;
 use crate::sim::atomic::Atomic;
+use crate::sim::gcn::Pick;
 use crate::sim::launch::{Launch, Shape};
 use crate::sim::memory::ThreadId;
+use crate::sim::ordering::Order;
 use crate::sim::ptx::{Flag, Sources};
 use crate::sim::stop::{Step, Stop};
 use crate::source::Span;
@@ -21,6 +23,9 @@ pub(super) type Whole = Box<dyn Fn(&[Scalar]) -> Vec<Scalar> + Send + Sync>;
 pub(super) type Query = Box<dyn Fn(&Launch, ThreadId) -> Scalar + Send + Sync>;
 /// The result for one lane, given the lanes that are present and the operands of all.
 pub(super) type Exchange = Box<dyn Fn(usize, u64, &[Sources]) -> Option<[u64; 2]> + Send + Sync>;
+
+/// From which lane one reads, given the same as an [`Exchange`]. `None` is an undefined result.
+pub(super) type Permutation = Box<dyn Fn(usize, u64, &[Sources]) -> Option<Pick> + Send + Sync>;
 
 pub(super) fn lanewise(function: impl Fn(&[Scalar]) -> Scalar + Send + Sync + 'static) -> Lanewise {
     Box::new(move |inputs| Ok(function(inputs)))
@@ -54,6 +59,16 @@ pub(super) struct Edge {
 pub(super) struct Pointer {
     pub address_space: u32,
     pub align: u64,
+    /// For an atomic access.
+    pub order: Option<Order>,
+    /// Whether the IR promises that no thread changes what it points to.
+    pub is_invariant: bool,
+}
+
+impl Pointer {
+    pub fn new(address_space: u32, align: u64) -> Self {
+        Self { address_space, align, order: None, is_invariant: matches!(address_space, 4 | 6) }
+    }
 }
 
 pub(super) enum Action {
@@ -96,6 +111,12 @@ pub(super) enum Action {
         when: bool,
     },
     Barrier(Option<Flag>),
+    Fence(Order),
+    /// Moves the operand with index `source` between lanes. `Pick::Nothing` keeps the first operand.
+    Permute {
+        pick: Permutation,
+        source: usize,
+    },
     /// `members` is the operand that names the lanes to wait for, where there is one.
     Exchange {
         exchange: Exchange,

@@ -7,15 +7,16 @@ use super::real::{Rules, either};
 use super::scalar::{Scalar, Slack};
 use super::{Interpreter, integer};
 use crate::ir::{
-    AtomicOp, Attributes, BinaryOp, BlockId, Callee, CastOp, Cfg, Flags, Function, Inst, InstId,
-    Metadata, Op, Type, Value,
+    AtomicOp, Attributes, BinaryOp, BlockId, Callee, CastOp, Cfg, Denormals, Flags, Function, Inst,
+    InstId, Metadata, Op, Type, Value,
 };
 use crate::sim::Family;
 use crate::sim::atomic::Atomic;
-use crate::sim::float::Format;
 use crate::sim::launch::Kind;
+use crate::sim::ordering::Order;
 use crate::sim::stop::{Step, Stop};
 use crate::source::Span;
+use isel_solver::float::Format;
 
 /// The most scalars that the values of one function may add up to.
 const MAX_FRAME_SIZE: usize = 1 << 22;
@@ -63,7 +64,7 @@ impl Decoder<'_> {
         for (index, param) in self.function.params.iter().enumerate() {
             let slots = self.slots_of(&Value::Param(index))?;
             self.code.parameters.push(slots);
-            let pointee = super::signature::pointee(param, self.interpreter.family)
+            let pointee = super::signature::pointee(self.function, param, self.interpreter.family)
                 .zip(param.ty.address_space());
             let layout = &self.interpreter.module.layout;
             self.code.copied.push(pointee.map(|(ty, space)| (layout.alloc_size(ty), space)));
@@ -162,21 +163,20 @@ impl Decoder<'_> {
         let Kind::Float(format) = self.interpreter.kind(ty)? else {
             return Err(Stop::not_modelled(format_args!("float arithmetic on {ty}")));
         };
-        let attributes = &self.function.attributes;
-        let single = attributes.text("denormal-fp-math-f32");
-        let single = single.filter(|_| matches!(format, Format::F32 | Format::BF16));
-        let mode = single.or(attributes.text("denormal-fp-math")).unwrap_or("ieee");
+        let mode = self.function.denormal_mode(matches!(format, Format::F32 | Format::BF16));
         // R600 has neither denormals nor a correctly rounded quotient or root.
         let is_r600 = self.interpreter.family == Family::R600;
         let mut flags = inst.flags | self.ambient;
         if is_r600 || inst.metadata.has("fpmath") {
             flags |= Flags::AFN;
         }
-        Ok(Rules { format, flags, flushes: is_r600 || mode.split(',').any(|part| part != "ieee") })
+        let [flushes, flushes_operands] =
+            [mode.output, mode.input].map(|half| is_r600 || half != Denormals::Ieee);
+        Ok(Rules { format, flags, flushes, flushes_operands })
     }
 
     pub fn pointer(&self, value: &Value, align: u64) -> Pointer {
-        Pointer { address_space: self.function.type_of(value).address_space().unwrap_or(0), align }
+        Pointer::new(self.function.type_of(value).address_space().unwrap_or(0), align)
     }
 
     fn instruction(&mut self, id: InstId) -> Step {
@@ -207,11 +207,23 @@ impl Decoder<'_> {
         }
         let mut inputs = self.all_slots(&inst.operands)?;
         let layout = &interpreter.module.layout;
-        let pointer = inst.pointer().map(|p| self.pointer(p, function.access_align(inst, layout)));
+        let pointer = inst.pointer().zip(inst.op.access()).map(|(value, access)| {
+            let plain = self.pointer(value, function.access_align(inst, layout));
+            let order =
+                access.ordering.map(|ordering| Order::new(ordering, access.scope.as_deref()));
+            Pointer {
+                order,
+                is_invariant: plain.is_invariant || inst.metadata.has("invariant.load"),
+                ..plain
+            }
+        });
         let accessed = || interpreter.shape(function.access_type(inst));
         let is_used = self.is_used[id.index()];
         let action = match (&inst.op, pointer) {
-            (Op::Phi(_) | Op::Fence { .. }, _) => return Ok(()),
+            (Op::Phi(_), _) => return Ok(()),
+            (Op::Fence { ordering, scope }, _) => {
+                Action::Fence(Order::new(*ordering, scope.as_deref()))
+            }
             (Op::Alloca { allocated, .. }, _) => Action::Allocate {
                 element_size: layout.alloc_size(allocated),
                 address_space: inst.ty.address_space().unwrap_or(0),
@@ -281,36 +293,19 @@ impl Decoder<'_> {
     }
 
     fn atomic(&mut self, op: AtomicOp, inst: &Inst, operand: &mut Slots) -> Step<Atomic> {
-        let format = || self.rules(inst, &inst.ty).map(|rules| rules.format);
-        Ok(match op {
-            AtomicOp::Xchg => Atomic::Exchange,
-            AtomicOp::Add => Atomic::Add,
-            AtomicOp::Sub => Atomic::Sub,
-            AtomicOp::And => Atomic::And,
-            AtomicOp::Nand => Atomic::Nand,
-            AtomicOp::Or => Atomic::Or,
-            AtomicOp::Xor => Atomic::Xor,
-            AtomicOp::Max | AtomicOp::UMax => Atomic::Max { signed: op == AtomicOp::Max },
-            AtomicOp::Min | AtomicOp::UMin => Atomic::Min { signed: op == AtomicOp::Min },
-            AtomicOp::UIncWrap => Atomic::Increment,
-            AtomicOp::UDecWrap => Atomic::Decrement,
-            AtomicOp::USubCond => Atomic::SubIfAbove,
-            AtomicOp::USubSat => Atomic::SubSaturating,
-            AtomicOp::FAdd => Atomic::FloatAdd(format()?),
-            AtomicOp::FMax | AtomicOp::FMaximum => Atomic::FloatMax(format()?),
-            AtomicOp::FMin | AtomicOp::FMinimum => Atomic::FloatMin(format()?),
-            AtomicOp::FSub => {
-                let rules = self.rules(inst, &inst.ty)?;
-                let negated = self.allocate(vec![Scalar::POISON; operand.count])?;
-                self.emit(
-                    Action::Lanewise(lanewise(move |x| rules.negate(x))),
-                    vec![*operand],
-                    negated,
-                );
-                *operand = negated;
-                Atomic::FloatAdd(rules.format)
-            }
-        })
+        let rules = self.rules(inst, &inst.ty);
+        if op == AtomicOp::FSub {
+            let (rules, negated) =
+                (rules.clone()?, self.allocate(vec![Scalar::POISON; operand.count])?);
+            self.emit(
+                Action::Lanewise(lanewise(move |x| rules.negate(x))),
+                vec![*operand],
+                negated,
+            );
+            *operand = negated;
+        }
+        atomic_operation(op, rules.ok().map(|rules| rules.format))
+            .ok_or_else(|| Stop::not_modelled(format_args!("`atomicrmw` on {}", inst.ty)))
     }
 
     fn branch(&mut self, inst: &Inst, inputs: &[Slots]) -> Step<Action> {
@@ -341,6 +336,10 @@ impl Decoder<'_> {
             Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FSub)) => self.sum(op, inst, inputs)?,
             Op::Binary(op) if op.is_float() => {
                 let mut rules = result()?;
+                if op == BinaryOp::FRem {
+                    // What lets a quotient be rough does not extend to a remainder.
+                    rules.flags = inst.flags | self.ambient;
+                }
                 let feeds = |test: &dyn Fn(&Inst) -> bool| {
                     let mut definitions =
                         inst.operands.iter().filter_map(|v| self.function.definition(v));
@@ -409,10 +408,8 @@ impl Decoder<'_> {
         for side in 0..2 {
             let (mut sign, mut product) =
                 (signs[side], self.function.definition(&inst.operands[side]));
-            while let Some(between @ Inst { op: Op::FNeg | Op::Cast(CastOp::FpExt), .. }) = product
-            {
-                sign = if between.op == Op::FNeg { -sign } else { sign };
-                product = self.function.definition(&between.operands[0]);
+            while let Some((inner, factor)) = product.and_then(|between| self.passed_on(between)) {
+                (sign, product) = (sign * factor, self.function.definition(inner));
             }
             let Some(product @ Inst { op: Op::Binary(BinaryOp::FMul), .. }) = product else {
                 continue;
@@ -434,6 +431,28 @@ impl Decoder<'_> {
         }))
     }
 
+    /// The operand and the sign that it gets, if `inst` only widens or negates it.
+    fn passed_on<'i>(&self, inst: &'i Inst) -> Option<(&'i Value, f64)> {
+        let is_zero = |value: &Value| {
+            let (Some(constant), Ok(Kind::Float(format))) =
+                (value.as_constant(), self.kind_of(value))
+            else {
+                return false;
+            };
+            self.interpreter
+                .constant(constant)
+                .is_ok_and(|lanes| lanes.iter().all(|lane| format.is_zero(lane.bits as u64)))
+        };
+        match inst.op {
+            Op::Cast(CastOp::FpExt) => Some((&inst.operands[0], 1.0)),
+            Op::FNeg => Some((&inst.operands[0], -1.0)),
+            Op::Binary(BinaryOp::FSub) if is_zero(&inst.operands[0]) => {
+                Some((&inst.operands[1], -1.0))
+            }
+            _ => None,
+        }
+    }
+
     /// Makes a value poison where it breaks what `range`, `!range` or `nofpclass` promise.
     fn restrict(
         &mut self,
@@ -442,11 +461,7 @@ impl Decoder<'_> {
         attributes: &Attributes,
         range: Option<&Metadata>,
     ) -> Step {
-        let bound = |metadata: &Metadata| metadata.as_constant()?.as_u128();
-        let pairs = range.map_or(&[][..], Metadata::operands).chunks_exact(2);
-        let mut ranges: Vec<_> =
-            pairs.filter_map(|pair| bound(&pair[0]).zip(bound(&pair[1]))).collect();
-        ranges.extend(attributes.range());
+        let ranges = ranges(attributes, range);
         let excluded = attributes.text("nofpclass").map_or(0, float_classes);
         if ranges.is_empty() && excluded == 0 {
             return Ok(());
@@ -460,6 +475,38 @@ impl Decoder<'_> {
         self.emit(Action::Lanewise(check), vec![slots], slots);
         Ok(())
     }
+}
+
+/// `fsub` is an addition, whose operand the caller negates.
+pub(super) fn atomic_operation(op: AtomicOp, format: Option<Format>) -> Option<Atomic> {
+    Some(match op {
+        AtomicOp::Xchg => Atomic::Exchange,
+        AtomicOp::Add => Atomic::Add,
+        AtomicOp::Sub => Atomic::Sub,
+        AtomicOp::And => Atomic::And,
+        AtomicOp::Nand => Atomic::Nand,
+        AtomicOp::Or => Atomic::Or,
+        AtomicOp::Xor => Atomic::Xor,
+        AtomicOp::Max | AtomicOp::UMax => Atomic::Max { signed: op == AtomicOp::Max },
+        AtomicOp::Min | AtomicOp::UMin => Atomic::Min { signed: op == AtomicOp::Min },
+        AtomicOp::UIncWrap => Atomic::Increment,
+        AtomicOp::UDecWrap => Atomic::Decrement,
+        AtomicOp::USubCond => Atomic::SubIfAbove,
+        AtomicOp::USubSat => Atomic::SubSaturating,
+        AtomicOp::FAdd | AtomicOp::FSub => Atomic::FloatAdd(format?),
+        AtomicOp::FMax | AtomicOp::FMaximum => Atomic::FloatMax(format?),
+        AtomicOp::FMin | AtomicOp::FMinimum => Atomic::FloatMin(format?),
+    })
+}
+
+/// The ranges that an attribute and `!range` promise a value to be in.
+pub(super) fn ranges(attributes: &Attributes, range: Option<&Metadata>) -> Vec<(u128, u128)> {
+    let bound = |metadata: &Metadata| metadata.as_constant()?.as_u128();
+    let pairs = range.map_or(&[][..], Metadata::operands).chunks_exact(2);
+    pairs
+        .filter_map(|pair| bound(&pair[0]).zip(bound(&pair[1])))
+        .chain(attributes.range())
+        .collect()
 }
 
 /// The mask, as [`Format::class`] has it, of the words in `nofpclass(…)`.

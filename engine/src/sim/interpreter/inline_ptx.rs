@@ -1,5 +1,7 @@
 //! Inline assembly: none at all, or straight-line PTX of the kind that Triton and XLA write.
 
+use isel_solver::{Known, Word};
+
 use super::code::{Action, Pointer, Slots, lanewise};
 use super::decode::Decoder;
 use super::scalar::{Scalar, regroup};
@@ -115,15 +117,16 @@ impl Decoder<'_> {
             _ if !(1..=4).contains(&sources.len()) => return None,
             "addc" | "subc" | "madc" => return None,
             "mov" => None,
-            _ => Some(Computation::new(&opcode, sources.len())?),
+            _ => Some(Computation::<Known>::new(&opcode, sources.len())?),
         };
         let compute = lanewise(move |x| {
-            let sources =
-                std::array::from_fn(|index| x.get(index).map_or(0, |source| source.bits as u64));
+            let sources = std::array::from_fn(|index| {
+                Known::of_bits(x.get(index).map_or(0, |source| source.bits))
+            });
             let result = computation
                 .as_ref()
                 .map_or(sources[0], |computation| computation.evaluate(sources));
-            Scalar::derived(Some(u128::from(result) & mask(bits)), x)
+            Scalar::derived(Some(result.low(bits).bits()), x)
         });
         self.emit(Action::Lanewise(compute), sources, destination);
         Some(())
@@ -153,7 +156,7 @@ impl Decoder<'_> {
             Space::Private => 5,
         });
         let (shape, usage) =
-            (Shape { parts, size, align: size }, Pointer { address_space, align: size.max(1) });
+            (Shape { parts, size, align: size }, Pointer::new(address_space, size.max(1)));
         let values = self.allocate(vec![Scalar::UNDEF; words.len()]).ok()?;
         let copy =
             || Action::Lanewise(lanewise(move |x| Scalar { bits: x[0].bits & mask(bits), ..x[0] }));

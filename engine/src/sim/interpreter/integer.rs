@@ -1,70 +1,174 @@
 //! Integer instructions and intrinsics, one lane at a time.
+//!
+//! Each is defined once, on words that may be unknown, as its result and whether that is poison.
+
+use isel_solver::float::Relation;
+use isel_solver::{Binary, Known, Word};
 
 use super::code::{Lanewise, lanewise};
 use super::scalar::{Scalar, Slack};
 use crate::ir::{BinaryOp, Flags, IntPredicate};
-use crate::sim::bits::{mask, signed};
-use crate::sim::float::Relation;
-use crate::sim::stop::{Step, Stop};
+use crate::sim::stop::Stop;
+
+/// Takes up to three operands and their width.
+pub(super) type Intrinsic<W> = fn([W; 3], u32) -> (W, W);
 
 /// Whether an addition, subtraction or multiplication wraps.
-pub(super) fn overflows(op: BinaryOp, a: u128, b: u128, bits: u32, is_signed: bool) -> bool {
-    if is_signed {
-        let (a, b) = (signed(a, bits), signed(b, bits));
-        let result = match op {
-            BinaryOp::Add => a.checked_add(b),
-            BinaryOp::Sub => a.checked_sub(b),
-            _ => a.checked_mul(b),
-        };
-        return result.is_none_or(|result| signed(result as u128, bits) != result);
-    }
-    let result = match op {
-        BinaryOp::Add => a.checked_add(b),
-        BinaryOp::Sub => a.checked_sub(b),
-        _ => a.checked_mul(b),
+pub(super) fn overflows<W: Word>(op: BinaryOp, a: W, b: W, bits: u32, is_signed: bool) -> W {
+    let operation = match op {
+        BinaryOp::Add => Binary::Add,
+        BinaryOp::Sub => Binary::Sub,
+        _ => Binary::Mul,
     };
-    result.is_none_or(|result| result > mask(bits))
+    a.overflows(operation, b, bits, is_signed)
+}
+
+fn is_too_far<W: Word>(amount: W, bits: u32) -> W {
+    amount.rank(bits, false).at_least(W::of(bits).rank(bits.max(8), false))
+}
+
+/// Whether shifting left loses a bit that matters.
+fn shifts_out<W: Word>(a: W, amount: W, bits: u32, is_signed: bool) -> W {
+    match is_signed {
+        true => ((a << amount).signed(bits) >> amount).differs(a.signed(bits)),
+        false => (a << amount).shift_in_zeros(amount, bits).differs(a),
+    }
+}
+
+pub(super) fn is_division(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::UDiv | BinaryOp::URem | BinaryOp::SDiv | BinaryOp::SRem)
+}
+
+/// Whether a division is of the lowest signed number by -1, which is undefined.
+pub(super) fn division_overflows<W: Word>(op: BinaryOp, bits: u32, a: W, b: W) -> W {
+    W::of(matches!(op, BinaryOp::SDiv | BinaryOp::SRem))
+        & a.equals(W::of(1) << (bits - 1))
+        & b.signed(bits).equals(-1)
+}
+
+pub(super) fn arithmetic<W: Word>(op: BinaryOp, flags: Flags, bits: u32, a: W, b: W) -> (W, W) {
+    use BinaryOp::*;
+    let under = |flag: Flags, broken: &dyn Fn() -> W| {
+        if flags.contains(flag) { broken() } else { W::of(0) }
+    };
+    let wraps = || {
+        under(Flags::NUW, &|| overflows(op, a, b, bits, false))
+            | under(Flags::NSW, &|| overflows(op, a, b, bits, true))
+    };
+    let loses_bits = || is_too_far(b, bits) | under(Flags::EXACT, &|| (a & W::ones(b)).differs(0));
+    let (result, is_poison) = match op {
+        Add => (a + b, wraps()),
+        Sub => (a - b, wraps()),
+        Mul => (a * b, wraps()),
+        UDiv | URem | SDiv | SRem => {
+            let (quotient, remainder) = a.divide(b, bits, matches!(op, SDiv | SRem));
+            (
+                if matches!(op, UDiv | SDiv) { quotient } else { remainder },
+                under(Flags::EXACT, &|| remainder.differs(0)),
+            )
+        }
+        Shl => {
+            let wraps = under(Flags::NUW, &|| shifts_out(a, b, bits, false))
+                | under(Flags::NSW, &|| shifts_out(a, b, bits, true));
+            (a << b, is_too_far(b, bits) | wraps)
+        }
+        LShr => (a.shift_in_zeros(b, bits), loses_bits()),
+        AShr => (a.signed(bits) >> b, loses_bits()),
+        And => (a & b, W::of(0)),
+        Or => (a | b, under(Flags::DISJOINT, &|| (a & b).differs(0))),
+        _ => (a ^ b, W::of(0)),
+    };
+    (result.low(bits), is_poison)
+}
+
+pub(super) fn comparison<W: Word>(
+    predicate: IntPredicate,
+    flags: Flags,
+    bits: u32,
+) -> impl Fn(W, W) -> (W, W) + use<W> {
+    let keyword = predicate.keyword();
+    let is_signed = keyword.starts_with('s');
+    let relation =
+        Relation::named(keyword.trim_start_matches(['u', 's'])).unwrap_or(Relation::empty());
+    move |a: W, b: W| {
+        let signs_differ = W::of(flags.contains(Flags::SAMESIGN)) & (a ^ b).bit(bits - 1);
+        (relation.holds(a.rank(bits, is_signed), b.rank(bits, is_signed)), signs_differ)
+    }
+}
+
+/// Truncation and extension. Pointers convert to and from integers as unsigned numbers do.
+pub(super) fn resized<W: Word>(
+    value: W,
+    (from, to): (u32, u32),
+    is_signed: bool,
+    flags: Flags,
+) -> (W, W) {
+    let result = value.number(from, is_signed).low(to);
+    let has = |flag| W::of(flags.contains(flag));
+    let is_poison = has(Flags::NUW) & result.differs(value)
+        | has(Flags::NSW) & result.signed(to).differs(value.signed(from))
+        | has(Flags::NNEG) & value.bit(from - 1);
+    (result, is_poison)
+}
+
+/// `name` is without `llvm.` and type suffixes.
+pub(super) fn named<W: Word>(name: &str) -> Option<Intrinsic<W>> {
+    fn sound<W: Word>(value: W) -> (W, W) {
+        (value, W::of(0))
+    }
+    fn less<W: Word>(a: W, b: W, bits: u32, is_signed: bool) -> W {
+        a.rank(bits, is_signed).less(b.rank(bits, is_signed))
+    }
+    Some(match name {
+        "abs" => |[a, poison, _], n| (a.signed(n).abs(), poison & a.equals(W::of(1) << (n - 1))),
+        "umin" => |[a, b, _], n| sound(less(b, a, n, false).select(b, a)),
+        "umax" => |[a, b, _], n| sound(less(a, b, n, false).select(b, a)),
+        "smin" => |[a, b, _], n| sound(less(b, a, n, true).select(b, a)),
+        "smax" => |[a, b, _], n| sound(less(a, b, n, true).select(b, a)),
+        "ucmp" => |[a, b, _], n| sound(less(b, a, n, false) - less(a, b, n, false)),
+        "scmp" => |[a, b, _], n| sound(less(b, a, n, true) - less(a, b, n, true)),
+        "ctpop" => |[a, ..], n| sound(a.count_ones(n)),
+        "ctlz" => |[a, poison, _], n| (a.leading_zeros(n), poison & a.is_zero()),
+        "cttz" => |[a, poison, _], n| (a.trailing_zeros(n), poison & a.is_zero()),
+        "bswap" => |[a, ..], n| sound(a.reverse(8, n)),
+        "bitreverse" => |[a, ..], n| sound(a.reverse(1, n)),
+        "fshl" => |[a, b, c], n| sound(a.funnel(b, c, n, true)),
+        "fshr" => |[a, b, c], n| sound(a.funnel(b, c, n, false)),
+        "uadd.sat" => |[a, b, _], n| sound(a.saturating(Binary::Add, b, n, false)),
+        "sadd.sat" => |[a, b, _], n| sound(a.saturating(Binary::Add, b, n, true)),
+        "usub.sat" => |[a, b, _], n| sound(a.saturating(Binary::Sub, b, n, false)),
+        "ssub.sat" => |[a, b, _], n| sound(a.saturating(Binary::Sub, b, n, true)),
+        "ushl.sat" => {
+            |[a, b, _], n| (shifts_out(a, b, n, false).select(W::of(-1), a << b), is_too_far(b, n))
+        }
+        "sshl.sat" => |[a, b, _], n| {
+            let limit = a.bit(n - 1).signed(1) ^ W::ones(W::of(n - 1));
+            (shifts_out(a, b, n, true).select(limit, a << b), is_too_far(b, n))
+        },
+        "ptrmask" => |[a, b, _], _| sound(a & b),
+        _ => return None,
+    })
+}
+
+fn word(scalar: &Scalar) -> Known {
+    Known::of_bits(scalar.bits)
+}
+
+fn unless_poison((value, is_poison): (Known, Known)) -> Option<u128> {
+    (!is_poison.decide()).then_some(value.bits())
 }
 
 pub(super) fn binary(op: BinaryOp, flags: Flags, bits: u32) -> Lanewise {
-    use BinaryOp::*;
-    let [nuw, nsw, exact, disjoint] =
-        [Flags::NUW, Flags::NSW, Flags::EXACT, Flags::DISJOINT].map(|flag| flags.contains(flag));
     Box::new(move |inputs| {
-        let (a, b) = (inputs[0].bits, inputs[1].bits);
-        let (result, is_poison) = match op {
-            Add | Sub | Mul => {
-                let result = match op {
-                    Add => a.wrapping_add(b),
-                    Sub => a.wrapping_sub(b),
-                    _ => a.wrapping_mul(b),
-                };
-                let wraps = |is_signed| overflows(op, a, b, bits, is_signed);
-                (result, nuw && wraps(false) || nsw && wraps(true))
-            }
-            UDiv | URem | SDiv | SRem => {
-                let (quotient, remainder) = divide(inputs, bits, matches!(op, SDiv | SRem))?;
-                (
-                    if matches!(op, UDiv | SDiv) { quotient } else { remainder },
-                    exact && remainder != 0,
-                )
-            }
-            Shl | LShr | AShr if b >= bits.into() => (0, true),
-            Shl => {
-                let result = a << b & mask(bits);
-                (
-                    result,
-                    nuw && result >> b != a || nsw && signed(result, bits) >> b != signed(a, bits),
-                )
-            }
-            LShr => (a >> b, exact && a & mask(b as u32) != 0),
-            AShr => ((signed(a, bits) >> b) as u128, exact && a & mask(b as u32) != 0),
-            And => (a & b, false),
-            Or => (a | b, disjoint && a & b != 0),
-            _ => (a ^ b, false),
-        };
-        let result = if is_poison { None } else { Some(result & mask(bits)) };
-        let moves_address = matches!(op, Add) || matches!(op, Sub) && inputs[1].is_exact();
+        let (a, b) = (word(&inputs[0]), word(&inputs[1]));
+        if is_division(op) && (b.0 == 0 || !inputs[1].is_exact()) {
+            return Err(Stop::undefined("divides by zero"));
+        }
+        if is_division(op) && division_overflows(op, bits, a, b).decide() {
+            return Err(Stop::undefined("overflows in a division"));
+        }
+        let result = unless_poison(arithmetic(op, flags, bits, a, b));
+        let moves_address = op == BinaryOp::Add || op == BinaryOp::Sub && inputs[1].is_exact();
         let scalar = Scalar::derived(result, inputs);
         Ok(if moves_address && !scalar.is_exact() {
             Scalar::displaced(result, inputs)
@@ -74,52 +178,21 @@ pub(super) fn binary(op: BinaryOp, flags: Flags, bits: u32) -> Lanewise {
     })
 }
 
-fn divide(inputs: &[Scalar], bits: u32, is_signed: bool) -> Step<(u128, u128)> {
-    let (a, b) = (inputs[0].bits, inputs[1].bits);
-    if b == 0 || !inputs[1].is_exact() {
-        return Err(Stop::undefined("divides by zero"));
-    }
-    if !is_signed {
-        return Ok((a / b, a % b));
-    }
-    if a == 1 << (bits - 1) && b == mask(bits) {
-        return Err(Stop::undefined("overflows in a division"));
-    }
-    let (a, b) = (signed(a, bits), signed(b, bits));
-    Ok(((a / b) as u128, (a % b) as u128))
-}
-
 pub(super) fn compare(predicate: IntPredicate, flags: Flags, bits: u32) -> Lanewise {
-    let keyword = predicate.keyword();
-    let is_signed = keyword.starts_with('s');
-    let holds =
-        Relation::named(keyword.trim_start_matches(['u', 's'])).unwrap_or(Relation::empty());
-    let same_sign = flags.contains(Flags::SAMESIGN);
+    let holds = comparison(predicate, flags, bits);
     lanewise(move |inputs| {
-        let (a, b) = (inputs[0].bits, inputs[1].bits);
-        let relation = if is_signed {
-            Relation::of(signed(a, bits), signed(b, bits))
-        } else {
-            Relation::of(a, b)
-        };
-        let result = holds.intersects(relation).into();
+        let outcome = holds(word(&inputs[0]), word(&inputs[1]));
         if inputs.iter().all(|input| input.slack == Slack::Placed) {
-            return Scalar::exact(result);
+            return Scalar::exact(outcome.0.bits());
         }
-        Scalar::derived((!same_sign || (a ^ b) >> (bits - 1) == 0).then_some(result), inputs)
+        Scalar::derived(unless_poison(outcome), inputs)
     })
 }
 
-/// Truncation and extension. Pointers convert to and from integers as unsigned numbers do.
 pub(super) fn resize(from: u32, to: u32, is_signed: bool, flags: Flags) -> Lanewise {
     lanewise(move |inputs| {
-        let value = inputs[0].bits;
-        let result = if is_signed { signed(value, from) as u128 } else { value } & mask(to);
-        let is_poison = flags.contains(Flags::NUW) && result != value
-            || flags.contains(Flags::NSW) && signed(result, to) != signed(value, from)
-            || flags.contains(Flags::NNEG) && signed(value, from) < 0;
-        let is_lossless = result == value && to >= 32;
-        let result = (!is_poison).then_some(result);
+        let result = unless_poison(resized(word(&inputs[0]), (from, to), is_signed, flags));
+        let is_lossless = result == Some(inputs[0].bits) && to >= 32;
         if is_lossless {
             Scalar::displaced(result, inputs)
         } else {
@@ -133,64 +206,12 @@ pub(super) fn select(inputs: &[Scalar]) -> Scalar {
     if inputs[0].is_exact() { chosen } else { Scalar::derived(Some(chosen.bits), &inputs[..1]) }
 }
 
-fn saturating(op: BinaryOp, a: u128, b: u128, bits: u32, is_signed: bool) -> Option<u128> {
-    Some(match (overflows(op, a, b, bits, is_signed), op) {
-        (false, BinaryOp::Add) => a.wrapping_add(b),
-        (false, _) => a.wrapping_sub(b),
-        _ if is_signed => signed_limit(a, bits),
-        (true, BinaryOp::Add) => u128::MAX,
-        (true, _) => 0,
-    })
-}
-
-/// The signed number farthest from zero on the side of `a`.
-fn signed_limit(a: u128, bits: u32) -> u128 {
-    mask(bits - 1) + (a >> (bits - 1))
-}
-
-fn funnel_left(a: u128, b: u128, amount: u32, bits: u32) -> Option<u128> {
-    Some(a.checked_shl(amount).unwrap_or(0) | b.checked_shr(bits - amount).unwrap_or(0))
-}
-
-/// `name` is without `llvm.` and type suffixes. The operands have `bits` bits.
+/// The operands have `bits` bits.
 pub(super) fn intrinsic(name: &str, bits: u32, result_bits: u32) -> Option<Lanewise> {
-    let operation: fn([u128; 3], u32) -> Option<u128> = match name {
-        "abs" => |[a, poison, _], n| {
-            (poison == 0 || a != 1 << (n - 1)).then(|| signed(a, n).unsigned_abs())
-        },
-        "umin" => |[a, b, _], _| Some(a.min(b)),
-        "umax" => |[a, b, _], _| Some(a.max(b)),
-        "smin" => |[a, b, _], n| Some(signed(a, n).min(signed(b, n)) as u128),
-        "smax" => |[a, b, _], n| Some(signed(a, n).max(signed(b, n)) as u128),
-        "ucmp" => |[a, b, _], _| Some(a.cmp(&b) as i128 as u128),
-        "scmp" => |[a, b, _], n| Some(signed(a, n).cmp(&signed(b, n)) as i128 as u128),
-        "ctpop" => |[a, ..], _| Some(a.count_ones().into()),
-        "ctlz" => |[a, poison, _], n| {
-            (poison == 0 || a != 0).then(|| (a.leading_zeros() + n - 128).into())
-        },
-        "cttz" => {
-            |[a, poison, _], n| (poison == 0 || a != 0).then(|| a.trailing_zeros().min(n).into())
-        }
-        "bswap" => |[a, ..], n| Some(a.swap_bytes() >> (128 - n)),
-        "bitreverse" => |[a, ..], n| Some(a.reverse_bits() >> (128 - n)),
-        "fshl" => |[a, b, c], n| funnel_left(a, b, (c % u128::from(n)) as u32, n),
-        "fshr" => |[a, b, c], n| funnel_left(a, b, n - (c % u128::from(n)) as u32, n),
-        "uadd.sat" => |[a, b, _], n| saturating(BinaryOp::Add, a, b, n, false),
-        "sadd.sat" => |[a, b, _], n| saturating(BinaryOp::Add, a, b, n, true),
-        "usub.sat" => |[a, b, _], n| saturating(BinaryOp::Sub, a, b, n, false),
-        "ssub.sat" => |[a, b, _], n| saturating(BinaryOp::Sub, a, b, n, true),
-        "ushl.sat" => |[a, b, _], n| {
-            (b < n.into()).then(|| if (a << b & mask(n)) >> b == a { a << b } else { u128::MAX })
-        },
-        "sshl.sat" => |[a, b, _], n| {
-            let fits = || signed(a << b, n) >> b == signed(a, n);
-            (b < n.into()).then(|| if fits() { a << b } else { signed_limit(a, n) })
-        },
-        "ptrmask" => |[a, b, _], _| Some(a & b),
-        _ => return None,
-    };
+    let operation = named::<Known>(name)?;
     Some(lanewise(move |inputs| {
-        let operands = std::array::from_fn(|index| inputs.get(index).map_or(0, |input| input.bits));
-        Scalar::derived(operation(operands, bits).map(|result| result & mask(result_bits)), inputs)
+        let (value, is_poison) =
+            operation(std::array::from_fn(|index| inputs.get(index).map_or(Known(0), word)), bits);
+        Scalar::derived(unless_poison((value.low(result_bits), is_poison)), inputs)
     }))
 }

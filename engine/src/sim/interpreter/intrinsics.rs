@@ -3,14 +3,15 @@
 use super::code::{Action, Lanewise, Slots, lanewise};
 use super::decode::Decoder;
 use super::integer;
+use super::real::Rules;
 use super::scalar::{Scalar, regroup};
 use crate::ir::{BinaryOp, Flags, Inst, Type};
 use crate::sim::bits::mask;
 use crate::sim::launch::Kind;
-use crate::sim::ptx::Sources;
 use crate::sim::stop::{Step, Stop};
+use isel_solver::{Known, Word};
 
-const WITHOUT_EFFECT: &[&str] = &[
+pub(super) const WITHOUT_EFFECT: &[&str] = &[
     "dbg.",
     "lifetime.",
     "invariant.",
@@ -40,7 +41,7 @@ pub(super) fn base_name(mut name: &str) -> &str {
 fn arity(name: &str) -> usize {
     match name {
         "fma" | "fmuladd" | "fshl" | "fshr" => 3,
-        "copysign" | "pow" | "ldexp" | "is.fpclass" => 2,
+        "copysign" | "pow" | "powi" | "ldexp" | "is.fpclass" => 2,
         _ if name.starts_with("min") || name.starts_with("max") || name.ends_with("overflow") => 2,
         _ => 1,
     }
@@ -65,6 +66,14 @@ impl Decoder<'_> {
             // Unlike its siblings, this one follows the function's denormal mode.
             ("nvvm", "sqrt.f") => self.generic("sqrt", inst)?,
             ("nvvm", _) => self.nvvm(&full_name[5..], inst, &mut inputs, is_used)?,
+            ("amdgcn", rest) if rest.contains("buffer") => {
+                return self
+                    .buffer_intrinsic(rest, inst, (inputs, output), is_used)
+                    .ok_or_else(not_modelled);
+            }
+            ("amdgcn", _) if let Some(product) = self.matrix_product(&full_name[7..], inst) => {
+                Some(product)
+            }
             ("amdgcn" | "r600", rest) => self.amd(rest, inst, &mut inputs)?,
             ("trap" | "debugtrap" | "ubsantrap", _) => return Err(Stop::undefined("traps")),
             _ if inputs.len() < arity(name) => None,
@@ -111,7 +120,16 @@ impl Decoder<'_> {
         let (bits, is_signed) = (self.kind_of(&inst.operands[0])?.bits(), name.starts_with('s'));
         let overflow = lanewise(move |x| {
             Scalar::derived(
-                Some(integer::overflows(op, x[0].bits, x[1].bits, bits, is_signed).into()),
+                Some(
+                    integer::overflows(
+                        op,
+                        Known::of_bits(x[0].bits),
+                        Known::of_bits(x[1].bits),
+                        bits,
+                        is_signed,
+                    )
+                    .bits(),
+                ),
                 x,
             )
         });
@@ -132,6 +150,23 @@ impl Decoder<'_> {
             "memset" | "memset.inline" if args.len() > 2 => Action::Set(pointer(0)),
             "expect" | "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" => {
                 Action::Lanewise(lanewise(|x| x[0]))
+            }
+            "vector.reverse" => Action::Whole(Box::new(|x| x.iter().rev().copied().collect())),
+            "vector.extract" | "vector.insert" => {
+                let lanes = |ty: &Type| ty.lanes().unwrap_or(1) as usize;
+                let (whole, start) = (
+                    lanes(self.function.type_of(&args[0])),
+                    args[args.len() - 1].as_u64().unwrap_or(0) as usize,
+                );
+                let part =
+                    lanes(if args.len() == 3 { self.function.type_of(&args[1]) } else { &inst.ty });
+                match args.len() {
+                    _ if start.saturating_add(part) > whole => return Ok(None),
+                    3 => Action::Whole(Box::new(move |x| {
+                        [&x[..start], &x[whole..whole + part], &x[start + part..whole]].concat()
+                    })),
+                    _ => Action::Whole(Box::new(move |x| x[start..start + part].to_vec())),
+                }
             }
             "convert.from.fp16" => {
                 let (from, to) = (self.rules(inst, &Type::F16)?, self.rules(inst, &inst.ty)?);
@@ -159,9 +194,10 @@ impl Decoder<'_> {
             return Ok(integer::intrinsic(name, kind.bits(), result.bits()));
         }
         let rules = self.rules(inst, ty)?;
-        if name == "ldexp" {
+        if let "ldexp" | "powi" = name {
             let bits = self.kind_of(&inst.operands[1])?.bits();
-            return Ok(Some(lanewise(move |x| rules.ldexp(x, bits))));
+            let compute = if name == "powi" { Rules::whole_power } else { Rules::ldexp };
+            return Ok(Some(lanewise(move |x| compute(rules, x, bits))));
         }
         Ok(rules.intrinsic(name, result.bits()).filter(|_| inst.args().len() == arity(name)))
     }
@@ -191,7 +227,7 @@ impl Decoder<'_> {
     pub fn as_instruction(
         &self,
         inst: &Inst,
-        compute: impl Fn(Sources) -> u64 + Send + Sync + 'static,
+        compute: impl Fn([Known; 4]) -> Known + Send + Sync + 'static,
     ) -> Step<Option<Action>> {
         let packing = |ty: &Type| -> Step<(Kind, usize)> {
             Ok((self.interpreter.kind(ty)?, ty.lanes().unwrap_or(1) as usize))
@@ -207,7 +243,8 @@ impl Decoder<'_> {
                     *register = regroup(&x[..count], kind.bits(), 64)[0];
                     x = &x[count..];
                 }
-                let result = u128::from(compute(registers.map(|register| register.bits as u64)));
+                let result =
+                    compute(registers.map(|register| Known::of_bits(register.bits))).bits();
                 let result = Scalar::derived(Some(result & mask(bits)), &registers);
                 regroup(&[result], bits, kind.bits())
                     .into_iter()

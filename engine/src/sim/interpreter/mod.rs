@@ -5,17 +5,20 @@
 //! certain ends in a [`Stop`], and says nothing about the compiler.
 
 mod amd;
+mod buffers;
 mod code;
 mod decode;
 mod inline_ptx;
 mod integer;
 mod intrinsics;
+mod matrix;
 mod nvvm;
 mod pure;
 mod real;
 mod scalar;
 mod schedule;
 mod signature;
+pub(super) mod symbolic;
 mod thread;
 mod tracked;
 
@@ -32,9 +35,10 @@ pub(super) use tracked::Tracked;
 use super::fill::{Fill, Flavor};
 use super::launch::{Kind, Launch, Shape, Signature};
 use super::memory::{Address, Region, Space};
+use super::ordering::Event;
 use super::stop::{Step, Stop};
 use super::{Family, gcn};
-use crate::ir::{Constant, ConstantKind, Global, Linkage, Module, Name, Symbol};
+use crate::ir::{Constant, ConstantKind, Global, Linkage, Module, Name, Op, Symbol};
 use crate::source::Span;
 
 const CODE_START: u64 = 0x0800_0000;
@@ -52,7 +56,9 @@ pub(super) type ValueLog = FxHashMap<(usize, usize), Scalar>;
 pub(super) struct Interpreter {
     pub module: Module,
     pub family: Family,
-    generic_bits: u32,
+    pub generic_bits: u32,
+    /// Whether some function has an atomic access, a fence or a barrier whose order can be checked.
+    pub synchronizes: bool,
     /// The pointer to each function and variable that can be modelled.
     addresses: FxHashMap<Name, Scalar>,
     pub variables: Vec<Region>,
@@ -65,6 +71,15 @@ pub(super) struct Execution {
     /// For each thread of a device function: its result, or why it has none.
     pub returned: Vec<Step<Vec<Scalar>>>,
     pub steps: u64,
+    pub trace: Vec<Event>,
+}
+
+/// What a run is to do besides.
+#[derive(Default)]
+pub(super) struct Extras<'a> {
+    pub log: Option<&'a mut ValueLog>,
+    /// The place in the trace of a load that is to give other bits than memory holds.
+    pub falsified: Option<usize>,
 }
 
 impl Interpreter {
@@ -74,8 +89,24 @@ impl Interpreter {
             functions.map(|(i, f)| (f.name.clone(), Scalar::placed(CODE_START + i))).collect();
         let code = module.functions.iter().map(|_| OnceLock::new()).collect();
         let generic_bits = module.layout.pointer_bits(0);
-        let mut interpreter =
-            Self { module, family, generic_bits, addresses, variables: Vec::new(), code };
+        let synchronizes = family != Family::R600
+            && module
+                .definitions()
+                .flat_map(|function| function.inst_ids().map(|id| &function[id]))
+                .any(|inst| {
+                    matches!(inst.op, Op::Fence { .. })
+                        || inst.op.access().is_some_and(|access| access.ordering.is_some())
+                        || inst.callee().is_some_and(|name| name.starts_with("llvm.nvvm.bar"))
+                });
+        let mut interpreter = Self {
+            module,
+            family,
+            generic_bits,
+            synchronizes,
+            addresses,
+            variables: Vec::new(),
+            code,
+        };
         interpreter.place_variables();
         interpreter
     }
@@ -137,8 +168,8 @@ impl Interpreter {
         if initializer.is_zero() || initializer.is_undef_or_poison() {
             return Ok(Fill::zeros());
         }
-        let values: Vec<_> = self.constant(initializer)?.iter().map(|scalar| scalar.bits).collect();
-        Ok(Fill::Bytes(self.shape(&global.ty)?.to_bytes(&values).into()))
+        let values = self.constant(initializer)?.into_iter().map(|scalar| scalar.bits);
+        Ok(Fill::Bytes(self.shape(&global.ty)?.image(values).into()))
     }
 
     fn address_of(&self, name: &str, alias_depth: u32) -> Step<Scalar> {
@@ -187,7 +218,7 @@ impl Interpreter {
         signature: &Signature,
         launch: &Launch,
         step_limit: u64,
-        log: Option<&mut ValueLog>,
+        Extras { log, falsified }: Extras,
     ) -> Step<Execution> {
         let code = self.code_at(self.address_of(&signature.name, 0)?)?;
         let mut regions = launch.regions.clone();
@@ -198,7 +229,7 @@ impl Interpreter {
             ];
             regions.extend(tables.map(|(start, bytes)| {
                 let start = Address::new(Space::Global, start);
-                Region::unobserved("", start, bytes.len() as u64, Fill::Bytes(bytes.into()))
+                Region::unobserved("", start, bytes.len() as u64, Fill::of_words(&bytes))
             }));
         }
         let mut world = World {
@@ -208,6 +239,8 @@ impl Interpreter {
             epoch: 0,
             step_limit,
             log,
+            trace: self.synchronizes.then(Vec::new),
+            falsified,
         };
         let (mut returned, mut steps) = (Vec::new(), 0);
         for block in 0..launch.block_count() {
@@ -231,6 +264,11 @@ impl Interpreter {
                 },
             ));
         }
-        Ok(Execution { memory: world.memory, returned, steps })
+        Ok(Execution {
+            memory: world.memory,
+            returned,
+            steps,
+            trace: world.trace.unwrap_or_default(),
+        })
     }
 }

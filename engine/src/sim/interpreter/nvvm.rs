@@ -3,6 +3,9 @@
 //! Most of these intrinsics are defined as a PTX instruction, so their names are respelled as
 //! opcodes and handed to the PTX simulator's arithmetic.
 
+use isel_solver::{Known, Word};
+
+use super::Interpreter;
 use super::code::{Action, Slots, lanewise};
 use super::decode::Decoder;
 use super::integer;
@@ -10,11 +13,11 @@ use super::intrinsics::{base_name, nothing};
 use super::scalar::Scalar;
 use crate::ir::{Inst, Type};
 use crate::sim::atomic::Atomic;
-use crate::sim::float::Format;
 use crate::sim::launch::Kind;
 use crate::sim::memory::Address;
 use crate::sim::ptx::{Collective, Computation, Flag, Opcode, SpecialRegister};
 use crate::sim::stop::Step;
+use isel_solver::float::Format;
 
 /// The PTX type for one of NVVM's C-like abbreviations.
 fn abbreviated_type(word: &str) -> Option<&'static str> {
@@ -75,9 +78,9 @@ fn opcode_for(name: &str, result: &str) -> Option<String> {
     })
 }
 
-impl Decoder<'_> {
+impl Interpreter {
     fn ptx_type(&self, ty: &Type) -> Step<String> {
-        let element = match self.interpreter.kind(ty)? {
+        let element = match self.kind(ty)? {
             Kind::Float(Format::BF16) => "bf16".to_owned(),
             Kind::Float(format) => format!("f{}", format.bits()),
             kind => format!("s{}", kind.bits()),
@@ -85,6 +88,35 @@ impl Decoder<'_> {
         Ok(if ty.is_vector() { element + "x2" } else { element })
     }
 
+    /// The instruction that defines an arithmetic intrinsic, and which argument each of its
+    /// operands is. `full_name` is without `llvm.nvvm.`.
+    pub(super) fn ptx_definition<W: Word>(
+        &self,
+        full_name: &str,
+        inst: &Inst,
+    ) -> Option<(Computation<W>, [usize; 4])> {
+        // In the name of a conversion, the types are not suffixes.
+        let is_conversion = base_name(full_name).contains('2')
+            && !full_name.starts_with("ex2")
+            && !full_name.starts_with("lg2");
+        let name = if is_conversion { full_name } else { base_name(full_name) };
+        let mut opcode = Opcode::parse(&opcode_for(name, &self.ptx_type(&inst.ty).ok()?)?)?;
+        if name.starts_with("idp2a")
+            && inst.args().get(2).and_then(|is_high| is_high.as_u64()) == Some(1)
+        {
+            opcode.flags |= Flag::HI;
+        }
+        let order = match name.get(..5) {
+            Some("idp2a") => [0, 1, 3, 3],
+            Some("fshl." | "fshr.") => [1, 0, 2, 3],
+            Some("prmt.") if inst.args().len() == 2 => [0, 3, 1, 3],
+            _ => [0, 1, 2, 3],
+        };
+        Some((Computation::new(&opcode, inst.args().len())?, order))
+    }
+}
+
+impl Decoder<'_> {
     /// `full_name` is without `llvm.nvvm.`.
     pub fn nvvm(
         &mut self,
@@ -97,12 +129,7 @@ impl Decoder<'_> {
         let (head, rest) = name.split_once('.').unwrap_or((name, ""));
         let args = inst.args();
         Ok(match head {
-            "read" => {
-                let register = rest.trim_start_matches("ptx.sreg.");
-                let register =
-                    register.replace("lanemask.", "lanemask_").replace("cluster.", "cluster_");
-                SpecialRegister::named(&register).map(query)
-            }
+            "read" => special_register(rest).map(query),
             "fence" | "membar" | "prefetch" | "prefetchu" | "nanosleep" | "griddepcontrol" => {
                 Some(nothing())
             }
@@ -139,37 +166,21 @@ impl Decoder<'_> {
                 integer::intrinsic(funnel, bits, bits).map(Action::Lanewise)
             }
             _ if inst.ty.is_void() || inst.ty.is_aggregate() => None,
-            _ => self.arithmetic(if name.contains('2') { full_name } else { name }, inst)?,
+            _ => self.arithmetic(full_name, inst)?,
         })
     }
 
     fn arithmetic(&self, name: &str, inst: &Inst) -> Step<Option<Action>> {
-        let name =
-            if name.starts_with("ex2") || name.starts_with("lg2") { base_name(name) } else { name };
-        let Some(mut opcode) =
-            opcode_for(name, &self.ptx_type(&inst.ty)?).and_then(|text| Opcode::parse(&text))
+        let Some((computation, order)) = self.interpreter.ptx_definition::<Known>(name, inst)
         else {
             return Ok(None);
         };
-        if name.starts_with("idp2a")
-            && inst.args().get(2).and_then(|is_high| is_high.as_u64()) == Some(1)
-        {
-            opcode.flags |= Flag::HI;
-        }
-        let order = match name.get(..5) {
-            Some("idp2a") => [0, 1, 3, 3],
-            Some("fshl." | "fshr.") => [1, 0, 2, 3],
-            Some("prmt.") if inst.args().len() == 2 => [0, 3, 1, 3],
-            _ => [0, 1, 2, 3],
-        };
-        let Some(computation) = Computation::new(&opcode, inst.args().len()) else {
-            return Ok(None);
-        };
+        let is_rough = computation.opcode.has(Flag::APPROX | Flag::FULL);
         let action = self.as_instruction(inst, move |sources| {
             computation.evaluate(order.map(|index| sources[index]))
         })?;
         Ok(match (action, self.rules(inst, &inst.ty)) {
-            (Some(Action::Whole(compute)), Ok(rules)) if opcode.has(Flag::APPROX | Flag::FULL) => {
+            (Some(Action::Whole(compute)), Ok(rules)) if is_rough => {
                 Some(Action::Whole(Box::new(move |x| {
                     compute(x).into_iter().map(|lane| rules.roughly(lane, &[])).collect()
                 })))
@@ -214,7 +225,8 @@ impl Decoder<'_> {
         is_used: bool,
     ) -> Step<Option<Action>> {
         let operation = name.trim_start_matches("load.").split('.').next().unwrap_or_default();
-        let opcode = Opcode::parse(&format!("atom.{operation}.{}", self.ptx_type(&inst.ty)?));
+        let opcode =
+            Opcode::parse(&format!("atom.{operation}.{}", self.interpreter.ptx_type(&inst.ty)?));
         let Some(operation) = opcode.and_then(|opcode| opcode.atomic()) else { return Ok(None) };
         if inputs.len() != 2 + usize::from(operation == Atomic::CompareExchange) {
             return Ok(None);
@@ -226,9 +238,17 @@ impl Decoder<'_> {
     }
 }
 
+/// `name` is without `llvm.nvvm.read.`.
+pub(super) fn special_register(name: &str) -> Option<SpecialRegister> {
+    let register = name.trim_start_matches("ptx.sreg.");
+    SpecialRegister::named(
+        &register.replace("lanemask.", "lanemask_").replace("cluster.", "cluster_"),
+    )
+}
+
 pub(super) fn query(register: SpecialRegister) -> Action {
     Action::Query(Box::new(move |launch, thread| {
-        Scalar::exact(register.read(launch, thread).into())
+        Scalar::exact(register.read::<Known>(launch, thread).bits())
     }))
 }
 

@@ -6,10 +6,10 @@ use super::{Interpreter, integer};
 use crate::ir::{CastOp, Constant, ConstantKind, Flags, FloatKind, Op, Type};
 use crate::sim::Family;
 use crate::sim::bits::{mask, signed};
-use crate::sim::float::Format;
 use crate::sim::launch::{Kind, Part, Shape};
 use crate::sim::memory::{Address, Space};
 use crate::sim::stop::{Step, Stop};
+use isel_solver::float::Format;
 
 /// The most scalars and vectors in one value.
 const MAX_PARTS: u64 = 1 << 16;
@@ -29,6 +29,8 @@ impl Interpreter {
                     bits: self.module.layout.pointer_bits(address_space),
                 }
             }
+            // A buffer resource is the four words of its descriptor.
+            Type::Ptr(8) if self.family == Family::Gcn => Kind::Int(128),
             _ => return Err(Stop::not_modelled(format_args!("the type {ty}"))),
         })
     }
@@ -257,7 +259,7 @@ fn lane_index(index: Scalar, lanes: usize) -> Option<usize> {
     (index.is_exact() && index.bits < lanes as u128).then_some(index.bits as usize)
 }
 
-fn scalar_count(ty: &Type) -> usize {
+pub(super) fn scalar_count(ty: &Type) -> usize {
     match ty {
         Type::Struct(body) => body.fields.iter().map(scalar_count).sum(),
         Type::Array(length, element) => *length as usize * scalar_count(element),
@@ -266,7 +268,7 @@ fn scalar_count(ty: &Type) -> usize {
 }
 
 /// Which scalars of an aggregate make up the member at `path`.
-fn member_scalars(mut ty: &Type, path: &[u32]) -> std::ops::Range<usize> {
+pub(super) fn member_scalars(mut ty: &Type, path: &[u32]) -> std::ops::Range<usize> {
     let mut start = 0;
     for &index in path {
         start += (0..index).filter_map(|i| ty.member(i.into())).map(scalar_count).sum::<usize>();

@@ -10,7 +10,7 @@ use super::code::{Lanewise, lanewise};
 use super::scalar::{Scalar, Slack};
 use crate::ir::{BinaryOp, Flags, FloatPredicate};
 use crate::sim::bits::{mask, signed};
-use crate::sim::float::{Format, NEAREST, Relation, Round};
+use isel_solver::float::{Format, NEAREST, Relation, Round};
 
 /// How far an approximate quotient, root, exponential or logarithm may be off, in units in the
 /// last place.
@@ -21,8 +21,10 @@ const APPROXIMATION_ULPS: i64 = 4;
 pub(super) struct Rules {
     pub format: Format,
     pub flags: Flags,
-    /// Whether denormals may turn into zeros.
+    /// Whether a denormal result may turn into a zero.
     pub flushes: bool,
+    /// Whether a denormal operand may count as a zero.
+    pub flushes_operands: bool,
 }
 
 type Samples = SmallVec<[u64; 6]>;
@@ -54,6 +56,12 @@ pub(super) fn either(format: Format, a: Scalar, b: Scalar) -> Scalar {
         _ if a.slack == b.slack && matches!(a.slack, Slack::AnyNan(_)) => a,
         _ => Scalar::derived(Some(a.bits), &[a, b, Scalar::UNDEF]),
     }
+}
+
+/// The outcomes on which the predicate with this number holds.
+pub(super) fn relations(predicate: u8) -> Relation {
+    let outcomes = [Relation::EQUAL, Relation::GREATER, Relation::LESS, Relation::UNORDERED];
+    (0..4).filter(|bit| predicate >> bit & 1 != 0).map(|bit| outcomes[bit]).collect()
 }
 
 fn unspecified(value: Scalar) -> Scalar {
@@ -92,9 +100,21 @@ impl Rules {
         if low == high { value } else { between(format, value.bits, low, high) }
     }
 
+    fn loosen_operand(self, value: Scalar) -> Scalar {
+        Self { flushes: self.flushes_operands, ..self }.loosen(value)
+    }
+
+    fn flushing(self, flushes: bool) -> Self {
+        Self {
+            flushes: self.flushes || flushes,
+            flushes_operands: self.flushes_operands || flushes,
+            ..self
+        }
+    }
+
     /// The points at which to evaluate a function of `value`. `Err` holds what spoils the result.
     fn samples(self, value: Scalar) -> Result<Samples, Scalar> {
-        let value = self.loosen(value);
+        let value = self.loosen_operand(value);
         match value.slack {
             Slack::None | Slack::AnyNan(_) => Ok(smallvec![value.bits as u64]),
             Slack::Range { format, low, high } => {
@@ -122,7 +142,7 @@ impl Rules {
         let mut is_certain = true;
         for (index, &input) in inputs.iter().enumerate() {
             literal[index] = input.bits as u64;
-            is_certain &= if index == 2 { third } else { self }.loosen(input).is_exact();
+            is_certain &= if index == 2 { third } else { self }.loosen_operand(input).is_exact();
         }
         let mut result = to.loosen(Scalar::exact(function(literal).into()));
         if is_certain {
@@ -185,7 +205,7 @@ impl Rules {
 
     /// Approximating instructions flush denormals whatever the mode.
     fn approximating(self) -> Self {
-        Self { flushes: self.flushes || self.has(Flags::AFN | Flags::ARCP), ..self }
+        self.flushing(self.has(Flags::AFN | Flags::ARCP))
     }
 
     fn magnitude(self, value: Scalar) -> f64 {
@@ -261,10 +281,20 @@ impl Rules {
         rules.roughly(either(f, exact, product), &[])
     }
 
-    /// GPU back ends compute `x - trunc(x / y) * y`, so only where that is exact is it checked.
+    /// `afn` allows `x - trunc(x / y) * y`, which is then checked only where it is exact.
     fn remainder(self, inputs: &[Scalar]) -> Scalar {
         let f = self.format;
         let exact = self.same(inputs, &|[a, b, _]| f.nearest(f.value(a) % f.value(b)));
+        // A remainder is not monotonic, so the ends of an interval say nothing about it.
+        if inputs
+            .iter()
+            .any(|&input| matches!(self.loosen_operand(input).slack, Slack::Range { .. }))
+        {
+            return unspecified(exact);
+        }
+        if !self.has(Flags::AFN) {
+            return exact;
+        }
         let whole = self.quotient(inputs);
         let whole =
             self.same(&[whole], &|[q, ..]| f.round_to_integral(f.neg(q), Round::TowardZero));
@@ -302,9 +332,7 @@ impl Rules {
     }
 
     pub fn compare(self, predicate: FloatPredicate, inputs: &[Scalar]) -> Scalar {
-        let outcomes = [Relation::EQUAL, Relation::GREATER, Relation::LESS, Relation::UNORDERED];
-        let chosen = (0..4).filter(|bit| predicate as u8 >> bit & 1 != 0);
-        let holds: Relation = chosen.map(|bit| outcomes[bit]).collect();
+        let holds = relations(predicate as u8);
         let literal = self.format.relation(inputs[0].bits as u64, inputs[1].bits as u64);
         let result = Some(holds.intersects(literal).into());
         let (left, right) = match (self.samples(inputs[0]), self.samples(inputs[1])) {
@@ -363,6 +391,37 @@ impl Rules {
         either(f, result, self.same(inputs, &tie))
     }
 
+    /// AMD's median. With a quiet NaN it is the minimum of the rest.
+    pub fn median(self, inputs: &[Scalar]) -> Scalar {
+        let min = |a, b| self.number_extreme(&[a, b], false);
+        let max = |a, b| self.number_extreme(&[a, b], true);
+        let [a, b, c] = [inputs[0], inputs[1], inputs[2]];
+        if inputs.iter().any(|input| self.format.is_nan(input.bits as u64)) {
+            min(min(a, b), c)
+        } else {
+            max(min(a, b), min(max(a, b), c))
+        }
+    }
+
+    /// The order of the multiplications is open, so each may round either way.
+    pub fn whole_power(self, inputs: &[Scalar], exponent_bits: u32) -> Scalar {
+        let (f, exponent) = (self.format, signed(inputs[1].bits, exponent_bits));
+        let power = |exponent: f64| {
+            self.same(&inputs[..1], &|[a, ..]| f.nearest(libm::pow(f.value(a), exponent)))
+        };
+        let (result, size) = (power(exponent as f64), self.magnitude(power(exponent.abs() as f64)));
+        let is_ordinary = (4.0 * f.value(f.smallest_normal())..0.25 / f.value(f.smallest_normal()))
+            .contains(&size);
+        match inputs.iter().all(|input| input.is_exact())
+            && (is_ordinary || matches!(exponent, 0 | 1))
+        {
+            true => {
+                self.widen(result, APPROXIMATION_ULPS + 2 * exponent.abs().min(1 << 20) as i64, 0.0)
+            }
+            false => Scalar::derived(Some(result.bits), &[inputs[0], inputs[1], Scalar::UNDEF]),
+        }
+    }
+
     fn copy_sign(self, inputs: &[Scalar]) -> Scalar {
         let result = self.same(inputs, &|[a, b, _]| self.format.copy_sign(a, b));
         // The sign of a NaN is lost wherever it is converted.
@@ -389,7 +448,7 @@ impl Rules {
     }
 
     fn power(self, inputs: &[Scalar]) -> Scalar {
-        let (f, rules) = (self.format, Rules { flushes: true, ..self });
+        let (f, rules) = (self.format, self.flushing(true));
         let result = rules.same(inputs, &|[a, b, _]| f.nearest(libm::pow(f.value(a), f.value(b))));
         let exponent = libm::log2(f.value(inputs[0].bits as u64)) * f.value(inputs[1].bits as u64);
         if !exponent.is_finite() {
@@ -406,7 +465,7 @@ impl Rules {
         let operation: fn(Rules, &[Scalar], u32) -> Scalar = match name {
             "fabs" => |r, x, _| r.same(x, &|[a, ..]| r.format.abs(a)),
             "copysign" => |r, x, _| r.copy_sign(x),
-            "canonicalize" | "arithmetic.fence" => |r, x, _| r.loosen(x[0]),
+            "canonicalize" | "arithmetic.fence" => |r, x, _| r.loosen(r.loosen_operand(x[0])),
             "floor" => |r, x, _| integral(r, x, Round::TowardNegative),
             "ceil" => |r, x, _| integral(r, x, Round::TowardPositive),
             "trunc" => |r, x, _| integral(r, x, Round::TowardZero),
@@ -429,7 +488,7 @@ impl Rules {
             },
             "sqrt" if self.has(Flags::AFN) => |r, x, _| r.elementary(x[0], f64::sqrt, 0.0, 0.0),
             "sqrt" => |r, x, _| r.same(x, &|[a, ..]| r.format.sqrt(a, NEAREST)),
-            "exp2" => |r, x, _| Rules { flushes: true, ..r }.elementary(x[0], libm::exp2, 0.0, 0.0),
+            "exp2" => |r, x, _| r.elementary(x[0], libm::exp2, 0.0, 0.0),
             "exp" => |r, x, _| r.elementary(x[0], libm::exp, 2.0 * r.magnitude(x[0]), 0.0),
             "exp10" => |r, x, _| r.elementary(x[0], libm::exp10, 4.0 * r.magnitude(x[0]), 0.0),
             "log2" => |r, x, _| r.elementary(x[0], libm::log2, 0.0, 4.0),
@@ -444,7 +503,7 @@ impl Rules {
             "is.fpclass" => |r, x, _| {
                 let class = u128::from(r.format.class(x[0].bits as u64));
                 let result = Some((class & x[1].bits != 0).into());
-                Scalar::derived(result, &[if class < 4 { x[0] } else { r.loosen(x[0]) }])
+                Scalar::derived(result, &[if class < 4 { x[0] } else { r.loosen_operand(x[0]) }])
             },
             _ => return None,
         };
@@ -459,7 +518,7 @@ impl Rules {
 
     /// The fraction, and the exponent as an integer of `bits` bits.
     pub fn frexp(self, input: Scalar, bits: u32) -> [Scalar; 2] {
-        let input = self.loosen(input);
+        let input = self.loosen_operand(input);
         let (fraction, exponent) = self.format.frexp(input.bits as u64);
         let exponent = Scalar::derived(Some(exponent as u128 & mask(bits)), &[input]);
         let is_finite = self.format.is_finite(input.bits as u64);

@@ -1,8 +1,8 @@
 //! A value of the IR, with the freedom that the IR leaves a compiler.
 
 use crate::sim::bits::mask;
-use crate::sim::float::Format;
 use crate::sim::launch::Kind;
+use isel_solver::float::Format;
 
 /// Which other bits would be as right as a scalar's own.
 ///

@@ -4,6 +4,7 @@ use super::code::{Action, Operation};
 use super::scalar::Scalar;
 use super::thread::{State, Thread, World};
 use crate::sim::bits::mask;
+use crate::sim::gcn::Pick;
 use crate::sim::ptx::reduce_votes;
 use crate::sim::stop::{Cause, Place, Step, Stop};
 
@@ -50,13 +51,12 @@ fn exchange(world: &mut World, wave: &mut [Thread]) -> Step<bool> {
     else {
         return Ok(false);
     };
-    let Some(
-        operation @ Operation {
-            action: Action::Exchange { exchange, members, result_bits }, ..
-        },
-    ) = waiting_at(last)
-    else {
-        return Ok(false);
+    let (operation, members) = match waiting_at(last) {
+        Some(operation @ Operation { action: Action::Exchange { members, .. }, .. }) => {
+            (operation, *members)
+        }
+        Some(operation @ Operation { action: Action::Permute { .. }, .. }) => (operation, None),
+        _ => return Ok(false),
     };
     let (position, back_edges, is_in_loop) = (last.position(), last.back_edges, last.is_in_loop());
     let wave_size = world.launch.wave_size as usize;
@@ -75,6 +75,12 @@ fn exchange(world: &mut World, wave: &mut [Thread]) -> Step<bool> {
             operands.push(thread.first(input));
         }
     }
+    let mut moved = vec![None; wave_size];
+    if let Action::Permute { source, .. } = operation.action {
+        for thread in wave.iter().filter(|thread| present >> lane_of(thread) & 1 != 0) {
+            moved[lane_of(thread)] = Some(thread.values(operation.inputs[source]).to_vec());
+        }
+    }
     for thread in wave.iter_mut().filter(|thread| present >> lane_of(thread) & 1 != 0) {
         let lane = lane_of(thread);
         if let Some(named) = members.and_then(|operand| sources[lane].get(operand))
@@ -83,11 +89,26 @@ fn exchange(world: &mut World, wave: &mut [Thread]) -> Step<bool> {
             return Err(Stop::undefined("has a member mask that differs from the lanes present")
                 .at(Place::Ir(operation.span)));
         }
-        let result = match exchange(lane, present, &sources) {
-            Some([value, flag]) => [u128::from(value) & mask(*result_bits), flag.into()]
-                .map(|bits| Scalar::derived(Some(bits), &operands)),
-            None => [Scalar::UNDEF; 2],
+        let count = operation.output.count;
+        let result = match &operation.action {
+            Action::Exchange { exchange, result_bits, .. } => exchange(lane, present, &sources)
+                .map(|[value, flag]| {
+                    let bits = [u128::from(value) & mask(*result_bits), flag.into()];
+                    bits.map(|bits| Scalar::derived(Some(bits), &operands)).to_vec()
+                }),
+            Action::Permute { pick, source } => {
+                let is_certain = operation.inputs[source + 1..]
+                    .iter()
+                    .all(|&input| thread.first(input).is_exact());
+                pick(lane, present, &sources).filter(|_| is_certain).and_then(|pick| match pick {
+                    Pick::From(other) => moved.get(other)?.clone(),
+                    Pick::Zero => Some(vec![Scalar::exact(0); count]),
+                    Pick::Nothing => Some(thread.values(operation.inputs[0]).to_vec()),
+                })
+            }
+            _ => None,
         };
+        let result = result.unwrap_or_else(|| vec![Scalar::UNDEF; count]);
         thread.put(world, operation.output, &result);
         (thread.state, thread.back_edges) = (State::Running, 0);
     }

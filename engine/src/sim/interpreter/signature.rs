@@ -25,11 +25,21 @@ pub(crate) struct Hints {
     pub makes_pointers: bool,
     /// Whether it names lanes in a mask, which an `i32` argument may be.
     pub takes_lane_masks: bool,
+    /// The parameters that are buffer descriptors, and whether accesses through each have an index.
+    pub descriptors: Vec<(usize, bool)>,
+    pub has_matrix_product: bool,
 }
 
-/// What the caller passes in place of a pointer. `byref` means that only on AMD's targets.
-pub(super) fn pointee(param: &Param, family: Family) -> Option<&Type> {
-    let by_reference = param.attributes.ty("byref").filter(|_| family != Family::Ptx);
+/// What the caller passes in place of a pointer. `byref` means that only for AMD's kernels.
+pub(super) fn pointee<'a>(
+    function: &Function,
+    param: &'a Param,
+    family: Family,
+) -> Option<&'a Type> {
+    let by_reference = param
+        .attributes
+        .ty("byref")
+        .filter(|_| family != Family::Ptx && function.calling_conv.is_kernel());
     param.attributes.ty("byval").or(by_reference)
 }
 
@@ -51,10 +61,12 @@ impl Interpreter {
             other => return Err(Stop::not_modelled(format_args!("`{}`", other.keyword()))),
         };
         let parameters = function.params.iter().map(|param| {
-            let pointee = pointee(param, self.family);
+            let pointee = pointee(function, param, self.family);
             let mut parameter = self.parameter(pointee.unwrap_or(&param.ty), &param.attributes)?;
             parameter.name = format!("%{}", param.name);
             parameter.is_indirect = pointee.is_some();
+            parameter.is_unshared =
+                param.attributes.has("noalias") || matches!(param.ty.address_space(), Some(4 | 6));
             if let Some(align) = param.attributes.int("align").filter(|_| parameter.is_indirect) {
                 parameter.shape.align = align;
             }
@@ -117,7 +129,21 @@ impl Interpreter {
         let constants = constants.filter_map(|constant| {
             Some((self.kind(&constant.ty).ok()?, self.constant(constant).ok()?.first()?.bits))
         });
+        let intrinsics = || {
+            insts().filter_map(|inst| Some((inst.callee()?.strip_prefix("llvm.amdgcn.")?, inst)))
+        };
+        let descriptors = intrinsics().filter(|(name, _)| name.contains(".buffer.")).filter_map(
+            |(name, inst)| match inst.args().get(super::buffers::descriptor_position(name))? {
+                Value::Param(index) if !name.starts_with("make") => {
+                    Some((*index, name.starts_with("struct")))
+                }
+                _ => None,
+            },
+        );
         Hints {
+            descriptors: descriptors.collect(),
+            has_matrix_product: intrinsics()
+                .any(|(name, _)| crate::sim::gcn::Product::named(name).is_some()),
             required_block: required
                 .map(|sizes| std::array::from_fn(|i| sizes.get(i).copied().unwrap_or(1))),
             block_sizes,

@@ -1,5 +1,7 @@
 //! One thread of the IR, which runs until it has to meet others.
 
+use isel_solver::{Known, Word};
+
 use super::code::*;
 use super::scalar::{Scalar, Slack, regroup};
 use super::tracked::{Stamp, Tracked};
@@ -8,6 +10,7 @@ use crate::sim::atomic::Atomic;
 use crate::sim::bits::mask;
 use crate::sim::launch::{Kind, Launch, Shape, Signature};
 use crate::sim::memory::{Address, Location, Space, ThreadId};
+use crate::sim::ordering::{Event, Order, Touch};
 use crate::sim::stop::{Cause, Place, Step, Stop};
 
 const MAX_CALL_DEPTH: usize = 256;
@@ -25,6 +28,10 @@ pub(super) struct World<'a> {
     pub epoch: u32,
     pub step_limit: u64,
     pub log: Option<&'a mut ValueLog>,
+    /// The accesses, fences and barriers so far, if their order is to be checked.
+    pub trace: Option<Vec<Event>>,
+    /// The place in the trace of a load that is to give other bits than memory holds.
+    pub falsified: Option<usize>,
 }
 
 struct Frame<'a> {
@@ -53,6 +60,7 @@ pub(super) struct Thread<'a> {
     /// The start and size of each live stack object.
     objects: Vec<(u64, u64)>,
     stack_top: u64,
+    is_ordered: bool,
 }
 
 impl<'a> Thread<'a> {
@@ -71,6 +79,7 @@ impl<'a> Thread<'a> {
             callers: Vec::new(),
             objects: Vec::new(),
             stack_top: STACK_START,
+            is_ordered: false,
         };
         for (index, values) in world.launch.arguments_of(id).iter().enumerate() {
             let mut scalars: Vec<_> = values.iter().map(|&bits| Scalar::exact(bits)).collect();
@@ -117,6 +126,10 @@ impl<'a> Thread<'a> {
 
     pub fn first(&self, slots: Slots) -> Scalar {
         self.frame.values.get(slots.start).copied().unwrap_or(Scalar::POISON)
+    }
+
+    pub fn values(&self, slots: Slots) -> &[Scalar] {
+        &self.frame.values[slots.range()]
     }
 
     pub fn put(&mut self, world: &mut World, slots: Slots, scalars: &[Scalar]) {
@@ -171,7 +184,22 @@ impl<'a> Thread<'a> {
             }
             Action::Call => self.call(world, inputs)?,
             Action::Return => self.leave(world, self.gather(inputs)),
-            Action::Barrier(_) | Action::Exchange { .. } => self.state = State::Waiting(operation),
+            Action::Exchange { .. } | Action::Permute { .. } => {
+                self.state = State::Waiting(operation)
+            }
+            Action::Barrier(_) => {
+                // PTX's barrier orders memory too. AMD's leaves that to fences.
+                let order = (world.interpreter.family == crate::sim::Family::Ptx)
+                    .then_some(Order::OF_BARRIER);
+                world
+                    .trace
+                    .iter_mut()
+                    .for_each(|trace| trace.push(Event { order, ..Event::barrier(self.id) }));
+                self.state = State::Waiting(operation);
+            }
+            Action::Fence(order) => {
+                world.trace.iter_mut().for_each(|trace| trace.push(Event::fence(self.id, *order)))
+            }
             Action::Stop(stop) => return Err(stop.clone()),
             _ => self.access_memory(world, operation)?,
         }
@@ -199,15 +227,36 @@ impl<'a> Thread<'a> {
             }
             Action::Load(ref shape, pointer) => {
                 let location = self.locate(world, first, pointer, extent(shape), false)?;
-                let scalars = self.load(world, location, shape)?;
+                let is_falsified = world.falsified.is_some()
+                    && world.falsified == world.trace.as_ref().map(Vec::len);
+                self.note(world, pointer, Touch::new(location, extent(shape), false));
+                let mut scalars = self.load(world, location, shape)?;
+                for (scalar, (kind, _)) in
+                    scalars.iter_mut().zip(shape.scalars()).filter(|_| is_falsified)
+                {
+                    scalar.bits ^= mask(kind.bits());
+                }
                 self.put(world, *output, &scalars);
             }
             Action::Store(ref shape, pointer) => {
                 let location = self.locate(world, first, pointer, extent(shape), true)?;
+                if self.frame.values[inputs[1].range()]
+                    .iter()
+                    .all(|scalar| !matches!(scalar.slack, Slack::Any | Slack::Poison))
+                {
+                    self.note(world, pointer, Touch::new(location, extent(shape), true));
+                }
                 self.store(world, location, shape, &self.frame.values[inputs[1].range()])?;
             }
             Action::Atomic { operation, ref shape, pointer, is_used } => {
                 let location = self.locate(world, first, pointer, extent(shape), true)?;
+                for writes in [false, true] {
+                    self.note(
+                        world,
+                        pointer,
+                        Touch { is_update: true, ..Touch::new(location, extent(shape), writes) },
+                    );
+                }
                 let (kind, now) = (shape.parts[0].kind, self.stamp(world));
                 let size = kind.bits().div_ceil(8) as usize;
                 let expected = inputs.get(2).map_or(Scalar::exact(0), |&slots| self.first(slots));
@@ -236,10 +285,12 @@ impl<'a> Thread<'a> {
                 let mut bytes = vec![second; length as usize];
                 if let Action::Copy([_, from]) = *action {
                     let source = self.locate(world, second, from, length, false)?;
+                    self.note(world, from, Touch::new(source, length, false));
                     for (offset, byte) in bytes.iter_mut().enumerate() {
                         *byte = world.memory.load(source.plus(offset), 1, now)?;
                     }
                 }
+                self.note(world, to, Touch::new(target, length, true));
                 for (offset, byte) in bytes.into_iter().enumerate() {
                     world.memory.store(target.plus(offset), 1, byte, now)?;
                 }
@@ -249,8 +300,18 @@ impl<'a> Thread<'a> {
         Ok(())
     }
 
+    fn note(&mut self, world: &mut World, pointer: Pointer, touch: Touch) {
+        self.is_ordered |= pointer.order.is_some();
+        if let Some(trace) = &mut world.trace
+            && touch.location.address().space != Space::Private
+            && !pointer.is_invariant
+        {
+            trace.push(Event { order: pointer.order, ..Event::access(self.id, touch) });
+        }
+    }
+
     fn stamp(&self, world: &World) -> Stamp {
-        Stamp { thread: self.id, epoch: world.epoch }
+        Stamp { thread: self.id, epoch: world.epoch, is_ordered: self.is_ordered }
     }
 
     fn allocate(&mut self, size: u64) -> Step<Address> {
@@ -394,7 +455,7 @@ impl<'a> Thread<'a> {
             let source = self.locate(
                 world,
                 self.first(*argument),
-                Pointer { address_space, align: 1 },
+                Pointer::new(address_space, 1),
                 size,
                 false,
             )?;
@@ -430,7 +491,7 @@ fn certain(value: Scalar) -> Step<u128> {
 }
 
 /// The bytes from the start of a value to the end of its last scalar.
-fn extent(shape: &Shape) -> u64 {
+pub(super) fn extent(shape: &Shape) -> u64 {
     shape
         .parts
         .last()
@@ -440,8 +501,8 @@ fn extent(shape: &Shape) -> u64 {
 /// What an atomic operation leaves, given the old value, the operand and the expected value.
 fn updated(operation: Atomic, kind: Kind, inputs: [Scalar; 3]) -> Scalar {
     let [old, operand, expected] = inputs;
-    let bits =
-        operation.apply(kind.bits(), old.bits, operand.bits, expected.bits) & mask(kind.bits());
+    let [a, b, c] = [old, operand, expected].map(|scalar| Known::of_bits(scalar.bits));
+    let bits = operation.apply(kind.bits(), a, b, c).bits();
     match (operation, kind) {
         (Atomic::Exchange, _) => operand.with_any_nan(kind),
         // Memory units differ on zeros, denormals and NaNs.

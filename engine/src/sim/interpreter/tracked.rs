@@ -13,6 +13,9 @@ use crate::sim::stop::{Cause, Step, Stop};
 pub(super) struct Stamp {
     pub thread: ThreadId,
     pub epoch: u32,
+    /// Whether the access is atomic or follows an acquire. Both sides run the blocks in turn, so it
+    /// then sees the same of the earlier ones.
+    pub is_ordered: bool,
 }
 
 impl Stamp {
@@ -26,7 +29,10 @@ impl Stamp {
     /// One stamp that is concurrent with every later access with which either of two is.
     fn after(self, earlier: Option<Stamp>) -> Option<Stamp> {
         Some(match earlier {
-            Some(earlier) if earlier.thread.block != self.thread.block => earlier,
+            Some(earlier) if earlier.thread.block != self.thread.block && !self.is_ordered => {
+                earlier
+            }
+            Some(earlier) if earlier.thread.block != self.thread.block => self,
             Some(earlier) if earlier.is_concurrent(self) => {
                 Stamp { thread: ThreadId { index: Self::SEVERAL_THREADS, ..self.thread }, ..self }
             }
@@ -35,7 +41,10 @@ impl Stamp {
     }
 
     fn races(self, earlier: Option<Stamp>) -> bool {
-        matches!(earlier, Some(earlier) if earlier.is_concurrent(self))
+        earlier.is_some_and(|earlier| {
+            earlier.is_concurrent(self)
+                && (!self.is_ordered || earlier.thread.block == self.thread.block)
+        })
     }
 }
 
@@ -64,9 +73,9 @@ pub(crate) struct Tracked {
     pub memory: Memory,
     cells: FxHashMap<Location, Vec<Cell>>,
     inexact: Vec<Note>,
-    /// Whether anything was stored that a comparison could find wrong, and anything it could not.
-    pub stored_specified: bool,
-    pub stored_unspecified: bool,
+    /// How many values were stored that a comparison could find wrong, and how many it could not.
+    pub stored_specified: usize,
+    pub stored_unspecified: usize,
 }
 
 fn race() -> Stop {
@@ -76,7 +85,7 @@ fn race() -> Stop {
 impl Tracked {
     pub(super) fn new(regions: Vec<Region>) -> Self {
         let (memory, cells, inexact) = (Memory::new(regions), FxHashMap::default(), Vec::new());
-        Self { memory, cells, inexact, stored_specified: false, stored_unspecified: false }
+        Self { memory, cells, inexact, stored_specified: 0, stored_unspecified: 0 }
     }
 
     /// Calls `visit` on the cell of each byte.
@@ -196,8 +205,8 @@ impl Tracked {
         self.each_cell(location, size, |cell| cell.note = note);
         self.memory.write(location, size, value.bits);
         if self.observed_region(location.address()).is_some() {
-            self.stored_specified |= value.is_specified();
-            self.stored_unspecified |= !value.is_specified();
+            self.stored_specified += usize::from(value.is_specified());
+            self.stored_unspecified += usize::from(!value.is_specified());
         }
     }
 

@@ -13,20 +13,22 @@ mod program;
 mod thread;
 mod warp;
 
-pub(super) use alu::{Computation, Sources};
+pub(super) use alu::Computation;
 pub(super) use lexer::literal;
 pub(super) use opcode::{Flag, Opcode};
 pub(super) use parser::parse;
 use program::{Action, Function, MIN_SLOT_SIZE, Operand, Program, Symbol};
 use thread::{CODE_START, Device, JUNK, State, Thread};
-pub(super) use warp::{Collective, SpecialRegister, WARP_SIZE};
+pub(super) use warp::{Collective, Sources, SpecialRegister, WARP_SIZE};
 
-use super::bits::{extract, ones};
-use super::launch::{Job, Kind, Outcome, Parameter, Part, Signature, Simulator};
-use super::memory::{Memory, Space};
+use super::alone::{CARRY, Snippet};
+use super::bits::{bytes_of, extract, ones};
+use super::domain::{Bus, Domain};
+use super::launch::{Job, Kind, Parameter, Part, Signature, Simulator};
+use super::memory::{Memory, Space, ThreadId};
 use super::stop::{Step, Stop};
 
-impl Simulator for Program {
+impl<W: Domain> Simulator<W> for Program<W> {
     fn defines(&self, function: &str) -> bool {
         self.function(function).is_some()
     }
@@ -35,12 +37,11 @@ impl Simulator for Program {
         WARP_SIZE
     }
 
-    fn run(&self, job: Job<'_>) -> Step<Outcome> {
+    fn run(&self, job: Job<'_>, memory: &mut dyn Bus<W>) -> Step<Vec<Vec<W>>> {
         let Job { signature, launch, step_limit, log } = job;
         let function =
             self.function(&signature.name).ok_or_else(|| Stop::fault("is not defined"))?;
-        let mut memory = Memory::new(launch.regions.clone());
-        let addresses = self.place_symbols(&mut memory);
+        let addresses = self.place_symbols(memory.layout());
         let job = Job { signature, launch, step_limit, log };
         let mut device = Device { program: self, job, memory, addresses };
         let mut returned = Vec::new();
@@ -57,12 +58,12 @@ impl Simulator for Program {
                 }
             }
         }
-        Ok(Outcome { memory: device.memory, returned })
+        Ok(returned)
     }
 }
 
-impl Program {
-    fn function(&self, name: &str) -> Option<&Function> {
+impl<W> Program<W> {
+    fn function(&self, name: &str) -> Option<&Function<W>> {
         // PTX has no spelling for these characters, so LLVM replaces them.
         let symbol =
             self.symbols.get(name).or_else(|| self.symbols.get(&name.replace(['.', '@'], "_$_")));
@@ -111,6 +112,52 @@ impl Program {
     }
 }
 
+pub(super) fn run_alone<W: Domain>(
+    snippet: &Snippet<W>,
+    job: Job<'_>,
+    memory: &mut dyn Bus<W>,
+) -> Step<Vec<W>> {
+    let declarations = snippet.registers.iter().map(|(name, bits, _)| match bits {
+        1 => format!(".reg .pred {name};"),
+        _ => format!(".reg .b{bits} {name};"),
+    });
+    let program = parse::<W>(&format!(
+        ".func alone() {{ {} {} }}",
+        declarations.collect::<String>(),
+        snippet.text
+    ))?;
+    let function = program.function("alone").ok_or_else(|| Stop::fault("this is not PTX"))?;
+    let job =
+        Job { signature: job.signature, launch: job.launch, step_limit: job.step_limit, log: None };
+    let mut device =
+        Device { program: &program, job, memory, addresses: vec![None; program.symbols.len()] };
+    let mut thread = Thread::new(ThreadId::default(), function);
+    let register = |name: &str| {
+        function.registers.iter().position(|own| own.name == name).map(Operand::Register)
+    };
+    for (name, value) in
+        snippet.registers.iter().filter_map(|(name, _, value)| Some((name, (*value)?)))
+    {
+        match register(name) {
+            Some(register) => thread.write(&mut device, &register, value)?,
+            None if name == CARRY => thread.carry = value,
+            None => {}
+        }
+    }
+    thread.run(&mut device)?;
+    if !matches!(thread.state, State::Finished) {
+        return Err(Stop::not_modelled("an instruction that involves other threads"));
+    }
+    let after =
+        snippet.registers.iter().map(|(name, bits, before)| match register(name) {
+            Some(register) => thread.read(&device, &register),
+            None if name == CARRY => Ok(thread.carry),
+            None => Ok(before
+                .unwrap_or_else(|| W::given(JUNK, *bits, || format!("junk {name}")).low(*bits))),
+        });
+    after.collect()
+}
+
 /// LLVM passes a vector of `i1` with a byte for each element, whatever size it declares.
 fn flags_as_bytes(parameter: &Parameter) -> Option<u64> {
     match *parameter.shape.parts {
@@ -139,28 +186,34 @@ fn promoted_bits(parameter: &Parameter) -> Step<Option<u32>> {
     })
 }
 
-fn pass_arguments(device: &mut Device, thread: &Thread, function: &Function) -> Step {
+fn pass_arguments<'a, W: Domain>(
+    device: &mut Device<'a, W>,
+    thread: &Thread<'a, W>,
+    function: &Function<W>,
+) -> Step {
     let Job { signature, launch, .. } = device.job;
     if function.parameters.len() < signature.parameters.len() {
         return Err(Stop::fault("declares fewer parameters than the IR"));
     }
-    let arguments = signature.parameters.iter().zip(launch.arguments_of(thread.id));
-    for ((parameter, values), &slot) in arguments.zip(&function.parameters) {
-        let mut bytes = match promoted_bits(parameter)? {
-            Some(bits) => parameter.widen(values[0], bits, 0).to_le_bytes()[..4].to_vec(),
-            None if flags_as_bytes(parameter).is_some() => {
-                values.iter().map(|&flag| flag as u8).collect()
-            }
-            None => parameter.shape.to_bytes(values),
+    for (index, (parameter, &slot)) in
+        signature.parameters.iter().zip(&function.parameters).enumerate()
+    {
+        let values: Vec<W> = launch.argument(signature, thread.id, index);
+        let bytes = match promoted_bits(parameter)? {
+            Some(bits) => bytes_of(parameter.widen(values[0], bits, W::of(0)), 4),
+            None if flags_as_bytes(parameter).is_some() => values,
+            None => parameter.shape.to_bytes(&values),
         };
-        bytes.truncate(slot.size as usize);
-        let location = thread.locate(device, slot)?;
-        device.memory.write_bytes(location, &bytes);
+        thread.fill(device, slot, &bytes)?;
     }
     Ok(())
 }
 
-fn take_result(device: &mut Device, thread: &Thread, function: &Function) -> Step<Vec<u128>> {
+fn take_result<'a, W: Domain>(
+    device: &mut Device<'a, W>,
+    thread: &Thread<'a, W>,
+    function: &Function<W>,
+) -> Step<Vec<W>> {
     let result = &device.job.signature.result;
     let bytes = match function.results.first() {
         Some(&slot) => thread.bytes_of(device, &Operand::Slot(slot))?,
@@ -175,13 +228,13 @@ fn take_result(device: &mut Device, thread: &Thread, function: &Function) -> Ste
     }
 }
 
-fn run_block<'a>(device: &mut Device<'a>, threads: &mut [Thread<'a>]) -> Step {
+fn run_block<'a, W: Domain>(device: &mut Device<'a, W>, threads: &mut [Thread<'a, W>]) -> Step {
     loop {
         for thread in threads.iter_mut() {
             thread.run(device)?;
         }
         let mut progressed = false;
-        let warp_of = |thread: &Thread| u32::from(thread.id.index) / WARP_SIZE;
+        let warp_of = |thread: &Thread<W>| u32::from(thread.id.index) / WARP_SIZE;
         for warp in threads.chunk_by_mut(|a, b| warp_of(a) == warp_of(b)) {
             progressed |= exchange(device, warp)?;
         }
@@ -195,8 +248,8 @@ fn run_block<'a>(device: &mut Device<'a>, threads: &mut [Thread<'a>]) -> Step {
 }
 
 /// Completes one warp-wide instruction at which all its members have arrived, if there is one.
-fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
-    let lane_of = |thread: &Thread| usize::from(thread.id.index) % WARP_SIZE as usize;
+fn exchange<'a, W: Domain>(device: &mut Device<'a, W>, warp: &mut [Thread<'a, W>]) -> Step<bool> {
+    let lane_of = |thread: &Thread<W>| usize::from(thread.id.index) % WARP_SIZE as usize;
     let mut sources = [[0; 4]; WARP_SIZE as usize];
     let mut waiting = Vec::new();
     let mut alive = 0u64;
@@ -205,8 +258,10 @@ fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
         alive |= 1 << lane_of(thread);
         if let Action::Collective(collective) = &instruction.action {
             let first_source = usize::from(instruction.operands.len() > 1);
-            sources[lane_of(thread)] =
-                thread.sources(device, &instruction.operands[first_source..])?;
+            let own = thread.sources(device, &instruction.operands[first_source..])?;
+            for (source, value) in sources[lane_of(thread)].iter_mut().zip(own) {
+                *source = value.fixed("an exchange between lanes")?;
+            }
             waiting.push((lane_of(thread), instruction, collective));
         }
     }
@@ -228,7 +283,7 @@ fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
                 collective.result(lane, present, &sources).unwrap_or((JUNK as u64, false));
             let destinations = if has_result { instruction.operands[0].members() } else { &[] };
             for (destination, value) in destinations.iter().zip([value, predicate.into()]) {
-                thread.write(device, destination, value.into())?;
+                thread.write(device, destination, W::of(value))?;
             }
             thread.state = State::Running;
         }
@@ -237,7 +292,7 @@ fn exchange(device: &mut Device, warp: &mut [Thread]) -> Step<bool> {
     Ok(false)
 }
 
-fn pass_barrier(device: &mut Device, threads: &mut [Thread]) -> Step {
+fn pass_barrier<'a, W: Domain>(device: &mut Device<'a, W>, threads: &mut [Thread<'a, W>]) -> Step {
     let (mut arrived, mut votes) = (0u32, 0u32);
     for thread in threads.iter() {
         let State::Waiting(instruction) = thread.state else { continue };
@@ -245,15 +300,16 @@ fn pass_barrier(device: &mut Device, threads: &mut [Thread]) -> Step {
             return Err(Stop::fault("waits for lanes that never arrive").on_line(instruction.line));
         };
         arrived += 1;
+        device.memory.meet_barrier(thread.id);
         if reduction.is_some() {
-            votes += thread.read(device, &instruction.operands[2])? as u32 & 1;
+            votes += thread.read(device, &instruction.operands[2])?.settle(1) as u32;
         }
     }
     for thread in threads {
         let State::Waiting(instruction) = thread.state else { continue };
         if let Action::Barrier(Some(reduction)) = instruction.action {
             let outcome = reduce_votes(reduction, votes, arrived);
-            thread.write(device, &instruction.operands[0], outcome.into())?;
+            thread.write(device, &instruction.operands[0], W::of(outcome))?;
         }
         thread.state = State::Running;
     }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::sim::atomic::Atomic;
-use crate::sim::float::{Float8, Format, NEAREST, Relation, Round};
 use crate::sim::memory::Space;
+use isel_solver::float::{Float8, Format, NEAREST, Relation, Round};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Element {

@@ -5,15 +5,16 @@
 //! modelled, so that it matters only to the inputs that reach it.
 
 use indexmap::IndexMap;
+use isel_solver::Word;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Tokens, literal};
 use super::opcode::{Type, state_space};
 use super::program::*;
 use super::warp::{SpecialRegister, WARP_SIZE};
-use crate::sim::float::Format;
 use crate::sim::memory::Space;
 use crate::sim::stop::{Step, Stop};
+use isel_solver::float::Format;
 
 const MAX_SCOPE_DEPTH: usize = 256;
 const MAX_VARIABLE_SIZE: u64 = 1 << 32;
@@ -39,15 +40,15 @@ struct Scope<'a> {
     names: FxHashMap<&'a str, Declared<'a>>,
 }
 
-struct Parser<'a> {
+struct Parser<'a, W> {
     tokens: Tokens<'a>,
-    program: Program,
-    function: Function,
+    program: Program<W>,
+    function: Function<W>,
     scopes: Vec<Scope<'a>>,
-    actions: FxHashMap<(&'a str, usize), Option<Action>>,
+    actions: FxHashMap<(&'a str, usize), Option<Action<W>>>,
 }
 
-pub(crate) fn parse(text: &str) -> Step<Program> {
+pub(crate) fn parse<W: Word>(text: &str) -> Step<Program<W>> {
     let mut parser = Parser {
         tokens: Tokens::new(text)?,
         program: Program { pointer_bits: 32, symbols: IndexMap::new() },
@@ -61,7 +62,7 @@ pub(crate) fn parse(text: &str) -> Step<Program> {
     Ok(parser.program)
 }
 
-impl<'a> Parser<'a> {
+impl<'a, W: Word> Parser<'a, W> {
     fn module_item(&mut self) -> Step {
         match self.tokens.peek() {
             ".version" | ".target" | ".file" => self.tokens.skip_line(),
@@ -97,7 +98,7 @@ impl<'a> Parser<'a> {
         index
     }
 
-    fn define(&mut self, name: &str, symbol: Symbol) -> usize {
+    fn define(&mut self, name: &str, symbol: Symbol<W>) -> usize {
         self.program.symbols.insert_full(name.to_owned(), symbol).0
     }
 
@@ -300,7 +301,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn instruction(&mut self, scope: usize) -> Step<Instruction> {
+    fn instruction(&mut self, scope: usize) -> Step<Instruction<W>> {
         let line = self.tokens.line();
         let guard = if self.tokens.eat("@") { Some(self.atom(scope, None)?) } else { None };
         let text = self.tokens.word()?;

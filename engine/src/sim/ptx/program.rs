@@ -1,6 +1,7 @@
 //! A PTX module, decoded for execution.
 
 use indexmap::IndexMap;
+use isel_solver::Word;
 
 use super::alu::Computation;
 use super::opcode::{Flag, Opcode, Type};
@@ -8,15 +9,15 @@ use super::warp::{Collective, SpecialRegister};
 use crate::sim::atomic::Atomic;
 use crate::sim::memory::Space;
 
-pub(crate) struct Program {
+pub(crate) struct Program<W> {
     pub(super) pointer_bits: u32,
     /// Everything at module scope that has been declared or mentioned.
-    pub(super) symbols: IndexMap<String, Symbol>,
+    pub(super) symbols: IndexMap<String, Symbol<W>>,
 }
 
-pub(super) enum Symbol {
+pub(super) enum Symbol<W> {
     External,
-    Function(Function),
+    Function(Function<W>),
     Alias(usize),
     Variable(Variable),
 }
@@ -37,14 +38,25 @@ pub(super) struct Datum {
     pub shift: u32,
 }
 
-#[derive(Default)]
-pub(super) struct Function {
+pub(super) struct Function<W> {
     pub parameters: Vec<Slot>,
     pub results: Vec<Slot>,
     pub registers: Vec<Register>,
     /// The bytes of parameters and local variables.
     pub frame_size: u64,
-    pub code: Vec<Instruction>,
+    pub code: Vec<Instruction<W>>,
+}
+
+impl<W> Default for Function<W> {
+    fn default() -> Self {
+        Self {
+            parameters: Vec::new(),
+            results: Vec::new(),
+            registers: Vec::new(),
+            frame_size: 0,
+            code: Vec::new(),
+        }
+    }
 }
 
 /// Smaller variables are padded, because LLVM writes past the end of a vector of `i1`.
@@ -90,20 +102,20 @@ impl Operand {
     }
 }
 
-pub(super) struct Instruction {
+pub(super) struct Instruction<W> {
     pub line: u32,
     pub guard: Option<Operand>,
-    pub action: Action,
+    pub action: Action<W>,
     pub operands: Vec<Operand>,
 }
 
 #[derive(Clone)]
-pub(super) enum Action {
-    Compute(Computation),
+pub(super) enum Action<W> {
+    Compute(Computation<W>),
     /// `setp`, with one or two destinations.
-    Compare(Computation),
+    Compare(Computation<W>),
     /// The instructions that read or write the carry flag.
-    Carry(Computation),
+    Carry(Computation<W>),
     Move(Type),
     Load(Type, Option<Space>),
     Store(Type, Option<Space>),
@@ -132,7 +144,7 @@ pub(super) enum Action {
     NotModelled(String),
 }
 
-impl Action {
+impl<W: Word> Action<W> {
     /// `None` if the instruction is not modelled with so many operands.
     pub fn decode(text: &str, operand_count: usize) -> Option<Self> {
         let name = text.split('.').next()?;

@@ -1,17 +1,23 @@
 //! Special registers, and the instructions in which the lanes of a warp exchange values.
 
-use super::alu::Sources;
+use isel_solver::{Known, Word};
+
 use super::opcode::{Flag, Opcode};
 use crate::sim::bits::{mask, ones};
-use crate::sim::launch::Launch;
+use crate::sim::domain::Domain;
+use crate::sim::launch::{Launch, Measure};
 use crate::sim::memory::ThreadId;
 
 pub(crate) const WARP_SIZE: u32 = 32;
 
+/// The operands of one lane.
+pub(crate) type Sources = [u64; 4];
+
 #[derive(Clone, Copy)]
-pub(crate) struct SpecialRegister {
-    read: fn(&Launch, ThreadId, usize) -> u32,
-    axis: usize,
+pub(crate) enum SpecialRegister {
+    Measure(Measure, usize),
+    /// Computed from the thread's number in its block.
+    OfThread(fn(u32) -> u32),
 }
 
 impl SpecialRegister {
@@ -21,32 +27,36 @@ impl SpecialRegister {
             Some((name, axis)) => (name, ["x", "y", "z"].iter().position(|&known| known == axis)?),
             None => (name, 0),
         };
-        fn lane_bit(thread: ThreadId) -> u32 {
-            1 << (u32::from(thread.index) % WARP_SIZE)
+        fn lane_bit(thread: u32) -> u32 {
+            1 << (thread % WARP_SIZE)
         }
-        let read: fn(&Launch, ThreadId, usize) -> u32 = match name {
-            "tid" => |launch, thread, axis| launch.thread_coordinates(thread)[axis],
-            "ntid" => |launch, _, axis| launch.block[axis],
+        Some(match name {
+            "tid" => Self::Measure(Measure::ThreadId, axis),
+            "ntid" => Self::Measure(Measure::BlockSize, axis),
             // Each block is a cluster of its own.
-            "ctaid" | "clusterid" => |launch, thread, axis| launch.block_coordinates(thread)[axis],
-            "nctaid" | "nclusterid" => |launch, _, axis| launch.grid[axis],
-            "cluster_ctaid" | "cluster_ctarank" | "is_explicit_cluster" => |_, _, _| 0,
-            "cluster_nctaid" | "cluster_nctarank" => |_, _, _| 1,
-            "laneid" => |_, thread, _| u32::from(thread.index) % WARP_SIZE,
-            "warpid" => |_, thread, _| u32::from(thread.index) / WARP_SIZE,
-            "warpsize" => |_, _, _| WARP_SIZE,
-            "lanemask_eq" => |_, thread, _| lane_bit(thread),
-            "lanemask_lt" => |_, thread, _| lane_bit(thread) - 1,
-            "lanemask_le" => |_, thread, _| lane_bit(thread) | (lane_bit(thread) - 1),
-            "lanemask_ge" => |_, thread, _| !(lane_bit(thread) - 1),
-            "lanemask_gt" => |_, thread, _| !(lane_bit(thread) - 1) << 1,
+            "ctaid" | "clusterid" => Self::Measure(Measure::BlockId, axis),
+            "nctaid" | "nclusterid" => Self::Measure(Measure::GridSize, axis),
+            "cluster_ctaid" | "cluster_ctarank" | "is_explicit_cluster" => Self::OfThread(|_| 0),
+            "cluster_nctaid" | "cluster_nctarank" => Self::OfThread(|_| 1),
+            "laneid" => Self::OfThread(|thread| thread % WARP_SIZE),
+            "warpid" => Self::OfThread(|thread| thread / WARP_SIZE),
+            "warpsize" => Self::OfThread(|_| WARP_SIZE),
+            "lanemask_eq" => Self::OfThread(lane_bit),
+            "lanemask_lt" => Self::OfThread(|thread| lane_bit(thread) - 1),
+            "lanemask_le" => Self::OfThread(|thread| lane_bit(thread) | (lane_bit(thread) - 1)),
+            "lanemask_ge" => Self::OfThread(|thread| !(lane_bit(thread) - 1)),
+            "lanemask_gt" => Self::OfThread(|thread| !(lane_bit(thread) - 1) << 1),
             _ => return None,
-        };
-        Some(Self { read, axis })
+        })
     }
 
-    pub fn read(self, launch: &Launch, thread: ThreadId) -> u32 {
-        (self.read)(launch, thread, self.axis)
+    pub fn read<W: Domain>(self, launch: &Launch, thread: ThreadId) -> W {
+        match self {
+            Self::Measure(measure, axis) => launch.measure(measure, thread, axis),
+            Self::OfThread(read) => {
+                W::given(read(thread.index.into()).into(), 32, || format!("register {read:p}"))
+            }
+        }
     }
 }
 
@@ -144,8 +154,8 @@ impl Collective {
             }
             Exchange::Reduce => {
                 let operation = opcode.atomic()?;
-                let values = ones(present).map(|lane| u128::from(value(lane)));
-                (values.reduce(|a, b| operation.apply(bits, a, b, 0))? as u64, false)
+                let values = ones(present).map(|lane| Known::of(value(lane)));
+                (values.reduce(|a, b| operation.apply(bits, a, b, Known(0)))?.0 as u64, false)
             }
             Exchange::Elect => {
                 let leader = present.trailing_zeros();

@@ -1,24 +1,19 @@
 //! The arithmetic of the Evergreen and Cayman ALUs, as AMD's ISA manuals define it.
 
-use crate::sim::atomic::Atomic;
-use crate::sim::bits::{mask, number};
-use crate::sim::float::{Format, NEAREST, Relation};
+use isel_solver::float::{Approximation, Format, NEAREST, Real, Relation, Round};
+use isel_solver::{Function, Word};
 
-pub(super) type Compute = Box<dyn Fn([u32; 3]) -> u32 + Send + Sync>;
+use crate::sim::atomic::Atomic;
+
+/// Its sources have 32 bits. Of its result only so many count.
+pub(super) type Compute<W> = Box<dyn Fn([W; 3]) -> W + Send + Sync>;
+type FloatFunction<W> = fn([Real<W>; 3]) -> Real<W>;
 
 const SINGLE: Format = Format::F32;
 
 /// These ALUs have no denormals.
-fn real(bits: u32) -> f32 {
-    f32::from_bits(SINGLE.flush(bits.into()) as u32)
-}
-
-fn bits(value: f32) -> u32 {
-    real(value.to_bits()).to_bits()
-}
-
-fn precisely(value: f32, function: fn(f64) -> f64) -> f32 {
-    function(value.into()) as f32
+fn real<W: Word>(bits: W) -> Real<W> {
+    Real::new(SINGLE, bits).flush()
 }
 
 /// Before Cayman, only the fifth slot of a group can execute these.
@@ -38,133 +33,125 @@ pub(super) fn is_transcendental(name: &str) -> bool {
     matches!(name, "MULHI" | "MULHI_INT") || prefixes.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub(super) fn decode(name: &str) -> Option<Compute> {
-    if let Some(compute) = integer(name) {
+pub(super) fn decode<W: Word>(name: &str) -> Option<Compute<W>> {
+    if let Some(compute) = integer::<W>(name) {
         return Some(Box::new(compute));
     }
-    if let Some(compute) = float(name) {
-        return Some(Box::new(move |sources| bits(compute(sources.map(real)))));
+    if let Some(compute) = float::<W>(name) {
+        return Some(Box::new(move |sources| compute(sources.map(real)).flush().bits));
     }
     conditional(name)
 }
 
 /// The `SET`, `PRED_SET` and `CND` families.
-fn conditional(name: &str) -> Option<Compute> {
+fn conditional<W: Word>(name: &str) -> Option<Compute<W>> {
     let name = name.trim_start_matches("PRED_");
     let (test, kind) = name.get(3..)?.split_once('_').unwrap_or((name.get(3..)?, ""));
-    let holds = match test {
+    let relation = match test {
         "E" => Relation::EQUAL,
         "NE" => !Relation::EQUAL,
         _ => Relation::named(&test.to_lowercase())?,
     };
-    let relation: fn(u32, u32) -> Relation = match kind {
-        "INT" => |a, b| Relation::of(a as i32, b as i32),
-        "UINT" => Relation::of,
-        "" | "DX10" => |a, b| Relation::of(real(a), real(b)),
+    let holds: fn(Relation, W, W) -> W = match kind {
+        "INT" => |relation, a, b| relation.holds(a.signed(32), b.signed(32)),
+        "UINT" => Relation::holds,
+        "" | "DX10" => |relation, a, b| real(a).compare(relation, real(b)),
         _ => return None,
     };
     let truth = if kind.is_empty() { 1f32.to_bits() } else { u32::MAX };
     match &name[..3] {
-        "SET" => Some(Box::new(
-            move |[a, b, _]| if holds.intersects(relation(a, b)) { truth } else { 0 },
-        )),
-        "CND" => {
-            Some(Box::new(move |[a, b, c]| if holds.intersects(relation(a, 0)) { b } else { c }))
+        "SET" => {
+            Some(Box::new(move |[a, b, _]| holds(relation, a, b).select(W::of(truth), W::of(0))))
         }
+        "CND" => Some(Box::new(move |[a, b, c]| holds(relation, a, W::of(0)).select(b, c))),
         _ => None,
     }
 }
 
-fn product24(a: u32, b: u32, is_signed: bool) -> i128 {
-    number(a.into(), 24, is_signed) * number(b.into(), 24, is_signed)
+fn product24<W: Word>(a: W, b: W, is_signed: bool) -> W {
+    a.number(24, is_signed) * b.number(24, is_signed)
 }
 
-fn integer(name: &str) -> Option<fn([u32; 3]) -> u32> {
+fn integer<W: Word>(name: &str) -> Option<fn([W; 3]) -> W> {
     Some(match name {
         "MOV" | "MOVA_INT" => |[a, ..]| a,
-        "ADD_INT" => |[a, b, _]| a.wrapping_add(b),
-        "SUB_INT" => |[a, b, _]| a.wrapping_sub(b),
-        "ADDC_UINT" => |[a, b, _]| a.overflowing_add(b).1.into(),
-        "SUBB_UINT" => |[a, b, _]| (a < b).into(),
-        "MULLO_INT" | "MULLO_UINT" => |[a, b, _]| a.wrapping_mul(b),
-        "MULHI" | "MULHI_UINT" => |[a, b, _]| ((u64::from(a) * u64::from(b)) >> 32) as u32,
-        "MULHI_INT" => |[a, b, _]| ((i64::from(a as i32) * i64::from(b as i32)) >> 32) as u32,
-        "MUL_UINT24" => |[a, b, _]| product24(a, b, false) as u32,
-        "MUL_INT24" => |[a, b, _]| product24(a, b, true) as u32,
-        "MULHI_UINT24" => |[a, b, _]| (product24(a, b, false) >> 32) as u32,
-        "MULHI_INT24" => |[a, b, _]| (product24(a, b, true) >> 32) as u32,
-        "MULADD_UINT24" => |[a, b, c]| c.wrapping_add(product24(a, b, false) as u32),
-        "MULADD_INT24" => |[a, b, c]| c.wrapping_add(product24(a, b, true) as u32),
+        "ADD_INT" => |[a, b, _]| a + b,
+        "SUB_INT" => |[a, b, _]| a - b,
+        "ADDC_UINT" => |[a, b, _]| (a + b).bit(32),
+        "SUBB_UINT" => |[a, b, _]| (a - b).bit(32),
+        "MULLO_INT" | "MULLO_UINT" => |[a, b, _]| a * b,
+        "MULHI" | "MULHI_UINT" => |[a, b, _]| (a * b) >> 32,
+        "MULHI_INT" => |[a, b, _]| (a.signed(32) * b.signed(32)) >> 32,
+        "MUL_UINT24" => |[a, b, _]| product24(a, b, false),
+        "MUL_INT24" => |[a, b, _]| product24(a, b, true),
+        "MULHI_UINT24" => |[a, b, _]| product24(a, b, false) >> 32,
+        "MULHI_INT24" => |[a, b, _]| product24(a, b, true) >> 32,
+        "MULADD_UINT24" => |[a, b, c]| product24(a, b, false) + c,
+        "MULADD_INT24" => |[a, b, c]| product24(a, b, true) + c,
         "RECIP_UINT" => |[a, ..]| {
-            (1u64 << 32).checked_div(a.into()).and_then(|q| q.try_into().ok()).unwrap_or(u32::MAX)
+            let reciprocal = |[a]: [i128; 1]| if a < 2 { u32::MAX.into() } else { (1 << 32) / a };
+            W::opaque(|| Function::new("integer reciprocal".to_owned(), 32), [a], reciprocal)
         },
-        "MIN_INT" => |[a, b, _]| (a as i32).min(b as i32) as u32,
-        "MAX_INT" => |[a, b, _]| (a as i32).max(b as i32) as u32,
+        "MIN_INT" => |[a, b, _]| a.signed(32).min(b.signed(32)),
+        "MAX_INT" => |[a, b, _]| a.signed(32).max(b.signed(32)),
         "MIN_UINT" => |[a, b, _]| a.min(b),
         "MAX_UINT" => |[a, b, _]| a.max(b),
         "AND_INT" => |[a, b, _]| a & b,
         "OR_INT" => |[a, b, _]| a | b,
         "XOR_INT" => |[a, b, _]| a ^ b,
         "NOT_INT" => |[a, ..]| !a,
-        "LSHL" => |[a, b, _]| a.wrapping_shl(b),
-        "LSHR" => |[a, b, _]| a.wrapping_shr(b),
-        "ASHR" => |[a, b, _]| (a as i32).wrapping_shr(b) as u32,
+        "LSHL" => |[a, b, _]| a << b.low(5),
+        "LSHR" => |[a, b, _]| a >> b.low(5),
+        "ASHR" => |[a, b, _]| a.signed(32) >> b.low(5),
         "BFI_INT" => |[a, b, c]| a & b | !a & c,
-        "BFM_INT" => |[a, b, _]| (mask(a & 31) as u32).wrapping_shl(b),
-        "BFE_UINT" => |[a, b, c]| a.wrapping_shr(b) & mask(c & 31) as u32,
-        "BFE_INT" => |[a, b, c]| match c & 31 {
-            0 => 0,
-            width => number((a as i32).wrapping_shr(b) as u64, width, true) as u32,
-        },
-        "BIT_ALIGN_INT" => |[a, b, c]| ((u64::from(a) << 32 | u64::from(b)) >> (c & 31)) as u32,
-        "BFREV_INT" => |[a, ..]| a.reverse_bits(),
-        "BCNT_INT" => |[a, ..]| a.count_ones(),
-        "FFBH_UINT" => |[a, ..]| if a == 0 { u32::MAX } else { a.leading_zeros() },
-        "FFBL_INT" => |[a, ..]| if a == 0 { u32::MAX } else { a.trailing_zeros() },
-        "FLT_TO_INT" => |[a, ..]| real(a) as i32 as u32,
-        "FLT_TO_UINT" => |[a, ..]| real(a) as u32,
-        "INT_TO_FLT" => |[a, ..]| bits(a as i32 as f32),
-        "UINT_TO_FLT" => |[a, ..]| bits(a as f32),
-        "FLT16_TO_FLT32" => |[a, ..]| Format::F16.convert(a.into(), SINGLE, NEAREST) as u32,
-        "FLT32_TO_FLT16" => |[a, ..]| SINGLE.convert(a.into(), Format::F16, NEAREST) as u32,
+        "BFM_INT" => |[a, b, _]| W::ones(a.low(5)) << b.low(5),
+        "BFE_UINT" => |[a, b, c]| (a >> b.low(5)).number_of_width(c.low(5), false),
+        "BFE_INT" => |[a, b, c]| (a.signed(32) >> b.low(5)).number_of_width(c.low(5), true),
+        "BIT_ALIGN_INT" => |[a, b, c]| W::join([b, a], 32) >> c.low(5),
+        "BFREV_INT" => |[a, ..]| a.reverse(1, 32),
+        "BCNT_INT" => |[a, ..]| a.count_ones(32),
+        "FFBH_UINT" => |[a, ..]| a.select(a.leading_zeros(32), W::of(-1)),
+        "FFBL_INT" => |[a, ..]| a.select(a.trailing_zeros(32), W::of(-1)),
+        "FLT_TO_INT" => |[a, ..]| real(a).whole(Round::TowardZero).saturate(32, true),
+        "FLT_TO_UINT" => |[a, ..]| real(a).whole(Round::TowardZero).saturate(32, false),
+        "INT_TO_FLT" => |[a, ..]| Real::of_integer(SINGLE, a, 32, true, NEAREST).bits,
+        "UINT_TO_FLT" => |[a, ..]| Real::of_integer(SINGLE, a, 32, false, NEAREST).bits,
+        "FLT16_TO_FLT32" => |[a, ..]| Real::new(Format::F16, a).convert(SINGLE, NEAREST).bits,
+        "FLT32_TO_FLT16" => |[a, ..]| Real::new(SINGLE, a).convert(Format::F16, NEAREST).bits,
         _ => return None,
     })
 }
 
 /// Without `_IEEE`, zero times anything is zero.
-fn legacy_product(a: f32, b: f32) -> f32 {
-    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
+fn legacy_product<W: Word>(a: Real<W>, b: Real<W>) -> Real<W> {
+    a.mul(b, NEAREST).unless(a.is_zero() | b.is_zero(), a.with(0))
 }
 
-fn extreme(a: f32, b: f32, larger: bool) -> f32 {
-    f32::from_bits(SINGLE.extreme(a.to_bits().into(), b.to_bits().into(), larger) as u32)
-}
-
-fn float(name: &str) -> Option<fn([f32; 3]) -> f32> {
-    use std::f64::consts::TAU;
+fn float<W: Word>(name: &str) -> Option<FloatFunction<W>> {
+    use Approximation::*;
     Some(match name {
-        "ADD" => |[a, b, _]| a + b,
+        "ADD" => |[a, b, _]| a.add(b, NEAREST),
         "MUL" => |[a, b, _]| legacy_product(a, b),
-        "MUL_IEEE" => |[a, b, _]| a * b,
-        "MULADD" => |[a, b, c]| real(legacy_product(a, b).to_bits()) + c,
-        "MULADD_IEEE" => |[a, b, c]| real((a * b).to_bits()) + c,
-        "FMA" => |[a, b, c]| libm::fmaf(a, b, c),
-        "MIN" => |[a, b, _]| if a < b { a } else { b },
-        "MAX" => |[a, b, _]| if a >= b { a } else { b },
-        "MIN_DX10" => |[a, b, _]| extreme(a, b, false),
-        "MAX_DX10" => |[a, b, _]| extreme(a, b, true),
-        "FLOOR" => |[a, ..]| a.floor(),
-        "CEIL" => |[a, ..]| a.ceil(),
-        "TRUNC" => |[a, ..]| a.trunc(),
-        "RNDNE" => |[a, ..]| a.round_ties_even(),
-        "FRACT" => |[a, ..]| a - a.floor(),
-        "RECIP_IEEE" => |[a, ..]| a.recip(),
-        "SQRT_IEEE" => |[a, ..]| a.sqrt(),
-        "RECIPSQRT_IEEE" => |[a, ..]| precisely(a, |x| x.sqrt().recip()),
-        "EXP_IEEE" => |[a, ..]| precisely(a, libm::exp2),
-        "LOG_IEEE" => |[a, ..]| precisely(a, libm::log2),
-        "SIN" => |[a, ..]| precisely(a, |turns| libm::sin(turns * TAU)),
-        "COS" => |[a, ..]| precisely(a, |turns| libm::cos(turns * TAU)),
+        "MUL_IEEE" => |[a, b, _]| a.mul(b, NEAREST),
+        "MULADD" => |[a, b, c]| legacy_product(a, b).flush().add(c, NEAREST),
+        "MULADD_IEEE" => |[a, b, c]| a.mul(b, NEAREST).flush().add(c, NEAREST),
+        "FMA" => |[a, b, c]| a.fma(b, c, NEAREST),
+        "MIN" => |[a, b, _]| b.unless(a.compare(Relation::LESS, b), a),
+        "MAX" => |[a, b, _]| b.unless(a.compare(Relation::GREATER | Relation::EQUAL, b), a),
+        "MIN_DX10" => |[a, b, _]| a.extreme(b, false),
+        "MAX_DX10" => |[a, b, _]| a.extreme(b, true),
+        "FLOOR" => |[a, ..]| a.integral(Round::TowardNegative),
+        "CEIL" => |[a, ..]| a.integral(Round::TowardPositive),
+        "TRUNC" => |[a, ..]| a.integral(Round::TowardZero),
+        "RNDNE" => |[a, ..]| a.integral(NEAREST),
+        "FRACT" => |[a, ..]| a.sub(a.integral(Round::TowardNegative), NEAREST),
+        "RECIP_IEEE" => |[a, ..]| a.approximate(Reciprocal),
+        "SQRT_IEEE" => |[a, ..]| a.approximate(Root),
+        "RECIPSQRT_IEEE" => |[a, ..]| a.approximate(ReciprocalRoot),
+        "EXP_IEEE" => |[a, ..]| a.approximate(Exp2),
+        "LOG_IEEE" => |[a, ..]| a.approximate(Log2),
+        "SIN" => |[a, ..]| a.approximate(SinOfTurns),
+        "COS" => |[a, ..]| a.approximate(CosOfTurns),
         _ => return None,
     })
 }

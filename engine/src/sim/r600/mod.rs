@@ -14,30 +14,32 @@ use alu::LocalAccess;
 use parser::{Action, CHANNELS, Effect, Function, Group, Operand, REGISTER_COUNT, Register, Value};
 
 use super::Machine;
+use super::alone::Snippet;
 use super::atomic::Atomic;
-use super::bits::{extract, number};
+use super::bits::extract;
+use super::domain::{Bus, Domain, Target};
 use super::fill::Fill;
-use super::float::Format;
 use super::gcn::arguments_after_sizes;
-use super::launch::{Job, Kind, Outcome, Signature, Simulator};
-use super::memory::{Address, Location, Memory, Space, ThreadId};
+use super::launch::{Job, Kind, Measure, Signature, Simulator};
+use super::memory::{Space, ThreadId};
 use super::stop::{Step, Stop};
+use isel_solver::float::{Format, Real};
 
 const WAVE_SIZE: u32 = 64;
 const PRIVATE: u32 = 5;
 const JUNK: u32 = u32::from_le_bytes([Fill::JUNK; 4]);
 
-pub(super) struct R600 {
-    functions: FxHashMap<String, Function>,
+pub(super) struct R600<W> {
+    functions: FxHashMap<String, Function<W>>,
 }
 
-impl R600 {
+impl<W: Domain> R600<W> {
     pub fn parse(text: &str, machine: &Machine) -> Self {
         Self { functions: parser::parse(text, machine.cpu != "cayman") }
     }
 }
 
-impl Simulator for R600 {
+impl<W: Domain> Simulator<W> for R600<W> {
     fn defines(&self, function: &str) -> bool {
         self.functions.contains_key(function)
     }
@@ -46,7 +48,7 @@ impl Simulator for R600 {
         WAVE_SIZE
     }
 
-    fn run(&self, job: Job<'_>) -> Step<Outcome> {
+    fn run(&self, job: Job<'_>, memory: &mut dyn Bus<W>) -> Step<Vec<Vec<W>>> {
         let Job { signature, launch, step_limit, log } = job;
         let function = self.functions.get(&signature.name).filter(|_| signature.is_kernel());
         let function =
@@ -56,8 +58,7 @@ impl Simulator for R600 {
         if kinds.any(|part| matches!(part.kind, Kind::Pointer { address_space: PRIVATE, .. })) {
             return Err(Stop::not_modelled("an R600 argument that points to private memory"));
         }
-        let (memory, constants) =
-            (Memory::new(launch.regions.clone()), arguments_after_sizes(signature, launch));
+        let constants = arguments_after_sizes(signature, launch);
         let mut device =
             Device { job: Job { signature, launch, step_limit, log }, function, memory, constants };
         for block in 0..launch.block_count() {
@@ -69,15 +70,45 @@ impl Simulator for R600 {
                 }
             }
         }
-        Ok(Outcome { memory: device.memory, returned: Vec::new() })
+        Ok(Vec::new())
     }
 }
 
-struct Device<'a> {
+pub(super) fn run_alone<W: Domain>(
+    snippet: &Snippet<W>,
+    job: Job<'_>,
+    memory: &mut dyn Bus<W>,
+) -> Step<Vec<W>> {
+    let functions = parser::parse::<W>(
+        &format!("alone:\nALU 1, @2\nCF_END\nALU clause starting at 2:\n{}", snippet.text),
+        true,
+    );
+    let job =
+        Job { signature: job.signature, launch: job.launch, step_limit: job.step_limit, log: None };
+    let function = functions.get("alone").ok_or_else(|| Stop::not_modelled("this text"))?;
+    let mut device = Device { job, function, memory, constants: Vec::new() };
+    let mut thread = Thread::new(&device, ThreadId::default());
+    let place = |name: &str| {
+        parser::channels(name).map(|channels| channels[0]).ok_or_else(|| Stop::not_modelled(name))
+    };
+    for (name, value) in
+        snippet.registers.iter().filter_map(|(name, _, value)| Some((name, (*value)?)))
+    {
+        thread.registers[place(name)?] = value.low(32);
+    }
+    thread.run_to_barrier(&mut device)?;
+    snippet.registers.iter().map(|(name, ..)| Ok(thread.registers[place(name)?])).collect()
+}
+
+struct Device<'a, W> {
     job: Job<'a>,
-    function: &'a Function,
-    memory: Memory,
-    constants: Vec<u8>,
+    function: &'a Function<W>,
+    memory: &'a mut dyn Bus<W>,
+    constants: Vec<W>,
+}
+
+fn junk<W: Domain>(place: usize) -> W {
+    W::given(JUNK.into(), 32, || format!("junk {place}"))
 }
 
 /// An entry of the control-flow stack.
@@ -94,14 +125,14 @@ enum Leaving {
     Continue,
 }
 
-struct Thread {
+struct Thread<W> {
     id: ThreadId,
-    registers: Vec<u32>,
-    previous: [u32; 5],
+    registers: Vec<W>,
+    previous: [Option<W>; 5],
     windows: [usize; 2],
     address: u32,
     predicate: bool,
-    queue: VecDeque<u32>,
+    queue: VecDeque<W>,
     is_active: bool,
     leaving: Option<Leaving>,
     stack: Vec<Saved>,
@@ -112,15 +143,15 @@ struct Thread {
     has_ended: bool,
 }
 
-impl Thread {
-    fn new(device: &Device, id: ThreadId) -> Self {
-        let mut registers = vec![JUNK; 4 * REGISTER_COUNT];
-        registers[..3].copy_from_slice(&device.job.launch.thread_coordinates(id));
-        registers[4..7].copy_from_slice(&device.job.launch.block_coordinates(id));
+impl<W: Domain> Thread<W> {
+    fn new(device: &Device<W>, id: ThreadId) -> Self {
+        let mut registers: Vec<W> = (0..4 * REGISTER_COUNT).map(junk).collect();
+        registers[..3].copy_from_slice(&device.job.launch.measures(Measure::ThreadId, id));
+        registers[4..7].copy_from_slice(&device.job.launch.measures(Measure::BlockId, id));
         Self {
             id,
             registers,
-            previous: [JUNK; 5],
+            previous: [None; 5],
             windows: [0; 2],
             address: 0,
             predicate: false,
@@ -136,7 +167,7 @@ impl Thread {
         }
     }
 
-    fn run_to_barrier(&mut self, device: &mut Device) -> Step {
+    fn run_to_barrier(&mut self, device: &mut Device<W>) -> Step {
         self.is_at_barrier = false;
         while !self.has_ended && !self.is_at_barrier {
             let (action, line) = device
@@ -162,15 +193,15 @@ impl Thread {
         Ok(())
     }
 
-    fn jump(&mut self, device: &Device, target: usize) -> Step {
+    fn jump(&mut self, device: &Device<W>, target: usize) -> Step {
         self.next =
             *device.function.starts.get(target).ok_or_else(|| Stop::fault("jumps past its end"))?;
         Ok(())
     }
 
-    fn control(&mut self, device: &mut Device, action: &Action) -> Step {
+    fn control(&mut self, device: &mut Device<W>, action: &Action<W>) -> Step {
         match *action {
-            Action::OpenConstants(windows) => (self.windows, self.previous) = (windows, [JUNK; 5]),
+            Action::OpenConstants(windows) => (self.windows, self.previous) = (windows, [None; 5]),
             Action::Push => self.stack.push(Saved { was_active: self.is_active, is_loop: false }),
             Action::Pop(count) => self.pop(count)?,
             Action::Jump { target, pops } | Action::Else { target, pops } => {
@@ -204,37 +235,36 @@ impl Thread {
             Action::Continue => (self.is_active, self.leaving) = (false, Some(Leaving::Continue)),
             Action::Group(ref group) => self.group(device, group)?,
             Action::Fetch { ref to, address, offset, size, is_argument } => {
-                let start = self.registers[address].wrapping_add(offset);
-                for (index, &register) in to.iter().enumerate() {
-                    let at = start.wrapping_add(4 * index as u32);
+                let start = self.registers[address] + W::of(offset);
+                for (index, &register) in (0u32..).zip(to) {
+                    let at = (start + W::of(4 * index)).low(32);
                     let value = match is_argument {
-                        true => extract(&device.constants, 8 * at as usize, 8 * size as u32),
-                        false => device.memory.read(self.locate(device, Space::Global, at)?, size),
+                        true => {
+                            extract(&device.constants, 8 * at.settle(32) as usize, 8 * size as u32)
+                        }
+                        false => device.memory.load(self.locate(Space::Global, at), size)?,
                     };
-                    self.write(device, register, value as u32);
+                    self.write(device, register, value);
                 }
             }
             Action::Store { ref from, address } => {
-                for (index, &register) in from.iter().enumerate() {
-                    let location = self.locate(
-                        device,
-                        Space::Global,
-                        self.registers[address].wrapping_add(index as u32) << 2,
-                    )?;
-                    device.memory.write(location, 4, self.registers[register].into());
+                for (index, &register) in (0u32..).zip(from) {
+                    let target =
+                        self.locate(Space::Global, (self.registers[address] + W::of(index)) << 2);
+                    device.memory.store(target, 4, self.registers[register])?;
                 }
             }
             Action::StoreMasked { from, address } => {
-                let location = self.locate(device, Space::Global, self.registers[address] << 2)?;
-                let kept = device.memory.read(location, 4) as u32 & !self.registers[from + 3];
-                device.memory.write(location, 4, (kept | self.registers[from]).into());
+                let (set, cleared) = (self.registers[from], self.registers[from + 3]);
+                let target = self.locate(Space::Global, self.registers[address] << 2);
+                device.memory.modify(target, 4, &|old| old & !cleared | set)?;
             }
         }
         Ok(())
     }
 
-    fn locate(&self, device: &Device, space: Space, offset: u32) -> Step<Location> {
-        device.memory.locate(Address::new(space, offset.into()), 4, self.id)
+    fn locate(&self, space: Space, offset: W) -> Target<W> {
+        Target::new(space, offset.low(32), self.id)
     }
 
     fn index(&self, register: Register) -> usize {
@@ -242,7 +272,7 @@ impl Thread {
             % self.registers.len()
     }
 
-    fn write(&mut self, device: &mut Device, index: usize, value: u32) {
+    fn write(&mut self, device: &mut Device<W>, index: usize, value: W) {
         self.registers[index] = value;
         if let Some(log) = &mut device.job.log
             && self.id.block == 0
@@ -251,52 +281,54 @@ impl Thread {
                 self.line,
                 &format!("T{}.{}", index / 4, CHANNELS[index % 4]),
                 self.id.index.into(),
-                value.into(),
+                value.settle(32),
             );
         }
     }
 
-    fn read(&mut self, device: &Device, group: &Group, operand: &Operand) -> u32 {
+    fn read(&mut self, device: &Device<W>, group: &Group<W>, operand: &Operand) -> W {
         let value = match operand.value {
-            Value::Register(register) => self.registers[self.index(register)],
+            Value::Register(register) => Some(self.registers[self.index(register)]),
             Value::Previous(slot) => self.previous[slot],
             Value::Constant { bank, word } => {
-                extract(&device.constants, 32 * (self.windows[bank] + word), 32) as u32
+                Some(extract(&device.constants, 32 * (self.windows[bank] + word), 32))
             }
-            Value::Literal(index) => group.literals.get(index).copied().unwrap_or(JUNK),
-            Value::Bits(bits) => bits,
-            Value::Queue => self.queue.pop_front().unwrap_or(JUNK),
+            Value::Literal(index) => group.literals.get(index).map(|&bits| W::of(bits)),
+            Value::Bits(bits) => Some(W::of(bits)),
+            Value::Queue => self.queue.pop_front(),
         };
-        value & !(u32::from(operand.is_absolute) << 31) ^ u32::from(operand.negates) << 31
+        let value = value.unwrap_or_else(|| junk(4 * REGISTER_COUNT));
+        value.low(if operand.is_absolute { 31 } else { 32 }) ^ W::of(operand.negates) << 31
     }
 
-    fn group(&mut self, device: &mut Device, group: &Group) -> Step {
+    fn group(&mut self, device: &mut Device<W>, group: &Group<W>) -> Step {
         let mut ready = Vec::new();
         for operation in &group.operations {
             if operation.condition.is_none_or(|wanted| wanted == self.predicate) {
-                let mut sources = [0; 3];
+                let mut sources = [W::of(0); 3];
                 for (source, operand) in sources.iter_mut().zip(&operation.sources) {
                     *source = self.read(device, group, operand);
                 }
                 ready.push((operation, sources));
             }
         }
-        self.previous = [JUNK; 5];
+        self.previous = [None; 5];
         for (operation, sources) in ready {
             self.line = operation.line;
             match operation.effect {
                 Effect::Compute { ref compute, destination, saturates } => {
-                    let value = compute(sources);
-                    let value =
-                        if saturates { Format::F32.saturate(value.into()) as u32 } else { value };
-                    self.previous[operation.slot] = value;
+                    let value = Real::new(Format::F32, compute(sources));
+                    let value = if saturates { value.saturate() } else { value }.bits;
+                    self.previous[operation.slot] = Some(value);
                     if let Some(register) = destination {
                         self.write(device, self.index(register), value);
                     }
                 }
-                Effect::SetAddress => self.address = sources[0] % REGISTER_COUNT as u32,
+                Effect::SetAddress => {
+                    self.address = sources[0].settle(REGISTER_COUNT.ilog2()) as u32
+                }
                 Effect::SetPredicate { ref compute, updates_mask } => {
-                    self.predicate = compute(sources) != 0;
+                    self.predicate = compute(sources).low(32).decide();
                     self.is_active &= self.predicate || !updates_mask;
                 }
                 Effect::Local(access) => self.local(device, access, sources)?,
@@ -308,23 +340,17 @@ impl Thread {
 
     fn local(
         &mut self,
-        device: &mut Device,
+        device: &mut Device<W>,
         access: LocalAccess,
-        [address, first, second]: [u32; 3],
+        [address, first, second]: [W; 3],
     ) -> Step {
-        let (location, bits) =
-            (self.locate(device, Space::Shared, address)?, 8 * access.size as u32);
-        let old = device.memory.read(location, access.size);
+        let (target, bits) = (self.locate(Space::Shared, address), 8 * access.size as u32);
+        let old = device.memory.load(target, access.size)?;
         if let Some(operation) = access.operation {
             let operand = if operation == Atomic::CompareExchange { second } else { first };
-            device.memory.write(
-                location,
-                access.size,
-                operation.apply(bits, old, operand.into(), first.into()),
-            );
+            device.memory.store(target, access.size, operation.apply(bits, old, operand, first))?;
         }
-        self.queue
-            .extend(access.returns.then(|| number(old as u64, bits, access.is_signed) as u32));
+        self.queue.extend(access.returns.then(|| old.number(bits, access.is_signed).low(32)));
         Ok(())
     }
 }

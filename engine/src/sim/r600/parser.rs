@@ -1,5 +1,6 @@
 //! Reads R600 listings as llc prints them, putting each clause in the place that calls it.
 
+use isel_solver::Word;
 use rustc_hash::FxHashMap;
 
 use super::alu::{self, Compute, LocalAccess};
@@ -40,17 +41,17 @@ pub(super) struct Operand {
     pub is_absolute: bool,
 }
 
-pub(super) enum Effect {
-    Compute { compute: Compute, destination: Option<Register>, saturates: bool },
+pub(super) enum Effect<W> {
+    Compute { compute: Compute<W>, destination: Option<Register>, saturates: bool },
     SetAddress,
-    SetPredicate { compute: Compute, updates_mask: bool },
+    SetPredicate { compute: Compute<W>, updates_mask: bool },
     Local(LocalAccess),
     Barrier,
 }
 
-pub(super) struct Operation {
+pub(super) struct Operation<W> {
     pub line: u32,
-    pub effect: Effect,
+    pub effect: Effect<W>,
     pub sources: Vec<Operand>,
     pub slot: usize,
     /// The value that the predicate must have.
@@ -58,14 +59,13 @@ pub(super) struct Operation {
 }
 
 /// Operations that all read before any writes.
-#[derive(Default)]
-pub(super) struct Group {
-    pub operations: Vec<Operation>,
+pub(super) struct Group<W> {
+    pub operations: Vec<Operation<W>>,
     pub literals: Vec<u32>,
 }
 
-pub(super) enum Action {
-    Group(Group),
+pub(super) enum Action<W> {
+    Group(Group<W>),
     /// Starts an ALU clause, whose constant windows begin at these words.
     OpenConstants([usize; 2]),
     Fetch {
@@ -107,45 +107,52 @@ pub(super) enum Action {
     NotModelled(String),
 }
 
-#[derive(Default)]
-pub(super) struct Function {
+pub(super) struct Function<W> {
     /// Each with its line.
-    pub actions: Vec<(Action, u32)>,
+    pub actions: Vec<(Action<W>, u32)>,
     /// The first action of each control-flow instruction.
     pub starts: Vec<usize>,
 }
 
 type Line<'a> = (&'a str, u32);
 
-pub(super) fn parse(text: &str, has_fifth_slot: bool) -> FxHashMap<String, Function> {
+pub(super) fn parse<W: Word>(text: &str, has_fifth_slot: bool) -> FxHashMap<String, Function<W>> {
     let lines = text.lines().map(|line| line.split(';').next().unwrap_or_default().trim()).zip(1..);
+    // The label of a private function starts as a directive does.
+    let is_directive =
+        |text: &str| text.starts_with('.') && !text.ends_with(':') || text.starts_with(".Lfunc_");
     let lines: Vec<Line> =
-        lines.filter(|(text, _)| !text.is_empty() && !text.starts_with('.')).collect();
+        lines.filter(|(text, _)| !text.is_empty() && !is_directive(text)).collect();
     let is_name = |text: &str| text.ends_with(':') && !text.contains(" clause starting at ");
     let functions =
         lines.chunk_by(|_, (next, _)| !is_name(next)).filter(|lines| is_name(lines[0].0));
     functions
         .map(|lines| {
             (
-                lines[0].0.trim_end_matches(':').trim_matches('"').to_owned(),
+                lines[0]
+                    .0
+                    .trim_end_matches(':')
+                    .trim_matches('"')
+                    .trim_start_matches(".L")
+                    .to_owned(),
                 function(&lines[1..], has_fifth_slot),
             )
         })
         .collect()
 }
 
-fn not_modelled((text, line): Line) -> (Action, u32) {
+fn not_modelled<W>((text, line): Line) -> (Action<W>, u32) {
     (Action::NotModelled(text.split_whitespace().next().unwrap_or_default().to_owned()), line)
 }
 
-fn function(lines: &[Line], has_fifth_slot: bool) -> Function {
+fn function<W: Word>(lines: &[Line], has_fifth_slot: bool) -> Function<W> {
     let mut parts = lines.chunk_by(|_, (next, _)| !next.ends_with(':'));
     let control = parts.next().unwrap_or_default();
     let start =
         |header: &str| header.trim_end_matches(':').rsplit(' ').next()?.parse::<usize>().ok();
     let mut clauses: FxHashMap<_, _> =
         parts.filter_map(|lines| Some((start(lines[0].0)?, &lines[1..]))).collect();
-    let mut function = Function::default();
+    let mut function = Function { actions: Vec::new(), starts: Vec::new() };
     for &(text, line) in control {
         function.starts.push(function.actions.len());
         let actions = control_flow((text, line), &mut clauses, has_fifth_slot);
@@ -154,11 +161,11 @@ fn function(lines: &[Line], has_fifth_slot: bool) -> Function {
     function
 }
 
-fn control_flow(
+fn control_flow<W: Word>(
     (text, line): Line,
     clauses: &mut FxHashMap<usize, &[Line]>,
     has_fifth_slot: bool,
-) -> Option<Vec<(Action, u32)>> {
+) -> Option<Vec<(Action<W>, u32)>> {
     let words: Vec<_> = text.split([' ', ',']).filter(|word| !word.is_empty()).collect();
     let number = |prefix: &str| {
         words
@@ -214,7 +221,7 @@ fn channel(letter: char) -> Option<usize> {
 }
 
 /// The channels of `T1.XY`, or all four of `T1`.
-fn channels(text: &str) -> Option<Vec<usize>> {
+pub(super) fn channels(text: &str) -> Option<Vec<usize>> {
     let (number, letters) = text.strip_prefix('T')?.split_once('.').unwrap_or((&text[1..], "XYZW"));
     let number = number
         .parse::<usize>()
@@ -223,7 +230,7 @@ fn channels(text: &str) -> Option<Vec<usize>> {
     letters.chars().map(|letter| Some(4 * number + channel(letter)?)).collect()
 }
 
-fn fetch(text: &str) -> Option<Action> {
+fn fetch<W>(text: &str) -> Option<Action<W>> {
     let words: Vec<_> = text.split([' ', ',']).filter(|word| !word.is_empty()).collect();
     let [name, to, address, offset, buffer @ ("#1" | "#3")] = *words.as_slice() else {
         return None;
@@ -233,8 +240,8 @@ fn fetch(text: &str) -> Option<Action> {
     Some(Action::Fetch { to, address, offset, size, is_argument: buffer == "#3" })
 }
 
-fn groups(lines: &[Line], has_fifth_slot: bool) -> Vec<(Action, u32)> {
-    let (mut actions, mut open) = (Vec::new(), Group::default());
+fn groups<W: Word>(lines: &[Line], has_fifth_slot: bool) -> Vec<(Action<W>, u32)> {
+    let (mut actions, mut open) = (Vec::new(), Vec::<Operation<W>>::new());
     for &(text, line) in lines {
         if !text.starts_with(|c: char| c.is_ascii_uppercase()) {
             let literals = text
@@ -253,12 +260,13 @@ fn groups(lines: &[Line], has_fifth_slot: bool) -> Vec<(Action, u32)> {
             continue;
         };
         // Slots fill in the order of their channels, and an operation out of that order takes the fifth.
-        if open.operations.last().is_some_and(|last| last.slot >= operation.slot) {
+        if open.last().is_some_and(|last| last.slot >= operation.slot) {
             operation.slot = TRANSCENDENTAL_SLOT;
         }
-        open.operations.push(operation);
+        open.push(operation);
         if ends_group {
-            actions.push((Action::Group(std::mem::take(&mut open)), line));
+            let group = Group { operations: std::mem::take(&mut open), literals: Vec::new() };
+            actions.push((Action::Group(group), line));
         }
     }
     actions
@@ -305,7 +313,7 @@ fn operand(text: &str) -> Option<Operand> {
 }
 
 /// The operation, and whether it is the last of its group.
-fn operation(text: &str, line: u32, has_fifth_slot: bool) -> Option<(Operation, bool)> {
+fn operation<W: Word>(text: &str, line: u32, has_fifth_slot: bool) -> Option<(Operation<W>, bool)> {
     let (name, rest) = text.split_once(' ').unwrap_or((text, "*"));
     let (name, saturates) = name.strip_suffix("_SAT").map_or((name, false), |name| (name, true));
     let rest = rest.split("BS:").next()?.trim();

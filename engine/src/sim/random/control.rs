@@ -1,255 +1,268 @@
-//! The skeleton of a random kernel: memory, branches, loops and calls.
+//! Random control flow: branches, loops, and graphs of any shape.
 
-use super::values::{Type, Variable};
-use super::{Generator, Line, RandomProgram};
-use crate::sim::Family;
+use petgraph::algo::dominators;
+use petgraph::graph::DiGraph;
 
-/// The bytes of each thread's slice of the input and of the output.
-const SLICE: u32 = 512;
-const MAX_NESTING: u32 = 3;
-const BLOCK_SIZE: u32 = 128;
+use super::Line;
+use super::generator::{Generator, Variable};
+use super::types::{Type, list};
+
+/// The phis of one block, whose text is written once all edges into it are known.
+struct Phis {
+    first_line: usize,
+    names: Vec<String>,
+}
+
+/// What one edge brings to the phis of its target, and the block that it comes from.
+type Incoming = (Vec<String>, String);
 
 impl Generator {
-    pub fn module(&mut self) {
-        self.choose_palette();
-        let (convention, thread, block) = match self.family {
-            Family::Ptx => ("ptx_kernel", "nvvm.read.ptx.sreg.tid.x", "nvvm.read.ptx.sreg.ctaid.x"),
-            Family::Gcn => ("amdgpu_kernel", "amdgcn.workitem.id.x", "amdgcn.workgroup.id.x"),
-            Family::R600 => ("amdgpu_kernel", "r600.read.tidig.x", "r600.read.tgid.x"),
-        };
-        self.fixed(format!("@shared = internal addrspace(3) global [{BLOCK_SIZE} x i32] poison"));
-        let mut parameters = String::new();
-        for ty in self.palette.clone() {
-            let name = self.name("%a");
-            parameters += &format!(", {ty} {name}");
-            self.scope.push(Variable { name, ty, is_uniform: true });
-        }
-        let (name, global) = (RandomProgram::KERNEL, "ptr addrspace(1)");
-        self.fixed(format!("define {convention} void @{name}({global} noalias %in, {global} noalias %out{parameters}) {{"));
-        self.fixed("entry:");
-        self.fixed(format!(
-            "  %table = alloca [4 x i32]{}",
-            if self.family == Family::Ptx { "" } else { ", addrspace(5)" }
-        ));
-        self.fixed(format!("  %thread = call i32 @llvm.{thread}()"));
-        self.fixed(format!("  %block = call i32 @llvm.{block}()"));
-        self.fixed(format!("  %first = mul i32 %block, {BLOCK_SIZE}"));
-        self.fixed("  %id = add i32 %first, %thread");
-        self.fixed(format!(
-            "  %source = getelementptr inbounds [{SLICE} x i8], {global} %in, i32 %id"
-        ));
-        self.fixed(format!(
-            "  %sink = getelementptr inbounds [{SLICE} x i8], {global} %out, i32 %id"
-        ));
-        self.scope.push(Variable { name: "%thread".to_owned(), ty: Type::I32, is_uniform: false });
-        for ty in self.palette.clone() {
-            self.load(ty);
-        }
-        let count = self.random.u32(3..14);
-        self.statements(count, 0);
-        self.store_latest(0, 4);
-        self.fixed("  ret void");
-        self.fixed("}");
-        let ty = self.palette[1];
-        if self.lines.iter().any(|line| line.text.contains("@choose")) {
-            self.fixed(format!("define {ty} @choose(i1 %flag, {ty} %yes, {ty} %no) noinline {{"));
-            self.fixed(format!(
-                "  %chosen = select i1 %flag, {ty} %yes, {ty} %no\n  ret {ty} %chosen\n}}"
-            ));
-        }
-    }
-
-    /// R600 cannot access memory that is not aligned.
-    fn alignment(&mut self, ty: Type) -> u32 {
-        let natural = (ty.bits() / 8).next_power_of_two();
-        if self.family != Family::R600 && self.one_in(8) {
-            self.pick(&[1, 2, 4]).min(natural)
-        } else {
-            natural
-        }
-    }
-
-    pub fn load(&mut self, ty: Type) -> String {
-        let align = self.alignment(ty);
-        let (base, offset) =
-            (if self.wants_uniform { "%in" } else { "%source" }, align * self.random.u32(..8));
-        let pointer = self
-            .helper(format!("getelementptr inbounds i8, ptr addrspace(1) {base}, i32 {offset}"));
-        self.define(ty, format!("load {ty}, ptr addrspace(1) {pointer}, align {align}"))
-    }
-
-    /// Stores up to `count` of the values defined since the scope had `start` of them.
-    fn store_latest(&mut self, start: usize, count: usize) {
-        let storable =
-            self.scope[start..].iter().rev().filter(|variable| variable.ty.kind.bits() >= 8);
-        for Variable { name, ty, .. } in storable.take(count).cloned().collect::<Vec<_>>() {
-            let align = self.alignment(ty);
-            let offset = self.stored.next_multiple_of(align) % (SLICE - 32);
-            self.stored = offset + ty.bits() / 8;
-            let pointer = self
-                .helper(format!("getelementptr inbounds i8, ptr addrspace(1) %sink, i32 {offset}"));
-            self.effect(format!("store {ty} {name}, ptr addrspace(1) {pointer}, align {align}"));
-        }
-    }
-
-    fn statements(&mut self, count: u32, depth: u32) {
-        for _ in 0..count {
-            self.wants_uniform = self.one_in(4);
-            match self.random.u32(..32) {
-                0..=2 if depth < MAX_NESTING => self.branch(depth + 1),
-                3 | 4 if depth < MAX_NESTING => self.repeat(depth + 1),
-                5 | 6 => self.store_latest(0, 1),
-                7 => self.private_table(),
-                8 if depth == 0 => self.shared_exchange(),
-                9 if self.family != Family::R600 => {
-                    self.wants_uniform = false;
-                    let ty = self.palette[1];
-                    let (flag, a, b) = (self.value(Type::I1), self.operand(ty), self.operand(ty));
-                    self.define(ty, format!("call {ty} @choose(i1 {flag}, {ty} {a}, {ty} {b})"));
-                }
-                _ => self.expression(),
-            }
-        }
-        self.wants_uniform = false;
-    }
-
-    fn begin(&mut self, block: &str) {
-        self.fixed(format!("{block}:"));
-        block.clone_into(&mut self.block);
-    }
-
     /// Runs a few statements, and gives a value of each of `types` from among their results.
-    fn body(&mut self, depth: u32, types: &[Type]) -> Vec<String> {
-        let (start, count) = (self.scope.len(), self.random.u32(..5));
+    fn run_body(&mut self, depth: u32, most: u32, types: &[Type]) -> Vec<String> {
+        let (start, count) = (self.body.scope.len(), self.dice.roll(..=most));
         self.statements(count, depth);
-        let stores = self.random.usize(..2);
-        self.store_latest(start, stores);
+        let stores = self.dice.roll(..2);
+        self.store_latest(start, stores as usize);
+        self.operands(types)
+    }
+
+    fn operands(&mut self, types: &[Type]) -> Vec<String> {
         types.iter().map(|&ty| self.operand(ty)).collect()
     }
 
     fn carried_types(&mut self) -> Vec<Type> {
-        (0..self.random.u32(1..3))
-            .map(|_| if self.one_in(6) { Type::I1 } else { self.any_type() })
+        (0..self.dice.roll(1..3))
+            .map(|_| if self.dice.one_in(6) { Type::I1 } else { self.any_type() })
             .collect()
     }
 
-    /// An `if`, an `if` with an `else`, or a `switch`.
-    fn branch(&mut self, depth: u32) {
-        let (types, join) = (self.carried_types(), self.name("join"));
-        let arms: Vec<_> = (0..self.pick(&[1, 1, 2, 2, 3])).map(|_| self.name("arm")).collect();
-        let mut incoming = Vec::new();
-        if arms.len() != 2 {
-            incoming.push((types.iter().map(|&ty| self.operand(ty)).collect(), self.block.clone()));
+    fn open_phis(&mut self, types: &[Type]) -> Phis {
+        let first_line = self.body.lines.len();
+        let names: Vec<_> = types.iter().map(|_| self.name("%p")).collect();
+        for (name, &ty) in names.iter().zip(types) {
+            self.fixed("");
+            self.bring_into_scope(name, ty);
         }
-        let terminator = match arms.as_slice() {
-            [a, b, c] => {
-                let cases = format!("i32 0, label %{a} i32 1, label %{b} i32 3, label %{c}");
-                format!("  switch i32 {}, label %{join} [{cases}]", self.masked(Type::I32, 3))
+        Phis { first_line, names }
+    }
+
+    fn close_phis(&mut self, phis: &Phis, types: &[Type], incoming: &[Incoming]) {
+        for (index, (name, ty)) in phis.names.iter().zip(types).enumerate() {
+            let sources =
+                incoming.iter().map(|(values, block)| format!("[{}, %{block}]", values[index]));
+            self.body.lines[phis.first_line + index] =
+                Line::fixed(format!("  {name} = phi {ty} {}", list(sources)));
+        }
+    }
+
+    /// Ends the block with a jump to any of `targets`.
+    fn jump(&mut self, targets: &[&str]) {
+        let terminator = match targets {
+            [only] => format!("br label %{only}"),
+            [yes, no] => format!("br i1 {}, label %{yes}, label %{no}", self.comparison(1)),
+            [default, cases @ ..] => {
+                let selector = self.below(Type::I32, 4);
+                let cases =
+                    [0, 1, 3].iter().zip(cases).map(|(n, to)| format!(" i32 {n}, label %{to}"));
+                format!("switch i32 {selector}, label %{default} [{} ]", cases.collect::<String>())
             }
-            _ => format!(
-                "  br i1 {}, label %{}, label %{}",
-                self.comparison(1),
-                arms[0],
-                arms.get(1).unwrap_or(&join)
-            ),
+            [] => "unreachable".to_owned(),
         };
-        self.fixed(terminator);
-        let outer = self.scope.len();
-        for arm in arms {
-            self.begin(&arm);
-            incoming.push((self.body(depth, &types), self.block.clone()));
-            self.fixed(format!("  br label %{join}"));
-            self.scope.truncate(outer);
+        self.fixed(format!("  {terminator}"));
+    }
+
+    /// An `if`, an `if` with an `else`, or a `switch`.
+    pub fn branch(&mut self, depth: u32) {
+        let (types, join) = (self.carried_types(), self.name("join"));
+        let arms: Vec<_> =
+            (0..self.dice.pick(&[1, 1, 2, 2, 3])).map(|_| self.name("arm")).collect();
+        let (mut incoming, mut targets) =
+            (Vec::new(), Vec::from_iter(arms.iter().map(|arm| &**arm)));
+        if arms.len() != 2 {
+            incoming.push((self.operands(&types), self.body.block.clone()));
+            targets.insert(self.dice.roll(..2) as usize, &join);
+        }
+        self.jump(&targets);
+        let outer = self.body.scope.len();
+        for arm in &arms {
+            self.begin(arm);
+            incoming.push((self.run_body(depth, 4, &types), self.body.block.clone()));
+            self.jump(&[&join]);
+            self.body.scope.truncate(outer);
         }
         self.begin(&join);
-        for (index, ty) in types.into_iter().enumerate() {
-            let sources: Vec<_> = incoming
-                .iter()
-                .map(|(values, block)| format!("[{}, %{block}]", values[index]))
-                .collect();
-            let name = self.name("%p");
-            self.fixed(format!("  {name} = phi {ty} {}", sources.join(", ")));
-            self.scope.push(Variable { name, ty, is_uniform: false });
-        }
+        let phis = self.open_phis(&types);
+        self.close_phis(&phis, &types, &incoming);
     }
 
     /// A counted loop, which may also leave early. What it computes stays in scope after it.
-    fn repeat(&mut self, depth: u32) {
-        let (mut types, is_uniform) = (self.carried_types(), self.wants_uniform);
-        let mut initial: Vec<_> = types.iter().map(|&ty| self.operand(ty)).collect();
-        let last = self.masked(Type::I32, 3);
-        let [header, latch, exit] = ["loop", "latch", "exit"].map(|prefix| self.name(prefix));
-        let before = self.block.clone();
-        self.fixed(format!("  br label %{header}"));
-        self.begin(&header);
-        types.push(Type::I32);
+    pub fn repeat(&mut self, depth: u32) {
+        let carried = self.carried_types();
+        let (mut initial, last) = (self.operands(&carried), self.below(Type::I32, 4));
+        let [header, exit] = ["loop", "exit"].map(|prefix| self.name(prefix));
+        let (before, types) = (self.body.block.clone(), [&carried[..], &[Type::I32]].concat());
         initial.push("0".to_owned());
-        let (first_phi, mut names) = (self.lines.len(), Vec::new());
-        for &ty in &types {
-            names.push(self.name("%p"));
-            self.fixed("");
-            self.scope.push(Variable { name: names[names.len() - 1].clone(), ty, is_uniform });
+        self.jump(&[&header]);
+        self.begin(&header);
+        let phis = self.open_phis(&types);
+        let (mut next, mut visible) = (self.run_body(depth, 4, &carried), None);
+        for _ in 0..self.dice.pick(&[0, 0, 0, 1, 1, 2, 4]) {
+            let rest = self.name("rest");
+            self.jump(&[&exit, &rest]);
+            visible.get_or_insert(self.body.scope.len());
+            self.begin(&rest);
+            next = self.run_body(depth + 1, 2, &carried);
         }
-        let (counter, carried) = (names[names.len() - 1].clone(), &types[..types.len() - 1]);
-        let mut next = self.body(depth, carried);
-        let mut visible = None;
-        if self.one_in(3) {
-            let leaves = self.comparison(1);
-            self.fixed(format!("  br i1 {leaves}, label %{exit}, label %{latch}"));
-            visible = Some(self.scope.len());
-            self.begin(&latch);
-            next = self.body(depth, carried);
-        }
+        let counter = &phis.names[carried.len()];
         next.push(self.helper(format!("add i32 {counter}, 1")));
         let goes_on = self.helper(format!("icmp ult i32 {counter}, {last}"));
         self.fixed(format!("  br i1 {goes_on}, label %{header}, label %{exit}"));
-        for (index, ty) in types.iter().enumerate() {
-            let text = format!(
-                "  {} = phi {ty} [{}, %{before}], [{}, %{}]",
-                names[index], initial[index], next[index], self.block
-            );
-            self.lines[first_phi + index] = Line { text, simpler: Vec::new() };
-        }
-        self.scope.truncate(visible.unwrap_or(usize::MAX));
+        self.close_phis(&phis, &types, &[(initial, before), (next, self.body.block.clone())]);
+        self.body.scope.truncate(visible.unwrap_or(usize::MAX));
         self.begin(&exit);
     }
 
-    /// Fills the thread's own array, then writes and reads it at computed indices.
-    fn private_table(&mut self) {
-        let pointer = if self.family == Family::Ptx { "ptr" } else { "ptr addrspace(5)" };
-        let [written, read] = [(); 2].map(|()| self.masked(Type::I32, 3));
-        for index in ["0", "1", "2", "3", &written] {
-            let value = self.operand(Type::I32);
-            let element =
-                self.helper(format!("getelementptr inbounds i32, {pointer} %table, i32 {index}"));
-            self.effect(format!("store i32 {value}, {pointer} {element}"));
+    /// The successors of each of `count` blocks. The first is the way in and the last the way out.
+    ///
+    /// Every block has an edge from an earlier one, so its dominators come before it. Its first
+    /// successor is a later block, and only the second can be an earlier one.
+    fn tangled_edges(&mut self, count: u32) -> Vec<Vec<u32>> {
+        let last = count - 1;
+        let mut successors = vec![Vec::new(); count as usize];
+        for block in 1..count {
+            let open: Vec<_> =
+                (0..block).filter(|&from| successors[from as usize].len() < 2).collect();
+            successors[self.dice.pick(&open) as usize].push(block);
         }
-        let element =
-            self.helper(format!("getelementptr inbounds i32, {pointer} %table, i32 {read}"));
-        self.define(Type::I32, format!("load i32, {pointer} {element}"));
+        for (block, own) in (0..last).zip(&mut successors) {
+            let later = self.dice.roll(block + 1..count);
+            let is_last_inside = block == last - 1;
+            let goes_back = block > 0 && (is_last_inside || !self.dice.one_in(3));
+            if own.is_empty() || !goes_back && !own.contains(&later) {
+                own.push(later);
+            }
+            if goes_back {
+                own.insert(1, self.dice.roll(1..=block));
+            }
+        }
+        successors
     }
 
-    /// Passes a value to a neighbouring thread through shared memory.
-    fn shared_exchange(&mut self) {
-        let barrier = match self.family {
-            Family::Ptx => "  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)",
-            Family::Gcn => concat!(
-                "  fence syncscope(\"workgroup\") release\n  call void @llvm.amdgcn.s.barrier()\n",
-                "  fence syncscope(\"workgroup\") acquire"
-            ),
-            Family::R600 => "  call void @llvm.r600.group.barrier()",
-        };
-        self.wants_uniform = false;
-        let (value, distance) = (self.value(Type::I32), self.random.u32(1..32));
-        let neighbour = self.helper(format!("xor i32 %thread, {distance}"));
-        let [own, other] = ["%thread", &neighbour].map(|index| {
-            self.helper(format!(
-                "getelementptr inbounds i32, ptr addrspace(3) @shared, i32 {index}"
-            ))
-        });
-        self.effect(format!("store i32 {value}, ptr addrspace(3) {own}"));
-        self.fixed(barrier);
-        self.define(Type::I32, format!("load i32, ptr addrspace(3) {other}"));
-        self.fixed(barrier);
+    /// Blocks with edges at random, so cycles have several entries and exits. A count of the
+    /// blocks passed so far closes the backward edges in the end.
+    pub fn tangle(&mut self, depth: u32) {
+        let count = self.dice.pick(&[4, 4, 5, 5, 6, 7, 9, 12]);
+        let successors = self.tangled_edges(count);
+        let edges =
+            (0..).zip(&successors).flat_map(|(from, own)| own.iter().map(move |&to| (from, to)));
+        let dominators = dominators::simple_fast(&DiGraph::<(), ()>::from_edges(edges), 0.into());
+        let labels: Vec<_> = (0..count).map(|_| self.name("node")).collect();
+        let carried = self.carried_types();
+        let types = [&carried[..], &[Type::I32]].concat();
+        let (limit, uniform_share) = (self.dice.roll(3..10), self.dice.pick(&[0, 2, 2, 4]));
+        let mut incoming = vec![Vec::new(); count as usize];
+        let (mut scopes, mut all_phis) = (Vec::<Vec<Variable>>::new(), Vec::new());
+        for (block, targets) in (0..count).zip(&successors) {
+            let mut passed = "0".to_owned();
+            if let Some(above) = dominators.immediate_dominator(block.into()) {
+                self.body.scope.clone_from(&scopes[above.index()]);
+                self.begin(&labels[block as usize]);
+                self.wants_uniform = self.dice.roll(..4) < uniform_share;
+                let phis = self.open_phis(&types);
+                passed = self.helper(format!("add i32 {}, 1", phis.names[carried.len()]));
+                all_phis.push(phis);
+            }
+            if targets.is_empty() {
+                break;
+            }
+            let mut values = self.run_body(depth, 2, &carried);
+            values.push(passed.clone());
+            self.wants_uniform = self.dice.roll(..4) < uniform_share;
+            self.maybe_leave();
+            let names: Vec<_> = targets.iter().map(|&to| &*labels[to as usize]).collect();
+            if targets.get(1).is_some_and(|&second| second <= block) {
+                let may_go_back = self.helper(format!("icmp ult i32 {passed}, {limit}"));
+                self.jump_while(&may_go_back, &names);
+            } else {
+                self.jump(&names);
+            }
+            for &to in targets {
+                incoming[to as usize].push((values.clone(), self.body.block.clone()));
+            }
+            scopes.push(self.body.scope.clone());
+        }
+        for (phis, incoming) in all_phis.iter().zip(&incoming[1..]) {
+            self.close_phis(phis, &types, incoming);
+        }
+    }
+
+    /// Jumps to any of `targets`, but only to the first once `is_open` is false.
+    fn jump_while(&mut self, is_open: &str, targets: &[&str]) {
+        if let [onward, back] = targets {
+            let wants = self.comparison(1);
+            let goes_back = self.helper(format!("and i1 {wants}, {is_open}"));
+            return self.fixed(format!("  br i1 {goes_back}, label %{back}, label %{onward}"));
+        }
+        let wanted = self.below(Type::I32, 4);
+        let selector = self.helper(format!("select i1 {is_open}, i32 {wanted}, i32 3"));
+        let cases = (0..).zip(&targets[1..]).map(|(n, to)| format!(" i32 {n}, label %{to}"));
+        let cases: String = cases.collect();
+        self.fixed(format!("  switch i32 {selector}, label %{} [{cases} ]", targets[0]));
+    }
+
+    /// Now and then a way out of the whole function, or one that is never taken.
+    fn maybe_leave(&mut self) {
+        if self.body.has_barriers || !self.dice.one_in(8) {
+            return;
+        }
+        let ([out, rest], outer) =
+            (["out", "rest"].map(|prefix| self.name(prefix)), self.body.scope.len());
+        if self.dice.one_in(3) {
+            let small = self.below(Type::I32, 4);
+            let never = self.helper(format!("icmp eq i32 {small}, 4"));
+            self.fixed(format!("  br i1 {never}, label %{out}, label %{rest}"));
+            self.begin(&out);
+            self.jump(&[]);
+        } else {
+            self.jump(&[&out, &rest]);
+            self.begin(&out);
+            self.leave();
+        }
+        self.body.scope.truncate(outer);
+        self.begin(&rest);
+    }
+
+    /// Keeps more values alive across some statements than there are registers for.
+    pub fn crowd(&mut self, depth: u32) {
+        let (ty, is_uniform) = (self.any_type().as_integer(), self.wants_uniform);
+        let words = self.dice.pick(&[24, 40, 40, 70, 120, 140, 270]);
+        let count = (words / ty.bits().div_ceil(32).max(ty.lanes)).max(2);
+        let (seed, mut last, mut held) = (self.value(ty), self.value(ty), Vec::new());
+        for _ in 0..count {
+            last = match self.dice.roll(..8) {
+                0 => self.load(ty),
+                1..=4 => self.helper(format!("add {ty} {last}, {seed}")),
+                _ => {
+                    let constant = self.constant(ty);
+                    self.helper(format!("xor {ty} {last}, {constant}"))
+                }
+            };
+            held.push(last.clone());
+        }
+        match self.dice.roll(..4) {
+            0 => self.repeat(depth + 2),
+            1 => self.tangle(depth + 2),
+            2 => self.call(),
+            _ => self.statements(3, depth + 1),
+        }
+        self.wants_uniform = is_uniform;
+        self.dice.0.shuffle(&mut held);
+        let mut total = self.value(ty);
+        for value in held {
+            let operation = self.dice.word("add sub xor");
+            total = self.define(ty, format!("{operation} {ty} {value}, {total}"));
+            self.body.scope.pop();
+        }
+        self.store(ty, &total);
     }
 }

@@ -191,6 +191,10 @@ impl Folder<'_, '_, '_> {
         let (isa, operand) = (self.editor.isa, &inst.operands[index]);
         let described = &isa.info(inst)?.operands;
         if accepts == Accepts::Splat {
+            // The selector gives one element for all.
+            if let Some(bits) = bits_of(operand) {
+                return inline(bits, kind);
+            }
             let step = if matches!(kind, b64 | f64) { 2 } else { 1 };
             let element = |first| {
                 self.constant(&slice(operand, first, step))

@@ -1,17 +1,21 @@
-//! Exact IEEE 754 arithmetic on bit patterns, shared by the interpreter and the simulators.
+//! Exact IEEE 754 arithmetic on bit patterns.
 //!
 //! Every format widens to `f64` exactly. A narrower result is computed in `f64` and rounded again,
 //! which is harmless when the first step rounds to odd, and also for a single sum, product,
 //! quotient or root rounded to nearest, because `f64` has more than twice the digits.
 
-pub(crate) use rustc_apfloat::Round;
+mod real;
+mod rounding;
+
+pub use real::{Approximation, Real};
+pub use rustc_apfloat::Round;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
 
-pub(crate) const NEAREST: Round = Round::NearestTiesToEven;
+pub const NEAREST: Round = Round::NearestTiesToEven;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub enum Format {
     F16,
     BF16,
     F32,
@@ -21,7 +25,7 @@ pub(crate) enum Format {
 bitflags::bitflags! {
     /// How two numbers relate. A comparison is the set of relations for which it holds.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) struct Relation: u8 {
+    pub struct Relation: u8 {
         const LESS = 1;
         const EQUAL = 2;
         const GREATER = 4;
@@ -353,7 +357,7 @@ impl Format {
 
 /// The eight-bit formats, which only conversions use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Float8 {
+pub enum Float8 {
     E4M3,
     E5M2,
 }
