@@ -188,12 +188,13 @@ impl Exploration {
         own.chain(self.recording.iter().flat_map(|lesson| lesson.named_sets())).collect()
     }
 
-    /// Leaves out the [`Exploration::named_sets`].
-    pub fn withdraw_sets(&mut self) {
+    /// Leaves out the [`Exploration::named_sets`] and the source. The IR that was made of it stays.
+    pub fn withdraw_requests(&mut self) {
+        self.source = None;
         self.patterns.take_if(|set| is_file(set));
         self.upstream.take_if(|set| is_file(set));
         self.compare.take_if(|sets| sets.iter().any(|set| is_file(set)));
-        self.recording.iter_mut().for_each(|lesson| lesson.withdraw_sets());
+        self.recording.iter_mut().for_each(|lesson| lesson.withdraw_requests());
     }
 
     /// Where its author keeps the code is nothing to those who are handed it.

@@ -6,6 +6,8 @@ use std::io::{self, Read, Write};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use isel_engine::report::view::SourceOrigin;
+
 const MAX_FILE_MIB: u64 = 64;
 
 /// Every file that this process has read, with links resolved.
@@ -100,4 +102,14 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> 
     write(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// The source that debug information names. IR is often moved away from where it was made, so the
+/// file is also looked for in the IR's `folder`.
+pub fn find_source(origin: &SourceOrigin, folder: Option<&Path>) -> Option<PathBuf> {
+    let file = Path::new(&origin.file);
+    let nearby = folder
+        .into_iter()
+        .flat_map(|folder| [folder.join(file), folder.join(file.file_name().unwrap_or_default())]);
+    std::iter::once(Path::new(&origin.directory).join(file)).chain(nearby).find(|it| it.is_file())
 }

@@ -1,9 +1,10 @@
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isel_engine::report::view::Milestone;
-use isel_engine::report::{Format, UserNote};
-use isel_engine::source::Cancel;
+use isel_engine::report::{Compilation, Format, ListedSource, UserNote};
+use isel_engine::source::{Cancel, normalize};
 
 use super::input::{IrArgs, conclude};
 use super::outcome::to_stderr;
@@ -50,6 +51,10 @@ pub fn run(args: Args) -> Outcome {
     options.phase = args.phase.or(input.exploration.view.as_ref().map(|view| view.phase));
     (options.block, options.focus) = (args.block, args.focus);
     options.notes.extend(args.note);
+    // An exploration may come from anyone, so it does not get to name a file.
+    if options.source.is_none() && options.format == Format::Html && !files::is_ron(file) {
+        options.source = named_source(&compilation, file);
+    }
     compilation.check_part(&options).map_err(Failure::new)?;
     match args.format {
         Kind::Text(_) => args.output.write(compilation.export(&options))?,
@@ -60,6 +65,16 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     Ok(status)
+}
+
+/// The source of the first function whose debug information names one that can be read.
+fn named_source(compilation: &Compilation, ir: &Path) -> Option<ListedSource> {
+    let debug = compilation.job().document().debug_info();
+    let mut origins = compilation.function_names().filter_map(|name| debug.origin(name));
+    let path = files::display_path(&origins.find_map(|it| files::find_source(it, ir.parent()))?);
+    let text = files::disk(&path).ok()?;
+    to_stderr(&format!("note: the page includes {path}, which the IR names as its source"));
+    Some(ListedSource::new(&path, &normalize(&text)))
 }
 
 /// Parses one of the engine's `values` by its name.

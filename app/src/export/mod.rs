@@ -3,7 +3,7 @@
 pub mod raster;
 
 use isel_engine::report::scene::Ink;
-use isel_engine::report::{ExportOptions, Format, Syntax};
+use isel_engine::report::{ExportOptions, Format, ListedSource, Syntax};
 
 use crate::exploration::Exploration;
 use crate::syntax::{self, Language};
@@ -50,12 +50,18 @@ impl Kind {
     }
 }
 
-/// With the exploration's notes and set, and with syntax colours.
+/// With the exploration's notes, set and source, and with syntax colours.
 pub fn options(exploration: &Exploration, format: Format) -> ExportOptions {
     let mut options = ExportOptions::default();
     options.format = format;
     options.notes = exploration.notes.clone();
     options.patterns = exploration.patterns.clone();
+    if let Some(source) = &exploration.source {
+        options.source = Some(ListedSource::new(&exploration.name, &source.text));
+        options
+            .flags
+            .extend((!source.flags.is_empty()).then(|| format!("--clang-flags={}", source.flags)));
+    }
     options.highlight = Some(highlight);
     options
 }

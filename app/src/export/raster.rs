@@ -56,6 +56,7 @@ impl Raster {
         let (width, height) = (self.pixels.width().into(), self.pixels.height().into());
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
         let written = encoder.write_header().and_then(|mut writer| {
             writer.write_image_data(self.pixels.data_as_u8_slice())?;
             writer.finish()

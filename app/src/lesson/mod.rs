@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use exercise::{Exercise, Judgement};
 
+use crate::clang::Source;
 use crate::exploration::{
     self, Enclosed, Exploration, Level, Pane, Portable, ViewKind, Viewpoint, is_default, is_file,
     rename_set,
@@ -107,6 +108,7 @@ impl Lesson {
         }
         for work in lesson.steps.iter_mut().filter_map(|step| step.work.as_mut()) {
             work.upgrade()?;
+            work.recording = None;
         }
         for index in 0..lesson.steps.len() {
             let fault = lesson.steps[index].fault(&lesson.work(index));
@@ -174,12 +176,17 @@ impl Lesson {
         (0..self.steps.len()).flat_map(|index| self.exploration(index).named_sets()).collect()
     }
 
-    /// Leaves out the [`Lesson::named_sets`].
-    pub fn withdraw_sets(&mut self) {
+    /// What clang would be run on, in any step.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.steps.iter().filter_map(|step| step.work.as_ref()?.source.as_ref())
+    }
+
+    /// Leaves out the [`Lesson::named_sets`] and [`Lesson::sources`].
+    pub fn withdraw_requests(&mut self) {
         for step in &mut self.steps {
             step.patterns.take_if(|set| is_file(set));
             step.compare.take_if(|(old, new, _)| is_file(old) || is_file(new));
-            step.work.iter_mut().for_each(Exploration::withdraw_sets);
+            step.work.iter_mut().for_each(Exploration::withdraw_requests);
         }
     }
 

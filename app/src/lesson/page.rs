@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use isel_engine::patterns::LoadError;
 use isel_engine::report::view::{FunctionView, Item};
-use isel_engine::report::{Compilation, Format, Slide};
+use isel_engine::report::{Compilation, Format, Job, Question, Slide};
 use isel_engine::review::{self, Review};
 use isel_engine::source::Cancel;
 
@@ -41,6 +41,7 @@ impl Lesson {
             slide.exhibit =
                 exhibit(&work, &viewpoint, &compilation, function, cancel).map_err(failed)?;
             if let Some(exercise) = &step.exercise {
+                slide.exhibit = Some(("To start from".into(), exercise.start.clone()));
                 slide.hint_and_answer = Some((exercise.hint.clone(), exercise.answer.clone()));
             }
             slides.push(slide);
@@ -66,9 +67,12 @@ fn exhibit(
         }
         ViewKind::Compare => Some(comparison(work, viewpoint.level, compilation, cancel)?),
         _ if !instruction.is_empty() => {
-            let answers = compilation.why_not(function, instruction).map_err(LoadError::new)?;
-            let answers: Vec<_> = answers.iter().map(ToString::to_string).collect();
-            Some((format!("Why not {instruction}?"), answers.join("\n")))
+            let answer = compilation.ask_why_not(
+                function,
+                &Question::new(instruction, viewpoint.line),
+                cancel,
+            );
+            Some((format!("Why not {instruction}?"), answer.map_err(LoadError::new)?.to_string()))
         }
         _ if viewpoint.panes.contains(&Pane::Why) => {
             let subject = viewpoint.line.and_then(|line| view.links(Item::Line(line)).subject);
@@ -97,7 +101,7 @@ fn comparison(
         let (document, flags) = (compilation.job().document(), compilation.job().flags());
         let mut text = String::new();
         for (name, set) in [old, new].into_iter().zip(sets) {
-            let job = isel_engine::report::Job::with_set(document.clone(), &flags, set)?;
+            let job = Job::with_set(document.clone(), &flags, set)?;
             let view = FunctionView::new(job.compile(cancel).into(), 0);
             let lines =
                 view.iter().flat_map(|view| &view.output).filter(|it| it.mnemonic().is_some());

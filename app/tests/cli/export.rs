@@ -129,6 +129,29 @@ fn what_is_handed_out_names_no_folder() {
         let text =
             run(&["export", &file, "--cpu=sm_80", "--patterns", &set, "--format", format], "")
                 .output();
-        assert!(text.contains("sum.ll on sm_80") && !text.contains(folder), "{text}");
+        assert!(text.contains("sum.ll on sm") && !text.contains(folder), "{text}");
     }
+    let review = run(&["diff", "nvptx", &set, "--cpus=sm_80", "--format=html"], "").output();
+    assert!(review.contains("<title>nvptx → nvptx.ron</title>") && !review.contains(folder));
+}
+
+#[test]
+fn a_listing_shows_the_source_that_the_ir_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let ir = r#"define i32 @f(i32 %a) !dbg !1 {
+          %b = add i32 %a, 1, !dbg !2
+          ret i32 %b, !dbg !2
+        }
+        !0 = !DIFile(filename: "k.cu", directory: "/private/place")
+        !1 = distinct !DISubprogram(name: "f", file: !0, line: 1)
+        !2 = !DILocation(line: 2, column: 3, scope: !1)"#;
+    let file = folder.path().join("k.ll");
+    fs::write(&file, ir).unwrap();
+    fs::write(folder.path().join("k.cu"), "int f(int a) {\n  return a + 1; // <b>\n}\n").unwrap();
+    let run = run(&["export", file.to_str().unwrap(), "--cpu=sm_80", "--format=html"], "");
+    assert_has(&run.stderr, &["the page includes", "k.cu"]);
+    let page = run.output();
+    let row = page.lines().find(|line| line.contains("id=\"S2\"")).unwrap();
+    assert_has(row, &["data-lines=\"2 3\"", "<span class=\"keyword\">return</span>", "&lt;b&gt;"]);
+    assert!(!page.contains("/private"));
 }

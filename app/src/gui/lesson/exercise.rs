@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Frame, Margin, Panel, Ui};
+use egui::{Button, Frame, Margin, Panel, Ui};
 use isel_engine::report::{Document, Job};
 use isel_engine::source::{Cancel, Diagnostic};
 
@@ -13,7 +13,8 @@ use crate::gui::theme;
 use crate::gui::widgets::{self, Editor, LineStyle};
 use crate::lesson::{Exercise, Judgement};
 
-const HEIGHT: f32 = 150.0;
+/// Of the window's height, at first.
+const SHARE: f32 = 0.16;
 
 #[derive(Default)]
 pub struct Attempt {
@@ -43,7 +44,10 @@ impl Attempt {
         task: impl FnOnce() -> Exploration,
     ) {
         let frame = Frame::new().fill(theme::of(ui).pane);
-        let panel = Panel::top("exercise").frame(frame).resizable(true).default_size(HEIGHT);
+        let panel = Panel::top("exercise")
+            .frame(frame)
+            .resizable(true)
+            .default_size(SHARE * ui.ctx().content_rect().height());
         panel.show(ui, |ui| {
             let width = ui.available_width() * 0.42;
             let side = Panel::right("verdict").frame(frame).exact_size(width);
@@ -112,8 +116,11 @@ impl Attempt {
 
     fn help(&mut self, ui: &mut Ui, exercise: &Exercise) {
         ui.horizontal(|ui| {
-            ui.toggle_value(&mut self.shows_hint, "Show a hint");
-            ui.toggle_value(&mut self.shows_answer, "Show the answer");
+            for (is_shown, text) in
+                [(&mut self.shows_hint, "Show a hint"), (&mut self.shows_answer, "Show the answer")]
+            {
+                *is_shown ^= ui.add(Button::new(text).selected(*is_shown)).clicked();
+            }
         });
         if self.shows_hint {
             widgets::prose(ui, &exercise.hint);

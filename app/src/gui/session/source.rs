@@ -68,20 +68,15 @@ impl Session {
         }
     }
 
-    /// IR is often moved away from where it was made, so the file is also looked for beside it.
     pub fn find_named_source(&mut self) {
         let view = self.view.as_ref().filter(|_| self.exploration.source.is_none());
         let origin = view.and_then(|view| view.debug_info().origin(&view.name));
         self.named_source = origin.map(|origin| {
-            let (file, stated) =
-                (Path::new(&origin.file), Path::new(&origin.directory).join(&origin.file));
+            let stated = Path::new(&origin.directory).join(&origin.file);
             if !self.may_read_named_source {
                 return NamedSource { path: stated, text: None };
             }
-            let nearby = self.folder.iter().flat_map(|folder| {
-                [folder.join(file), folder.join(file.file_name().unwrap_or_default())]
-            });
-            match std::iter::once(stated.clone()).chain(nearby).find(|path| path.is_file()) {
+            match files::find_source(origin, self.folder.as_deref()) {
                 Some(path) => {
                     let text = files::disk(&path.to_string_lossy());
                     let text = text.map(|text| normalize(&text)).map_err(|it| it.to_string());

@@ -6,6 +6,7 @@ use super::App;
 use super::dialogs::{Reply, question};
 use crate::files::display_path;
 use crate::gui::session::{Session, is_ron};
+use crate::lesson::Lesson;
 
 /// What opening it would read, in the words that the user is asked in.
 pub fn requests(session: &Session) -> Vec<String> {
@@ -13,16 +14,18 @@ pub fn requests(session: &Session) -> Vec<String> {
     let sets = session.exploration.named_sets().into_iter().chain(of_lesson);
     let mut requests: Vec<String> =
         sets.map(|set| std::path::absolute(&set).map_or(set, |it| display_path(&it))).collect();
+    // A source can include any file, and flags can make clang run any program.
+    if session.lesson.is_some() || session.path.as_deref().is_some_and(is_ron) {
+        let lessons = session.lesson.iter().chain(session.exploration.recording.as_deref());
+        let sources = session.exploration.source.iter().chain(lessons.flat_map(Lesson::sources));
+        requests.extend(sources.map(|source| {
+            let flags = if source.flags.is_empty() { "no flags" } else { &source.flags };
+            let stamp = source.stamp(&Default::default());
+            format!("clang, run on its source ({stamp:016x}) with {flags}")
+        }));
+    }
     requests.sort();
     requests.dedup();
-    // A source can include any file, and flags can make clang run any program.
-    if let Some(source) =
-        session.exploration.source.as_ref().filter(|_| session.path.as_deref().is_some_and(is_ron))
-    {
-        let flags = if source.flags.is_empty() { "no flags" } else { &source.flags };
-        let stamp = source.stamp(&Default::default());
-        requests.push(format!("clang, run on its source ({stamp:016x}) with {flags}"));
-    }
     requests
 }
 
@@ -58,9 +61,8 @@ impl App {
             }
             // Without a path, Save cannot put the reduced exploration in the whole one's place.
             Reply::No => {
-                session.exploration.withdraw_sets();
-                session.lesson.iter_mut().for_each(|lesson| lesson.withdraw_sets());
-                session.exploration.source = None;
+                session.exploration.withdraw_requests();
+                session.lesson.iter_mut().for_each(|lesson| lesson.withdraw_requests());
                 let mut reduced = Session::new(session.exploration, None);
                 reduced.may_read_named_source = false;
                 reduced.lesson = session.lesson;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{ColorImage, Context};
 use isel_engine::report::scene::{Emphasis, Mark, NodeLook, Scene};
 use isel_engine::report::view::{Change, NodeRef};
-use isel_engine::report::{Figure, Format};
+use isel_engine::report::{ExportOptions, Figure, Format, ListedSource};
 use isel_engine::source::Cancel;
 
 use super::{App, Tab};
@@ -60,9 +60,14 @@ impl Tab {
         })
     }
 
-    fn export_options(&self, format: Format) -> isel_engine::report::ExportOptions {
+    fn export_options(&self, format: Format) -> ExportOptions {
         let mut options = export::options(&self.session.exploration, format);
         options.phase = Some(self.session.milestone());
+        if let Some((named, text)) =
+            self.session.named_source.as_ref().zip(self.session.source_text())
+        {
+            options.source = Some(ListedSource::new(&files::display_path(&named.path), text));
+        }
         options.file = self.session.path.as_deref().map(files::display_path);
         options
     }

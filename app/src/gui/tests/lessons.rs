@@ -58,9 +58,9 @@ fn an_exercise_is_checked_as_it_is_typed() {
     let answer = &lesson.steps[0].exercise.as_ref().unwrap().answer;
     let mut window = Window::start(&[], None);
     window.execute(Command::StartLesson(lesson));
-    assert!(window.shows("Not yet") && !window.shows("(ADD32rr $a, $b)"));
+    assert!(window.shows("Not yet") && !window.shows(answer.trim()));
     window.click("Show the answer");
-    window.assert_shows("(ADD32rr $a, $b)");
+    window.assert_shows(answer.trim());
     window.fill("Your patterns", &answer.replace("ADD32rr", "NOSUCH"));
     window.assert_shows("The patterns cannot be read");
     window.fill("Your patterns", answer);
@@ -102,4 +102,17 @@ fn a_recorded_lesson_is_saved_opened_and_exported() {
     window.choose_path(&page);
     let page = std::fs::read_to_string(page).unwrap();
     assert!(page.contains("<title>Week &lt;3&gt;</title>") && page.contains("and.b32"));
+}
+
+#[test]
+fn a_lesson_asks_before_any_step_runs_clang() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("mailed.ron");
+    let second = r#"(work: (name: "k.cu", source: (text: "int x;", flags: "-DLATER")))"#;
+    std::fs::write(&file, format!("Lesson(steps: [(text: \"First\"), {second}])")).unwrap();
+    let mut window = Window::start(&[file], None);
+    window.assert_shows("with -DLATER");
+    window.click("Open without them");
+    window.click("Next");
+    assert!(window.session().exploration.source.is_none());
 }

@@ -105,6 +105,8 @@ pub struct ExportOptions {
     pub block: Option<String>,
     /// SVG and DOT draw only what lies near this value, such as `%sum`, or node, such as `t7`.
     pub focus: Option<String>,
+    /// Flags for the recorded command that say how a source became IR.
+    pub flags: Vec<String>,
     /// For HTML.
     pub source: Option<ListedSource>,
     /// For HTML.
@@ -184,7 +186,11 @@ impl<'a> Export<'a> {
 
     fn title(&self) -> String {
         let job = &self.compilation.job;
+        let source = self.options.source.as_ref().map(|source| file_name(&source.file));
         let name = file_name(job.document.path());
+        // IR that was made from a source on the spot has that file's name and `.ll`.
+        let name =
+            source.filter(|&source| name.strip_suffix(".ll") == Some(source)).unwrap_or(name);
         let saved_as = self.options.file.as_deref().map(file_name).filter(|&file| file != name);
         let saved_as = saved_as.map(|file| format!(" ({file})")).unwrap_or_default();
         visible(&format!("{name} on {}{saved_as}", job.cpu()))
@@ -224,10 +230,14 @@ fn command(job: &Job, options: &ExportOptions) -> String {
         path if path.starts_with('-') => format!("./{path}"),
         path => path,
     };
+    let is_saved = file.ends_with(".ron");
     let mut words = vec!["isel-explorer".into(), "export".into(), file];
     words.push(format!("--format={}", options.format.name()));
     words.extend(job.flags().arguments());
     words.extend(options.patterns.iter().map(|set| format!("--patterns={}", named(set))));
+    words.extend(job.disabled.iter().map(|rule| format!("--disable={rule}")));
+    // A saved exploration holds these itself.
+    words.extend(options.flags.iter().filter(|_| !is_saved).cloned());
     words.extend(job.function().map(|name| format!("--function={name}")));
     words.extend(options.phase.map(|phase| format!("--phase={}", phase.name())));
     words.extend(options.block.iter().map(|label| format!("--block={label}")));

@@ -1,6 +1,8 @@
 //! One HTML page that loads nothing. It holds every finding, in groups that unfold, and its script
 //! only adds the search.
 
+use std::path::Path;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Block;
@@ -39,6 +41,22 @@ impl Part<'_> {
             items => Some(format!("{} in {}", count(items, "finding"), count(groups, "group"))),
         }
     }
+}
+
+/// The names of two revisions for a page that is handed out. An absolute path keeps only what tells
+/// it from the other.
+pub fn without_folders<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
+    let shorten = |name: &'a str, other: &str| {
+        if !Path::new(name).has_root() {
+            return name;
+        }
+        let path = name.split_once(".td@").or(name.split_once(".ron@")).map_or(name, |it| it.0);
+        let starts = path.match_indices('/').map(|(slash, _)| slash + 1);
+        let is_shared =
+            |&start: &usize| !Path::new(other).has_root() || other.starts_with(&name[..start]);
+        &name[starts.take_while(is_shared).last().unwrap_or(0)..]
+    };
+    (shorten(old, new), shorten(new, old))
 }
 
 pub fn page(title: &str, blocks: &[Block]) -> String {

@@ -38,6 +38,8 @@ enum Block<'a> {
 impl Review {
     /// `old` and `new` name the revisions. Unless `in_full`, long lists are cut short.
     pub fn render(&self, format: Format, old: &str, new: &str, in_full: bool) -> String {
+        let (old, new) =
+            if format == Format::Html { html::without_folders(old, new) } else { (old, new) };
         let mut outline =
             Outline { blocks: Vec::new(), in_full: in_full || format == Format::Html };
         outline.review(self, old, new);

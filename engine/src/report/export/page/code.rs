@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Page, numbers, prose};
 use crate::report::annotation::Annotation;
 use crate::report::export::picture::{block_key, node_key};
-use crate::report::export::{Export, ListedSource, Syntax};
+use crate::report::export::{Export, ListedSource, Syntax, file_name};
 use crate::report::scene::Ink;
 use crate::report::view::{MachineInstId, NodeRef, OutputLine, RegisterView};
 
@@ -47,7 +47,10 @@ impl Page<'_> {
         let mut ir_lines = BTreeMap::<usize, Vec<usize>>::new();
         for view in self.subjects.iter().map(|subject| subject.view) {
             let debug = view.debug_info();
-            if debug.origin(&view.name).is_none_or(|origin| origin.file != source.file) {
+            if debug
+                .origin(&view.name)
+                .is_none_or(|it| file_name(&it.file) != file_name(&source.file))
+            {
                 continue;
             }
             for line in view.lines.clone() {
@@ -100,7 +103,7 @@ impl Page<'_> {
         }
     }
 
-    /// A line that is folded into another's tile has that tile's colour.
+    /// A line that is folded into another's tile or instruction has that one's colour.
     fn stripes(&self) -> FxHashMap<usize, Ink> {
         let mut stripes = FxHashMap::default();
         let views = self.subjects.iter().map(|subject| subject.view);
@@ -111,6 +114,12 @@ impl Page<'_> {
                 stripes.entry(line).or_insert(ink);
             }
             stripes.extend(matched.ir_line.map(|line| (line, ink)));
+        }
+        for view in self.subjects.iter().map(|subject| subject.view) {
+            for printed in &view.output {
+                let ink = Ink::of_line(view.colour_line(printed.ir_line));
+                printed.ir_lines.iter().for_each(|&line| _ = stripes.entry(line).or_insert(ink));
+            }
         }
         stripes
     }

@@ -13,6 +13,9 @@ use crate::report::view::{BlockView, Graph, Milestone, NodeRef};
 /// How much of a DAG fits on a sheet of A4 while its text can still be read.
 const SHEET_WIDTH: f32 = 1140.0;
 const SHEET_HEIGHT: f32 = 1540.0;
+/// Nobody glues more together, and each sheet costs the browser the whole DAG. A larger one is
+/// scaled down to one sheet.
+const MAX_SHEETS: usize = 6;
 const PADDING: f32 = 8.0;
 
 impl Page<'_> {
@@ -131,6 +134,9 @@ fn sheets(drawing: &str, title: &str, graph: &Graph) -> Markup {
         for row in row(rect.top)..=row(rect.bottom) {
             used.extend((column(rect.left)..=column(rect.right)).map(|column| (row, column)));
         }
+    }
+    if used.len() > MAX_SHEETS {
+        return html!(p.scaled { "This DAG is scaled down to fit. " code { "export --focus" } " draws a part of it." });
     }
     // Neighbours overlap, so that a node on the border can mostly be read on one of them.
     let overlap = 40.0;

@@ -37,10 +37,13 @@ impl Page<'_> {
             loops.around(block.ir_block).next().is_some_and(|id| loops[id].header == block.ir_block)
         });
         let document = &view.compilation.job.document;
+        // The branch back to the header has the line of the `for` or `while`.
         let source_line = |block: &BlockTrace| {
-            let insts = trace.function[block.ir_block].insts.iter();
-            let lines = insts.map(|&inst| document.line_of(trace.function[inst].span));
-            lines.filter_map(|line| view.debug_info().source_line(line)).min()
+            let own = loops.around(block.ir_block).next()?;
+            let latch =
+                cfg.predecessors(block.ir_block).iter().find(|&&it| loops.contains(own, it))?;
+            let branch = *trace.function[*latch].insts.last()?;
+            view.debug_info().source_line(document.line_of(trace.function[branch].span))
         };
         html! {
             @for (block, shown) in headers {

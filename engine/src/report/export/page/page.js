@@ -127,7 +127,8 @@ function explain() {
     card.removeAttribute("id");
     return card;
   });
-  pane.replaceChildren(summary, ...cards);
+  const isPattern = (card) => one("dl", card) !== null;
+  pane.replaceChildren(summary, ...cards.filter(isPattern), ...cards.filter((card) => !isPattern(card)));
   pane.scrollTop = 0;
 }
 
