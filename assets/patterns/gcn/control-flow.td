@@ -41,6 +41,10 @@ let WaveSuffix = true in {
       def "S_"#!toupper(op)#"_SAVEEXEC"
           : GCNInst<"SOP1", (outs SReg_1:$sdst), (ins SSrc_mask:$src0), "s_"#op#"_saveexec_b",
                     "$sdst, $src0">;
+  let hasSideEffects = true, Defs = [SCC, EXEC] in
+    def S_ANDN2_SAVEEXEC : GCNInst<"SOP1", (outs SReg_1:$sdst), (ins SSrc_mask:$src0),
+                                   "s_andn2_saveexec_b", "$sdst, $src0">,
+                           GFX11Name<"s_and_not1_saveexec_b">;
 
   // With EXEC as src1, SCC tells whether the mask holds in the running lanes.
   def S_TEST_MASK : GCNInst<"SOP2", (outs SReg_1:$sdst, SCC_CLASS:$scc),
@@ -101,7 +105,7 @@ def S_WAITCNT : SOPP<"s_waitcnt", (ins WaitCounts:$counts), "$counts">;
 def S_WAITCNT_ENCODED : SOPP<"s_waitcnt", (ins HexImm:$counts), "$counts">;
 def : Pat<(int_amdgcn_s_waitcnt timm:$counts), (S_WAITCNT_ENCODED $counts)>, Requires<[isNotGFX1250]>;
 def S_WAITCNT_VSCNT : SOPP<"s_waitcnt_vscnt", (ins HexImm:$count), "null, $count">;
-foreach counter = ["loadcnt", "storecnt", "dscnt", "kmcnt", "xcnt"] in
+foreach counter = ["loadcnt", "storecnt", "dscnt", "kmcnt", "xcnt", "expcnt", "samplecnt", "bvhcnt"] in
   def "S_WAIT_"#!toupper(counter) : SOPP<"s_wait_"#counter, (ins HexImm:$count), "$count">;
 
 // For results that the hardware does not track, the program has to let time pass.
@@ -114,6 +118,6 @@ def S_WAITCNT_DEPCTR : SOPP<"s_waitcnt_depctr", (ins HexImm:$counts), "$counts">
 //--- Writing back and invalidating caches
 
 let hasSideEffects = true in
-  foreach name = ["buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2",
+  foreach name = ["buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2",
                   "buffer_inv", "buffer_gl0_inv", "buffer_gl1_inv", "global_wb", "global_inv"] in
     def !toupper(name) : GCNInst<"Cache", (outs), (ins CPol:$cpol), name, "$cpol">;

@@ -23,6 +23,7 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   //   ReadLane, ReadFirstLane, WriteLane  move a value between one lane and an SGPR
   //   GetReg, SetReg                      access a hardware register
   //   WidenFloat8                         its SDWA form selects a part of the source only
+  //   DGEMM                               multiplies matrices of doubles
   //   Barrier                             other waves may go on once this one has reached it
   string SpecialKind = "";
 

@@ -11,6 +11,7 @@ class MFMAInst<string name, string gfx940, ValueType d, ValueType ab, int passes
               "v_mfma_"#name, "$vdst, $src0, $src1, $src2$cbsz$abid$blgp"> {
   let NameGFX940 = !if(!empty(gfx940), "", "v_mfma_"#gfx940);
   let Passes = passes;
+  let SpecialKind = !if(!eq(ab, f64), "DGEMM", "");
   let isConvergent = true;
   // The result may be exactly the addend, but must not overlap part of it.
   let Constraints = "$vdst = $src2";

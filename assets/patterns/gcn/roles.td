@@ -97,6 +97,7 @@ def : InstructionRole<"s-cselect-mask", S_CSELECT_MASK>;
 def : InstructionRole<"s-test-mask", S_TEST_MASK>;
 def : InstructionRole<"s-and-saveexec", S_AND_SAVEEXEC>;
 def : InstructionRole<"s-or-saveexec", S_OR_SAVEEXEC>;
+def : InstructionRole<"s-andn2-saveexec", S_ANDN2_SAVEEXEC>;
 
 // Branches.
 def : InstructionRole<"si-brcond", SI_BRCOND>;
@@ -134,10 +135,12 @@ def : InstructionRole<"s-trap", S_TRAP>;
 def : InstructionRole<"s-halt", S_HALT>;
 def : InstructionRole<"s-repeat-last", S_REPEAT_LAST>;
 def : InstructionRole<"s-setreg-b32", S_SETREG_B32>;
+def : InstructionRole<"s-setreg-imm32-b32", S_SETREG_IMM32_B32>;
 def : InstructionRole<"s-denorm-mode", S_DENORM_MODE>;
 
 // Ordering memory.
 def : InstructionRole<"atomic-fence", ATOMIC_FENCE>;
+def : InstructionRole<"buffer-wbinvl1", BUFFER_WBINVL1>;
 def : InstructionRole<"buffer-wbinvl1-vol", BUFFER_WBINVL1_VOL>;
 def : InstructionRole<"buffer-wbl2", BUFFER_WBL2>;
 def : InstructionRole<"buffer-invl2", BUFFER_INVL2>;
@@ -156,6 +159,9 @@ def : InstructionRole<"s-wait-storecnt", S_WAIT_STORECNT>;
 def : InstructionRole<"s-wait-dscnt", S_WAIT_DSCNT>;
 def : InstructionRole<"s-wait-kmcnt", S_WAIT_KMCNT>;
 def : InstructionRole<"s-wait-xcnt", S_WAIT_XCNT>;
+def : InstructionRole<"s-wait-expcnt", S_WAIT_EXPCNT>;
+def : InstructionRole<"s-wait-samplecnt", S_WAIT_SAMPLECNT>;
+def : InstructionRole<"s-wait-bvhcnt", S_WAIT_BVHCNT>;
 def : InstructionRole<"s-waitcnt-depctr", S_WAITCNT_DEPCTR>;
 def : InstructionRole<"s-nop", S_NOP>;
 def : InstructionRole<"v-nop", V_NOP>;

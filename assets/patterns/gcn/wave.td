@@ -81,6 +81,8 @@ let hasSideEffects = true in {
                              "$sdst, $field">, Special<"GetReg">;
   def S_SETREG_B32 : GCNInst<"SOPK", (outs), (ins SReg_32:$src0, HwReg:$field), "s_setreg_b32",
                              "$field, $src0">, Special<"SetReg">;
+  def S_SETREG_IMM32_B32 : GCNInst<"SOPK", (outs), (ins i32imm:$src0, HwReg:$field),
+                                   "s_setreg_imm32_b32", "$field, $src0">, Special<"SetReg">;
   def S_MEMTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memtime", "$sdst">;
   def S_MEMREALTIME : GCNInst<"SMEM", (outs SReg_64:$sdst), (ins), "s_memrealtime", "$sdst">;
 }

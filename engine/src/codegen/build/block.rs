@@ -7,6 +7,7 @@ use super::operations::flags;
 use super::{Plan, Result, Values, leaf_types, unsupported_type, value_type};
 use crate::codegen::Context;
 use crate::codegen::machine::Operand;
+use crate::codegen::prepare::SETTLED_SENSE;
 use crate::dag::{Flags, Opcode, Payload, Register, Symbol, VReg, Value, ValueType};
 use crate::ir::{self, ConstantKind, Op};
 
@@ -331,7 +332,10 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
                 // The jump to the next block can be dropped later, so that one must be unconditional.
                 // A divergent branch is no jump, and wants its condition as it is.
                 let is_jump = !self.cx.uniformity.is_divergent_branch(self.block);
-                if is_jump && self.plan.next_blocks.get(&self.block) == Some(&taken) {
+                if is_jump
+                    && !inst.metadata.has(SETTLED_SENSE)
+                    && self.plan.next_blocks.get(&self.block) == Some(&taken)
+                {
                     (taken, other) = (other, taken);
                     condition = self.cx.not(condition);
                 }

@@ -15,11 +15,11 @@ pub use flow::Flow;
 pub use function::{Form, MachineBlock, MachineFunction, VRegInfo};
 pub use instruction::{MachineInst, MachineInstId, MachineOp, Operand, Origin};
 pub use liveness::{LiveRange, live_ranges};
-pub use motion::{HOIST_FROM_LOOPS, SINK_TO_USES};
+pub use motion::{HOIST_FROM_LOOPS, SINK_TO_USES, hoist, sink};
 pub use phis::{COALESCE_COPIES, ELIMINATE_PHIS};
 pub use print::{expand_inline_asm, expand_syntax, print_machine_ir, register_name};
 pub(super) use print::{part_name, symbol_name};
-pub use redundancy::{REMOVE_DEAD_CODE, REUSE_VALUES};
+pub use redundancy::{REMOVE_DEAD_CODE, REUSE_VALUES, Reach, reuse_values};
 
 use super::FunctionContext;
 use crate::dag::Rule;

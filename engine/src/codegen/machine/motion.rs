@@ -14,7 +14,8 @@ pub const HOIST_FROM_LOOPS: MachinePass = MachinePass {
     .llvm("MachineLICM")
     .optional(),
     run: |fx| {
-        hoist(&mut fx.machine, fx.env.set);
+        let set = fx.env.set;
+        hoist(&mut fx.machine, set, |_, inst| inst.is_movable(set));
         Ok(())
     },
 };
@@ -28,12 +29,17 @@ pub const SINK_TO_USES: MachinePass = MachinePass {
     .llvm("MachineSinking")
     .optional(),
     run: |fx| {
-        sink(&mut fx.machine, fx.env.set);
+        let set = fx.env.set;
+        sink(&mut fx.machine, |_, inst| inst.is_movable(set));
         Ok(())
     },
 };
 
-fn hoist(code: &mut MachineFunction, set: &PatternSet) {
+pub fn hoist(
+    code: &mut MachineFunction,
+    set: &PatternSet,
+    is_movable: impl Fn(&MachineFunction, &MachineInst) -> bool,
+) {
     let flow = Flow::new(code);
     let mut homes = vec![code.layout[0]; code.register_limit()];
     for block in flow.dominance_order() {
@@ -41,7 +47,7 @@ fn hoist(code: &mut MachineFunction, set: &PatternSet) {
             // The block before the innermost loop around `home`.
             let step_out = |home| {
                 let id = flow.loop_of(home)?;
-                require!(inst.is_movable(set), "{} [has no|has an] effect that pins it", inst)?;
+                require!(is_movable(code, &inst), "{} [has no|has an] effect that pins it", inst)?;
                 let is_load = inst.has(set, InstructionFlags::MAY_LOAD);
                 require!(
                     !is_load,
@@ -92,7 +98,10 @@ impl Readers {
 
 /// Goes through the function backwards, so that each reader is in its final place before the
 /// instruction that it reads is looked at.
-fn sink(code: &mut MachineFunction, set: &PatternSet) {
+pub fn sink(
+    code: &mut MachineFunction,
+    is_movable: impl Fn(&MachineFunction, &MachineInst) -> bool,
+) {
     let flow = Flow::new(code);
     let mut readers = vec![Readers::None; code.register_limit()];
     // A phi reads each value at the end of the block that it comes from.
@@ -123,7 +132,7 @@ fn sink(code: &mut MachineFunction, set: &PatternSet) {
                     }
                     _ => return None,
                 };
-                require!(inst.is_movable(set), "{} [has no|has an] effect that pins it", inst)?;
+                require!(is_movable(code, &inst), "{} [has no|has an] effect that pins it", inst)?;
                 require!(
                     flow.loop_of(only) == flow.loop_of(block),
                     "its reader is in [the same|another] loop"

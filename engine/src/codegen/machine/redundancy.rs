@@ -32,7 +32,12 @@ pub const REUSE_VALUES: MachinePass = MachinePass {
     .llvm("MachineCSE")
     .optional(),
     run: |fx| {
-        reuse_values(&mut fx.machine, fx.env.set);
+        let set = fx.env.set;
+        reuse_values(&mut fx.machine, |_, inst| match inst.is_movable(set) {
+            false => Reach::Nowhere,
+            true if inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE) => Reach::Block,
+            true => Reach::Anywhere,
+        });
         Ok(())
     },
 };
@@ -60,12 +65,25 @@ fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
     }
 }
 
-fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
+/// Where an instruction's results may stand in for those of an equal one that it dominates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Nowhere,
+    /// For one, keeping a constant alive across blocks costs more than making it again.
+    Block,
+    /// Anywhere but after a loop that it is in.
+    Loop,
+    Anywhere,
+}
+
+pub fn reuse_values(
+    code: &mut MachineFunction,
+    reach: impl Fn(&MachineFunction, &MachineInst) -> Reach,
+) {
     let flow = Flow::new(code);
     let mut stand_ins: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
     // In this order, a value that does not dominate one block dominates no later one either.
-    let mut computed: FxHashMap<(MachineOp, Vec<Operand>), (MachineBlockId, MachineInst)> =
-        FxHashMap::default();
+    let mut computed: FxHashMap<_, (MachineBlockId, MachineInst)> = FxHashMap::default();
     for block in flow.dominance_order() {
         let mut insts = std::mem::take(&mut code[block].insts);
         insts.retain_mut(|inst| {
@@ -74,17 +92,22 @@ fn reuse_values(code: &mut MachineFunction, set: &PatternSet) {
                 stand_ins[to.index()] = from;
                 return false;
             }
-            if !inst.is_movable(set) {
+            let reach = reach(code, inst);
+            if reach == Reach::Nowhere {
                 return true;
             }
-            let key = (inst.op.clone(), inst.inputs().to_vec());
-            // Keeping a constant alive across blocks costs more than making it again.
-            let is_cheap = inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE);
+            let class = inst.virtual_defs().next().map(|result| code[result].class);
+            let key = (inst.op.clone(), class, inst.inputs().to_vec());
             let at_hand = guard::consider_machine(inst.origin, || {
                 let (at, earlier) = computed.get(&key)?;
                 fact!("{} computes the same as {}", *inst, earlier);
                 if *at != block {
-                    require!(!is_cheap, "making it again is [dearer|cheaper] than keeping it")?;
+                    require!(reach != Reach::Block, "it [may|may not] be kept for another block")?;
+                    let has_left = flow.loop_of(*at).is_some_and(|id| !flow.is_in(id, block));
+                    require!(
+                        reach != Reach::Loop || !has_left,
+                        "[no|a] loop ends between the two"
+                    )?;
                     require!(flow.dominates(*at, block), "[every|not every] path has computed it")?;
                 }
                 Some(earlier)

@@ -8,7 +8,7 @@
 //! its header.
 //!
 //! A divergent branch is then either an `if` without `else`, whose false edge goes to the end of
-//! the guarded code, or the only latch of a loop. Every value that leaves a loop goes through a phi.
+//! the guarded code, or the only latch of a loop. An `else` is a second `if`. Every value that leaves a loop goes through a phi.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -38,15 +38,26 @@ pub const STRUCTURIZE: Pass = Pass {
     run: |function, env| {
         let uniformity = Uniformity::new(function, env);
         let diverges = function.layout.iter().any(|&block| uniformity.is_divergent_branch(block));
-        if diverges { structurize(function) } else { Ok(false) }
+        if diverges { structurize(function, Arms::Paired) } else { Ok(false) }
     },
 };
 
 /// For a target that has no other kind of branch.
 pub const STRUCTURIZE_ALL: Pass = Pass {
     rule: RULE,
-    run: |function, _| if function.layout.len() > 1 { structurize(function) } else { Ok(false) },
+    run: |function, _| {
+        if function.layout.len() > 1 { structurize(function, Arms::Separate) } else { Ok(false) }
+    },
 };
+
+/// How the second arm of an `if` with an `else` learns which threads to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Arms {
+    /// From a phi that is true for those that skipped the first, which a target can recognize.
+    Paired,
+    /// From the opposite of the condition.
+    Separate,
+}
 
 /// What a thread carries along the line.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,6 +81,7 @@ enum Place {
 
 struct Structurizer<'f> {
     function: &'f mut Function,
+    arms: Arms,
     loops: Loops,
     /// The blocks that follow each place directly, in order.
     followers: FxHashMap<Place, Vec<BlockId>>,
@@ -80,7 +92,7 @@ struct Structurizer<'f> {
     span: Span,
 }
 
-fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
+fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> {
     give_cycles_one_entry(function);
     let exit = unify_exits(function);
     let cfg = Cfg::new(function);
@@ -123,6 +135,7 @@ fn structurize(function: &mut Function) -> Result<bool, Diagnostic> {
     let replacements = Replacements::default();
     let mut pass = Structurizer {
         function,
+        arms,
         loops,
         followers,
         escaping,
@@ -355,6 +368,12 @@ impl Structurizer<'_> {
         let body = self.begin("then");
         self.lay(block, &mut inner);
         settle(&mut inner);
+        if self.arms == Arms::Paired && destinations(outer).count() == 1 {
+            settle(outer);
+            for &wish in outer.keys().filter(|record| matches!(record, Record::WaitsFor(_))) {
+                inner.entry(wish).or_insert(flag(false));
+            }
+        }
         let (body_end, join) = (self.current(), self.begin("flow"));
         self.emit(body_end, Op::Br(join), Type::Void, Vec::new());
         self.span = span;

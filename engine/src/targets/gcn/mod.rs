@@ -69,7 +69,7 @@ mod space {
 }
 
 /// The names in `syncscope("…")`, by the number that `ATOMIC_FENCE` has for them.
-const SYNC_SCOPES: [&str; 5] = ["singlethread", "", "agent", "workgroup", "wavefront"];
+const SYNC_SCOPES: [&str; 6] = ["singlethread", "", "agent", "workgroup", "wavefront", "cluster"];
 
 pub struct Gcn;
 
@@ -188,7 +188,7 @@ impl Target for Gcn {
     }
 
     fn sync_scope_id(&self, name: &str) -> Option<u8> {
-        // These say that only the accessed address space is ordered; ordering all is safe.
+        // The memory model reads this suffix from the name itself.
         let name = name.trim_end_matches("one-as").trim_end_matches('-');
         SYNC_SCOPES.iter().position(|&scope| scope == name).map(|id| id as u8)
     }

@@ -1,8 +1,10 @@
 //! The passes that run on IR, and this target's answers to their questions.
 
+mod accuracy;
 mod atomics;
 mod checks;
 mod reductions;
+mod wave_atomics;
 
 pub use atomics::atomic_lowering;
 pub use checks::unsupported_convention;
@@ -15,9 +17,11 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::*;
 use crate::dag::MemoryAccess;
 use crate::patterns::contract::gcn::Query;
+use accuracy::APPROXIMATE;
 use atomics::SPLIT_ATOMICS;
 use checks::{CHECK_ALLOCAS, CHECK_INTERFACE};
 use reductions::{REDUCE_WAVES, SHARE_ALLOCA_SIZES};
+use wave_atomics::COMBINE_ATOMICS;
 
 pub const PASSES: &[Pass] = &[
     REMOVE_UNREACHABLE,
@@ -31,9 +35,11 @@ pub const PASSES: &[Pass] = &[
     SIMPLIFY,
     REMOVE_UNREACHABLE,
     INFER_ADDRESS_SPACES,
+    COMBINE_ATOMICS,
     SPLIT_ATOMICS,
     EXPAND_ATOMICS,
     EXPAND_MEMORY_INTRINSICS,
+    APPROXIMATE,
     EXPAND_WIDE_DIVISION,
     EXPAND_FLOAT_REMAINDER,
     SPLIT_OFFSETS,
@@ -52,6 +58,7 @@ pub const PASSES: &[Pass] = &[
     WATERFALL,
     MERGE_LOOP_EXITS,
     STRUCTURIZE,
+    PLACE_BLOCKS,
 ];
 
 pub fn merges_into(env: &Environment, access: &MemoryAccess) -> bool {

@@ -36,6 +36,7 @@ roles! {
     S_CMP_EQ_U32(1, 2), S_CMP_LG_U32(1, 2), S_BITCMP0_B32(1, 2), S_BITCMP1_B32(1, 2),
     S_AND_MASK(1, 2), S_OR_MASK(1, 2), S_XOR_MASK(1, 2), S_ANDN2_MASK(1, 2), S_ORN2_MASK(1, 2),
     S_CSELECT_MASK(1, 3), S_TEST_MASK(2, 2), S_AND_SAVEEXEC(1, 1), S_OR_SAVEEXEC(1, 1),
+    S_ANDN2_SAVEEXEC(1, 1),
 
     // Branches.
     SI_BRCOND(0, 2), SI_IF(0, 3), SI_LOOP(0, 2), SI_END_CF(0, 1), S_BRANCH(0, 1),
@@ -51,15 +52,17 @@ roles! {
 
     // Modes and traps.
     S_GETREG_B32(1, 1), S_TRAP(0, 1), S_HALT(0, 0), S_REPEAT_LAST(0, 0),
-    S_SETREG_B32(0, 2), S_DENORM_MODE(0, 1),
+    S_SETREG_B32(0, 2), S_SETREG_IMM32_B32(0, 2), S_DENORM_MODE(0, 1),
 
     // Ordering memory.
-    ATOMIC_FENCE(0, 2), BUFFER_WBINVL1_VOL(0, 0), BUFFER_WBL2(0, 0), BUFFER_INVL2(0, 0),
+    ATOMIC_FENCE(0, 2), BUFFER_WBINVL1(0, 0), BUFFER_WBINVL1_VOL(0, 0),
+    BUFFER_WBL2(0, 0), BUFFER_INVL2(0, 0),
     BUFFER_INV(0, 0), BUFFER_GL0_INV(0, 0), BUFFER_GL1_INV(0, 0), GLOBAL_WB(0, 0), GLOBAL_INV(0, 0),
 
     // Waiting.
     SI_WAIT(0, 4), S_WAITCNT(0, 1), S_WAITCNT_VSCNT(0, 1), S_WAIT_LOADCNT(0, 1),
     S_WAIT_STORECNT(0, 1), S_WAIT_DSCNT(0, 1), S_WAIT_KMCNT(0, 1), S_WAIT_XCNT(0, 1),
+    S_WAIT_EXPCNT(0, 1), S_WAIT_SAMPLECNT(0, 1), S_WAIT_BVHCNT(0, 1),
     S_WAITCNT_DEPCTR(0, 1), S_NOP(0, 1), V_NOP(0, 0),
 }
 
@@ -76,7 +79,7 @@ terms! {
         hasGFX90AInsts, hasGFX940Insts, hasGFX10_3Insts, hasGFX1250Insts,
 
         getConstantBusLimit, hasAddNoCarry, hasDLInsts, hasFastFMAF32, hasMAIInsts,
-        hasMadMacF32Insts, hasSDWA, needsAlignedVGPRs, useRealTrue16Insts,
+        hasMadMacF32Insts, hasSALUFloatInsts, hasSDWA, needsAlignedVGPRs, useRealTrue16Insts,
 
         enableFlatScratch, hasArchitectedSGPRs, hasAtomicFaddRtnInsts, hasPackedTID,
         hasUserSGPRInit16Bug,
@@ -86,6 +89,12 @@ terms! {
         getAddressableLocalMemorySize, getAddressableNumSGPRs, getTotalNumVGPRs, getVGPRAllocGranule,
         getVGPREncodingGranule, getMaxWavesPerEU, getEUsPerCU, hasSGPRInitBug,
         hasPrivEnabledTrap2NopBug, hasShaderCyclesHiLoRegisters,
+
+        hasDot1Insts, hasDot2Insts, hasDot7Insts, hasDot8Insts,
+
+        // Errata that the table of hazards knows.
+        hasGFX950Insts, hasVMEMtoScalarWriteHazard, hasSMEMtoVectorWriteHazard,
+        hasLdsBranchVmemWARHazard, hasVcmpxPermlaneHazard, hasVALUTransUseHazard,
 
         // Memory and atomics.
         getCachePolicyBits, hasGloballyAddressableScratch, hasFlatSegmentOffsetBug, hasLDSMisalignedBug,
@@ -147,7 +156,7 @@ terms! {
     /// Instructions for which the hardware has rules of their own.
     pub enum Kind {
         PackedMath, Dot, DivFmas, Shift64, ReadLane, ReadFirstLane, WriteLane, Permlane, GetReg,
-        SetReg, Barrier, WidenFloat8,
+        SetReg, Barrier, DGEMM, WidenFloat8,
     }
 }
 

@@ -1,7 +1,9 @@
 //! Combines that pay off on this target, and the target-independent ones that do not.
 
 mod bytes;
+mod choices;
 mod clamp;
+mod dot;
 mod float;
 mod integer;
 mod memory;
@@ -16,6 +18,7 @@ use crate::codegen::combine::Veto;
 
 pub const RULES: RuleGroups = &[
     memory::RULES,
+    dot::RULES,
     multiply::RULES,
     wide::RULES,
     uniform::RULES,
@@ -23,6 +26,7 @@ pub const RULES: RuleGroups = &[
     bytes::RULES,
     clamp::RULES,
     float::RULES,
+    choices::RULES,
 ];
 
 const LOADS_WORDS: &str = "the load would no longer read a whole word";

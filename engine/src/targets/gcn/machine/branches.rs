@@ -1,16 +1,13 @@
 //! The final form of control flow.
 
+use super::control_flow::SOME_LANES;
 use super::editor::{Editor, edit_block};
 use super::isa::{Isa, overlap};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::MachineBlockId;
-use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Format, Query, Role};
 use crate::source::Diagnostic;
-
-/// Running this many plain instructions with no lane switched on is cheaper than a branch.
-const SHORT_BODY: usize = 4;
 
 const OPPOSITES: [[Role; 2]; 2] =
     [[Role::S_CBRANCH_SCC0, Role::S_CBRANCH_SCC1], [Role::S_CBRANCH_VCCZ, Role::S_CBRANCH_VCCNZ]];
@@ -18,28 +15,29 @@ const OPPOSITES: [[Role; 2]; 2] =
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     end_shader_last(fx);
     let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
-    // `v_permlane` must not follow a comparison that writes EXEC.
-    let has_cmpx = isa.env.has(Query::hasGFX10_3Insts)
-        && fx.machine.instructions().all(|inst| isa.format(inst) != Some(Format::VOPLanes));
+    let has_cmpx = isa.env.has(Query::hasGFX10_3Insts);
+    // By block, the mask of an `SI_END_CF` that the next block makes needless.
+    let mut needless: Vec<Option<Operand>> = vec![None; fx.machine.block_limit()];
+    for pair in layout.windows(2) {
+        let [insts, next_insts] = [pair[0], pair[1]].map(|block| &fx.machine[block].insts);
+        if only_resumes(&isa, insts, pair[1], next_insts) {
+            needless[pair[0].index()] = insts[0].inputs().first().cloned();
+        }
+    }
     for (position, &block) in layout.iter().enumerate() {
-        let (next, after_next) =
-            (layout.get(position + 1).copied(), layout.get(position + 2).copied());
-        let short_until = after_next
-            .filter(|_| next.is_some_and(|body| is_short_body(&isa, &fx.machine[body].insts)));
+        let next = layout.get(position + 1).copied();
         let insts = &fx.machine[block].insts;
         let is_redundant = matches!(&insts[..], [_, last] if isa.role(last) == Some(Role::S_ENDPGM))
-            || next.is_some_and(|next| only_resumes(&isa, insts, next, &fx.machine[next].insts));
+            || needless[block.index()].is_some();
         edit_block(fx, block, |editor, insts| {
             for inst in insts {
                 editor.origin = inst.origin;
                 match (isa.role(&inst), inst.inputs()) {
                     (Some(Role::SI_IF), [mask, is_last_use, join]) => {
-                        enter_if(editor, mask, has_cmpx && is_last_use.int() != Some(0));
-                        if join.block() != short_until {
-                            editor
-                                .emit_to(Role::S_CBRANCH_EXECZ, &[], &[isa.exec(), join.clone()])
-                                .id = inst.id;
-                        }
+                        let unread = join.block().and_then(|join| needless[join.index()].as_ref());
+                        narrow_exec(editor, mask, unread, has_cmpx && is_last_use.int() != Some(0));
+                        let skip = [isa.exec(), join.clone()];
+                        editor.emit_to(Role::S_CBRANCH_EXECZ, &[], &skip).id = inst.id;
                     }
                     (Some(Role::SI_LOOP), [finished, header]) => {
                         editor.emit_to(
@@ -52,7 +50,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                             .id = inst.id;
                     }
                     (Some(Role::SI_END_CF), _) if is_redundant => {}
-                    (Some(Role::SI_END_CF), [waiting]) => {
+                    (Some(Role::SI_END_CF), [waiting, ..]) => {
                         editor
                             .emit_to(Role::S_OR_MASK, &[isa.exec()], &[isa.exec(), waiting.clone()])
                             .id = inst.id;
@@ -101,24 +99,60 @@ fn only_resumes(
 ) -> bool {
     let resumes = |inst: &MachineInst| isa.role(inst) == Some(Role::SI_END_CF);
     matches!(insts, [resume, jump] if resumes(resume) && jump.inputs() == [Operand::Block(next)])
-        && next_insts.first().is_some_and(resumes)
+        && next_insts.first().is_some_and(|it| resumes(it) && !it.inputs().contains(&SOME_LANES))
 }
 
-fn is_short_body(isa: &Isa, insts: &[MachineInst]) -> bool {
+/// Writes `exec &= mask`, as one with the instruction that saves the other lanes where it can. Each
+/// case leaves the same values in all registers, except in `unread`.
+fn narrow_exec(editor: &mut Editor, mask: &Operand, unread: Option<&Operand>, may_use_cmpx: bool) {
+    let (isa, exec) = (editor.isa, editor.isa.exec());
+    let (only_exec, only_mask) = (std::slice::from_ref(&exec), std::slice::from_ref(mask));
+    if let Some(position) =
+        find_intact(editor, Role::S_OR_SAVEEXEC, only_mask).filter(|&at| at == 0)
+    {
+        let fused = isa.env.set.contract.role(Role::S_ANDN2_SAVEEXEC);
+        let first_arm = editor.out[position].defs()[0].clone();
+        match fused.filter(|_| editor.out.len() == 1) {
+            Some(fused) => editor.out[position].op = MachineOp::Instruction(fused),
+            None => _ = editor.emit_to(Role::S_XOR_MASK, only_exec, &[exec.clone(), first_arm]),
+        }
+    } else if let Some(position) =
+        find_intact(editor, Role::S_ANDN2_MASK, &[exec.clone(), mask.clone()])
+    {
+        let others = editor.out[position].defs().to_vec();
+        editor.emit_to(Role::S_MOV_MASK, &others, only_exec);
+        editor.out.swap_remove(position);
+        enter_if(editor, mask, may_use_cmpx);
+        editor.emit_to(Role::S_XOR_MASK, &others, &[exec.clone(), others[0].clone()]);
+    } else if let Some(position) = find_intact(editor, Role::S_MOV_MASK, only_exec)
+        && editor.out[position].defs().first() == unread
+    {
+        editor.out.remove(position);
+        editor.emit_to(Role::S_AND_MASK, only_exec, &[exec.clone(), mask.clone()]);
+    } else {
+        enter_if(editor, mask, may_use_cmpx);
+    }
+}
+
+/// The last instruction with this role and these inputs, if they still hold what it read and
+/// nothing has touched its result.
+fn find_intact(editor: &Editor, role: Role, inputs: &[Operand]) -> Option<usize> {
+    let is_it = |inst: &MachineInst| editor.isa.role(inst) == Some(role) && inst.inputs() == inputs;
+    let position = editor.out.iter().rposition(is_it)?;
+    let results = editor.out[position].defs();
     let is_harmless = |inst: &MachineInst| {
-        isa.role(inst) == Some(Role::S_BRANCH)
-            || ((isa.is_valu(inst) || isa.is_salu(inst))
-                && !isa.has(inst, InstructionFlags::SIDE_EFFECTS | InstructionFlags::CONVERGENT))
+        !overlap(&inst.operands, results)
+            && !overlap(inst.defs(), inputs)
+            && !inst.defs().contains(&editor.isa.exec())
     };
-    insts.len() <= SHORT_BODY + 1 && insts.iter().all(is_harmless)
+    let is_intact = !overlap(results, inputs) && editor.out[position + 1..].iter().all(is_harmless);
+    is_intact.then_some(position)
 }
 
 /// Narrows EXEC, in the comparison itself or in the instruction that saves it if that is possible.
 fn enter_if(editor: &mut Editor, mask: &Operand, may_use_cmpx: bool) {
     let (isa, exec) = (editor.isa, editor.isa.exec());
-    let save = editor.out.iter().rposition(|inst| {
-        isa.role(inst) == Some(Role::S_MOV_MASK) && inst.inputs() == std::slice::from_ref(&exec)
-    });
+    let save = find_intact(editor, Role::S_MOV_MASK, std::slice::from_ref(&exec));
     let is_untouched = |position: usize, operands: &[Operand]| {
         editor.out[position + 1..].iter().all(|inst| !overlap(&inst.operands, operands))
     };
@@ -140,9 +174,7 @@ fn enter_if(editor: &mut Editor, mask: &Operand, may_use_cmpx: bool) {
         let mut compare = editor.out.remove(position);
         compare.operands[0] = exec;
         editor.push(compare);
-    } else if let Some(position) =
-        save.filter(|&position| is_untouched(position, editor.out[position].defs()))
-    {
+    } else if let Some(position) = save {
         let save = editor.out.remove(position);
         editor.emit_to(Role::S_AND_SAVEEXEC, save.defs(), std::slice::from_ref(mask)).id = save.id;
     } else {

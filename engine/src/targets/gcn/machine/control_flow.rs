@@ -4,8 +4,13 @@
 //! to a later one, where the guarded code ends too. A loop's only latch goes back or on to the next
 //! block, which nothing else leads to.
 //!
+//! An `else` is a second `if`, whose condition is true for just the lanes that skipped the first. Those
+//! lanes are known without any condition, so EXEC goes straight from one arm's lanes to the other's.
+//!
 //! A VGPR is written only in the running lanes, so its phis need no care. A lane mask is written
 //! whole, so a phi of masks must keep the bits of the lanes that are switched off.
+
+use rustc_hash::FxHashMap;
 
 use super::definitions::{Definitions, forward_copies};
 use super::editor::{Editor, append, edit_block, insert, phi_count};
@@ -16,7 +21,7 @@ use crate::dag::MachineBlockId;
 use crate::patterns::contract::gcn::{Format, Role};
 use crate::source::Diagnostic;
 
-/// A conditional branch that has been taken out of its block.
+/// The conditional branch that ends a block.
 struct Branch {
     block: MachineBlockId,
     condition: Operand,
@@ -24,6 +29,15 @@ struct Branch {
     if_false: MachineBlockId,
     origin: Origin,
 }
+
+/// The lanes of the two arms of an `if` with an `else`.
+struct Arms {
+    first: Operand,
+    second: Operand,
+}
+
+/// Follows the mask of an `SI_END_CF` that lacks some of the lanes that go on from there.
+pub const SOME_LANES: Operand = Operand::Int(1);
 
 /// A loop's first block, with those that lead to it.
 type Header<'p> = (MachineBlockId, &'p [MachineBlockId]);
@@ -34,35 +48,66 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let predecessors = fx.machine.predecessors();
     let mut position = vec![0; fx.machine.block_limit()];
     fx.machine.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
+    let mut elses: FxHashMap<MachineBlockId, Arms> = FxHashMap::default();
     for block in fx.machine.layout.clone() {
-        let Some(branch) = take_branch(fx, block) else { continue };
-        let is_divergent =
-            fx.machine[block].ir_block.is_some_and(|ir| fx.uniformity.is_divergent_branch(ir));
+        let Some(branch) = branch_of(fx, block) else { continue };
+        let body = &mut fx.machine[block].insts;
+        body.truncate(body.len() - 2);
         let [near, far] = {
             let mut targets = [branch.if_true, branch.if_false];
             targets.sort_by_key(|target| position[target.index()]);
             targets
         };
-        if !is_divergent || near == far {
-            lower_uniform(fx, &branch);
+        if !is_divergent(fx, &branch) {
+            lower_uniform(fx, &definitions, &branch);
         } else if position[near.index()] <= position[block.index()] {
             lower_loop(fx, &definitions, &branch, (near, &predecessors[near.index()]), far);
+        } else if let Some(arms) = elses.remove(&block) {
+            lower_else(fx, &definitions, &branch, arms);
         } else {
-            lower_if(fx, &definitions, &branch, near, far);
+            let next = branch_of(fx, far).filter(|next| {
+                let is_if = position[far.index()] + 1 == position[next.if_true.index()]
+                    && position[far.index()] < position[next.if_false.index()];
+                is_if
+                    && is_divergent(fx, next)
+                    && runs_those_that_skipped(fx, &definitions, next, block)
+            });
+            let arms = lower_if(fx, &definitions, &branch, [near, far], next.is_some());
+            elses.extend(arms.map(|arms| (far, arms)));
         }
     }
     Ok(())
 }
 
-fn take_branch(fx: &mut FunctionContext, block: MachineBlockId) -> Option<Branch> {
-    let (isa, insts) = (Isa::new(fx.env), &mut fx.machine[block].insts);
-    let [.., conditional, jump] = &insts[..] else { return None };
+fn branch_of(fx: &FunctionContext, block: MachineBlockId) -> Option<Branch> {
+    let isa = Isa::new(fx.env);
+    let [.., conditional, jump] = &fx.machine[block].insts[..] else { return None };
     let [condition, target] = conditional.inputs() else { return None };
     let (condition, origin) = (condition.clone(), conditional.origin);
     let if_true = target.block().filter(|_| isa.role(conditional) == Some(Role::SI_BRCOND))?;
     let if_false = jump.inputs().first()?.block()?;
-    insts.truncate(insts.len() - 2);
     Some(Branch { block, condition, if_true, if_false, origin })
+}
+
+fn is_divergent(fx: &FunctionContext, branch: &Branch) -> bool {
+    let block = fx.machine[branch.block].ir_block;
+    branch.if_true != branch.if_false
+        && block.is_some_and(|it| fx.uniformity.is_divergent_branch(it))
+}
+
+/// Whether the condition is a phi that is true from `guard` and false from the code that it guards.
+fn runs_those_that_skipped(
+    fx: &FunctionContext,
+    definitions: &Definitions,
+    branch: &Branch,
+    guard: MachineBlockId,
+) -> bool {
+    let phi = definitions.within(&branch.condition, branch.block);
+    let Some(phi) = phi.filter(|it| it.op == MachineOp::Phi) else { return false };
+    phi.inputs().chunks_exact(2).all(|pair| {
+        let holds = definitions.constant(&fx.machine, &pair[0]).map(|bits| bits != 0);
+        holds == Some(pair[1].block() == Some(guard))
+    })
 }
 
 /// Writes the end of the branch's block, closing with a jump to `otherwise`.
@@ -80,36 +125,79 @@ fn end_block<T>(
     })
 }
 
-fn lower_uniform(fx: &mut FunctionContext, branch: &Branch) {
+fn lower_uniform(fx: &mut FunctionContext, definitions: &Definitions, branch: &Branch) {
     end_block(fx, branch, branch.if_false, |editor| {
         let (condition, target) = (branch.condition.clone(), Operand::Block(branch.if_true));
         if editor.bank(&condition) == Some(Bank::Scc) {
             editor.emit(Role::S_CBRANCH_SCC1, &[condition, target]);
         } else {
             let (exec, vcc) = (editor.isa.exec(), editor.isa.vcc());
-            editor.emit_to(Role::S_AND_MASK, std::slice::from_ref(&vcc), &[exec, condition]);
+            let (role, mask) = match complemented(editor, definitions, &condition) {
+                Some(opposite) => (Role::S_ANDN2_MASK, opposite),
+                None => (Role::S_AND_MASK, condition),
+            };
+            editor.emit_to(role, std::slice::from_ref(&vcc), &[exec, mask]);
             editor.emit(Role::S_CBRANCH_VCCNZ, &[vcc, target]);
         }
     });
+}
+
+/// The mask that this one is the complement of.
+fn complemented(editor: &Editor, definitions: &Definitions, mask: &Operand) -> Option<Operand> {
+    let xor = definitions.of(mask).filter(|it| editor.isa.role(it) == Some(Role::S_XOR_MASK))?;
+    let [opposite, ones] = xor.inputs() else { return None };
+    definitions.constant(editor.code, ones).is_some_and(|bits| bits != 0).then(|| opposite.clone())
 }
 
 fn lower_if(
     fx: &mut FunctionContext,
     definitions: &Definitions,
     branch: &Branch,
-    body: MachineBlockId,
-    join: MachineBlockId,
-) {
-    let before = end_block(fx, branch, body, |editor| {
+    [body, join]: [MachineBlockId; 2],
+    has_else: bool,
+) -> Option<Arms> {
+    let waiting = end_block(fx, branch, body, |editor| {
+        let exec = editor.isa.exec();
         let mask = match branch.if_true == body {
             true => branch.condition.clone(),
             false => editor.emit(Role::S_XOR_MASK, &[branch.condition.clone(), Operand::Int(-1)]),
         };
-        let before = editor.emit(Role::S_MOV_MASK, &[editor.isa.exec()]);
+        let waiting = match has_else {
+            true => editor.emit(Role::S_ANDN2_MASK, &[exec, mask.clone()]),
+            false => editor.emit(Role::S_MOV_MASK, &[exec]),
+        };
         let is_last_use = definitions.uses(&mask) == 1;
         editor.emit(Role::SI_IF, &[mask, Operand::Int(is_last_use.into()), Operand::Block(join)]);
-        before
+        waiting
     });
+    merge_masks(fx, definitions, branch, join);
+    if !has_else {
+        resume(fx, join, &[waiting], branch.origin);
+        return None;
+    }
+    let first = insert(fx, join, phi_count(&fx.machine, join), |editor| {
+        editor.origin = branch.origin;
+        editor.emit(Role::S_OR_SAVEEXEC, std::slice::from_ref(&waiting))
+    });
+    Some(Arms { first, second: waiting })
+}
+
+fn lower_else(fx: &mut FunctionContext, definitions: &Definitions, branch: &Branch, arms: Arms) {
+    let join = branch.if_false;
+    end_block(fx, branch, branch.if_true, |editor| {
+        editor.emit(Role::SI_IF, &[arms.second, Operand::Int(0), Operand::Block(join)]);
+    });
+    merge_masks(fx, definitions, branch, join);
+    resume(fx, join, &[arms.first, SOME_LANES], branch.origin);
+}
+
+/// Makes the guarded code of an `if` keep the other lanes' bits in the masks that it hands on.
+fn merge_masks(
+    fx: &mut FunctionContext,
+    definitions: &Definitions,
+    branch: &Branch,
+    join: MachineBlockId,
+) {
     for index in mask_phis(fx, join) {
         let inputs = fx.machine[join].insts[index].inputs().to_vec();
         let skipped = usize::from(inputs[1].block() != Some(branch.block)) * 2;
@@ -118,7 +206,6 @@ fn lower_if(
         let merged = append(fx, body_end, |editor| merge(editor, definitions, old, &inputs[new]));
         fx.machine[join].insts[index].inputs_mut()[new] = merged;
     }
-    resume(fx, join, before, branch.origin);
 }
 
 fn lower_loop(
@@ -149,7 +236,7 @@ fn lower_loop(
         carry(fx, header, branch, &kept, &merged);
         fx.machine[after].insts[index].inputs_mut()[0] = merged;
     }
-    resume(fx, after, finished, branch.origin);
+    resume(fx, after, &[finished], branch.origin);
 }
 
 /// Defines `mask` as empty on entry to a loop, and as `next` from its latch.
@@ -167,11 +254,18 @@ fn carry(
     fx.machine[header].insts.insert(0, phi);
 }
 
-fn resume(fx: &mut FunctionContext, block: MachineBlockId, waiting: Operand, origin: Origin) {
+fn resume(fx: &mut FunctionContext, block: MachineBlockId, inputs: &[Operand], origin: Origin) {
     insert(fx, block, phi_count(&fx.machine, block), |editor| {
         editor.origin = origin;
-        editor.emit(Role::SI_END_CF, &[waiting]);
+        editor.emit_to(Role::SI_END_CF, &[], inputs).operands.extend(inputs[1..].iter().cloned());
     });
+}
+
+/// Where a block switches on the lanes that wait for it, which has to come before all else in it.
+pub fn resumption(isa: &Isa, insts: &[MachineInst]) -> Option<usize> {
+    let first = insts.iter().position(|inst| inst.op != MachineOp::Phi);
+    let end = insts.iter().position(|inst| isa.role(inst) == Some(Role::SI_END_CF));
+    end.or(first.filter(|&first| isa.role(&insts[first]) == Some(Role::S_OR_SAVEEXEC)))
 }
 
 fn mask_phis(fx: &FunctionContext, block: MachineBlockId) -> Vec<usize> {

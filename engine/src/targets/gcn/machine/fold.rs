@@ -157,6 +157,7 @@ impl Folder<'_, '_, '_> {
             }
         }
         self.pin_special_operands(inst);
+        self.keep_shift_amount_even(inst);
         Ok(())
     }
 
@@ -289,6 +290,24 @@ impl Folder<'_, '_, '_> {
             _ => editor.copied(bank, dwords, &source),
         };
         self.placed.entry((source.clone(), bank, dwords)).or_insert_with(copy).clone()
+    }
+
+    /// gfx90a misreads the amount of a 64-bit shift from the last VGPR that a wave has. As the low
+    /// half of a pair, it gets an even number and cannot be the last.
+    fn keep_shift_amount_even(&mut self, inst: &mut MachineInst) {
+        let isa = self.editor.isa;
+        if isa.kind(inst) != Some(Kind::Shift64)
+            || !isa.env.has(Query::hasGFX90AInsts)
+            || isa.env.has(Query::hasGFX940Insts)
+        {
+            return;
+        }
+        let is_vgpr = |amount: &&Operand| self.editor.bank(amount) == Some(Bank::Vector);
+        if let Some(amount) = isa.operand(inst, OpName::src0).filter(is_vgpr).cloned() {
+            let pair = self.editor.fresh(Bank::Vector, 2);
+            self.editor.join(&pair, [amount]);
+            isa.set(inst, OpName::src0, slice(&pair, 0, 1));
+        }
     }
 
     /// Operands that the encoding wants in one particular register.

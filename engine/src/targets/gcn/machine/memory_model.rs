@@ -1,88 +1,67 @@
-//! Atomic orderings and `volatile`, as cache policies, waits and cache operations.
+//! Atomic orderings and `volatile`, as cache policies, waits and cache operations: LLVM's
+//! `SIMemoryLegalizer`, which follows the memory model of AMDGPUUsage.
 //!
 //! An access at some scope bypasses the caches that are private to less than that scope. A release
-//! first waits for earlier accesses and writes such caches back; an acquire waits for the access
-//! and then invalidates them.
+//! first writes such caches back and waits for earlier accesses; an acquire waits for the access and
+//! then invalidates them. The waits are only asked for here, and `waits` drops the needless ones.
 
+use super::caches::{Caches, Scope};
 use super::editor::{Editor, rewrite};
 use super::isa::Isa;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand};
 use crate::dag::AccessFlags;
-use crate::ir::Ordering;
+use crate::ir::{self, Metadata, Ordering};
 use crate::patterns::InstructionFlags;
-use crate::patterns::contract::gcn::{OpName, Query, Role};
+use crate::patterns::contract::gcn::{OpName, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::space;
 
-// The bits of `cpol` before gfx12. gfx942 calls GLC `sc0`, SLC `nt` and SCC `sc1`.
-const GLC: i64 = 1;
-const SLC: i64 = 2;
-const DLC: i64 = 4;
-const SCC: i64 = 16;
-// From gfx12 it holds a temporal hint, and above that a scope.
-const NON_TEMPORAL_HINT: i64 = 1;
-const SCOPE_SHIFT: u32 = 3;
+bitflags::bitflags! {
+    /// The kinds of access to wait for, in the order of the operands of `SI_WAIT`.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    struct Accesses: u8 {
+        const LOADS = 1;
+        const STORES = 1 << 1;
+        const LDS = 1 << 2;
+        const SCALAR = 1 << 3;
+    }
+}
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Scope {
-    Wave,
-    Workgroup,
-    Agent,
-    System,
+const MEMORY: Accesses = Accesses::LOADS.union(Accesses::STORES);
+
+/// What an atomic access or a fence asks for.
+struct Order {
+    releases: bool,
+    acquires: bool,
+    scope: Scope,
+    /// The other accesses that it orders.
+    ordered: Accesses,
 }
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
-    let isa = Isa::new(fx.env);
-    rewrite(fx, |editor, mut inst| {
-        let Some((ordering, scope)) = ordering_of(&isa, &inst) else {
-            return order_plain(editor, inst);
-        };
-        let (is_fence, loads, stores) = (
-            isa.role(&inst) == Some(Role::ATOMIC_FENCE),
-            isa.has(&inst, InstructionFlags::MAY_LOAD),
-            isa.has(&inst, InstructionFlags::MAY_STORE),
-        );
-        let releases = matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst);
-        let acquires = matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
-            && (loads || is_fence);
-        if scope > Scope::Wave && (releases || is_fence) {
-            if releases && (stores || is_fence) {
-                write_back(editor, scope);
-            }
-            wait_for_all(editor);
-        }
-        if !is_fence {
-            let policy = scope_policy(&isa, scope, loads, stores)
-                .filter(|_| ordering != Ordering::Unordered);
-            add_policy(&isa, &mut inst, policy.unwrap_or(0));
-            editor.push(inst);
-        }
-        if scope > Scope::Wave && acquires {
-            wait_for_all(editor);
-            invalidate(editor, scope);
+    let (isa, function) = (Isa::new(fx.env), fx.function);
+    let caches = Caches::of(&isa);
+    rewrite(fx, |editor, inst| {
+        let source = inst.origin.ir.map(|id| &function[id]);
+        match order_of(&isa, &inst, source) {
+            Some(order) => order_atomic(editor, &caches, inst, &order),
+            None if isa.is_vector_memory(&inst) => order_plain(editor, &caches, inst, source),
+            None => editor.push(inst),
         }
     });
     Ok(())
 }
 
-fn ordering_of(isa: &Isa, inst: &MachineInst) -> Option<(Ordering, Scope)> {
+fn order_of(isa: &Isa, inst: &MachineInst, source: Option<&ir::Inst>) -> Option<Order> {
     use Ordering::*;
-    if isa.role(inst) == Some(Role::ATOMIC_FENCE) {
-        let immediate = |index: usize| inst.inputs()[index].int().unwrap_or(-1);
-        let ordering = [(4, Acquire), (5, Release), (6, AcqRel)]
-            .into_iter()
-            .find(|&(number, _)| number == immediate(0));
-        let scopes = [Scope::Wave, Scope::System, Scope::Agent, Scope::Workgroup, Scope::Wave];
-        let scope = scopes.get(immediate(1) as usize).copied().unwrap_or(Scope::System);
-        return Some((ordering.map_or(SeqCst, |(_, ordering)| ordering), scope));
-    }
     let access = inst.memory.as_ref()?;
-    let atomic = access.atomic.as_ref()?;
+    let atomic = access.atomic.as_ref().filter(|atomic| atomic.ordering != Unordered)?;
     let scope = match atomic.scope.trim_end_matches("one-as").trim_end_matches('-') {
         "singlethread" | "wavefront" => Scope::Wave,
         "workgroup" => Scope::Workgroup,
-        "agent" | "cluster" => Scope::Agent,
+        "cluster" => Scope::Cluster,
+        "agent" => Scope::Agent,
         _ => Scope::System,
     };
     let widest = match access.address_space {
@@ -90,32 +69,113 @@ fn ordering_of(isa: &Isa, inst: &MachineInst) -> Option<(Ordering, Scope)> {
         space::LOCAL => Scope::Workgroup,
         _ => Scope::System,
     };
-    Some((atomic.ordering, scope.min(widest)))
+    // All waves see the accesses of the LDS in one order, so it takes a wait only to order them
+    // against those of memory.
+    let ordered = match atomic.scope.ends_with("one-as") {
+        true if access.address_space == space::LOCAL => Accesses::empty(),
+        true => MEMORY,
+        false => MEMORY | Accesses::LDS,
+    };
+    let is_fence = isa.role(inst) == Some(Role::ATOMIC_FENCE);
+    let chosen = source.filter(|_| is_fence).and_then(fenced_accesses);
+    Some(Order {
+        releases: matches!(atomic.ordering, Release | AcqRel | SeqCst),
+        acquires: matches!(atomic.ordering, Acquire | AcqRel | SeqCst),
+        scope: scope.min(widest),
+        ordered: chosen.map_or(ordered, |chosen| ordered & chosen),
+    })
 }
 
-fn order_plain(editor: &mut Editor, mut inst: MachineInst) {
+/// The address spaces that `!mmra` limits a fence to. It holds one tag or a list of them.
+fn fenced_accesses(fence: &ir::Inst) -> Option<Accesses> {
+    let annotation = fence.metadata.get("mmra")?;
+    let named = |tag: &Metadata| match tag.operands() {
+        [prefix, space] if prefix.as_str() == Some("amdgpu-synchronize-as") => {
+            match space.as_str()? {
+                "local" => Some(Accesses::LDS),
+                "global" => Some(MEMORY),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let tags = std::iter::once(annotation).chain(annotation.operands());
+    tags.filter_map(named).reduce(Accesses::union)
+}
+
+fn order_atomic(editor: &mut Editor, caches: &Caches, mut inst: MachineInst, order: &Order) {
+    let Order { releases, acquires, scope, ordered } = *order;
     let isa = editor.isa;
-    let flags = inst
-        .memory
-        .as_ref()
-        .filter(|_| isa.is_vector_memory(&inst))
-        .map_or(AccessFlags::empty(), |access| access.flags);
-    let (is_volatile, loads) =
-        (flags.contains(AccessFlags::VOLATILE), isa.has(&inst, InstructionFlags::MAY_LOAD));
-    if is_volatile {
-        let bypass = scope_policy(&isa, Scope::System, loads, !loads).unwrap_or(0);
-        add_policy(&isa, &mut inst, bypass | if isa.generation == 11 { DLC } else { 0 });
-    } else if flags.contains(AccessFlags::NON_TEMPORAL) {
-        let streaming = match isa.generation {
-            12.. => NON_TEMPORAL_HINT,
-            _ if isa.env.has(Query::hasGFX940Insts) || (isa.generation >= 10 && loads) => SLC,
-            _ => GLC | SLC,
-        };
-        add_policy(&isa, &mut inst, streaming);
+    let is_fence = isa.role(&inst) == Some(Role::ATOMIC_FENCE);
+    let loads = is_fence || isa.has(&inst, InstructionFlags::MAY_LOAD);
+    let stores = is_fence || isa.has(&inst, InstructionFlags::MAY_STORE);
+    let awaited = match scope {
+        Scope::Wave => Accesses::empty(),
+        _ if caches.keeps_order_within(scope) => ordered - MEMORY,
+        _ => ordered,
+    };
+    let orders_memory = ordered.contains(MEMORY);
+
+    if releases && stores && orders_memory {
+        operate(editor, caches, caches.write_backs(scope), scope);
     }
+    // A fence cannot tell which earlier access it acquires by, so it waits for all.
+    if releases || is_fence {
+        wait(editor, awaited);
+    }
+    if !is_fence {
+        let own = own_accesses(&inst);
+        add_policy(&isa, &mut inst, caches.atomic_policy(scope, loads, stores));
+        editor.push(inst);
+        if acquires && loads {
+            wait(editor, awaited & own);
+        }
+    }
+    if acquires && loads && orders_memory {
+        operate(editor, caches, caches.invalidations(scope), scope);
+    }
+}
+
+fn order_plain(
+    editor: &mut Editor,
+    caches: &Caches,
+    mut inst: MachineInst,
+    source: Option<&ir::Inst>,
+) {
+    let isa = editor.isa;
+    let flags = inst.memory.as_ref().map_or(AccessFlags::empty(), |access| access.flags);
+    let loads = isa.has(&inst, InstructionFlags::MAY_LOAD);
+    let stores = isa.has(&inst, InstructionFlags::MAY_STORE);
+    // The bits mean other things on the atomics of buffers.
+    if loads == stores {
+        return editor.push(inst);
+    }
+    let is_last_use = loads && source.is_some_and(|load| load.metadata.has("amdgpu.last.use"));
+    add_policy(&isa, &mut inst, caches.plain_policy(flags, loads, is_last_use));
+    if stores && caches.lets_overtake(isa.int(&inst, OpName::cpol)) {
+        wait(editor, MEMORY | Accesses::SCALAR);
+    }
+    let own = own_accesses(&inst);
     editor.push(inst);
-    if is_volatile {
-        editor.emit(Role::SI_WAIT, &[0, 0, -1, -1].map(Operand::Int));
+    if flags.contains(AccessFlags::VOLATILE) {
+        wait(editor, own & MEMORY);
+    }
+}
+
+/// What to wait for until this access is done.
+fn own_accesses(inst: &MachineInst) -> Accesses {
+    let in_memory = if inst.def_count > 0 { Accesses::LOADS } else { Accesses::STORES };
+    match inst.memory.as_ref().map(|access| access.address_space) {
+        Some(space::LOCAL) => Accesses::LDS,
+        Some(space::FLAT) => in_memory | Accesses::LDS,
+        _ => in_memory,
+    }
+}
+
+fn wait(editor: &mut Editor, accesses: Accesses) {
+    if !accesses.is_empty() {
+        let count = |kind| Operand::Int(if accesses.contains(kind) { 0 } else { -1 });
+        editor.emit(Role::SI_WAIT, &Accesses::all().iter().map(count).collect::<Vec<_>>());
     }
 }
 
@@ -124,65 +184,9 @@ fn add_policy(isa: &Isa, inst: &mut MachineInst, bits: i64) {
     isa.set(inst, OpName::cpol, Operand::Int(policy));
 }
 
-/// The bits that take an access out to `scope`.
-fn scope_policy(isa: &Isa, scope: Scope, loads: bool, stores: bool) -> Option<i64> {
-    if isa.generation >= 12 {
-        let is_one_unit = scope == Scope::Workgroup && isa.env.has(Query::hasGFX1250Insts);
-        return (!is_one_unit).then_some((scope as i64) << SCOPE_SHIFT);
-    }
-    if isa.env.has(Query::hasGFX940Insts) {
-        // On a read-modify-write, `sc0` asks for the old value instead.
-        let bits = [0, GLC, SCC, GLC | SCC][scope as usize];
-        return if loads && stores { (scope == Scope::System).then_some(SCC) } else { Some(bits) };
-    }
-    match (isa.generation, scope) {
-        _ if stores => None,
-        (10, Scope::Agent | Scope::System) => Some(GLC | DLC),
-        (_, Scope::Agent | Scope::System) | (10.., Scope::Workgroup) => Some(GLC),
-        _ => None,
-    }
-}
-
-fn wait_for_all(editor: &mut Editor) {
-    editor.emit(Role::SI_WAIT, &[0, 0, 0, -1].map(Operand::Int));
-}
-
-fn cache_operation(editor: &mut Editor, role: Role, scope: Scope) {
+fn operate(editor: &mut Editor, caches: &Caches, roles: &[Role], scope: Scope) {
     let isa = editor.isa;
-    let has_scope = isa.generation >= 12 || isa.env.has(Query::hasGFX940Insts);
-    let policy = scope_policy(&isa, scope, true, false).filter(|_| has_scope).unwrap_or(0);
-    add_policy(&isa, editor.emit_to(role, &[], &[]), policy);
-}
-
-fn write_back(editor: &mut Editor, scope: Scope) {
-    let env = editor.isa.env;
-    let narrowest = if env.has(Query::hasGFX940Insts) || env.has(Query::hasGFX1250Insts) {
-        Scope::Agent
-    } else {
-        Scope::System
-    };
-    match editor.isa.generation {
-        _ if scope < narrowest => {}
-        12.. => cache_operation(editor, Role::GLOBAL_WB, scope),
-        _ if env.has(Query::hasGFX90AInsts) => cache_operation(editor, Role::BUFFER_WBL2, scope),
-        _ => {}
+    for &role in roles {
+        add_policy(&isa, editor.emit_to(role, &[], &[]), caches.scope_policy(scope));
     }
-}
-
-fn invalidate(editor: &mut Editor, scope: Scope) {
-    let env = editor.isa.env;
-    let roles: &[Role] = match (editor.isa.generation, scope) {
-        // The waves of a workgroup share their first cache, except on gfx10 to gfx1200.
-        (..=9, Scope::Workgroup) => &[],
-        (_, Scope::Workgroup) if env.has(Query::hasGFX1250Insts) => &[],
-        (12.., _) => &[Role::GLOBAL_INV],
-        (10.., Scope::Workgroup) => &[Role::BUFFER_GL0_INV],
-        (10.., _) => &[Role::BUFFER_GL1_INV, Role::BUFFER_GL0_INV],
-        _ if env.has(Query::hasGFX940Insts) => &[Role::BUFFER_INV],
-        (_, Scope::System) if env.has(Query::hasGFX90AInsts) => {
-            &[Role::BUFFER_INVL2, Role::BUFFER_WBINVL1_VOL]
-        }
-        _ => &[Role::BUFFER_WBINVL1_VOL],
-    };
-    roles.iter().for_each(|&role| cache_operation(editor, role, scope));
 }

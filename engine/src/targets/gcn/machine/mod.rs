@@ -3,6 +3,7 @@
 mod allocate;
 mod banks;
 mod branches;
+mod caches;
 mod conditions;
 mod constants;
 mod control_flow;
@@ -16,12 +17,14 @@ mod hazards;
 mod isa;
 mod memory_model;
 mod merge;
+mod motion;
 mod moves;
 mod named_registers;
 mod prologue;
 mod saves;
 mod sdwa;
 mod shrink;
+mod skips;
 mod symbols;
 mod to_vector;
 mod waits;
@@ -48,6 +51,7 @@ pub const PASSES: &[MachinePass] = &[
         .llvm("SIFixSGPRCopies"),
         run: banks::run,
     },
+    motion::SINK,
     MachinePass {
         rule: Rule::new(
             "exec-masks",
@@ -111,6 +115,8 @@ pub const PASSES: &[MachinePass] = &[
         .llvm("SIFoldOperands"),
         run: fold::run,
     },
+    motion::HOIST,
+    motion::REUSE,
     MachinePass {
         rule: Rule::new(
             "named-registers",
@@ -221,6 +227,16 @@ pub const PASSES: &[MachinePass] = &[
     },
     MachinePass {
         rule: Rule::new(
+            "drop-short-skips",
+            "Running a few instructions with no lane switched on is cheaper than a branch over them.",
+        )
+        .formula("s_cbranch_execz, a short body -> a short body")
+        .llvm("SIPreEmitPeephole::removeExeczBranch")
+        .optional(),
+        run: skips::run,
+    },
+    MachinePass {
+        rule: Rule::new(
             "hazards",
             "Some results reach some readers late, unchecked by the hardware, so idle cycles are \
          put between.",
@@ -228,6 +244,16 @@ pub const PASSES: &[MachinePass] = &[
         .formula("a read too soon after a write -> idle cycles between the two")
         .llvm("GCNHazardRecognizer"),
         run: hazards::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "wait-for-sgprs",
+            "gfx12's vector unit keeps copies of the SGPRs that it reads, so a later write of one \
+             must finish before anything reads it.",
+        )
+        .formula("write of an SGPR, read -> write, s_wait_alu, read")
+        .llvm("AMDGPUWaitSGPRHazards"),
+        run: hazards::wait_for_sgpr_writes,
     },
     MachinePass {
         rule: Rule::new(
@@ -249,7 +275,7 @@ pub fn class_of_part(
     isa.class(isa.class_bank(whole), part.size.div_ceil(32))
 }
 
-/// Modifiers by name, VCC as such, and SDWA's selections.
+/// Modifiers by name, VCC as such, SDWA's selections, and the hazard that a no-op is there for.
 pub fn decode_operand(env: &Environment, inst: &MachineInst, index: usize) -> Option<String> {
     let isa = Isa::new(*env);
     if isa.is_vcc(&inst.operands[index]) {
@@ -257,7 +283,8 @@ pub fn decode_operand(env: &Environment, inst: &MachineInst, index: usize) -> Op
     }
     let value = inst.operands[index].int()?;
     let Some(operand) = isa.facts(inst).operands.get(index) else {
-        return Selections::of(&isa, inst).map(|selections| selections.to_string());
+        let selections = Selections::of(&isa, inst).map(|selections| selections.to_string());
+        return selections.or_else(|| hazards::reason(&isa, inst, index));
     };
     let names = match (operand.modifiers, operand.name) {
         (Some(Modifiers::Plain), _) => ["neg", "abs", "op_sel", "dst_op_sel"],

@@ -3,14 +3,17 @@
 
 use std::sync::Arc;
 
-use super::editor::rewrite;
-use super::hazards::SCALAR_WRITES_DONE;
+use super::editor::{Editor, rewrite};
+use super::hazards::{AluCounters, wait_for};
 use super::isa::{Isa, slice};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::Operand;
 use crate::dag::Symbol;
 use crate::patterns::contract::gcn::{Query, Reg, Role};
 use crate::source::Diagnostic;
+
+/// The bytes of an instruction without its literal, and of a literal.
+const WORD: i64 = 4;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let isa = Isa::new(fx.env);
@@ -24,44 +27,37 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             "gotpcrel32" => ["gotpcrel32@lo", "gotpcrel32@hi", "gotpcrel"],
             _ => ["rel32@lo", "rel32@hi", "rel64"],
         };
-        // `distance` is from the end of `s_getpc` to the literal.
-        let literal = |part: usize, distance: i64| {
-            let offset = symbol.offset + distance;
-            Operand::Symbol(Arc::new(Symbol {
-                name: symbol.name.clone(),
-                offset,
-                relocation: relocations[part],
-            }))
-        };
-        let (low, high, scc) = (slice(pair, 0, 1), slice(pair, 1, 1), isa.named(Reg::SCC));
         editor.emit_to(Role::S_GETPC_B64, inst.defs(), &[]).id = inst.id;
+        let start = editor.out.len();
+        // The linker counts from the literal itself, which follows the first word of its instruction.
+        let literal = |editor: &Editor, part: usize, earlier_literals: i64| {
+            let words = (editor.out.len() - start) as i64 + earlier_literals + 1;
+            let (name, offset) = (symbol.name.clone(), symbol.offset + WORD * words);
+            Operand::Symbol(Arc::new(Symbol { name, offset, relocation: relocations[part] }))
+        };
         if isa.env.has(Query::hasGFX1250Insts) {
-            editor.emit_to(Role::S_ADD_U64, inst.defs(), &[pair.clone(), literal(2, 4)]);
+            let distance = literal(editor, 2, 0);
+            editor.emit_to(Role::S_ADD_U64, inst.defs(), &[pair.clone(), distance]);
             return;
         }
-        // gfx12 reads only 48 bits of the counter, and wants a wait between these writes.
+        // The passes for hazards have seen one write of the pair, and not these in between.
         let is_gfx12 = isa.generation >= 12;
-        if is_gfx12 {
-            editor.emit(Role::S_WAITCNT_DEPCTR, &[Operand::Int(SCALAR_WRITES_DONE)]);
-            editor.emit_to(
-                Role::S_SEXT_I32_I16,
-                std::slice::from_ref(&high),
-                std::slice::from_ref(&high),
-            );
+        if is_gfx12 || (isa.generation == 11 && isa.lanes == 64) {
+            wait_for(editor, AluCounters::SCALAR_WRITES);
         }
-        editor.emit_to(
-            Role::S_ADD_U32,
-            &[low.clone(), scc.clone()],
-            &[low, literal(0, if is_gfx12 { 12 } else { 4 })],
-        );
+        let ([low, high], scc) = ([0, 1].map(|half| slice(pair, half, 1)), isa.named(Reg::SCC));
+        // gfx12 reads only 48 bits of the counter.
         if is_gfx12 {
-            editor.emit(Role::S_WAITCNT_DEPCTR, &[Operand::Int(SCALAR_WRITES_DONE)]);
+            let high = std::slice::from_ref(&high);
+            editor.emit_to(Role::S_SEXT_I32_I16, high, high);
         }
-        editor.emit_to(
-            Role::S_ADDC_U32,
-            &[high.clone(), scc.clone()],
-            &[high, literal(1, if is_gfx12 { 24 } else { 12 }), scc],
-        );
+        let distance = literal(editor, 0, 0);
+        editor.emit_to(Role::S_ADD_U32, &[low.clone(), scc.clone()], &[low, distance]);
+        if is_gfx12 {
+            wait_for(editor, AluCounters::SCALAR_WRITES);
+        }
+        let distance = literal(editor, 1, 1);
+        editor.emit_to(Role::S_ADDC_U32, &[high.clone(), scc.clone()], &[high, distance, scc]);
     });
     Ok(())
 }

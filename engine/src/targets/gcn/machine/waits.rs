@@ -13,6 +13,7 @@ use super::editor::{Editor, edit_block};
 use super::isa::{Isa, units};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::dag::AccessFlags;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Format, Kind, Query, Role};
 use crate::source::Diagnostic;
@@ -25,11 +26,29 @@ const LDS: usize = 2;
 const SCALAR: usize = 3;
 /// On gfx1250, the accesses whose source registers may still be read.
 const TRANSLATION: usize = 4;
+const EXPORT: usize = 5;
+const SAMPLE: usize = 6;
+const RAY: usize = 7;
+const COUNTERS: usize = 8;
+/// From gfx12 each counter has an instruction of its own.
+const WAIT_ROLES: [Role; COUNTERS] = [
+    Role::S_WAIT_LOADCNT,
+    Role::S_WAIT_STORECNT,
+    Role::S_WAIT_DSCNT,
+    Role::S_WAIT_KMCNT,
+    Role::S_WAIT_XCNT,
+    Role::S_WAIT_EXPCNT,
+    Role::S_WAIT_SAMPLECNT,
+    Role::S_WAIT_BVHCNT,
+];
+/// The field of `s_setreg` for bit 25 of MODE, with which gfx1250 lets the translations of several
+/// runs of accesses overlap. The waits for [`TRANSLATION`] are what makes that safe.
+const MULTI_GROUP_REPLAY: i64 = 1 | 25 << 6;
 /// Every level's counters hold this much, and waiting for less than is needed is safe.
 const LARGEST_COUNT: u8 = 14;
 
 /// For each counter, the count to wait for.
-type Wait = [Option<u8>; 5];
+type Wait = [Option<u8>; COUNTERS];
 
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Counter {
@@ -40,7 +59,7 @@ struct Counter {
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
-struct UnderWay([Counter; 5]);
+struct UnderWay([Counter; COUNTERS]);
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
@@ -66,12 +85,10 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for &block in &layout {
         let mut state = std::mem::take(&mut at_start[block.index()]);
         edit_block(fx, block, |editor, insts| {
-            // The caller may have left anything under way.
-            if is_callable && block == layout[0] {
-                emit(
-                    editor,
-                    [Some(0), None, Some(0), Some(0).filter(|_| isa.generation >= 12), None],
-                );
+            match block == layout[0] {
+                true if is_callable => wait_for_caller(editor),
+                true => allow_overlapping_translations(editor),
+                false => {}
             }
             for inst in insts {
                 editor.origin = inst.origin;
@@ -85,10 +102,36 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// The caller may have left anything under way. Its stores write no register, so they may go on.
+fn wait_for_caller(editor: &mut Editor) {
+    let isa = editor.isa;
+    let mut kinds = vec![LOAD, LDS, SCALAR];
+    if !isa.env.has(Query::hasGFX1250Insts) {
+        // A set that has no waits for these has nothing that starts them either.
+        let is_known = |&kind: &usize| {
+            isa.generation < 12 || isa.env.set.contract.role(WAIT_ROLES[kind]).is_some()
+        };
+        kinds.extend([EXPORT, SAMPLE, RAY].into_iter().filter(is_known));
+    }
+    let mut wait: Wait = [None; COUNTERS];
+    kinds.into_iter().for_each(|kind| wait[counter(&isa, kind)] = Some(0));
+    emit(editor, wait);
+}
+
+/// The code is right without it, so a set may lack the instruction.
+fn allow_overlapping_translations(editor: &mut Editor) {
+    let env = editor.isa.env;
+    let set_mode = env.set.contract.role(Role::S_SETREG_IMM32_B32);
+    if let Some(set_mode) = set_mode.filter(|_| env.has(Query::hasGFX1250Insts)) {
+        editor.emit_instruction(set_mode, &[], &[1, MULTI_GROUP_REPLAY].map(Operand::Int));
+    }
+}
+
 /// Older levels count two kinds of access together.
 fn counter(isa: &Isa, kind: usize) -> usize {
     match kind {
         STORE if isa.generation < 10 => LOAD,
+        SAMPLE | RAY if isa.generation < 12 => LOAD,
         SCALAR if isa.generation < 12 => LDS,
         _ => kind,
     }
@@ -123,7 +166,7 @@ impl UnderWay {
     }
 
     fn needed(&self, isa: &Isa, inst: &MachineInst) -> Wait {
-        let mut wait: Wait = [None; 5];
+        let mut wait: Wait = [None; COUNTERS];
         for (index, counter) in
             self.0.iter().enumerate().filter(|(_, counter)| !counter.later.is_empty())
         {
@@ -137,12 +180,17 @@ impl UnderWay {
             Some(Role::SI_WAIT) => {
                 (0..4).filter(|&kind| inst.operands[kind] == Operand::Int(0)).collect()
             }
-            _ if isa.kind(inst) == Some(Kind::Barrier) => vec![LOAD, STORE, LDS],
+            _ if isa.kind(inst) == Some(Kind::Barrier) && !backs_off_at_barrier(isa) => {
+                vec![LOAD, STORE, LDS]
+            }
+            _ if must_run_once(isa, inst) => vec![TRANSLATION],
             _ if leaves || matches!(inst.op, MachineOp::InlineAsm(_)) => {
                 vec![LOAD, LDS, SCALAR, TRANSLATION]
             }
-            role if matches!(role, Some(Role::S_AND_SAVEEXEC | Role::S_OR_SAVEEXEC))
-                || inst.defs().contains(&isa.exec()) =>
+            role if matches!(
+                role,
+                Some(Role::S_AND_SAVEEXEC | Role::S_OR_SAVEEXEC | Role::S_ANDN2_SAVEEXEC)
+            ) || inst.defs().contains(&isa.exec()) =>
             {
                 vec![TRANSLATION]
             }
@@ -169,7 +217,12 @@ impl UnderWay {
             Some(Format::SMEM) => (&[SCALAR], true),
             _ if matches!(
                 isa.role(inst),
-                Some(Role::BUFFER_WBINVL1_VOL | Role::BUFFER_WBL2 | Role::GLOBAL_WB)
+                Some(
+                    Role::BUFFER_WBINVL1
+                        | Role::BUFFER_WBINVL1_VOL
+                        | Role::BUFFER_WBL2
+                        | Role::GLOBAL_WB
+                )
             ) =>
             {
                 (&[STORE], true)
@@ -190,6 +243,21 @@ impl UnderWay {
     }
 }
 
+/// Whether a wave that faults while it waits at a barrier can leave it again.
+fn backs_off_at_barrier(isa: &Isa) -> bool {
+    isa.generation >= 10 || isa.env.has(Query::hasGFX90AInsts)
+}
+
+/// After a page fault gfx1250 replays all accesses that are not yet translated.
+fn must_run_once(isa: &Isa, inst: &MachineInst) -> bool {
+    let Some(access) = inst.memory.as_ref().filter(|_| isa.is_vector_memory(inst)) else {
+        return false;
+    };
+    let stores = isa.has(inst, InstructionFlags::MAY_STORE);
+    access.flags.contains(AccessFlags::VOLATILE)
+        || (stores && (access.atomic.is_some() || isa.has(inst, InstructionFlags::MAY_LOAD)))
+}
+
 impl Counter {
     fn add(&mut self, registers: &[Operand], is_unordered: bool) {
         self.later.values_mut().for_each(|later| *later = LARGEST_COUNT.min(*later + 1));
@@ -202,24 +270,18 @@ impl Counter {
 fn emit(editor: &mut Editor, wait: Wait) {
     let count = |count: u8| [Operand::Int(count.into())];
     if editor.isa.generation >= 12 {
-        let roles = [
-            Role::S_WAIT_LOADCNT,
-            Role::S_WAIT_STORECNT,
-            Role::S_WAIT_DSCNT,
-            Role::S_WAIT_KMCNT,
-            Role::S_WAIT_XCNT,
-        ];
         for (role, wanted) in
-            roles.into_iter().zip(wait).filter_map(|(role, wanted)| Some((role, wanted?)))
+            WAIT_ROLES.into_iter().zip(wait).filter_map(|(role, wanted)| Some((role, wanted?)))
         {
             editor.emit(role, &count(wanted));
         }
         return;
     }
-    if wait[LOAD].is_some() || wait[LDS].is_some() {
+    let fields = [LOAD, LDS, EXPORT].map(|index| wait[index]);
+    if fields.iter().any(Option::is_some) {
         // One byte for each counter; the printer leaves out one that is 255.
-        let [load, lds] = [LOAD, LDS].map(|index| i64::from(wait[index].unwrap_or(u8::MAX)));
-        editor.emit(Role::S_WAITCNT, &[Operand::Int(load | lds << 8)]);
+        let [load, lds, export] = fields.map(|count| i64::from(count.unwrap_or(u8::MAX)));
+        editor.emit(Role::S_WAITCNT, &[Operand::Int(load | lds << 8 | export << 16)]);
     }
     if let Some(wanted) = wait[STORE] {
         editor.emit(Role::S_WAITCNT_VSCNT, &count(wanted));

@@ -114,7 +114,9 @@ impl Printer<'_> {
             Some(DppControl) => self.dpp_control(value),
             Some(CachePolicy) => self.cache_policy(inst, value),
             Some(WaitCounts) => {
-                let counters = [("vmcnt", value & 0xff), ("lgkmcnt", value >> 8)].into_iter();
+                let counters = [("vmcnt", 0), ("expcnt", 16), ("lgkmcnt", 8)]
+                    .map(|(name, at)| (name, value >> at & 0xff))
+                    .into_iter();
                 let waits = counters
                     .filter(|&(_, count)| count != 0xff)
                     .map(|(name, count)| format!("{name}({count})"));

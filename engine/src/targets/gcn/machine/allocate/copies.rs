@@ -6,8 +6,8 @@
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Form, MachineInst, MachineOp, Operand, Origin};
 use crate::dag::{Register, SubRegister};
-use crate::patterns::contract::gcn::Role;
 use crate::source::Diagnostic;
+use crate::targets::gcn::machine::control_flow::resumption;
 use crate::targets::gcn::machine::definitions::Definitions;
 use crate::targets::gcn::machine::editor::{Editor, append, edit_block};
 use crate::targets::gcn::machine::isa::{Isa, slice};
@@ -20,9 +20,7 @@ pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for block in fx.machine.layout.clone() {
         edit_block(fx, block, |editor, mut insts| {
             // The phis' copies must reach the lanes that are switched on again here.
-            if let Some(position) =
-                insts.iter().position(|inst| isa.role(inst) == Some(Role::SI_END_CF))
-            {
+            if let Some(position) = resumption(&isa, &insts) {
                 insts[..=position].rotate_right(1);
             }
             for inst in insts {
