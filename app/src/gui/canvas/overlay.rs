@@ -10,7 +10,7 @@ use crate::gui::widgets::counted;
 /// How far the buttons of a graph stick out sideways.
 pub fn reach(graph: &Graph) -> f32 {
     if graph.nodes.iter().any(|node| node.hidden_operands + node.hidden_users > 0) {
-        18.0
+        24.0
     } else {
         0.0
     }
@@ -21,7 +21,7 @@ pub fn folds(ui: &Ui, node: &GraphNode, rect: Rect, zoom: f32) -> Option<(NodeId
     let theme = theme::of(ui);
     let buttons = [
         (Side::Operands, node.hidden_operands, "operand", rect.left_top() + vec2(6.0, -7.0) * zoom),
-        (Side::Users, node.hidden_users, "user", rect.right_bottom() + vec2(2.0, 4.0) * zoom),
+        (Side::Users, node.hidden_users, "user", rect.right_bottom() + vec2(9.0, -3.0) * zoom),
     ];
     let mut opened = None;
     for (side, count, noun, centre) in buttons.into_iter().filter(|button| button.1 > 0) {

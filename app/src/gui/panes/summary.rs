@@ -117,7 +117,9 @@ impl SummaryPane {
     fn peak(&mut self, ui: &mut Ui, session: &mut Session, peak: &Peak) {
         ui.horizontal_wrapped(|ui| {
             let title = format!("{} live at the peak: {}", peak.kind, peak.registers);
-            let link = ui.link(title).on_hover_text("Go to where most of them are live at once");
+            let link = ui
+                .link(title)
+                .on_hover_text("Go to the instruction at which the most registers are in use");
             peak.instruction
                 .into_iter()
                 .for_each(|id| session.focus.attach(&link, Item::Instruction(id)));

@@ -47,7 +47,7 @@ impl App {
         let requests = requests(session);
         let title = format!("Let {} read other files?", session.title());
         let reply = question(ctx, &title, ["Allow", "Open without them"], |ui| {
-            ui.label("It asks for the following, and for any file that these include:");
+            ui.label("Allow this only if you trust its author. It would use the following, and any file that they include:");
             egui::ScrollArea::vertical().max_height(160.0).show(ui, |ui| {
                 requests.iter().for_each(|it| _ = ui.label(RichText::new(it).monospace()));
             });

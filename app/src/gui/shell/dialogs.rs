@@ -213,7 +213,9 @@ impl App {
     fn ask_about_changed_file(&mut self, ctx: &Context, then: Option<Leaving>) -> bool {
         let title = format!("{} has changed on the disk", self.session().title());
         let reply = question(ctx, &title, ["Save under another name…", "Overwrite"], |ui| {
-            ui.label("Another program has written to it. Overwriting loses what that wrote.");
+            ui.label(
+                "Another program has changed it. If you overwrite it, those changes are lost.",
+            );
         });
         match reply {
             Some(Reply::Yes) => {

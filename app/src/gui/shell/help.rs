@@ -42,18 +42,22 @@ pub fn show(ctx: &Context) -> bool {
 fn marks(ui: &mut Ui) {
     let theme = theme::of(ui);
     let marks = [
-        ("———", theme.data_edge, "A value, from its node down to an operand port of its user."),
+        (
+            "———",
+            theme.data_edge,
+            "A value. It flows down from the node that computes it to a node that uses it.",
+        ),
         (
             "- - - -",
             theme.chain_edge,
-            "A chain, which orders side effects. Glue is thick and orange.",
+            "A chain, which orders side effects. Thick orange glue keeps two nodes together.",
         ),
         ("42", theme.number, "A constant, register or symbol, written in the port that uses it."),
         ("◆", theme.divergent, "Divergent: the lanes of a wave may hold different values."),
         (
             "■",
             theme.mark(Some(0)),
-            "A match, as a tile. Its IR line and its instructions have a stripe of its colour.",
+            "A tile: the nodes that one pattern covers. Their line and instructions share its colour.",
         ),
         (
             "+3",

@@ -108,7 +108,7 @@ fn features(ui: &mut Ui, session: &mut Session, job: &Job) {
             ui.set_width(400.0);
             ui.label(
                 RichText::new(
-                    "Click to turn on, again to turn off, and again to leave it to the CPU.",
+                    "Each click moves a feature on: from the CPU's default to on, to off, and back.",
                 )
                 .small()
                 .weak(),

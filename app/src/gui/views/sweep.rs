@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use egui::{Frame, Margin, RichText, ScrollArea, Ui, UiBuilder, vec2};
 use isel_engine::patterns::LoadError;
+use isel_engine::report::view::short_name;
 use isel_engine::report::{Band, Sweep};
 use isel_engine::source::Cancel;
 
@@ -54,7 +55,7 @@ impl View for SweepView {
                 ui,
                 &format!(
                     "`@{}` gives {} on {}:",
-                    view.name,
+                    short_name(&view.name),
                     widgets::counted(outputs, "output"),
                     widgets::counted(cpus, "CPU")
                 ),

@@ -42,12 +42,14 @@ impl Milestone {
                 "Each IR instruction has become a node or a few; chains keep side effects in order."
             }
             Self::Combined => {
-                "The combiner has replaced shapes by simpler ones that compute the same."
+                "The combiner has replaced groups of nodes by simpler ones with the same result."
             }
             Self::TypesLegal => {
                 "Every value has a type that fits one of the target's register classes."
             }
-            Self::Legal => "Only operations that the target has are left. Each tile is one match.",
+            Self::Legal => {
+                "The target has every operation here. Each tile is what one pattern covers."
+            }
             Self::Selected => "Each match has been replaced by its instructions.",
         }
     }

@@ -14,7 +14,7 @@ use isel_engine::source::Cancel;
 
 use crate::gui::canvas::{Canvas, Framing, Mark, NodeLook};
 use crate::gui::command::Command;
-use crate::gui::session::{Moment, Session};
+use crate::gui::session::{Emphasis, Moment, Session};
 use crate::gui::task::Task;
 use crate::gui::theme;
 use crate::gui::views::View;
@@ -152,7 +152,7 @@ impl DagPane {
         view: &Arc<FunctionView>,
         block: MachineBlockId,
     ) {
-        let folding = self.scope.folding(session, view, block);
+        let folding = self.scope.folding(session, view, block, ui.available_width());
         let wanted = Shown {
             generation: session.generation,
             function: view.name.clone(),
@@ -225,6 +225,10 @@ impl DagPane {
             Moment::Phase(Milestone::Built | Milestone::Selected) | Moment::Step(_) => usize::MAX,
             Moment::Phase(phase) => block.position_of(phase) - block.steps_to(phase),
         };
+        // Of all that a line of source has become, only the subject stands out.
+        let is_of_source = matches!(session.focus.selected(), Some(Item::Source(_)));
+        let sole = session.focus.subject().filter(|node| is_of_source && node.block == block.id);
+        let sole = sole.and_then(|node| view.follow(node, session.position()));
         let mut canvas = std::mem::take(&mut self.canvas);
         let has_tiles = canvas.graph().is_some_and(|graph| !graph.tiles.is_empty());
         let pointed = canvas.show(ui, &|node| {
@@ -237,7 +241,10 @@ impl DagPane {
                 None => (node.since > phase_start && !has_tiles).then_some(Mark::Added),
             };
             NodeLook {
-                emphasis: session.focus.emphasis(|links| links.nodes.contains(&own)),
+                emphasis: match session.focus.emphasis(|links| links.nodes.contains(&own)) {
+                    Emphasis::Selected if sole.is_some_and(|id| id != node.id) => Emphasis::Hovered,
+                    emphasis => emphasis,
+                },
                 mark,
                 badge: self.badges.get(&own).cloned(),
             }

@@ -6,6 +6,8 @@ use crate::gui::session::Session;
 
 /// More nodes than this do not fit a pane at a size that can be read.
 const LARGE: usize = 48;
+/// A pane narrower than this holds half as many.
+const NARROW: f32 = 360.0;
 
 #[derive(Default)]
 pub struct Scope {
@@ -15,6 +17,7 @@ pub struct Scope {
     wish: Option<bool>,
     /// The session's generation and the block that the rest is about.
     place: Option<(u64, MachineBlockId)>,
+    node_count: usize,
     is_large: bool,
     around: Folding,
     seen: u64,
@@ -46,15 +49,17 @@ impl Scope {
         session: &Session,
         view: &FunctionView,
         block: MachineBlockId,
+        width: f32,
     ) -> Option<Folding> {
         let is_elsewhere =
             self.place.replace((session.generation, block)) != Some((session.generation, block));
         if is_elsewhere {
-            (self.is_large, self.is_surveying) = (view.node_count(block) > LARGE, false);
+            (self.node_count, self.is_surveying) = (view.node_count(block), false);
             self.around = Folding::default();
             let stuck = view.stuck.filter(|node| node.block == block).map(|it| it.node);
             self.around.centre = stuck.or_else(|| view.typical_node(block));
         }
+        self.is_large = self.node_count > if width < NARROW { LARGE / 2 } else { LARGE };
         let is_news = session.focus.news(&mut self.seen).is_some();
         if let Some(subject) = session.focus.subject().filter(|it| it.block == block)
             && (is_news || is_elsewhere)

@@ -63,8 +63,10 @@ impl IrPane {
             session.replace_ir(original);
         }
         let words = match (original, self.is_editing) {
-            (Some(_), _) => RichText::new("Edited. Changing the source or the target replaces it.")
-                .color(theme::of(ui).warning),
+            (Some(_), _) => {
+                RichText::new("You have edited this IR. A change of source or target replaces it.")
+                    .color(theme::of(ui).warning)
+            }
             (None, false) => RichText::new("Debug records and metadata are hidden.").weak(),
             (None, true) => return,
         };

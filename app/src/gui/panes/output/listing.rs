@@ -113,6 +113,18 @@ impl Lister {
             let response =
                 row.interact(&label, emphasis, Some(theme.mark(view.colour_line(line.ir_line))));
             session.focus.attach(&response, Item::Instruction(id));
+            // A line of source may light up hundreds of these, and the other panes are about one.
+            if emphasis == Emphasis::Selected
+                && line.ir_line.is_some()
+                && line.ir_line == session.focus.line()
+            {
+                row.ui.painter().rect_stroke(
+                    row.rect,
+                    0.0,
+                    (1.0, theme.accent),
+                    egui::StrokeKind::Inside,
+                );
+            }
             if differs.is_some() {
                 let margin = row.rect.with_min_x(row.rect.left() + 8.0);
                 row.paint(margin, Align2::LEFT_CENTER, widgets::code_job("≠", theme.warning));

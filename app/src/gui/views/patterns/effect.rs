@@ -6,6 +6,7 @@ use egui::{RichText, Ui};
 use isel_engine::patterns::PatternSet;
 use isel_engine::report::Job;
 use isel_engine::report::view::FunctionView;
+use isel_engine::report::view::short_name;
 use isel_engine::source::Cancel;
 
 use crate::gui::highlight::{self, Language};
@@ -75,7 +76,9 @@ impl Effect {
             ui.label(widgets::bold("Output"));
             ui.add(
                 egui::Label::new(
-                    RichText::new(format!("of @{}, {verdict}", view.name)).small().weak(),
+                    RichText::new(format!("of @{}, {verdict}", short_name(&view.name)))
+                        .small()
+                        .weak(),
                 )
                 .truncate(),
             );

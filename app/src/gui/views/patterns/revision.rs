@@ -58,8 +58,7 @@ pub fn save(session: &mut Session, original: &PatternSet, path: &Path) -> Result
     let name = files::display_path(&std::path::absolute(path).map_err(|error| error.to_string())?);
     if !is_ron(path) || file_at(original, &name).is_some() {
         return Err(
-            "A revision needs a name that ends in .ron and is not that of a file of its base."
-                .into(),
+            "Choose a name that ends in .ron, and that none of the set's own files has.".into()
         );
     }
     let base = match SetName::parse(&session.set_name().unwrap_or_default()) {

@@ -40,7 +40,9 @@ impl Trial {
                 let button =
                     ui.button(format!("Test {}", widgets::counted(patterns.len(), "pattern")));
                 if button
-                    .on_hover_text("Run each source and its result on the same inputs")
+                    .on_hover_text(
+                        "Run what each pattern matches and what it emits on the same inputs",
+                    )
                     .clicked()
                 {
                     self.asked = Some(key);

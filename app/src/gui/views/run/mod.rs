@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::{Frame, Margin, Panel, RichText, Slider, Ui};
+use isel_engine::report::view::short_name;
 use isel_engine::report::view::{FunctionView, Item};
 use isel_engine::sim::{Returned, Verdict};
 use isel_engine::source::{Cancel, SourceMap};
@@ -81,7 +82,7 @@ impl View for RunView {
                 }
             });
             verdict(ui, &values.run.verdict, &subject.sources, |_| {
-                "Both sides agree on these arguments.".into()
+                "The IR and the assembly agree on these arguments.".into()
             });
             if self.verified == Some(session.generation) {
                 let outcome = self.verifying.get(ui.ctx(), session.generation, || {
@@ -132,7 +133,7 @@ impl RunView {
             }
             ui.horizontal_wrapped(|ui| {
                 ui.label(
-                    RichText::new(format!("@{}", view.name))
+                    RichText::new(format!("@{}", short_name(&view.name)))
                         .monospace()
                         .color(theme::of(ui).symbol),
                 );
