@@ -7,6 +7,7 @@ use isel_engine::patterns::{LoadError, LoadOptions, PatternSet};
 use isel_engine::report::{Compilation, Document, Job, TargetFlags};
 use isel_engine::source::{Cancel, Diagnostic, Severity};
 
+use super::options::LlcOptions;
 use super::outcome::report;
 use super::progress::with_load_progress;
 use super::{Failure, Outcome, Status};
@@ -51,6 +52,8 @@ pub struct TargetArgs {
     /// Such as +ptx70 or +wavefrontsize64,-xnack; also -mattr=
     #[arg(long, alias = "mattr", value_name = "LIST", allow_hyphen_values = true)]
     features: Vec<String>,
+    #[command(flatten)]
+    options: LlcOptions,
 }
 
 impl TargetArgs {
@@ -59,6 +62,7 @@ impl TargetArgs {
         flags.triple = self.triple.clone();
         flags.architecture = self.march.clone();
         flags.cpu = self.cpu.clone();
+        flags.options = self.options.spelled();
         self.features.iter().for_each(|list| flags.add_features(list));
         flags
     }
@@ -111,6 +115,7 @@ impl IrArgs {
 
 /// Typed flags win over saved ones. Those that were saved for another triple or CPU are dropped.
 fn over(mut typed: TargetFlags, saved: TargetFlags) -> TargetFlags {
+    typed.options.splice(0..0, saved.options);
     if typed.triple.is_some() || typed.architecture.is_some() {
         return typed;
     }

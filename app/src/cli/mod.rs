@@ -11,6 +11,7 @@ mod fuzz;
 mod input;
 mod lesson;
 mod lint;
+mod options;
 mod outcome;
 mod output;
 mod patterns;
@@ -148,7 +149,8 @@ fn check_command(files: &[PathBuf]) -> Result<(), Failure> {
 /// llc's long flags have one dash, which clap would read as a run of short flags.
 fn respell_llc_flag(argument: OsString) -> OsString {
     let flag = argument.to_str().and_then(|text| text.split('=').next());
-    if !matches!(flag, Some("-mtriple" | "-march" | "-mcpu" | "-mattr")) {
+    let names_target = matches!(flag, Some("-mtriple" | "-march" | "-mcpu" | "-mattr"));
+    if !names_target && !flag.is_some_and(options::LlcOptions::is_named_by) {
         return argument;
     }
     let mut respelled = OsString::from("-");

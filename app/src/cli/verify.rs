@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use isel_engine::report::Job;
-use isel_engine::sim::{Checker, Machine, Proof, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, Proof, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, Diagnostic, SourceMap};
 use rayon::prelude::*;
 
@@ -83,7 +83,7 @@ pub fn read_both(job: &Job, name: &str, assembly: &str) -> Result<(Checker, Sour
     let mut sources = SourceMap::default();
     let ir = sources.add(job.document().path(), job.document().text());
     let assembly = sources.add(name, assembly);
-    let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+    let machine = job.machine();
     match Checker::new(&sources, ir, assembly, &machine) {
         Ok(checker) => Ok((checker, sources)),
         Err(errors) => Err(Failure::diagnostics(&errors, &sources)),

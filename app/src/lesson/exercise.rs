@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use isel_engine::report::view::FunctionView;
 use isel_engine::report::{Compilation, Job};
-use isel_engine::sim::{Checker, Machine, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, SourceMap};
 use serde::{Deserialize, Serialize};
 
@@ -121,7 +121,7 @@ fn test(compilation: &Compilation, cancel: &Cancel) -> Result<usize, Judgement> 
     let (job, mut sources) = (compilation.job(), SourceMap::default());
     let ir = sources.add(job.document().path(), job.document().text());
     let assembly = sources.add("<output>", compilation.assembly());
-    let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+    let machine = job.machine();
     let checker = Checker::new(&sources, ir, assembly, &machine).map_err(|errors| {
         let cause = errors.first().map_or("", |error| &error.message);
         Judgement::Wrong(format!("The output is not valid assembly: {cause}."))

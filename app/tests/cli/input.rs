@@ -21,6 +21,23 @@ fn flags_come_before_run_lines_and_those_before_the_file() {
 }
 
 #[test]
+fn options_of_llc_are_honoured_or_named() {
+    let body = "define float @f(float %a, float %b) {\n  %p = fmul float %a, %b\n  \
+                %s = fadd float %p, %a\n  ret float %s\n}";
+    let compile = |flags: &[&str], header: &str| {
+        run(&[&["compile", "-"], flags].concat(), format!("{header}\n{body}"))
+    };
+    assert_has(&compile(&["-mcpu=sm_80"], "").output(), &["mul.rn.f32"]);
+    assert_has(&compile(&["-mcpu=sm_80", "-fp-contract=fast"], "").output(), &["fma.rn.f32"]);
+    let header = "; RUN: llc -mcpu=sm_80 -fp-contract=fast";
+    assert_has(&compile(&[], header).output(), &["fma.rn.f32"]);
+    assert_has(&compile(&["-fp-contract=off"], header).output(), &["mul.rn.f32"]);
+    assert_eq!(chosen(&[], header), "-mtriple=nvptx64 -mcpu=sm_80 -fp-contract=fast");
+    compile(&[], "; RUN: llc -mcpu=sm_80 -nvptx-sched4reg")
+        .assert_fails(0, &["ignored", "-nvptx-sched4reg"]);
+}
+
+#[test]
 fn attributes_fill_in_and_a_default_is_stated() {
     let function = "define void @f() \"target-cpu\"=\"sm_60\" \"target-features\"=\"+ptx78,+sm_60\" { ret void }";
     assert_eq!(chosen(&[], function), "-mtriple=nvptx64 -mcpu=sm_60 -mattr=+ptx78");

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use isel_engine::patterns::{self, Family, LoadOptions, PatternSet};
 use isel_engine::report::{Compilation, Document, Job};
-use isel_engine::sim::{Checker, Machine, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, SourceMap};
 use rayon::prelude::*;
 
@@ -132,7 +132,7 @@ impl Run {
         let (job, mut sources) = (self.job(), SourceMap::default());
         let ir = sources.add(job.document().path(), job.document().text());
         let assembly = sources.add("<output>", self.compilation.assembly());
-        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+        let machine = job.machine();
         let checker = Checker::new(&sources, ir, assembly, &machine);
         let checker = checker.unwrap_or_else(|errors| panic!("{}: {errors:?}", self.place));
         let mut options = VerifyOptions::default();

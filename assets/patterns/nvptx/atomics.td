@@ -46,6 +46,26 @@ foreach t = [I32RT, I64RT] in {
             !con((!cast<Instruction>("ATOM_CAS" # t.Size) $expected, $v), passedOn)>;
 }
 
+// 128 bits are joined from their halves, and split again, in registers that only these lines see.
+let mayLoad = true, mayStore = true, hasSideEffects = false, Predicates = [hasSM<90>, hasPTX<83>] in {
+  defvar atom = "atom${order}${scope}${space}";
+  defvar split = "\n\tmov.b128 \t{$lo, $hi}, %old;\n\t}}";
+  defvar join = "{{\n\t.reg .b128 %old, %new;\n\tmov.b128 \t%new, {$v0, $v1};\n\t";
+
+  let Summary = "Replaces 128 bits in one indivisible step, and returns what was there." in
+  def ATOM_EXCH128 : NVPTXInst<(outs B64:$lo, B64:$hi), !con((ins B64:$v0, B64:$v1), AccessOperands),
+                               join # atom # ".exch.b128 \t%old, [$base$offset], %new;" # split>;
+  let Summary = "Writes 128 bits only if memory holds the expected ones, and returns what it held." in
+  def ATOM_CAS128 : NVPTXInst<(outs B64:$lo, B64:$hi),
+                              !con((ins B64:$e0, B64:$e1, B64:$v0, B64:$v1), AccessOperands),
+                              join # "mov.b128 \t%old, {$e0, $e1};\n\t"
+                                # atom # ".cas.b128 \t%old, [$base$offset], %old, %new;" # split>;
+}
+
+def : Pat<(i64 (swap_128 access, i64:$v0, i64:$v1)), !con((ATOM_EXCH128 $v0, $v1), passedOn)>;
+def : Pat<(i64 (cmp_swap_128 access, i64:$e0, i64:$e1, i64:$v0, i64:$v1)),
+          !con((ATOM_CAS128 $e0, $e1, $v0, $v1), passedOn)>;
+
 //--- Fences. The node's operands are LLVM's numbers for an ordering and for a scope.
 
 def acquire : TImmLeaf<iPTR, [{ return Imm == 4; }]>;

@@ -12,6 +12,16 @@ let isTerminator = true, isBranch = true in {
   def GOTO : BasicNVPTXInst<(outs), (ins BranchTarget:$target), "bra.uni", [(br bb:$target)]>;
 }
 
+// A jump table is one statement that lists the targets, and the jump.
+let isTerminator = true, isBranch = true, Summary = "Jumps to the target that an index picks from a list." in {
+  def BRX_START : NVPTXInst<(outs), (ins i32imm:$table), "$$L_brx_$table: .branchtargets",
+                            [(table_start timm:$table)]>;
+  def BRX_ITEM : NVPTXInst<(outs), (ins BranchTarget:$target), "\t$target,", [(table_entry bb:$target)]>;
+  def BRX_END : NVPTXInst<(outs), (ins BranchTarget:$target, B32:$index, i32imm:$table),
+                          "\t$target;\n\tbrx.idx \t$index, $$L_brx_$table;",
+                          [(table_end bb:$target, i32:$index, timm:$table)]>;
+}
+
 let isTerminator = true, isReturn = true, isBarrier = true, Summary = "Leaves the function." in
 def Return : BasicNVPTXInst<(outs), (ins), "ret", [(ret)]>;
 

@@ -119,6 +119,14 @@ let Summary = "A fast approximation, wrong in the last bits." in {
                   Requires<[hasSM<75>, hasPTX<70>]>;
 }
 
+// Only -nvptx-prec-divf32 asks for these two.
+let AddedComplexity = 1 in {
+  let Summary = "An approximation that, unlike div.approx, holds for large divisors too." in
+  defm FDIV_FULL_f32 : FloatBinary<"div.full", fdiv_approx, F32RT, [DivisionLevel<1>]>;
+  let Summary = "Correctly rounded, denormals included." in
+  defm FDIV_UNFLUSHED_f32 : Binary<"div.rn.f32", fdiv, F32RT>, Requires<[DivisionLevel<3>]>;
+}
+
 // The lowering of frem asks this.
 def is_infinite : NVPTXNode<"TESTP_INFINITE", SDTypeProfile<1, 1, [SDTCisVT<0, i1>, SDTCisFP<1>]>,
   "Whether a number is an infinity.">;

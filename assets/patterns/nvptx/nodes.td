@@ -43,6 +43,11 @@ foreach n = [2, 4, 8] in {
     "Writes " # n # " neighbouring values with one instruction.", WritesMemory>;
 }
 
+def swap_128 : NVPTXNode<"ATOMIC_SWAP_B128", Signature<[i64, i64], [iPTR, i64, i64]>,
+  "Replaces 128 bits in memory, and returns the old ones. Each value is two halves.", UpdatesMemory>;
+def cmp_swap_128 : NVPTXNode<"ATOMIC_CMP_SWAP_B128", Signature<[i64, i64], [iPTR, i64, i64, i64, i64]>,
+  "Replaces 128 bits in memory if they are the expected ones. Each value is two halves.", UpdatesMemory>;
+
 def move_param : NVPTXNode<"MoveParam", SDTIntUnaryOp,
   "The address of a function's parameter. Asking for it makes ptxas copy the parameter to the stack.">;
 def local_alloca : NVPTXNode<"DYNAMIC_STACKALLOC",
@@ -52,6 +57,13 @@ def local_stacksave : NVPTXNode<"STACKSAVE", SDTIntLeaf,
   "The stack pointer, as an address in local memory.", HasEffects>;
 def local_stackrestore : NVPTXNode<"STACKRESTORE", SDTypeProfile<0, 1, [SDTCisInt<0>]>,
   "Sets the stack pointer to an address in local memory.", HasEffects>;
+
+//--- Jump tables
+
+def table_start : NVPTXNode<"BrxStart", Signature<[], [i32]>, "Opens a list of branch targets.", HasEffects>;
+def table_entry : NVPTXNode<"BrxItem", Signature<[], [OtherVT]>, "Adds a target to the list.", HasEffects>;
+def table_end : NVPTXNode<"BrxEnd", Signature<[], [OtherVT, i32, i32]>,
+  "Adds the last target, and jumps to the one with the given index.", HasEffects>;
 
 //--- Calls
 

@@ -14,6 +14,9 @@ def hasTcgen05Instructions : Predicate<"Subtarget->hasTcgen05Instructions()">;
 def doF32FTZ : Predicate<"doF32FTZ()">;
 def doNoF32FTZ : Predicate<"!doF32FTZ()">;
 
+// llc's -nvptx-prec-divf32.
+class DivisionLevel<int level> : Predicate<"getDivF32Level() == " # level>;
+
 // False in a function with `optnone`, as clang makes them at -O0.
 def hasOptEnabled : Predicate<"isOptimized()">;
 

@@ -156,8 +156,9 @@ impl<'a> Compiler<'a> {
         check_supported(function, self.env.module)?;
         for pass in self.env.target.preparations() {
             guard::enter_pass(pass.rule);
-            let outcome =
-                unless_lacking(|| Ok(self.runs(&pass.rule) && (pass.run)(function, &self.env)?));
+            let outcome = unless_lacking(|| {
+                Ok(self.runs(&pass.rule, function) && (pass.run)(function, &self.env)?)
+            });
             let outcome = outcome.unwrap_or_else(|lack| Err(lack.error(function, None)));
             watch(pass.rule, outcome != Ok(false), function);
             if outcome? {
@@ -167,8 +168,9 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn runs(&self, pass: &Rule) -> bool {
-        !(pass.is_optional && self.env.is_disabled(pass))
+    /// Like llc, leave out in an `optnone` function what only makes the code better.
+    fn runs(&self, pass: &Rule, function: &ir::Function) -> bool {
+        !pass.is_optional || !(self.env.is_disabled(pass) || function.attributes.has("optnone"))
     }
 
     fn begin<'f>(
@@ -213,7 +215,7 @@ impl<'a> Compiler<'a> {
         guard::enter_machine_code(function);
         for pass in self.env.target.machine_passes() {
             guard::enter_pass(pass.rule);
-            if self.runs(&pass.rule) {
+            if self.runs(&pass.rule, function) {
                 (pass.run)(&mut fx)?;
             }
             run.finish_stage(pass.rule, &mut fx)?;

@@ -80,6 +80,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether [`prepare::LOWER_SWITCHES`] may leave tables for [`Target::lower_jump_table`].
+    fn has_jump_tables(&self, _env: &Environment) -> bool {
+        false
+    }
+
     /// Called once the IR is prepared.
     fn begin_function(
         &self,
@@ -102,6 +107,17 @@ pub trait Target: Sync {
     ) -> Result<Value, Diagnostic>;
 
     fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic>;
+
+    /// Returns the chain that ends a block by going to the `index`th of `targets`.
+    fn lower_jump_table(
+        &self,
+        _cx: &mut Context,
+        _chain: Value,
+        _index: Value,
+        _targets: &[Value],
+    ) -> Option<Value> {
+        None
+    }
 
     /// A first look at every call to `llvm.*`, for old spellings and for intrinsics that become
     /// something else at once. `None` leaves the call to the builder and the intrinsic table.

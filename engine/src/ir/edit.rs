@@ -29,6 +29,13 @@ impl Function {
         id
     }
 
+    /// Puts an instruction, which the caller takes out of its old block, at the end of `block`.
+    pub fn append_before_terminator(&mut self, block: BlockId, id: InstId) {
+        self[id].block = block;
+        let insts = &mut self[block].insts;
+        insts.insert(insts.len() - 1, id);
+    }
+
     /// Makes an empty block. The caller lists it in `layout`.
     pub fn add_block(&mut self, name: Name, span: Span) -> BlockId {
         self.blocks.push(Block { name, span, insts: Vec::new() });

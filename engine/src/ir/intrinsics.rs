@@ -44,7 +44,13 @@ impl Inst {
                 )
                 || matches!(
                     name,
-                    "var.annotation" | "pseudoprobe" | "fake.use" | "prefetch" | "va_end"
+                    "var.annotation"
+                        | "pcmarker"
+                        | "codeview.annotation"
+                        | "pseudoprobe"
+                        | "fake.use"
+                        | "prefetch"
+                        | "va_end"
                 )
         })
     }
@@ -56,7 +62,10 @@ impl Inst {
             "expect" | "expect.with.probability" | "annotation" | "ptr.annotation" | "ssa.copy"
         ) || matches!(
             name,
-            "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address"
+            "preserve.static.offset"
+                | "launder.invariant.group"
+                | "strip.invariant.group"
+                | "threadlocal.address"
         )
     }
 

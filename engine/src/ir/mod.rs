@@ -17,10 +17,12 @@ mod layout;
 mod limits;
 mod metadata;
 mod module;
+mod options;
 mod parse;
 mod print;
 #[cfg(test)]
 mod tests;
+mod triple;
 mod types;
 mod typing;
 mod verify;
@@ -40,10 +42,12 @@ pub use intrinsics::Transfer;
 pub use layout::DataLayout;
 pub use metadata::{Attachments, Metadata, MetadataNode};
 pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
+pub use options::{is_honoured, split_option};
 #[cfg(test)]
 pub use parse::parse_valid;
 pub use parse::{Parsed, parse};
 pub use print::{print_function, print_module};
+pub use triple::split_triple;
 pub use types::{FloatKind, FunctionType, StructType, Type};
 pub use verify::verify;
 

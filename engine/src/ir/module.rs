@@ -80,6 +80,8 @@ pub(super) enum SymbolIndex {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub triple: Option<(String, Span)>,
+    /// The CPU that the triple named.
+    pub cpu: Option<String>,
     /// What the file's triple implies, or else what it states. Whoever picks another triple sets
     /// this from [`DataLayout::for_triple`]; nothing else in the module depends on it.
     pub layout: DataLayout,

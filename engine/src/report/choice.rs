@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::{Document, TargetFlags};
+use crate::ir;
 use crate::patterns::cpus::{Cpu, unknown};
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{Family, LoadError, PatternSet};
@@ -16,6 +17,7 @@ pub(super) type Sets<'a> = &'a dyn Fn(Family) -> Result<Arc<PatternSet>, LoadErr
 pub(super) struct Choice {
     pub set: Arc<PatternSet>,
     pub subtarget: Subtarget,
+    pub options: Vec<String>,
     pub notes: Vec<Diagnostic>,
 }
 
@@ -34,7 +36,7 @@ impl Chooser<'_> {
         let family = self.family(&line, &mut notes)?;
         let set = (self.sets)(family)?;
         let table = &set.platform.cpus;
-        let in_file = self.attribute("target-cpu");
+        let in_file = self.cpu_in_file();
         let cpu = match self.flags.cpu.as_deref().or(line.cpu.as_deref()) {
             Some(cpu) => table.cpu(cpu).map_err(LoadError::new)?,
             None => in_file.and_then(|cpu| table.cpu(cpu).ok()).map_or_else(
@@ -53,6 +55,7 @@ impl Chooser<'_> {
             )?,
         };
         let triple = self.triple(&line, family);
+        let options = self.options(&line, &mut notes);
         let resolve =
             |features: &[String]| Subtarget::new(&set.platform, &triple, &cpu.name, features);
 
@@ -61,7 +64,27 @@ impl Chooser<'_> {
         features.retain(|feature| resolve(std::slice::from_ref(feature)).is_ok());
         features.extend_from_slice(&self.flags.features);
         let subtarget = resolve(&features).map_err(LoadError::new)?;
-        Ok(Choice { set, subtarget, notes })
+        Ok(Choice { set, subtarget, options, notes })
+    }
+
+    /// The options that are honoured. One that was typed replaces the line's of the same name.
+    fn options(&self, line: &TargetFlags, notes: &mut Vec<Diagnostic>) -> Vec<String> {
+        let typed = &self.flags.options;
+        let is_replaced = |option: &str| {
+            typed.iter().any(|other| ir::split_option(other).0 == ir::split_option(option).0)
+        };
+        let all = line.options.iter().filter(|option| !is_replaced(option)).chain(typed);
+        let (honoured, ignored): (Vec<String>, Vec<String>) =
+            all.cloned().partition(|option| ir::is_honoured(option));
+        if !ignored.is_empty() {
+            let text = format!("these options of llc are ignored: {}", ignored.join(" "));
+            notes.push(Diagnostic::new(Severity::Note, None, text));
+        }
+        honoured
+    }
+
+    fn cpu_in_file(&self) -> Option<&str> {
+        self.attribute("target-cpu").or(self.document.module().cpu.as_deref())
     }
 
     /// The first line that fits the flags; else no wishes at all.
@@ -235,6 +258,13 @@ impl Chooser<'_> {
         let is_same_cpu = |name: &str| cpu.names().any(|own| own.eq_ignore_ascii_case(name));
         if line.features.is_empty() && self.attribute("target-cpu").is_none_or(is_same_cpu) {
             line.add_features(self.attribute("target-features").unwrap_or_default());
+        }
+        // From LLVM 24 these two are flags of the module.
+        for name in ["xnack", "sramecc"] {
+            let flag = self.document.module().flag(&format!("amdgpu.{name}"));
+            let sign =
+                flag.and_then(ir::Metadata::as_u64).map(|on| if on == 0 { '-' } else { '+' });
+            line.features.splice(..0, sign.map(|sign| format!("{sign}{name}")));
         }
         line.features
     }

@@ -36,6 +36,8 @@ pub struct Document {
     sources: Arc<SourceMap>,
     file: FileId,
     module: Arc<ir::Module>,
+    /// The module before a job's options were written into it.
+    as_written: Arc<ir::Module>,
     diagnostics: Arc<[Diagnostic]>,
     debug_info: Arc<OnceLock<DebugInfo>>,
     /// The program that the IR was made from; empty if it is not at hand.
@@ -54,10 +56,12 @@ impl Document {
         {
             diagnostics = vec![mistake];
         }
+        let module = Arc::new(module);
         Document {
             sources: sources.into(),
             file,
-            module: module.into(),
+            as_written: module.clone(),
+            module,
             diagnostics: diagnostics.into(),
             debug_info: Arc::default(),
             source: Arc::default(),
@@ -126,7 +130,11 @@ impl Document {
     }
 
     /// As in llc, the chosen triple decides the layout, whatever the file states.
-    pub(super) fn use_layout_of(&mut self, triple: &str) {
+    pub(super) fn prepare_for(&mut self, triple: &str, options: &[String]) {
+        self.module = self.as_written.clone();
+        if !options.is_empty() {
+            Arc::make_mut(&mut self.module).apply_options(options, triple);
+        }
         let layout = ir::DataLayout::for_triple(triple);
         if let Some(layout) = layout.filter(|layout| *layout != self.module.layout) {
             Arc::make_mut(&mut self.module).layout = layout;

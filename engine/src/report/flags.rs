@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ir;
+
 /// What is left out is taken from the file, or else from the family's defaults.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +17,10 @@ pub struct TargetFlags {
     pub cpu: Option<String>,
     /// Each as `+name` or `-name`.
     pub features: Vec<String>,
+    /// llc's other options, such as `-O0` or `-fp-contract=fast`. A job honours those that change
+    /// selection, and names the rest in a note.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
 }
 
 impl TargetFlags {
@@ -40,7 +46,18 @@ impl TargetFlags {
         named
             .iter()
             .filter_map(|(flag, value)| Some(format!("-{flag}={}", value.as_ref()?)))
+            .chain(self.options.iter().cloned())
             .collect()
+    }
+
+    /// Moves a CPU that the triple names into its own field.
+    pub(super) fn with_plain_triple(mut self) -> Self {
+        for name in [&mut self.triple, &mut self.architecture].into_iter().flatten() {
+            let (plain, cpu) = ir::split_triple(name);
+            *name = plain;
+            self.cpu = self.cpu.take().or(cpu);
+        }
+        self
     }
 
     /// The architecture or the triple, whichever decides the family.
@@ -64,10 +81,20 @@ impl TargetFlags {
                 "march" => flags.architecture = value(),
                 "mcpu" => flags.cpu = value(),
                 "mattr" => flags.add_features(&value()?),
-                _ => {}
+                _ if !flag.starts_with('-') => {}
+                "o" => _ = value(),
+                "" => {}
+                name @ ("fp-contract"
+                | "denormal-fp-math"
+                | "denormal-fp-math-f32"
+                | "nvptx-fma-level"
+                | "nvptx-prec-divf32") => {
+                    flags.options.push(format!("-{name}={}", value()?));
+                }
+                _ => flags.options.push(format!("-{}", word.trim_start_matches('-'))),
             }
         }
-        Some(flags)
+        Some(flags.with_plain_triple())
     }
 }
 

@@ -9,6 +9,7 @@ use crate::patterns::cpus::unknown;
 use crate::patterns::legality::Legality;
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{Family, LoadError, PatternSet};
+use crate::sim::Machine;
 use crate::source::{Cancel, Diagnostic, Span};
 use crate::{ir, targets};
 
@@ -20,6 +21,7 @@ pub struct Job {
     pub(crate) subtarget: Arc<Subtarget>,
     pub(crate) legality: Arc<Legality>,
     pub(super) disabled: Arc<[&'static str]>,
+    options: Vec<String>,
     only: Option<ir::Name>,
     notes: Vec<Diagnostic>,
 }
@@ -54,12 +56,13 @@ impl Job {
         families: &[Family],
         sets: Sets,
     ) -> Result<Job, LoadError> {
-        let Choice { set, subtarget, notes } =
+        let flags = &flags.clone().with_plain_triple();
+        let Choice { set, subtarget, options, notes } =
             Chooser { document: &document, flags, families, sets }.choose()?;
-        document.use_layout_of(&subtarget.triple);
+        document.prepare_for(&subtarget.triple, &options);
         let legality = set.platform.legality.resolve(&subtarget).into();
         let (subtarget, disabled) = (subtarget.into(), Arc::default());
-        let job = Job { document, set, subtarget, legality, disabled, only: None, notes };
+        let job = Job { document, set, subtarget, legality, disabled, options, only: None, notes };
         if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
             return Err(LoadError { diagnostics: vec![error], sources: job.set.sources.clone() });
         }
@@ -121,7 +124,15 @@ impl Job {
     /// Flags that choose this very target.
     pub fn flags(&self) -> TargetFlags {
         let (triple, features) = (Some(self.triple().to_owned()), self.features().to_vec());
-        TargetFlags { triple, features, ..TargetFlags::for_cpu(self.cpu()) }
+        let options = self.options.clone();
+        TargetFlags { triple, features, options, ..TargetFlags::for_cpu(self.cpu()) }
+    }
+
+    /// The target as the checker takes it.
+    pub fn machine(&self) -> Machine {
+        let mut machine = Machine::new(self.triple(), self.cpu(), &self.features().join(","));
+        machine.options.clone_from(&self.options);
+        machine
     }
 
     /// Remarks on how the target was chosen, such as that the CPU is the default.
@@ -152,7 +163,7 @@ impl Job {
     /// The same job on an edited text.
     pub(crate) fn with_text(&self, text: &str) -> Job {
         let mut document = Document::parse(self.document.path(), text);
-        document.use_layout_of(self.triple());
+        document.prepare_for(self.triple(), &self.options);
         Job { document, ..self.clone() }
     }
 

@@ -70,6 +70,8 @@ pub struct Machine {
     pub cpu: String,
     /// As in llc's `-mattr`.
     pub features: String,
+    /// llc's options that widen or narrow what the code may do, such as `-fp-contract=fast`.
+    pub options: Vec<String>,
 }
 
 impl Machine {
@@ -78,6 +80,7 @@ impl Machine {
             triple: triple.to_lowercase(),
             cpu: cpu.to_lowercase(),
             features: features.to_lowercase(),
+            options: Vec::new(),
         }
     }
 }
@@ -105,6 +108,7 @@ impl Checker {
         module.layout = DataLayout::for_triple(&machine.triple).ok_or_else(|| {
             vec![Diagnostic::error(None, format!("there is no simulator for `{}`", machine.triple))]
         })?;
+        module.apply_options(&machine.options, &machine.triple);
         let simulator = simulator(assembly.1.text(), machine)
             .map_err(|stop| vec![Diagnostic::error(locate(&stop, &assembly), stop.message)])?;
         let interpreter = Interpreter::new(module, Family::of(&machine.triple));

@@ -24,8 +24,8 @@ define i32 @volatile_load_stays_whole(ptr %p) {
   ret i32 %r
 }
 
-; FIRES: load-one-lane
-; HAS: +8]
+; NVPTX keeps the whole load, which costs it no more.
+; HAS: ld.v4
 define float @load_one_lane(ptr %p) {
   %v = load <4 x float>, ptr %p
   %r = extractelement <4 x float> %v, i32 2

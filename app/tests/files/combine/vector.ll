@@ -19,6 +19,7 @@ define i32 @lane_of_cast(i64 %x, i64 %y) {
 
 ; FIRES: lane-of-operation
 ; LACKS: f16x2
+; FIRES: load-one-lane
 define half @lane_of_operation(<2 x half> %v) {
   %s = fadd <2 x half> %v, <half 1.0, half 2.0>
   %r = extractelement <2 x half> %s, i32 1

@@ -51,6 +51,9 @@ let Predicates = [hasSM<90>, hasPTX<80>] in {
     [], [GlobalAddr, I32, I64, CacheHint], Effects>;
 }
 
+defm cp_async_bulk_global_to_shared_cta : Builtin<
+  "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes$a5 \t$a0, $a2, $a3, $a1${a4:if_a5};",
+  [], [SharedAddr, SharedAddr, GlobalAddr, I32, I64, CacheHint], Effects, [hasSM<90>, hasPTX<86>]>;
 defm cp_async_bulk_shared_cta_to_global_bytemask : Builtin<
   "cp.async.bulk.global.shared::cta.bulk_group${a4}.cp_mask \t$a0, $a1, $a2${a3:if_a4}, $a5;",
   [], [GlobalAddr, SharedAddr, I32, I64, CacheHint, I16], Effects, [hasSM<100>]>;
@@ -92,6 +95,19 @@ multiclass TensorLoads<int dims, string mode, int coordinates, int offsets, stri
     name = "cp.async.bulk.tensor.prefetch." # name # shape>;
 }
 
+// The same load, for the block's own memory alone.
+multiclass BlockTensorLoad<int dims, string mode, int coordinates, int offsets, string name> {
+  defvar n = !add(coordinates, offsets);
+  defm g2s_cta_#NAME : Builtin<
+    "cp.async.bulk.tensor." # dims # "d.shared::cta.global." # mode # ".mbarrier::complete_tx::bytes"
+      # Nth<!add(n, 4)>.Text # " \t$a0, " # Tile<2, coordinates>.Text # ", $a1"
+      # !if(offsets, ", " # Numbered<"a", offsets, !add(coordinates, 3)>.Braced, "")
+      # Optional<!add(n, 3), !add(n, 4)>.Text # ";",
+    [], [SharedAddr, SharedAddr, GenericAddr] # !listsplat(R32, coordinates) # !listsplat(R16, offsets)
+      # [I64, CacheHint],
+    Effects, name = "cp.async.bulk.tensor.g2s.cta." # name # "." # dims # "d">;
+}
+
 multiclass TensorStores<int dims, string mode, string name> {
   defvar shape = "." # dims # "d";
   defvar parameters = [SharedAddr, GenericAddr] # !listsplat(R32, dims) # [I64, CacheHint];
@@ -114,10 +130,39 @@ foreach dims = 1...5 in {
                           TensorStores<dims, "im2col_no_offs", "im2col">;
 }
 
-let Predicates = [hasTcgen05Instructions] in {
-  defm gather4_2d : TensorLoads<2, "tile::gather4", 5, 0, "tile.gather4">;
-  foreach dims = 3...5 in {
-    defm im2col_w_#dims#d : TensorLoads<dims, "im2col::w", dims, 2, "im2col.w">;
-    defm im2col_w128_#dims#d : TensorLoads<dims, "im2col::w::128", dims, 2, "im2col.w.128">;
-  }
+let Predicates = [hasSM<90>, hasPTX<86>] in
+foreach dims = 1...5 in {
+  defm tile_#dims#d : BlockTensorLoad<dims, "tile", dims, 0, "tile">;
+  if !ge(dims, 3) then
+    defm im2col_#dims#d : BlockTensorLoad<dims, "im2col", dims, !sub(dims, 2), "im2col">;
 }
+
+let Predicates = [hasTcgen05Instructions] in {
+  defm gather4_2d : TensorLoads<2, "tile::gather4", 5, 0, "tile.gather4">,
+                    BlockTensorLoad<2, "tile::gather4", 5, 0, "tile.gather4">;
+  defm cp_async_bulk_tensor_s2g_tile_scatter4_2d : Builtin<
+    "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group$a8 \t" # Tile<1, 5>.Text # ", $a0${a7:if_a8};",
+    [], [SharedAddr, GenericAddr] # !listsplat(R32, 5) # [I64, CacheHint], Effects>;
+  foreach dims = 3...5 in
+    foreach mode = ["im2col::w", "im2col::w::128"] in {
+      defvar name = !subst("::", ".", mode);
+      defm Id<name>.Text # _ # dims # d
+          : TensorLoads<dims, mode, dims, 2, name>, BlockTensorLoad<dims, mode, dims, 2, name>;
+    }
+}
+
+//--- A kernel may edit a descriptor. A field that exists for each dimension takes its number first.
+
+multiclass ReplaceField<string part, list<Slot> parameters, list<Predicate> needs = [hasSM<90>, hasPTX<83>]> {
+  defm NAME # _ # part
+      : Builtin<"tensormap.replace.tile." # part # "${a0:full_space}.b1024.b" # parameters[!sub(!size(parameters), 1)].Type.VT.Size,
+                [], [AnyAddr] # parameters, Effects, [hasFamilySpecificFeatures] # needs>;
+}
+
+defm tensormap_replace : ReplaceField<"global_address", [R64]>, ReplaceField<"rank", [R32]>,
+                         ReplaceField<"global_stride", [Imm32, R64]>,
+                         ReplaceField<"swizzle_atomicity", [Imm32], [hasSM<100>]>;
+foreach part = ["box_dim", "global_dim", "element_stride"] in
+  defm tensormap_replace : ReplaceField<part, [Imm32, R32]>;
+foreach part = ["elemtype", "interleave_layout", "swizzle_mode", "fill_mode"] in
+  defm tensormap_replace : ReplaceField<part, [Imm32]>;

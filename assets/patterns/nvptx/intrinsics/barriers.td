@@ -63,6 +63,15 @@ foreach scope = ["cta", "cluster", "gpu", "sys"] in {
                 needs, "fence.proxy.tensormap_generic.acquire." # scope>;
 }
 
+// These order only shared memory, which is cheaper.
+foreach side = [["acquire", "cluster"], ["release", "cta"]] in
+  foreach proxy = [["", ""], [".proxy.async::generic", ".proxy.async_generic"]] in {
+    defvar name = proxy[1] # "." # side[0] # ".sync_restrict.space." # side[1] # ".scope.cluster";
+    defm fence # Id<name>.Text
+        : Builtin<"fence" # proxy[0] # "." # side[0] # ".sync_restrict::shared::" # side[1] # ".cluster", [], [],
+                  Effects, [hasSM<90>, hasPTX<86>], "fence" # name>;
+  }
+
 //--- An mbarrier is a barrier kept in shared memory. Arriving and waiting are separate steps.
 
 multiclass MBarrier<string operation, list<Slot> results, list<Slot> parameters = []> {
@@ -84,26 +93,44 @@ defm mbarrier_pending_count : Builtin<"mbarrier.pending_count.b64", [R32], [R64]
 
 // From sm_90 it also counts the bytes that a bulk copy is to deliver, and a wait may put the thread
 // to sleep for a while.
-foreach scope = ["cta", "cluster"] in
-  let Predicates = [hasSM<90>, hasPTX<80>] in {
-    defvar name = "_scope_" # scope # "_space_cta";
-    defvar where = "." # scope # ".shared.b64";
-    // Left out, the ordering is release or acquire, and the scope the block.
-    defvar release = !if(!eq(scope, "cta"), ".shared.b64", ".release" # where);
-    defvar acquire = !if(!eq(scope, "cta"), ".shared.b64", ".acquire" # where);
-    defm mbarrier_expect_tx # name
-        : Builtin<"mbarrier.expect_tx.relaxed" # where, [], [SharedAddr, I32], Collective>;
-    defm mbarrier_arrive # name
-        : Builtin<"mbarrier.arrive" # release, [R64], [SharedAddr, I32], Collective>;
-    defm mbarrier_arrive_expect_tx # name
-        : Builtin<"mbarrier.arrive.expect_tx" # release, [R64], [SharedAddr, I32], Collective>;
-    foreach wait = ["test_wait", "try_wait"] in {
-      defm mbarrier_ # wait # name
-          : Builtin<"mbarrier." # wait # acquire, [Pred], [SharedAddr, R64], Collective>;
-      defm mbarrier_ # wait # _parity # name
-          : Builtin<"mbarrier." # wait # ".parity" # acquire, [Pred], [SharedAddr, I32], Collective>;
-    }
+multiclass ScopedMBarrier<string scope, string relaxed> {
+  defvar needs = [hasSM<90>, hasPTX<!if(!empty(relaxed), 80, 86)>];
+  defvar name = Id<relaxed>.Text # "_scope_" # scope # "_space_";
+  // Left out, the ordering is release or acquire, and the scope the block.
+  defvar isDefault = !and(!empty(relaxed), !eq(scope, "cta"));
+  defvar release = !if(isDefault, "", !if(!empty(relaxed), ".release", relaxed) # "." # scope);
+  defvar acquire = !subst(".release", ".acquire", release);
+
+  // A barrier in another block's memory does not say what state it was in.
+  foreach step = [".arrive", ".arrive_drop", ".arrive.expect_tx", ".arrive_drop.expect_tx"] in {
+    defvar stem = "mbarrier" # step # release;
+    defm NAME # Id<step>.Text # name # cta : Builtin<stem # ".shared.b64", [R64], [SharedAddr, I32], Collective, needs>;
+    defm NAME # Id<step>.Text # name # cluster
+        : Builtin<stem # ".shared::cluster.b64 \t_, $a0, $a1;", [], [ClusterAddr, I32], Collective, needs>;
   }
+
+  foreach parity = ["", ".parity"] in {
+    defvar phase = [SharedAddr, !if(!empty(parity), R64, I32)];
+    defvar rest = parity # acquire # ".shared.b64";
+    defvar p = Id<parity>.Text;
+    defm NAME # _test_wait # p # name # cta : Builtin<"mbarrier.test_wait" # rest, [Pred], phase, Collective, needs>;
+    defm NAME # _try_wait # p # name # cta : Builtin<"mbarrier.try_wait" # rest, [Pred], phase, Collective, needs>;
+    // With a time limit.
+    defm NAME # _try_wait # p # _tl # name # cta
+        : Builtin<"mbarrier.try_wait" # rest, [Pred], phase # [I32], Collective, needs>;
+  }
+
+  if !empty(relaxed) then
+    foreach count = ["expect_tx", "complete_tx"] in {
+      defvar stem = "mbarrier." # count # ".relaxed." # scope;
+      defm NAME # _ # count # name # cta : Builtin<stem # ".shared.b64", [], [SharedAddr, I32], Collective, needs>;
+      defm NAME # _ # count # name # cluster
+          : Builtin<stem # ".shared::cluster.b64", [], [ClusterAddr, I32], Collective, needs>;
+    }
+}
+
+foreach scope = ["cta", "cluster"] in
+  defm mbarrier : ScopedMBarrier<scope, "">, ScopedMBarrier<scope, ".relaxed">;
 
 //--- Control of the thread and the grid
 

@@ -59,7 +59,8 @@ def LocalAddr : Address<5>;
 def TensorAddr : Address<6>;
 def ClusterAddr : Address<7>;
 
-// A pointer into any memory. `${a0:space}` prints which, as in `.shared`.
+// A pointer into any memory. `${a0:space}` prints which, as in `.shared`, and
+// `${a0:full_space}` spells that `.shared::cta`.
 let Summary = "An address, and the memory that it points into." in
 def addr_in_space : ComplexPattern<iPTR, 3, "SelectADDRInSpace", [], [SDNPWantParent]>;
 def ADDR_IN_SPACE : Operand<iPTR> {

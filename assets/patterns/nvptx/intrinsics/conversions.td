@@ -87,3 +87,19 @@ foreach modifiers = [".rz", ".rp", ".rz.satfinite", ".rp.satfinite"] in {
   defm bf16x2_to_ue8m0x2#m : Builtin<"cvt" # modifiers # ".ue8m0x2.bf16x2", [R16], [BF16X2], Pure, TinyFloats>;
 }
 defm ue8m0x2_to_bf16x2 : Builtin<"cvt.rn.bf16x2.ue8m0x2", [BF16X2], [R16], Pure, TinyFloats>;
+
+//--- Stochastic rounding: the last operand holds random bits, which decide the direction.
+
+foreach relu = ["", ".relu"] in {
+  defvar needs = [hasSM<100>, beforeSM<110>, hasArchAccelFeatures, hasPTX<87>];
+  foreach satfinite = ["", ".satfinite"] in {
+    defvar modifiers = ".rs" # relu # satfinite;
+    defvar m = Id<modifiers>.Text;
+    defm ff2f16x2#m : Builtin<"cvt" # modifiers # ".f16x2.f32", [F16X2], [RF32, RF32, R32], Pure, needs>;
+    defm ff2bf16x2#m : Builtin<"cvt" # modifiers # ".bf16x2.f32", [BF16X2], [RF32, RF32, R32], Pure, needs>;
+  }
+  foreach format = ["e4m3x4", "e5m2x4", "e2m3x4", "e3m2x4", "e2m1x4"] in
+    defm f32x4_to_#format#_rs # Id<relu>.Text # _satfinite
+        : Builtin<"cvt.rs" # relu # ".satfinite." # format # ".f32 \t$d0, {{$a0, $a1, $a2, $a3}}, $a4;",
+                  [!if(!eq(format, "e2m1x4"), R16, R32)], !listsplat(RF32, 4) # [R32], Pure, needs>;
+}

@@ -25,6 +25,7 @@ class Coordinates<Geometry g, int first> {
 
 defvar Geometries = [Geometry<"1d", "1d", 1>, Geometry<"2d", "2d", 2>, Geometry<"3d", "3d", 3>,
                      Geometry<"1d_array", "a1d", 1, true>, Geometry<"2d_array", "a2d", 2, true>];
+defvar Cubes = [Geometry<"cube", "cube", 3>, Geometry<"cube_array", "acube", 3, true>];
 
 // CUDA's `unified` textures carry their sampler; OpenCL passes a second handle. `.level` adds the
 // level of detail, and `.grad` two gradients from which the hardware works it out.
@@ -44,46 +45,49 @@ multiclass Texture<string op, int handles, Geometry g, string texel, string coor
     [IntrReadMem]>;
 }
 
+// With a separate sampler, ptxas takes neither cubes nor gradients in an array.
+multiclass Textures<int handles, string texel> {
+  defvar isUnified = !eq(handles, 1);
+  foreach g = Geometries in
+    defm NAME : Texture<"tex", handles, g, texel, "s32">;
+  foreach g = !if(isUnified, Geometries # Cubes, Geometries) in
+    foreach detail = !if(!or(isUnified, !empty(g.Layer)), ["", ".level", ".grad"], ["", ".level"]) in
+      defm NAME : Texture<"tex", handles, g, texel, "f32", detail>;
+}
+
 foreach texel = ["f32", "s32", "u32"] in {
-  foreach g = Geometries in {
-    foreach coordinate = ["s32", "f32"] in {
-      defm tex : Texture<"tex", 2, g, texel, coordinate>;
-      defm tex_unified : Texture<"tex", 1, g, texel, coordinate>;
-    }
-    foreach detail = [".level", ".grad"] in
-      defm tex_unified : Texture<"tex", 1, g, texel, "f32", detail>;
-  }
-  foreach g = [Geometry<"cube", "cube", 3>, Geometry<"cube_array", "acube", 3, true>] in
-    foreach detail = ["", ".level"] in
-      defm tex_unified : Texture<"tex", 1, g, texel, "f32", detail>;
+  defm tex : Textures<2, texel>;
+  defm tex_unified : Textures<1, texel>;
 
   // One channel of the four texels that a filter would blend.
-  foreach channel = ["r", "g", "b", "a"] in
+  foreach channel = ["r", "g", "b", "a"] in {
+    defm tld4_#channel : Texture<"tld4." # channel, 2, Geometries[1], texel, "f32">;
     defm tld4_unified_#channel : Texture<"tld4." # channel, 1, Geometries[1], texel, "f32">;
+  }
 }
 
 // `mode` says what a coordinate outside the surface does.
 multiclass Surface<Geometry g, int lanes, int width, string mode> {
   defvar vector = !if(!eq(lanes, 1), "", "v" # lanes);
   defvar name = g.Name # "_" # vector # "i" # width # "_" # mode;
-  defvar form = ".b." # g.PtxName # !if(!empty(vector), "", "." # vector) # ".b" # width # "." # mode # " \t";
+  defvar form = "." # g.PtxName # !if(!empty(vector), "", "." # vector) # ".b" # width # "." # mode # " \t";
   defvar data = !listsplat(!cond(!le(width, 16): R16, !eq(width, 32): R32, true: R64), lanes);
   defvar place = [Image] # !listsplat(R32, g.Count);
   defvar address = "[$a0, " # Coordinates<g, 1>.Text # "]";
-  defm NAME # ld_ # name : Builtin<"suld" # form # Numbered<"d", lanes>.Braced # ", " # address # ";",
+  defm NAME # ld_ # name : Builtin<"suld.b" # form # Numbered<"d", lanes>.Braced # ", " # address # ";",
                                    data, place, [IntrReadMem]>;
-  defm NAME # st_b_ # name : Builtin<"sust" # form # address # ", " # Numbered<"a", lanes, !size(place)>.Braced # ";",
-                                     [], place # data, Effects>;
+  defvar stored = form # address # ", " # Numbered<"a", lanes, !size(place)>.Braced # ";";
+  defm NAME # st_b_ # name : Builtin<"sust.b" # stored, [], place # data, Effects>;
+  // A formatted store converts each 32-bit lane to the surface's format.
+  if !and(!eq(mode, "trap"), !eq(width, 32)) then
+    defm NAME # st_p_ # name : Builtin<"sust.p" # stored, [], place # data, Effects>;
 }
 
 foreach g = Geometries in
-  foreach mode = ["trap", "clamp", "zero"] in {
+  foreach mode = ["trap", "clamp", "zero"] in
     foreach width = [8, 16, 32, 64] in
-      defm su : Surface<g, 1, width, mode>;
-    foreach lanes = [2, 4] in
-      defm su : Surface<g, lanes, 32, mode>;
-    defm su : Surface<g, 4, 8, mode>;
-  }
+      foreach lanes = !if(!eq(width, 64), [1, 2], [1, 2, 4]) in
+        defm su : Surface<g, lanes, width, mode>;
 
 foreach property = ["width", "height", "depth", "array_size", "channel_order", "channel_data_type"] in
   foreach query = ["txq", "suq"] in

@@ -181,3 +181,18 @@ foreach sign = ["s", "u"] in {
                     "bfind${shift}." # sign # t.Size # " \t$dst, $a;",
                     [(set i32:$dst, (!cast<Intrinsic>("int_nvvm_flo_" # sign) t.Ty:$a, timm:$shift))]>;
 }
+
+// `.sat` clamps the result to the range from 0 to 1.
+foreach rounding = Roundings in
+  foreach ftz = Flushings in {
+    defvar m = Id<rounding # ftz>.Text # "_sat_f";
+    defm add#m : Math<"add" # rounding # ".sat" # ftz # ".f32", F32, 2>;
+    defm fma#m : Math<"fma" # rounding # ftz # ".sat.f32", F32, 3>;
+  }
+
+// A copy that no pass looks through.
+defm move_i16 : Math<"mov.b16", R16, 1>;
+defm move_i32 : Math<"mov.b32", R32, 1>;
+defm move_i64 : Math<"mov.b64", R64, 1>;
+defm move_float : Math<"mov.f32", RF32, 1>;
+defm move_double : Math<"mov.f64", RF64, 1>;

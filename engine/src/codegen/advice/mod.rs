@@ -100,7 +100,7 @@ fn library_call(env: &Environment, function: &ir::Function, call: &ir::Inst) -> 
         Family::R600 => ("libclc", name.to_owned()),
     };
     let has_approximation = env.subtarget.family == Family::Nvptx
-        && matches!(name, "sin" | "cos" | "tanh" | "log2")
+        && matches!(name, "sin" | "cos" | "tanh" | "log2" | "exp" | "exp10" | "log" | "log10")
         && !is_double
         && !call.flags.contains(ir::Flags::AFN);
     let flag = if has_approximation { ", or add `afn` to accept an approximation" } else { "" };

@@ -342,6 +342,13 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
                 let chain = self.branch(Opcode::BrCond, &[chain, condition], taken);
                 Ok(self.branch(Opcode::Br, &[chain], other))
             }
+            Op::Switch(ref targets) => {
+                let index = self.value(&inst.operands[0])?;
+                let targets: Vec<Value> =
+                    targets[1..].iter().map(|&target| self.label(target)).collect();
+                let root = self.cx.env.target.lower_jump_table(self.cx, chain, index, &targets);
+                root.ok_or_else(|| self.cx.error("this target has no jump tables"))
+            }
             Op::Unreachable => Ok(chain),
             _ => Err(self
                 .cx
@@ -349,9 +356,13 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
         }
     }
 
-    fn branch(&mut self, opcode: Opcode, operands: &[Value], target: ir::BlockId) -> Value {
+    fn label(&mut self, target: ir::BlockId) -> Value {
         let target = Payload::Block(self.plan.machine_blocks[&target]);
-        let target = self.cx.leaf(Opcode::BasicBlock, ValueType::CHAIN, target);
+        self.cx.leaf(Opcode::BasicBlock, ValueType::CHAIN, target)
+    }
+
+    fn branch(&mut self, opcode: Opcode, operands: &[Value], target: ir::BlockId) -> Value {
+        let target = self.label(target);
         self.cx.multi(opcode, &[ValueType::CHAIN], &[operands, &[target]].concat())
     }
 }

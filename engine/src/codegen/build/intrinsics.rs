@@ -47,6 +47,8 @@ fn integer_operation(name: &str) -> Option<(Opcode, usize)> {
     Some(match name {
         "ctpop" => (Ctpop, 1),
         "bitreverse" => (BitReverse, 1),
+        "smulh" => (MulHs, 2),
+        "umulh" => (MulHu, 2),
         "smin" => (SMin, 2),
         "smax" => (SMax, 2),
         "umin" => (UMin, 2),
@@ -171,9 +173,10 @@ impl BlockBuilder<'_, '_> {
                 let unknown = if cx.is_zero(wants_minimum) { -1 } else { 0 };
                 cx.int(unknown, ty)
             }
-            ("allow.runtime.check" | "allow.ubsan.check", _) if ty == ValueType::I1 => {
-                cx.boolean(true, ty)
-            }
+            (
+                "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition",
+                _,
+            ) if ty == ValueType::I1 => cx.boolean(true, ty),
             (_, &[x, ..]) if x.ty == ty && ir::Inst::returns_first_argument(name) => x,
             _ => return self.mixed_float_operation(name, ty, inputs),
         })
@@ -252,6 +255,11 @@ impl BlockBuilder<'_, '_> {
     /// `fmuladd` leaves it to the target whether the product is rounded.
     fn multiply_add(&mut self, x: Value, y: Value, z: Value) -> Value {
         let cx = &mut *self.cx;
+        let is_strict = cx.function.attributes.text("fp-contract") == Some("off");
+        if is_strict && !cx.fast_math().contains(Flags::CONTRACT) {
+            let product = cx.binary(FMul, x, y);
+            return cx.binary(FAdd, product, z);
+        }
         let flags = cx.fast_math() | Flags::CONTRACT;
         let product = cx.node_with(FMul, x.ty, &[x, y], flags);
         let sum = cx.node_with(FAdd, x.ty, &[product, z], flags);

@@ -20,6 +20,8 @@ fn reduction_opcode(name: &str, ty: ValueType) -> Option<Opcode> {
         ("fmax", true) => FMaxNum,
         ("fminimum", true) => FMinimum,
         ("fmaximum", true) => FMaximum,
+        ("fminimumnum", true) => FMinimumNum,
+        ("fmaximumnum", true) => FMaximumNum,
         _ => return None,
     })
 }

@@ -376,6 +376,42 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(if node.opcode == UMin { small } else { large })
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "constant-out-of-or",
+            "An or without common bits is an addition, so its constant can be added last.",
+        )
+        .formula("(add (or disjoint x, c), y) -> (add (add x, y), c); (or disjoint (add x, c), y) -> (add (add x, y), c)")
+        .llvm("DAGCombiner::visitADDLike"),
+        on: &[Add, Or],
+        apply: constant_out_of_or,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "add-complement-and-one",
+            "~y + 1 is -y.",
+        )
+        .formula("(add (add x, (not y)), 1) -> (sub x, y)")
+        .llvm("DAGCombiner::visitADDLike"),
+        on: &[Add],
+        apply: |cx, node| {
+            let (sum, constant) = cx.require_op_imm(node.value(), Add)?;
+            require!(constant == 1, "the constant [is|is not] 1")?;
+            let [a, b] = cx.require_op(sum, Add)?;
+            let (x, y) = first_of([(a, b), (b, a)], |(x, other)| Some((x, cx.require_not(other)?)))?;
+            Some(cx.binary(Sub, x, y))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "average-by-logic",
+            "The common bits of two numbers count fully in their average, and the others half.",
+        )
+        .formula("(add (add (srl x, 1), (srl y, 1)), (and (and x, y), 1)) -> (add (and x, y), (srl (xor x, y), 1))")
+        .llvm("DAGCombiner::foldAddToAvg"),
+        on: &[Add],
+        apply: average,
+    },
 ];
 
 /// No unsigned wrap survives regrouping a sum; no signed wrap does not.
@@ -416,4 +452,39 @@ fn cancel_in_difference(cx: &mut Context, node: &Node) -> Option<Value> {
     cx.require_one_use(right)?;
     let reversed = cx.binary(Sub, y, x);
     Some(cx.binary(Add, left, reversed))
+}
+
+fn constant_out_of_or(cx: &mut Context, node: &Node) -> Option<Value> {
+    cx.require_operations_not_legalized()?;
+    require!(cx.acts_as_add(node.value()), "{} [is|is not] a sum", node)?;
+    let inner_opcode = if node.opcode == Add { Or } else { Add };
+    let (x, y, constant) = first_of(both_orders(node), |(inner, y)| {
+        let [x, constant] = cx.require_sole(inner, inner_opcode)?;
+        cx.require_constant(constant)?;
+        require!(cx.acts_as_add(inner), "{} [is|is not] a sum", inner)?;
+        require!(!cx.is_constant(y), "{} [is not|is] a constant", y)?;
+        Some((x, y, constant))
+    })?;
+    let is_one_register =
+        cx.env.register_parts(node.ty().element()).is_some_and(|(_, count)| count == 1);
+    require!(is_one_register, "adding in {} takes [no|a] carry", node.ty())?;
+    let sum = cx.binary(Add, x, y);
+    Some(cx.binary(Add, sum, constant))
+}
+
+fn average(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (x, y, shift) = first_of(both_orders(node), |(halves, carry)| {
+        let [first, second] = cx.require_op(halves, Add)?;
+        let shift = cx.require_one_of(first, &[Srl, Sra])?;
+        let ((x, m), (y, n)) = (cx.require_shift(first, shift)?, cx.require_shift(second, shift)?);
+        require!((m, n) == (1, 1), "{} and {} [are|are not] halves", first, second)?;
+        let (both, mask) = cx.require_op_imm(carry, And)?;
+        let factors = cx.require_op(both, And)?;
+        let is_carry = mask == 1 && (factors == [x, y] || factors == [y, x]);
+        require!(is_carry, "{} [is|is not] the carry of their low bits", carry)?;
+        Some((x, y, shift))
+    })?;
+    let (common, differing) = (cx.binary(And, x, y), cx.binary(Xor, x, y));
+    let half = cx.binary_imm(shift, differing, 1);
+    Some(cx.binary(Add, common, half))
 }

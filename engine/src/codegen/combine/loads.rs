@@ -134,6 +134,19 @@ pub(super) const RULES: &[Rewrite] = &[
             Some(reload(cx, &load, node.ty(), index * lane.bytes(), access))
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "extend-load-and-compares",
+            "The other users only compare the loaded value, which they can do in the wider \
+             type.",
+        )
+        .formula(
+            "(sign_extend (load p)), (setcc (load p), c) -> (sextload p), (setcc (sextload p), c)",
+        )
+        .llvm("ExtendUsesToFormExtLoad"),
+        on: &[SignExtend, ZeroExtend],
+        apply: extend_with_compares,
+    },
 ];
 
 fn as_load(cx: &Context, value: Value) -> Option<(Node, MemoryAccess)> {
@@ -251,4 +264,30 @@ fn forward_store(cx: &mut Context, node: &Node) -> Option<Value> {
         return refuse!("{} is converted on its way through memory", stored);
     };
     Some(cx.merge(&[value, node[0]]))
+}
+
+fn extend_with_compares(cx: &mut Context, node: &Node) -> Option<Value> {
+    let (load, access) = as_load(cx, node[0])?;
+    cx.require_scalar(node.value())?;
+    require!(access.extension == Extension::None, "{} [does not extend|extends] yet", load)?;
+    let mut compares = Vec::new();
+    for user in cx.users(node[0]).filter(|user| user.id != node.id) {
+        let (_, bound, code) = cx.require_setcc(user.value())?;
+        cx.require_constant(bound)?;
+        require!(
+            node.opcode == SignExtend || !code.is_signed(),
+            "{} [ignores|reads] the sign",
+            user
+        )?;
+        compares.push((user.value(), bound, code));
+    }
+    require_extending_load(cx, node.ty(), &access)?;
+    let extension = if node.opcode == SignExtend { Extension::Sign } else { Extension::Zero };
+    let wide = reload(cx, &load, node.ty(), 0, access.extending(extension));
+    for (old, bound, code) in compares {
+        let bound = cx.node(node.opcode, node.ty(), &[bound]);
+        let new = cx.setcc(wide, bound, code);
+        cx.also_replace(old, new);
+    }
+    Some(wide)
 }

@@ -133,6 +133,28 @@ pub(super) const RULES: &[Rewrite] = &[
         on: &[Or, Add],
         apply: rotate,
     },
+    Rewrite {
+        rule: Rule::new(
+            "test-two-for-nan",
+            "One comparison can ask whether either of two floats is a NaN.",
+        )
+        .formula("(and (seto x, x), (seto y, y)) -> (seto x, y)")
+        .llvm("DAGCombiner::foldLogicOfSetCCs"),
+        on: &[And, Or],
+        apply: two_for_nan,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "compare-extreme",
+            "Two values are compared with one bound, so only the larger or the smaller matters.",
+        )
+        .formula(
+            "(and (setlt x, z), (setlt y, z)) -> (setlt (smax x, y), z), likewise smin, umin, umax",
+        )
+        .llvm("foldAndOrOfSETCC"),
+        on: &[And, Or],
+        apply: compare_extreme,
+    },
 ];
 
 fn absorb(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -265,4 +287,50 @@ fn rotate(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let amount = cx.zext_or_trunc(amount, ty);
     Some(cx.node(opcode, ty, &[high, low, amount]))
+}
+
+fn two_for_nan(cx: &mut Context, node: &Node) -> Option<Value> {
+    let wanted = if node.opcode == And { CondCode::O } else { CondCode::Uo };
+    let [x, y] = [node[0], node[1]].map(|test| {
+        let (x, y, code) = cx.require_setcc(test)?;
+        let tests_one = code == wanted && (x == y || cx.is_never_nan(y));
+        require!(tests_one, "{} [is|is not] a {} of one value", test, wanted).map(|()| x)
+    });
+    let (x, y) = (x?, y?);
+    cx.require_type(y, x.ty)?;
+    Some(cx.setcc(x, y, wanted))
+}
+
+fn compare_extreme(cx: &mut Context, node: &Node) -> Option<Value> {
+    use CondCode::{Ge, Gt, Le, Lt, Uge, Ugt, Ule, Ult};
+    let both_ways = |test: Value| {
+        let (x, y, code) = cx.require_setcc(test)?;
+        cx.require_one_use(test)?;
+        Some([(x, y, code), (y, x, code.swapped())])
+    };
+    let (first, second) = (both_ways(node[0])?, both_ways(node[1])?);
+    let shared = first.into_iter().find_map(|(x, bound, code)| {
+        second
+            .into_iter()
+            .find(|it| (it.1, it.2) == (bound, code))
+            .map(|(y, ..)| (x, y, bound, code))
+    });
+    let (x, y, bound, code) = require!(
+        shared,
+        "{} and {} [make|do not make] the same comparison with one value",
+        node[0],
+        node[1]
+    )?;
+    require!(x.ty.is_integer(), "{} [is|is not] an integer", x)?;
+    let [for_or, for_and] = match code {
+        Lt | Le => [SMin, SMax],
+        Gt | Ge => [SMax, SMin],
+        Ult | Ule => [UMin, UMax],
+        Ugt | Uge => [UMax, UMin],
+        _ => return refuse!("{} does not order its operands", code),
+    };
+    let opcode = if node.opcode == And { for_and } else { for_or };
+    cx.require_legal(opcode, x.ty)?;
+    let extreme = cx.binary(opcode, x, y);
+    Some(cx.setcc(extreme, bound, code))
 }

@@ -176,6 +176,27 @@ pub(super) const RULES: &[Rewrite] = &[
             })
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "select-by-one-bit",
+            "Copying the tested bit into all places gives a mask, which selects without a \
+             comparison.",
+        )
+        .formula("(select (seteq (and x, 2^n), 0), 0, y) -> (and (sra (shl x, top - n), top), y)")
+        .llvm("DAGCombiner::SimplifySelectCC"),
+        on: &[Select],
+        apply: by_one_bit,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "select-is-distance",
+            "Subtracting the smaller value from the larger needs no comparison.",
+        )
+        .formula("(select (setgt x, y), (sub x, y), (sub y, x)) -> (sub (smax x, y), (smin x, y))")
+        .llvm("DAGCombiner::foldSelectToABD"),
+        on: &[Select],
+        apply: distance,
+    },
 ];
 
 fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -226,4 +247,62 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
         .filter(|_| part.element_bits() >= x.ty.element_bits());
     let opcode = require!(opcode, "the target [has|has no] {} on {}", choices[0], x.ty)?;
     Some(cx.binary(opcode, x, other))
+}
+
+fn by_one_bit(cx: &mut Context, node: &Node) -> Option<Value> {
+    cx.require_operations_not_legalized()?;
+    let (tested, zero, code) = cx.require_setcc(node[0])?;
+    require!(
+        cx.is_zero(zero) && tested.ty.is_scalar_integer(),
+        "{} [is|is not] a test against 0",
+        node[0]
+    )?;
+    cx.require_type(tested, node.ty())?;
+    let top = tested.ty.bits() - 1;
+    let (x, bit, [kept, dropped]) = match code {
+        CondCode::Lt => (tested, top, [node[1], node[2]]),
+        CondCode::Eq => {
+            let (x, mask) = cx.require_op_imm(tested, And)?;
+            require!(mask.is_power_of_two(), "the mask has [one bit|several bits]")?;
+            (x, mask.ilog2(), [node[2], node[1]])
+        }
+        _ => return refuse!("{} does not test one bit", node[0]),
+    };
+    require!(cx.is_zero(dropped), "the result for a clear bit, {}, [is|is not] 0", dropped)?;
+    let mask = match cx.as_uint(kept).filter(|it| it.is_power_of_two() && code == CondCode::Lt) {
+        Some(single) => cx.srl(x, top - single.ilog2()),
+        None => {
+            let raised = cx.shl(x, top - bit);
+            cx.sra(raised, top)
+        }
+    };
+    Some(cx.binary(And, mask, kept))
+}
+
+fn distance(cx: &mut Context, node: &Node) -> Option<Value> {
+    use CondCode::*;
+    let (x, y, code) = cx.require_setcc(node[0])?;
+    let (larger, smaller) = match code {
+        Gt | Ge | Ugt | Uge => (x, y),
+        Lt | Le | Ult | Ule => (y, x),
+        _ => return refuse!("{} does not order its operands", code),
+    };
+    let arms = (cx.require_op(node[1], Sub)?, cx.require_op(node[2], Sub)?);
+    let fits = arms == ([larger, smaller], [smaller, larger]);
+    require!(fits, "the arms [are|are not] the two differences of {} and {}", x, y)?;
+    cx.require_scalar(x)?;
+    let (wide, count) = require!(cx.env.register_parts(x.ty), "[a|no] register holds {}", x.ty)?;
+    require!(count == 1, "{} takes [one register|several registers]", x.ty)?;
+    let (extension, [max, min]) =
+        if code.is_signed() { (SignExtend, [SMax, SMin]) } else { (ZeroExtend, [UMax, UMin]) };
+    cx.require_legal(max, wide)?;
+    let [x, y] = [x, y].map(|side| cx.resize(extension, side, wide));
+    let (larger, smaller) = (cx.binary(max, x, y), cx.binary(min, x, y));
+    let difference = cx.binary(Sub, larger, smaller);
+    if wide == node.ty() {
+        return Some(difference);
+    }
+    let narrow = cx.type_leaf(node.ty());
+    let difference = cx.binary(AssertZext, difference, narrow);
+    Some(cx.node(Truncate, node.ty(), &[difference]))
 }

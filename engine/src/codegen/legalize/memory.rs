@@ -81,7 +81,9 @@ pub fn split_access(cx: &mut Context, node: &Node, lanes: u32) -> Option<Value> 
 /// A load or store as smaller ones, if the target cannot do it at its alignment.
 pub fn expand_misaligned(cx: &mut Context, node: &Node) -> Option<Value> {
     let access = node.memory().filter(|access| is_misaligned(cx, access))?;
-    if access.ty.is_vector() && access.align >= access.ty.element().bytes() {
+    let is_one_word =
+        access.ty.bits() == 32 && access.ty == moved_type(node) && cx.env.is_type_legal(access.ty);
+    if access.ty.is_vector() && access.align >= access.ty.element().bytes() && !is_one_word {
         let lanes = access.align / access.ty.element().bytes();
         return split_access(cx, node, lanes.min(access.ty.lanes().next_power_of_two() / 2).max(1));
     }

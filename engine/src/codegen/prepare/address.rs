@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::alias::Tags;
 use super::space;
 use crate::codegen::{self, clause};
 use crate::dag::sign_extend;
@@ -117,7 +118,7 @@ pub struct Location {
 impl Location {
     pub fn of(function: &Function, module: &Module, inst: &Inst) -> Option<Location> {
         let (pointer, layout) = (inst.pointer()?, &module.layout);
-        let region = Region::of(function, module, pointer);
+        let region = Region::of(function, module, inst, pointer);
         let base = Base { pointer: pointer.clone(), terms: SmallVec::new() };
         let mut location = Location {
             base,
@@ -208,10 +209,12 @@ pub struct Region {
     pub space: u32,
     pub object: Value,
     provenance: Provenance,
+    tags: Tags,
 }
 
 impl Region {
-    pub fn of(function: &Function, module: &Module, pointer: &Value) -> Region {
+    /// What `access` touches through `pointer`.
+    pub fn of(function: &Function, module: &Module, access: &Inst, pointer: &Value) -> Region {
         let object = underlying_object(function, pointer);
         let provenance = match &object {
             Value::Param(index) if function.params[*index].attributes.has("noalias") => {
@@ -234,6 +237,7 @@ impl Region {
             space: function.type_of(pointer).address_space().unwrap_or(space::GENERIC),
             object,
             provenance,
+            tags: Tags::of(access),
         }
     }
 
@@ -252,7 +256,9 @@ impl Region {
                 | (Global | Parameter, Private)
                 | (Global, Global)
         );
-        !apart_by_space && (self.object == other.object || !apart_by_object)
+        !apart_by_space
+            && (self.object == other.object || !apart_by_object)
+            && !self.tags.are_apart(&other.tags)
     }
 
     /// Why [`Region::may_overlap`] holds.

@@ -311,9 +311,11 @@ fn update(builder: &mut Builder, field: &Field, operation: AtomicOp, inst: &Inst
     }
     let [found, success] = field.swap(builder, &expected, &new, Ordering::Monotonic);
     builder.function.set_incoming(phi, [(guess, before), (found.clone(), again)]);
+    // A mere bitcast stays in the loop, so that the block after it can be empty.
+    let whole = field.place.is_none().then(|| field.extract(builder, &found));
     builder.branch(&success, done, again);
     builder.continue_in(done);
-    field.extract(builder, &found)
+    whole.unwrap_or_else(|| field.extract(builder, &found))
 }
 
 /// Tries again as long as the swap fails only because the rest of the word has changed.

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pass;
+use super::alias::forget_scopes;
 use super::effects::{Effect, effect};
 use crate::codegen::Environment;
 use crate::dag::Rule;
@@ -88,6 +89,18 @@ pub fn remove_dead_code(function: &mut Function, env: &Environment) -> bool {
         if !std::mem::replace(&mut live[id.index()], true) {
             pending.extend(function[id].operands.iter().filter_map(Value::as_inst));
         }
+    }
+    // Such a scope may hold for one round of a loop only, which nothing would remember.
+    let opens_scope = |id: InstId| {
+        function[id].calls("llvm.experimental.noalias.scope.decl")
+            && function[id].block != function.entry()
+    };
+    if function.inst_ids().any(opens_scope) {
+        function
+            .inst_ids()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|id| forget_scopes(&mut function[id]));
     }
     let changed = function.inst_ids().any(|id| !live[id.index()]);
     function.retain_insts(|id| live[id.index()]);

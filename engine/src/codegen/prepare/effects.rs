@@ -43,3 +43,11 @@ pub fn effect(inst: &Inst, env: &Environment) -> Effect {
         _ => Effect::None,
     }
 }
+
+/// Whether it may run where it would not have. Only a division traps.
+pub fn is_speculatable(inst: &Inst, env: &Environment) -> bool {
+    use crate::ir::BinaryOp::{SDiv, SRem, UDiv, URem};
+    let may_trap = matches!(inst.op, Op::Binary(SDiv | SRem | UDiv | URem))
+        && inst.operands[1].as_i64().is_none_or(|divisor| matches!(divisor, 0 | -1));
+    effect(inst, env) == Effect::None && !may_trap
+}

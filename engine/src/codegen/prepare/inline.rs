@@ -122,6 +122,8 @@ fn splice(
                 && callee[*id].operands[0].as_u64().is_some();
             let copy = &mut builder.function[copies[id]];
             copy.op.blocks_mut().iter_mut().for_each(|block| *block = blocks[block]);
+            // Two inlined calls would share their scopes.
+            super::alias::forget_scopes(copy);
             for operand in &mut copy.operands {
                 match operand {
                     Value::Inst(id) => *id = copies[id],

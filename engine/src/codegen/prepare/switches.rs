@@ -6,17 +6,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    BinaryOp, BlockId, Builder, Constant, ConstantKind, Function, Inst, IntPredicate, Op, Value,
+    BinaryOp, BlockId, Builder, CastOp, Constant, ConstantKind, Function, Inst, IntPredicate, Op,
+    Type, Value,
 };
 
 pub const LOWER_SWITCHES: Pass = Pass {
     rule: Rule::new(
         "lower-switches",
-        "A switch becomes a binary search that ends in up to three tests in a row.",
+        "A switch becomes a jump table where its cases lie close together, and else a binary search \
+         that ends in up to three tests in a row.",
     )
     .formula("switch x -> comparisons and branches")
     .llvm("LowerSwitch, SelectionDAGBuilder::visitSwitch"),
-    run: |function, _| Ok(lower_switches(function, 3)),
+    run: |function, env| Ok(lower_switches(function, 3, env.target.has_jump_tables(env))),
 };
 
 pub const LOWER_SWITCHES_TO_TREES: Pass = Pass {
@@ -26,8 +28,13 @@ pub const LOWER_SWITCHES_TO_TREES: Pass = Pass {
     )
     .formula("switch x -> comparisons and branches")
     .llvm("LowerSwitch, SelectionDAGBuilder::visitSwitch"),
-    run: |function, _| Ok(lower_switches(function, 1)),
+    run: |function, _| Ok(lower_switches(function, 1, false)),
 };
+
+/// As in llc, a table needs this many runs of cases, and may have this many entries for each case.
+const MIN_TABLE_CASES: usize = 4;
+const MAX_TABLE_SPREAD: usize = 10;
+const MAX_TABLE_ENTRIES: usize = 1 << 16;
 
 /// Neighbouring values, as signed numbers, that lead to one block.
 struct Case {
@@ -41,10 +48,11 @@ struct Search {
     /// `None` if the cases cover every value that can occur.
     default: Option<BlockId>,
     tests_in_a_row: usize,
+    has_tables: bool,
     blocks: Vec<BlockId>,
 }
 
-fn lower_switches(function: &mut Function, tests_in_a_row: usize) -> bool {
+fn lower_switches(function: &mut Function, tests_in_a_row: usize, has_tables: bool) -> bool {
     let is_dead_end = |block: &BlockId| function[function[*block].insts[0]].op == Op::Unreachable;
     let dead_ends: FxHashSet<BlockId> =
         function.layout.iter().copied().filter(is_dead_end).collect();
@@ -56,8 +64,13 @@ fn lower_switches(function: &mut Function, tests_in_a_row: usize) -> bool {
             (builder.function[id].operands[0].clone(), cases(&builder.function[id]));
         let default =
             Some(targets[0]).filter(|default| cases.is_empty() || !dead_ends.contains(default));
-        let mut search =
-            Search { value: value.clone(), default, tests_in_a_row, blocks: vec![builder.block()] };
+        let mut search = Search {
+            value: value.clone(),
+            default,
+            tests_in_a_row,
+            has_tables,
+            blocks: vec![builder.block()],
+        };
         search.emit(builder, &cases, None, None);
         targets.sort();
         targets.dedup();
@@ -133,6 +146,9 @@ impl Search {
             builder.jump(target);
             return;
         }
+        if let Some(entries) = self.table(cases) {
+            return self.emit_table(builder, &cases[0].low, entries);
+        }
         let (condition, sides) = if cases.len() > self.tests_in_a_row {
             let (below, above) = cases.split_at(cases.len() / 2);
             let pivot = &above[0].low;
@@ -162,6 +178,48 @@ impl Search {
                 self.emit(builder, cases, floor, ceiling);
             }
         }
+    }
+
+    /// The target for each value from the first case to the last, if a table of those pays.
+    fn table(&self, cases: &[Case]) -> Option<Vec<BlockId>> {
+        let first = cases.first().filter(|_| self.has_tables && cases.len() >= MIN_TABLE_CASES)?;
+        let place = |value: &BigInt| {
+            usize::try_from(value - &first.low).ok().filter(|&it| it < MAX_TABLE_ENTRIES)
+        };
+        let mut entries =
+            vec![self.default.unwrap_or(first.target); place(&cases.last()?.high)? + 1];
+        let mut filled = 0;
+        for case in cases {
+            let run = &mut entries[place(&case.low)?..=place(&case.high)?];
+            run.fill(case.target);
+            filled += run.len();
+        }
+        (entries.len() <= MAX_TABLE_SPREAD * filled).then_some(entries)
+    }
+
+    /// A table is a `switch` on an `i32` with the cases 0, 1, 2 and so on, that never takes its default.
+    fn emit_table(&mut self, builder: &mut Builder, first: &BigInt, entries: Vec<BlockId>) {
+        let ty = builder.type_of(&self.value);
+        let index = builder.binary(
+            BinaryOp::Sub,
+            &self.value,
+            &Constant::int(ty.clone(), first.clone()).into(),
+        );
+        if let Some(default) = self.default {
+            let is_outside = builder.compare(
+                IntPredicate::Ugt,
+                &index,
+                &Value::int(ty, entries.len() as i64 - 1),
+            );
+            let block = builder.new_block("table");
+            builder.branch(&is_outside, default, block);
+            builder.continue_in(block);
+            self.blocks.push(block);
+        }
+        let index = builder.resize(CastOp::ZExt, &index, Type::I32);
+        let numbers = (0..entries.len()).map(|number| Value::int(Type::I32, number as i64));
+        let targets = [&entries[..1], &entries].concat();
+        builder.emit(Op::Switch(targets), Type::Void, [index].into_iter().chain(numbers));
     }
 
     /// Where the value leads, if that needs no further test.

@@ -44,8 +44,10 @@ fn mark(function: &mut Function, env: &Environment) -> bool {
             if require_plain_global_load(function, id).is_none() {
                 continue;
             }
-            let (read, written) =
-                (Region::of(function, env.module, &function[id].operands[0]), before[id.index()]);
+            let (read, written) = (
+                Region::of(function, env.module, &function[id], &function[id].operands[0]),
+                before[id.index()],
+            );
             let clobbers = |(bit, region): (usize, &Region)| {
                 written >> bit & 1 != 0 && region.may_overlap(&read)
             };
@@ -138,7 +140,7 @@ pub fn require_unwritten(function: &Function, env: &Environment, load: InstId) -
         "this [is|is not] a kernel[|, so its caller may have written what {} reads]",
         load
     )?;
-    let read = Region::of(function, env.module, &function[load].operands[0]);
+    let read = Region::of(function, env.module, &function[load], &function[load].operands[0]);
     let (cfg, own) = (Cfg::new(function), function[load].block);
     let position = function[own].insts.iter().position(|&id| id == load)?;
     let (mut pending, mut seen) = (vec![(own, position)], FxHashSet::default());
@@ -189,7 +191,7 @@ fn write_of(function: &Function, env: &Environment, id: InstId) -> Option<Option
         }
         _ => inst.pointer().cloned(),
     };
-    Some(target.map(|pointer| Region::of(function, env.module, &pointer)))
+    Some(target.map(|pointer| Region::of(function, env.module, inst, &pointer)))
 }
 
 /// The regions that the function writes, and for each instruction those that may be written by then.

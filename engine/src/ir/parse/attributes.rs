@@ -5,13 +5,14 @@ use rustc_hash::FxHashSet;
 use super::lexer::Kind;
 use super::{Lazy, Parser, Result};
 use crate::ir::{Attribute, AttributeValue, Attributes, CallingConv, DenormalMode};
+use crate::source::Diagnostic;
 
-/// The attributes of LLVM 15 to 22. A list is needed because nothing else ends a run of them.
+/// The attributes of LLVM 15 to 23. A list is needed because nothing else ends a run of them.
 pub static KEYWORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     "align alignstack allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref
      byval captures cold convergent coro_elide_safe coro_only_destroy_when_complete dead_on_return
      dead_on_unwind dereferenceable dereferenceable_or_null
-     disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot hybrid_patchable immarg
+     disable_sanitizer_instrumentation elementtype flatten fn_ret_thunk_extern nofreeobj noipa hot hybrid_patchable immarg
      inaccessiblemem_or_argmemonly inaccessiblememonly inalloca initializes inlinehint inreg
      jumptable memory minsize mustprogress naked nest noalias nobuiltin nocallback nocapture
      nocf_check nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree
@@ -83,7 +84,19 @@ impl Parser<'_> {
             return Err(self.error(*inner, "an attribute group cannot hold another"));
         }
         self.attributes_into(&mut list)?;
+        self.unknown_attributes_into(&mut list)?;
         if self.eat(b'}') { Ok(list) } else { Err(self.expected("an attribute or `}`")) }
+    }
+
+    /// Where a word can be nothing but an attribute, one from a newer LLVM costs only a warning.
+    fn unknown_attributes_into(&mut self, list: &mut Vec<Attribute>) -> Result<()> {
+        while self.kind() == Kind::Word && !self.at_item() {
+            let message = format!("the attribute `{}` is unknown, and is ignored", self.word());
+            self.warnings.push(Diagnostic::warning(self.span_of(self.peek()), message));
+            self.keyword_attribute()?;
+            self.attributes_into(list)?;
+        }
+        Ok(())
     }
 
     fn string_attribute(&mut self) -> Result<Attribute> {

@@ -144,10 +144,27 @@ impl Parser<'_> {
                 let right = self.value(&ty)?;
                 parts.push((ty, right));
             }
-            Op::Cast(_) => {
+            Op::Cast(cast) => {
+                let start = self.position;
                 self.typed_operands(1, parts)?;
                 self.expect_word("to")?;
-                parts.stated = Some(self.ty()?);
+                let to = self.ty()?;
+                // Only a byte type can be bitcast to a pointer, or from one.
+                let is_byte_type = |token: &super::Token| {
+                    self.text_of(*token)
+                        .strip_prefix('b')
+                        .is_some_and(|it| it.parse::<u32>().is_ok())
+                };
+                if *cast == CastOp::Bitcast
+                    && self.tokens[start..self.position].iter().any(is_byte_type)
+                {
+                    if to.is_pointer() {
+                        *cast = CastOp::IntToPtr;
+                    } else if parts.types[0].is_pointer() {
+                        *cast = CastOp::PtrToInt;
+                    }
+                }
+                parts.stated = Some(to);
             }
             Op::GetElementPtr(source) => {
                 *source = self.ty()?;
@@ -285,9 +302,13 @@ impl Parser<'_> {
                 1
             }
             "atomicrmw" => {
-                operation = Some(
-                    self.expect_keyword(AtomicOp::from_keyword, "an operation such as `add`")?,
-                );
+                // What is atomic as a whole is atomic lane by lane.
+                self.eat_word("elementwise");
+                // Every target computes `maxnum` as `maximumnum`.
+                let read = |word: &str| {
+                    AtomicOp::from_keyword(word.strip_suffix("imumnum").unwrap_or(word))
+                };
+                operation = Some(self.expect_keyword(read, "an operation such as `add`")?);
                 2
             }
             "store" => 2,

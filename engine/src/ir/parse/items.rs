@@ -5,7 +5,7 @@ use super::{Parser, Result};
 use crate::ir::module::SymbolIndex;
 use crate::ir::{
     Alias, Attachments, Attribute, AttributeValue, DataLayout, Function, Global, Linkage, Name,
-    Param, Symbol, Type, Visibility,
+    Param, Symbol, Type, Visibility, split_triple,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -156,7 +156,8 @@ impl Parser<'_> {
         self.expect(b'=')?;
         let (token, text) = (self.peek(), self.string()?);
         if is_triple {
-            self.module.triple = Some((text.to_string(), self.span_of(token)));
+            let (triple, cpu) = split_triple(&text);
+            (self.module.triple, self.module.cpu) = (Some((triple, self.span_of(token))), cpu);
         } else {
             self.module.layout = DataLayout::parse(&text).map_err(|part| {
                 self.error(token, format!("`{part}` makes no sense in a data layout"))

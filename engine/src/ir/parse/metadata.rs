@@ -28,6 +28,12 @@ impl Parser<'_> {
             return Ok(());
         }
         let metadata = self.metadata_named(&name)?;
+        // LLVM 24 dropped the target's name from this one.
+        let name = if name == "atomic.ignore.denormal.mode" {
+            "amdgpu.ignore.denormal.mode"
+        } else {
+            &name
+        };
         attachments.0.push((name.into(), metadata));
         Ok(())
     }

@@ -109,20 +109,23 @@ impl Parser<'_> {
             "metadata" => Type::Metadata,
             "token" => Type::Token,
             "x86_mmx" | "x86_amx" => Type::Opaque(word.into()),
-            _ => match word.strip_prefix('i').and_then(|digits| digits.parse::<u64>().ok()) {
-                Some(bits) if (1..=u64::from(MAX_INT_BITS)).contains(&bits) => {
-                    Type::Int(bits as u32)
+            // A byte type such as `b32` differs from the integer only in what an optimizer may assume.
+            _ => {
+                match word.strip_prefix(['i', 'b']).and_then(|digits| digits.parse::<u64>().ok()) {
+                    Some(bits) if (1..=u64::from(MAX_INT_BITS)).contains(&bits) => {
+                        Type::Int(bits as u32)
+                    }
+                    Some(_) => {
+                        return Err(self.error(
+                            first,
+                            format!("an integer has from 1 to the limit of {MAX_INT_BITS} bits"),
+                        ));
+                    }
+                    None => Type::Float(
+                        FloatKind::from_keyword(word).ok_or_else(|| self.expected("a type"))?,
+                    ),
                 }
-                Some(_) => {
-                    return Err(self.error(
-                        first,
-                        format!("an integer has from 1 to the limit of {MAX_INT_BITS} bits"),
-                    ));
-                }
-                None => Type::Float(
-                    FloatKind::from_keyword(word).ok_or_else(|| self.expected("a type"))?,
-                ),
-            },
+            }
         };
         self.bump();
         Ok(ty)

@@ -27,8 +27,8 @@ terms! {
     pub enum Query: QueryTerm {
         getSmVersion, getPTXVersion,
         has256BitVectorLoadStore, hasAtomAddF16, hasAtomAddF64, hasAtomBitwise64, hasAtomScope,
-        hasBF16Math, hasClusters, hasCvtaParam, hasFullBF16Math, hasMaskOperator,
-        hasMemoryOrdering, hasNoReturn, hasRelaxedMMIO,
+        hasAtomSwap128, hasBF16Math, hasBrx, hasClusters, hasCvtaParam, hasFullBF16Math,
+        hasMaskOperator, hasMemoryOrdering, hasNoReturn, hasRelaxedMMIO,
     }
 }
 

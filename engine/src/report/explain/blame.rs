@@ -14,7 +14,7 @@ use super::PatternSummary;
 use crate::dag::Cause;
 use crate::ir::{self, Access, Constant, InstId, Op, Type, Value};
 use crate::report::{Compilation, IrLine, Job, rules};
-use crate::sim::{Checker, Machine, Verdict, VerifyOptions};
+use crate::sim::{Checker, Verdict, VerifyOptions};
 use crate::source::SourceMap;
 
 /// Each cut is compiled and simulated.
@@ -89,7 +89,7 @@ impl Bench<'_> {
     fn agree(&self, ir: &str, assembly: &str) -> Option<bool> {
         let (job, mut sources) = (self.job, SourceMap::default());
         let (ir, assembly) = (sources.add("ir", ir), sources.add("assembly", assembly));
-        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+        let machine = job.machine();
         let checker = Checker::new(&sources, ir, assembly, &machine).ok()?;
         match checker.verify(&self.function.name, self.options) {
             Verdict::Passed { .. } => Some(true),

@@ -84,6 +84,7 @@ impl Signature {
         let parameters = function.params.iter().map(|param| (&param.ty, &param.attributes));
         let parameters = parameters.chain(function.variadic.then_some(rest));
         Self::new(env, (&function.result, &function.result_attributes), parameters, least_align)
+            .aligned_as(env.module.annotations(&function.name, "align"))
     }
 
     /// As far as the call itself tells.
@@ -95,6 +96,23 @@ impl Signature {
     ) -> Signature {
         let types = inst.args().iter().map(|argument| caller.type_of(argument));
         Self::new(env, (&inst.ty, &call.result_attributes), types.zip(&call.arg_attributes), 1)
+            .aligned_as(inst.metadata.get("callalign").into_iter().flat_map(ir::Metadata::operands))
+    }
+
+    /// The older form of `alignstack`: a number has the alignment in its low 16 bits, and above them 0
+    /// for the result or the parameter's place from 1.
+    fn aligned_as<'a>(mut self, numbers: impl Iterator<Item = &'a ir::Metadata>) -> Signature {
+        for number in numbers.filter_map(ir::Metadata::as_u64) {
+            let slot = match (number >> 16) as usize {
+                0 => self.result.as_mut(),
+                place => self.parameters.get_mut(place - 1),
+            };
+            let align = number & 0xffff;
+            if let Some(slot) = slot.filter(|slot| slot.is_array() && align.is_power_of_two()) {
+                slot.align = align;
+            }
+        }
+        self
     }
 
     fn new<'a>(

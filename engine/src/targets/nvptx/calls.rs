@@ -89,6 +89,10 @@ impl<'s> Place<'s> {
                 Opcode::AssertZext
             };
             let from = cx.type_leaf(ValueType::int(bits));
+            // A byte arrives in a 16-bit register.
+            if piece.ty == ValueType::I8 {
+                *piece = cx.node(extension, ValueType::I16, &[*piece]);
+            }
             *piece = cx.binary(promise, *piece, from);
         }
         let (env, mut rest) = (cx.env, &pieces[..]);

@@ -14,6 +14,7 @@ mod lower;
 mod nodes;
 mod prepare;
 mod print;
+mod refusals;
 mod resources;
 mod respell;
 mod select;
@@ -33,7 +34,7 @@ use crate::codegen::{
 use crate::dag::{MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, Value, ValueType};
 use crate::ir;
 use crate::patterns::PatternSet;
-use crate::patterns::contract::nvptx::Role;
+use crate::patterns::contract::nvptx::{Query, Role};
 use crate::source::Diagnostic;
 use spaces::Scope;
 use state::State;
@@ -63,11 +64,16 @@ impl Target for Nvptx {
         is_one_register || lower::registers_for(env, access).is_some()
     }
 
+    fn has_jump_tables(&self, env: &Environment) -> bool {
+        env.has(Query::hasBrx)
+    }
+
     fn begin_function(
         &self,
         env: &Environment,
         function: &ir::Function,
     ) -> Result<TargetState, Diagnostic> {
+        refusals::check_function(env, function)?;
         Ok(TargetState::new(State::new(env, function)))
     }
 
@@ -86,6 +92,24 @@ impl Target for Nvptx {
 
     fn lower_call(&self, cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagnostic> {
         calls::lower_call(cx, site)
+    }
+
+    /// As in LLVM, each entry is a node, since a pattern has a fixed number of operands.
+    fn lower_jump_table(
+        &self,
+        cx: &mut Context,
+        chain: Value,
+        index: Value,
+        targets: &[Value],
+    ) -> Option<Value> {
+        let (&last, others) = targets.split_last()?;
+        let (types, name) = ([ValueType::CHAIN], cx.block.index() as i128);
+        let name = cx.target_constant(name, ValueType::I32);
+        let start = cx.multi(nodes::TABLE_START, &types, &[chain, name]);
+        let listed = others
+            .iter()
+            .fold(start, |chain, &it| cx.multi(nodes::TABLE_ENTRY, &types, &[chain, it]));
+        Some(cx.multi(nodes::TABLE_END, &types, &[listed, last, index, name]))
     }
 
     fn lower_intrinsic(
@@ -166,6 +190,7 @@ impl Target for Nvptx {
         let state = state.get::<State>();
         match name {
             "doF32FTZ" => Some(state.flushes_denormals.into()),
+            "getDivF32Level" => Some(state.division_level),
             "isOptimized" => Some(state.is_optimized.into()),
             _ => None,
         }

@@ -26,6 +26,10 @@ pub const UNIFORM_LOADS: [Opcode; 3] = [
     Opcode::Target("NVPTXISD::LDUV4"),
 ];
 
+/// They take and give 128 bits as two halves.
+pub const CMP_SWAP_128: Opcode = Opcode::Target("NVPTXISD::ATOMIC_CMP_SWAP_B128");
+pub const SWAP_128: Opcode = Opcode::Target("NVPTXISD::ATOMIC_SWAP_B128");
+
 pub const MOVE_PARAM: Opcode = Opcode::Target("NVPTXISD::MoveParam");
 pub const LOCAL_ALLOCA: Opcode = Opcode::Target("NVPTXISD::DYNAMIC_STACKALLOC");
 pub const LOCAL_STACK_SAVE: Opcode = Opcode::Target("NVPTXISD::STACKSAVE");
@@ -38,6 +42,10 @@ pub const DECLARE_ARRAY_PARAM: Opcode = Opcode::Target("NVPTXISD::DeclareArrayPa
 pub const CALL_PROTOTYPE: Opcode = Opcode::Target("NVPTXISD::CallPrototype");
 pub const CALL: Opcode = Opcode::Target("NVPTXISD::CALL");
 pub const RETURN: Opcode = Opcode::Target("NVPTXISD::RET_GLUE");
+
+pub const TABLE_START: Opcode = Opcode::Target("NVPTXISD::BrxStart");
+pub const TABLE_ENTRY: Opcode = Opcode::Target("NVPTXISD::BrxItem");
+pub const TABLE_END: Opcode = Opcode::Target("NVPTXISD::BrxEnd");
 
 pub const V4I8: ValueType = ValueType::I8.vector(4);
 
@@ -64,6 +72,9 @@ pub fn as_byte(dag: &Dag, value: Value) -> Option<(Value, u128)> {
 
 /// How many registers a load or store of any kind moves.
 pub fn registers_moved(opcode: Opcode) -> u32 {
+    if matches!(opcode, CMP_SWAP_128 | SWAP_128) {
+        return 2;
+    }
     let families: [&[Opcode]; 3] = [&LOADS, &STORES, &UNIFORM_LOADS];
     let log = families.iter().find_map(|family| family.iter().position(|&member| member == opcode));
     1 << log.unwrap_or(0)

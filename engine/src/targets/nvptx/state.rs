@@ -7,6 +7,8 @@ pub struct State {
     pub flushes_denormals: bool,
     /// Whether it lacks `optnone`, which clang gives every function at -O0.
     pub is_optimized: bool,
+    /// From `-nvptx-prec-divf32`: 1 asks for `div.full`, and 3 forbids `.ftz` on a division.
+    pub division_level: i64,
     /// Its place in the module, which its labels carry.
     pub number: usize,
     /// The size and alignment of the stack frame, once that is laid out.
@@ -16,9 +18,12 @@ pub struct State {
 impl State {
     pub fn new(env: &Environment, function: &ir::Function) -> Self {
         let attributes = &function.attributes;
+        let (mode, division_level) =
+            (function.denormal_mode(true), attributes.text("nvptx-prec-divf32"));
         let is_earlier = |other: &ir::Function| other.span.start < function.span.start;
         Self {
-            flushes_denormals: function.denormal_mode(true).output == ir::Denormals::PreserveSign,
+            flushes_denormals: [mode.output, mode.input] == [ir::Denormals::PreserveSign; 2],
+            division_level: division_level.and_then(|level| level.parse().ok()).unwrap_or(2),
             is_optimized: !attributes.has("optnone"),
             number: env.module.functions.partition_point(is_earlier),
             frame: None,

@@ -38,6 +38,7 @@ mod space {
 const PREPARATIONS: &[Pass] = &[
     prepare::REMOVE_UNREACHABLE,
     prepare::INLINE_ALL,
+    prepare::EXPAND_INTRINSICS,
     prepare::REMOVE_DEAD_CODE,
     prepare::PROMOTE_ALLOCAS,
     prepare::SIMPLIFY,

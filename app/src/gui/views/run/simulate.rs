@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use isel_engine::report::view::{FunctionView, NodeRef};
-use isel_engine::sim::{Checker, Machine, Run, Traced, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, Run, Traced, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, Diagnostic, SourceMap};
 
 /// The function's IR and assembly, read by the checker.
@@ -36,7 +36,7 @@ impl Subject {
         );
         let first_line =
             assembly.find(listing.trim_end()).map(|offset| sources.file(output).line_of(offset));
-        let machine = Machine::new(job.triple(), job.cpu(), &job.features().join(","));
+        let machine = job.machine();
         let render = |errors: Vec<Diagnostic>| {
             errors.iter().map(|error| error.render(&sources)).collect::<Vec<_>>().join("\n")
         };

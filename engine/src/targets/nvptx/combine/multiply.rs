@@ -87,11 +87,8 @@ fn require_optimized(cx: &Context) -> Option<()> {
 
 /// Whether `value` is extended as a signed number, if it is extended from at most `bits`.
 fn extension_within(cx: &Context, value: Value, bits: u32) -> Option<bool> {
-    let node = &cx[value];
-    let from = match cx.require_one_of(value, &[SignExtend, ZeroExtend, SignExtendInReg])? {
-        SignExtendInReg => cx.as_type(node[1])?,
-        _ => node[0].ty,
-    };
+    let extension = cx.require_one_of(value, &[SignExtend, ZeroExtend, AnyExtend])?;
+    let from = cx[value][0].ty;
     require!(
         from.bits() <= bits,
         "{} is extended from {}[|, which exceeds {} bits]",
@@ -99,7 +96,7 @@ fn extension_within(cx: &Context, value: Value, bits: u32) -> Option<bool> {
         from,
         bits
     )?;
-    Some(node.opcode != ZeroExtend)
+    Some(extension == SignExtend)
 }
 
 /// What a `mul` or a `shl` by a constant multiplies by.

@@ -1,6 +1,7 @@
 use crate::codegen::{Context, Environment, Rewrite, refuse, require};
 use crate::dag::Opcode::*;
 use crate::dag::{Extension, MemoryAccess, Node, Payload, Rule, Value, ValueType};
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::calls::cast;
 use crate::targets::nvptx::nodes;
 use crate::targets::nvptx::spaces::{self, GENERIC, LOCAL, Scope};
@@ -76,6 +77,16 @@ pub const RULES: &[Rewrite] = &[
     },
     Rewrite {
         rule: Rule::new(
+            "exchange-two-halves",
+            "No register does arithmetic on 128 bits, so the exchange takes and gives two halves.",
+        )
+        .formula("(AtomicSwap i128 p, x) -> (ATOMIC_SWAP_B128 p, lo, hi), likewise AtomicCmpSwap")
+        .llvm("replaceAtomicSwap128"),
+        on: &[AtomicSwap, AtomicCmpSwap],
+        apply: exchange_two_halves,
+    },
+    Rewrite {
+        rule: Rule::new(
             "drop-fence-for-one-thread",
             "A thread always sees its own accesses in order.",
         )
@@ -115,6 +126,21 @@ pub const RULES: &[Rewrite] = &[
         apply: stack_is_local,
     },
 ];
+
+fn exchange_two_halves(cx: &mut Context, node: &Node) -> Option<Value> {
+    cx.require_type(node.value(), ValueType::I128)?;
+    if !cx.env.has(Query::hasAtomSwap128) {
+        return cx.fail("an atomic of 128 bits needs sm_90 and PTX 8.3 (`-mattr=+ptx83`)");
+    }
+    let mut operands = vec![node[0], node[1]];
+    operands.extend(node.operands[2..].iter().flat_map(|&value| cx.halves(value)));
+    let opcode = if node.opcode == AtomicSwap { nodes::SWAP_128 } else { nodes::CMP_SWAP_128 };
+    let types = [ValueType::I64, ValueType::I64, ValueType::CHAIN];
+    let low = cx.memory_node(opcode, &types, &operands, node.memory()?.clone());
+    let (high, chain) = (cx.result(low, 1), cx.result(low, 2));
+    let old = cx.pair(low, high);
+    Some(cx.merge(&[old, chain]))
+}
 
 /// The type that each register holds of a vector access, and how many registers it takes. Narrow
 /// lanes stay packed. `None` if one instruction cannot do it.

@@ -2,6 +2,7 @@
 
 mod floats;
 mod integers;
+mod library;
 mod memory;
 mod vectors;
 
@@ -9,4 +10,5 @@ pub use memory::{checked_scope, registers_for, vector_load, vector_store};
 
 use crate::codegen::RuleGroups;
 
-pub const RULES: RuleGroups = &[memory::RULES, vectors::RULES, integers::RULES, floats::RULES];
+pub const RULES: RuleGroups =
+    &[memory::RULES, vectors::RULES, integers::RULES, floats::RULES, library::RULES];

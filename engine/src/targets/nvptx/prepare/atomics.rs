@@ -70,7 +70,8 @@ fn require_instruction(env: &Environment, ty: &Type, op: &Op) -> Option<()> {
         (Op::AtomicRmw(FAdd, _), &Type::BF16) => since("hasFullBF16Math", "sm_90"),
         (Op::AtomicRmw(FAdd, _), &Type::F64) => since("hasAtomAddF64", "sm_60"),
         (Op::AtomicRmw(FAdd, _), &Type::F32) => Some(()),
-        (Op::AtomicRmw(Add | Sub | Xchg, _), _) if bits >= 32 => Some(()),
+        (Op::AtomicRmw(Xchg, _), _) if bits >= 32 => Some(()),
+        (Op::AtomicRmw(Add | Sub, _), _) if matches!(bits, 32 | 64) => Some(()),
         (Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax, _), _) if bits == 64 => {
             since("hasAtomBitwise64", "sm_32")
         }

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod atomics;
+mod lanes;
 mod pointers;
 mod upgrade;
 
@@ -12,48 +13,48 @@ use crate::codegen::prepare::{self as shared, Pass};
 use crate::dag::Rule;
 use crate::ir;
 
-/// A pass that only makes the code better. Like llc, it leaves an `optnone` function alone.
-macro_rules! optional {
-    ($pass:expr) => {
-        Pass {
-            rule: $pass.rule,
-            run: |function, env| {
-                Ok(!function.attributes.has("optnone") && ($pass.run)(function, env)?)
-            },
-        }
-    };
-}
-
 pub const PASSES: &[Pass] = &[
     shared::REMOVE_UNREACHABLE,
     upgrade::UPGRADE_INTRINSICS,
     upgrade::ANSWER_REFLECTION,
     shared::EXPAND_VARIADICS,
+    shared::EXPAND_INTRINSICS,
     pointers::GLOBALS_TO_GLOBAL_MEMORY,
     arguments::LOWER_ARGUMENTS,
     shared::REMOVE_DEAD_CODE,
-    optional!(shared::PROMOTE_ALLOCAS),
+    shared::PROMOTE_ALLOCAS,
     shared::SIMPLIFY,
     shared::REMOVE_UNREACHABLE,
-    optional!(pointers::ALLOCAS_TO_LOCAL_MEMORY),
+    pointers::ALLOCAS_TO_LOCAL_MEMORY,
     shared::INFER_ADDRESS_SPACES,
     atomics::FENCE_NARROW_EXCHANGES,
     shared::EXPAND_ATOMICS,
     shared::EXPAND_MEMORY_INTRINSICS,
     shared::EXPAND_WIDE_DIVISION,
     shared::EXPAND_FLOAT_REMAINDER,
-    optional!(shared::SPLIT_OFFSETS),
+    shared::SPLIT_OFFSETS,
+    shared::REMOVE_DEAD_CODE,
+    shared::SPECULATE,
+    shared::REDUCE_STRAIGHT_LINE,
     shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,
+    shared::REASSOCIATE,
+    shared::REMOVE_DEAD_CODE,
     shared::MARK_UNCHANGED_MEMORY,
-    optional!(shared::VECTORIZE_MEMORY),
+    shared::VECTORIZE_MEMORY,
+    shared::REMOVE_DEAD_CODE,
+    shared::ADD_PREHEADERS,
+    shared::REDUCE_LOOP_STRENGTH,
+    shared::SIMPLIFY,
+    shared::REMOVE_DEAD_CODE,
     shared::MERGE_BLOCKS,
-    optional!(shared::STEP_POINTERS),
-    optional!(shared::SIMPLIFY),
-    optional!(shared::BYPASS_SLOW_DIVISION),
+    shared::BYPASS_SLOW_DIVISION,
     shared::LOWER_SWITCHES,
     shared::REMOVE_UNREACHABLE,
+    shared::SINK_COMPARES,
+    shared::PLACE_EXTENSIONS,
     shared::SINK_ADDRESSES,
+    lanes::INDEX_THROUGH_STACK,
     shared::REMOVE_DEAD_CODE,
     EXIT_AT_UNREACHABLE,
 ];

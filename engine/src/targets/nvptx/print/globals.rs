@@ -10,7 +10,7 @@ use crate::codegen::initializer::{Contents, displacement};
 use crate::ir::{self, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
 use crate::source::Diagnostic;
 use crate::source::graph::post_order;
-use crate::targets::nvptx::spaces;
+use crate::targets::nvptx::{refusals, spaces};
 
 /// Lists such as `llvm.used`, which take no memory.
 pub fn is_for_the_compiler(global: &Global) -> bool {
@@ -23,11 +23,21 @@ pub fn is_for_the_compiler(global: &Global) -> bool {
 pub fn variables(env: &Environment, errors: &mut Vec<Diagnostic>) -> String {
     let mut declared = FxHashSet::default();
     let mut text = String::new();
+    let mut report =
+        |global: &Global, problem| errors.push(Diagnostic::error(global.span, problem));
+    for global in &env.module.globals {
+        refusals::check_list(global).unwrap_or_else(|problem| report(global, problem));
+    }
     for global in in_order_of_need(env.module) {
-        let line =
-            variable(env, global, global.initializer.as_ref(), &declared).or_else(|problem| {
-                errors.push(Diagnostic::error(global.span, problem));
-                variable(env, global, None, &declared)
+        if let Err(problem) = refusals::check_space(global) {
+            report(global, problem);
+            continue;
+        }
+        let line = refusals::check_variable(env, global, &declared)
+            .and_then(|()| variable(env, global, global.initializer.as_ref()))
+            .or_else(|problem| {
+                report(global, problem);
+                variable(env, global, None)
             });
         text += &line.unwrap_or_default();
         declared.insert(&*global.name);
@@ -54,7 +64,6 @@ fn variable(
     env: &Environment,
     global: &Global,
     initializer: Option<&Constant>,
-    declared: &FxHashSet<&str>,
 ) -> Result<String, String> {
     let (module, ty) = (env.module, &global.ty);
     let name = names::symbol(module, &global.name);
@@ -62,7 +71,11 @@ fn variable(
     let space =
         if global.address_space == spaces::GENERIC { spaces::GLOBAL } else { global.address_space };
     let linkage = match global.linkage {
-        Linkage::Common if space == spaces::GLOBAL && env.query("getPTXVersion") >= 50 => {
+        Linkage::Common
+            if initializer.is_some()
+                && space == spaces::GLOBAL
+                && env.query("getPTXVersion") >= 50 =>
+        {
             ".common "
         }
         Linkage::AvailableExternally => ".extern ",
@@ -72,10 +85,9 @@ fn variable(
     if let Some((_, kind)) = images.into_iter().find(|(key, _)| is(key)) {
         return Ok(format!("{linkage}.global .{kind} {name};\n"));
     }
-    let directive = spaces::directive(space).filter(|_| space <= spaces::LOCAL);
-    let directive =
-        directive.ok_or_else(|| format!("PTX has no variables in address space {space}"))?;
-    let managed = if is("managed") { " .attribute(.managed)" } else { "" };
+    let directive = spaces::directive(space).unwrap_or_default();
+    let is_managed = is("managed") && space == spaces::GLOBAL;
+    let managed = if is_managed { " .attribute(.managed)" } else { "" };
     let size = module.layout.alloc_size(ty);
     // Like llc, give a large variable an alignment that allows vector accesses.
     let preferred =
@@ -83,7 +95,7 @@ fn variable(
     let start =
         format!("{linkage}{directive}{managed} .align {}", global.align.unwrap_or(preferred));
 
-    let mut image = Image { env, declared, contents: Contents::default() };
+    let mut image = Image { env, contents: Contents::default() };
     if let Some(constant) = initializer.filter(|_| linkage != ".extern ") {
         image.contents = Contents::of(&module.layout, constant, &|part| image.address(part))?;
     }
@@ -120,7 +132,6 @@ fn variable(
 /// The initial contents of one variable.
 struct Image<'a> {
     env: &'a Environment<'a>,
-    declared: &'a FxHashSet<&'a str>,
     contents: Contents,
 }
 
@@ -133,7 +144,6 @@ impl Image<'_> {
             ConstantKind::Global(name) => {
                 let symbol = names::symbol(module, name);
                 match module.global(name) {
-                    Some(_) if !self.declared.contains(&**name) => None,
                     Some(global) if global.address_space == spaces::GENERIC => {
                         Some((Some(format!("generic({symbol})")), 0))
                     }
@@ -167,8 +177,8 @@ impl Image<'_> {
         let word = |at: usize| match self.contents.addresses.range(..=at).next_back() {
             Some((&start, (address, size))) if at < start + size => match width {
                 // A mask picks one byte of an address.
-                1 => format!("0xFF{}({address})", "00".repeat(at - start)),
-                _ => address.clone(),
+                1 => format!("0xFF{}({})", "00".repeat(at - start), address.replace('-', "+-")),
+                _ => address.replace('-', "+-"),
             },
             _ => {
                 let bytes = self.contents.bytes.iter().skip(at).take(width).rev();

@@ -1,6 +1,6 @@
 //! What stands before a function's body: linkage, parameters and a kernel's launch bounds.
 
-use super::names;
+use super::{LaunchBounds, names};
 use crate::codegen::Environment;
 use crate::ir::{self, Linkage, Type};
 use crate::targets::nvptx::abi::{Signature, Slot};
@@ -28,7 +28,7 @@ pub fn declaration(
 pub fn definition(env: &Environment, function: &ir::Function) -> String {
     let mut lines = vec![signature(env, function, &function.name, true)];
     if function.calling_conv.is_kernel() {
-        lines.extend(launch_bounds(env, function));
+        lines.extend(LaunchBounds::of(env, function).directives());
     }
     lines.join("\n")
 }
@@ -107,40 +107,4 @@ fn kernel_scalar(
         Type::Float(_) => format!(".f{bits}"),
         _ => format!(".u{bits}"),
     }
-}
-
-fn launch_bounds(env: &Environment, function: &ir::Function) -> Vec<String> {
-    // LLVM 20 moved these from !nvvm.annotations, with a key for each axis, into attributes.
-    let numbers = |key: &str, old_keys: &[&str]| -> Vec<u64> {
-        if let Some(text) = function.attributes.text(&format!("nvvm.{key}")) {
-            return text.split(',').map_while(|number| number.trim().parse().ok()).collect();
-        }
-        let find =
-            |key: &&str| env.module.annotations(&function.name, key).find_map(ir::Metadata::as_u64);
-        let found: Vec<Option<u64>> = old_keys.iter().map(find).collect();
-        let count = found.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        found[..count].iter().map(|number| number.unwrap_or(1)).collect()
-    };
-    let mut bounds = vec![
-        (".reqntid", numbers("reqntid", &["reqntidx", "reqntidy", "reqntidz"])),
-        (".maxntid", numbers("maxntid", &["maxntidx", "maxntidy", "maxntidz"])),
-        (".minnctapersm", numbers("minctasm", &["minctasm"])),
-        (".maxnreg", numbers("maxnreg", &["maxnreg"])),
-    ];
-    let mut lines = Vec::new();
-    if env.has("hasClusters") {
-        let cluster = numbers("cluster_dim", &["cluster_dim_x", "cluster_dim_y", "cluster_dim_z"]);
-        lines.extend((!cluster.is_empty()).then(|| ".explicitcluster".to_owned()));
-        // Zeros leave the shape of the cluster to the launch.
-        bounds.extend((!cluster.contains(&0)).then_some((".reqnctapercluster", cluster)));
-        bounds.push((
-            ".maxclusterrank",
-            numbers("maxclusterrank", &["maxclusterrank", "cluster_max_blocks"]),
-        ));
-    }
-    for (directive, numbers) in bounds.into_iter().filter(|(_, numbers)| !numbers.is_empty()) {
-        let numbers: Vec<String> = numbers.iter().map(u64::to_string).collect();
-        lines.push(format!("{directive} {}", numbers.join(", ")));
-    }
-    lines
 }

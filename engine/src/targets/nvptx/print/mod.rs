@@ -1,6 +1,7 @@
 //! PTX as text.
 
 mod body;
+mod bounds;
 mod globals;
 mod header;
 mod names;
@@ -11,10 +12,13 @@ use std::fmt::Write;
 use rustc_hash::FxHashSet;
 
 pub use body::function;
+pub use bounds::LaunchBounds;
+pub use globals::is_for_the_compiler;
 pub use header::image_kind;
 pub use names::{function_behind, parameter_name};
 pub use operands::decode_modifier;
 
+use super::refusals;
 use super::state::is_opencl;
 use crate::codegen::machine::Operand;
 use crate::codegen::{Compiled, Environment};
@@ -46,14 +50,18 @@ pub fn module(env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagn
             continue;
         };
         let is_spelled = env.query("getSmVersion") >= 30 && version >= 63;
-        if !is_spelled || function.calling_conv.is_kernel() {
+        let is_strong = function.linkage == ir::Linkage::External || function.linkage.is_local();
+        let is_possible = is_spelled
+            && is_strong
+            && !function.is_declaration()
+            && !function.calling_conv.is_kernel();
+        if !is_possible {
             errors.push(Diagnostic::error(
                 alias.span,
-                "an alias needs sm_30, PTX 6.3 and a function that is no kernel",
+                "an alias needs sm_30, PTX 6.3 and a function with a body that is neither weak nor a kernel",
             ));
         }
-        let is_defined =
-            is_spelled && compiled.contains(&*function.name) && !function.calling_conv.is_kernel();
+        let is_defined = is_possible && compiled.contains(&*function.name);
         text += &header::declaration(env, function, &alias.name, is_defined);
         if is_defined {
             let [alias, function] =
@@ -62,6 +70,8 @@ pub fn module(env: &Environment, functions: &[&Compiled], errors: &mut Vec<Diagn
         }
     }
     text += &globals::variables(env, errors);
+    let definitions = module.definitions().filter(|function| compiled.contains(&*function.name));
+    errors.extend(definitions.filter_map(refusals::unflushed_doubles));
     for function in functions {
         write!(text, "\n{}", function.listing).ok();
     }

@@ -6,8 +6,11 @@ use crate::ir::{self, ConstantKind};
 
 pub fn symbol<'a>(module: &ir::Module, name: &'a str) -> Cow<'a, str> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '$';
-    let starts_well = name
-        .starts_with(|c: char| c.is_ascii_alphabetic() || (name.len() > 1 && !c.is_ascii_digit()));
+    let is_reserved = ["WARP_SZ", "A7", "function_name", "inlined_at"].contains(&name);
+    let starts_well = !is_reserved
+        && name.starts_with(|c: char| {
+            c.is_ascii_alphabetic() || (name.len() > 1 && !c.is_ascii_digit())
+        });
     if starts_well && name.chars().all(is_allowed) {
         return name.into();
     }

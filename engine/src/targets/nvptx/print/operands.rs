@@ -80,6 +80,10 @@ impl<'a> Printer<'a> {
             (Method::Address, "space", _) => {
                 spaces::directive(number(index + 2)? as u32)?.to_owned()
             }
+            (Method::Address, "full_space", _) => match number(index + 2)? as u32 {
+                spaces::SHARED => ".shared::cta".to_owned(),
+                space => spaces::directive(space)?.to_owned(),
+            },
             (Method::Address, "bare", _) => self.operand(operand) + &offset(number(index + 1)?),
             (Method::Address, "", _) => {
                 format!("[{}{}]", self.operand(operand), offset(number(index + 1)?))

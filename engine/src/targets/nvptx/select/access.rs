@@ -7,7 +7,7 @@ use crate::codegen::select::{Selected, Site};
 use crate::dag::{AccessFlags, Extension, MemoryAccess, Node, Opcode, Symbol, Value, ValueType};
 use crate::ir::Ordering;
 use crate::targets::nvptx::lower::checked_scope;
-use crate::targets::nvptx::nodes::registers_moved;
+use crate::targets::nvptx::nodes::{CMP_SWAP_128, registers_moved};
 use crate::targets::nvptx::spaces::{self, Scope};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -146,7 +146,7 @@ fn update_order(
     let order = if cx.env.has("hasMemoryOrdering") { order } else { Order::Weak };
     let is_default = matches!(order, Order::Weak | Order::Relaxed)
         && matches!(scope, Scope::System | Scope::Device);
-    if is_default && opcode != Opcode::AtomicCmpSwap {
+    if is_default && !matches!(opcode, Opcode::AtomicCmpSwap | CMP_SWAP_128) {
         return (Order::Weak, None);
     }
     (order, cx.env.has("hasAtomScope").then_some(scope))

@@ -1,0 +1,129 @@
+//! Polynomials that wrap as integers do.
+
+use std::collections::BTreeMap;
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::dag::sign_extend;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Factor {
+    /// By its number in the [`super::Evolution`].
+    Leaf(usize),
+    /// How often a loop has gone round. 0 is the innermost loop, 1 the one around it.
+    Round(usize),
+}
+
+/// In order. Without factors it is the number one.
+pub type Product = SmallVec<[Factor; 2]>;
+
+/// Products, each with a coefficient that is not zero, modulo `2^bits`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sum {
+    pub bits: u32,
+    pub terms: BTreeMap<Product, i64>,
+}
+
+impl Sum {
+    pub fn term(product: Product, coefficient: i64, bits: u32) -> Sum {
+        let mut sum = Sum { bits, terms: BTreeMap::new() };
+        sum.add_term(product, coefficient);
+        sum
+    }
+
+    pub fn constant(value: i64, bits: u32) -> Sum {
+        Sum::term(Product::new(), value, bits)
+    }
+
+    pub fn of(factor: Factor, bits: u32) -> Sum {
+        Sum::term(smallvec![factor], 1, bits)
+    }
+
+    fn add_term(&mut self, product: Product, coefficient: i64) {
+        let total = self.terms.remove(&product).unwrap_or(0).wrapping_add(coefficient);
+        let total = sign_extend(total as u128, self.bits) as i64;
+        if total != 0 {
+            self.terms.insert(product, total);
+        }
+    }
+
+    /// `self + times * other`.
+    pub fn plus(&self, other: &Sum, times: i64) -> Sum {
+        let mut sum = self.clone();
+        for (product, coefficient) in &other.terms {
+            sum.add_term(product.clone(), coefficient.wrapping_mul(times));
+        }
+        sum
+    }
+
+    pub fn plus_constant(&self, value: i64) -> Sum {
+        self.plus(&Sum::constant(value, self.bits), 1)
+    }
+
+    pub fn scaled(&self, times: i64) -> Sum {
+        Sum::constant(0, self.bits).plus(self, times)
+    }
+
+    /// Multiplied out.
+    pub fn product(&self, other: &Sum) -> Sum {
+        let mut sum = Sum::constant(0, self.bits);
+        for (left, x) in &self.terms {
+            for (right, y) in &other.terms {
+                let mut product: Product = left.iter().chain(right).copied().collect();
+                product.sort_unstable();
+                sum.add_term(product, x.wrapping_mul(*y));
+            }
+        }
+        sum
+    }
+
+    pub fn filter(&self, keep: impl Fn(&Product) -> bool) -> Sum {
+        let mut sum = self.clone();
+        sum.terms.retain(|product, _| keep(product));
+        sum
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    /// The constant term.
+    pub fn offset(&self) -> i64 {
+        self.terms.get(&Product::new()).copied().unwrap_or(0)
+    }
+
+    pub fn without_offset(&self) -> Sum {
+        self.filter(|product| !product.is_empty())
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.keys().all(|product| product.is_empty()).then(|| self.offset())
+    }
+
+    pub fn factors(&self) -> impl Iterator<Item = Factor> {
+        self.terms.keys().flatten().copied()
+    }
+
+    pub fn counts(&self, level: usize) -> bool {
+        self.factors().any(|factor| factor == Factor::Round(level))
+    }
+
+    /// Its value in the first round of a loop.
+    pub fn start(&self, level: usize) -> Sum {
+        self.filter(|product| !product.contains(&Factor::Round(level)))
+    }
+
+    /// What it gains in each round of a loop.
+    pub fn step(&self, level: usize) -> Sum {
+        let (round, mut step) = (Factor::Round(level), Sum::constant(0, self.bits));
+        for (product, &coefficient) in self.terms.iter().filter(|(it, _)| it.contains(&round)) {
+            step.add_term(product.iter().copied().filter(|&it| it != round).collect(), coefficient);
+        }
+        step
+    }
+
+    /// `start + step * round`.
+    pub fn recurrence(start: &Sum, step: &Sum, level: usize) -> Sum {
+        start.plus(&step.product(&Sum::of(Factor::Round(level), start.bits)), 1)
+    }
+}
