@@ -21,6 +21,13 @@ pub struct Args {
     /// Compile the samples and the corpus only for these CPUs; the verdict still covers all
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     cpus: Vec<String>,
+    #[command(flatten)]
+    report: Report,
+}
+
+/// How a review is written.
+#[derive(clap::Args)]
+pub struct Report {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// List every change, not just the first few of each edit
@@ -49,12 +56,7 @@ pub fn run(mut args: Args) -> Outcome {
         ));
     }
     let (cancel, progress) = (Cancel::default(), spinner("comparing patterns"));
-    let mut review = review::compare(&old, &new, &cancel)?;
-    let changed_code = sets::changed_code(&args.old, &args.new);
-    review.note_changed_code(
-        &changed_code
-            .map_err(|why| Failure::new(format!("cannot compare the C++ files: {why}")))?,
-    );
+    let mut review = sets::compare([&args.old, &args.new], &[old, new.clone()], &cancel)?;
 
     progress.set_message("looking for witnesses");
     review.find_witnesses(&cancel);
@@ -67,16 +69,27 @@ pub fn run(mut args: Args) -> Outcome {
     review.measure_effects(&documents, &args.cpus, &cancel)?;
     drop(progress);
 
-    let format = match args.format {
-        Format::Text => review::Format::Text,
-        Format::Markdown => review::Format::Markdown,
-        Format::Html => review::Format::Html,
-        Format::Json => review::Format::Json,
-    };
-    args.output.write(review.render(format, &args.old, &args.new, args.all))?;
-    Ok(match review.verdict {
+    args.report.write(|format, in_full| review.render(format, &args.old, &args.new, in_full))?;
+    Ok(status(review.verdict))
+}
+
+impl Report {
+    /// `render` is given the format, and whether to list everything.
+    pub fn write(&self, render: impl Fn(review::Format, bool) -> String) -> Result<(), Failure> {
+        let format = match self.format {
+            Format::Text => review::Format::Text,
+            Format::Markdown => review::Format::Markdown,
+            Format::Html => review::Format::Html,
+            Format::Json => review::Format::Json,
+        };
+        self.output.write(render(format, self.all))
+    }
+}
+
+pub fn status(verdict: Verdict) -> Status {
+    match verdict {
         Verdict::NoFunctionalChange => Status::Yes,
         Verdict::Differs => Status::No,
         _ => Status::Undecided,
-    })
+    }
 }

@@ -16,6 +16,7 @@ mod outcome;
 mod output;
 mod patterns;
 mod progress;
+mod review;
 mod rules;
 mod run;
 mod summary;
@@ -78,6 +79,8 @@ enum Command {
     Rules(rules::Args),
     /// Say whether two revisions of a pattern set select the same, and show how they differ
     Diff(diff::Args),
+    /// Judge a change to the checkout of LLVM that holds the current folder
+    Review(review::Args),
     /// Find patterns that can never win, duplicates, and ties that only source order breaks
     Lint(lint::Args),
     /// List the patterns that a corpus never selects
@@ -106,6 +109,7 @@ impl Command {
             Command::Patterns(args) => patterns::run(args),
             Command::Rules(args) => rules::run(args),
             Command::Diff(args) => diff::run(args),
+            Command::Review(args) => review::run(args),
             Command::Lint(args) => lint::run(args),
             Command::Coverage(args) => coverage::run(args),
             Command::Tablegen(args) => tablegen::run(args),

@@ -1,49 +1,64 @@
-//! The C++ beside an LLVM target's patterns, which a review cannot judge but should point out.
+//! The C++ in an LLVM target's folder, which a review mostly cannot judge but has to point out.
 
-use std::collections::BTreeMap;
-use std::io;
 use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
 
-use isel_engine::source::{SourceProvider, normalize};
+use isel_engine::patterns::{LoadError, PatternSet};
+use isel_engine::review::{self, CodeFiles, Review};
+use isel_engine::source::{Cancel, normalize};
 
 use super::{SetName, git};
 use crate::files;
 
-/// The names of the C++ files in the target's folder that differ between two SET arguments.
-pub fn changed_code(old: &str, new: &str) -> io::Result<Vec<String>> {
-    let (old, new) = (code_files(old)?, code_files(new)?);
-    let differs = |name: &&String| old.get(*name) != new.get(*name);
-    let mut names: Vec<String> = old.keys().chain(new.keys()).filter(differs).cloned().collect();
-    names.sort();
-    names.dedup();
-    Ok(names)
+/// Compares the sets that two SET arguments stand for, with the C++ beside them.
+pub fn compare(
+    names: [&str; 2],
+    [old, new]: &[Arc<PatternSet>; 2],
+    cancel: &Cancel,
+) -> Result<Review, LoadError> {
+    if !old.is_upstream() || !new.is_upstream() {
+        return review::compare(old, new, cancel);
+    }
+    let read = |name| {
+        code_files(name)
+            .map_err(|why| LoadError::new(format!("cannot read the C++ of {name}: {why}")))
+    };
+    review::compare_with_code(old, new, Some([&read(names[0])?, &read(names[1])?]), cancel)
 }
 
-/// The text of each by its name. There are none unless `set` is the root of an LLVM target.
-fn code_files(set: &str) -> io::Result<BTreeMap<String, String>> {
-    let (root, revision) = match SetName::parse(set) {
-        SetName::File { path, revision } if path.ends_with(".td") => (path, revision),
-        _ => return Ok(BTreeMap::new()),
+pub fn is_code(path: &str) -> bool {
+    [".cpp", ".h", ".def", ".inc"].iter().any(|extension| path.ends_with(extension))
+}
+
+fn code_files(set: &str) -> io::Result<CodeFiles> {
+    let SetName::File { path: root, revision } = SetName::parse(set) else {
+        return Ok(CodeFiles::new());
     };
     let folder = Path::new(root).parent().filter(|it| !it.as_os_str().is_empty());
-    let folder = files::display_path(folder.unwrap_or(Path::new(".")));
-    let revision = revision.map(|revision| git::Revision::open(root, revision));
-    let revision = revision.transpose().map_err(io::Error::other)?;
-    let names = match &revision {
-        Some(revision) => revision.list(&folder)?,
-        None => {
-            let name = |entry: std::fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
-            std::fs::read_dir(&folder)?.map(|entry| entry.map(name)).collect::<io::Result<_>>()?
+    let folder = folder.unwrap_or(Path::new("."));
+    let mut found = Vec::new();
+    match revision {
+        Some(revision) => {
+            let revision = git::Revision::open(root, revision).map_err(io::Error::other)?;
+            found = revision.read_folder(&files::display_path(folder), is_code)?;
         }
-    };
-    let read = |name: String| {
-        let path = format!("{folder}/{name}");
-        let text = revision.as_ref().map_or_else(|| files::disk(&path), |it| it.read(&path))?;
-        Ok((name, normalize(&text)))
-    };
-    names
-        .into_iter()
-        .filter(|name| name.ends_with(".cpp") || name.ends_with(".h"))
-        .map(read)
-        .collect()
+        None => read_folder(folder, "", &mut found)?,
+    }
+    let text =
+        |(path, bytes): (String, Vec<u8>)| (path, normalize(&String::from_utf8_lossy(&bytes)));
+    Ok(found.into_iter().map(text).collect())
+}
+
+fn read_folder(folder: &Path, prefix: &str, found: &mut Vec<(String, Vec<u8>)>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            read_folder(&entry.path(), &format!("{path}/"), found)?;
+        } else if is_code(&path) && entry.path().is_file() {
+            found.push((path, fs::read(entry.path())?));
+        }
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod cache;
+mod checkout;
 mod code;
 pub mod enclosed;
 mod git;
@@ -17,7 +18,10 @@ use isel_engine::source::SourceProvider;
 pub use bundle::{
     PREFIX as BUNDLED_PREFIX, description, names as bundled_names, read as bundled_file,
 };
-pub use code::changed_code;
+pub use checkout::Checkout;
+#[cfg(feature = "gui")]
+pub use checkout::{NamedRevision, Target};
+pub use code::compare;
 pub use release::Release;
 
 use crate::files;

@@ -19,4 +19,5 @@ mod samples;
 mod saved;
 mod sets;
 mod support;
+mod upstream;
 mod verify;

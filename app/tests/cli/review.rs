@@ -32,6 +32,17 @@ fn the_exit_status_is_the_verdict() {
 }
 
 #[test]
+fn a_slip_is_pointed_at_and_its_bits_are_named() {
+    let sets = ["gcn@vop3p-xform-before", "gcn@vop3p-xform-slip"];
+    let diff = run(&["diff", sets[0], sets[1], "--cpus", "gfx1250"], "");
+    let file = isel_assets::PATTERNS.get_file("gcn/vop3p-modifiers.td").unwrap();
+    let mut lines = file.contents_utf8().unwrap().lines();
+    let line = 1 + lines.position(|it| it.contains("SISrcMods::NEG_HI")).unwrap();
+    let bits = "`NEG | ABS/NEG_HI | OP_SEL_1` becomes `NEG | OP_SEL_1`";
+    assert_has(&diff.stdout, &[&format!("vop3p-modifiers.td:{line}:"), bits]);
+}
+
+#[test]
 fn the_bundled_patterns_compute_what_they_match() {
     for set in ["nvptx", "gcn", "r600"] {
         let lint = run(&["lint", set], "");
@@ -66,4 +77,22 @@ fn patterns_are_listed_as_llvm_tblgen_spells_them() {
     let add = json["patterns"].as_array().unwrap().iter().find(is_add).unwrap();
     assert_eq!(add["source"], "(add i32:$a, (imm):$b)");
     assert_eq!(add["complexity"], 6);
+}
+
+#[test]
+fn a_consistent_rename_in_a_bundled_set_is_no_change() {
+    let renames = [
+        ("nvptx", "sm_80", "BRKPT", "BREAKPOINT"),
+        ("nvptx", "sm_80", "B128", "Wide"),
+        ("gcn", "gfx90a", "V_PK_", "PACKED_"),
+        ("gcn", "gfx90a", "S_MOV_B32", "SCALAR_MOVE"),
+        ("r600", "cypress", "CONST_COPY", "FROM_CONSTANT"),
+    ];
+    for (set, cpu, from, to) in renames {
+        let copy = PatternCopy::new();
+        copy.edit(set, |text| text.replace(from, to));
+        let diff = run(&["diff", set, &copy.path(&format!("{set}.ron")), "--cpus", cpu], "");
+        assert_eq!(diff.status, 0, "{from}: {}{}", diff.stdout, diff.stderr);
+        assert_has(&diff.stdout, &[" renamed", to]);
+    }
 }

@@ -1,22 +1,24 @@
 //! From a manifest, or the root of an LLVM target, to a [`PatternSet`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
 use super::PatternSet;
+use super::checkout::Checkout;
 use super::contract::{self, Upgrade};
 use super::cpus::CpuTable;
 use super::fragment::Fragment;
+use super::ledger;
 use super::legality::LegalityRules;
 use super::manifest::{Manifest, folder_of, join_path};
 use super::platform::{Family, KeptFields, Platform};
 use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
 use crate::dag::RegClassId;
-use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
+use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider, Span};
 use crate::tablegen::{self, Progress, Records};
 
 #[derive(Clone, Default)]
@@ -96,8 +98,8 @@ pub fn upstream_family(path: &str) -> Result<Family, LoadError> {
     }
 }
 
-/// Loads LLVM's own patterns from `llvm/lib/Target/NAME/ROOT.td`. LLVM keeps its subtarget queries
-/// in C++, so those of `bundled`, a set of the same family, stand in for them.
+/// Loads LLVM's own patterns from `llvm/lib/Target/NAME/ROOT.td`. Their fragments are linked with
+/// the checkout's C++. `bundled`, a set of the same family, gives the CPUs that the back end knows.
 pub fn load_upstream(
     provider: &dyn SourceProvider,
     path: &str,
@@ -117,17 +119,33 @@ pub fn load_upstream(
     }
     let manifest = Manifest {
         include_dirs: vec![folder.to_owned(), include, join_path(folder, "..")],
-        roots: vec![root.clone()],
-        // LLVM's C++ reads an instruction's target flags through this one field.
-        kept_fields: KeptFields { instructions: vec!["TSFlags".into()], ..KeptFields::default() },
+        roots: [vec![root.clone()], further_roots(provider, &root)].concat(),
+        kept_fields: KeptFields {
+            instructions: ["TSFlags", "Mnemonic", "AsmOperands"].map(str::to_owned).into(),
+            ..KeptFields::default()
+        },
         ..Manifest::default()
     };
     with_sources(|sources| {
         let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
         let records = read_records(&edited, &manifest, options, sources)?;
-        let mut set = PatternSet::from_records(&records, &manifest.kept_fields)?;
+        // The patterns under a further root are GlobalISel's alone.
+        let further = sources
+            .files()
+            .find(|(_, it)| manifest.roots[1..].iter().any(|root| root == it.path()));
+        let is_further = |span: Span| further.is_some_and(|(first, _)| span.file >= first);
+        let patterns = records.derived_from("Pattern");
+        let aside = patterns.filter(|it| it.chain().iter().any(|step| is_further(step.span)));
+        let aside = aside.map(|record| record.id()).collect();
+        let (mut set, unread) =
+            PatternSet::from_some_records(&records, &manifest.kept_fields, aside)?;
+        let family = bundled.platform.family;
+        let checkout = Checkout::read(&edited, folder, family, &records, sources);
+        checkout.link_set(&mut set);
+        set.ledger.push(ledger::read(&records, sources, &checkout, family, &unread));
         set.platform = Platform {
-            family: bundled.platform.family,
+            family,
+            checkout,
             folder: llvm,
             is_upstream: true,
             constants: bundled.platform.constants.clone(),
@@ -136,6 +154,25 @@ pub fn load_upstream(
         };
         Ok(set)
     })
+}
+
+/// The other files that a target's build gives to llvm-tblgen and that include `root`, such as the
+/// one with GlobalISel's records.
+fn further_roots(provider: &dyn SourceProvider, root: &str) -> Vec<String> {
+    let (folder, name) = (folder_of(root), root.rsplit('/').next().unwrap_or(root));
+    let build = provider.read(&join_path(folder, "CMakeLists.txt")).unwrap_or_default();
+    let named = build.split("LLVM_TARGET_DEFINITIONS").skip(1);
+    let named = named.filter_map(|rest| rest.split(')').next()).map(|it| it.trim().to_owned());
+    let names: BTreeSet<String> = named.chain([name.replace(".td", "GISel.td")]).collect();
+    let includes_root = |path: &String| {
+        provider.read(path).is_ok_and(|it| it.contains(&format!("include \"{name}\"")))
+    };
+    names
+        .iter()
+        .filter(|&it| it != name)
+        .map(|it| join_path(folder, it))
+        .filter(includes_root)
+        .collect()
 }
 
 /// The `description` of a manifest, without loading its set.

@@ -1,12 +1,15 @@
 //! Pattern sets: records to typed patterns, instructions and legality.
 
+pub(crate) mod checkout;
 pub(crate) mod contract;
 pub(crate) mod cpus;
 pub(crate) mod fragment;
+pub(crate) mod ledger;
 pub(crate) mod legality;
 mod load;
 mod manifest;
 pub(crate) mod platform;
+mod respell;
 mod ron_file;
 pub(crate) mod subtarget;
 

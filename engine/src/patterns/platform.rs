@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::checkout::Checkout;
 use super::cpus::CpuTable;
 use super::fragment::{Fragment, Host, Subject};
 use super::legality::LegalityRules;
@@ -78,6 +79,8 @@ pub(crate) struct Platform {
     /// Answers for the queries that LLVM's own patterns make, in terms of this set's.
     pub upstream_queries: BTreeMap<String, Fragment>,
     pub cpus: CpuTable,
+    /// The subtarget and the C++ of LLVM's own patterns.
+    pub checkout: Checkout,
     pub legality: LegalityRules,
 }
 

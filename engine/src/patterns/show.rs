@@ -129,9 +129,9 @@ impl Shown<'_> {
     fn result(&self, node: &ResultNode) -> String {
         let head = match node.kind {
             ResultKind::Instruction(id) if node.children.is_empty() => {
-                format!("({})", self.set[id].name)
+                format!("({})", self.set[id].label())
             }
-            ResultKind::Instruction(id) => self.set[id].name.to_string(),
+            ResultKind::Instruction(id) => self.set[id].label().to_owned(),
             ResultKind::Binding { binding, immediate: true } => {
                 format!("imm:{}", self.binding(binding))
             }

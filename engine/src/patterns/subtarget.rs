@@ -9,7 +9,7 @@ use super::cpus::{Cpu, CpuTable, split_flag};
 use super::fragment::{Host, Subject};
 use super::platform::{Family, Platform};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Subtarget {
     pub family: Family,
     /// In lower case.
@@ -64,6 +64,18 @@ impl Subtarget {
     /// The CPU with no flags, on the family's default triple.
     pub fn plain(platform: &Platform, cpu: &str) -> Result<Subtarget, String> {
         Self::new(platform, platform.family.default_triple(), cpu, &[] as &[&str])
+    }
+
+    /// One that knows only `answers`, as a review of LLVM's own predicates needs.
+    pub fn with_answers(
+        family: Family,
+        triple: &str,
+        cpu: &str,
+        flags: &[String],
+        answers: impl Iterator<Item = (String, i64)>,
+    ) -> Subtarget {
+        let (triple, cpu, flags) = (triple.to_owned(), cpu.to_owned(), flags.to_vec());
+        Subtarget { family, triple, cpu, flags, answers: answers.collect(), ..Subtarget::default() }
     }
 
     /// Each CPU without flags, oldest first.

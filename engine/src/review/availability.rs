@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::code::{Body, Case, Code, Domain, Finding, Search};
+use super::native::FORMER;
 use super::{Aspect, Both, Detail, Impact, some_of};
 use crate::patterns::fragment::{Fragment, Host, Opaque, Subject};
 use crate::patterns::platform::Platform;
@@ -20,8 +21,9 @@ const MAX_CHOICES: usize = 1024;
 pub fn conditions<'a>(set: &'a PatternSet, ids: &[PredicateId]) -> Vec<Code<'a>> {
     let code = |&id: &PredicateId| Code {
         name: set[id].name,
-        body: Body::Fragment(&set[id].condition, CodeSubject::Node),
+        body: Body::Fragment(set[id].condition.linked(), CodeSubject::Node),
         platform: &set.platform,
+        uses: set[id].condition.uses(),
     };
     let mut codes: Vec<Code> = ids.iter().map(code).collect();
     codes.retain(|code| !fragment(code).is_some_and(Fragment::is_empty));
@@ -49,7 +51,13 @@ fn holds(codes: &[Code], known: &dyn Host, case: &Case) -> Result<bool, Opaque> 
 }
 
 fn spelled(codes: &[Code]) -> String {
-    codes.iter().filter_map(fragment).map(Fragment::text).collect::<Vec<_>>().join(" && ")
+    let mut texts: Vec<&str> = codes.iter().filter_map(fragment).map(Fragment::text).collect();
+    texts.sort_unstable();
+    let enclosed = |&text: &&str| match texts.len() > 1 && text.contains("||") {
+        true => format!("({text})"),
+        false => text.to_owned(),
+    };
+    texts.iter().map(enclosed).collect::<Vec<_>>().join(" && ")
 }
 
 /// How two lists of predicates differ, and subtargets on which they do.
@@ -66,6 +74,8 @@ type Choice = (&'static str, Vec<String>);
 /// Every subtarget of a platform, made as needed.
 pub struct Subtargets<'a> {
     platform: &'a Platform,
+    /// That of the old revision, which answers for the data members that have changed.
+    former: &'a Platform,
     by_choice: RefCell<FxHashMap<Choice, Rc<[Subtarget]>>>,
     differences: RefCell<FxHashMap<Lists<'a>, Difference>>,
     /// Whether the first list can hold while the second does not; an empty second never holds.
@@ -74,20 +84,35 @@ pub struct Subtargets<'a> {
 
 impl<'a> Subtargets<'a> {
     pub fn new(platform: &'a Platform) -> Self {
+        Self::between(Both { old: platform, new: platform })
+    }
+
+    pub fn between(platforms: Both<&'a Platform>) -> Self {
         let (by_choice, differences, answers) = Default::default();
-        Self { platform, by_choice, differences, answers }
+        Self { platform: platforms.new, former: platforms.old, by_choice, differences, answers }
     }
 
     /// Calls `visit` until it returns true, with each CPU under each choice of the triple and of the
     /// features that `code` can tell apart. CPUs without flags come first. Returns false if there
     /// were too many choices to try all.
     pub fn each<'f>(
-        &self,
+        &'f self,
         code: impl Iterator<Item = &'f Fragment>,
         mut visit: impl FnMut(&Subtarget) -> bool,
     ) -> bool {
-        let (choices, is_complete) = self.choices(code);
+        let mut words: BTreeSet<&str> = code.flat_map(|code| code.tokens().split(' ')).collect();
+        let (choices, is_complete) = self.choices(&mut words);
         for choice in choices {
+            if self.platform.is_upstream {
+                let cpus = self.platform.checkout.processors.cpus.iter();
+                if cpus
+                    .filter_map(|cpu| self.of_checkout(&choice, &cpu.name, &words))
+                    .any(|it| visit(&it))
+                {
+                    break;
+                }
+                continue;
+            }
             let made = self
                 .by_choice
                 .borrow_mut()
@@ -107,15 +132,54 @@ impl<'a> Subtargets<'a> {
         is_complete
     }
 
-    fn choices<'f>(&self, code: impl Iterator<Item = &'f Fragment>) -> (Vec<Choice>, bool) {
+    /// `None` if fewer flags give the same. It knows only the data members among `words`.
+    fn of_checkout(
+        &self,
+        (triple, flags): &Choice,
+        cpu: &str,
+        words: &BTreeSet<&str>,
+    ) -> Option<Subtarget> {
+        let configure =
+            |it: &'a Platform| it.checkout.processors.configure(triple, cpu, flags).ok();
+        let reads_former = words.iter().any(|word| word.starts_with(FORMER));
+        let new = configure(self.platform)?;
+        let old = if reads_former { Some(configure(self.former)?) } else { None };
+        let answer = |&word: &&str| match word.strip_prefix(FORMER) {
+            Some(member) => Some((word.to_owned(), old.as_ref()?.query(member)?)),
+            None => Some((word.to_owned(), new.query(word)?)),
+        };
+        (new.needs_all_flags || reads_former).then(|| {
+            let answers = words.iter().filter_map(answer);
+            Subtarget::with_answers(self.platform.family, triple, cpu, flags, answers)
+        })
+    }
+
+    /// For each setting that can change what `words` read, the flags that choose it.
+    fn settings<'f>(&'f self, words: &mut BTreeSet<&'f str>) -> Vec<Vec<String>> {
+        if self.platform.is_upstream {
+            let mut former = words.iter().filter_map(|it| it.strip_prefix(FORMER)).collect();
+            let mut settings = self.platform.checkout.processors.flags_that_bear_on(words);
+            settings.extend(self.former.checkout.processors.flags_that_bear_on(&mut former));
+            settings.sort();
+            settings.dedup();
+            return settings;
+        }
         let table = &self.platform.cpus;
-        let mut words: BTreeSet<&str> = BTreeSet::new();
-        code.for_each(|code| words.extend(code.tokens().split(' ')));
         for (name, definition) in table.derived.iter().rev() {
             if words.contains(name.as_str()) {
                 words.extend(definition.tokens().split(' '));
             }
         }
+        let features = table.features.iter().filter(|it| words.contains(it.query.as_str()));
+        let features = features.map(|it| vec![format!("+{}", it.name), format!("-{}", it.name)]);
+        let versions = table.versions.iter().filter(|it| words.contains(it.query.as_str()));
+        let versions =
+            versions.map(|it| it.numbers.iter().map(|n| format!("+{}{n}", it.prefix)).collect());
+        features.chain(versions).collect()
+    }
+
+    fn choices<'f>(&'f self, words: &mut BTreeSet<&'f str>) -> (Vec<Choice>, bool) {
+        let settings = self.settings(words);
         let mut choices = vec![(self.platform.family.default_triple(), Vec::new())];
         let triples = [
             ("is64Bit", Family::Nvptx, "nvptx"),
@@ -128,13 +192,8 @@ impl<'a> Subtargets<'a> {
                 choices.push((triple, Vec::new()));
             }
         }
-        let features = table.features.iter().filter(|it| words.contains(it.query.as_str()));
-        let features = features.map(|it| vec![format!("+{}", it.name), format!("-{}", it.name)]);
-        let versions = table.versions.iter().filter(|it| words.contains(it.query.as_str()));
-        let versions =
-            versions.map(|it| it.numbers.iter().map(|n| format!("+{}{n}", it.prefix)).collect());
         let mut is_complete = true;
-        for flags in features.chain(versions) {
+        for flags in settings {
             let fits = choices.len() * (flags.len() + 1) <= MAX_CHOICES;
             is_complete &= fits;
             for at in 0..if fits { choices.len() } else { 1 } {
@@ -170,6 +229,11 @@ impl<'a> Subtargets<'a> {
                         && (second.is_empty() || !holds(second, known, case)?))
                 })
             };
+            // Most of LLVM's predicates exclude each other whatever the features, and trying each
+            // choice of those takes long.
+            if self.platform.is_upstream && matches!(find(self.platform), Finding::Never) {
+                return Some(false);
+            }
             let mut answer = Some(false);
             let is_complete =
                 self.each(first.iter().chain(second).filter_map(fragment), |subtarget| {
@@ -180,10 +244,7 @@ impl<'a> Subtargets<'a> {
                     }
                     answer != Some(false)
                 });
-            // LLVM has CPUs that the table lacks.
-            let is_certain =
-                || !self.platform.is_upstream || matches!(find(self.platform), Finding::Never);
-            answer.filter(|&found| found || is_complete && is_certain())
+            answer.filter(|&found| found || is_complete)
         })
     }
 
@@ -193,10 +254,29 @@ impl<'a> Subtargets<'a> {
         }
         let mut differences = self.differences.borrow_mut();
         let entry = differences.entry((lists.old.to_vec(), lists.new.to_vec()));
-        entry.or_insert_with(|| self.work_out(lists)).clone()
+        let work_out = || {
+            // If the parts that differ agree, so do the wholes, and the parts read fewer features.
+            let is_shared = |code: &&Code<'a>| lists.old.contains(code) && lists.new.contains(code);
+            let own = lists
+                .map(|codes| Vec::from_iter(codes.iter().filter(|it| !is_shared(it)).copied()));
+            let mut finding = self.work_out(own.as_ref().map(Vec::as_slice));
+            if finding.0 != Impact::Harmless && own.old.len() < lists.old.len() {
+                finding = self.work_out(lists);
+            }
+            let (impact, why, subtargets) = finding;
+            let texts = own.as_ref().map(|it| spelled(it));
+            let behind = || {
+                let text = spelled(&own.new);
+                Aspect::Predicates.with(impact, format!("what `{text}` stands for changes"))
+            };
+            let detail = Aspect::Predicates.compare(impact, texts).unwrap_or_else(behind);
+            let detail = detail.because(&why).caused_by(own.as_ref().map(|it| Code::spans(it)));
+            Difference { detail: Some(detail), subtargets }
+        };
+        entry.or_insert_with(work_out).clone()
     }
 
-    fn work_out(&self, written: Both<&[Code<'a>]>) -> Difference {
+    fn work_out(&self, written: Both<&[Code<'a>]>) -> (Impact, String, Vec<Subtarget>) {
         // Opaque code that both have cannot make them differ, but would stop every search.
         let is_opaque = |code: &Code<'a>| {
             let run = |case: &Case| holds(&[*code], self.platform, case).map(|_| true);
@@ -240,15 +320,22 @@ impl<'a> Subtargets<'a> {
             [("gained", &gained), ("lost", &lost)].map(|(verb, tally)| tally.describe(verb));
         let where_: Vec<String> = where_.into_iter().flatten().collect();
         let mentions = |codes: &[Code], name: &str| {
-            let last = name.rsplit("::").next().unwrap_or(name);
-            codes.iter().filter_map(fragment).any(|code| code.mentions(last))
+            let (last, quoted) = (name.rsplit("::").next().unwrap_or(name), format!("\"{name}\""));
+            codes.iter().filter_map(fragment).any(|it| it.mentions(last) || it.mentions(&quoted))
         };
         let one_sided =
             unknown.iter().find(|name| !mentions(&lists.old, name) || !mentions(&lists.new, name));
 
         let (impact, why) = match (open, one_sided) {
             (_, Some(name)) if self.platform.is_upstream && !is_subset => {
-                (Impact::Undecided, format!("`{name}` is defined in C++"))
+                (Impact::Undecided, format!("only one of them reads `{name}`, which cannot be run"))
+            }
+            _ if !where_.is_empty() && self.are_all_forced(&gained, &lost) => {
+                let where_ = where_.join("; ");
+                (
+                    Impact::Undecided,
+                    format!("they differ only if `-mattr` overrides the CPU: {where_}"),
+                )
             }
             _ if !where_.is_empty() => (Impact::Differs, where_.join("; ")),
             (Some(_), _) if is_subset => {
@@ -258,32 +345,31 @@ impl<'a> Subtargets<'a> {
             _ if !is_complete => {
                 (Impact::Undecided, "they read too many features to try all".into())
             }
-            _ => match self.doubt(lists.as_ref().map(Vec::as_slice), only) {
+            _ => match self.doubt(lists.as_ref().map(Vec::as_slice)) {
                 Some(why) => (Impact::Undecided, why),
                 None => (Impact::Harmless, "they hold on the same subtargets".into()),
             },
         };
-        let detail = Aspect::Predicates.compare(impact, written.map(spelled));
-        let detail =
-            detail.map(|detail| Detail { text: format!("{}: {why}", detail.text), ..detail });
-        let subtargets = gained.subtargets.into_iter().chain(lost.subtargets).collect();
-        Difference { detail, subtargets }
+        (impact, why, gained.subtargets.into_iter().chain(lost.subtargets).collect())
+    }
+
+    /// Whether each of the subtargets is one of LLVM's with a feature that its hardware lacks, or
+    /// without one that it has.
+    fn are_all_forced(&self, gained: &Tally, lost: &Tally) -> bool {
+        let lists = gained.subtargets.iter().chain(&lost.subtargets).map(|it| &it.flags);
+        let is_forced = |flag: &String| {
+            [self.platform, self.former]
+                .iter()
+                .any(|it| it.checkout.processors.forces_hardware(flag))
+        };
+        BTreeSet::from_iter(lists).iter().all(|flags| flags.iter().any(is_forced))
     }
 
     /// Why lists that agree on every known subtarget may still differ.
-    fn doubt(
-        &self,
-        lists: Both<&[Code<'a>]>,
-        only: impl Fn(&[Code], &[Code], &dyn Host) -> Finding,
-    ) -> Option<String> {
+    fn doubt(&self, lists: Both<&[Code<'a>]>) -> Option<String> {
         if self.platform.is_upstream {
-            let findings = [
-                only(lists.old, lists.new, self.platform),
-                only(lists.new, lists.old, self.platform),
-            ];
-            let agree = findings.iter().all(|finding| matches!(finding, Finding::Never));
-            return (!agree)
-                .then(|| "they agree on the CPUs known here, but LLVM may have others".into());
+            let cpus = &self.platform.checkout.processors.cpus;
+            return cpus.is_empty().then(|| "the target defines no processor".to_owned());
         }
         // A name that only one side reads may be one that the target does not know.
         let level = Subtarget::levels(self.platform).next()?;

@@ -6,7 +6,7 @@
 //! nothing but compare them, since its answer then cannot change between two such values. For other
 //! code a search can find a difference, but cannot show that there is none.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
@@ -17,6 +17,7 @@ use crate::patterns::fragment::{
 };
 use crate::patterns::platform::Platform;
 use crate::patterns::{CodeSubject, Name};
+use crate::source::Span;
 
 const MAX_EXHAUSTED_BITS: u32 = 16;
 /// The assignments of free variables that are tried for one constant or node.
@@ -29,6 +30,8 @@ pub struct Code<'a> {
     pub name: Name,
     pub body: Body<'a>,
     pub platform: &'a Platform,
+    /// The C++ that is linked into it.
+    pub uses: &'a [Span],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +58,16 @@ impl<'a> Code<'a> {
             Body::Selector(_) => Key::Selector(self.name.as_str()),
             Body::Literal(int) => Key::Literal(int),
         }
+    }
+
+    /// Where `codes` and the C++ behind them are written.
+    pub fn spans(codes: &[Code]) -> Vec<Span> {
+        let own =
+            |code: &Code| if let Body::Fragment(it, _) = code.body { it.span() } else { None };
+        codes
+            .iter()
+            .flat_map(|code| own(code).into_iter().chain(code.uses.iter().copied()))
+            .collect()
     }
 
     /// Runs it as a transform of `input`.
@@ -104,13 +117,21 @@ pub fn all_hold(codes: &[Code], case: &Case) -> Result<bool, Opaque> {
 /// What `N` ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Domain {
-    Constant { ty: ValueType, is_target: bool },
-    Node { opcode: Option<Opcode>, ty: Option<ValueType> },
+    Constant {
+        ty: ValueType,
+        is_target: bool,
+    },
+    /// `is_single` if the node is known to have one result, and no chain or glue.
+    Node {
+        opcode: Option<Opcode>,
+        ty: Option<ValueType>,
+        is_single: bool,
+    },
 }
 
 impl Domain {
     /// For code that has no node.
-    pub const NOTHING: Domain = Domain::Node { opcode: None, ty: None };
+    pub const NOTHING: Domain = Domain::Node { opcode: None, ty: None, is_single: false };
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,6 +148,8 @@ pub struct Case<'n> {
     numbers: &'n [i64],
     /// Each question with the position of its answer, and how many answers it has.
     trail: RefCell<Vec<(Question, usize, usize)>>,
+    /// Whether a free variable was more than a truth value.
+    has_free_number: Cell<bool>,
 }
 
 impl Case<'_> {
@@ -137,12 +160,13 @@ impl Case<'_> {
 
     fn answer(&self, question: Question, is_boolean: bool) -> i64 {
         let answers = if is_boolean { &[0, 1] } else { self.numbers };
+        self.has_free_number.set(self.has_free_number.get() || !is_boolean);
         let mut trail = self.trail.borrow_mut();
         let at = trail.iter().position(|(asked, ..)| *asked == question).unwrap_or_else(|| {
             trail.push((question, 0, answers.len()));
             trail.len() - 1
         });
-        answers[trail[at].1]
+        self.numbers[trail[at].1]
     }
 
     /// Moves on to the next assignment, if there is one.
@@ -190,6 +214,10 @@ impl Host for CaseHost<'_> {
             .or_else(|| Some(self.case.answer(Question::Named(name.into()), false)))
     }
 
+    fn truth(&self, name: &str) -> Option<bool> {
+        Some(self.case.answer(Question::Named(name.into()), true) != 0)
+    }
+
     fn call(&self, name: &str, arguments: &[Value]) -> Option<Value> {
         let is_of_subject = arguments == [self.case.subject];
         is_of_subject.then(|| self.case.answer(Question::Named(format!("{name}(N)")), false).into())
@@ -204,6 +232,8 @@ impl Host for CaseHost<'_> {
             | NonTemporal => true,
             _ => false,
         };
+        let is_single = matches!(self.case.domain, Domain::Node { is_single: true, .. });
+        let query = if is_single && query == ValueUses { NodeUses } else { query };
         let answer = self.case.answer(Question::Node(query), is_boolean).unsigned_abs();
         Some(if query == Alignment {
             u128::from(answer).next_power_of_two()
@@ -288,7 +318,8 @@ impl<'a> Search<'a> {
         }
         search.literals = literals.iter().flat_map(|&it| [it, it.wrapping_neg()]).collect();
         let compares = ["<", ">", "<=", ">=", "==", "!=", "switch"];
-        if search.tokens().any(|token| compares.contains(&token)) {
+        let counts_uses = |token: &str| token.contains("Use") || token.starts_with("use_");
+        if search.tokens().any(|token| compares.contains(&token) || counts_uses(token)) {
             // LLVM's enumerations of orderings, scopes and extensions all lie in the first range.
             search.numbers = (0..=8).chain(literals.into_iter().flat_map(neighbours)).collect();
             search.numbers.sort_unstable_by_key(|&number| number as u64);
@@ -317,17 +348,17 @@ impl<'a> Search<'a> {
             "the code does more than compare, and its constant has too many values to try"
                 .to_owned()
         });
-        let mut has_free_variables = false;
+        let mut has_free_numbers = false;
         for subject in subjects {
-            let mut case =
-                Case { subject, domain, numbers: &self.numbers, trail: RefCell::default() };
+            let (trail, has_free_number) = Default::default();
+            let mut case = Case { subject, domain, numbers: &self.numbers, trail, has_free_number };
             for tried in 1.. {
                 match is_wanted(&case) {
                     Ok(true) => return Finding::Found(case.example()),
                     Ok(false) => {}
                     Err(Opaque(why)) => open = Some(why),
                 }
-                has_free_variables |= !case.trail.get_mut().is_empty();
+                has_free_numbers |= case.has_free_number.get();
                 if !case.advance() {
                     break;
                 }
@@ -337,7 +368,7 @@ impl<'a> Search<'a> {
             }
         }
         let reads_node = matches!(domain, Domain::Node { ty: Some(_), .. });
-        if (has_free_variables || reads_node) && !self.only_compares(false) {
+        if (has_free_numbers || reads_node) && !self.only_compares(false) {
             open.get_or_insert_with(|| "the code computes with more than can be tried".to_owned());
         }
         open.map_or(Finding::Never, Finding::Open)
@@ -395,7 +426,9 @@ impl<'a> Search<'a> {
             match token {
                 "-" => literal(next).is_some() && before != ")" && PUNCTUATION.contains(&before),
                 "isInt" | "isUInt" => on_constant,
-                "if" | "return" | "switch" | "cast" => true,
+                "if" | "return" | "switch" | "cast" | "unknown" | "SDValue" => true,
+                "," => before == "N" && arguments[0] == ")",
+                _ if token.starts_with('"') => true,
                 _ if token.starts_with(|c: char| c.is_ascii_digit()) => literal(token).is_some(),
                 _ if !token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => {
                     PUNCTUATION.contains(&token)

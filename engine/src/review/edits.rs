@@ -1,4 +1,4 @@
-//! The source level of a review: the edits to each file, and which changes each edit caused.
+//! The source level of a review: the edits to each file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,11 +6,8 @@ use std::ops::Range;
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops};
 
-use super::findings::summarize;
-use super::witness::Side;
-use super::{Both, Change, Group, Impact, Place, count};
-use crate::patterns::{Name, PatternSet};
-use crate::source::Span;
+use super::Both;
+use crate::patterns::PatternSet;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -108,108 +105,4 @@ pub fn diff_files(sets: Both<&PatternSet>) -> Vec<FileDiff> {
         Some(FileDiff { path: path.to_owned(), hunks: hunks(lines, lines) })
     };
     paths.into_iter().filter_map(diff).filter(|file| !file.hunks.is_empty()).collect()
-}
-
-type Edit = (usize, usize);
-
-/// For each file of one side, where it was edited. Line n is at 2n, and the gap after it at 2n + 1.
-struct EditMap<'a> {
-    set: &'a PatternSet,
-    by_file: Vec<Vec<(usize, Edit)>>,
-}
-
-impl<'a> EditMap<'a> {
-    fn new(set: &'a PatternSet, side: Side, files: &[FileDiff]) -> Self {
-        let edits_of = |path: &str| {
-            let mut edits = Vec::new();
-            let Some(at) = files.iter().position(|file| file.path == path) else { return edits };
-            for (index, hunk) in files[at].hunks.iter().enumerate() {
-                let mut last = 0;
-                for row in &hunk.rows {
-                    let line = side.of(Both { old: &row.old, new: &row.new }).as_ref();
-                    last = line.map_or(last, |line| line.number);
-                    if row.changed {
-                        edits.push((2 * last + usize::from(line.is_none()), (at, index)));
-                    }
-                }
-            }
-            edits
-        };
-        let by_file = set.sources.files().map(|(_, file)| edits_of(set.relative_path(file.path())));
-        EditMap { set, by_file: by_file.collect() }
-    }
-
-    fn within(&self, span: Span) -> impl Iterator<Item = Edit> {
-        let (file, edits) = (self.set.sources.file(span.file), &self.by_file[span.file.index()]);
-        let position =
-            |offset: u32| if edits.is_empty() { 0 } else { 2 * file.line_of(offset as usize) };
-        let (first, last) = (position(span.start), position(span.end));
-        let from_first = &edits[edits.partition_point(|&(position, _)| position < first)..];
-        from_first.iter().take_while(move |&&(position, _)| position <= last).map(|&(_, edit)| edit)
-    }
-
-    /// The edits that may bear on a definition, each with its distance from it, the nearest first.
-    fn near(&self, place: &Place) -> impl Iterator<Item = (usize, Edit)> {
-        let spans = std::iter::once(&place.span).chain(&place.influences).enumerate();
-        spans.flat_map(|(distance, &span)| self.within(span).map(move |edit| (distance, edit)))
-    }
-
-    /// For each edit, how many instructions and patterns come from text that it touches.
-    fn reach(&self) -> BTreeMap<Edit, usize> {
-        let instructions = self.set.instructions.iter().map(|it| &it.origin);
-        let written = self.set.patterns.iter().filter(|it| it.variant_of.is_none());
-        let own = |name: &Name| self.set.instruction(name).is_some();
-        let pats = written.filter(|it| !it.name.as_ref().is_some_and(own)).map(|it| &it.origin);
-        let mut reach = BTreeMap::new();
-        for origin in instructions.chain(pats) {
-            let steps = origin.instantiations.iter().map(|step| step.span);
-            let spans = origin.influences.iter().copied().chain(steps).chain([origin.span]);
-            for edit in spans.flat_map(|span| self.within(span)).collect::<BTreeSet<_>>() {
-                *reach.entry(edit).or_default() += 1;
-            }
-        }
-        reach
-    }
-}
-
-pub fn group(sets: Both<&PatternSet>, files: &[FileDiff], changes: Vec<Change>) -> Vec<Group> {
-    let maps = Both {
-        old: EditMap::new(sets.old, Side::Old, files),
-        new: EditMap::new(sets.new, Side::New, files),
-    };
-    let only_edit = matches!(files, [file] if file.hunks.len() == 1).then_some((0, 0));
-    let mut by_edit: BTreeMap<Option<Edit>, Vec<Change>> = BTreeMap::new();
-    let mut harmless = maps.new.reach();
-    for change in changes {
-        let sides = [(&maps.new, &change.new), (&maps.old, &change.old)];
-        let near = sides.into_iter().filter_map(|(map, place)| Some(map.near(place.as_ref()?)));
-        let near: Vec<(usize, Edit)> = near.flatten().collect();
-        if change.impact != Impact::Harmless {
-            near.iter().for_each(|(_, edit)| _ = harmless.remove(edit));
-        }
-        let edit = near.into_iter().min_by_key(|&(distance, _)| distance).map(|(_, edit)| edit);
-        by_edit.entry(edit.or(only_edit)).or_default().push(change);
-    }
-    for &edit in harmless.keys() {
-        by_edit.entry(Some(edit)).or_default();
-    }
-    let group = |(edit, mut changes): (Option<Edit>, Vec<Change>)| {
-        changes.sort_by_key(|change| (std::cmp::Reverse(change.impact), change.subject));
-        let location = edit.map_or("elsewhere".to_owned(), |(file, hunk)| {
-            let changed = files[file].hunks[hunk].rows.iter().find(|row| row.changed);
-            let line = changed.and_then(|row| row.new.as_ref().or(row.old.as_ref()));
-            format!("{}:{}", files[file].path, line.map_or(1, |line| line.number))
-        });
-        let impact = changes.first().map_or(Impact::Harmless, |change| change.impact);
-        let summary = match edit.and_then(|edit| harmless.get(&edit)) {
-            Some(&reach) if changes.is_empty() => {
-                format!("only respelled, with the same outcome for {}", count(reach, "definition"))
-            }
-            _ => summarize(changes.iter()),
-        };
-        Group { edit, location, summary, impact, changes, witness: None, searched: false }
-    };
-    let mut groups: Vec<Group> = by_edit.into_iter().map(group).collect();
-    groups.sort_by_key(|group| (std::cmp::Reverse(group.impact), group.edit.is_none()));
-    groups
 }

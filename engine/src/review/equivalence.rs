@@ -1,18 +1,23 @@
 //! How one pattern differs from its partner in the other revision.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::availability::Subtargets;
 use super::code::{Body, Case, Code, Domain, Finding, Goal, Judge, Search, all_hold, show};
+use super::instructions::without_common;
 use super::overlap::Relations;
 use super::shape::{Emitted, Head, Shape, Shapes};
 use super::witness::Hints;
-use super::{Aspect, Both, Detail, Impact};
+use super::{Aspect, Both, Detail, Impact, bits};
 use crate::dag::{PatternId, ValueType};
-use crate::patterns::fragment::{Constant, Opaque, Value};
-use crate::patterns::{Pattern, PatternSet, PatternType, ResultKind, SourceKind};
+use crate::patterns::fragment::{Constant, Fragment, Opaque, Value};
+use crate::patterns::platform::Platform;
+use crate::patterns::{
+    CodeSubject, Name, NodeCheck, Pattern, PatternSet, PatternType, ResultKind, SourceKind,
+};
 
 /// Two immediates computed from a constant of a domain, which some predicates restrict.
 type Immediates<'a> = (Both<Emitted<'a>>, Domain, Vec<Code<'a>>);
@@ -53,6 +58,8 @@ impl<'c, 'a> Context<'c, 'a> {
         found.details.extend(difference.detail);
         found.hints.subtargets = difference.subtargets;
         found.details.extend(spelling(patterns));
+        let has_other_code = found.details.iter().any(|it| it.aspect == Aspect::NodePredicates);
+        found.details.extend(remarks(patterns, has_other_code));
         found.details.dedup();
         (found.details, found.hints)
     }
@@ -105,23 +112,26 @@ impl<'a> Comparison<'_, '_, 'a> {
         let types =
             nodes.map(|node| node.types.iter().map(PatternType::to_string).collect::<Vec<_>>());
         self.details.extend(Aspect::Types.compare(Impact::Differs, types.map(|it| it.join(", "))));
-        if nodes.map(|node| &node.checks).differ() {
-            let checks = nodes
-                .map(|node| node.checks.iter().map(|it| format!("{it:?}")).collect::<Vec<_>>());
-            self.details.extend(
-                Aspect::NodePredicates.compare(Impact::Differs, checks.map(|it| it.join(", "))),
-            );
-        }
-        if nodes.map(|node| &node.codes).differ() {
-            self.codes(nodes);
+        // A count of uses may be asked for by a field or by code, so both are run as code.
+        let tests = self.context.sets.zip(nodes).map(|(set, node)| {
+            let as_code = |check: &NodeCheck| count_of_uses(check, &set.platform);
+            let checks = node.checks.iter().filter(|it| as_code(it).is_none());
+            let codes = node.codes.iter().copied().chain(node.checks.iter().filter_map(as_code));
+            (Vec::from_iter(checks.map(|it| format!("{it:?}"))), Vec::from_iter(codes))
+        });
+        let checks = tests.as_ref().map(|(checks, _)| checks.join(", "));
+        self.details.extend(Aspect::NodePredicates.compare(Impact::Differs, checks));
+        let codes = tests.as_ref().map(|(_, codes)| &codes[..]);
+        if codes.differ() {
+            self.codes(codes, nodes.new);
         }
         for (old, new) in old.children.iter().zip(&new.children) {
             self.sources(Both { old, new });
         }
     }
 
-    fn codes(&mut self, nodes: Both<&Shape<'a>>) {
-        let (Both { old, new }, domain) = (nodes.map(|node| &node.codes[..]), nodes.new.domain());
+    fn codes(&mut self, codes: Both<&[Code<'a>]>, node: &Shape<'a>) {
+        let (Both { old, new }, domain) = (codes, node.domain());
         let only = |has, lacks| self.context.judge.find(Goal::FirstOnly, domain, has, lacks);
         let includes =
             |all: &[Code<'a>], some: &[Code<'a>]| some.iter().all(|code| all.contains(code));
@@ -131,9 +141,7 @@ impl<'a> Comparison<'_, '_, 'a> {
             outcomes.extend(match finding {
                 Finding::Never => None,
                 Finding::Found(example) if example.unknown_names.is_empty() || is_subset => {
-                    self.hints
-                        .constants
-                        .extend(example.constant.map(|it| (nodes.new.rank, it.bits)));
+                    self.hints.constants.extend(example.constant.map(|it| (node.rank, it.bits)));
                     Some((Impact::Differs, format!("it {verb} matches {example}")))
                 }
                 Finding::Found(example) => {
@@ -149,14 +157,15 @@ impl<'a> Comparison<'_, '_, 'a> {
         // Of two doubts, the one that names the code says more.
         let weight = |(impact, why): &(Impact, String)| (*impact, why.contains('`'));
         let (impact, why) = outcomes.into_iter().max_by_key(weight).unwrap_or_else(agreement);
-        let names = nodes.map(|node| node.codes.iter().map(label).collect::<Vec<_>>());
+        let names = codes.map(|codes| codes.iter().map(label).collect::<Vec<_>>());
         let names = names
             .map(|names| if names.is_empty() { "no test".to_owned() } else { names.join(" and ") });
         let what = match names.differ() {
             true => format!("{} becomes {}", names.old, names.new),
             false => format!("the code of {} changes", names.new),
         };
-        self.add(Aspect::NodePredicates, impact, format!("{what}: {why}"));
+        let detail = Aspect::NodePredicates.with(impact, what).because(&why);
+        self.details.push(detail.caused_by(codes.map(Code::spans)));
     }
 
     /// Returns false if they differ in more than code, which the details then do not cover.
@@ -203,7 +212,9 @@ impl<'a> Comparison<'_, '_, 'a> {
         let mut known = self.context.immediates.borrow_mut();
         let (detail, constant) = known
             .entry((operands.map(Emitted::clone), domain, guards))
-            .or_insert_with_key(|(_, _, guards)| compare_immediates(operands, domain, guards));
+            .or_insert_with_key(|(_, _, guards)| {
+                compare_immediates(self.context.sets.new, operands, domain, guards)
+            });
         self.hints.constants.extend(node.zip(*constant).map(|(node, it)| (node.rank, it.bits)));
         self.details.push(detail.clone());
     }
@@ -218,8 +229,7 @@ fn other_result(patterns: Both<(&PatternSet, &Pattern)>) -> Detail {
         });
         instructions.collect::<Vec<_>>()
     });
-    let names =
-        emitted.as_ref().map(|all| all.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
+    let names = emitted.as_ref().map(|all| all.iter().map(|it| it.label()).collect::<Vec<_>>());
     let syntax = emitted.as_ref().map(|all| all.iter().map(|it| &it.syntax).collect::<Vec<_>>());
     let by_name = Aspect::Result.compare(Impact::Differs, names.map(|names| names.join(", ")));
     let by_name = by_name.map(|detail| match syntax.differ() {
@@ -234,6 +244,7 @@ fn other_result(patterns: Both<(&PatternSet, &Pattern)>) -> Detail {
 }
 
 fn compare_immediates<'a>(
+    new_set: &PatternSet,
     operands: Both<&Emitted<'a>>,
     domain: Domain,
     guards: &[Code<'a>],
@@ -248,13 +259,18 @@ fn compare_immediates<'a>(
         }
         let (old, new) = (evaluate(operands.old, case)?, evaluate(operands.new, case)?);
         if old != new {
-            let shown =
-                |value| if let Value::Constant(it) = value { show(it) } else { "a node".into() };
+            let all = [&codes.old[..], &codes.new].concat();
+            let shown = |value| match value {
+                Value::Constant(it) => {
+                    bits::spell(it.bits, &all).map_or(show(it), |it| format!("`{it}`"))
+                }
+                _ => "a node".to_owned(),
+            };
             values = format!("{} becomes {}", shown(old), shown(new));
         }
         Ok(old != new)
     });
-    let names = codes.map(|codes| codes.iter().map(label).collect::<Vec<_>>());
+    let names = codes.as_ref().map(|codes| codes.iter().map(label).collect::<Vec<_>>());
     let names = names
         .map(|names| if names.is_empty() { "no transform".to_owned() } else { names.join(" of ") });
     let (impact, why, constant) = match (finding, domain) {
@@ -272,7 +288,50 @@ fn compare_immediates<'a>(
         true => format!("{} becomes {}", names.old, names.new),
         false => format!("the code of {} changes", names.new),
     };
-    (Aspect::Transform.with(impact, format!("{what}: {why}")), constant)
+    let mut causes = codes.as_ref().map(|codes| Code::spans(codes));
+    if let ([code], Some(input)) = (&codes.new[..], constant) {
+        causes.new.splice(..0, bits::deciding_use(code, input, &new_set.sources));
+    }
+    (Aspect::Transform.with(impact, what).because(&why).caused_by(causes), constant)
+}
+
+fn count_of_uses<'a>(check: &NodeCheck, platform: &'a Platform) -> Option<Code<'a>> {
+    static ONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.hasOneUse()", None));
+    static NONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.use_empty()", None));
+    let (name, fragment) = match check {
+        NodeCheck::HasOneUse => ("HasOneUse", &*ONE),
+        NodeCheck::HasNoUse => ("HasNoUse", &*NONE),
+        _ => return None,
+    };
+    let body = Body::Fragment(fragment, CodeSubject::Node);
+    Some(Code { name: Name::new(name), body, platform, uses: &[] })
+}
+
+/// What the model leaves out of two of LLVM's patterns. `has_other_code` if their node predicates
+/// are written otherwise, in which case GlobalISel's version of them has to follow.
+fn remarks(patterns: Both<(&PatternSet, &Pattern)>, has_other_code: bool) -> Vec<Detail> {
+    let is_for_global_isel = |remark: &str| remark.starts_with("GI");
+    let only = |wanted: bool| {
+        without_common(patterns.map(|(_, pattern)| {
+            let remarks = pattern.remarks.iter().filter(|it| is_for_global_isel(it) == wanted);
+            remarks.map(Name::to_string).collect()
+        }))
+    };
+    if !patterns.map(|(_, pattern)| &pattern.remarks).differ() {
+        return Vec::new();
+    }
+    let global_isel = match has_other_code {
+        _ if !has_global_isel(patterns.new.0) => None,
+        true => Aspect::GlobalIsel
+            .compare(Impact::Harmless, only(true))
+            .map(|it| it.because("not judged")),
+        false => Aspect::GlobalIsel.compare(Impact::Undecided, only(true)),
+    };
+    global_isel.into_iter().chain(Aspect::Fields.compare(Impact::Undecided, only(false))).collect()
+}
+
+pub fn has_global_isel(set: &PatternSet) -> bool {
+    set.ledger.get(0).is_some_and(|ledger| ledger.has_global_isel)
 }
 
 fn label(code: &Code) -> String {
@@ -321,6 +380,13 @@ fn spelling(patterns: Both<(&PatternSet, &Pattern)>) -> impl Iterator<Item = Det
         0 => format!("complexity {}", pattern.complexity.total()),
         size => format!("complexity {}, size {size}", pattern.complexity.total()),
     });
+    // Nothing is known of the order of a pattern that could not be read.
+    let priority = priority.map(|detail| match patterns.new.0.unread.is_empty() {
+        true => detail,
+        false => {
+            Detail { impact: Impact::Undecided, ..detail }.because("some patterns were not read")
+        }
+    });
     let leaves = |(set, pattern): (&PatternSet, &Pattern)| {
         let leaves = pattern.source.walk().filter_map(|node| match node.kind {
             SourceKind::Any { class: Some(class) } => Some(set[class].name.to_string()),
@@ -334,14 +400,24 @@ fn spelling(patterns: Both<(&PatternSet, &Pattern)>) -> impl Iterator<Item = Det
     };
     let classes = (has_class(patterns.old) || has_class(patterns.new))
         .then(|| Aspect::RegisterClasses.compare(Impact::Harmless, patterns.map(leaves)));
+    let classes = classes.flatten().map(|detail| match has_global_isel(patterns.new.0) {
+        true => Aspect::GlobalIsel
+            .with(Impact::Undecided, detail.text)
+            .because("SelectionDAG ignores the class of a leaf, but GlobalISel checks its bank"),
+        false => detail,
+    });
     let own_name = harmless(Aspect::Name, &|set, pattern| {
         // The report on the instruction covers the name of its own pattern.
         let is_own = matches!(pattern.result.kind, ResultKind::Instruction(id) if Some(set[id].name) == pattern.name);
-        pattern.name.filter(|_| !is_own).unwrap_or_default().to_string()
+        pattern
+            .name
+            .filter(|name| !is_own && !name.contains("anonymous_"))
+            .unwrap_or_default()
+            .to_string()
     });
     let file = harmless(Aspect::Name, &|set, pattern| {
         set.relative_path(set.sources.file(pattern.origin.span.file).path()).to_owned()
     });
     let moved = file.map(|detail| Detail { text: format!("the file {}", detail.text), ..detail });
-    [priority, classes.flatten(), own_name, moved].into_iter().flatten()
+    [priority, classes, own_name, moved].into_iter().flatten()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::witness::Probe;
-use super::{Both, Effects, FileDiff, Witness, count, some_of};
+use super::{Both, Effects, FileDiff, NewFinding, Witness, count, some_of};
 use crate::patterns::{Origin, PatternSet};
 use crate::source::{Location, Span};
 
@@ -67,6 +67,11 @@ worded_enum! {
         Legality "legality answer"
         Cpu "CPU"
         Definition "definition"
+        OperandClass "operand class"
+        Predicate "predicate"
+        Feature "feature"
+        Function "C++ function"
+        Record "record"
     }
 }
 
@@ -100,6 +105,9 @@ worded_enum! {
         Fields "fields"
         Name "name"
         Meaning "meaning"
+        WhiteSpace "only white space"
+        Unused "nothing uses it"
+        GlobalIsel "GlobalISel"
     }
 }
 
@@ -110,11 +118,24 @@ pub struct Detail {
     pub aspect: Aspect,
     pub impact: Impact,
     pub text: String,
+    /// The text that it comes from, where that is known more closely than the whole definition.
+    #[serde(skip)]
+    pub(super) causes: Both<Vec<Span>>,
+}
+
+impl Detail {
+    pub(super) fn caused_by(self, causes: Both<Vec<Span>>) -> Detail {
+        Detail { causes, ..self }
+    }
+
+    pub(super) fn because(self, why: &str) -> Detail {
+        Detail { text: format!("{}: {why}", self.text), ..self }
+    }
 }
 
 impl Aspect {
     pub(super) fn with(self, impact: Impact, text: impl Into<String>) -> Detail {
-        Detail { aspect: self, impact, text: text.into() }
+        Detail { aspect: self, impact, text: text.into(), causes: Both::default() }
     }
 
     /// Nothing if the two are equal.
@@ -174,6 +195,8 @@ pub struct Change {
     pub details: Vec<Detail>,
     pub old: Option<Place>,
     pub new: Option<Place>,
+    /// The edited line that is nearest to its cause, such as `nvptx/integer.td:40`.
+    pub cause: Option<String>,
     #[serde(skip)]
     pub(super) probes: Vec<Probe>,
 }
@@ -195,7 +218,8 @@ impl Change {
             _ => ChangeKind::Respelled,
         };
         let Both { old, new } = places;
-        Change { subject, kind, name: name.into(), impact, details, old, new, probes: Vec::new() }
+        let (name, probes) = (name.into(), Vec::new());
+        Change { subject, kind, name, impact, details, old, new, cause: None, probes }
     }
 }
 
@@ -231,6 +255,10 @@ pub struct Review {
     pub files: Vec<FileDiff>,
     /// Set by [`Review::measure_effects`].
     pub effects: Option<Effects>,
+    /// The C++ files in the target's folder that differ.
+    pub changed_code: Vec<String>,
+    /// Set by [`Review::find_new_lints`].
+    pub new_lints: Option<Vec<NewFinding>>,
     #[serde(skip)]
     pub(super) sets: Both<Arc<PatternSet>>,
     #[serde(skip)]
@@ -245,8 +273,19 @@ impl Review {
         paired: usize,
     ) -> Review {
         let (verdict, reasons, notes) = (Verdict::Undecided, Vec::new(), Vec::new());
-        let mut review =
-            Review { verdict, reasons, notes, groups, files, effects: None, sets, paired };
+        let (effects, changed_code, new_lints) = Default::default();
+        let mut review = Review {
+            verdict,
+            reasons,
+            notes,
+            groups,
+            files,
+            effects,
+            changed_code,
+            new_lints,
+            sets,
+            paired,
+        };
         if review.sets.new.is_upstream() {
             review.add_upstream_notes();
         }
@@ -257,13 +296,22 @@ impl Review {
     /// Records files beside the patterns that differ too, such as the target's C++.
     pub fn note_changed_code(&mut self, paths: &[String]) {
         if !paths.is_empty() {
-            let (number, names) = (count(paths.len(), "C++ file"), some_of(paths));
-            self.notes.push(format!("{number} changed in the target's folder: {names}."));
+            let (number, names) = (count(paths.len(), "C++ file"), paths.join("`, `"));
+            self.notes.push(format!("{number} changed in the target's folder: `{names}`."));
+            self.changed_code.extend_from_slice(paths);
         }
     }
 
-    fn changes(&self) -> impl Iterator<Item = &Change> + Clone {
+    pub(super) fn changes(&self) -> impl Iterator<Item = &Change> + Clone {
         self.groups.iter().flat_map(|group| &group.changes)
+    }
+
+    /// The names of what GlobalISel has in step with a change that was judged for SelectionDAG.
+    pub(super) fn unjudged_for_global_isel(&self) -> Vec<&str> {
+        let is_unjudged =
+            |it: &Detail| it.aspect == Aspect::GlobalIsel && it.impact == Impact::Harmless;
+        let changes = self.changes().filter(|change| change.details.iter().any(is_unjudged));
+        changes.map(|change| change.name.as_str()).collect()
     }
 
     /// The changes in which patterns name other register classes and still match the same.
@@ -275,22 +323,22 @@ impl Review {
     }
 
     fn add_upstream_notes(&mut self) {
-        self.notes.push(
-            "The verdict covers SelectionDAG patterns only: not C++, GlobalISel, encodings or \
-             scheduling."
-                .to_owned(),
-        );
-        let changed = super::tables::global_isel_changes(self.sets.as_ref().map(|set| &**set));
+        let changed = self.unjudged_for_global_isel();
         if !changed.is_empty() {
-            let (number, names) = (count(changed.len(), "record"), some_of(&changed));
-            self.notes.push(format!("GlobalISel would see changes to {number}: {names}."));
-        }
-        let leaves = self.respelled_leaves();
-        if leaves > 0 && self.sets.new.family() == crate::patterns::Family::Gcn {
+            let (number, names) = (count(changed.len(), "definition"), some_of(&changed));
             self.notes.push(format!(
-                "GlobalISel would see the changed register-class leaves of {}: it checks their \
-                 register banks.",
-                count(leaves, "pattern")
+                "GlobalISel's side of {number} changes along with SelectionDAG's: {names}."
+            ));
+        }
+        let unread = self.sets.new.unread.iter().map(|error| match error.span {
+            Some(span) => Place::at(&self.sets.new, span, String::new()).location.to_string(),
+            None => error.message.clone(),
+        });
+        let unread: Vec<String> = unread.collect();
+        if !unread.is_empty() {
+            self.notes.push(format!(
+                "Some records could not be interpreted, and were compared only field by field: {}.",
+                some_of(&unread)
             ));
         }
     }
@@ -321,7 +369,12 @@ impl Review {
                 count(self.paired, "pattern")
             ),
             "No two patterns that may match one node change order.".to_owned(),
-            "Instructions, register classes, intrinsics and legality are the same.".to_owned(),
+            match self.sets.new.is_upstream() {
+                true => "Every other field that llvm-tblgen reads is the same.".to_owned(),
+                false => {
+                    "Instructions, register classes, intrinsics and legality are the same.".into()
+                }
+            },
         ];
         let with = |aspects: &[Aspect]| {
             let has =
@@ -392,6 +445,7 @@ pub(super) fn summarize<'a>(changes: impl Iterator<Item = &'a Change>) -> String
             ChangeKind::Changed | ChangeKind::Respelled if !names.is_empty() => {
                 format!(" ({})", names.join(", "))
             }
+            ChangeKind::Removed if names == [Aspect::Unused.name()] => format!(" ({})", names[0]),
             _ => String::new(),
         };
         format!("{} {}{how}", count(alike.len(), subject.name()), kind.name())

@@ -1,72 +1,158 @@
 //! Pairs the instructions of two revisions, and says how each pair differs.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
+
+use rustc_hash::FxHashSet;
 
 use super::availability::{Subtargets, conditions};
 use super::pairing::{hash, pair_by};
+use super::records::Records;
+use super::renames::words;
 use super::witness::{Probe, Side};
-use super::{Aspect, Both, Change, Detail, Impact, Place, Subject};
+use super::{Aspect, Both, Change, CodeFiles, Detail, Impact, Place, Subject};
 use crate::dag::{InstructionId, RegisterId};
 use crate::patterns::{
-    AsmPiece, DefaultOperand, Family, FieldValue, Fields, Instruction, MachineOperand, OperandKind,
-    PatternSet,
+    AsmPiece, DefaultOperand, Family, FieldValue, Fields, Instruction, MachineOperand, Name,
+    OperandKind, PatternSet, ResultKind,
 };
 
-/// For each instruction a number that only it and its partner have.
-pub struct Partners {
+pub struct Partners<'a> {
+    sets: Both<&'a PatternSet>,
+    pub pairs: Vec<Both<InstructionId>>,
+    /// Those without a partner.
+    left: Both<Vec<InstructionId>>,
+    /// For each instruction a number that only it and its partner have.
     pub identities: Both<Vec<usize>>,
 }
 
-pub fn compare<'a>(
-    sets: Both<&'a PatternSet>,
-    subtargets: &Subtargets<'a>,
-    changes: &mut Vec<Change>,
-) -> Partners {
-    let mut left = sets.map(|set| (0..set.instructions.len()).map(InstructionId::new).collect());
-    let signatures =
-        sets.map(|set| set.instructions.iter().map(|it| signature(set, it)).collect::<Vec<_>>());
-    let signature = |side: Side, id: InstructionId| side.of(signatures.as_ref())[id.index()];
-    let name =
-        |side: Side, id: InstructionId| Some(side.of(sets)[id].name).filter(|it| !is_anonymous(it));
-    let mut pairs = pair_by(&mut left, |side, id| Some((name(side, id)?, signature(side, id))));
-    pairs.extend(pair_by(&mut left, |side, id| Some(signature(side, id))));
-    pairs.extend(pair_by(&mut left, name));
-    pairs.extend(pair_by(&mut left, |side, id| {
-        let instruction = &side.of(sets)[id];
-        Some(hash((&instruction.syntax, &instruction.roles)))
-            .filter(|_| !instruction.syntax.is_empty())
-    }));
-    pairs.sort_by_key(|pair| pair.new);
+impl<'a> Partners<'a> {
+    /// C++ finds an instruction by its name, so a name on both sides pairs with itself, even if
+    /// another instruction now has its meaning.
+    pub fn find(sets: Both<&'a PatternSet>) -> Self {
+        let mut left =
+            sets.map(|set| (0..set.instructions.len()).map(InstructionId::new).collect());
+        let of = |side: Side, id: InstructionId| &side.of(sets)[id];
+        let mut pairs =
+            pair_by(&mut left, |side, id| Some(of(side, id).name).filter(|it| !is_anonymous(it)));
+        pairs.extend(pair_by(&mut left, |side, id| Some(signature(side.of(sets), of(side, id)))));
+        pairs.extend(pair_by(&mut left, |side, id| {
+            let Instruction { syntax, roles, .. } = of(side, id);
+            (!syntax.is_empty()).then(|| hash((syntax, roles)))
+        }));
+        pairs.extend(pair_by(&mut left, |side, id| {
+            is_anonymous(&of(side, id).name).then(|| of(side, id).label())
+        }));
+        pairs.sort_by_key(|pair| pair.new);
 
-    let first_old = sets.new.instructions.len();
-    let mut identities = Both {
-        old: Vec::from_iter(first_old..first_old + sets.old.instructions.len()),
-        new: Vec::from_iter(0..first_old),
-    };
-    for pair in &pairs {
-        identities.old[pair.old.index()] = pair.new.index();
-    }
-    let mut report = |ids: Both<Option<InstructionId>>, details| {
-        let sides = sets.zip(ids);
-        let places =
-            sides.map(|(set, id)| Some(Place::of(set, &set[id?].origin, template(&set[id?]))));
-        let names = sides.map(|(set, id)| Some(set[id?].name));
-        let name = names.new.or(names.old).unwrap_or_default();
-        let mut change = Change::new(Subject::Instruction, name.as_str(), places, details);
-        for (side, id) in [(Side::New, ids.new), (Side::Old, ids.old)] {
-            change.probes.extend(id.map(|id| Probe::instruction(side, id)));
+        let first_old = sets.new.instructions.len();
+        let mut identities = Both {
+            old: Vec::from_iter(first_old..first_old + sets.old.instructions.len()),
+            new: Vec::from_iter(0..first_old),
+        };
+        for pair in &pairs {
+            identities.old[pair.old.index()] = pair.new.index();
         }
-        changes.push(change);
-    };
-    for pair in pairs {
-        let details = differences(sets, pair, &identities.old, subtargets);
-        if !details.is_empty() {
-            report(pair.map(Some), details);
+        Partners { sets, pairs, left, identities }
+    }
+
+    pub fn renamed(&self) -> impl Iterator<Item = Both<&'static str>> {
+        let names = self.pairs.iter().map(|&ids| self.sets.zip(ids).map(|(set, id)| set[id].name));
+        let named =
+            names.filter(|it| it.differ() && !is_anonymous(&it.old) && !is_anonymous(&it.new));
+        named.map(|names| names.map(Name::as_str))
+    }
+
+    pub fn compare(
+        &self,
+        subtargets: &Subtargets<'a>,
+        records: Option<&Records>,
+        code: Option<Both<&CodeFiles>>,
+        changes: &mut Vec<Change>,
+    ) {
+        let mut report = |ids: Both<Option<InstructionId>>, details| {
+            let sides = self.sets.zip(ids);
+            let places =
+                sides.map(|(set, id)| Some(Place::of(set, &set[id?].origin, template(&set[id?]))));
+            let names = sides.map(|(set, id)| Some(set[id?].label()));
+            let name = names.new.or(names.old).unwrap_or_default();
+            let mut change = Change::new(Subject::Instruction, name, places, details);
+            for (side, id) in [(Side::New, ids.new), (Side::Old, ids.old)] {
+                change.probes.extend(id.map(|id| Probe::instruction(side, id)));
+            }
+            changes.push(change);
+        };
+        for &pair in &self.pairs {
+            let mut details = differences(self.sets, pair, &self.identities.old, subtargets);
+            let more = records.map(|records| records.instruction_details(pair, &details));
+            details.extend(more.into_iter().flatten());
+            if !details.is_empty() {
+                report(pair.map(Some), details);
+            }
+        }
+        if !self.left.old.is_empty() {
+            let users = Users::of(self.sets.old, records, code);
+            for &id in &self.left.old {
+                report(Side::Old.only(id), Vec::from_iter(users.without_any(id)));
+            }
+        }
+        self.left.new.iter().for_each(|&id| report(Side::New.only(id), Vec::new()));
+    }
+}
+
+/// What may need an instruction of the old revision.
+struct Users<'u> {
+    set: &'u PatternSet,
+    selected: FxHashSet<InstructionId>,
+    records: Option<&'u Records<'u, 'u>>,
+    words_of_code: Option<Both<FxHashSet<&'u str>>>,
+}
+
+impl<'u> Users<'u> {
+    fn of(
+        set: &'u PatternSet,
+        records: Option<&'u Records<'u, 'u>>,
+        code: Option<Both<&'u CodeFiles>>,
+    ) -> Self {
+        let results = set.patterns.iter().flat_map(|pattern| pattern.result.walk());
+        let selected = results.filter_map(|node| match node.kind {
+            ResultKind::Instruction(id) => Some(id),
+            _ => None,
+        });
+        let words_of = |files: &'u CodeFiles| files.values().flat_map(|text| words(text)).collect();
+        Users {
+            set,
+            selected: selected.collect(),
+            records,
+            words_of_code: code.map(|it| it.map(words_of)),
         }
     }
-    left.old.into_iter().for_each(|id| report(Side::Old.only(id), Vec::new()));
-    left.new.into_iter().for_each(|id| report(Side::New.only(id), Vec::new()));
-    Partners { identities }
+
+    /// Says so if no record uses the instruction.
+    fn without_any(&self, id: InstructionId) -> Option<Detail> {
+        let instruction = &self.set[id];
+        let has_user = self.selected.contains(&id)
+            || !instruction.roles.is_empty()
+            || self.records.is_some_and(|records| !records.is_unused(id));
+        let is_named = self
+            .words_of_code
+            .as_ref()
+            .map(|words| words.as_ref().map(|words| words.contains(instruction.name.as_str())));
+        let (impact, why) = match is_named {
+            _ if has_user => return None,
+            _ if !self.set.is_upstream() => {
+                (Impact::Harmless, "it is in no pattern and has no role")
+            }
+            Some(Both { new: true, .. }) => (Impact::Differs, "the target's C++ still names it"),
+            Some(Both { old: true, .. }) => (Impact::Undecided, "only the old C++ made it"),
+            Some(_) => (Impact::Harmless, "no pattern, table or C++ file of the target names it"),
+            None => (Impact::Undecided, "it is in no pattern or table, and the C++ was not read"),
+        };
+        Some(
+            if impact == Impact::Harmless { Aspect::Unused } else { Aspect::Meaning }
+                .with(impact, why),
+        )
+    }
 }
 
 /// TableGen numbers these, so any edit above one renames it.
@@ -97,34 +183,48 @@ fn differences<'a>(
             details.extend(detail);
             differs
         };
-    if both.map(|it| &it.syntax).differ() {
+    let unspaced =
+        |it: &Instruction| spell(it, |at| format!("<{at}>")).replace(char::is_whitespace, "");
+    let tokens = |it: &Instruction| words(&template(it)).map(str::to_owned).collect::<Vec<_>>();
+    if both.map(|it| &it.syntax).differ()
+        && !both.map(unspaced).differ()
+        && !both.map(tokens).differ()
+    {
+        compare(Aspect::WhiteSpace, Impact::Differs, &|_, it| template(it));
+    } else if both.map(|it| &it.syntax).differ() {
         let by_position = |_: &PatternSet, it: &Instruction| spell(it, |index| index.to_string());
         _ = compare(Aspect::Assembly, Impact::Differs, &|_, it| template(it))
             || compare(Aspect::Assembly, Impact::Differs, &by_position)
             || compare(Aspect::Assembly, Impact::Differs, &|_, it| format!("{:?}", it.syntax));
     } else if both.old.asm != both.new.asm {
-        compare(Aspect::Assembly, Impact::Harmless, &|_, it| it.asm.clone());
+        // An assembler also reads the other spellings in `{a|b}`.
+        let choices = both.map(|it| it.asm.replace("${", "").matches(['{', '|']).count());
+        let has_assembler = sets.new.ledger.get(0).is_some_and(|ledger| ledger.has_assembler);
+        let impact = match has_assembler && choices.old + choices.new > 0 {
+            true => Impact::Undecided,
+            false => Impact::Harmless,
+        };
+        compare(Aspect::Assembly, impact, &|_, it| it.asm.clone());
     }
     let classes = both.map(|it| it.operands.len()).differ();
     let aspect = if classes { Aspect::Operands } else { operand_aspect(sides) };
     if !compare(aspect, Impact::Differs, &|set, it| operand_list(set, it, describe)) {
-        // AMD's back ends find operands by their names and records; NVPTX only through a modifier.
+        // AMD's back ends find operands by their names; NVPTX only through a modifier.
         let has_modifier =
             |piece: &AsmPiece| matches!(piece, AsmPiece::Operand { modifier: Some(_), .. });
         let by_position =
             sets.new.family() == Family::Nvptx && !both.new.syntax.iter().any(has_modifier);
         let impact = if by_position { Impact::Harmless } else { Impact::Undecided };
         let named = |_: &PatternSet, it: &MachineOperand| {
-            let record = if is_anonymous(&it.record) { "" } else { &it.record };
             let part = it.part_name.map_or(String::new(), |part| format!(".{part}"));
-            format!("{record}:${}{part}", it.name)
+            format!("${}{part}", it.name)
         };
         let why = "the back end finds operands by name";
         let names =
             Aspect::Name.compare(impact, sides.map(|(set, it)| operand_list(set, it, named)));
         details.extend(names.map(|detail| match impact {
             Impact::Harmless => detail,
-            _ => Detail { text: format!("{}: {why}", detail.text), ..detail },
+            _ => detail.because(why),
         }));
     }
 
@@ -159,12 +259,28 @@ fn differences<'a>(
     };
     let names = both.map(|it| if is_anonymous(&it.name) { "" } else { it.name.as_str() });
     let conditions = sides.map(|(set, it)| conditions(set, &it.predicates));
+    let mut predicates = subtargets.compare(conditions.as_ref().map(Vec::as_slice)).detail;
+    if sets.new.is_upstream() {
+        // LLVM tests them only for the instruction's own pattern, which is compared as a pattern.
+        let written = conditions.map(|it| BTreeSet::from_iter(it.iter().map(|it| it.name)));
+        let has_pattern =
+            || sets.new.patterns.iter().any(|it| it.origin.span == both.new.origin.span);
+        let is_news =
+            |it: &Detail| it.impact != Impact::Harmless && written.differ() && !has_pattern();
+        predicates = predicates.filter(is_news).map(|detail| Detail {
+            impact: Impact::Harmless,
+            text: format!("{}; it has no pattern of its own for them to guard", detail.text),
+            ..detail
+        });
+    }
     let rest = [
         Aspect::Flags.compare(Impact::Differs, flags),
         Aspect::ImplicitRegisters.compare(Impact::Differs, implicit),
         Aspect::Fields.compare(Impact::Differs, roles),
-        Aspect::Fields.compare(Impact::Differs, without_common(fields)),
-        subtargets.compare(conditions.as_ref().map(Vec::as_slice)).detail,
+        Aspect::Fields
+            .compare(Impact::Differs, without_common(fields))
+            .filter(|_| !sets.new.is_upstream()),
+        predicates,
         Aspect::Name.compare(Impact::Harmless, names),
     ];
     details.extend(rest.into_iter().flatten());
@@ -191,7 +307,8 @@ fn describe(set: &PatternSet, operand: &MachineOperand) -> String {
         DefaultOperand::Register(register) => format!("default {}", set[register].name),
     });
     let notes = [
-        operand.print_method.map(|printer| printer.to_string()),
+        // The ledger has the printers of LLVM, whose names may follow a rename.
+        operand.print_method.filter(|_| !set.is_upstream()).map(|printer| printer.to_string()),
         (operand.parts > 1).then(|| format!("part {} of {}", operand.part + 1, operand.parts)),
         default,
         operand.tied_to.map(|other| format!("tied to operand {other}")),

@@ -67,7 +67,7 @@ impl<'a> Linter<'_, 'a> {
         let set = self.set;
         let mut shadows = FxHashMap::default();
         for id in set.pattern_ids().take_while(|_| !cancel.is_cancelled()) {
-            // LLVM has CPUs that the table lacks.
+            // LLVM's multiclasses make many such patterns on purpose.
             if !set.is_upstream()
                 && self.relations.subtargets.can_hold(&self.shapes[id].conditions) == Some(false)
             {

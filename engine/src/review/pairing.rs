@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use super::equivalence::Context;
+use super::equivalence::{Context, has_global_isel};
 use super::shape::{Emitted, Head, Normal};
 use super::witness::{Hints, Probe, Side};
 use super::{Aspect, Both, Change, Detail, Impact, Place, Subject};
@@ -84,6 +84,15 @@ pub fn compare(
 
     let mut report = Report { context, changes, reported: FxHashSet::default() };
     let mut dead = Vec::new();
+    // Where only the C++ behind the predicates changes, both are written alike, dead or not.
+    let same_writing = |side: Side, id: PatternId| {
+        let (normal, pattern) = (&shapes(side)[id], &shapes(side).set[id]);
+        let is_upstream = shapes(side).set.is_upstream();
+        is_upstream.then(|| {
+            (&normal.source, &normal.result, written_conditions(shapes(side).set, pattern))
+        })
+    };
+    pairs.extend(pair_by(&mut left, same_writing));
     for (side, ids) in [(Side::Old, &mut left.old), (Side::New, &mut left.new)] {
         ids.retain(|&id| {
             let shadow =
@@ -114,14 +123,24 @@ pub fn compare(
         if set[id].variant_of.is_none() {
             let Place { location, .. } = place(set, shadow);
             let why = format!("it can never win against the pattern at {location}");
-            report.add(
-                side.only(id),
-                vec![Aspect::Priority.with(Impact::Harmless, why)],
-                Hints::default(),
-            );
+            let is_repeat =
+                shapes(side)[id] == shapes(side)[shadow] && set[id].remarks == set[shadow].remarks;
+            let detail = if has_global_isel(set) && !is_repeat {
+                Aspect::GlobalIsel.with(Impact::Undecided, why + ", but GlobalISel may need it")
+            } else if set.is_upstream() && side == Side::New {
+                // The matcher changes, and its author has something in mind that does not happen.
+                Aspect::Priority.with(Impact::Undecided, why)
+            } else {
+                Aspect::Priority.with(Impact::Harmless, why)
+            };
+            report.add(side.only(id), vec![detail], Hints::default());
         }
     }
     pairs
+}
+
+fn written_conditions<'a>(set: &'a PatternSet, pattern: &Pattern) -> Vec<&'a str> {
+    pattern.predicates.iter().map(|&id| set[id].condition.text()).collect()
 }
 
 struct Report<'r, 'c, 'a> {
@@ -162,7 +181,7 @@ pub fn title(set: &PatternSet, id: PatternId) -> String {
     }
     let root = set.root_opcodes(pattern).first().map_or("a value", |opcode| opcode.name());
     match pattern.result.kind {
-        ResultKind::Instruction(instruction) => format!("{root} -> {}", set[instruction].name),
+        ResultKind::Instruction(instruction) => format!("{root} -> {}", set[instruction].label()),
         _ => root.to_owned(),
     }
 }

@@ -8,6 +8,7 @@ use super::availability::conditions;
 use super::code::{Body, Code, Domain};
 use crate::codegen::select::SelectorCode;
 use crate::dag::{CondCode, Opcode, PatternId, ValueType};
+use crate::patterns::fragment::Fragment;
 use crate::patterns::{
     BindingId, CodeSubject, ComplexPatternId, Name, NodeCheck, NodeProperties, Pattern, PatternSet,
     PatternType, PatternTypes, ResultKind, ResultNode, SourceKind, SourceNode, preorder,
@@ -74,8 +75,12 @@ impl<'a> Shape<'a> {
             (Head::Constant { is_target }, Some(ty)) => {
                 Domain::Constant { ty, is_target: is_target.unwrap_or(false) }
             }
-            (Head::Node(opcode, _), ty) => Domain::Node { opcode: Some(*opcode), ty },
-            (_, ty) => Domain::Node { opcode: None, ty },
+            (&Head::Node(opcode, properties), ty) => {
+                let more = NodeProperties::HAS_CHAIN | NodeProperties::OUT_GLUE;
+                let is_single = self.types.len() == 1 && !properties.intersects(more);
+                Domain::Node { opcode: Some(opcode), ty, is_single }
+            }
+            (_, ty) => Domain::Node { opcode: None, ty, is_single: false },
         }
     }
 }
@@ -164,7 +169,14 @@ struct Normalizer<'a> {
 
 impl<'a> Normalizer<'a> {
     fn code(&self, name: Name, body: Body<'a>) -> Code<'a> {
-        Code { name, body, platform: &self.set.platform }
+        Code { name, body, platform: &self.set.platform, uses: &[] }
+    }
+
+    fn fragment(&self, name: Name, fragment: &'a Fragment, subject: CodeSubject) -> Code<'a> {
+        Code {
+            uses: fragment.uses(),
+            ..self.code(name, Body::Fragment(fragment.linked(), subject))
+        }
     }
 
     fn position(&self, binding: BindingId) -> Option<Position> {
@@ -173,6 +185,9 @@ impl<'a> Normalizer<'a> {
 
     fn on_immediate(&self, id: ComplexPatternId) -> Option<Code<'a>> {
         let complex = &self.set[id];
+        if let Some(code) = &complex.on_immediate {
+            return Some(self.fragment(complex.selector, code, CodeSubject::Node));
+        }
         let target = (!self.set.is_upstream()).then(|| targets::for_family(self.set.family()))?;
         let selector = target.selectors().iter().find(|it| complex.selector == it.name)?;
         match selector.code {
@@ -251,7 +266,7 @@ impl<'a> Normalizer<'a> {
             let predicate = &set[call.predicate];
             checks.extend(predicate.checks.iter().cloned());
             let Some(code) = &predicate.code else { continue };
-            let code = self.code(predicate.name, Body::Fragment(&code.fragment, code.subject));
+            let code = self.fragment(predicate.name, &code.fragment, code.subject);
             codes.push(code);
             if !call.operands.is_empty() {
                 captures.push((code, call.operands.iter().map(|&it| self.position(it)).collect()));
@@ -293,8 +308,7 @@ impl<'a> Normalizer<'a> {
             ResultKind::SubRegIndex(id) => Emitted::Named(set[id].name, types),
             ResultKind::RegisterClass(id) => Emitted::Named(set[id].name, types),
             ResultKind::Transform(id) => {
-                let code =
-                    self.code(set[id].name, Body::Fragment(&set[id].code, CodeSubject::Node));
+                let code = self.fragment(set[id].name, &set[id].code, CodeSubject::Node);
                 let argument = children.next().expect("a transform has one argument");
                 Emitted::Apply(code, argument.into())
             }

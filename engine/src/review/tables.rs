@@ -6,35 +6,34 @@ use indexmap::IndexMap;
 
 use super::availability::{Subtargets, circumstances};
 use super::instructions::{field_list, without_common};
-use super::witness::{Probe, Side};
-use super::{Aspect, Both, Change, ChangeKind, Impact, Place, Subject, some_of};
-use crate::dag::{Opcode, ValueType};
+use super::pairing::pair_by;
+use super::renames::Renames;
+use super::witness::Probe;
+use super::{Aspect, Both, Change, Impact, Place, Subject, some_of};
+use crate::dag::ValueType;
 use crate::patterns::cpus::Cpu;
 use crate::patterns::fragment::Fragment;
 use crate::patterns::legality::{Question, Rule};
 use crate::patterns::subtarget::Subtarget;
-use crate::patterns::{Intrinsic, NodeInfo, OutsideUse, PatternSet, RegisterClass};
+use crate::patterns::{Intrinsic, NodeInfo, PatternSet, RegisterClass};
 use crate::source::{FileId, Span};
 use crate::targets;
 
 pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> {
     let mut changes = Vec::new();
     let tables = [
-        (Subject::RegisterClass, Impact::Differs, register_classes as fn(&PatternSet) -> Table),
-        (Subject::Register, Impact::Differs, registers),
-        (Subject::Cpu, Impact::Differs, cpus),
-        (Subject::Definition, Impact::Differs, definitions),
-        (Subject::Definition, Impact::Undecided, subtarget_records),
+        (Subject::RegisterClass, register_classes as fn(&PatternSet) -> Table),
+        (Subject::Register, registers),
+        (Subject::Cpu, cpus),
+        (Subject::Definition, definitions),
+        (Subject::Intrinsic, intrinsics),
     ];
-    for (subject, impact, read) in tables {
-        compare_tables(subject, impact, sets.map(read), &mut changes);
+    for (subject, read) in tables {
+        compare_tables(subject, sets.map(read), &mut changes);
     }
-    let intrinsics = sets.map(|set| intrinsics(set, sets));
-    compare_tables(Subject::Intrinsic, Impact::Differs, intrinsics, &mut changes);
     changes.extend(class_order(sets));
-    changes.extend(unread(sets));
-    compare_tables(Subject::Node, Impact::Differs, nodes(sets), &mut changes);
-    compare_tables(Subject::Definition, Impact::Differs, constants(sets), &mut changes);
+    compare_tables(Subject::Node, nodes(sets), &mut changes);
+    compare_tables(Subject::Definition, constants(sets), &mut changes);
     legality(sets, subtargets, &mut changes);
     changes
 }
@@ -42,12 +41,27 @@ pub fn compare(sets: Both<&PatternSet>, subtargets: &Subtargets) -> Vec<Change> 
 /// For each name, where it is defined and all the facts about it.
 type Table = BTreeMap<String, (Place, Vec<String>)>;
 
-fn compare_tables(
-    subject: Subject,
-    impact: Impact,
-    mut tables: Both<Table>,
-    changes: &mut Vec<Change>,
-) {
+/// The ledger finds those of LLVM's targets, since it knows more of a class.
+pub fn find_renames(sets: Both<&PatternSet>, renames: &mut Renames) {
+    if sets.new.is_upstream() {
+        return;
+    }
+    let tables = sets.map(register_classes);
+    let alone = |own: &Table, other: &Table| -> Vec<usize> {
+        own.keys().enumerate().filter(|it| !other.contains_key(it.1)).map(|it| it.0).collect()
+    };
+    let mut left =
+        Both { old: alone(&tables.old, &tables.new), new: alone(&tables.new, &tables.old) };
+    let rows = tables.as_ref().map(Vec::from_iter);
+    for pair in pair_by(&mut left, |side, at| Some(&side.of(rows.as_ref())[at].1.1)) {
+        let pair = rows.as_ref().zip(pair).map(|(rows, at)| rows[at]);
+        let places = pair.map(|(_, (place, _))| place.clone());
+        renames.add(Subject::RegisterClass, pair.map(|(name, _)| name.as_str()), places);
+    }
+}
+
+fn compare_tables(subject: Subject, mut tables: Both<Table>, changes: &mut Vec<Change>) {
+    let impact = Impact::Differs;
     let names: BTreeSet<String> = tables.old.keys().chain(tables.new.keys()).cloned().collect();
     for name in names {
         let entries = Both { old: tables.old.remove(&name), new: tables.new.remove(&name) };
@@ -56,10 +70,6 @@ fn compare_tables(
             continue;
         }
         let detail = match facts {
-            _ if impact == Impact::Undecided => Some(
-                Aspect::Meaning
-                    .with(impact, "LLVM's C++ reads it, and it may change which patterns apply"),
-            ),
             Both { old: Some(old), new: Some(new) } => {
                 let reordered = || Aspect::Meaning.with(impact, "its order changes");
                 Aspect::Meaning
@@ -90,29 +100,6 @@ fn register_classes(set: &PatternSet) -> Table {
         (class.name.to_string(), (Place::of(set, &class.origin, String::new()), facts))
     };
     set.register_classes.iter().map(entry).collect()
-}
-
-/// Anything may have changed in a pattern that could not be read.
-fn unread(sets: Both<&PatternSet>) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for side in [Side::Old, Side::New] {
-        let set = side.of(sets);
-        for error in &set.unread {
-            let place = error.span.map(|span| Place::at(set, span, String::new()));
-            let name = place.as_ref().map_or("somewhere".to_owned(), |it| it.location.to_string());
-            let why = Aspect::Meaning
-                .with(Impact::Undecided, format!("it cannot be read: {}", error.message));
-            let mut change = Change::new(
-                Subject::Pattern,
-                name,
-                side.only(place).map(Option::flatten),
-                vec![why],
-            );
-            change.kind = ChangeKind::Unread;
-            changes.push(change);
-        }
-    }
-    changes
 }
 
 /// A back end that looks for a class of some size takes the first, and declares them in order.
@@ -148,13 +135,8 @@ fn registers(set: &PatternSet) -> Table {
         .collect()
 }
 
-fn intrinsics(set: &PatternSet, sets: Both<&PatternSet>) -> Table {
-    // LLVM's table has every target's intrinsics.
-    let is_relevant = |it: &&Intrinsic| {
-        let is_matched =
-            |set: &PatternSet| !set.candidates(Opcode::Intrinsic(it.name.as_str())).is_empty();
-        !set.is_upstream() || is_matched(sets.old) || is_matched(sets.new)
-    };
+/// The ledger has those of LLVM.
+fn intrinsics(set: &PatternSet) -> Table {
     let entry = |it: &Intrinsic| {
         let flags = [
             (it.reads_memory, "reads memory"),
@@ -175,7 +157,7 @@ fn intrinsics(set: &PatternSet, sets: Both<&PatternSet>) -> Table {
         facts.sort();
         (it.name.to_string(), (Place::of(set, &it.origin, String::new()), facts))
     };
-    set.intrinsics.iter().filter(is_relevant).map(entry).collect()
+    set.intrinsics.iter().filter(|_| !set.is_upstream()).map(entry).collect()
 }
 
 /// Only the nodes that both revisions declare: a declaration alone does nothing.
@@ -267,31 +249,7 @@ fn constants(sets: Both<&PatternSet>) -> Both<Table> {
 }
 
 fn fragments(set: &PatternSet) -> impl Iterator<Item = &Fragment> {
-    let tests = set.node_predicates.iter().filter_map(|it| Some(&it.code.as_ref()?.fragment));
-    let conditions = set.predicates.iter().map(|it| &it.condition);
-    let rules = set.platform.legality.rules().iter().map(|rule| &rule.when);
-    tests.chain(conditions).chain(set.transforms.iter().map(|it| &it.code)).chain(rules)
-}
-
-fn subtarget_records(set: &PatternSet) -> Table {
-    let records = set.outside_records.iter().filter(|it| it.used_by == OutsideUse::Subtarget);
-    records
-        .map(|it| {
-            (it.name.clone(), (Place::at(set, it.span, String::new()), vec![it.digest.to_string()]))
-        })
-        .collect()
-}
-
-/// The names of the records for GlobalISel that differ.
-pub fn global_isel_changes(sets: Both<&PatternSet>) -> Vec<&str> {
-    let records = sets.map(|set| {
-        let records = set.outside_records.iter().filter(|it| it.used_by == OutsideUse::GlobalIsel);
-        records.map(|it| (it.name.as_str(), it.digest)).collect::<BTreeSet<_>>()
-    });
-    let mut names: Vec<&str> =
-        records.old.symmetric_difference(&records.new).map(|&(name, _)| name).collect();
-    names.dedup();
-    names
+    set.fragments().chain(set.platform.legality.rules().iter().map(|rule| &rule.when))
 }
 
 fn type_of(question: Question) -> ValueType {

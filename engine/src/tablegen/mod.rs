@@ -14,10 +14,10 @@ mod tests;
 mod types;
 mod value;
 
-pub(crate) use records::Record;
 pub use records::Records;
+pub(crate) use records::{Class, Record};
 pub(crate) use store::{RecordId, Step, StepKind};
-pub(crate) use value::{Dag, Value};
+pub(crate) use value::{Bits, Dag, Value};
 
 use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
 

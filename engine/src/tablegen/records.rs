@@ -83,6 +83,17 @@ impl<'a> Class<'a> {
         self.store.class_name(self.id)
     }
 
+    /// Its fields, those of its superclasses included.
+    pub fn field_names(self) -> impl Iterator<Item = &'a str> {
+        let fields = self.store.classes[self.id.index()].layout.fields.keys();
+        fields.map(move |&name| self.store.terms.text(name))
+    }
+
+    pub fn declares(self, field: &str) -> bool {
+        let fields = &self.store.classes[self.id.index()].layout.fields;
+        self.store.terms.find_symbol(field).is_some_and(|name| fields.contains_key(&name))
+    }
+
     /// The whole definition.
     pub fn span(self) -> Span {
         self.store.classes[self.id.index()].span
@@ -140,6 +151,17 @@ impl<'a> Record<'a> {
         let (store, def) = (self.store, self.def());
         let fields = def.layout.fields.keys().zip(&def.slots);
         fields.map(move |(&name, slot)| (store.terms.text(name), Value::new(store, slot.value)))
+    }
+
+    /// The same for records that have the same classes, and the same fields in the same order.
+    pub fn layout_key(self) -> usize {
+        std::sync::Arc::as_ptr(&self.def().layout).addr()
+    }
+
+    /// The value and the span of a field, by its position in [`Record::fields`].
+    pub fn field_at(self, position: usize) -> (Value<'a>, Span) {
+        let slot = self.def().slots[position];
+        (Value::new(self.store, slot.value), self.store.span(slot.origin))
     }
 
     pub fn get(self, field: &str) -> Option<Value<'a>> {

@@ -58,6 +58,24 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A number that equal bits, lists or dags share, and no others.
+    pub fn key(self) -> Option<usize> {
+        match self {
+            Self::Bits(Bits(List { whole, .. }))
+            | Self::List(List { whole, .. })
+            | Self::Dag(Dag { whole, .. }) => Some(whole.term.index()),
+            _ => None,
+        }
+    }
+
+    /// The field and the position, if this is an open bit such as `vdst{3}`.
+    pub fn as_bit_of(self) -> Option<(&'a str, u32)> {
+        let Self::Unresolved(Expression { store, term }) = self else { return None };
+        let Node::BitOf(base, position) = store.terms.node(term) else { return None };
+        let Node::Var(name, _) = store.terms.node(base) else { return None };
+        Some((store.terms.text(name), position))
+    }
+
     pub fn as_str(self) -> Option<&'a str> {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
@@ -85,6 +103,15 @@ pub struct Expression<'a> {
 pub struct Bits<'a>(List<'a>);
 
 impl<'a> Bits<'a> {
+    pub fn width(self) -> usize {
+        self.0.items.len()
+    }
+
+    /// The lowest first.
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Value<'a>> {
+        self.0.iter()
+    }
+
     /// The low 64 bits, if all are known.
     pub fn as_int(self) -> Option<i64> {
         self.0.iter().rev().try_fold(0, |int, bit| Some(int << 1 | i64::from(bit.as_bit()?)))

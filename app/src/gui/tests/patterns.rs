@@ -104,3 +104,20 @@ fn testing_a_statement_finds_its_wrong_pattern() {
     }
     window.assert_shows("is wrong: ");
 }
+
+#[test]
+fn changes_are_filtered_by_file_verdict_and_kind() {
+    let mut window = Window::with_ir(MAD);
+    let names = ["before", "after"].map(|side| format!("nvptx@untyped-regs-{side}"));
+    window.session().exploration.compare = Some(names);
+    window.click("Compare view");
+    window.click("Filter by kind");
+    window.click("register class");
+    window.assert_shows("register class removed");
+    window.click("Filter by verdict");
+    window.click("Undecided");
+    window.assert_shows("No change passes these filters.");
+    window.click("Source");
+    window.click("File nvptx/registers.td");
+    assert!(window.shows("Float32Regs") && !window.shows("Expand"));
+}

@@ -21,6 +21,7 @@ pub struct PathPrompt {
     /// Of the files to list.
     extensions: Vec<&'static str>,
     is_saving: bool,
+    wants_folder: bool,
     text: String,
     /// Set it to say why the chosen path will not do, and go on showing the prompt.
     pub error: Option<String>,
@@ -41,12 +42,17 @@ impl PathPrompt {
             title: title.to_owned(),
             extensions: extensions.to_vec(),
             is_saving: false,
+            wants_folder: false,
             text: folder.map(|folder| folder.join("").display().to_string()).unwrap_or_default(),
             error: None,
             to_replace: None,
             listing: None,
             wants_focus: true,
         }
+    }
+
+    pub fn folder(title: &str, near: Option<&Path>) -> Self {
+        Self { wants_folder: true, ..Self::open(title, &[], near) }
     }
 
     /// Suggests `stem.extension`, and asks before it replaces a file.
@@ -151,7 +157,7 @@ impl PathPrompt {
     fn confirm(&mut self) -> Answer {
         let path = expand(self.text.trim());
         self.wants_focus = true;
-        if path.is_dir() {
+        if path.is_dir() && !self.wants_folder {
             self.text = path.join("").display().to_string();
         } else if self.is_saving && path.exists() && self.to_replace.as_ref() != Some(&path) {
             (self.error, self.to_replace) =
@@ -165,6 +171,9 @@ impl PathPrompt {
     fn ask_system(&self) -> Option<PathBuf> {
         let (folder, name) = self.text.rsplit_once(is_separator).unwrap_or((".", &self.text));
         let dialog = rfd::FileDialog::new().set_title(&self.title).set_directory(expand(folder));
+        if self.wants_folder {
+            return dialog.pick_folder();
+        }
         let dialog = dialog.add_filter(self.extensions.join(", "), &self.extensions);
         if self.is_saving { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
     }

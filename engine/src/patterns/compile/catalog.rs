@@ -1,6 +1,6 @@
 //! What each record means in a pattern, and the tables that need no patterns.
 
-use super::types::{Mode, TypeSet, Universe};
+use super::types::{Mode, TypeSet, Universe, chosen_in};
 use super::{Result, instructions, intrinsics, registers};
 use crate::dag::{InstructionId, Opcode, RegClassId, RegisterId};
 use crate::patterns::fragment::Fragment;
@@ -9,8 +9,8 @@ use crate::patterns::{
     ComplexPattern, ComplexPatternId, FieldValue, Fields, Name, NodeInfo, NodeProperties, Origin,
     PatternSet, Predicate, PredicateId, SubRegIndexId,
 };
-use crate::source::Span;
-use crate::tablegen::{Record, Records, Value};
+use crate::source::{Diagnostic, Span};
+use crate::tablegen::{Record, RecordId, Records, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -46,6 +46,8 @@ pub struct Catalog<'a> {
     pub register_classes: Vec<Vec<RegClassId>>,
     /// The numbers that llvm-tblgen would give to the intrinsics.
     pub intrinsic_numbers: Vec<usize>,
+    /// The records of an LLVM target that cannot be read, each with the reason.
+    pub unread: Vec<(RecordId, Diagnostic)>,
     kinds: Vec<Kind>,
 }
 
@@ -61,19 +63,56 @@ impl<'a> Catalog<'a> {
             class_types: Vec::new(),
             register_classes: Vec::new(),
             intrinsic_numbers: Vec::new(),
+            unread: Vec::new(),
             kinds: vec![Kind::Other; records.iter().len()],
         };
-        catalog.classify()?;
+        catalog.classify();
         registers::read(&mut catalog, &kept.register_classes, set)?;
         set.predicates = each(records, "Predicate", read_predicate)?;
-        set.nodes = each(records, "SDNode", read_node)?;
-        set.complex_patterns = each(records, "ComplexPattern", read_complex_pattern)?;
+        set.nodes = catalog.each_readable("SDNode", Kind::Node, |_, it| read_node(it))?;
+        let complex = |index| Kind::Complex(ComplexPatternId::new(index));
+        set.complex_patterns =
+            catalog.each_readable("ComplexPattern", complex, |_, it| read_complex_pattern(it))?;
         intrinsics::read(&mut catalog, set)?;
-        instructions::read(&catalog, &kept.instructions, set)?;
+        instructions::read(&mut catalog, &kept.instructions, set)?;
         Ok(catalog)
     }
 
-    fn classify(&mut self) -> Result<()> {
+    /// In an LLVM target, notes an error and goes on without the record.
+    pub fn tolerate<T>(&mut self, record: Record<'_>, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(error) if self.is_llvm_target() => {
+                self.unread.push((record.id(), error));
+                Ok(None)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// Makes each pattern that names `record` one that cannot be read.
+    pub fn forget(&mut self, record: Record<'_>) {
+        self.kinds[record.id().index()] = Kind::Other;
+    }
+
+    /// Reads the records of a class, and gives those that can be read their `kind`, by position.
+    pub fn each_readable<T>(
+        &mut self,
+        class: &str,
+        kind: fn(usize) -> Kind,
+        read: impl Fn(&Self, Record<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        for record in self.records.derived_from(class) {
+            let outcome = read(self, record);
+            if let Some(item) = self.tolerate(record, outcome)? {
+                self.kinds[record.id().index()] = kind(items.len());
+                items.push(item);
+            }
+        }
+        Ok(items)
+    }
+
+    fn classify(&mut self) {
         let mut mark = |class: &str, kind: fn(usize) -> Kind| {
             for (index, record) in self.records.derived_from(class).enumerate() {
                 self.kinds[record.id().index()] = kind(index);
@@ -82,20 +121,22 @@ impl<'a> Catalog<'a> {
         mark("ValueType", |_| Kind::ValueType);
         mark("CondCode", |_| Kind::CondCode);
         mark("Operand", |_| Kind::Operand);
-        mark("SDNode", Kind::Node);
-        mark("Intrinsic", Kind::Intrinsic);
         mark("PatFrags", |_| Kind::Fragment);
-        mark("ComplexPattern", |index| Kind::Complex(ComplexPatternId::new(index)));
         mark("SDNodeXForm", |_| Kind::Transform);
         mark("Instruction", |index| Kind::Instruction(InstructionId::new(index)));
         mark("Register", |index| Kind::Register(RegisterId::new(index)));
         mark("RegisterClass", |index| Kind::Class(RegClassId::new(index)));
         mark("SubRegIndex", |index| Kind::SubRegIndex(SubRegIndexId::new(index)));
         mark("Predicate", |index| Kind::Predicate(PredicateId::new(index)));
-        for operand in self.records.derived_from("RegisterOperand") {
-            self.kinds[operand.id().index()] = self.kind(operand.record("RegClass")?);
+        // What depends on the hardware mode is listed as in the default one.
+        let records = self.records;
+        for record in
+            records.derived_from("RegisterOperand").chain(records.derived_from("HwModeSelect"))
+        {
+            if let kind @ (Kind::Class(_) | Kind::Register(_)) = self.kind(in_mode(record, None)) {
+                self.kinds[record.id().index()] = kind;
+            }
         }
-        Ok(())
     }
 
     /// Our own vocabulary has no `Target`: a manifest takes its place.
@@ -119,7 +160,7 @@ impl<'a> Catalog<'a> {
 
     /// The types that an entry of `outs` or `ins` takes.
     pub fn types_of_operand(&self, operand: Record<'_>, mode: Mode<'_>) -> Result<TypeSet> {
-        Ok(match self.kind(operand) {
+        Ok(match self.kind(in_mode(operand, mode)) {
             Kind::Class(class) => self.types_of_class(class, mode),
             _ if operand.get("Type").is_some() => self.universe.of(operand.record("Type")?, mode),
             _ if operand.is_a("PointerLikeRegClass") => TypeSet::POINTER,
@@ -136,6 +177,15 @@ impl<'a> Catalog<'a> {
         let id = |item| if let Kind::Predicate(id) = self.kind(item) { Some(id) } else { None };
         Ok(optional_records(record, "Predicates")?.into_iter().filter_map(id).collect())
     }
+}
+
+/// What a `RegisterOperand`, a `RegClassByHwMode` or a `RegisterByHwMode` stands for in `mode`.
+fn in_mode<'a>(record: Record<'a>, mode: Mode<'_>) -> Record<'a> {
+    let first = || record.get("Objects")?.as_list()?.iter().next()?.as_record();
+    let class = record.get("RegClass").and_then(Value::as_record);
+    let operand_class = || class.filter(|&class| class != record && record.is_a("RegisterOperand"));
+    let chosen = chosen_in(record, mode).or_else(first);
+    chosen.or_else(|| Some(in_mode(operand_class()?, mode))).unwrap_or(record)
 }
 
 pub fn each<'a, T>(
@@ -263,6 +313,7 @@ fn read_complex_pattern(record: Record<'_>) -> Result<ComplexPattern> {
         name: Name::new(record.name()),
         selector: Name::new(record.string("SelectFunc")?),
         operand_count: operand_count.into(),
+        on_immediate: None,
         roots: record.records("RootNodes")?.into_iter().map(opcode).collect::<Result<_>>()?,
         properties,
         complexity: match record.int("Complexity")? {

@@ -209,7 +209,7 @@ impl<'a> Inference<'_, 'a> {
             (_, Some(record)) => match catalog.kind(record) {
                 Kind::ValueType if tree.name.is_some() => universe.of(record, mode),
                 Kind::ValueType | Kind::CondCode => universe.just(ValueType::CHAIN),
-                Kind::Class(_) if tree.name.is_none() && record.is_a("RegisterClass") => {
+                Kind::Class(_) if tree.name.is_none() && !record.is_a("RegisterOperand") => {
                     universe.just(ValueType::I32)
                 }
                 Kind::SubRegIndex(_) => universe.just(ValueType::I32),

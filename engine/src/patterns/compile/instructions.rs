@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::catalog::{Catalog, Kind, flag, kept_fields, optional_bit, optional_text, origin, text};
 use super::{Result, asm};
 use crate::patterns::{
-    DefaultOperand, Instruction, InstructionFlags as Flags, MachineOperand, Name, NodeProperties,
-    OperandKind, PatternSet, Pseudo, ResultKind, SourceKind,
+    DefaultOperand, Fields, Instruction, InstructionFlags as Flags, MachineOperand, Name,
+    NodeProperties, OperandKind, PatternSet, Pseudo, ResultKind, SourceKind,
 };
 use crate::source::Diagnostic;
 use crate::tablegen::{Dag, Record, Value};
@@ -33,6 +33,10 @@ const FLAG_FIELDS: [(&str, Flags); 19] = [
     ("usesCustomInserter", Flags::CUSTOM_INSERTER),
     ("hasPostISelHook", Flags::POST_ISEL_HOOK),
 ];
+
+pub fn is_instruction_flag(field: &str) -> bool {
+    FLAG_FIELDS.iter().any(|&(known, _)| known == field)
+}
 
 /// An entry of `outs` or `ins`.
 pub struct Slot<'a> {
@@ -67,13 +71,20 @@ pub fn slots<'a>(instruction: Record<'a>, field: &str) -> Result<Vec<Slot<'a>>> 
     Ok(slots)
 }
 
-pub fn read(catalog: &Catalog<'_>, kept: &[String], set: &mut PatternSet) -> Result<()> {
+pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) -> Result<()> {
     let kept: Vec<Name> = kept.iter().map(|name| Name::new(name)).collect();
     let records: Vec<_> = catalog.records.derived_from("Instruction").collect();
     // Errors are kept in order, so that the same one is reported on every run.
     let read: Vec<_> =
         records.par_iter().map(|&record| read_instruction(catalog, record, &kept)).collect();
-    let instructions: Vec<_> = read.into_iter().collect::<Result<_>>()?;
+    let mut instructions = Vec::new();
+    for (&record, outcome) in records.iter().zip(read) {
+        let instruction = catalog.tolerate(record, outcome)?;
+        if instruction.is_none() {
+            catalog.forget(record);
+        }
+        instructions.push(instruction.unwrap_or_else(|| bare_instruction(record)));
+    }
     let mut roles = FxHashMap::default();
     for (instruction, &record) in instructions.iter().zip(&records) {
         for &role in &instruction.roles {
@@ -84,15 +95,35 @@ pub fn read(catalog: &Catalog<'_>, kept: &[String], set: &mut PatternSet) -> Res
         }
     }
     set.instructions = instructions.into();
-    let is_instruction = |name: &str| {
-        catalog.records.get(name).is_some_and(|it| matches!(catalog.kind(it), Kind::Instruction(_)))
-    };
+    let is_instruction =
+        |name: &str| catalog.records.get(name).is_some_and(|it| it.is_a("Instruction"));
     match Pseudo::NAMES.iter().find(|(name, _)| !is_instruction(name)) {
         Some((name, _)) => Err(Diagnostic::error(
             None,
             format!("the set does not define `{name}`; it must start with common/common.td"),
         )),
         None => Ok(()),
+    }
+}
+
+/// With what can be said of any record.
+fn bare_instruction(record: Record<'_>) -> Instruction {
+    let set_flags = FLAG_FIELDS.iter().filter(|(field, _)| flag(record, field));
+    Instruction {
+        name: Name::new(record.name()),
+        pseudo: Pseudo::from_name(record.name()),
+        asm: text(record, "AsmString").to_owned(),
+        syntax: Vec::new(),
+        operands: Vec::new(),
+        output_count: 0,
+        implicit_defs: Vec::new(),
+        implicit_uses: Vec::new(),
+        flags: set_flags.map(|&(_, flag)| flag).collect(),
+        predicates: Vec::new(),
+        roles: Vec::new(),
+        fields: Fields::default(),
+        summary: optional_text(record, "Summary"),
+        origin: origin(record),
     }
 }
 
@@ -109,29 +140,22 @@ fn read_instruction(
     for slot in slots(record, "InOperandList")? {
         flatten(catalog, record, &slot, &mut operands)?;
     }
-    let set_flags = FLAG_FIELDS.iter().filter(|(field, _)| flag(record, field));
-    let mut flags: Flags = set_flags.map(|&(_, flag)| flag).collect();
     let last = record.dag("InOperandList")?.args().next_back();
     let last = last.and_then(|arg| arg.value.as_record());
-    flags.set(Flags::VARIADIC, last.is_some_and(|last| last.name() == "variable_ops"));
+    let is_variadic = last.is_some_and(|last| last.name() == "variable_ops");
     let roles = if record.is_set("Roles") { record.strings("Roles")? } else { Vec::new() };
 
     let mut instruction = Instruction {
-        name: Name::new(record.name()),
-        pseudo: Pseudo::from_name(record.name()),
-        asm: text(record, "AsmString").to_owned(),
-        syntax: Vec::new(),
         operands,
         output_count,
         implicit_defs: catalog.registers(record, "Defs")?,
         implicit_uses: catalog.registers(record, "Uses")?,
-        flags,
         predicates: catalog.predicates(record)?,
         roles: roles.into_iter().map(Name::new).collect(),
         fields: kept_fields(record, kept),
-        summary: optional_text(record, "Summary"),
-        origin: origin(record),
+        ..bare_instruction(record)
     };
+    instruction.flags.set(Flags::VARIADIC, is_variadic);
     let error_in = |field: &str, why: String| {
         let error = record.error(format!("in the {field} of `{record:?}`: {why}"));
         error.with_note(record.field_span(field), format!("it is \"{}\"", text(record, field)))

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::catalog::{Catalog, Kind, each, number, optional_text, origin, text};
+use super::catalog::{Catalog, Kind, number, optional_text, origin, text};
 use crate::patterns::{Divergence, Intrinsic, IntrinsicType, Name, PatternSet, PatternType};
 use crate::tablegen::Record;
 
 pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
     let records = catalog.records;
-    set.intrinsics = each(records, "Intrinsic", |record| read_intrinsic(catalog, record))?.into();
+    set.intrinsics = catalog.each_readable("Intrinsic", Kind::Intrinsic, read_intrinsic)?.into();
     let marks =
         [("SourceOfDivergence", Divergence::Source), ("AlwaysUniform", Divergence::AlwaysUniform)];
     for (class, divergence) in marks {
         for mark in records.derived_from(class) {
-            if let Kind::Intrinsic(index) = catalog.kind(mark.record("Intr")?) {
+            if let Ok(Kind::Intrinsic(index)) = mark.record("Intr").map(|it| catalog.kind(it)) {
                 set.intrinsics[index].divergence = divergence;
             }
         }
@@ -22,7 +22,8 @@ pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
 
     let mut declared = FxHashMap::default();
     let mut order = Vec::new();
-    for (index, record) in records.derived_from("Intrinsic").enumerate() {
+    for record in records.derived_from("Intrinsic") {
+        let Kind::Intrinsic(index) = catalog.kind(record) else { continue };
         let name = set.intrinsics[index].name;
         if let Some(first) = declared.insert(name, record) {
             let error = record.error(format!("`{name}` is declared twice"));
@@ -77,7 +78,7 @@ fn read_intrinsic(catalog: &Catalog<'_>, record: Record<'_>) -> Result<Intrinsic
                 intrinsic.immediate_arguments.extend(argument);
             }
             _ if property.is_a("Range") && number(property, "ArgNo") == 0 => {
-                intrinsic.range = Some((property.int("Lower")?, property.int("Upper")?));
+                intrinsic.range = property.int("Lower").ok().zip(property.int("Upper").ok());
             }
             _ => {}
         }
@@ -88,7 +89,8 @@ fn read_intrinsic(catalog: &Catalog<'_>, record: Record<'_>) -> Result<Intrinsic
 fn read_type(catalog: &Catalog<'_>, record: Record<'_>) -> Result<IntrinsicType> {
     if record.is_a("LLVMMatchType") {
         let is_same = record.direct_classes().any(|class| class.name() == "LLVMMatchType");
-        let overload = usize::try_from(record.int("Number")?).ok().filter(|_| is_same);
+        let number = record.int("Number").or_else(|_| record.int("OverloadIndex"))?;
+        let overload = usize::try_from(number).ok().filter(|_| is_same);
         return Ok(overload.map_or(IntrinsicType::Other, IntrinsicType::Match));
     }
     let ty = record.record("VT")?;

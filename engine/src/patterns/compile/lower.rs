@@ -84,6 +84,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             variant_of: rule.variant_of.and_then(|original| self.lowered[original]),
             source_order: record.id().index() as u32,
             waiver: optional_text(record, "LintWaiver"),
+            remarks: shared.remarks.clone(),
             origin: shared.origin.clone(),
         };
         self.set.patterns.push(pattern);

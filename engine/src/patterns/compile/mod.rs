@@ -14,8 +14,8 @@ mod intrinsics;
 mod lower;
 mod measure;
 mod node_checks;
-mod outside;
 mod registers;
+mod remarks;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -23,11 +23,15 @@ mod tree;
 mod types;
 mod variants;
 
+use rustc_hash::FxHashSet;
+
 use super::PatternSet;
 use super::platform::KeptFields;
 use crate::source::Diagnostic;
-use crate::tablegen::Records;
+use crate::tablegen::{RecordId, Records};
 use catalog::Catalog;
+pub(super) use catalog::origin;
+pub(super) use instructions::is_instruction_flag;
 
 /// One mistake in a multiclass can break thousands of patterns.
 const MAX_ERRORS: usize = 20;
@@ -43,35 +47,43 @@ impl PatternSet {
         records: &Records,
         kept: &KeptFields,
     ) -> Result<PatternSet, Vec<Diagnostic>> {
+        Self::from_some_records(records, kept, FxHashSet::default()).map(|(set, _)| set)
+    }
+
+    /// A newer LLVM may use something unknown here. The rest of its records are still of use, so
+    /// those that cannot be read are left out. They are returned, with the patterns that the
+    /// caller puts `aside`.
+    pub(super) fn from_some_records(
+        records: &Records,
+        kept: &KeptFields,
+        aside: FxHashSet<RecordId>,
+    ) -> Result<(PatternSet, FxHashSet<RecordId>), Vec<Diagnostic>> {
         let mut set = PatternSet::default();
-        let catalog = Catalog::read(records, kept, &mut set).map_err(|error| vec![error])?;
+        let mut catalog = Catalog::read(records, kept, &mut set).map_err(|error| vec![error])?;
 
         let mut rules = Vec::new();
-        let mut errors: Vec<Diagnostic> = Vec::new();
-        let mut report = |error: Diagnostic| {
-            if errors.len() < MAX_ERRORS && errors.iter().all(|seen| seen.span != error.span) {
-                errors.push(error);
-            }
-        };
-        for batch in rules::read(&catalog, &set) {
+        let mut failures = std::mem::take(&mut catalog.unread);
+        for batch in rules::read(&catalog, &set, &aside) {
             rules.extend(batch.rules);
             set.warnings.extend(batch.warnings);
-            batch.errors.into_iter().for_each(&mut report);
+            failures.extend(batch.errors);
         }
-        variants::add_variants(&catalog, &set, &mut rules).unwrap_or_else(&mut report);
+        variants::add_variants(&catalog, &set, &mut rules).map_err(|error| vec![error])?;
 
         let mut lowering = lower::Lowering::new(&catalog, &mut set);
         for rule in &rules {
-            lowering.add(rule).unwrap_or_else(&mut report);
+            failures.extend(lowering.add(rule).err().map(|error| (rule.shared.record.id(), error)));
         }
+        let (unread, mut errors): (FxHashSet<RecordId>, Vec<_>) = failures.into_iter().unzip();
+        let mut places = FxHashSet::default();
+        errors.retain(|error| places.insert(error.span));
+        errors.truncate(MAX_ERRORS);
         if !errors.is_empty() && !catalog.is_llvm_target() {
             return Err(errors);
         }
-        // A newer LLVM may use something unknown here. The rest of its patterns are still of use.
         set.unread = errors;
         instructions::infer_flags(&catalog, &mut set);
-        set.outside_records = outside::read(records);
         set.build_lookup();
-        Ok(set)
+        Ok((set, &unread | &aside))
     }
 }

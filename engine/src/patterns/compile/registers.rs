@@ -26,8 +26,12 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
 
     let kept: Vec<Name> = kept.iter().map(|name| Name::new(name)).collect();
     let mut lists = MemberLists { catalog, done: FxHashMap::default(), depth: 0 };
+    let members = records.derived_from("RegisterClass").map(|class| lists.of_class(class));
+    let mut members = members.collect::<Vec<_>>().into_iter();
     set.register_classes = each(records, "RegisterClass", |record| {
-        let universe = &lists.catalog.universe;
+        let members = members.next().expect("there is one for each class");
+        let members = catalog.tolerate(record, members)?.unwrap_or_default();
+        let universe = &catalog.universe;
         let types = record.records("RegTypes")?.into_iter();
         let types: Vec<_> = types.flat_map(|ty| universe.members(universe.of(ty, None))).collect();
         let bits = match number(record, "Size") {
@@ -38,7 +42,7 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
             name: Name::new(record.name()),
             types,
             bits,
-            members: lists.of_class(record)?.into_iter().collect(),
+            members: members.into_iter().collect(),
             fields: kept_fields(record, &kept),
             summary: optional_text(record, "Summary"),
             origin: origin(record),
@@ -80,7 +84,13 @@ impl MemberLists<'_, '_> {
             return Err(class.error(format!("the members nest more than {MAX_NESTING} deep")));
         }
         self.depth += 1;
-        let members = match value {
+        let members = self.members(class, value);
+        self.depth -= 1;
+        members
+    }
+
+    fn members(&mut self, class: Record<'_>, value: Value<'_>) -> Result<Members> {
+        Ok(match value {
             Value::Record(record) => match self.catalog.kind(record) {
                 Kind::Register(id) => Members::from_iter([id]),
                 Kind::Class(_) => self.of_class(record)?,
@@ -91,9 +101,7 @@ impl MemberLists<'_, '_> {
             Value::List(items) => self.union(class, items.iter())?,
             Value::Dag(dag) => self.operate(class, dag)?,
             _ => return Err(class.error(format!("`{value}` is not a list of registers"))),
-        };
-        self.depth -= 1;
-        Ok(members)
+        })
     }
 
     fn union<'v>(

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Result;
 use super::catalog::{Catalog, Kind, origin};
 use super::expand::{Expander, mentions_null_frag};
 use super::infer::infer;
 use super::instructions::slots;
+use super::remarks::Remarks;
 use super::tree::{Head, Tree};
 use super::types::Mode;
 use super::variants::can_match;
 use crate::dag::RegisterId;
-use crate::patterns::{Origin, PatternSet, PredicateId};
+use crate::patterns::{Name, Origin, PatternSet, PredicateId};
 use crate::source::{Diagnostic, Severity};
-use crate::tablegen::{Dag, Record, Value};
+use crate::tablegen::{Dag, Record, RecordId, Value};
 
 pub struct Rule<'a> {
     pub source: Tree<'a>,
@@ -31,6 +33,7 @@ pub struct Shared<'a> {
     pub predicates: Vec<PredicateId>,
     pub implicit_results: Vec<RegisterId>,
     pub origin: Origin,
+    pub remarks: Vec<Name>,
     /// The hardware mode that it is for, if its types depend on that.
     pub mode: Option<Mode<'a>>,
 }
@@ -40,24 +43,31 @@ pub struct Shared<'a> {
 pub struct Batch<'a> {
     pub rules: Vec<Rule<'a>>,
     pub warnings: Vec<Diagnostic>,
-    pub errors: Vec<Diagnostic>,
+    pub errors: Vec<(RecordId, Diagnostic)>,
 }
 
-/// Reads the patterns of all instructions, then all `Pat`s.
-pub fn read<'a>(catalog: &Catalog<'a>, set: &PatternSet) -> Vec<Batch<'a>> {
+/// Reads the patterns of all instructions, then all `Pat`s but those put `aside`.
+pub fn read<'a>(
+    catalog: &Catalog<'a>,
+    set: &PatternSet,
+    aside: &FxHashSet<RecordId>,
+) -> Vec<Batch<'a>> {
     const BATCH: usize = 256;
     let instructions = catalog.records.derived_from("Instruction").map(|record| (record, true));
     let pats = catalog.records.derived_from("Pattern").map(|record| (record, false));
-    let records: Vec<_> = instructions.chain(pats).collect();
+    let records: Vec<_> =
+        instructions.chain(pats).filter(|it| !aside.contains(&it.0.id())).collect();
+    let remarks = &Remarks::new(catalog);
     let read_batch = |(index, records): (usize, &[(Record<'a>, bool)])| {
         // Each batch numbers its scopes from a range of its own.
         let scopes = (index as u32) << 20;
         let mut reader =
-            Reader { catalog, set, scopes, fragments: Vec::new(), warnings: Vec::new() };
+            Reader { catalog, set, remarks, scopes, fragments: Vec::new(), warnings: Vec::new() };
         let mut batch = Batch::default();
         for &(record, is_instruction) in records {
             let read = if is_instruction { Reader::read_instruction } else { Reader::read_pat };
-            batch.errors.extend(read(&mut reader, record, &mut batch.rules).err());
+            let error = read(&mut reader, record, &mut batch.rules).err();
+            batch.errors.extend(error.map(|error| (record.id(), error)));
         }
         Batch { warnings: reader.warnings, ..batch }
     };
@@ -67,6 +77,7 @@ pub fn read<'a>(catalog: &Catalog<'a>, set: &PatternSet) -> Vec<Batch<'a>> {
 struct Reader<'c, 'a> {
     catalog: &'c Catalog<'a>,
     set: &'c PatternSet,
+    remarks: &'c Remarks<'a>,
     scopes: u32,
     /// Those that the record in hand uses.
     fragments: Vec<Record<'a>>,
@@ -93,7 +104,8 @@ impl<'a> Reader<'_, 'a> {
 
     fn read_instruction(&mut self, record: Record<'a>, rules: &mut Vec<Rule<'a>>) -> Result<()> {
         let trees = if record.is_set("Pattern") { record.dags("Pattern")? } else { Vec::new() };
-        if trees.is_empty() || trees.iter().copied().any(mentions_null_frag) {
+        let is_read = matches!(self.catalog.kind(record), Kind::Instruction(_));
+        if !is_read || trees.is_empty() || trees.iter().copied().any(mentions_null_frag) {
             return Ok(());
         }
         let (catalog, outs) = (self.catalog, slots(record, "OutOperandList")?);
@@ -200,6 +212,7 @@ impl<'a> Reader<'_, 'a> {
             origin.influences.extend(self.fragments.iter().map(|fragment| fragment.span()));
             let shared = Shared {
                 origin,
+                remarks: self.remarks.of(record, &self.fragments),
                 record,
                 result,
                 predicates: catalog.predicates(record)?,

@@ -163,7 +163,7 @@ impl Universe {
     /// What a `ValueType` record stands for. Types that the DAG cannot hold give the empty set.
     pub fn of(&self, record: Record<'_>, mode: Mode<'_>) -> TypeSet {
         let known = |record: Record| self.by_record.get(&record.id()).copied();
-        known(record).or_else(|| known(alias_target(record, mode)?)).unwrap_or_default()
+        known(record).or_else(|| known(chosen_in(record, mode)?)).unwrap_or_default()
     }
 
     pub fn just(&self, ty: ValueType) -> TypeSet {
@@ -243,8 +243,8 @@ fn filter(types: &[ValueType], test: impl Fn(ValueType) -> bool) -> TypeSet {
     passing.fold(TypeSet::default(), |set, (index, _)| set | TypeSet::single(index))
 }
 
-/// The type that a `ValueTypeByHwMode` has in `mode`.
-fn alias_target<'a>(record: Record<'a>, mode: Mode<'_>) -> Option<Record<'a>> {
+/// The choice that a `HwModeSelect`, such as a `ValueTypeByHwMode`, makes in `mode`.
+pub fn chosen_in<'a>(record: Record<'a>, mode: Mode<'_>) -> Option<Record<'a>> {
     record.get("Objects")?;
     let (modes, types) = (record.records("Modes").ok()?, record.records("Objects").ok()?);
     let named = |name: &str| modes.iter().position(|mode| mode.name() == name);

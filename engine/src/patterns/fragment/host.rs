@@ -86,6 +86,11 @@ pub(crate) trait Host {
     /// as `SISrcMods::NEG`.
     fn query(&self, name: &str) -> Option<i64>;
 
+    /// A part of a linked condition that cannot be run: a query by its name, or else by its text.
+    fn truth(&self, name: &str) -> Option<bool> {
+        self.query(name).map(|answer| answer != 0)
+    }
+
     /// A call that the target defines. A method's receiver is the first argument.
     fn call(&self, _name: &str, _arguments: &[Value]) -> Option<Value> {
         None

@@ -106,6 +106,11 @@ impl<'a> Interpreter<'a> {
             Expression::Int(int) => Value::Int(*int),
             Expression::Double(value) => Value::Double(*value),
             Expression::Name(name) => self.name(name)?,
+            Expression::Unknown(text) => match self.host.truth(text) {
+                Some(holds) => holds.into(),
+                None => return opaque(format!("`{text}` is not known here")),
+            },
+            Expression::Lambda { parameters, body } => self.lambda(parameters, body)?,
             Expression::Not(operand) => match self.evaluate(operand)? {
                 Value::ApInt(int) => (int.bits == 0).into(),
                 value => (!value.truth()?).into(),
@@ -130,6 +135,26 @@ impl<'a> Interpreter<'a> {
                 self.method(receiver, name, arguments)?
             }
         })
+    }
+
+    fn lambda(
+        &mut self,
+        parameters: &'a [(String, Option<IntType>, Expression)],
+        body: &'a [Statement],
+    ) -> Result<Value, Opaque> {
+        let mut locals = Vec::new();
+        for (name, ty, argument) in parameters {
+            let value = Some(convert(self.evaluate(argument)?, *ty)?);
+            locals.push(Local { name, ty: *ty, value });
+        }
+        let outer = self.locals.len();
+        self.locals.extend(locals);
+        let flow = self.block(body);
+        self.locals.truncate(outer);
+        match flow? {
+            Flow::Return(value) => Ok(value),
+            Flow::Next | Flow::Break => opaque("it ends without `return`"),
+        }
     }
 
     /// The result of `?:` has the common type of both arms, so the other arm is tried on a copy

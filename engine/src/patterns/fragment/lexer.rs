@@ -5,7 +5,7 @@ const OPERATORS: [&str; 22] = [
     "/=", "%=", "&=", "|=", "^=", "++", "--",
 ];
 
-pub(super) fn tokens(text: &str) -> Vec<&str> {
+pub(crate) fn tokens(text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -23,7 +23,7 @@ pub(super) fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-pub(super) fn is_identifier(token: &str) -> bool {
+pub(crate) fn is_identifier(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
 }
 

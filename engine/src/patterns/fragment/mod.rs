@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use host::{Handle, Host, NodeFlag, NodeQuery, Subject};
 pub(crate) use integer::Int;
+pub(crate) use lexer::{is_identifier, tokens};
 pub(crate) use value::{Constant, Value};
 
 use crate::source::Span;
@@ -51,6 +52,9 @@ pub(crate) struct Fragment {
     /// The tokens, with one space between each two.
     tokens: String,
     program: Result<Vec<Statement>, Opaque>,
+    /// In an LLVM target, the code with the checkout's queries and constants resolved, and where
+    /// those are defined.
+    linked: Option<Box<(Fragment, Vec<Span>)>>,
 }
 
 impl Fragment {
@@ -58,7 +62,24 @@ impl Fragment {
     pub fn parse(text: &str, span: Option<Span>) -> Fragment {
         let tokens = lexer::tokens(text);
         let program = parser::parse(&tokens);
-        Fragment { text: text.trim().to_owned(), span, tokens: tokens.join(" "), program }
+        let (text, tokens) = (text.trim().to_owned(), tokens.join(" "));
+        Fragment { text, span, tokens, program, linked: None }
+    }
+
+    /// Makes `code` its linked form, which keeps this one's text and span.
+    pub fn link(&mut self, code: &str, uses: Vec<Span>) {
+        let linked = Fragment { text: self.text.clone(), ..Fragment::parse(code, self.span) };
+        self.linked = Some(Box::new((linked, uses)));
+    }
+
+    /// The form that depends on no C++ beside it, as far as that can be had.
+    pub fn linked(&self) -> &Fragment {
+        self.linked.as_ref().map_or(self, |linked| &linked.0)
+    }
+
+    /// The C++ definitions that went into the linked form.
+    pub fn uses(&self) -> &[Span] {
+        self.linked.as_ref().map_or(&[], |linked| &linked.1)
     }
 
     pub fn text(&self) -> &str {

@@ -335,6 +335,14 @@ impl<'a> Parser<'a> {
         if token == "(" {
             return self.parenthesized();
         }
+        if token == "[" {
+            return self.nested(Self::lambda);
+        }
+        if token == "unknown" && self.peek(2).starts_with('"') {
+            let text = self.peek(2).trim_matches('"').to_owned();
+            self.position += 4;
+            return Ok(Expression::Unknown(text));
+        }
         let is_static_cast = self.eat("static_cast") && self.eat("<");
         if let Some(ty) = self.int_type() {
             if is_static_cast {
@@ -355,6 +363,32 @@ impl<'a> Parser<'a> {
             return self.call(name, Some(Box::new(template)));
         }
         if self.peek(0) == "(" { self.call(name, None) } else { Ok(Expression::Name(name)) }
+    }
+
+    fn lambda(&mut self) -> Result<Expression, Opaque> {
+        self.expect("[")?;
+        self.eat("&");
+        self.expect("]")?;
+        self.expect("(")?;
+        let mut declared = Vec::new();
+        while !self.eat(")") {
+            self.eat("const");
+            let ty = self.int_type();
+            if ty.is_none() {
+                self.name()?;
+            }
+            declared.push((self.identifier()?.to_owned(), ty));
+            self.eat(",");
+        }
+        self.expect("{")?;
+        let body = self.statements("}")?;
+        self.expect("(")?;
+        let arguments = self.arguments(")")?;
+        if arguments.len() != declared.len() {
+            return opaque("it calls a lambda with the wrong number of arguments");
+        }
+        let parameters = declared.into_iter().zip(arguments).map(|((name, ty), it)| (name, ty, it));
+        Ok(Expression::Lambda { parameters: parameters.collect(), body })
     }
 
     fn parenthesized(&mut self) -> Result<Expression, Opaque> {

@@ -38,6 +38,13 @@ pub(super) enum Expression {
     Int(Int),
     Double(f64),
     Name(String),
+    /// `unknown("text")`, which linking makes.
+    Unknown(String),
+    /// A lambda that is called where it stands, with its parameters declared as its arguments.
+    Lambda {
+        parameters: Vec<(String, Option<IntType>, Expression)>,
+        body: Vec<Statement>,
+    },
     Not(Box<Expression>),
     Complement(Box<Expression>),
     Negate(Box<Expression>),

@@ -90,6 +90,16 @@ impl LegalityRules {
         &self.0
     }
 
+    pub fn respell_classes(&mut self, respell: &dyn Fn(&str) -> String) {
+        for rule in Arc::make_mut(&mut self.0) {
+            if let Answer::Classes { uniform, divergent } = &mut rule.answer {
+                for class in [uniform, divergent] {
+                    class.name = respell(&class.name);
+                }
+            }
+        }
+    }
+
     pub fn resolve(&self, subtarget: &Subtarget) -> Legality {
         let mut deciders = FxHashMap::default();
         for (index, rule) in

@@ -43,6 +43,16 @@ impl Instruction {
         self.operands.iter().position(named)
     }
 
+    /// Its name, or its mnemonic if TableGen only numbered it.
+    pub fn label(&self) -> &str {
+        let mnemonic = match self.syntax.first() {
+            Some(AsmPiece::Text(text)) => text.split_whitespace().find(|word| word.len() > 2),
+            _ => None,
+        };
+        let mnemonic = mnemonic.filter(|_| self.name.contains("anonymous_"));
+        mnemonic.map_or(&self.name, |word| word.trim_end_matches(';'))
+    }
+
     pub fn has(&self, flags: InstructionFlags) -> bool {
         self.flags.intersects(flags)
     }

@@ -66,6 +66,8 @@ pub struct Pattern {
     pub source_order: u32,
     /// `LintWaiver`: why the findings of `lint` on this pattern are intended.
     pub waiver: Option<String>,
+    /// In an LLVM target, the fields of its record and its fragments that nothing here interprets.
+    pub remarks: Vec<Name>,
     pub origin: Origin,
 }
 
@@ -315,6 +317,9 @@ pub struct ComplexPattern {
     /// `SelectFunc`: the name of a Rust selector, or upstream of a C++ one.
     pub selector: Name,
     pub operand_count: usize,
+    /// A C++ selector that only computes from an immediate. Given that as `N`, it returns the
+    /// operand, or null.
+    pub(crate) on_immediate: Option<Fragment>,
     /// The opcodes that it may match as the root of a pattern.
     pub roots: Vec<Opcode>,
     pub properties: NodeProperties,

@@ -18,23 +18,6 @@ pub struct Origin {
     pub influences: Vec<Span>,
 }
 
-/// A record of an LLVM target that nothing here interprets.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OutsideRecord {
-    pub name: String,
-    pub used_by: OutsideUse,
-    /// A hash of its fields.
-    pub digest: u64,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum OutsideUse {
-    /// Features and processors.
-    Subtarget,
-    GlobalIsel,
-}
-
 /// The value of a field that only one target understands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FieldValue {

@@ -8,6 +8,7 @@ use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
 use crate::patterns::contract::Contract;
 use crate::patterns::fragment::Subject;
+use crate::patterns::ledger::Ledger;
 use crate::patterns::platform::Platform;
 use crate::patterns::subtarget::Subtarget;
 use crate::source::{Diagnostic, SourceMap};
@@ -32,10 +33,11 @@ pub struct PatternSet {
     pub(crate) node_predicates: Vec<NodePredicate>,
     pub(crate) transforms: Vec<Transform>,
     pub(crate) complex_patterns: Vec<ComplexPattern>,
-    pub(crate) outside_records: Vec<OutsideRecord>,
+    /// One for an LLVM target, and none for any other set. Only a review decodes it.
+    pub(crate) ledger: Table<Ledger>,
     /// Patterns that were left out because they can never match.
     pub(crate) warnings: Vec<Diagnostic>,
-    /// Why some of an LLVM target's patterns were left out. In any other set that is an error.
+    /// Why some of an LLVM target's records were left out. In any other set that is an error.
     pub(crate) unread: Vec<Diagnostic>,
     lookup: Lookup,
 }

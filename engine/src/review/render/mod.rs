@@ -3,8 +3,11 @@
 mod html;
 mod text;
 
+use serde::Serialize;
+
 use super::{
-    Aspect, Change, ChangeKind, Effects, Group, Hunk, Impact, Review, Subject, count, some_of,
+    Aspect, Change, ChangeKind, CheckoutReview, Effects, Group, Hunk, Impact, NewFinding, Review,
+    Subject, Verdict, count, some_of,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,31 +43,49 @@ impl Review {
     pub fn render(&self, format: Format, old: &str, new: &str, in_full: bool) -> String {
         let (old, new) =
             if format == Format::Html { html::without_folders(old, new) } else { (old, new) };
-        let mut outline =
-            Outline { blocks: Vec::new(), in_full: in_full || format == Format::Html };
-        outline.review(self, old, new);
-        match format {
-            Format::Text => text::plain(&outline.blocks),
-            Format::Markdown => text::markdown(&outline.blocks),
-            Format::Html => {
-                outline.sources(self);
-                html::page(&format!("{old} → {new}"), &outline.blocks)
-            }
-            Format::Json => {
-                let mut value = serde_json::to_value(self).expect("a review is plain data");
-                (value["old"], value["new"]) = (old.into(), new.into());
-                format!("{value:#}\n")
-            }
+        let mut outline = Outline::new(format, in_full);
+        outline.blocks.push(Block::Heading(1, self.verdict.to_string()));
+        outline.review(self, &format!("From `{old}` to `{new}`: "));
+        if format == Format::Html {
+            outline.sources(self);
         }
+        outline.spell(format, self, old, new)
+    }
+}
+
+impl CheckoutReview {
+    /// As [`Review::render`], with the targets in turn, the gravest first.
+    pub fn render(&self, format: Format, old: &str, new: &str, in_full: bool) -> String {
+        let mut outline = Outline::new(format, in_full);
+        outline.checkout(self, old, new);
+        for (name, review) in self.targets.iter().filter(|_| format == Format::Html) {
+            outline.target = format!("{name}: ");
+            outline.sources(review);
+        }
+        #[derive(Serialize)]
+        struct WithVerdict<'a> {
+            verdict: Verdict,
+            #[serde(flatten)]
+            review: &'a CheckoutReview,
+        }
+        outline.spell(format, &WithVerdict { verdict: self.verdict(), review: self }, old, new)
     }
 }
 
 struct Outline<'a> {
     blocks: Vec<Block<'a>>,
     in_full: bool,
+    /// What stands before each heading: the name of the target in hand, if there may be several.
+    target: String,
 }
 
 impl<'a> Outline<'a> {
+    fn new(format: Format, in_full: bool) -> Self {
+        // The page folds its lists, and can search them.
+        let in_full = in_full || format == Format::Html;
+        Outline { blocks: Vec::new(), in_full, target: String::new() }
+    }
+
     fn shown<'s, T>(&self, items: &'s [T], most: usize) -> (&'s [T], usize) {
         let shown = if self.in_full { items.len() } else { items.len().min(most) };
         (&items[..shown], items.len() - shown)
@@ -74,51 +95,122 @@ impl<'a> Outline<'a> {
         self.blocks.push(Block::Paragraph(text.into()));
     }
 
-    fn review(&mut self, review: &'a Review, old: &str, new: &str) {
-        self.blocks.push(Block::Heading(1, review.verdict.to_string()));
-        let edits = review.files.iter().map(|file| file.hunks.len()).sum();
-        self.say(format!(
-            "From `{old}` to `{new}`: {} in {}.",
-            count(edits, "edit"),
-            count(review.files.len(), "file")
-        ));
-        let remarks = review.reasons.iter().chain(&review.notes);
-        self.blocks.extend(remarks.map(|remark| Block::Item(remark.clone(), Vec::new())));
+    fn section(&mut self, title: &str) {
+        self.blocks.push(Block::Heading(2, format!("{}{title}", self.target)));
+    }
 
+    fn list(&mut self, items: impl IntoIterator<Item = String>) {
+        self.blocks.extend(items.into_iter().map(|item| Block::Item(item, Vec::new())));
+    }
+
+    fn spell(&self, format: Format, data: &impl Serialize, old: &str, new: &str) -> String {
+        match format {
+            Format::Text => text::plain(&self.blocks),
+            Format::Markdown => text::markdown(&self.blocks),
+            Format::Html => html::page(&format!("{old} → {new}"), &self.blocks),
+            Format::Json => {
+                let mut value = serde_json::to_value(data).expect("a review is plain data");
+                (value["old"], value["new"]) = (old.into(), new.into());
+                format!("{value:#}\n")
+            }
+        }
+    }
+
+    fn checkout(&mut self, whole: &'a CheckoutReview, old: &str, new: &str) {
+        self.blocks.push(Block::Heading(1, whole.verdict().to_string()));
+        let names: Vec<&String> = whole.targets.keys().collect();
+        self.say(match names.len() {
+            0 => format!(
+                "From `{old}` to `{new}`, nothing that NVPTX, AMDGPU or R600 reads changes."
+            ),
+            _ => format!("From `{old}` to `{new}`, the change affects {}.", some_of(&names)),
+        });
+        let mut targets = Vec::from_iter(&whole.targets);
+        targets.sort_by_key(|(_, it)| std::cmp::Reverse(it.groups.first().map(|it| it.impact)));
+        for (name, review) in targets {
+            self.target = format!("{name}: ");
+            self.section(&review.verdict.to_string().to_lowercase());
+            self.review(review, "");
+        }
+        self.target.clear();
+        let elsewhere = [
+            (&whole.unread_files, "TableGen file", "that no reviewed target includes"),
+            (&whole.other_code, "C++ file", "outside these targets"),
+        ];
+        if elsewhere.iter().any(|(paths, ..)| !paths.is_empty()) {
+            self.section("Not judged");
+        }
+        for (paths, kind, which) in elsewhere.into_iter().filter(|it| !it.0.is_empty()) {
+            let (shown, more) = self.shown(paths, SHOWN_GROUPS);
+            let lines = shown.iter().map(|path| format!("`{path}`"));
+            let lines = lines.chain((more > 0).then(|| format!("and {more} more"))).collect();
+            self.blocks.push(Block::Item(format!("{} {which}", count(paths.len(), kind)), lines));
+        }
+    }
+
+    /// The functional changes come first, and what was not judged before what is harmless.
+    fn review(&mut self, review: &'a Review, introduction: &str) {
+        let edits = review.files.iter().map(|file| file.hunks.len()).sum();
+        let (edits, files) = (count(edits, "edit"), count(review.files.len(), "file"));
+        let has_global_isel = !review.unjudged_for_global_isel().is_empty();
+        let caveat = match (!review.changed_code.is_empty(), has_global_isel) {
+            (true, true) => " The verdict leaves out other changes to C++ and to GlobalISel.",
+            (true, false) => " The verdict leaves out other changes to C++.",
+            (false, true) => " The verdict leaves out changes to GlobalISel.",
+            (false, false) => "",
+        };
+        self.say(format!("{introduction}{edits} in {files}.{caveat}"));
+        self.list(review.reasons.clone());
+        self.groups(review, Impact::Differs, "Functional changes");
+        self.groups(review, Impact::Undecided, "Undecided");
+        if let Some(findings) = &review.new_lints {
+            self.lints(findings);
+        }
+        if !review.notes.is_empty() {
+            self.section("Not judged");
+            self.list(review.notes.clone());
+        }
+        self.groups(review, Impact::Harmless, "Only respelled, renamed or moved");
         if review.groups.len() > SHOWN_GROUPS {
             self.by_file(review);
-        }
-        let sections = [
-            (Impact::Differs, "Functional changes"),
-            (Impact::Undecided, "Undecided"),
-            (Impact::Harmless, "Only respelled, renamed or moved"),
-        ];
-        for (impact, title) in sections {
-            let mut groups: Vec<&Group> =
-                review.groups.iter().filter(|it| it.impact == impact).collect();
-            if groups.is_empty() {
-                continue;
-            }
-            self.blocks.push(Block::Heading(2, title.to_owned()));
-            if groups.len() > SHOWN_GROUPS && !self.in_full {
-                groups.sort_by_key(|group| std::cmp::Reverse(group.changes.len()));
-            }
-            let (shown, more) = self.shown(&groups, SHOWN_GROUPS);
-            shown.iter().for_each(|group| self.group(group));
-            if more > 0 {
-                self.say(format!(
-                    "The report leaves out {}; `--all` shows them.",
-                    count(more, "smaller edit")
-                ));
-            }
         }
         if let Some(effects) = &review.effects {
             self.effects(effects);
         }
     }
 
+    fn groups(&mut self, review: &'a Review, impact: Impact, title: &str) {
+        let mut groups = Vec::from_iter(review.groups.iter().filter(|it| it.impact == impact));
+        if groups.is_empty() {
+            return;
+        }
+        self.section(title);
+        if groups.len() > SHOWN_GROUPS && !self.in_full {
+            groups.sort_by_key(|group| std::cmp::Reverse(group.changes.len()));
+        }
+        let (shown, more) = self.shown(&groups, SHOWN_GROUPS);
+        shown.iter().for_each(|group| self.group(group));
+        if more > 0 {
+            let left_out = count(more, "smaller edit");
+            self.say(format!("The report leaves out {left_out}; `--all` shows them."));
+        }
+    }
+
+    fn lints(&mut self, findings: &[NewFinding]) {
+        if findings.is_empty() {
+            return self.say("There are no new lint findings.");
+        }
+        self.section("New lint findings");
+        let (shown, more) = self.shown(findings, SHOWN_GROUPS);
+        self.list(shown.iter().map(|NewFinding { location, message }| match location {
+            Some(location) => format!("`{location}`: {message}"),
+            None => message.clone(),
+        }));
+        self.list((more > 0).then(|| format!("and {more} more")));
+    }
+
     fn by_file(&mut self, review: &Review) {
-        self.blocks.push(Block::Heading(2, "By file".to_owned()));
+        self.section("By file");
         for (index, file) in review.files.iter().enumerate() {
             let groups =
                 review.groups.iter().filter(|group| group.edit.is_some_and(|(at, _)| at == index));
@@ -157,7 +249,7 @@ impl<'a> Outline<'a> {
             is_repeat
         });
         let (shown, more) = self.shown(&changes, seen.len().max(SHOWN_CHANGES));
-        self.blocks.extend(shown.iter().map(|change| item(change, group.impact)));
+        self.blocks.extend(shown.iter().map(|change| item(change, group)));
         if more > 0 {
             self.blocks.push(Block::Item(format!("and {more} more"), Vec::new()));
         }
@@ -175,7 +267,7 @@ impl<'a> Outline<'a> {
     }
 
     fn effects(&mut self, effects: &'a Effects) {
-        self.blocks.push(Block::Heading(2, "Effect".to_owned()));
+        self.section("Effect");
         let mut changed: Vec<_> =
             effects.differences.iter().map(|it| (&it.path, &it.function)).collect();
         changed.dedup();
@@ -216,8 +308,9 @@ impl<'a> Outline<'a> {
     }
 
     fn sources(&mut self, review: &'a Review) {
-        self.blocks
-            .extend((!review.files.is_empty()).then(|| Block::Heading(2, "Source".to_owned())));
+        if !review.files.is_empty() {
+            self.section("Source");
+        }
         for file in &review.files {
             self.blocks.push(Block::Heading(3, format!("`{}`", file.path)));
             self.blocks.push(Block::Diff(&file.hunks));
@@ -225,14 +318,18 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn item<'a>(change: &Change, of_group: Impact) -> Block<'a> {
+fn item<'a>(change: &Change, group: &Group) -> Block<'a> {
     let standing = |impact| match impact {
-        _ if impact == of_group => "",
+        _ if impact == group.impact => "",
         Impact::Harmless => " (harmless)",
         _ => " (undecided)",
     };
     let Change { subject, kind, name, .. } = change;
-    let title = format!("{} `{name}` {}{}", subject.name(), kind.name(), standing(change.impact));
+    let mut title =
+        format!("{} `{name}` {}{}", subject.name(), kind.name(), standing(change.impact));
+    title.extend(
+        change.cause.iter().filter(|&it| *it != group.location).map(|it| format!(", at `{it}`")),
+    );
     let [old, new] =
         [&change.old, &change.new].map(|it| it.as_ref().map_or("", |place| &place.text));
     let quote = |label: &str, text: &str| {

@@ -86,7 +86,7 @@ fn transforms_agree_with_the_selectors() {
 
 #[test]
 fn the_slip_is_caught_with_a_witness() {
-    let phrases = ["i32 11 becomes i32 9", "gfx1250", "neg_hi", "changes for 0 of 1"];
+    let phrases = ["becomes `NEG | OP_SEL_1`", "gfx1250", "neg_hi", "changes for 0 of 1"];
     check("gcn@vop3p-xform", "slip", Verdict::Differs, &phrases);
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Input<'a> {
     include_dirs: &'a [String],
     macros: FxHashSet<String>,
     read: FxHashMap<String, FileId>,
+    /// The roots that have been read to their end. A later one may include them to no effect.
+    finished: Vec<FileId>,
     open: Vec<OpenFile>,
     entered: usize,
 }
@@ -38,6 +40,7 @@ impl<'a> Input<'a> {
             include_dirs: &options.include_dirs,
             macros: options.defines.iter().cloned().collect(),
             read: FxHashMap::default(),
+            finished: Vec::new(),
             open: Vec::new(),
             entered: 0,
         }
@@ -48,7 +51,7 @@ impl<'a> Input<'a> {
         let Some(file) = self.read(path)? else {
             return fail(None, format!("cannot read `{path}`: there is no such file"));
         };
-        self.open.clear();
+        self.finished.extend(self.open.drain(..).map(|root| root.lexer.file));
         self.enter(file, eval)?;
         Ok(Span::new(file, 0..0))
     }
@@ -135,6 +138,9 @@ impl<'a> Input<'a> {
         }
         for folder in &folders {
             if let Some(file) = self.read(&join(folder, &name)).map_err(|e| locate(e, span))? {
+                if self.finished.contains(&file) {
+                    return Ok(());
+                }
                 return self.enter(file, eval).map_err(|error| locate(error, span));
             }
         }

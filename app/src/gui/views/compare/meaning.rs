@@ -1,7 +1,9 @@
 //! The changes of meaning, one row for each edit of the source.
 
-use egui::{Button, Color32, Frame, Panel, RichText, Ui};
-use isel_engine::review::{Change, Group, Impact, Review, Witness};
+use std::collections::BTreeSet;
+
+use egui::{Button, Color32, ComboBox, Frame, Panel, RichText, Ui};
+use isel_engine::review::{Change, Group, Impact, Review, Subject, Witness};
 
 use super::{Level, hunks};
 use crate::gui::command::Command;
@@ -16,10 +18,13 @@ const MAX_CHANGES: usize = 40;
 #[derive(Default)]
 pub struct Meaning {
     query: String,
+    /// Each `None` lets all through.
+    impact: Option<Impact>,
+    subject: Option<Subject>,
     current: usize,
 }
 
-fn look(theme: &Theme, impact: Impact) -> (&'static str, Color32) {
+pub fn look(theme: &Theme, impact: Impact) -> (&'static str, Color32) {
     match impact {
         Impact::Harmless => ("✓", theme.success),
         Impact::Differs => ("≠", theme.error),
@@ -27,23 +32,65 @@ fn look(theme: &Theme, impact: Impact) -> (&'static str, Color32) {
     }
 }
 
+const VERDICTS: [(Option<Impact>, &str); 4] = [
+    (None, "Any verdict"),
+    (Some(Impact::Differs), "Functional"),
+    (Some(Impact::Undecided), "Undecided"),
+    (Some(Impact::Harmless), "Harmless"),
+];
+
+fn filter<T: Copy + PartialEq>(ui: &mut Ui, name: &str, value: &mut T, choices: &[(T, &str)]) {
+    let current = choices.iter().find(|(choice, _)| choice == value).map_or("", |it| it.1);
+    let list = ComboBox::from_id_salt(name).selected_text(current).show_ui(ui, |ui| {
+        for &(choice, text) in choices {
+            ui.selectable_value(value, choice, text);
+        }
+    });
+    list.response.accessible_name(name);
+}
+
 impl Meaning {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, review: &Review) {
+    fn filters(&mut self, ui: &mut Ui, review: &Review) {
+        filter(ui, "Filter by verdict", &mut self.impact, &VERDICTS);
+        let changes = review.groups.iter().flat_map(|group| &group.changes);
+        let subjects = BTreeSet::from_iter(changes.map(|it| it.subject).chain(self.subject));
+        let kinds = subjects.into_iter().map(|subject| (Some(subject), subject.name()));
+        let kinds = Vec::from_iter([(None, "Any kind")].into_iter().chain(kinds));
+        filter(ui, "Filter by kind", &mut self.subject, &kinds);
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        review: &Review,
+        file: Option<usize>,
+    ) {
         if review.groups.is_empty() {
             return widgets::placeholder(ui, "After expansion, the two revisions define the same.");
         }
         let (theme, query) = (theme::of(ui), self.query.trim().to_lowercase());
         let has = |text: &str| query.is_empty() || text.to_lowercase().contains(&query);
         let is_named = |group: &Group| has(&group.location) || has(&group.summary);
-        let groups: Vec<_> = review
-            .groups
-            .iter()
-            .filter(|group| is_named(group) || group.changes.iter().any(|change| has(&change.name)))
-            .collect();
+        let (impact, subject) = (self.impact, self.subject);
+        let is_wanted = |group: &Group, change: &Change| {
+            impact.is_none_or(|it| it == change.impact)
+                && subject.is_none_or(|it| it == change.subject)
+                && (is_named(group) || has(&change.name))
+        };
+        let is_shown = |group: &&Group| match &group.changes[..] {
+            _ if file.is_some() && group.edit.map(|(file, _)| file) != file => false,
+            [] => {
+                is_named(group) && subject.is_none() && impact.is_none_or(|it| it == group.impact)
+            }
+            changes => changes.iter().any(|change| is_wanted(group, change)),
+        };
+        let groups: Vec<_> = review.groups.iter().filter(is_shown).collect();
         self.current = self.current.min(groups.len().saturating_sub(1));
         let frame = Frame::new().fill(theme.pane);
         Panel::left("groups").frame(frame).default_size(460.0).show(ui, |ui| {
             widgets::toolbar(ui, |ui| {
+                self.filters(ui, review);
                 _ = widgets::field(ui, &mut self.query, "Search the changes", f32::INFINITY)
             });
             Rows {
@@ -72,7 +119,9 @@ impl Meaning {
                 row.cell(2, widgets::prose_job(&group.summary, 12.5, theme.text));
             });
         });
-        let Some(&group) = groups.get(self.current) else { return };
+        let Some(&group) = groups.get(self.current) else {
+            return widgets::placeholder(ui, "No change passes these filters.");
+        };
         let edit = group.edit.map(|(file, hunk)| {
             (review.files[file].path.clone(), &review.files[file].hunks[hunk..=hunk])
         });
@@ -92,11 +141,8 @@ impl Meaning {
                 }
                 None => {}
             }
-            let changes: Vec<_> = group
-                .changes
-                .iter()
-                .filter(|change| is_named(group) || has(&change.name))
-                .collect();
+            let changes: Vec<_> =
+                group.changes.iter().filter(|change| is_wanted(group, change)).collect();
             changes.iter().take(MAX_CHANGES).for_each(|one| change(ui, one));
             if changes.len() > MAX_CHANGES {
                 ui.weak(format!(

@@ -1,5 +1,7 @@
 //! Two revisions of a pattern set: the verdict, and the evidence for it on three levels.
 
+mod checkout;
+mod file_list;
 mod hunks;
 mod meaning;
 mod revisions;
@@ -10,7 +12,7 @@ use std::sync::Arc;
 use egui::{Frame, Margin, RichText, Ui};
 use isel_engine::patterns::PatternSet;
 use isel_engine::report::Document;
-use isel_engine::review::{self, Format, Review, Verdict};
+use isel_engine::review::{Format, Review, Verdict};
 use isel_engine::source::Cancel;
 
 use super::View;
@@ -50,21 +52,18 @@ pub struct CompareView {
     comparing: Task<Result<Arc<Review>, String>>,
     /// The same review with witnesses and effects, which take longer.
     gathering: Task<Result<Arc<Review>, String>>,
+    files: file_list::FileList,
     meaning: meaning::Meaning,
     side_by_side: side_by_side::SideBySide,
     exporting: Option<(Format, PathPrompt)>,
 }
 
 fn compare(
-    [old, new]: &[Arc<PatternSet>; 2],
-    names: &[String; 2],
+    sets: &[Arc<PatternSet>; 2],
+    [old, new]: &[String; 2],
     cancel: &Cancel,
 ) -> Result<Arc<Review>, String> {
-    let mut review = review::compare(old, new, cancel).map_err(|error| error.to_string())?;
-    let changed = sets::changed_code(&names[0], &names[1])
-        .map_err(|error| format!("Cannot compare the C++ files: {error}"))?;
-    review.note_changed_code(&changed);
-    Ok(review.into())
+    sets::compare([old, new], sets, cancel).map(Arc::new).map_err(|error| error.to_string())
 }
 
 fn gather(
@@ -117,9 +116,12 @@ impl View for CompareView {
         });
         ui.push_id("levels", |ui| {
             widgets::toolbar(ui, |ui| self.level_bar(ui, session, gathered.is_none()));
+            let lists_files = matches!(self.level, Level::Source | Level::Meaning)
+                && review.files.len() + review.changed_code.len() > 1;
+            let file = if lists_files { self.files.show(ui, &review) } else { None };
             match self.level {
-                Level::Source => source(ui, &review),
-                Level::Meaning => self.meaning.show(ui, session, &review),
+                Level::Source => source(ui, &review, file),
+                Level::Meaning => self.meaning.show(ui, session, &review, file),
                 Level::Effect => effect(ui, &review, sets[1].is_upstream()),
                 Level::SideBySide if sets[1].is_upstream() => {
                     widgets::placeholder(ui, "LLVM's own patterns need its C++ to produce code.")
@@ -218,14 +220,15 @@ fn verdict(ui: &mut Ui, review: &Review) {
     });
 }
 
-fn source(ui: &mut Ui, review: &Review) {
+fn source(ui: &mut Ui, review: &Review, file: Option<usize>) {
     if review.files.is_empty() {
         return widgets::placeholder(ui, "The files are the same.");
     }
+    let files = file.map_or(&review.files[..], |at| &review.files[at..=at]);
     hunks::show(
         ui,
         Language::TableGen,
-        review.files.iter().map(|file| (file.path.clone(), &file.hunks[..])),
+        files.iter().map(|file| (file.path.clone(), &file.hunks[..])),
     );
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{ComboBox, Ui};
 use isel_engine::patterns::PatternSet;
 
-use crate::files;
+use super::checkout::CheckoutPicker;
 use crate::gui::session::Session;
 use crate::gui::widgets::{self, Answer, PathPrompt, SetLoader};
 use crate::sets;
@@ -20,6 +20,7 @@ pub struct Revisions {
     known: Option<[String; 2]>,
     loaders: [SetLoader; 2],
     prompt: Option<PathPrompt>,
+    checkout: Option<CheckoutPicker>,
 }
 
 impl Revisions {
@@ -32,6 +33,15 @@ impl Revisions {
     ) -> Option<([Arc<PatternSet>; 2], [String; 2])> {
         widgets::toolbar(ui, |ui| self.toolbar(ui, session));
         self.ask_for_checkout(ui, session);
+        if let Some(picker) = &mut self.checkout {
+            ui.push_id("checkout", |ui| {
+                widgets::toolbar(ui, |ui| {
+                    if picker.show(ui) {
+                        session.exploration.compare = picker.set_names();
+                    }
+                })
+            });
+        }
         if let Some(names) = session.exploration.compare.clone() {
             let loaded = [0, 1].map(|side| self.loaders[side].show(ui, &names[side], 0));
             let [Some(old), Some(new)] = loaded else { return None };
@@ -89,16 +99,15 @@ impl Revisions {
         }
         if ui
             .button("From a checkout…")
-            .on_hover_text("Compare a file in a git work tree with its revision HEAD~1")
+            .on_hover_text("Choose a target and two revisions of a git checkout of LLVM")
             .clicked()
         {
-            let title =
-                "Choose a manifest or a target's root file, such as llvm/lib/Target/NVPTX/NVPTX.td";
-            self.prompt = Some(PathPrompt::open(title, &["td", "ron"], session.path.as_deref()));
+            let title = "Choose the folder of a checkout of LLVM";
+            self.prompt = Some(PathPrompt::folder(title, session.path.as_deref()));
         }
         let is_loading = self.loaders.iter().any(SetLoader::is_busy);
         if chosen.is_some() && ui.button(if is_loading { "Cancel" } else { "Clear" }).clicked() {
-            (*chosen, self.loaders) = Default::default();
+            (*chosen, self.loaders, self.checkout) = Default::default();
         }
         if chosen.is_none() && !session.exploration.edits.is_empty() {
             ui.weak("Showing your edits.");
@@ -106,13 +115,19 @@ impl Revisions {
     }
 
     fn ask_for_checkout(&mut self, ui: &Ui, session: &mut Session) {
-        match self.prompt.as_mut().map(|prompt| prompt.show(ui.ctx())) {
-            None | Some(Answer::Pending) => return,
-            Some(Answer::Cancelled) => {}
-            Some(Answer::Chosen(path)) => {
-                let name = files::display_path(&path);
-                session.exploration.compare = Some([format!("{name}@HEAD~1"), name]);
-            }
+        let Some(prompt) = &mut self.prompt else { return };
+        match prompt.show(ui.ctx()) {
+            Answer::Pending => return,
+            Answer::Cancelled => {}
+            Answer::Chosen(folder) => match CheckoutPicker::open(&folder) {
+                Ok(picker) => {
+                    session.exploration.compare = self.checkout.insert(picker).set_names()
+                }
+                Err(message) => {
+                    prompt.error = Some(message);
+                    return;
+                }
+            },
         }
         self.prompt = None;
     }
