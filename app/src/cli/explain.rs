@@ -105,7 +105,14 @@ fn ask<'a>(
     if let Some(value) = value.filter(|_| answers.is_empty()) {
         return Err(Failure::new(compilation.missing_value(value)));
     }
-    answers.sort_by_key(|(_, it)| (it.fix.is_none(), it.is_present, std::cmp::Reverse(it.weight)));
+    answers.sort_by_key(|(_, it)| {
+        (
+            it.fix.is_none(),
+            it.present_because.is_empty(),
+            it.is_present,
+            std::cmp::Reverse(it.weight),
+        )
+    });
     let is_telling = |answer: &Answer| answer.weight > 0 || !answer.present.is_empty();
     let first = answers.first().map(|(name, _)| *name);
     answers.retain(|(name, answer)| Some(*name) == first || is_telling(answer));

@@ -142,3 +142,48 @@ define amdgpu_kernel void @shared(ptr addrspace(1) %out, float %a, float %b) {
   store float %t, ptr addrspace(1) %out
   ret void
 }
+
+; ASK: gfx900 s_load_dword
+; CAUSE: the address of %x differs between lanes: it depends on %id
+; CURE: none
+define amdgpu_kernel void @beside_a_parameter(ptr addrspace(1) %p, i32 %n) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %at = getelementptr inbounds i32, ptr addrspace(1) %p, i32 %id
+  %x = load i32, ptr addrspace(1) %at
+  %y = add i32 %x, %n
+  store i32 %y, ptr addrspace(1) %at
+  ret void
+}
+
+; ASK: gfx900 ds_read2_b32
+; CAUSE: do not fit one instruction
+; CURE: none
+define i32 @far_apart(ptr addrspace(3) %p) {
+  %q = getelementptr inbounds i32, ptr addrspace(3) %p, i32 300
+  %a = load i32, ptr addrspace(3) %p
+  %b = load i32, ptr addrspace(3) %q
+  %s = add i32 %a, %b
+  ret i32 %s
+}
+
+; ASK: gfx1100 global_load_b64
+; CAUSE: %j lacks `disjoint`
+; CURE: add `disjoint` to %j
+define i32 @index_by_or(ptr addrspace(1) %p, i32 %i) {
+  %j = or i32 %i, 1
+  %at.i = getelementptr inbounds i32, ptr addrspace(1) %p, i32 %i
+  %at.j = getelementptr inbounds i32, ptr addrspace(1) %p, i32 %j
+  %a = load i32, ptr addrspace(1) %at.i
+  %b = load i32, ptr addrspace(1) %at.j
+  %s = add i32 %a, %b
+  ret i32 %s
+}
+
+; ASK: gfx900 v_max_f32
+; CAUSE: %larger lacks `nnan` and `nsz`
+; CURE: add `nsz` and `nnan` to %larger
+define float @two_promises(float %a, float %b) {
+  %is_above = fcmp ogt float %a, %b
+  %larger = select i1 %is_above, float %a, float %b
+  ret float %larger
+}

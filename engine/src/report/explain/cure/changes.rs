@@ -17,12 +17,27 @@ pub enum Hope {
     Compiles(Span),
 }
 
+/// As in "add `nsw` to".
+#[derive(Clone, PartialEq)]
+pub struct Action {
+    /// With its preposition.
+    pub verb: (&'static str, &'static str),
+    pub words: String,
+}
+
+fn add(words: impl Into<String>) -> Action {
+    Action { verb: ("add", "to"), words: words.into() }
+}
+
+fn set(words: String) -> Action {
+    Action { verb: ("set", "on"), words }
+}
+
 /// One promise at one place.
 #[derive(Clone)]
 pub struct Change {
     pub promise: &'static Promise,
-    /// As in "add `nsw` to".
-    pub action: String,
+    pub action: Action,
     /// As in "%sum" or "the store on line 7".
     pub subject: String,
     pub edits: Vec<Edit>,
@@ -99,7 +114,7 @@ impl Editor<'_> {
         insts.filter(|inst| !matches!(self.hope, Hope::Compiles(place) if place != inst.span))
     }
 
-    fn change(&self, promise: &'static Promise, action: String, inst: &Inst, edit: Edit) -> Change {
+    fn change(&self, promise: &'static Promise, action: Action, inst: &Inst, edit: Edit) -> Change {
         let subject = match &inst.name {
             Some(name) => format!("%{name}"),
             None => {
@@ -117,7 +132,7 @@ impl Editor<'_> {
         let lacking = self.insts().filter(|inst| (allowed_flags(inst) - inst.flags).contains(flag));
         let change = |inst: &Inst| {
             let edit = amend::add_flag(self.text, inst, promise.name)?;
-            Some(self.change(promise, format!("add `{}` to", promise.name), inst, edit))
+            Some(self.change(promise, add(promise.name), inst, edit))
         };
         lacking.filter_map(change).collect()
     }
@@ -138,7 +153,7 @@ impl Editor<'_> {
         };
         let change = |inst: &Inst| {
             let edit = amend::attach(inst, &format!("{} {node}", promise.name));
-            self.change(promise, format!("add `{}` to", promise.name), inst, edit)
+            self.change(promise, add(promise.name), inst, edit)
         };
         self.insts().filter(takes).map(change).collect()
     }
@@ -178,7 +193,7 @@ impl Editor<'_> {
                 lacked.iter().map(|it| amend::add_parameter_attribute(self.text, param, it));
             (!lacked.is_empty()).then(|| Change {
                 promise,
-                action: format!("add `{}` to", lacked.join(" ")),
+                action: add(lacked.join(" ")),
                 subject: format!("%{}", param.name),
                 edits: edits.collect(),
             })
@@ -206,7 +221,7 @@ impl Editor<'_> {
         };
         let change = |(inst, at, _): &(&Inst, Location, u64)| {
             let edit = amend::set_align(self.text, inst.span, bytes);
-            let mut change = self.change(&p::ALIGN, format!("set `align {bytes}` on"), inst, edit);
+            let mut change = self.change(&p::ALIGN, set(format!("align {bytes}")), inst, edit);
             // The compiler places variables, so it has to be asked to make the promise true.
             let variable = match &at.region.object {
                 &Value::Inst(id) if matches!(function[id].op, Op::Alloca { .. }) => {
@@ -238,7 +253,12 @@ impl Editor<'_> {
     fn volatility(&self) -> Vec<Change> {
         let change = |inst: &Inst| {
             let edit = amend::remove_word(self.text, inst.span, "volatile")?;
-            Some(self.change(&p::NOT_VOLATILE, "take `volatile` from".into(), inst, edit))
+            Some(self.change(
+                &p::NOT_VOLATILE,
+                Action { verb: ("take", "from"), words: "volatile".into() },
+                inst,
+                edit,
+            ))
         };
         self.insts()
             .filter(|it| it.op.access().is_some_and(|it| it.volatile))
@@ -251,10 +271,8 @@ impl Editor<'_> {
             inst.op
                 .access()
                 .filter(|access| access.ordering.is_some() && access.scope.is_none())?;
-            let (action, edit) = (
-                format!("add `syncscope(\"{scope}\")` to"),
-                amend::add_scope(self.text, inst, scope)?,
-            );
+            let (action, edit) =
+                (add(format!("syncscope(\"{scope}\")")), amend::add_scope(self.text, inst, scope)?);
             Some(self.change(&p::DEVICE_SCOPE, action, inst, edit))
         };
         self.insts().filter_map(change).collect()
@@ -272,14 +290,14 @@ impl Editor<'_> {
         let insts = self.insts().filter(|it| is_wide(&it.ty) && !it.metadata.has("range"));
         let insts = insts.filter(is_open).map(|inst| {
             let range = format!("!range !{{{0} 0, {0} {1}}}", inst.ty, end(&inst.ty));
-            self.change(&p::RANGE, format!("add `{range}` to"), inst, amend::attach(inst, &range))
+            self.change(&p::RANGE, add(&range), inst, amend::attach(inst, &range))
         });
         let params = self.function.params.iter();
         let params =
             params.filter(|it| is_wide(&it.ty) && !it.attributes.has("range")).map(|param| {
                 let range = format!("range({} 0, {})", param.ty, end(&param.ty));
                 let edits = vec![amend::add_parameter_attribute(self.text, param, &range)];
-                let (action, subject) = (format!("add `{range}` to"), format!("%{}", param.name));
+                let (action, subject) = (add(&range), format!("%{}", param.name));
                 Change { promise: &p::RANGE, action, subject, edits }
             });
         params.chain(insts).collect()
@@ -306,7 +324,7 @@ impl Editor<'_> {
             amend::set_function_attribute(self.text, self.function, key, value).map(|edit| {
                 Change {
                     promise,
-                    action: format!("set `\"{key}\"=\"{value}\"` on"),
+                    action: set(format!("\"{key}\"=\"{value}\"")),
                     subject: format!("@{}", self.function.name),
                     edits: vec![edit],
                 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::changes::Change;
+use super::changes::{Action, Change};
 use super::{Promise, Remedy};
 use crate::report::Job;
 
@@ -28,10 +28,17 @@ impl Fix {
     pub(super) fn new(job: &Job, cured: &Job, changes: &[&Change]) -> Fix {
         let target =
             (cured.subtarget != job.subtarget).then(|| job.remedy((*cured.subtarget).clone()));
-        let mut steps: Vec<String> = (changes.chunk_by(|a, b| a.action == b.action))
+        let kinds: Vec<(&Action, String)> = (changes.chunk_by(|a, b| a.action == b.action))
+            .map(|same| (&same[0].action, joined(same.iter().map(|change| &*change.subject))))
+            .collect();
+        let mut steps: Vec<String> = (kinds.chunk_by(|a, b| a.0.verb == b.0.verb && a.1 == b.1))
             .map(|same| {
-                let subjects: Vec<_> = same.iter().map(|change| &*change.subject).collect();
-                format!("{} {}", same[0].action, joined(&subjects))
+                let ((verb, preposition), subjects) = (same[0].0.verb, &same[0].1);
+                let words: Vec<_> = same.iter().map(|(it, _)| format!("`{}`", it.words)).collect();
+                format!(
+                    "{verb} {} {preposition} {subjects}",
+                    joined(words.iter().map(String::as_str))
+                )
             })
             .collect();
         steps.extend(target.iter().map(|remedy| format!("compile with `{}`", remedy.change)));
@@ -63,8 +70,9 @@ impl Fix {
     }
 }
 
-fn joined(names: &[&str]) -> String {
-    match names {
+fn joined<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names.collect();
+    match &names[..] {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         _ => names.concat(),
     }

@@ -212,7 +212,9 @@ impl<'a> Detective<'a> {
         };
         let is_near = hearing.span.is_some_and(|span| nearly.contains(&span));
         match hearing.node {
-            None if self.wanted.passes.contains(rule) => by_guards + RESPELLED,
+            None if self.wanted.passes.contains(rule) => {
+                u32::from(is_near) * (by_guards + RESPELLED)
+            }
             None if hearing.acted => u32::from(takes_root) * PREEMPTED,
             None if is_near => u32::from(rule.makes("addrspace")) * UNKNOWN_SPACE,
             None => u32::from(makes(&self.roots) || makes(&self.earlier)) * by_guards,
@@ -221,7 +223,7 @@ impl<'a> Detective<'a> {
             Some(_) if makes(&self.roots) && !takes_root => by_guards,
             Some(_) if self.names_the_instruction(hearing) => by_guards,
             Some(_) if makes(&self.inner) && held > 0 => by_guards / 2,
-            Some(_) if makes(&self.roots) => REMOTE,
+            Some(_) if makes(&self.roots) && held > 1 => REMOTE,
             Some(_) => 0,
         }
     }
@@ -359,7 +361,9 @@ impl<'a> Experiment<'a> {
             {
                 CURED
             }
-            Some(_) if self.actions.contains(&(rule, line, None)) => CURED * 3 / 4,
+            Some(_) if self.actions.contains(&(rule, line, None)) => {
+                if first.is_some() || hearing.node.is_some() { CURED * 3 / 4 } else { CURED / 2 }
+            }
             _ => 0,
         }
     }

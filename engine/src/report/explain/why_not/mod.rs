@@ -17,7 +17,7 @@ use super::guards::Replay;
 use super::reason::Alternatives;
 use super::{PatternSummary, Ruling};
 use crate::codegen::{FunctionTrace, Recording};
-use crate::dag::Opcode;
+use crate::dag::{Opcode, PatternId};
 use crate::patterns::InstructionFlags;
 use crate::patterns::fragment::Subject;
 use crate::patterns::subtarget::Subtarget;
@@ -111,7 +111,7 @@ impl Compilation {
             is_rule: false,
             present: sightings.iter().map(|it| (it.text.clone(), line(it))).collect(),
             present_because: self.rulings(replay.heard.hearings.iter().filter(has_put_it)),
-            is_present: is_settled || (present > 0 && cure.is_none() && weight < weight::FORCED),
+            is_present: is_settled || (present > 0 && cure.is_none() && weight < weight::CONDITION),
             obstacles,
             fix: cure.map(|(fix, _)| fix),
             weight,
@@ -262,10 +262,20 @@ impl Inquiry<'_> {
 
     fn lack_of_shape(&self) -> String {
         let set = &*self.replay.job.set;
-        let simplest = self.wanted.patterns.iter().min_by_key(|&&id| set[id].complexity.total());
+        let is_call = |id: PatternId| matches!(set.root_opcodes(&set[id]), [Opcode::Intrinsic(_)]);
+        let simplest = self
+            .wanted
+            .patterns
+            .iter()
+            .min_by_key(|&&id| (is_call(id), set[id].complexity.total()));
         match (&self.replay.trace.outcome, simplest) {
             (Err(failure), _) => format!("the function fails: {}", failure.diagnostic.message),
             (_, Some(&id)) => {
+                if let [Opcode::Intrinsic(name)] = set.root_opcodes(&set[id]) {
+                    return format!(
+                        "it comes from the intrinsic `{name}`, which is not called here"
+                    );
+                }
                 let shape = PatternSummary::new(set, id).source;
                 format!("nothing here has the shape of one of its patterns, such as `{shape}`")
             }

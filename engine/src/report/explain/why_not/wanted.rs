@@ -193,6 +193,9 @@ fn unknown(typed: &str, all: &[Spellings]) -> String {
     near.sort_by_key(|name| (std::cmp::Reverse(shared(name)), name.len()));
     let mut suggested = nearest_names(&query, near.iter().copied());
     if suggested.is_empty() {
+        // Not every choice of PTX's modifiers is an instruction, but those for global memory are.
+        let first = words(&query).next().unwrap_or_default();
+        near.sort_by_key(|name| !starts_with_words(name, &format!("{first}.global")));
         suggested = near.into_iter().take(MAX_SUGGESTIONS).collect();
     }
     format!("unknown instruction `{typed}`; did you mean `{}`?", suggested.join("`, `"))

@@ -89,6 +89,9 @@ fn find_partner(
     let mut has_candidate = false;
     for (distance, other) in rest.iter().enumerate().take(WINDOW) {
         let Some(other) = other else { continue };
+        if isa.has(other, InstructionFlags::TERMINATOR) {
+            break;
+        }
         let is_alike =
             other.op == first.op && is_plain(other) && other.inputs()[0] == first.inputs()[0];
         if is_alike {
