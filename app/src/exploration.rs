@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use isel_engine::patterns::{Family, LoadError, LoadOptions};
-use isel_engine::report::{Document, Job, TargetFlags, UserNote};
+use isel_engine::report::{Document, Job, TargetFlags, UserNote, rules};
 use isel_engine::source::{Cancel, normalize};
 use ron::extensions::Extensions;
 use ron::ser::PrettyConfig;
@@ -36,6 +36,9 @@ pub struct Exploration {
     /// The old and the new SET of the Compare view; without them, it reviews `edits`.
     pub compare: Option<[String; 2]>,
     pub function: Option<String>,
+    /// The optional rules and passes that are switched off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: Vec<String>,
     pub notes: Vec<UserNote>,
     /// The changed text of the set's files, by path.
     pub edits: BTreeMap<String, String>,
@@ -70,6 +73,7 @@ impl Exploration {
             upstream: None,
             compare: None,
             function: None,
+            disabled: Vec::new(),
             notes: Vec::new(),
             edits: BTreeMap::new(),
             source: None,
@@ -165,12 +169,20 @@ impl Exploration {
         let mut options = LoadOptions::default();
         (options.edits, options.cancel) = (self.edits.clone(), cancel.clone());
         let document = self.document();
-        match &self.patterns {
+        let job = match &self.patterns {
             Some(name) => Job::with_set(document, &self.target, sets::load_with(name, &options)?),
             None => Job::new(document, &self.target, &|family| {
                 sets::load_with(&self.set_for(family), &options)
             }),
-        }
+        }?;
+        job.without(&self.disabled_in(job.family()))
+    }
+
+    /// A rule of another family waits until that is the target again.
+    pub fn disabled_in(&self, family: Family) -> Vec<String> {
+        let is_known =
+            |name: &&String| rules(family).iter().any(|it| it.is_optional && it.name == *name);
+        self.disabled.iter().filter(is_known).cloned().collect()
     }
 
     /// The text to write to `file`.

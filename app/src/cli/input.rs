@@ -162,7 +162,9 @@ impl Input {
             Some(set) => Job::with_set(document, flags, set)?,
             None => Job::new(document, flags, &bundled)?,
         };
-        let job = job.without(&self.disable)?;
+        let job = job.without(
+            &[self.exploration.disabled_in(job.family()), self.disable.clone()].concat(),
+        )?;
         Ok(self.function.as_deref().map(|name| job.only(name)).transpose()?.unwrap_or(job))
     }
 }

@@ -39,6 +39,7 @@ pub enum ViewKind {
     Compare,
     Run,
     Diff,
+    Pipeline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

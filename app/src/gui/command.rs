@@ -234,7 +234,8 @@ impl Command {
 
     pub fn shortcut(&self) -> Option<KeyboardShortcut> {
         use Command::*;
-        const DIGITS: [Key; 6] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
+        const DIGITS: [Key; 7] =
+            [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
         let (plain, command) = (Modifiers::NONE, Modifiers::COMMAND);
         let shifted = command | Modifiers::SHIFT;
         let (modifiers, key) = match self {

@@ -104,6 +104,11 @@ impl<T: Send + 'static> Task<T> {
         self.kept.as_ref()
     }
 
+    /// What [`Task::get`] gave last.
+    pub fn latest(&self) -> Option<&Outcome<T>> {
+        self.kept.as_ref()
+    }
+
     pub fn is_busy(&self) -> bool {
         self.running.is_some()
     }

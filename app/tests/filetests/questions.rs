@@ -116,6 +116,24 @@ fn no_rule_declines_without_a_reason() {
 }
 
 #[test]
+fn every_rule_can_be_asked_why_it_did_not_act() {
+    // A cancelled search finds no cure, which this has no need of.
+    let cancel = Cancel::default();
+    cancel.cancel();
+    for family in Family::ALL {
+        let Some(run) = runs().into_iter().find(|run| run.job().family() == family) else {
+            continue;
+        };
+        for rule in report::rules(family).iter().filter(|rule| rule.name.contains('-')) {
+            let answer = run.compilation.ask_why_not(0, &Question::new(rule.name, None), &cancel);
+            let answer = answer.unwrap();
+            let has_reason = answer.obstacles.first().is_some_and(|it| !it.cause.is_empty());
+            assert!(answer.is_present || has_reason, "{}: {answer}", run.place);
+        }
+    }
+}
+
+#[test]
 fn every_rule_has_a_formula_a_counterpart_and_a_source() {
     let rules = Family::ALL.into_iter().flat_map(report::rules);
     let lacking = rules.filter(|rule| {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
-use crate::source::{Diagnostic, SourceFile};
+use crate::source::Diagnostic;
 
 const BUILD: Rule = Rule::new(
     "build",
@@ -136,7 +136,7 @@ impl<'a> Compiler<'a> {
         trace: &FunctionTrace,
         block: MachineBlockId,
         node: NodeId,
-        source: &SourceFile,
+        source: guard::Text,
     ) -> Vec<Attempt> {
         let try_all = |cx: &mut Context| {
             guard::listen(source, Default::default(), || self.selector.attempts(cx, node)).0

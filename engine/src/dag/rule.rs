@@ -63,6 +63,10 @@ impl Side {
     }
 
     fn has(self, word: &str) -> bool {
-        self.words().any(|own| own.eq_ignore_ascii_case(word))
+        match word {
+            // These are English words too.
+            "and" | "or" => self.0.contains(&format!("({word} ")),
+            _ => self.words().any(|own| own.eq_ignore_ascii_case(word)),
+        }
     }
 }

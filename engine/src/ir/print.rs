@@ -93,7 +93,9 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }
 
-fn flags(flags: Flags) -> String {
+fn flags(mut flags: Flags) -> String {
+    // `inbounds` says that too.
+    flags.set(Flags::NUSW, flags.contains(Flags::NUSW) && !flags.contains(Flags::INBOUNDS));
     if flags == Flags::FAST {
         return " fast".to_owned();
     }

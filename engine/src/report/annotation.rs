@@ -5,7 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Compilation, PatternSummary};
+use super::{Compilation, Job, PatternSummary};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineInstId, Operand};
 use crate::codegen::{Compiled, FunctionTrace};
 use crate::dag::{Cause, MachineBlockId, NodeId, Register};
@@ -100,23 +100,31 @@ pub(super) struct AnnotatedListing<'a> {
     pub loose_notes: Vec<UserNote>,
 }
 
-impl Compilation {
-    pub(super) fn ir_lines(&self, trace: &FunctionTrace, insts: &[ir::InstId]) -> Vec<IrLine> {
-        let document = &self.job.document;
-        let mut spans: Vec<Span> = insts.iter().map(|&id| trace.function[id].span).collect();
-        spans.sort();
-        spans.dedup();
-        let line =
-            |span| IrLine { line: document.line_of(span), text: self.quote(span, MAX_QUOTE), span };
-        spans.into_iter().map(line).collect()
+impl Job {
+    pub(super) fn ir_line(&self, span: Span) -> IrLine {
+        let mut text = self.quote(span, MAX_QUOTE);
+        // Its number says nothing to a reader.
+        if let Some((before, after)) = text.split_once(", !dbg !") {
+            text = format!("{before}{}", after.trim_start_matches(|it: char| it.is_ascii_digit()));
+        }
+        IrLine { line: self.document.line_of(span), text, span }
     }
 
     /// The text on one line, cut after `most` characters.
     fn quote(&self, span: Span, most: usize) -> String {
-        let text = self.job.document.source_map().text(span);
+        let text = self.document.source_map().text(span);
         let end = text.char_indices().nth(most).map_or(text.len(), |(end, _)| end);
         let quoted = text[..end].lines().map(str::trim).collect::<Vec<_>>().join(" ");
         if end < text.len() { quoted + "…" } else { quoted }
+    }
+}
+
+impl Compilation {
+    pub(super) fn ir_lines(&self, trace: &FunctionTrace, insts: &[ir::InstId]) -> Vec<IrLine> {
+        let mut spans: Vec<Span> = insts.iter().map(|&id| trace.function[id].span).collect();
+        spans.sort();
+        spans.dedup();
+        spans.into_iter().map(|span| self.job.ir_line(span)).collect()
     }
 
     /// Each note goes to the first instruction that comes from its line.
@@ -152,7 +160,7 @@ impl Compilation {
                 let count = mentions.entry(ir.span).or_default();
                 *count += 1;
                 if *count <= WHOLE_QUOTES {
-                    ir.text = self.quote(ir.span, usize::MAX);
+                    ir.text = self.job.quote(ir.span, usize::MAX);
                 }
             }
         }

@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::TargetFlags;
 use super::view::DebugInfo;
+use crate::codegen::guard::Text;
 use crate::ir;
-use crate::source::{Diagnostic, FileId, SourceFile, SourceMap, Span};
+use crate::source::{Diagnostic, FileId, SourceMap, Span};
 
 /// What people open by mistake: the starts of lines that give it away, and what to tell them.
 const OTHER_LANGUAGES: [(&[&str], &str); 3] = [
@@ -121,8 +122,9 @@ impl Document {
         found
     }
 
-    pub(super) fn file(&self) -> &SourceFile {
-        self.sources.file(self.file)
+    /// What guards take their line numbers from.
+    pub(super) fn subject(&self) -> Text {
+        Text { file: self.sources.file(self.file).clone(), module: self.module.clone() }
     }
 
     pub(crate) fn module(&self) -> &ir::Module {

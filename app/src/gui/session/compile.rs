@@ -46,6 +46,7 @@ impl Request {
                 self.load(&self.exploration.set_for(family), cancel)
             }),
         };
+        let job = job.and_then(|job| job.without(&self.exploration.disabled_in(job.family())));
         let named = document.function_names().find(|&name| Some(name) == function.as_deref());
         let chosen = named.or(document.function_names().take(self.fallback + 1).last());
         let narrowed = job.as_ref().ok().zip(chosen).and_then(|(job, name)| job.only(name).ok());

@@ -223,8 +223,9 @@ impl Session {
         if self.translating.is_busy() {
             return;
         }
-        let Exploration { name, ir, target, patterns, edits, function, .. } = &self.exploration;
-        let inputs = (name, ir, target, patterns, edits, function, self.reloads);
+        let Exploration { name, ir, target, patterns, edits, function, disabled, .. } =
+            &self.exploration;
+        let inputs = (name, ir, target, patterns, edits, function, disabled, self.reloads);
         let outcome = self.compiling.poll(ctx, inputs, || {
             let (exploration, cache) = (self.exploration.clone(), self.set_cache.clone());
             let request = Request {

@@ -124,6 +124,10 @@ impl App {
             {
                 ("The panes show the last result from before the error.".into(), theme.warning)
             }
+            (None, Some(job)) if !job.disabled().is_empty() => (
+                format!("{}  ·  without {}", job.flags(), job.disabled().join(", ")),
+                theme.warning,
+            ),
             (None, Some(job)) => {
                 let notes = job
                     .notes()

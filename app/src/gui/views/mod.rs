@@ -3,6 +3,7 @@
 mod compare;
 mod diff;
 mod patterns;
+mod pipeline;
 mod run;
 mod sweep;
 
@@ -44,6 +45,7 @@ impl ViewKind {
         ViewKind::Compare,
         ViewKind::Run,
         ViewKind::Diff,
+        ViewKind::Pipeline,
     ];
 
     pub fn title(self) -> &'static str {
@@ -54,6 +56,7 @@ impl ViewKind {
             ViewKind::Compare => "Compare",
             ViewKind::Run => "Run",
             ViewKind::Diff => "Diff",
+            ViewKind::Pipeline => "Pipeline",
         }
     }
 
@@ -64,6 +67,7 @@ impl ViewKind {
             (Command::ShowDefinition(_), _) => ViewKind::Patterns,
             (Command::ReviewEdits | Command::ShowLevel(_), _) => ViewKind::Compare,
             (Command::CompareWith(_), _) => ViewKind::Diff,
+            (Command::PreviousStep | Command::NextStep, _) if self == ViewKind::Pipeline => self,
             (Command::ShowPane(_), _) => ViewKind::Explore,
             (_, Some(Pane::Dag)) if matches!(self, ViewKind::Compare | ViewKind::Run) => self,
             (_, Some(_)) => ViewKind::Explore,
@@ -79,6 +83,7 @@ impl ViewKind {
             ViewKind::Patterns => Some(Box::<patterns::PatternsView>::default()),
             ViewKind::Compare => Some(Box::<compare::CompareView>::default()),
             ViewKind::Diff => Some(Box::<diff::DiffView>::default()),
+            ViewKind::Pipeline => Some(Box::<pipeline::PipelineView>::default()),
             ViewKind::Run => Some(Box::<run::RunView>::default()),
         }
     }

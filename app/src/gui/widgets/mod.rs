@@ -5,6 +5,7 @@ mod find;
 mod path_prompt;
 mod problems;
 mod rows;
+pub mod rule;
 mod set_loader;
 
 use egui::text::LayoutJob;

@@ -7,13 +7,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::words::{Names, Speaker};
+use super::words::{Names, Speaker, Text};
 use super::{IS_LISTENING, NOTES, Note, Role, Term, is_listening};
 use crate::codegen::Context;
 use crate::codegen::select::Attempt;
 use crate::dag::{MachineBlockId, Node, NodeId, PatternId, Rule};
 use crate::ir;
-use crate::source::{SourceFile, Span};
+use crate::source::Span;
 
 /// One guard, as it came out.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Heard {
 }
 
 struct Listener {
-    source: SourceFile,
+    source: Text,
     watched: BTreeSet<PatternId>,
     names: Names,
     pass: Option<Rule>,
@@ -110,7 +110,7 @@ thread_local! {
 /// Runs `work`, which compiles one function of `source` on this thread, and gives what was heard.
 /// The `watched` patterns are tried on every node that they could start at.
 pub fn listen<T>(
-    source: &SourceFile,
+    source: Text,
     watched: BTreeSet<PatternId>,
     work: impl FnOnce() -> T,
 ) -> (T, Heard) {
@@ -122,7 +122,7 @@ pub fn listen<T>(
         }
     }
 
-    let (source, names, heard) = (source.clone(), Names::default(), Heard::default());
+    let (names, heard) = (Names::default(), Heard::default());
     LISTENER.set(Some(Listener { source, watched, names, pass: None, prepared: None, heard }));
     IS_LISTENING.set(true);
     let _stop = StopListening;

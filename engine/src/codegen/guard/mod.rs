@@ -26,7 +26,7 @@ pub use listener::{Check, Heard, Hearing, Trial, listen};
 pub(super) use listener::{
     checks_so_far, enter_machine_code, enter_pass, hear_rewrite, hear_trials, watched,
 };
-pub use words::{Mention, Term};
+pub use words::{Mention, Term, Text};
 
 use super::machine::Origin;
 use crate::ir;

@@ -1,5 +1,7 @@
 //! Puts guards into words that name the user's own values and lines.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::refusal_of;
@@ -105,8 +107,14 @@ impl Names {
     }
 }
 
+/// The IR that is being compiled.
+pub struct Text {
+    pub file: SourceFile,
+    pub module: Arc<ir::Module>,
+}
+
 pub(super) struct Speaker<'s, 'a> {
-    pub source: &'s SourceFile,
+    pub source: &'s Text,
     pub function: &'s ir::Function,
     /// None in a pass.
     pub cx: Option<&'s Context<'a>>,
@@ -186,14 +194,28 @@ impl Speaker<'_, '_> {
     }
 
     fn line(&self, span: Span) -> usize {
-        self.source.line_of(span.start as usize)
+        self.source.file.line_of(span.start as usize)
+    }
+
+    /// ` (dot.cu:12)`, if the IR says where it comes from.
+    fn source_line(&self, span: Span) -> String {
+        let place = self.source.module.debug.location(span).filter(|place| place.line > 0);
+        // What a header contributes belongs to the line that calls it.
+        let calls = std::iter::successors(place, |place| place.inlined_at.as_deref());
+        calls.last().map_or_else(String::new, |place| {
+            format!(
+                " ({}:{})",
+                place.file.rsplit(['/', '\\']).next().unwrap_or_default(),
+                place.line
+            )
+        })
     }
 
     fn instruction(&self, id: ir::InstId) -> String {
         let inst = &self.function[id];
         let what =
             inst.callee().map_or(inst.op.keyword().into(), |name| format!("call to @{name}"));
-        format!("the {what} on line {}", self.line(inst.span))
+        format!("the {what} on line {}{}", self.line(inst.span), self.source_line(inst.span))
     }
 
     fn ir_value(&self, value: &ir::Value) -> String {
@@ -205,6 +227,9 @@ impl Speaker<'_, '_> {
                 _ => "a constant".to_owned(),
             },
             ir::Value::Inst(id) => match &self.function[*id].name {
+                Some(name) if name.starts_with(|first: char| first.is_ascii_digit()) => {
+                    format!("%{name}{}", self.source_line(self.function[*id].span))
+                }
                 Some(name) => format!("%{name}"),
                 None => self.instruction(*id),
             },

@@ -92,13 +92,8 @@ impl Job {
         cancel: &Cancel,
     ) -> Replay {
         let compile = || compile_guarded(&self.compiler(cancel), function, Recording::Everything);
-        let (trace, heard) = guard::listen(self.document.file(), watched, compile);
+        let (trace, heard) = guard::listen(self.document.subject(), watched, compile);
         Replay { job: self.clone(), trace, heard }
-    }
-
-    pub(super) fn ir_line(&self, span: Span) -> IrLine {
-        let lines: Vec<_> = self.document.source_map().text(span).lines().map(str::trim).collect();
-        IrLine { line: self.document.line_of(span), text: lines.join(" "), span }
     }
 }
 
@@ -119,7 +114,7 @@ impl Compilation {
         if self.traces[function].uniformity.is_none() {
             return Vec::new();
         }
-        let (_, heard) = guard::listen(self.job.document.file(), BTreeSet::new(), prepare);
+        let (_, heard) = guard::listen(self.job.document.subject(), BTreeSet::new(), prepare);
         self.rulings(heard.hearings.iter().filter(|it| it.acted && it.obstacle().is_some()))
     }
 

@@ -109,7 +109,7 @@ impl Compilation {
             _ => {
                 let cancel = Cancel::default();
                 let compiler = self.job.compiler(&cancel);
-                compiler.explain(trace, block.block, moment.node, self.job.document.file())
+                compiler.explain(trace, block.block, moment.node, self.job.document.subject())
             }
         };
         let dag = journal.snapshot(moment.position);

@@ -15,9 +15,15 @@ use crate::gui::widgets;
 /// Loads and stores have hundreds of candidates. Beyond these, a list is folded away.
 const FIRST_FEW: usize = 12;
 
-pub fn show(ui: &mut Ui, session: &mut Session, set: &PatternSet, why: &Why) {
-    let won = why.candidates.iter().find(|candidate| candidate.verdict == Verdict::Won);
-    won.into_iter().for_each(|won| winner(ui, session, won));
+fn won(why: &Why) -> Option<&Candidate> {
+    why.candidates.iter().find(|candidate| candidate.verdict == Verdict::Won)
+}
+
+pub fn show_winner(ui: &mut Ui, session: &mut Session, why: &Why) {
+    won(why).into_iter().for_each(|won| winner(ui, session, won));
+}
+
+pub fn show_others(ui: &mut Ui, session: &mut Session, set: &PatternSet, why: &Why) {
     let numbered = || (1..).zip(&why.candidates);
     let (other_types, tried): (Vec<_>, Vec<_>) =
         numbered().partition(|(_, candidate)| matches!(candidate.verdict, Verdict::OtherType(_)));
@@ -41,7 +47,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, set: &PatternSet, why: &Why) {
                 .show_unindented(ui, |ui| list(ui, candidates));
         }
     }
-    won.into_iter().for_each(|won| source(ui, session, set, &won.pattern));
+    won(why).into_iter().for_each(|won| source(ui, session, set, &won.pattern));
 }
 
 fn winner(ui: &mut Ui, session: &mut Session, candidate: &Candidate) {

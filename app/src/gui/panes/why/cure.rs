@@ -7,6 +7,7 @@ use isel_engine::report::Cure;
 use isel_engine::report::view::FunctionView;
 use isel_engine::source::Cancel;
 
+use super::fix::Cures;
 use super::{candidates, heading, ir_lines};
 use crate::gui::session::Session;
 use crate::gui::task::Task;
@@ -19,7 +20,13 @@ pub struct CureCard {
 }
 
 impl CureCard {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, view: &Arc<FunctionView>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        view: &Arc<FunctionView>,
+        cures: &mut Cures,
+    ) {
         let Some(failure) = view.compilation.failure(view.index) else { return };
         let (theme, generation) = (theme::of(ui), session.generation);
         let outcome = self.searching.get(ui.ctx(), generation, || {
@@ -41,6 +48,7 @@ impl CureCard {
             failure.notes.iter().for_each(|note| _ = widgets::prose(ui, &note.message));
             let Some((_, Some(cure))) = widgets::arrived(ui, outcome) else { return };
             cure.stuck.iter().for_each(|why| ir_lines(ui, &why.ir));
+            cure.fix.iter().for_each(|fix| cures.offer(ui, session, fix));
             ui.horizontal_wrapped(|ui| match &cure.remedy {
                 Some(remedy) => {
                     if ui
@@ -52,6 +60,7 @@ impl CureCard {
                     }
                     widgets::prose(ui, &format!("It compiles with `{}`", remedy.change));
                 }
+                None if cure.fix.is_some() => {}
                 None => _ = ui.weak("No other CPU or feature was found to help."),
             });
             if let Some(why) = &cure.stuck {

@@ -2,7 +2,9 @@
 //! would cure a function that does not compile.
 
 mod candidates;
+mod causes;
 mod cure;
+mod fix;
 mod upstream;
 mod why_not;
 
@@ -22,10 +24,14 @@ use crate::gui::theme;
 use crate::gui::views::View;
 use crate::gui::widgets;
 
+/// More would push the winning pattern out of sight.
+const MAX_CAUSES: usize = 1;
+
 #[derive(Default)]
 pub struct WhyPane {
     explaining: Task<Option<Why>>,
     cure: cure::CureCard,
+    cures: fix::Cures,
     why_not: why_not::WhyNot,
     upstream: upstream::Upstream,
 }
@@ -53,6 +59,7 @@ impl View for WhyPane {
                 }
             });
         });
+        widgets::rule::source_window(ui);
         let has_failed = view.compilation.failure(view.index).is_some();
         if subject.is_none() && !has_failed && !self.why_not.is_asked() {
             return widgets::placeholder(
@@ -61,11 +68,12 @@ impl View for WhyPane {
             );
         }
         widgets::page(ui, |ui| {
+            self.cures.show_applied(ui, session);
             if self.why_not.is_asked() {
-                return self.why_not.show(ui, session, &view);
+                return self.why_not.show(ui, session, &view, &mut self.cures);
             }
             if has_failed {
-                self.cure.show(ui, session, &view);
+                self.cure.show(ui, session, &view, &mut self.cures);
             }
             if let Some(Some(why)) = subject.and_then(|_| widgets::arrived(ui, outcome)) {
                 self.upstream.show(ui, session, &view, why);
@@ -89,6 +97,13 @@ impl View for WhyPane {
 
 fn explanation(ui: &mut Ui, session: &mut Session, view: &Arc<FunctionView>, why: &Why) {
     let theme = theme::of(ui);
+    let (telling, minor) = why.causes.split_at(why.causes.len().min(MAX_CAUSES));
+    telling.iter().for_each(|cause| causes::cause(ui, session, cause));
+    if !minor.is_empty() {
+        let title = RichText::new(widgets::counted(minor.len(), "earlier step")).small().weak();
+        let header = egui::CollapsingHeader::new(title).id_salt("causes");
+        header.show_unindented(ui, |ui| minor.iter().for_each(|it| causes::cause(ui, session, it)));
+    }
     if let Some(folded) = why.folded {
         widgets::prose(
             ui,
@@ -101,7 +116,7 @@ fn explanation(ui: &mut Ui, session: &mut Session, view: &Arc<FunctionView>, why
             widgets::prose(
                 ui,
                 &format!(
-                    "✓ The Rust rule `{}` took it before any pattern. {}",
+                    "✓ The built-in rule `{}` took it before any pattern. {}",
                     rule.rule, rule.why
                 ),
             );
@@ -114,7 +129,10 @@ fn explanation(ui: &mut Ui, session: &mut Session, view: &Arc<FunctionView>, why
             )
         }
     }
-    candidates::show(ui, session, view.compilation.job().pattern_set(), why);
+    candidates::show_winner(ui, session, why);
+    causes::near_misses(ui, session, &why.near_misses);
+    causes::divergence(ui, session, &why.divergence);
+    candidates::show_others(ui, session, view.compilation.job().pattern_set(), why);
     if !why.history.is_empty() || !why.ir.is_empty() {
         heading(ui, "Where it comes from");
         ir_lines(ui, &why.ir);

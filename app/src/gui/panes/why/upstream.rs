@@ -95,6 +95,9 @@ impl Upstream {
                 "No pattern matches. LLVM selects this node in C++, or never has such a node.",
             );
         }
-        ui.push_id("upstream", |ui| candidates::show(ui, session, set, theirs));
+        ui.push_id("upstream", |ui| {
+            candidates::show_winner(ui, session, theirs);
+            candidates::show_others(ui, session, set, theirs);
+        });
     }
 }

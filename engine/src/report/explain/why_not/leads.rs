@@ -145,7 +145,13 @@ impl<'a> Detective<'a> {
         leads.extend(trials);
         if let Some((cured, sightings)) = cured {
             let experiment = Experiment::new(self.replay, cured, sightings);
-            leads.iter_mut().for_each(|lead| lead.weight += experiment.bonus(lead));
+            let bonuses: Vec<u32> = leads.iter().map(|lead| experiment.bonus(lead)).collect();
+            // What no formula leads to counts only if nothing else explains the cure.
+            let is_explained =
+                leads.iter().zip(&bonuses).any(|(it, &bonus)| it.weight > 0 && bonus >= CURED / 2);
+            for (lead, bonus) in leads.iter_mut().zip(bonuses) {
+                lead.weight += if is_explained && lead.weight == 0 { 0 } else { bonus };
+            }
         }
         leads.retain(|lead| lead.weight > 0);
         leads.sort_by_key(|lead| std::cmp::Reverse(lead.weight));
@@ -217,7 +223,12 @@ impl<'a> Detective<'a> {
             }
             None if hearing.acted => u32::from(takes_root) * PREEMPTED,
             None if is_near => u32::from(rule.makes("addrspace")) * UNKNOWN_SPACE,
-            None => u32::from(makes(&self.roots) || makes(&self.earlier)) * by_guards,
+            None => {
+                // The formulas of passes are prose, in which only these stand for nodes.
+                let mut accesses = [Opcode::Load, Opcode::Store].into_iter();
+                let is_sought = |it: &Opcode| self.roots.contains(it) || self.earlier.contains(it);
+                u32::from(accesses.any(|it| is_sought(&it) && rule.makes(word(it)))) * by_guards
+            }
             // The preemptions have it, if it matters.
             Some(_) if hearing.acted => 0,
             Some(_) if makes(&self.roots) && !takes_root => by_guards,

@@ -19,6 +19,7 @@ use super::{PatternSummary, Ruling};
 use crate::codegen::{FunctionTrace, Recording};
 use crate::dag::{Opcode, PatternId};
 use crate::patterns::InstructionFlags;
+use crate::patterns::cpus::unknown;
 use crate::patterns::fragment::Subject;
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{PatternSet, PredicateId, ResultKind};
@@ -85,13 +86,10 @@ impl Compilation {
         question: &Question,
         cancel: &Cancel,
     ) -> Result<Answer, String> {
-        let wanted = match self.job.wanted(&question.instruction) {
-            Ok(wanted) => wanted,
-            Err(unknown) => {
-                let rule = self.job.rule_named(&question.instruction).ok_or(unknown)?;
-                return Ok(self.why_not_rule(function, &rule, question, cancel));
-            }
-        };
+        if let Some(rule) = self.job.rule_named(&question.instruction) {
+            return Ok(self.why_not_rule(function, &rule, question, cancel));
+        }
+        let wanted = self.job.wanted(&question.instruction)?;
         let replay = self.job.replay(self.input(function), wanted.patterns.clone(), cancel);
         let sightings = wanted.sightings(&replay.trace);
         let inquiry = Inquiry { wanted: &wanted, replay: &replay, line: question.line };
@@ -120,14 +118,23 @@ impl Compilation {
 }
 
 impl Job {
+    /// A word such as `ballot` is an instruction first. No mnemonic has a hyphen.
     fn rule_named(&self, name: &str) -> Option<RuleSummary> {
-        rules(self.family()).into_iter().find(|rule| rule.name == name.trim())
+        let rule = rules(self.family()).into_iter().find(|rule| rule.name == name.trim())?;
+        (name.contains('-') || self.wanted(name).is_err()).then_some(rule)
     }
 
     fn wanted(&self, instruction: &str) -> Result<Wanted, String> {
         let passes = targets::for_family(self.family()).machine_passes();
         let passes: Vec<_> = passes.iter().map(|pass| pass.rule).collect();
-        Wanted::new(&self.set, &passes, instruction)
+        Wanted::new(&self.set, &passes, instruction).map_err(|message| {
+            match instruction.contains('-') {
+                true => {
+                    unknown("rule", instruction, rules(self.family()).iter().map(|rule| rule.name))
+                }
+                false => message,
+            }
+        })
     }
 }
 
