@@ -22,9 +22,9 @@ pub struct Dock {
     compact: Tree<Pane>,
     #[serde(skip)]
     maximized: Option<Pane>,
-    /// The session of the last frame, if it had a source to show.
+    /// The session of the last frame, and whether it had a source to show.
     #[serde(skip)]
-    source_of: Option<Id>,
+    last: Option<(Id, bool)>,
 }
 
 /// Panes that share a place, with the first in front.
@@ -80,7 +80,7 @@ fn front_panes(tree: &Tree<Pane>) -> Vec<Pane> {
 
 impl Default for Dock {
     fn default() -> Self {
-        Self { roomy: roomy(), compact: compact(), maximized: None, source_of: None }
+        Self { roomy: roomy(), compact: compact(), maximized: None, last: None }
     }
 }
 
@@ -139,9 +139,13 @@ impl Dock {
             let tile = tree.tiles.find_pane(&Pane::Source);
             tile.into_iter().for_each(|tile| tree.set_visible(tile, is_named));
         }
-        let now = session.source_text().map(|_| session.id);
-        let is_new = std::mem::replace(&mut self.source_of, now) != now;
-        if is_new && now.is_some() && !ui.ctx().text_edit_focused() {
+        let has_source = session.source_text().is_some();
+        let is_due = match self.last.replace((session.id, has_source)) {
+            // IR that is being typed or pasted stays in front.
+            Some((id, had)) if id == session.id => !had && !ui.ctx().text_edit_focused(),
+            _ => true,
+        };
+        if has_source && is_due {
             self.bring_to_front(Pane::Source);
             activate(&mut self.roomy, Pane::Summary);
             panes.focus(Pane::Source);

@@ -28,7 +28,9 @@ fn a_file_that_the_ir_names_joins_the_selection_and_debug_information_is_folded(
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("scale.py"), SOURCE).unwrap();
     fs::write(folder.path().join("scale.ll"), IR).unwrap();
-    let mut window = Window::start(&[folder.path().join("scale.ll")], None);
+    let mut window = Window::start(&[], None);
+    window.press(Modifiers::COMMAND, Key::O);
+    window.choose_path(&folder.path().join("scale.ll"));
     window.click_line("Source editor", 2);
     assert!(
         window.is_lit("mul.rn.f32") && window.is_lit("f32 = fmul") && !window.is_lit("sub.rn.f32")
@@ -93,6 +95,7 @@ fn cuda_is_edited_compiled_with_the_users_flags_and_saved() {
     );
     for language in ["CUDA", "HIP", "OpenCL"] {
         window.palette(&format!("new {language} source"));
+        window.assert_shows("Flags for clang");
         assert!(
             window.session().summary.as_ref().is_some_and(|it| it.instructions > 5),
             "{language}"
