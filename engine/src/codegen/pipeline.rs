@@ -23,7 +23,7 @@ const BUILD: Rule = Rule::new(
 const SCHEDULE: Rule = Rule::new(
     "schedule",
     "The selected nodes are put in the order of their IR, and their results in virtual \
-             registers.",
+     registers.",
 )
 .formula("selected nodes -> machine instructions")
 .llvm("ScheduleDAGSDNodes::EmitSchedule");

@@ -107,7 +107,10 @@ impl View for PipelineView {
 fn switched_off(ui: &mut Ui, session: &mut Session, view: &Arc<FunctionView>) -> bool {
     let job = view.compilation.job();
     if job.disabled().is_empty() {
-        ui.weak("Choose a step to see what it changed. Switch an optional one off to see what the output owes to it.");
+        ui.weak(
+            "Choose a step to see what it changed. Switch an optional one off to see what the \
+             output owes to it.",
+        );
         return false;
     }
     let is_asked = ui.button("See what that changes").clicked();

@@ -77,7 +77,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "constant-outermost",
             "A constant is moved to the last operation, where it may meet another or become an \
-         address offset.",
+             address offset.",
         )
         .formula("(op (op x, c), y) -> (op (op x, y), c)")
         .llvm("DAGCombiner::reassociateOpsCommutative"),
@@ -381,24 +381,25 @@ pub(super) const RULES: &[Rewrite] = &[
             "constant-out-of-or",
             "An or without common bits is an addition, so its constant can be added last.",
         )
-        .formula("(add (or disjoint x, c), y) -> (add (add x, y), c); (or disjoint (add x, c), y) -> (add (add x, y), c)")
+        .formula(
+            "(add (or disjoint x, c), y) -> (add (add x, y), c); (or disjoint (add x, c), y) -> \
+             (add (add x, y), c)",
+        )
         .llvm("DAGCombiner::visitADDLike"),
         on: &[Add, Or],
         apply: constant_out_of_or,
     },
     Rewrite {
-        rule: Rule::new(
-            "add-complement-and-one",
-            "~y + 1 is -y.",
-        )
-        .formula("(add (add x, (not y)), 1) -> (sub x, y)")
-        .llvm("DAGCombiner::visitADDLike"),
+        rule: Rule::new("add-complement-and-one", "~y + 1 is -y.")
+            .formula("(add (add x, (not y)), 1) -> (sub x, y)")
+            .llvm("DAGCombiner::visitADDLike"),
         on: &[Add],
         apply: |cx, node| {
             let (sum, constant) = cx.require_op_imm(node.value(), Add)?;
             require!(constant == 1, "the constant [is|is not] 1")?;
             let [a, b] = cx.require_op(sum, Add)?;
-            let (x, y) = first_of([(a, b), (b, a)], |(x, other)| Some((x, cx.require_not(other)?)))?;
+            let (x, y) =
+                first_of([(a, b), (b, a)], |(x, other)| Some((x, cx.require_not(other)?)))?;
             Some(cx.binary(Sub, x, y))
         },
     },
@@ -407,7 +408,10 @@ pub(super) const RULES: &[Rewrite] = &[
             "average-by-logic",
             "The common bits of two numbers count fully in their average, and the others half.",
         )
-        .formula("(add (add (srl x, 1), (srl y, 1)), (and (and x, y), 1)) -> (add (and x, y), (srl (xor x, y), 1))")
+        .formula(
+            "(add (add (srl x, 1), (srl y, 1)), (and (and x, y), 1)) -> (add (and x, y), (srl \
+             (xor x, y), 1))",
+        )
         .llvm("DAGCombiner::foldAddToAvg"),
         on: &[Add],
         apply: average,

@@ -34,7 +34,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "drop-freeze",
             "Selection never makes a value more undefined than a register is, so there is nothing \
-         to freeze.",
+             to freeze.",
         )
         .formula("(freeze x) -> x")
         .llvm("DAGCombiner::visitFREEZE"),

@@ -48,7 +48,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "divide-exactly",
             "There is no remainder, so after a shift, multiplying by the divisor's inverse modulo \
-         2^n divides.",
+             2^n divides.",
         )
         .formula("(sdiv exact x, c) -> (mul (sra x, n), inverse)")
         .llvm("BuildExactSDIV"),

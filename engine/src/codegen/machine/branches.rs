@@ -8,7 +8,7 @@ pub const FALL_THROUGH: MachinePass = MachinePass {
     rule: Rule::new(
         "branch-folder",
         "A jump to a jump goes straight to the end, and a jump to the next block is no jump \
-             at all.",
+         at all.",
     )
     .formula("a jump to the next block -> nothing")
     .llvm("BranchFolder")

@@ -26,7 +26,7 @@ pub const REUSE_VALUES: MachinePass = MachinePass {
     rule: Rule::new(
         "machine-cse",
         "A register of the same class already holds this value on every path, so it is used \
-             instead.",
+         instead.",
     )
     .formula("the same instruction twice -> the first one")
     .llvm("MachineCSE")

@@ -24,14 +24,18 @@ pub const SINK_COMPARES: Pass = Pass {
 pub const PLACE_EXTENSIONS: Pass = Pass {
     rule: Rule::new(
         "place-extensions",
-        "An extension moves to its load, which can do it, and a value leaves its block in one width \
-         only.",
+        "An extension moves to its load, which can do it, and a value leaves its block in \
+         one width only.",
     )
-    .formula("x = load p, and elsewhere sext x -> both in one block; y = zext x, and elsewhere x -> trunc y")
+    .formula(
+        "x = load p, and elsewhere sext x -> both in one block; y = zext x, and elsewhere x \
+         -> trunc y",
+    )
     .llvm("CodeGenPrepare::optimizeExt, CodeGenPrepare::optimizeExtUses")
     .optional(),
     run: |function, env| {
-        Ok(function.layout.len() > 1 && move_to_loads(function, env) | share_wide_values(function, env))
+        Ok(function.layout.len() > 1
+            && move_to_loads(function, env) | share_wide_values(function, env))
     },
 };
 

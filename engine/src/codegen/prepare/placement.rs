@@ -17,8 +17,8 @@ pub const SETTLED_SENSE: &str = "settled.sense";
 pub const PLACE_BLOCKS: Pass = Pass {
     rule: Rule::new(
         "place-blocks",
-        "Each block follows one that leads to it and a loop's exits follow the loop, so that most \
-         edges need no jump.",
+        "Each block follows one that leads to it and a loop's exits follow the loop, so \
+         that most edges need no jump.",
     )
     .formula("exit; loop; br exit -> loop; exit")
     .llvm("MachineBlockPlacement")

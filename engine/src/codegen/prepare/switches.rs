@@ -13,8 +13,8 @@ use crate::ir::{
 pub const LOWER_SWITCHES: Pass = Pass {
     rule: Rule::new(
         "lower-switches",
-        "A switch becomes a jump table where its cases lie close together, and else a binary search \
-         that ends in up to three tests in a row.",
+        "A switch becomes a jump table where its cases lie close together, and else a \
+         binary search that ends in up to three tests in a row.",
     )
     .formula("switch x -> comparisons and branches")
     .llvm("LowerSwitch, SelectionDAGBuilder::visitSwitch"),

@@ -104,7 +104,8 @@ pub fn require_read_only(function: &Function, env: &Environment, load: InstId) -
                 )?;
                 require!(
                     has("noalias") && has("readonly"),
-                    "[{} is `noalias readonly`|nothing says that the kernel leaves {} unchanged: it is not `{}`]",
+                    "[{} is `noalias readonly`|nothing says that the kernel leaves {} \
+                     unchanged: it is not `{}`]",
                     object,
                     object,
                     lacked

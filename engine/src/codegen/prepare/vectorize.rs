@@ -23,7 +23,7 @@ pub const VECTORIZE_MEMORY: Pass = Pass {
     )
     .formula(
         "(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> \
-             one store of two lanes",
+         one store of two lanes",
     )
     .llvm("LoadStoreVectorizer")
     .optional(),

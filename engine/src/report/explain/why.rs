@@ -183,7 +183,9 @@ impl Compilation {
         let (function, Some(uniformity)) = (&trace.function, &trace.uniformity) else {
             return Vec::new();
         };
-        let origins = journal.origins(node).iter().rev();
+        let mut origins = journal.origins(node).to_vec();
+        origins.sort_by_key(|&id| function[id].span);
+        let origins = origins.iter().rev();
         let own = origins.clone().map(|&id| ir::Value::Inst(id));
         let operands = origins.flat_map(|&id| function[id].operands.iter().cloned());
         let value = own.chain(operands).find(|value| uniformity.is_divergent(value));

@@ -36,7 +36,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "lay-out-frame",
             "Each stack object gets its place in one array of local memory, which %SP and %SPL \
-         point to.",
+             point to.",
         )
         .formula("%stack.N -> %SP + offset")
         .llvm("NVPTXPrologEpilogPass"),

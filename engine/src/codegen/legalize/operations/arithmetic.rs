@@ -133,7 +133,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "high-product",
             "Without an instruction for it, the high half comes from a wider product or from four \
-         narrower ones.",
+             narrower ones.",
         )
         .formula("(mulhu x, y) -> (truncate (srl (mul (zero_extend x), (zero_extend y)), bits))")
         .llvm("TargetLowering::expandMUL_LOHI"),
@@ -221,7 +221,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "saturating-shift",
             "If shifting back does not give the operand again, bits were lost and the limit is \
-         selected.",
+             selected.",
         )
         .formula("(ushlsat x, n) -> (select (setcc ne x, (srl (shl x, n), n)), limit, (shl x, n))")
         .llvm("TargetLowering::expandShlSat"),

@@ -67,7 +67,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "wide-integer-to-float",
             "The top bits are converted, with the lowest standing for all that were dropped, and \
-         the result is scaled.",
+             the result is scaled.",
         )
         .formula("(uint_to_fp x) -> (fmul (uint_to_fp top bits), 2^dropped)")
         .llvm("expandIToFP"),
@@ -88,7 +88,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "saturate-by-selects",
             "After a plain conversion, the limits and zero are selected for what was out of range \
-         or NaN.",
+             or NaN.",
         )
         .formula("(fp_to_sint_sat x) -> (select out of range, limit, (fp_to_sint x))")
         .llvm("TargetLowering::expandFP_TO_INT_SAT"),
@@ -113,7 +113,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "round-through-float",
             "The double is first cut to a float with a sticky last bit, so that rounding again is \
-         still exact.",
+             still exact.",
         )
         .formula("(fp_round f64 x) -> (fp_round x as an f32 with a sticky bit)")
         .llvm("TargetLowering::expandRoundInexactToOdd"),

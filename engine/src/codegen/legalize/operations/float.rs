@@ -95,7 +95,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "min-max-with-quiet-inputs",
             "The target's instruction returns NaN for a signalling one, so the inputs are quieted \
-         first.",
+             first.",
         )
         .formula(
             "(fminnum x, y) -> (fminnum_ieee (fcanonicalize x), (fcanonicalize y)), likewise \
@@ -117,7 +117,7 @@ pub(super) const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "min-max-with-fixups",
             "A plain minimum or maximum is taken, and selects put right what it does with NaN and \
-         with signed zeros.",
+             with signed zeros.",
         )
         .formula("(fminimum x, y) -> (select (setcc uo x, y), NaN, (fminnum x, y))")
         .llvm("TargetLowering::expandFMINIMUM_FMAXIMUM"),

@@ -59,7 +59,7 @@ const UNROLL: Rule = Rule::new(
 const COND_CODE: Rule = Rule::new(
     "expand-condition",
     "The target cannot test this relation directly, so it is put in terms of those that \
-             it can.",
+     it can.",
 )
 .formula("(setgt x, y) -> (setlt y, x) or (not (setle x, y))")
 .llvm("TargetLowering::LegalizeSetCCCondCode");

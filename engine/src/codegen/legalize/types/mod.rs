@@ -28,14 +28,14 @@ use crate::source::Diagnostic;
 const FOLD: Rule = Rule::new(
     "use-legal-form",
     "The operand has been rewritten on legal types, so the node can take what it needs \
-             directly.",
+     directly.",
 )
 .formula("(any_extend (truncate x)) -> x")
 .llvm("DAGTypeLegalizer::GetPromotedInteger");
 const PROMOTE_TYPE: Rule = Rule::new(
     "promote-type",
     "No register holds integers this narrow, so the work is done in the low bits of wider \
-         ones.",
+     ones.",
 )
 .formula("(op i8 x, y) -> (truncate (op i32 x, y))")
 .llvm("DAGTypeLegalizer::PromoteIntegerResult");

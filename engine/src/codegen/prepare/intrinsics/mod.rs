@@ -16,8 +16,8 @@ use crate::ir::{Builder, Inst, InstId, Type, Value};
 pub const EXPAND_INTRINSICS: Pass = Pass {
     rule: Rule::new(
         "expand-intrinsics",
-        "The target has no instruction for this intrinsic and no library to call, so it is spelled \
-         out in plain IR.",
+        "The target has no instruction for this intrinsic and no library to call, so it is \
+         spelled out in plain IR.",
     )
     .formula("llvm.masked.load -> a branch and a load for each lane; llvm.ldexp -> two fmul")
     .llvm("ScalarizeMaskedMemIntrin, PreISelIntrinsicLowering, SelectionDAGLegalize::ExpandNode"),

@@ -168,14 +168,13 @@ impl<'a> Detective<'a> {
         let set = &*self.replay.job.set;
         let Some(block) = self.replay.trace.block(node.block) else { return 0 };
         let chosen = block.journal.steps().get(node.step).map(|step| step.cause);
+        let is_wanted = |cause| match cause {
+            Some(Cause::Pattern(id)) => self.wanted.patterns.contains(&id),
+            _ => false,
+        };
         let weight = match &attempt.outcome {
-            Ok(_) if matches!(chosen, Some(Cause::Pattern(id)) if self.wanted.patterns.contains(&id)) => {
-                if chosen == Some(Cause::Pattern(attempt.pattern)) {
-                    RESPELLED
-                } else {
-                    0
-                }
-            }
+            Ok(_) if chosen == Some(Cause::Pattern(attempt.pattern)) => RESPELLED,
+            Ok(_) if is_wanted(chosen) => 0,
             Ok(_) => OUTRANKED,
             Err(Rejection::Subtarget { .. } | Rejection::OpaqueSubtarget { .. }) => ALL_BUT_THE_CPU,
             Err(Rejection::SelectorDeclined { .. } | Rejection::UnknownSelector { .. }) => SELECTOR,

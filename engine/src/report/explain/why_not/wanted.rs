@@ -138,7 +138,10 @@ impl Wanted {
                 }
             }
         }
-        let gives = |kind: &ResultKind| matches!(kind, ResultKind::Instruction(id) if selected.contains(id));
+        let gives = |kind: &ResultKind| match kind {
+            ResultKind::Instruction(id) => selected.contains(id),
+            _ => false,
+        };
         let patterns =
             set.pattern_ids().filter(|&id| set[id].result.walk().any(|it| gives(&it.kind)));
         let (name, patterns) = (name.to_owned(), patterns.collect());

@@ -44,7 +44,11 @@ pub const RULES: &[Rewrite] = &[
         apply: |cx, node| {
             let (size, bound, code) = cx.require_setcc(node.value())?;
             let [x] = cx.require_op(size, FAbs)?;
-            require!([F16, F32, F64].contains(&x.ty), "v_cmp_class [takes|does not take] {}", x.ty)?;
+            require!(
+                [F16, F32, F64].contains(&x.ty),
+                "v_cmp_class [takes|does not take] {}",
+                x.ty
+            )?;
             let is_infinite = cx.require_float(bound)? == f64::INFINITY;
             require!(is_infinite, "{} [is|is not] infinite", bound)?;
             let classes = match code {
@@ -59,7 +63,8 @@ pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
             "scale-by-chosen-exponent",
-            "Both factors are powers of two, and their exponents are cheaper constants than they are.",
+            "Both factors are powers of two, and their exponents are cheaper constants than \
+             they are.",
         )
         .formula("(fmul x, (select c, 2^a, 2^b)) -> (fldexp x, (select c, a, b))")
         .llvm("SITargetLowering::performFMulCombine"),

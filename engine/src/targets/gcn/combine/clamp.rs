@@ -10,7 +10,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "clamp-or-median",
             "Limiting a number to [0, 1] is the clamp modifier; limiting it to another range is a \
-         median of three.",
+             median of three.",
         )
         .formula(
             "(fminnum (fmaxnum x, 0.0), 1.0) -> (CLAMP x); (fminnum (fmaxnum x, a), b) -> \

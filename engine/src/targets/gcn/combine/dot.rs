@@ -15,7 +15,10 @@ pub const RULES: &[Rewrite] = &[Rewrite {
         "The sum has the products of all bytes, or of both halves, of two words, which is one \
          instruction.",
     )
-    .formula("(add (mul x0, y0), (add (mul x1, y1), z)) -> (v_dot2_u32_u16 x, y, z); four products of bytes -> (v_dot4_u32_u8 x, y, z)")
+    .formula(
+        "(add (mul x0, y0), (add (mul x1, y1), z)) -> (v_dot2_u32_u16 x, y, z); four \
+         products of bytes -> (v_dot4_u32_u8 x, y, z)",
+    )
     .llvm("SITargetLowering::performAddCombine"),
     on: &[Add],
     apply: sum_is_dot_product,

@@ -29,7 +29,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "negate-sources",
             "A user here has no source modifiers, so the negation moves to the sources of what it \
-         negates, where it is free.",
+             negates, where it is free.",
         )
         .formula("(fneg (fmul x, y)) -> (fmul x, (fneg y))")
         .llvm("AMDGPUTargetLowering::performFNegCombine"),

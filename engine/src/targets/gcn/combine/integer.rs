@@ -78,7 +78,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "simplify-bit-field",
             "A field at either end of the word is a mask, an extension or a shift, which other \
-         rules understand.",
+             rules understand.",
         )
         .formula("(BFE_U32 x, 0, n) -> (and x, 2^n - 1); (BFE_U32 x, n, 32 - n) -> (srl x, n)")
         .llvm("AMDGPUTargetLowering::PerformDAGCombine"),
@@ -107,7 +107,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "range-already-known",
             "The operation itself shows as much, and without the assertion its user can be fused \
-         with it.",
+             with it.",
         )
         .formula("(AssertZext x) -> x")
         .llvm("DAGCombiner::visitAssertExt"),

@@ -27,7 +27,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "store-as-words",
             "No register has this type. It is put together in registers and stored as words, not \
-         piece by piece.",
+             piece by piece.",
         )
         .formula("(store v4i8 x, p) -> (store (bitcast i32 x), p)")
         .llvm("AMDGPUTargetLowering::performStoreCombine"),
@@ -42,7 +42,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "widen-to-scalar-load",
             "The scalar unit loads only whole words. This one is aligned and constant, so reading \
-         all of it is safe.",
+             all of it is safe.",
         )
         .formula("(load i8 p) -> (and (load i32 p), 255)")
         .llvm("SITargetLowering::widenLoad"),
@@ -99,7 +99,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "extend-32-bit-address",
             "A 32-bit pointer to constant memory leaves out a high word that the function's \
-         attributes give.",
+             attributes give.",
         )
         .formula("(load p) -> (load (build_pair p, high bits))")
         .llvm("AMDGPUDAGToDAGISel::Expand32BitAddress"),

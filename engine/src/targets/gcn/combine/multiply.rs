@@ -59,7 +59,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "ignore-top-byte",
             "A 24-bit multiplication does not read the top byte of its factors, so nothing need \
-         prepare it.",
+             prepare it.",
         )
         .formula("(MUL_U24 (and x, 0xffffff), y) -> (MUL_U24 x, y)")
         .llvm("simplifyMul24"),

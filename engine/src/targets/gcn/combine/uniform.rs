@@ -22,7 +22,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "group-uniform-operands",
             "Regrouped, the two uniform operands meet on the scalar unit, and the vector unit has \
-         one operation less.",
+             one operation less.",
         )
         .formula("(add (add divergent, s), t) -> (add (add s, t), divergent)")
         .llvm("SITargetLowering::reassociateScalarOps"),
@@ -50,7 +50,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "merge-by-xor",
             "With no BFI on the scalar unit, b ^ ((a ^ b) & mask) merges by a mask without its \
-         complement.",
+             complement.",
         )
         .formula("(or (and a, m), (and b, (not m))) -> (xor (and (xor a, b), m), b)")
         .llvm("foldMaskedMerge, in DAGCombiner"),

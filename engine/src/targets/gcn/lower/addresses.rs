@@ -31,7 +31,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "absolute-address",
             "The loaders of Mesa and PAL write each word of an address into the instruction that \
-         moves it.",
+             moves it.",
         )
         .formula("GlobalAddress -> two moves of abs32 relocations")
         .llvm("SITargetLowering::LowerGlobalAddress"),
@@ -42,7 +42,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "pc-relative-address",
             "Code may be loaded anywhere, so it finds a global by its distance, or through the \
-         table that the loader fills if another module may define it.",
+             table that the loader fills if another module may define it.",
         )
         .formula("GlobalAddress -> s_getpc_b64 plus a distance")
         .llvm("buildPCRelGlobalAddress"),

@@ -24,7 +24,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "cast-address-space",
             "The LDS and the stack are windows in the flat address space, so a cast adds or drops \
-         the window's start. Their null pointer is -1.",
+             the window's start. Their null pointer is -1.",
         )
         .formula("(addrspacecast p) -> (select p is null, null, p with or without its aperture)")
         .llvm("SITargetLowering::lowerADDRSPACECAST"),

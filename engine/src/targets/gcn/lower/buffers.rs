@@ -31,7 +31,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "buffer-load",
             "Every kind of buffer load becomes one node on whole words, with the constant part of \
-         its offset set apart.",
+             its offset set apart.",
         )
         .formula(
             "(raw.buffer.load r, offset) -> (BUFFER_LOAD r, index, variable offset, constant \
@@ -93,7 +93,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "buffer-update",
             "Every spelling of an atomic update becomes one node, with the constant part of its \
-         offset set apart.",
+             offset set apart.",
         )
         .formula(
             "(raw.buffer.atomic.add x, r, offset) -> (BUFFER_ATOMIC_ADD x, r, index, variable \

@@ -58,7 +58,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "convert-normalized",
             "The integer is shifted to the top. Its high word is converted, with one bit standing \
-         for all below, and scaled back.",
+             for all below, and scaled back.",
         )
         .formula(
             "(uint_to_fp f32 of i64 x) -> (fldexp (uint_to_fp top word of (shl x, n)), 32 - n)",
@@ -113,7 +113,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "convert-to-halves",
             "The high word is the number over 2^32, rounded down, and the low word is what that \
-         leaves.",
+             leaves.",
         )
         .formula(
             "(fp_to_uint i64 x) -> (build_pair (fp_to_uint x - high * 2^32), (fp_to_uint high))",
@@ -142,7 +142,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "round-through-f32",
             "No instruction goes from an f64 to 16 bits. The f32 between keeps a sticky last bit, \
-         so that rounding twice is still exact.",
+             so that rounding twice is still exact.",
         )
         .formula("(fp_round f16 of f64 x) -> (fp_round x rounded to an odd f32)")
         .llvm("TargetLowering::expandRoundInexactToOdd"),

@@ -64,7 +64,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "divide-by-newton-raphson",
             "A float reciprocal is refined in integers. The quotient that it gives is at most two \
-         too small, so it is corrected twice.",
+             too small, so it is corrected twice.",
         )
         .formula("(udiv x, y) -> (mulhu x, a refined reciprocal of y), corrected twice")
         .llvm("AMDGPUCodeGenPrepareImpl::expandDivRem32"),

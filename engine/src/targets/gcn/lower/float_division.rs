@@ -43,7 +43,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "divide-precisely",
             "The operands are scaled away from the denormals, a reciprocal and then the quotient \
-         are refined, and the special cases are patched.",
+             are refined, and the special cases are patched.",
         )
         .formula("(fdiv x, y) -> (DIV_FIXUP (DIV_FMAS refined from (DIV_SCALE x, y)), y, x)")
         .llvm("SITargetLowering::LowerFDIV32"),

@@ -93,7 +93,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "full-product",
             "Both halves of a product come from one multiply-add with nothing to add, unless \
-         something cheaper will do.",
+             something cheaper will do.",
         )
         .formula("(umul_lohi x, y) -> (MAD_U64_U32 x, y, 0)")
         .llvm("SITargetLowering::lowerXMUL_LOHI"),

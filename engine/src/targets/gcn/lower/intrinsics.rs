@@ -119,7 +119,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "intrinsic-is-node",
             "Lowerings and combines make the same operation as a node, so one set of patterns \
-         serves both.",
+             serves both.",
         )
         .formula("(llvm.amdgcn.rcp x) -> the node of the same name")
         .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
@@ -179,7 +179,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "cross-lanes-by-words",
             "The instruction moves one 32-bit register between lanes, so each word of the value \
-         gets its own.",
+             gets its own.",
         )
         .formula("(readlane i64 x, n) -> (readlane low x, n), (readlane high x, n)")
         .llvm("lowerLaneOp"),

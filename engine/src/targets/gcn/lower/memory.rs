@@ -15,7 +15,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "widen-scalar-load",
             "Before gfx12 no scalar load reads three words. Reading a fourth is safe where the \
-         alignment keeps it on the same page.",
+             alignment keeps it on the same page.",
         )
         .formula("(load v3i32 p) -> the first three lanes of (load v4i32 p)")
         .llvm("AMDGPUTargetLowering::WidenOrSplitVectorLoad"),
@@ -36,7 +36,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "split-wide-access",
             "A vector access moves at most four words, one to the stack's buffer only one, and a \
-         scalar load a power of two up to sixteen.",
+             scalar load a power of two up to sixteen.",
         )
         .formula(
             "(load v8i32 p) -> (load v4i32 p), (load v4i32 p + 16); (store v8i32 x, p) -> two \
@@ -125,7 +125,7 @@ pub fn require_uniform_load(node: &Node) -> Option<()> {
         require!(
             access.flags.intersects(AccessFlags::INVARIANT | AccessFlags::NO_CLOBBER),
             "[nothing has written what {} reads|{}, and the scalar cache would miss such \
-                 a write]",
+             a write]",
             node,
             Term::Clobber(node.value())
         )?;

@@ -13,7 +13,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "exp2-around-denormals",
             "The instruction cannot give a denormal f32, so such a result is computed 2^64 times \
-         too large and scaled down.",
+             too large and scaled down.",
         )
         .formula("(fexp2 x) -> (fldexp (EXP x + 64), -64), where x is very low")
         .llvm("AMDGPUTargetLowering::lowerFEXP2"),
@@ -33,7 +33,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "logarithm-around-denormals",
             "The instruction has base 2 and takes a denormal f32 for zero, so such an input is \
-         scaled by 2^32 first.",
+             scaled by 2^32 first.",
         )
         .formula("(flog2 x) -> (fsub (LOG x * 2^32), 32), where x is tiny")
         .llvm("AMDGPUTargetLowering::LowerFLOG2"),
@@ -44,7 +44,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "exponential-by-exp2",
             "The exponent is brought to base 2. Unless the flags allow otherwise, that product is \
-         kept in two floats, and its whole part goes to ldexp.",
+             kept in two floats, and its whole part goes to ldexp.",
         )
         .formula("(fexp x) -> (fldexp (EXP fraction of x * log2 e), its whole part)")
         .llvm("AMDGPUTargetLowering::lowerFEXP"),

@@ -45,7 +45,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "move-to-valu",
             "The scalar unit cannot read VGPRs, so a scalar instruction whose input is in one \
-         becomes a vector instruction.",
+             becomes a vector instruction.",
         )
         .formula("a scalar instruction that reads a VGPR -> its vector twin")
         .llvm("SIFixSGPRCopies"),
@@ -56,7 +56,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "exec-masks",
             "A wave cannot go both ways, so a divergent branch switches lanes off in EXEC instead \
-         of jumping.",
+             of jumping.",
         )
         .formula(
             "a divergent branch -> lanes switched off in EXEC, and on again where the ways meet",
@@ -68,7 +68,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "convert-conditions",
             "A condition is in SCC or in a lane mask, and is converted for a user that needs the \
-         other.",
+             other.",
         )
         .formula("a condition in SCC -> a lane mask, and the other way round")
         .llvm("SILowerI1Copies"),
@@ -98,7 +98,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "sdwa",
             "Before gfx11 an instruction can read or write one byte or half of a register, which \
-         saves the shift or mask.",
+             saves the shift or mask.",
         )
         .formula("a shift or mask that picks a byte or half -> a selection in its user")
         .llvm("SIPeepholeSDWA")
@@ -109,7 +109,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "fold-operands",
             "Constants and copies move into their users, as far as the encoding and the constant \
-         bus allow.",
+             bus allow.",
         )
         .formula("a move of a constant or a copy -> an operand of its user")
         .llvm("SIFoldOperands"),
@@ -141,7 +141,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "leave-ssa",
             "Phis, tuples and tied operands become copies, which allocation then tries to make \
-         needless.",
+             needless.",
         )
         .formula("PHI, REG_SEQUENCE and tied operands -> copies")
         .llvm("PHIElimination, TwoAddressInstructionPass"),
@@ -161,7 +161,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "allocate-registers",
             "Values that are never needed at the same time share a register; tuples get aligned \
-         neighbours.",
+             neighbours.",
         )
         .formula("virtual registers -> SGPRs and VGPRs")
         .llvm("RAGreedy"),
@@ -219,7 +219,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "insert-waits",
             "The hardware does not stall for a load, so the program waits before it touches the \
-         result.",
+             result.",
         )
         .formula("a use of a pending load -> a wait, then the use")
         .llvm("SIInsertWaitcnts"),
@@ -228,7 +228,8 @@ pub const PASSES: &[MachinePass] = &[
     MachinePass {
         rule: Rule::new(
             "drop-short-skips",
-            "Running a few instructions with no lane switched on is cheaper than a branch over them.",
+            "Running a few instructions with no lane switched on is cheaper than a branch over \
+             them.",
         )
         .formula("s_cbranch_execz, a short body -> a short body")
         .llvm("SIPreEmitPeephole::removeExeczBranch")
@@ -239,7 +240,7 @@ pub const PASSES: &[MachinePass] = &[
         rule: Rule::new(
             "hazards",
             "Some results reach some readers late, unchecked by the hardware, so idle cycles are \
-         put between.",
+             put between.",
         )
         .formula("a read too soon after a write -> idle cycles between the two")
         .llvm("GCNHazardRecognizer"),

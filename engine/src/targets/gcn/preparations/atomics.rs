@@ -92,8 +92,8 @@ fn require_native(env: &Environment, function: &Function, atomic: &Inst, space: 
         _ => require!(
             integer_update_reaches(env, atomic),
             "the memory [is known to take this update|may lie behind PCIe, which carries \
-                 only add, swap and compare-and-swap; `!amdgpu.no.remote.memory` or \
-                 `!amdgpu.no.fine.grained.memory` rules that out]"
+             only add, swap and compare-and-swap; `!amdgpu.no.remote.memory` or \
+             `!amdgpu.no.fine.grained.memory` rules that out]"
         ),
     }
 }
@@ -124,8 +124,8 @@ fn require_float_update_works(env: &Environment, function: &Function, atomic: &I
     require!(
         reaches,
         "[the memory is known to take this update|the atomic lacks \
-                 `!amdgpu.no.fine.grained.memory`, and a float update does not work on \
-                 fine-grained or remote memory]"
+         `!amdgpu.no.fine.grained.memory`, and a float update does not work on \
+         fine-grained or remote memory]"
     )?;
 
     // The first adders in memory flush denormals whatever the mode.
@@ -138,7 +138,7 @@ fn require_float_update_works(env: &Environment, function: &Function, atomic: &I
     require!(
         may_flush || !flushes,
         "the instruction [treats denormals as the function allows|flushes denormals, \
-                 which needs `!amdgpu.ignore.denormal.mode` or a function that flushes them]"
+         which needs `!amdgpu.ignore.denormal.mode` or a function that flushes them]"
     )
 }
 

@@ -23,7 +23,8 @@ pub const COMBINE_ATOMICS: Pass = Pass {
         "All lanes update the same address, so one lane does it for all of them.",
     )
     .formula(
-        "(atomicrmw add p, x) -> in one lane, (atomicrmw add p, (mul x, (ctpop (ballot true))))",
+        "(atomicrmw add p, x) -> in one lane, (atomicrmw add p, (mul x, (ctpop (ballot \
+         true))))",
     )
     .llvm("AMDGPUAtomicOptimizer")
     .optional(),

@@ -45,50 +45,108 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectBITOP3", bitop3::select),
 ];
 
-pub const RULES: RuleGroups = &[
-    machine_state::RULES,
-    stack::RULES,
-    &[
-        Rewrite { rule: Rule::new("bitcast-is-free", "Registers have no types, so the same bits serve.").formula("(bitcast x) -> (COPY_TO_REGCLASS x)").llvm("the BitConvert patterns of SIInstructions.td"), on: &[Bitcast], apply: |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])) },
-        Rewrite { rule: Rule::new("frame-address", "A stack object's address is a constant once the frame is laid out.").formula("FrameIndex -> a move of the object's offset").llvm("the frameindex pattern of SIInstructions.td"), on: &[FrameIndex], apply: |cx, node| {
-                let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
-                Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
-            } },
-        Rewrite { rule: Rule::new("lane-is-subregister", "A 32-bit lane is one of the registers of the tuple.").formula("(extract_vector_elt v, 1) -> (EXTRACT_SUBREG v, sub1)").llvm("the Extract_Element patterns of SIInstructions.td"), on: &[ExtractVectorElt], apply: |cx, node| {
-                let (vector, index) = cx.require_lane(node.value())?;
-                let part = Payload::SubRegister(register_at(index));
-                Some(cx.create(ExtractSubreg, &node.types, &[vector], part, Flags::empty()))
-            } },
-        Rewrite { rule: Rule::new("vector-is-tuple", "A vector of 32-bit lanes is its lanes in neighbouring registers.").formula("(BUILD_VECTOR x, y) -> (REG_SEQUENCE x, sub0, y, sub1)").llvm("AMDGPUDAGToDAGISel::SelectBuildVector"), on: &[BuildVector], apply: |cx, node| {
-require!(node.ty().element_bits() == 32, "the lanes [have|do not have] 32 bits")?;
-cx.require_legal_type(node.ty())?;
-let class = cx.class_for(node.ty(), node.divergent).ok()?;
-                let tuple =
-                    Payload::Tuple(class, (0..node.ty().lanes()).map(register_at).collect());
-                Some(cx.create(RegSequence, &node.types, &node.operands, tuple, Flags::empty()))
-            } },
-        Rewrite { rule: Rule::new("pair-is-constant", "Two 16-bit constants are one 32-bit constant.").formula("(BUILD_VECTOR c, d) -> a move of d << 16 + c").llvm("AMDGPUDAGToDAGISel::packConstantV2I16"), on: &[BuildVector], apply: |cx, node| {
-                let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
-                cx.require_constant(node.value())?;
-let bits = half(1) << 16 | half(0);
-                let bits = cx.target_constant(bits as i128, I32);
-                Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
-            } },
-        Rewrite { rule: Rule::new("constant-bit-field", "A shift and a mask, or two shifts, by constants pick one bit field.").formula("(and (srl x, n), mask) -> (BFE_U32 x, n, width); (sra (shl x, m), n) -> (BFE_I32 \
-             x, n - m, 32 - n)").llvm("AMDGPUDAGToDAGISel::SelectS_BFE"), on: &[And, Srl, Sra, SignExtendInReg], apply: constant_bit_field },
-        Rewrite { rule: Rule::new("scalar-bit-field", "The scalar instruction takes the offset and the width in one operand, which is worth \
-         it if both are constants.").formula("(BFE_U32 x, n, width) -> (S_BFE_U32 x, width << 16 + n); (BFE_I32 x, n, width) -> \
-             (S_BFE_I32 likewise)").llvm("AMDGPUDAGToDAGISel::getBFE32"), on: &[BFE_U32, BFE_I32], apply: |cx, node| {
-                let [offset, width] = [cx.require_uint(node[1])? & 31, cx.require_uint(node[2])? & 31];
-                cx.require_uniform(node.value())?;
-let field = word(cx, (width << 16 | offset) as i64);
-                Some(cx.instruction(
-                    if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
-                    &[I32],
-                    &[node[0], field],
-                ))
-            } },
-    ],
+pub const RULES: RuleGroups = &[machine_state::RULES, stack::RULES, OTHERS];
+
+const OTHERS: &[Rewrite] = &[
+    Rewrite {
+        rule: Rule::new("bitcast-is-free", "Registers have no types, so the same bits serve.")
+            .formula("(bitcast x) -> (COPY_TO_REGCLASS x)")
+            .llvm("the BitConvert patterns of SIInstructions.td"),
+        on: &[Bitcast],
+        apply: |cx, node| Some(cx.multi(CopyToRegClass, &node.types, &[node[0]])),
+    },
+    Rewrite {
+        rule: Rule::new(
+            "frame-address",
+            "A stack object's address is a constant once the frame is laid out.",
+        )
+        .formula("FrameIndex -> a move of the object's offset")
+        .llvm("the frameindex pattern of SIInstructions.td"),
+        on: &[FrameIndex],
+        apply: |cx, node| {
+            let object = cx.leaf(TargetFrameIndex, I32, node.payload.clone());
+            Some(cx.instruction(Role::S_MOV_B32, &[I32], &[object]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "lane-is-subregister",
+            "A 32-bit lane is one of the registers of the tuple.",
+        )
+        .formula("(extract_vector_elt v, 1) -> (EXTRACT_SUBREG v, sub1)")
+        .llvm("the Extract_Element patterns of SIInstructions.td"),
+        on: &[ExtractVectorElt],
+        apply: |cx, node| {
+            let (vector, index) = cx.require_lane(node.value())?;
+            let part = Payload::SubRegister(register_at(index));
+            Some(cx.create(ExtractSubreg, &node.types, &[vector], part, Flags::empty()))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "vector-is-tuple",
+            "A vector of 32-bit lanes is its lanes in neighbouring registers.",
+        )
+        .formula("(BUILD_VECTOR x, y) -> (REG_SEQUENCE x, sub0, y, sub1)")
+        .llvm("AMDGPUDAGToDAGISel::SelectBuildVector"),
+        on: &[BuildVector],
+        apply: |cx, node| {
+            require!(node.ty().element_bits() == 32, "the lanes [have|do not have] 32 bits")?;
+            cx.require_legal_type(node.ty())?;
+            let class = cx.class_for(node.ty(), node.divergent).ok()?;
+            let tuple = Payload::Tuple(class, (0..node.ty().lanes()).map(register_at).collect());
+            Some(cx.create(RegSequence, &node.types, &node.operands, tuple, Flags::empty()))
+        },
+    },
+    Rewrite {
+        rule: Rule::new("pair-is-constant", "Two 16-bit constants are one 32-bit constant.")
+            .formula("(BUILD_VECTOR c, d) -> a move of d << 16 + c")
+            .llvm("AMDGPUDAGToDAGISel::packConstantV2I16"),
+        on: &[BuildVector],
+        apply: |cx, node| {
+            let half = |index: usize| cx[node[index]].bits().unwrap_or(0) & 0xffff;
+            cx.require_constant(node.value())?;
+            let bits = half(1) << 16 | half(0);
+            let bits = cx.target_constant(bits as i128, I32);
+            Some(cx.instruction(Role::S_MOV_B32, &node.types, &[bits]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "constant-bit-field",
+            "A shift and a mask, or two shifts, by constants pick one bit field.",
+        )
+        .formula(
+            "(and (srl x, n), mask) -> (BFE_U32 x, n, width); (sra (shl x, m), n) -> \
+             (BFE_I32 x, n - m, 32 - n)",
+        )
+        .llvm("AMDGPUDAGToDAGISel::SelectS_BFE"),
+        on: &[And, Srl, Sra, SignExtendInReg],
+        apply: constant_bit_field,
+    },
+    Rewrite {
+        rule: Rule::new(
+            "scalar-bit-field",
+            "The scalar instruction takes the offset and the width in one operand, which is \
+             worth it if both are constants.",
+        )
+        .formula(
+            "(BFE_U32 x, n, width) -> (S_BFE_U32 x, width << 16 + n); (BFE_I32 x, n, width) \
+             -> (S_BFE_I32 likewise)",
+        )
+        .llvm("AMDGPUDAGToDAGISel::getBFE32"),
+        on: &[BFE_U32, BFE_I32],
+        apply: |cx, node| {
+            let [offset, width] = [cx.require_uint(node[1])? & 31, cx.require_uint(node[2])? & 31];
+            cx.require_uniform(node.value())?;
+            let field = word(cx, (width << 16 | offset) as i64);
+            Some(cx.instruction(
+                if node.opcode == BFE_U32 { Role::S_BFE_U32 } else { Role::S_BFE_I32 },
+                &[I32],
+                &[node[0], field],
+            ))
+        },
+    },
 ];
 
 pub const FALLBACKS: &[Rewrite] = &[
@@ -108,8 +166,8 @@ pub const FALLBACKS: &[Rewrite] = &[
             "The adders are 32 bits wide, so the low halves' carry goes into the high ones.",
         )
         .formula(
-            "(add i64 x, y) -> (uaddo low x, low y), (uaddo_carry high x, high y, carry); (sub \
-             i64 x, y) -> (usubo …), (usubo_carry …)",
+            "(add i64 x, y) -> (uaddo low x, low y), (uaddo_carry high x, high y, carry); \
+             (sub i64 x, y) -> (usubo …), (usubo_carry …)",
         )
         .llvm("AMDGPUDAGToDAGISel::SelectADD_SUB_I64"),
         on: &[Add, Sub],

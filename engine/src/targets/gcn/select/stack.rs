@@ -13,7 +13,7 @@ pub const RULES: &[Rewrite] = &[Rewrite {
     rule: Rule::new(
         "move-stack-pointer",
         "The stack grows upward from s32, which counts the bytes of all lanes where the \
-             stack is a buffer.",
+         stack is a buffer.",
     )
     .formula("(dynamic_stackalloc n) -> (add (CopyFromReg s32), n)")
     .llvm("SITargetLowering::LowerDYNAMIC_STACKALLOC"),

@@ -21,7 +21,10 @@ pub const RULES: &[Rewrite] = &[
             "bit-is-flag",
             "A test of one bit is that bit, moved down and truncated to a predicate.",
         )
-        .formula("(setne (and x, 2^n), 0) -> (truncate (srl x, n)); (seteq (and x, 1), 0) -> (not (truncate x))")
+        .formula(
+            "(setne (and x, 2^n), 0) -> (truncate (srl x, n)); (seteq (and x, 1), 0) -> (not \
+             (truncate x))",
+        )
         .llvm("TargetLowering::SimplifySetCC"),
         on: &[SetCc],
         apply: bit_is_flag,
@@ -42,7 +45,10 @@ pub const RULES: &[Rewrite] = &[
             "Two floats are compared with one bound, and min and max pass over a NaN just as \
              the comparisons do.",
         )
-        .formula("(or (setolt x, z), (setolt y, z)) -> (setolt (fminimumnum x, y), z), likewise fmaximumnum")
+        .formula(
+            "(or (setolt x, z), (setolt y, z)) -> (setolt (fminimumnum x, y), z), likewise \
+             fmaximumnum",
+        )
         .llvm("foldAndOrOfSETCC"),
         on: &[And, Or],
         apply: float_extreme,

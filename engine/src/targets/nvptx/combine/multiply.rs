@@ -58,7 +58,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "remainder-from-quotient",
             "The quotient is computed anyway, and a multiplication is far cheaper than a second \
-         division.",
+             division.",
         )
         .formula("(urem x, y) -> (sub x, (mul (udiv x, y), y))")
         .llvm("PerformREMCombine"),

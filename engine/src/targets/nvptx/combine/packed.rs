@@ -48,7 +48,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "select-bytes-as-words",
             "prmt hands out and takes in bytes as words, so the words are chosen and nothing is \
-         narrowed.",
+             narrowed.",
         )
         .formula("(vselect v4i8 f, x, y) -> (BUILD_VECTOR (select f0, (PRMT x), (PRMT y)), ...)")
         .llvm("PerformVSELECTCombine"),

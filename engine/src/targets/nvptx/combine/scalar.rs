@@ -31,7 +31,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "shift-back-one-side",
             "One side of the logic was only just shifted up this far, so only the other needs \
-         shifting.",
+             shifting.",
         )
         .formula("(srl (or x, (shl y, n)), n) -> (or (srl x, n), y)")
         .llvm("DAGCombiner::visitSRL"),

@@ -13,7 +13,10 @@ pub const RULES: &[Rewrite] = &[
             "sign-in-integer",
             "The float is wanted as an integer, so integer logic changes its sign.",
         )
-        .formula("(bitcast (fabs x)) -> (and (bitcast x), ~sign bit); (bitcast (fneg x)) -> (xor (bitcast x), sign bit)")
+        .formula(
+            "(bitcast (fabs x)) -> (and (bitcast x), ~sign bit); (bitcast (fneg x)) -> (xor \
+             (bitcast x), sign bit)",
+        )
         .llvm("DAGCombiner::visitBITCAST"),
         on: &[Bitcast],
         apply: |cx, node| {
@@ -22,7 +25,11 @@ pub const RULES: &[Rewrite] = &[
             let change = cx.require_one_of(node[0], &[FAbs, FNeg])?;
             let [x] = cx.require_sole(node[0], change)?;
             let (bits, sign) = (cx.bitcast(x, node.ty()), sign_bit(node.ty().bits()));
-            Some(if change == FAbs { cx.mask(bits, !sign) } else { cx.binary_imm(Xor, bits, sign as i128) })
+            Some(if change == FAbs {
+                cx.mask(bits, !sign)
+            } else {
+                cx.binary_imm(Xor, bits, sign as i128)
+            })
         },
     },
     Rewrite {

@@ -31,7 +31,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "funnel-shift-by-words",
             "A constant amount tells which three of the four words matter; two shf then make the \
-         result.",
+             result.",
         )
         .formula("(fshl i64 x, y, c) -> (build_pair (fshl i32 ...), (fshl i32 ...)), likewise fshr")
         .llvm("expandFSH64"),

@@ -9,7 +9,8 @@ use crate::dag::{Flags, Rule, ValueType};
 pub const RULES: &[Rewrite] = &[Rewrite {
     rule: Rule::new(
         "change-to-base-two",
-        "PTX approximates powers and logarithms only to base two, which `afn` allows it to use.",
+        "PTX approximates powers and logarithms only to base two, which `afn` allows it to \
+         use.",
     )
     .formula("(fexp x) -> (fexp2 (fmul x, log2 e)); (flog x) -> (fmul (flog2 x), ln 2)")
     .llvm("none"),

@@ -22,7 +22,8 @@ pub const LOWER_ARGUMENTS: Pass = Pass {
          where it is.",
     )
     .formula(
-        "a byval parameter -> a copy in local memory; a load of it -> a read of parameter space",
+        "a byval parameter -> a copy in local memory; a load of it -> a read of parameter \
+         space",
     )
     .llvm("NVPTXLowerArgs"),
     run: |function, env| Ok(lower_arguments(function, env)),
@@ -102,7 +103,7 @@ fn require_in_place(
             if function[id].op.access().is_some() { "writes to or saves" } else { "is given" };
         return refuse!(
             "{} {} a pointer into {}, and parameter space is read-only, so {} needs a \
-                 local copy",
+             local copy",
             id,
             verb,
             param,

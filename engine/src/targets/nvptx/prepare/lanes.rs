@@ -10,15 +10,16 @@ use crate::targets::nvptx::spaces::GENERIC;
 pub const INDEX_THROUGH_STACK: Pass = Pass {
     rule: Rule::new(
         "index-through-stack",
-        "Registers cannot be indexed, so the vector is written to the stack and the lane is accessed \
-         there.",
+        "Registers cannot be indexed, so the vector is written to the stack and the lane is \
+         accessed there.",
     )
     .formula("extractelement v, i -> store v, then load from its address + i")
     .llvm("DAGTypeLegalizer::SplitVecOp_EXTRACT_VECTOR_ELT")
     .optional(),
     run: |function, env| {
         let mut slots = Vec::new();
-        let changed = function.rewrite(guard::considering(|builder, id| expand(builder, env, id, &mut slots)));
+        let changed = function
+            .rewrite(guard::considering(|builder, id| expand(builder, env, id, &mut slots)));
         function.add_to_entry(&slots);
         Ok(changed)
     },

@@ -38,7 +38,7 @@ pub const RULES: &[Rewrite] = &[Rewrite {
     rule: Rule::new(
         "split-register",
         "Both lanes are wanted and one mov gives both. A pattern cannot, as it replaces \
-             only one node.",
+         only one node.",
     )
     .formula("(extract_vector_elt v, 0), (extract_vector_elt v, 1) -> mov.b32 {x, y}, v")
     .llvm("NVPTXDAGToDAGISel::tryEXTRACT_VECTOR_ELEMENT"),

@@ -65,7 +65,7 @@ pub const RULES: &[Rewrite] = &[
         rule: Rule::new(
             "power-by-base-two",
             "b^x is 2^(x log2 b). The factor is split in two, since its rounding error would grow \
-         with x.",
+             with x.",
         )
         .formula("(fexp x) -> (fmul (EXP x * high), (EXP x * low))")
         .llvm("AMDGPUTargetLowering::lowerFEXP"),

@@ -18,7 +18,7 @@ pub const ISOLATE_LANES: MachinePass = MachinePass {
     rule: Rule::new(
         "isolate-lanes",
         "A lane is computed in its vector's register, so one that is also needed elsewhere \
-             is copied.",
+         is copied.",
     )
     .formula("a lane of a tuple that others read too -> a copy of it")
     .llvm("R600VectorRegMerger"),
@@ -32,7 +32,7 @@ pub const ALLOCATE_REGISTERS: MachinePass = MachinePass {
     rule: Rule::new(
         "register-allocation",
         "Values that are never live together share a channel. Neighbours get different \
-             channels, so that they can be in one group.",
+         channels, so that they can be in one group.",
     )
     .formula("virtual registers -> channels of T registers")
     .llvm("RAGreedy"),

@@ -16,7 +16,7 @@ pub const FORM_CLAUSES: MachinePass = MachinePass {
     rule: Rule::new(
         "form-clauses",
         "The control-flow program runs ALU groups and fetches as clauses. Within one, a \
-             group reads the previous group's results as PV and PS.",
+         group reads the previous group's results as PV and PS.",
     )
     .formula("runs of ALU work and of fetches -> clauses under control-flow instructions")
     .llvm("R600ControlFlowFinalizer"),

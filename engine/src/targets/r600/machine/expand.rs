@@ -15,7 +15,7 @@ pub const EXPAND_PSEUDOS: MachinePass = MachinePass {
     rule: Rule::new(
         "expand-pseudos",
         "A private access first sets the address register, and a local one leaves its \
-             result in a queue for a MOV to take.",
+         result in a queue for a MOV to take.",
     )
     .formula("a pseudo instruction -> the instructions for its slots")
     .llvm("R600ExpandSpecialInstrs"),

@@ -15,7 +15,7 @@ pub const FOLD_OPERANDS: MachinePass = MachinePass {
     rule: Rule::new(
         "fold-operands",
         "An ALU source can be a literal, a word of the constant cache or any channel, and a \
-             float's can be negated or made absolute.",
+         float's can be negated or made absolute.",
     )
     .formula("a move of a constant, a negation or an absolute value -> an operand of its user")
     .llvm("R600TargetLowering::PostISelFolding"),

@@ -16,7 +16,7 @@ pub const FORM_GROUPS: MachinePass = MachinePass {
     rule: Rule::new(
         "packetizer",
         "Independent instructions run at once if each has a slot, and there are enough \
-             ports for their sources.",
+         ports for their sources.",
     )
     .formula("independent ALU instructions -> one group of up to five")
     .llvm("R600Packetizer"),

@@ -13,7 +13,7 @@ pub const GATHER_CLAUSES: MachinePass = MachinePass {
     rule: Rule::new(
         "machine-scheduler",
         "Changing clauses is slow, so fetches are put with fetches, and ALU instructions \
-             with others that can run at the same time.",
+         with others that can run at the same time.",
     )
     .formula("instructions in the order of the IR -> fetches together, and ALU work together")
     .llvm("R600SchedStrategy"),

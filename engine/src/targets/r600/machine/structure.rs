@@ -14,7 +14,7 @@ pub const STRUCTURE_CONTROL_FLOW: MachinePass = MachinePass {
     rule: Rule::new(
         "structured-control-flow",
         "Threads cannot branch apart. An if turns some of them off until its POP, and a \
-             loop goes round until all have left it by LOOP_BREAK.",
+         loop goes round until all have left it by LOOP_BREAK.",
     )
     .formula("branches -> IF, ELSE, LOOP and BREAK")
     .llvm("R600MachineCFGStructurizer"),
