@@ -1,6 +1,6 @@
 //! IR as text again, for looking at what the passes did.
 //!
-//! Passes change only parameters and bodies, so the rest of a module is copied from its source.
+//! Parameters and bodies are printed, and the rest of a module is copied from its source.
 //! Debug locations are left out.
 
 use std::borrow::Cow;
