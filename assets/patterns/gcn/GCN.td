@@ -46,12 +46,21 @@ include "gcn/smem.td"
 include "gcn/lds.td"
 include "gcn/atomics.td"
 include "gcn/buffer.td"
+include "gcn/buffer-format.td"
+include "gcn/image.td"
 
 // Waves and control.
 include "gcn/wave.td"
 include "gcn/lanes.td"
 include "gcn/calls.td"
 include "gcn/control-flow.td"
+include "gcn/system.td"
+
+// Special units.
+include "gcn/transfers.td"
+include "gcn/graphics.td"
+include "gcn/scaled.td"
+include "gcn/mfma-compact.td"
 
 // What Rust knows them by.
 include "gcn/roles.td"

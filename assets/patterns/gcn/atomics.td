@@ -173,3 +173,21 @@ foreach bound = ["min", "max"] in
   foreach vt = [f32, f64] in
     defm "" : DSAtomic<bound, !cast<string>(vt), vt, !cast<SDNode>("atomic_load_f"#bound),
                        bound#"_num">;
+
+//--- Intrinsics that name one instruction, whatever memory it may reach
+
+multiclass NamedAtomic<string name, AddressMode Mode, string inst, ValueType vt, Predicate available> {
+  def NAME#"int_amdgcn_"#name : Intrinsic<[llvm_any_ty], [llvm_anyptr_ty, Same], []>;
+  def : SourceOfDivergence<!cast<Intrinsic>("int_amdgcn_"#name)>;
+  def : Pat<(vt (!cast<Intrinsic>("int_amdgcn_"#name) Mode.Address, vt:$vdata)),
+            (!cast<Instruction>(inst) $vdata, $vaddr, $offset)>, Requires<[available]>;
+}
+foreach Mode = [FlatMode, GlobalMode] in
+  foreach name = ["fmin", "fmax"] in
+    defm "" : NamedAtomic<Mode.Prefix#"_atomic_"#name#"_num", Mode,
+                          !toupper(Mode.Prefix#"_atomic_"#name#"_rtn"), f32, isGFX12Plus>;
+
+def GLOBAL_ATOMIC_ORDERED_ADD_B64 : VectorAtomicInst<GlobalMode, !listsplat("ordered_add_b64", 4),
+  (outs VReg_64:$vdst), (ins VReg_64:$vdata), (ins CPolReturns:$cpol)>, Requires<[isGFX12Plus]>;
+defm "" : NamedAtomic<"global_atomic_ordered_add_b64", GlobalMode, "GLOBAL_ATOMIC_ORDERED_ADD_B64", i64,
+                      isGFX12Plus>;

@@ -5,12 +5,14 @@
 defvar V4I32 = llvm_v4i32_ty;
 defvar BufferPointer = LLVMQualPointerType<8>;
 
+// The cache policy follows the `parameters`.
+class BufferIntrinsic<list<LLVMType> results, list<LLVMType> parameters, list<IntrinsicProperty> effects>
+    : Intrinsic<results, parameters#[I32], effects#[ImmArg<ArgIndex<!size(parameters)>>]>;
+
 multiclass DeclareBuffer<LLVMType descriptor, list<LLVMType> address> {
-  defvar count = !size(address);
-  def _buffer_load : Intrinsic<[llvm_any_ty], [descriptor]#address#[I32],
-                               [IntrReadMem, ImmArg<ArgIndex<!add(count, 1)>>]>;
-  def _buffer_store : Intrinsic<[], [llvm_any_ty, descriptor]#address#[I32],
-                                [IntrWriteMem, ImmArg<ArgIndex<!add(count, 2)>>]>;
+  def _buffer_load : BufferIntrinsic<[llvm_any_ty], [descriptor]#address, [IntrReadMem]>;
+  def _atomic_buffer_load : BufferIntrinsic<[llvm_any_ty], [descriptor]#address, []>;
+  def _buffer_store : BufferIntrinsic<[], [llvm_any_ty, descriptor]#address, [IntrWriteMem]>;
 }
 defm int_amdgcn_raw : DeclareBuffer<V4I32, [I32, I32]>;
 defm int_amdgcn_raw_ptr : DeclareBuffer<BufferPointer, [I32, I32]>;
@@ -45,24 +47,28 @@ foreach Mode = [BufferIndexMode, BufferBothMode] in {
 }
 
 // Which of the index and the lane's offset are there, and the register that holds them.
-class BufferAddress<string suffix, dag match, dag vaddr> {
-  string Suffix = suffix;
+class BufferAddress<AddressMode Mode, string flags, dag match, dag vaddr> {
+  string Suffix = Mode.Suffix;
+  dag Operands = Mode.Operands;
+  string Registers = !if(!empty(flags), "off", "$vaddr")#", $srsrc, $soffset";
+  string Modifiers = flags#"$offset$cpol";
   dag Match = !con((ins v4i32:$rsrc), match,
                    (ins (BUFSOffset i32:$soffset), (i32 timm:$offset), (i32 timm:$cpol)));
   dag Place = !con(vaddr, (ins $rsrc, $soffset, $offset));
   dag Emit = !con(Place, (ins $cpol));
 }
 defvar BufferAddresses = [
-  BufferAddress<"_OFFSET", (ins (i32 undef), (i32 0)), (ins)>,
-  BufferAddress<"_OFFEN", (ins (i32 undef), i32:$voffset), (ins $voffset)>,
-  BufferAddress<"_IDXEN", (ins i32:$index, (i32 0)), (ins $index)>,
-  BufferAddress<"_BOTHEN", (ins i32:$index, i32:$voffset),
+  BufferAddress<BufferOffsetMode, "", (ins (i32 undef), (i32 0)), (ins)>,
+  BufferAddress<StackBufferMode, " offen", (ins (i32 undef), i32:$voffset), (ins $voffset)>,
+  BufferAddress<BufferIndexMode, " idxen", (ins i32:$index, (i32 0)), (ins $index)>,
+  BufferAddress<BufferBothMode, " idxen offen", (ins i32:$index, i32:$voffset),
                 (ins (i64 (VectorPair $index, $voffset)))>];
 
-class BufferFrag<SDNode op, ValueType memory, int count>
+class NodeFrag<SDNode op, int count, code predicate = "">
     : PatFrag<!dag(ops, !listsplat(node, count), !foreach(i, !range(count), "x"#i)),
-              !dag(op, !listsplat(node, count), !foreach(i, !range(count), "x"#i)),
-              "return N->getMemoryVT().getSizeInBits() == "#memory.Size#";">;
+              !dag(op, !listsplat(node, count), !foreach(i, !range(count), "x"#i)), predicate>;
+class BufferFrag<SDNode op, ValueType memory, int count>
+    : NodeFrag<op, count, "return N->getMemoryVT().getSizeInBits() == "#memory.Size#";">;
 
 multiclass BufferAccess<string load, string store, ValueType vt, ValueType memory = vt> {
   foreach Address = BufferAddresses in {
@@ -80,42 +86,78 @@ defm : BufferAccess<"DWORDX2", "DWORDX2", v2i32>;
 defm : BufferAccess<"DWORDX3", "DWORDX3", v3i32>;
 defm : BufferAccess<"DWORDX4", "DWORDX4", v4i32>;
 
+//--- Scalar loads, where the offset is uniform and the buffer never changes
+
+def AMDGPUsbuffer_load : GCNNode<"SBUFFER_LOAD", SDTypeProfile<1, 3, []>,
+                                 "Reads from a constant buffer, once for the wave.">;
+def scalar_offset : ImmLeaf<i32, [{ return Imm >= 0 && Imm < (1 << 20); }]>;
+
+foreach vt = [i32, v2i32, v4i32, v8i32, v16i32] in {
+  defvar name = "s_buffer_load_dword"#!if(!eq(vt, i32), "", "x"#!div(vt.Size, 32));
+  foreach isConstant = [true, false] in {
+    defvar inst = !toupper(name)#!if(isConstant, "", "_SGPR");
+    let mayLoad = true in
+    def ""#inst : GCNInst<"SMEM", (outs SRegFor<vt>.ret:$sdst),
+                          (ins SReg_128:$sbase, !if(isConstant, HexImm, SReg_32):$offset, CPol:$cpol), name,
+                          "$sdst, $sbase, $offset$cpol">, GFX11Name<"s_buffer_load_b"#vt.Size>;
+  }
+  def : Pat<(vt (AMDGPUsbuffer_load v4i32:$rsrc, scalar_offset:$offset, (i32 timm:$cpol))),
+            (!cast<Instruction>(!toupper(name)) $rsrc, (AsWord $offset), $cpol)>;
+  def : Pat<(vt (AMDGPUsbuffer_load v4i32:$rsrc, i32:$offset, (i32 timm:$cpol))),
+            (!cast<Instruction>(!toupper(name)#"_SGPR") $rsrc, $offset, $cpol)>;
+}
+
 //--- Atomic updates. One that returns the old value puts it where its operand was.
 
 multiclass DeclareBufferUpdate<string name, LLVMType descriptor, list<LLVMType> address> {
-  def _buffer_atomic_#name : Intrinsic<[llvm_any_ty], [Same, descriptor]#address#[I32],
-                                       [ImmArg<ArgIndex<!add(!size(address), 2)>>]>;
+  defvar values = !listsplat(Same, !if(!eq(name, "cmpswap"), 2, 1));
+  def _buffer_atomic_#name : BufferIntrinsic<[llvm_any_ty], !listconcat(values, [descriptor], address), []>;
   def : SourceOfDivergence<!cast<Intrinsic>(NAME#"_buffer_atomic_"#name)>;
 }
-foreach name = !foreach(U, IntegerUpdates, U.Name)#["swap", "fadd"] in {
+foreach name = !foreach(U, IntegerUpdates, U.Name)#["swap", "cmpswap", "fadd", "fmin", "fmax"] in {
   defm int_amdgcn_raw : DeclareBufferUpdate<name, V4I32, [I32, I32]>;
   defm int_amdgcn_raw_ptr : DeclareBufferUpdate<name, BufferPointer, [I32, I32]>;
   defm int_amdgcn_struct : DeclareBufferUpdate<name, V4I32, [I32, I32, I32]>;
   defm int_amdgcn_struct_ptr : DeclareBufferUpdate<name, BufferPointer, [I32, I32, I32]>;
   def "AMDGPUbuffer_atomic_"#name : GCNNode<"BUFFER_ATOMIC_"#name,
     SDTypeProfile<1, 7, [SDTCisSameAs<0, 1>]>, "Updates a word of a buffer.", UpdatesMemory>;
+  let HasNoUse = true in
+  def "unused_buffer_atomic_"#name : NodeFrag<!cast<SDNode>("AMDGPUbuffer_atomic_"#name), 7>;
 }
 
 def WithReturnBit : SDNodeXForm<timm, [{
   return CurDAG->getTargetConstant(N->getZExtValue() | 1, SDLoc(N), MVT::i32);
 }]>;
 
-multiclass BufferUpdate<string op, string name, string gfx11, ValueType vt> {
-  foreach i = !range(BufferAddresses) in {
-    defvar Mode = [BufferOffsetMode, StackBufferMode, BufferIndexMode, BufferBothMode][i];
-    defvar Address = BufferAddresses[i];
-    defvar inst = !toupper("buffer_atomic_"#name)#Address.Suffix#"_RTN";
-    def NAME#inst : GCNInst<"MUBUF", (outs VRegFor<vt>.ret:$vdst),
-                            !con((ins VRegFor<vt>.ret:$vdata), Mode.Operands, (ins CPolReturns:$cpol)),
-                            "buffer_atomic_"#name, "$vdata"#Mode.After#"$cpol">,
-                    GFX11Name<"buffer_atomic_"#gfx11> {
-      let Constraints = "$vdst = $vdata";
-      let mayLoad = true;
-      let mayStore = true;
+// The names are those of gfx8, gfx10, gfx11 and gfx12.
+class BufferUpdateInst<BufferAddress Address, list<string> names, dag outputs, RegisterClass data>
+    : GCNInst<"MUBUF", outputs, !con((ins data:$vdata), Address.Operands, (ins CPol:$cpol)),
+              "buffer_atomic_"#names[0], "$vdata, "#Address.Registers#Address.Modifiers>,
+      GFX10Name<"buffer_atomic_"#names[1]>, GFX11Name<"buffer_atomic_"#names[2]>,
+      GFX12Name<"buffer_atomic_"#names[3]> {
+  let mayLoad = true;
+  let mayStore = true;
+}
+
+multiclass BufferUpdate<string op, string name, string gfx11, ValueType vt, list<Predicate> predicates = [],
+                        list<Predicate> returning = predicates, string gfx10 = name, string gfx12 = gfx11> {
+  defvar names = [name, gfx10, gfx11, gfx12];
+  defvar registers = VRegFor<vt>.ret;
+  foreach Address = BufferAddresses in {
+    defvar inst = !toupper("buffer_atomic_"#name)#Address.Suffix;
+    defvar operands = !con((ins vt:$data), Address.Match);
+    let Predicates = predicates, AddedComplexity = 1 in {
+      def NAME#inst : BufferUpdateInst<Address, names, (outs), registers>;
+      def : Pat<(vt !setdagop(operands, !cast<PatFrag>("unused_buffer_atomic_"#op))),
+                !setdagop(!con((ins $data), Address.Emit), !cast<Instruction>(inst))>;
     }
-    def : Pat<(vt !setdagop(!con((ins vt:$data), Address.Match), !cast<SDNode>("AMDGPUbuffer_atomic_"#op))),
-              !setdagop(!con((ins $data), Address.Place, (ins (WithReturnBit $cpol))),
-                        !cast<Instruction>(inst))>;
+    let Predicates = returning in {
+      let Constraints = "$vdst = $vdata" in
+      def NAME#inst#"_RTN" : BufferUpdateInst<Address, names, (outs registers:$vdst), registers>;
+      def : Pat<(vt !setdagop(operands, !cast<SDNode>("AMDGPUbuffer_atomic_"#op))),
+                !setdagop(!con((ins $data), Address.Place, (ins (WithReturnBit $cpol))),
+                          !cast<Instruction>(inst#"_RTN"))>;
+    }
   }
 }
 foreach vt = [i32, i64] in {
@@ -123,5 +165,22 @@ foreach vt = [i32, i64] in {
   foreach U = IntegerUpdates in
     defm "" : BufferUpdate<U.Name, U.Name#x2, U.DSName#"_"#U.Kind#vt.Size, vt>;
   defm "" : BufferUpdate<"swap", "swap"#x2, "swap_b"#vt.Size, vt>;
+  defm "" : BufferUpdate<"cmpswap", "cmpswap"#x2, "cmpswap_b"#vt.Size, !if(!eq(vt, i64), v2i64, v2i32)>;
 }
-defm "" : BufferUpdate<"fadd", "add_f32", "add_f32", f32>, Requires<[HasAtomicFaddRtnInsts]>;
+
+def HasAtomicBufferPkAddBF16Inst
+    : Predicate<"Subtarget->hasGFX950Insts() || Subtarget->getGeneration() >= 12">;
+def HasAtomicBufferPkAddF16NoRtnInsts
+    : Predicate<"Subtarget->hasMAIInsts() || Subtarget->hasAtomicBufferGlobalPkAddF16Insts()">;
+
+defm "" : BufferUpdate<"fadd", "add_f32", "add_f32", f32, [HasAtomicFaddNoRtnInsts], [HasAtomicFaddRtnInsts]>;
+defm "" : BufferUpdate<"fadd", "add_f64", "add_f64", f64, [HasFlatBufferGlobalAtomicFaddF64Inst]>;
+defm "" : BufferUpdate<"fadd", "pk_add_f16", "pk_add_f16", v2f16, [HasAtomicBufferPkAddF16NoRtnInsts],
+                       [HasAtomicBufferGlobalPkAddF16Insts]>;
+defm "" : BufferUpdate<"fadd", "pk_add_bf16", "pk_add_bf16", v2bf16, [HasAtomicBufferPkAddBF16Inst]>;
+foreach bound = ["min", "max"] in {
+  defm "" : BufferUpdate<"f"#bound, "f"#bound, bound#"_f32", f32, [HasAtomicFMinFMaxF32GlobalInsts],
+                         gfx12 = bound#"_num_f32">;
+  defm "" : BufferUpdate<"f"#bound, bound#"_f64", bound#"_num_f64", f64, [HasAtomicFMinFMaxF64GlobalInsts],
+                         gfx10 = "f"#bound#"_x2">;
+}

@@ -12,7 +12,8 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
 
   // Scalar: SOP1, SOP2, SOPC, SOPK, SOPP.
   // Vector: VOP3, VOP3P, VOPLanes, MAI, WMMA; and VOP1, VOP2, VOPC, with a 32-bit encoding besides.
-  // Memory: SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF.
+  // Memory: SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF, MIMG; Async, which the program waits for itself.
+  // Graphics: EXP exports, VINTRP interpolates, LDSDIR loads what is to be interpolated.
   // Move: to, from or between AGPRs. Cache: writes a cache back or invalidates it.
   // Pseudo: a later pass replaces it.
   string Format = format;
@@ -24,6 +25,9 @@ class GCNInst<string format, dag outputs, dag inputs, string mnemonic, string op
   //   GetReg, SetReg                      access a hardware register
   //   WidenFloat8                         its SDWA form selects a part of the source only
   //   DGEMM                               multiplies matrices of doubles
+  //   WritesPart                          keeps the rest of its result's register
+  //   LoadToLds                           its data goes to the LDS, not to a register
+  //   NeedsQuads                          reads the other pixels of its quad
   //   Barrier                             other waves may go on once this one has reached it
   string SpecialKind = "";
 

@@ -32,11 +32,14 @@ let Predicates = [isGFX9Plus] in {
   def : Pat<(ThreeOpFrag<or, or> i64:$a, i64:$b, i64:$c),
             (VectorPair (V_OR3_B32 (Lo32 $a), (Lo32 $b), (Lo32 $c)),
                         (V_OR3_B32 (Hi32 $a), (Hi32 $b), (Hi32 $c)))>;
-
-  // There is no 32-bit multiply-add, but the low half of the 64-bit one will do.
-  def : Pat<(ThreeOpFrag<mul, add> i32:$a, i32:$b, i32:$c),
-            (EXTRACT_SUBREG (i64 (V_MAD_U64_U32 $a, $b, (i64 (ScalarPair $c, (IMPLICIT_DEF))))), sub0)>;
 }
+
+// There is no 32-bit multiply-add, but the low half of the 64-bit one will do.
+foreach mad = [V_MAD_U64_U32, V_MAD_U64_U32_gfx11] in
+  def : Pat<(ThreeOpFrag<mul, add> i32:$a, i32:$b, i32:$c),
+            (EXTRACT_SUBREG (i64 (mad $a, $b, (i64 (ScalarPair $c, (IMPLICIT_DEF))))), sub0)>,
+        Requires<[isGFX9Plus]#mad.Predicates>;
+
 def V_XOR3_B32 : Fusion<"v_xor3_b32", xor, xor>, Requires<[isGFX10Plus]>;
 
 class Mad24Frag<SDPatternOperator mul24>

@@ -20,6 +20,9 @@ foreach axis = ["x", "y", "z"] in {
 foreach pointer = ["dispatch", "queue", "kernarg_segment", "implicitarg"] in
   def "int_amdgcn_"#pointer#"_ptr" : PureIntrinsic<LLVMQualPointerType<4>, []>;
 def int_amdgcn_dispatch_id : PureIntrinsic<llvm_i64_ty, []>;
+def int_amdgcn_wave_id : PureIntrinsic<I32, []>;
+def int_amdgcn_implicit_buffer_ptr : PureIntrinsic<LLVMQualPointerType<4>, []>;
+def int_amdgcn_addrspacecast_nonnull : PureIntrinsic<llvm_anyptr_ty, [llvm_anyptr_ty]>;
 def int_amdgcn_groupstaticsize : PureIntrinsic<I32, []>;
 def int_amdgcn_wavefrontsize : PureIntrinsic<I32, []>;
 def int_amdgcn_is_shared : PureIntrinsic<I1, [llvm_ptr_ty]>;

@@ -19,10 +19,6 @@ def V_MOV_B32_DPP : LaneInst<(outs VGPR_32:$vdst),
        NamedInt:$bound_ctrl),
   "v_mov_b32_dpp", "$vdst, $src0 $control row_mask:$rows bank_mask:$banks$bound_ctrl", "$vdst = $old">;
 
-def AsWord : SDNodeXForm<timm, [{
-  return CurDAG->getTargetConstant(N->getZExtValue(), SDLoc(N), MVT::i32);
-}]>;
-
 // Moves across rows went with gfx10, which shares one lane or exchanges lanes instead.
 def dpp_control : TImmLeaf<i32, [{
   if (Imm >= 0 && Imm <= 0xff) return true;
@@ -66,3 +62,32 @@ let Predicates = [isGFX11Plus] in {
 foreach intrinsic = [int_amdgcn_update_dpp, int_amdgcn_mov_dpp, int_amdgcn_permlane16,
                      int_amdgcn_permlanex16, int_amdgcn_permlane64] in
   def : SourceOfDivergence<intrinsic>;
+
+// From gfx12 each lane may say for itself which one it reads.
+foreach name = ["permlane16_var", "permlanex16_var"] in {
+  def "int_amdgcn_"#name : CrossLaneIntrinsic<I32, [I32, I32, I32, I1, I1], [3, 4]>;
+  def : SourceOfDivergence<!cast<Intrinsic>("int_amdgcn_"#name)>;
+  let Predicates = [isGFX12Plus] in {
+    def "V_"#!toupper(name)#"_B32" : LaneInst<(outs VGPR_32:$vdst),
+      (ins VGPR_32:$old, VGPR_32:$src0, VGPR_32:$src1, i1imm:$idle, i1imm:$zero),
+      "v_"#name#"_b32", "$vdst, $src0, $src1 op_sel:[$idle,$zero]", "$vdst = $old">, Special<"Permlane">;
+    def : Pat<(!cast<Intrinsic>("int_amdgcn_"#name) i32:$old, i32:$x, i32:$lane, timm:$idle, timm:$zero),
+              (!cast<Instruction>("V_"#!toupper(name)#"_B32") $old, $x, $lane, $idle, $zero)>;
+  }
+}
+
+// Exchanges the odd rows of one register with the even rows of another, or the halves of the wave.
+def HasPermlane16Swap : Predicate<"Subtarget->hasGFX950Insts() || Subtarget->hasGFX1250Insts()">;
+foreach lanes = [16, 32] in {
+  defvar name = "permlane"#lanes#"_swap";
+  def "int_amdgcn_"#name : Intrinsic<[I32, I32], [I32, I32, I1, I1],
+                                     [IntrNoMem, IntrConvergent, ImmArg<ArgIndex<2>>, ImmArg<ArgIndex<3>>]>;
+  def : SourceOfDivergence<!cast<Intrinsic>("int_amdgcn_"#name)>;
+  let Predicates = [!if(!eq(lanes, 16), HasPermlane16Swap, isGFX950)] in {
+    def "V_"#!toupper(name)#"_B32" : LaneInst<(outs VGPR_32:$vdst, VGPR_32:$other),
+      (ins VGPR_32:$old, VGPR_32:$src0, NamedInt:$bound_ctrl, NamedInt:$fi),
+      "v_"#name#"_b32", "$vdst, $src0$bound_ctrl$fi", "$vdst = $old, $other = $src0">, Special<"Permlane">;
+    def : Pat<(!cast<Intrinsic>("int_amdgcn_"#name) i32:$x, i32:$y, timm:$idle, timm:$zero),
+              (!cast<Instruction>("V_"#!toupper(name)#"_B32") $x, $y, (AsWord $zero), (AsWord $idle))>;
+  }
+}

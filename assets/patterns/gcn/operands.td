@@ -82,4 +82,11 @@ def HexImm : Operand<i32> { let PrintMethod = "printHex"; }
 let PrintMethod = "printCPol" in {
   def CPol : OperandWithDefaultOps<i32, (ops (i32 0))>;
   def CPolReturns : OperandWithDefaultOps<i32, (ops (i32 1))>;
+  // For an instruction that has operands after it.
+  def CPolGiven : Operand<i32>;
 }
+
+// A constant of any width, as an immediate operand.
+def AsWord : SDNodeXForm<timm, [{
+  return CurDAG->getTargetConstant(N->getZExtValue(), SDLoc(N), MVT::i32);
+}]>;

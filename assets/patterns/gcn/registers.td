@@ -11,6 +11,7 @@ def M0 : Register<"m0">;
 def SGPR_NULL : Register<"null">;
 def TTMP6 : Register<"ttmp6">; // On gfx1250: the workgroup's place in its cluster.
 def TTMP7 : Register<"ttmp7">; // From gfx12: the workgroup's y and z.
+def TTMP8 : Register<"ttmp8">; // From gfx12: the wave's number in its workgroup.
 def TTMP9 : Register<"ttmp9">; // From gfx12: the workgroup's x.
 def SRC_SHARED_BASE : Register<"src_shared_base">;
 def SRC_PRIVATE_BASE : Register<"src_private_base">;
@@ -25,6 +26,8 @@ foreach index = 0...3 in
 foreach lanes = [5, 6, 7] in
   foreach element = [i32, f32] in
     def "v"#lanes#element : VTVec<lanes, element>;
+foreach lanes = 9...12 in
+  def "v"#lanes#"i32" : VTVec<lanes, i32>;
 foreach element = [i16, f16, bf16] in
   def "v32"#element : VTVec<32, element>;
 
@@ -62,6 +65,13 @@ defm "224" : Tuples<224, [v7i32, v7f32]>;
 defm "256" : Tuples<256, [v8i32, v8f32, v4i64, v4f64, v16i16, v16f16, v16bf16]>;
 defm "512" : Tuples<512, [v16i32, v16f32, v8i64, v8f64, v32i16, v32f16, v32bf16]>;
 defm "1024" : Tuples<1024, [v32i32, v32f32, v16i64, v16f64]>;
+
+// Only the address of an image has such a length.
+foreach words = 9...12 in
+  def "VReg_"#!mul(words, 32) : VectorClass<!mul(words, 32), [!cast<ValueType>("v"#words#"i32")]>;
+
+// By the number of words.
+defvar WordTypes = [untyped, i32, v2i32, v3i32, v4i32, v5i32];
 
 // The two homes of an i1.
 def SReg_1 : GCNRegisterClass<"LaneMask", 1, [i1],

@@ -138,6 +138,18 @@ def : InstructionRole<"s-setreg-b32", S_SETREG_B32>;
 def : InstructionRole<"s-setreg-imm32-b32", S_SETREG_IMM32_B32>;
 def : InstructionRole<"s-denorm-mode", S_DENORM_MODE>;
 
+// Which lanes run.
+def : InstructionRole<"si-kill", SI_KILL>;
+def : InstructionRole<"si-demote", SI_DEMOTE>;
+def : InstructionRole<"si-live-mask", SI_LIVE_MASK>;
+def : InstructionRole<"wqm", WQM>;
+def : InstructionRole<"strict-wqm", STRICT_WQM>;
+def : InstructionRole<"strict-wwm", STRICT_WWM>;
+def : InstructionRole<"v-set-inactive", V_SET_INACTIVE>;
+def : InstructionRole<"s-wqm-mask", S_WQM_MASK>;
+def : InstructionRole<"v-cndmask-b32", V_CNDMASK_B32>;
+def : InstructionRole<"exp", EXP>;
+
 // Ordering memory.
 def : InstructionRole<"atomic-fence", ATOMIC_FENCE>;
 def : InstructionRole<"buffer-wbinvl1", BUFFER_WBINVL1>;

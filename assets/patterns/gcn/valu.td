@@ -99,14 +99,25 @@ let isCommutable = true in {
 class VOPMad64<string kind>
     : GCNInst<"VOP3", (outs VReg_64:$vdst, SReg_1:$sdst),
               (ins VSrc_b32:$src0, VSrc_b32:$src1, VSrc_b64:$src2), "v_mad_"#kind,
-              "$vdst, $sdst, $src0, $src1, $src2">, GFX12Name<"v_mad_co_"#kind> {
-  let Constraints = "@earlyclobber $vdst";
-}
-def V_MAD_U64_U32 : VOPMad64<"u64_u32">;
-def V_MAD_I64_I32 : VOPMad64<"i64_i32">;
+              "$vdst, $sdst, $src0, $src1, $src2">, GFX12Name<"v_mad_co_"#kind>;
 
-def : Pat<(AMDGPUmad_u64_u32 i32:$a, i32:$b, i64:$c), (V_MAD_U64_U32 $a, $b, $c)>;
-def : Pat<(AMDGPUmad_i64_i32 i32:$a, i32:$b, i64:$c), (V_MAD_I64_I32 $a, $b, $c)>;
+// Some gfx11 chips write the low half before they have read all sources.
+def HasMADIntraFwdBug : Predicate<"Subtarget->hasMADIntraFwdBug()">;
+def NoMADIntraFwdBug : Predicate<"!Subtarget->hasMADIntraFwdBug()">;
+
+foreach kind = ["u64_u32", "i64_i32"] in {
+  defvar name = "V_MAD_"#!toupper(kind);
+  defvar source = !setdagop((ins i32:$a, i32:$b, i64:$c), !cast<SDNode>("AMDGPUmad_"#kind));
+  let Predicates = [NoMADIntraFwdBug] in {
+    def ""#name : VOPMad64<kind>;
+    def : Pat<source, (!cast<Instruction>(name) $a, $b, $c)>;
+  }
+  let Predicates = [HasMADIntraFwdBug] in {
+    let Constraints = "@earlyclobber $vdst" in
+    def ""#name#"_gfx11" : VOPMad64<kind>;
+    def : Pat<source, (!cast<Instruction>(name#"_gfx11") $a, $b, $c)>;
+  }
+}
 
 //--- Minimum, maximum and logic
 

@@ -137,3 +137,10 @@ let Predicates = [isGFX11Plus] in {
   defvar GetRealTime = 131;
   def : Pat<(i64 (readsteadycounter)), (S_SENDMSG_RTN_B64 (i32 GetRealTime))>;
 }
+
+//--- One value from those of all running lanes. An IR pass makes a loop of these.
+
+foreach name = ["umin", "umax", "min", "max", "and", "or", "xor", "add", "sub", "fmin", "fmax", "fadd", "fsub"] in {
+  def "int_amdgcn_wave_reduce_"#name : CrossLaneIntrinsic<llvm_any_ty, [Same, I32], [1]>;
+  def : AlwaysUniform<!cast<Intrinsic>("int_amdgcn_wave_reduce_"#name)>;
+}

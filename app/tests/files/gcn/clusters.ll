@@ -11,3 +11,10 @@ define i32 @place_in_cluster() {
   %id = call i32 @llvm.amdgcn.cluster.workgroup.id.y()
   ret i32 %id
 }
+
+; FIRES: read-wave-id
+; HAS: ttmp8
+define i32 @wave() {
+  %r = call i32 @llvm.amdgcn.wave.id()
+  ret i32 %r
+}

@@ -174,8 +174,15 @@ impl<'a> BlockBuilder<'_, 'a> {
 
     fn check_signature(&self, intrinsic: &Intrinsic, site: &CallSite) -> Result<()> {
         let (name, env) = (intrinsic.name, &self.cx.env);
-        let results: Vec<ir::Type> =
+        let mut results: Vec<ir::Type> =
             env.module.layout.leaves(&site.inst.ty).into_iter().map(|(ty, _)| ty).collect();
+        // A load of any type may give a word of status after its value.
+        let loads_any = intrinsic.results == [IntrinsicType::Any]
+            && intrinsic.reads_memory
+            && !intrinsic.writes_memory;
+        if loads_any && results.len() == 2 && results[1] == ir::Type::I32 {
+            results.pop();
+        }
         let arguments: Vec<ir::Type> = site
             .inst
             .args()

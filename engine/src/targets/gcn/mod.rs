@@ -66,6 +66,8 @@ mod space {
     pub const PRIVATE: u32 = 5;
     /// Constant memory through a 32-bit pointer.
     pub const CONSTANT_32BIT: u32 = 6;
+    pub const BUFFER_FAT_POINTER: u32 = 7;
+    pub const BUFFER_DESCRIPTOR: u32 = 8;
 }
 
 /// The names in `syncscope("…")`, by the number that `ATOMIC_FENCE` has for them.

@@ -3,11 +3,14 @@
 mod accuracy;
 mod atomics;
 mod checks;
+mod fat_pointers;
+mod images;
 mod reductions;
 mod wave_atomics;
 
 pub use atomics::atomic_lowering;
 pub use checks::unsupported_convention;
+pub use images::IMAGE_FLAGS;
 
 use super::lower::allows_misaligned;
 use super::promote_alloca::PROMOTE_TO_LDS;
@@ -20,6 +23,8 @@ use crate::patterns::contract::gcn::Query;
 use accuracy::APPROXIMATE;
 use atomics::SPLIT_ATOMICS;
 use checks::{CHECK_ALLOCAS, CHECK_INTERFACE};
+use fat_pointers::SPLIT_FAT_POINTERS;
+use images::PACK_IMAGE_CALLS;
 use reductions::{REDUCE_WAVES, SHARE_ALLOCA_SIZES};
 use wave_atomics::COMBINE_ATOMICS;
 
@@ -41,6 +46,8 @@ pub const PASSES: &[Pass] = &[
     EXPAND_ATOMICS,
     EXPAND_MEMORY_INTRINSICS,
     APPROXIMATE,
+    SPLIT_FAT_POINTERS,
+    PACK_IMAGE_CALLS,
     EXPAND_WIDE_DIVISION,
     EXPAND_FLOAT_REMAINDER,
     SPLIT_OFFSETS,

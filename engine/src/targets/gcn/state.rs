@@ -1,11 +1,13 @@
 //! What is known about one function from its arguments to its descriptor.
 
+use rustc_hash::FxHashSet;
+
 use super::convention::{Budget, Convention, KernelArguments, PixelInputs};
 use super::inputs::Inputs;
 use super::lds::LdsLayout;
 use super::machine::FrameLayout;
 use crate::codegen::Environment;
-use crate::dag::{FrameId, MachineBlockId};
+use crate::dag::{FrameId, MachineBlockId, VReg};
 use crate::ir::{self, Denormals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +59,10 @@ pub struct FunctionState {
     pub tail_calls: Vec<MachineBlockId>,
     /// Whether the stack grows by amounts that are known only at run time.
     pub has_dynamic_objects: bool,
+    /// Whether SGPRs are set aside for the lanes that are no helpers and have not been killed.
+    pub tracks_live_lanes: bool,
+    /// The values that are written in idle lanes too.
+    pub whole_wave_values: FxHashSet<VReg>,
     pub stack_arguments: Vec<(FrameId, StackArgument)>,
     /// One past the last SGPR and VGPR that hold arguments.
     pub argument_registers: (u16, u16),
@@ -86,6 +92,8 @@ impl FunctionState {
             called_conventions: Vec::new(),
             tail_calls: Vec::new(),
             has_dynamic_objects: false,
+            tracks_live_lanes: false,
+            whole_wave_values: FxHashSet::default(),
             stack_arguments: Vec::new(),
             argument_registers: (0, 0),
             frame: FrameLayout::default(),

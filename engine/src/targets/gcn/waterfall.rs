@@ -40,15 +40,23 @@ fn scalar_operands(inst: &Inst) -> Vec<usize> {
     if inst.call().is_some_and(|call| call.callee == Callee::Indirect) {
         return vec![count - 1];
     }
-    let name = inst.intrinsic().and_then(|name| name.strip_prefix("amdgcn."));
-    match name.and_then(|name| name.split_once(".buffer.")) {
-        Some(("s", _)) if count > 0 => vec![0],
-        // The descriptor follows any data, and the wave's offset comes before the cache policy.
-        Some((kind, operation)) if kind != "make" && count > 3 => {
-            vec![usize::from(!operation.starts_with("load")), count - 2]
-        }
-        _ => Vec::new(),
+    let name = inst.intrinsic().and_then(|name| name.strip_prefix("amdgcn.")).unwrap_or_default();
+    if name.starts_with("packed.image.") && count > 5 {
+        return vec![4, 5];
     }
+    let Some((kind, operation)) = name.split_once("buffer.") else { return Vec::new() };
+    if kind == "s." && count > 0 {
+        return vec![0];
+    }
+    if !(kind.starts_with("raw.") || kind.starts_with("struct.")) || count < 4 {
+        return Vec::new();
+    }
+    // The descriptor follows any data. After the wave's offset come the cache policy, and before that
+    // a format or an offset for the LDS.
+    let data =
+        usize::from(!operation.starts_with("load")) + usize::from(operation.ends_with("cmpswap"));
+    let has_immediate = kind.ends_with('t') || operation.ends_with("lds");
+    vec![data, count - 2 - usize::from(has_immediate)]
 }
 
 fn repeat(builder: &mut Builder, env: &Environment, id: InstId, places: &[usize]) -> Value {

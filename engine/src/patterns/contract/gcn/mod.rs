@@ -44,6 +44,7 @@ pub struct Facts {
     pub has_16_bit_operand: bool,
     pub is_transcendental: bool,
     pub passes: i64,
+    pub image_operation: Option<Name>,
 
     pub valu_twins: Vec<InstructionId>,
     pub twin_swaps_sources: bool,
@@ -75,6 +76,7 @@ impl Facts {
         has_16_bit_operand: false,
         is_transcendental: false,
         passes: 0,
+        image_operation: None,
         valu_twins: Vec::new(),
         twin_swaps_sources: false,
         half_twin: None,

@@ -49,6 +49,9 @@ fn read_instruction(entry: &mut Entry, id: InstructionId) -> Result<Facts> {
         has_16_bit_operand: format.has_short_encoding() && entry.bit("Has16BitOperand")?,
         is_transcendental: entry.bit("Transcendental")?,
         passes: entry.int("Passes")?,
+        image_operation: (format == Format::MIMG)
+            .then(|| entry.text("ImageOperation"))
+            .transpose()?,
         valu_twins: entry.instructions("VALUTwins")?,
         twin_swaps_sources: entry.bit("TwinSwapsSources")?,
         half_twin: entry.instruction("HalfTwin")?,
@@ -115,10 +118,11 @@ fn check_operand_names(
             |piece: &AsmPiece| matches!(*piece, AsmPiece::Operand { index: at, .. } if at == index);
         let is_printed = instruction.syntax.iter().any(prints_it)
             || known.modifiers.is_some()
-            || matches!(known.name, Some(OpName::clamp | OpName::omod));
+            || matches!(known.name, Some(OpName::clamp | OpName::omod | OpName::en));
         entry.check(is_printed || operand.class().is_some() || format == Format::Pseudo, || {
             format!(
-                "never prints `${}`; only modifiers, `$clamp` and `$omod` need no place in AsmString",
+                "never prints `${}`; only modifiers, `$clamp` and `$omod` need no place in \
+                 AsmString",
                 operand.name
             )
         })?;
@@ -126,9 +130,9 @@ fn check_operand_names(
     Ok(())
 }
 
-fn needed_operands(format: Format, facts: &Facts) -> &'static [OpName] {
+fn needed_operands(encoding: Format, facts: &Facts) -> &'static [OpName] {
     use OpName::*;
-    match format {
+    match encoding {
         _ if facts.kind == Some(Kind::DivFmas) => &[src3],
         _ if facts.kind == Some(Kind::WriteLane) => &[src1],
         _ if facts.accumulating.is_some() => &[src0, src1, src2],

@@ -54,6 +54,10 @@ roles! {
     S_GETREG_B32(1, 1), S_TRAP(0, 1), S_HALT(0, 0), S_REPEAT_LAST(0, 0),
     S_SETREG_B32(0, 2), S_SETREG_IMM32_B32(0, 2), S_DENORM_MODE(0, 1),
 
+    // Which lanes run.
+    SI_KILL(0, 1), SI_DEMOTE(0, 1), SI_LIVE_MASK(1, 0), WQM(1, 1), STRICT_WQM(1, 1), STRICT_WWM(1, 1),
+    V_SET_INACTIVE(1, 2), S_WQM_MASK(1, 1), V_CNDMASK_B32(1, 5), EXP(0, 9),
+
     // Ordering memory.
     ATOMIC_FENCE(0, 2), BUFFER_WBINVL1(0, 0), BUFFER_WBINVL1_VOL(0, 0),
     BUFFER_WBL2(0, 0), BUFFER_INVL2(0, 0),
@@ -68,7 +72,7 @@ roles! {
 
 terms! {
     pub enum Reg: RegisterTerm {
-        SCC, VCC, EXEC, M0, SGPR_NULL, TTMP6, TTMP7, TTMP9, FLAT_SCR_LO, FLAT_SCR_HI,
+        SCC, VCC, EXEC, M0, SGPR_NULL, TTMP6, TTMP7, TTMP8, TTMP9, FLAT_SCR_LO, FLAT_SCR_HI,
         SRC_SHARED_BASE, SRC_PRIVATE_BASE, SRC_FLAT_SCRATCH_BASE, PRIVATE_RSRC_REG,
     }
 }
@@ -76,7 +80,7 @@ terms! {
 terms! {
     pub enum Query: QueryTerm {
         getGeneration, getWavefrontSize, isWave32, isAmdHsaOS,
-        hasGFX90AInsts, hasGFX940Insts, hasGFX10_3Insts, hasGFX1250Insts,
+        hasGFX90AInsts, hasGFX940Insts, hasGFX950Insts, hasGFX10_3Insts, hasGFX1250Insts,
 
         getConstantBusLimit, hasAddNoCarry, hasDLInsts, hasFastFMAF32, hasMAIInsts,
         hasMadMacF32Insts, hasSALUFloatInsts, hasSDWA, needsAlignedVGPRs, useRealTrue16Insts,
@@ -93,10 +97,11 @@ terms! {
         hasDot1Insts, hasDot2Insts, hasDot7Insts, hasDot8Insts,
 
         // Errata that the table of hazards knows.
-        hasGFX950Insts, hasVMEMtoScalarWriteHazard, hasSMEMtoVectorWriteHazard,
+        hasVMEMtoScalarWriteHazard, hasSMEMtoVectorWriteHazard,
         hasLdsBranchVmemWARHazard, hasVcmpxPermlaneHazard, hasVALUTransUseHazard,
 
         // Memory and atomics.
+        hasScalarBufferLoads, hasUnpackedD16VMem, hasImageD16Bug,
         getCachePolicyBits, hasGloballyAddressableScratch, hasFlatSegmentOffsetBug, hasLDSMisalignedBug,
         hasAgentScopeFineGrainedRemoteMemoryAtomics, hasEmulatedSystemScopeAtomics,
         hasMemoryAtomicFaddF32DenormalSupport, hasAtomicFaddNoRtnInsts, hasFlatAtomicFaddF32Inst,
@@ -111,7 +116,8 @@ terms! {
     pub enum OpName {
         src0, src1, src2, src3, clamp, omod,
         vdata, vaddr, saddr, srsrc, soffset, sbase, addr, data0, data1, offset, offset0, offset1,
-        cpol, m0, message,
+        cpol, m0, message, format,
+        ssamp, dmask, dim, unorm, a16, tfe, lwe, da, d16, en, done, compr, vm, fi,
         bitop3, bound_ctrl, cbsz, abid, blgp, index_key, matrix_a_reuse, matrix_b_reuse,
     }
 }
@@ -127,7 +133,8 @@ terms! {
     pub enum Format {
         SOP1, SOP2, SOPC, SOPK, SOPP,
         VOP1, VOP2, VOPC, VOP3, VOP3P, VOPLanes, MAI, WMMA, Move,
-        SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF, Cache,
+        SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF, MIMG, Async, Cache,
+        EXP, VINTRP, LDSDIR,
         Pseudo,
     }
 }
@@ -139,7 +146,7 @@ impl Format {
 
     pub fn is_valu(self) -> bool {
         use Format::*;
-        matches!(self, VOP1 | VOP2 | VOPC | VOP3 | VOP3P | VOPLanes | MAI | WMMA | Move)
+        matches!(self, VOP1 | VOP2 | VOPC | VOP3 | VOP3P | VOPLanes | MAI | WMMA | Move | VINTRP)
     }
 
     /// Whether it has a 32-bit encoding beside the 64-bit one.
@@ -148,7 +155,7 @@ impl Format {
     }
 
     pub fn is_vector_memory(self) -> bool {
-        matches!(self, Self::FLAT | Self::GLOBAL | Self::SCRATCH | Self::MUBUF)
+        matches!(self, Self::FLAT | Self::GLOBAL | Self::SCRATCH | Self::MUBUF | Self::MIMG)
     }
 }
 
@@ -156,7 +163,7 @@ terms! {
     /// Instructions for which the hardware has rules of their own.
     pub enum Kind {
         PackedMath, Dot, DivFmas, Shift64, ReadLane, ReadFirstLane, WriteLane, Permlane, GetReg,
-        SetReg, Barrier, DGEMM, WidenFloat8,
+        SetReg, Barrier, DGEMM, WidenFloat8, WritesPart, LoadToLds, NeedsQuads,
     }
 }
 
@@ -197,6 +204,7 @@ terms! {
     pub enum Printer {
         NamedInt as "printNamedInt", NamedBit as "printNamedBit", BlgpOrNeg as "printBlgpOrNeg",
         Hex as "printHex", Hwreg as "printHwreg", DppControl as "printDppControl",
+        ImageDimension as "printDim", ExportTarget as "printExpTgt",
         CachePolicy as "printCPol", WaitCounts as "printWaitCounts",
     }
 }

@@ -52,6 +52,12 @@ pub fn workgroup_id(cx: &mut Context, axis: u8) -> Option<Value> {
     Some(cx.select(is_alone, cluster, id))
 }
 
+pub fn wave_id(cx: &mut Context) -> Option<Value> {
+    let fields = trap_register(cx, Reg::TTMP8)?;
+    let lowered = cx.srl(fields, 25);
+    Some(cx.zext_in_reg(lowered, 5))
+}
+
 pub fn cluster_id(cx: &mut Context, axis: u8) -> Option<Value> {
     let ids = trap_register(cx, if axis == 0 { Reg::TTMP9 } else { Reg::TTMP7 })?;
     Some(match axis {

@@ -1,7 +1,7 @@
 //! The LDS and the stack as windows, or *apertures*, in the flat address space.
 
 use super::addresses::load_constant;
-use crate::codegen::{Context, Rewrite};
+use crate::codegen::{Context, Rewrite, refuse};
 use crate::dag::{CondCode, Flags, Node, Opcode::*, Payload, Rule, Value};
 use crate::patterns::contract::gcn::{Query, Reg, Role};
 use crate::targets::gcn::convention::{Runtime, numbers, read_input};
@@ -20,6 +20,29 @@ const LANE_SHIFT: u32 = 20;
 const WINDOW_SHIFT: u32 = 26;
 
 pub const RULES: &[Rewrite] = &[
+    Rewrite {
+        rule: Rule::new(
+            "cast-without-null",
+            "A pointer that is not null needs no test on its way into or out of a window.",
+        )
+        .formula("(addrspacecast.nonnull p) -> (BUILD_VECTOR p, aperture)")
+        .llvm("SITargetLowering::lowerADDRSPACECAST"),
+        on: &[amdgcn!("addrspacecast.nonnull")],
+        apply: |cx, node| {
+            let call = &cx.function[cx.current_origin()?];
+            let spaces =
+                [cx.function.type_of(&call.operands[0]), &call.ty].map(|ty| ty.address_space());
+            match spaces {
+                [Some(from @ (space::LOCAL | space::PRIVATE)), Some(space::FLAT)] => {
+                    into_window(cx, node[0], from)
+                }
+                [Some(space::FLAT), Some(to @ (space::LOCAL | space::PRIVATE))] => {
+                    out_of_window(cx, node[0], to)
+                }
+                _ => refuse!("the cast is neither into nor out of a window"),
+            }
+        },
+    },
     Rewrite {
         rule: Rule::new(
             "cast-address-space",

@@ -7,7 +7,7 @@ use crate::targets::gcn::convention::{grid, read_input, workitem_id};
 use crate::targets::gcn::inputs::Input;
 use crate::targets::gcn::nodes::*;
 use crate::targets::gcn::values::{
-    I1, I16, I32, I64, from_words, generation, join, state, word, words,
+    I1, I16, I32, I64, from_words, generation, join, state, word, words, words_type,
 };
 
 const INPUTS: &[Opcode] = &[
@@ -22,6 +22,7 @@ const INPUTS: &[Opcode] = &[
     amdgcn!("kernarg.segment.ptr"),
     amdgcn!("implicitarg.ptr"),
     amdgcn!("dispatch.id"),
+    amdgcn!("implicit.buffer.ptr"),
 ];
 
 const CLUSTER_INPUTS: &[Opcode] = &[
@@ -34,6 +35,21 @@ const CLUSTER_INPUTS: &[Opcode] = &[
     amdgcn!("cluster.workgroup.max.id.x"),
     amdgcn!("cluster.workgroup.max.id.y"),
     amdgcn!("cluster.workgroup.max.id.z"),
+];
+
+const TRANSPOSED_LOADS: &[Opcode] = &[
+    amdgcn!("ds.read.tr4.b64"),
+    amdgcn!("ds.read.tr6.b96"),
+    amdgcn!("ds.read.tr8.b64"),
+    amdgcn!("ds.read.tr16.b64"),
+    amdgcn!("ds.load.tr4.b64"),
+    amdgcn!("ds.load.tr6.b96"),
+    amdgcn!("ds.load.tr8.b64"),
+    amdgcn!("ds.load.tr16.b128"),
+    amdgcn!("global.load.tr.b64"),
+    amdgcn!("global.load.tr.b128"),
+    amdgcn!("global.load.tr4.b64"),
+    amdgcn!("global.load.tr6.b96"),
 ];
 
 const SPARSE_PRODUCTS: &[Opcode] = &[
@@ -75,6 +91,7 @@ pub const RULES: &[Rewrite] = &[
                         KernargPointer,
                         ImplicitArgumentPointer,
                         DispatchId,
+                        ImplicitBufferPointer,
                     ];
                     read_input(cx, inputs[index - 6])
                 }
@@ -98,6 +115,55 @@ pub const RULES: &[Rewrite] = &[
             let index = CLUSTER_INPUTS.iter().position(|&listed| listed == node.opcode)?;
             let read = [grid::cluster_id, grid::id_in_cluster, grid::largest_id_in_cluster];
             read[index / 3](cx, index as u8 % 3)
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "read-wave-id",
+            "From gfx12 the hardware numbers the waves of a workgroup in a trap register.",
+        )
+        .formula("(wave.id) -> (BFE_U32 ttmp8, 25, 5)")
+        .llvm("SITargetLowering::lowerWaveID"),
+        on: &[amdgcn!("wave.id")],
+        apply: |cx, _| match cx.env.has(Query::hasArchitectedSGPRs) {
+            true => grid::wave_id(cx),
+            false => cx
+                .fail(format!("{} does not number the waves of a workgroup", cx.env.subtarget.cpu)),
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "vote-in-quads",
+            "A condition holds in a whole quad if it holds in one of its running lanes.",
+        )
+        .formula("(wqm.vote c) -> (inverse.ballot (s.wqm (ballot c)))")
+        .llvm("S_WQM_B64"),
+        on: &[amdgcn!("wqm.vote")],
+        apply: |cx, node| {
+            let wave = ValueType::int(cx.env.query(Query::getWavefrontSize) as u32);
+            let lanes = cx.node(BALLOT, wave, &[node[0]]);
+            let quads = cx.node(amdgcn!("s.wqm"), wave, &[lanes]);
+            Some(cx.node_with(amdgcn!("inverse.ballot"), I1, &[quads], Flags::DIVERGENT))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "transposed-load-of-words",
+            "The instruction fills whole registers, whatever the elements are.",
+        )
+        .formula("(v4f16 ds.read.tr16.b64 p) -> (bitcast (v2i32 ds.read.tr16.b64 p))")
+        .llvm("none"),
+        on: TRANSPOSED_LOADS,
+        apply: |cx, node| {
+            let (ty, count) = (node.ty(), node.ty().bits() / 32);
+            require!(node.types.len() == 2, "it has [one result|several results]")?;
+            require!(ty.bits().is_multiple_of(32), "{} [fills|does not fill] its registers", ty)?;
+            require!(ty != words_type(count), "{} [is not yet|is already] a tuple of words", ty)?;
+            let (types, flags) = ([words_type(count), ValueType::CHAIN], Flags::DIVERGENT);
+            let loaded =
+                cx.create(node.opcode, &types, &node.operands, node.payload.clone(), flags);
+            let results = [cx.bitcast(loaded, ty), cx.chain_of(loaded)];
+            Some(cx.merge(&results))
         },
     },
     Rewrite {
@@ -192,6 +258,12 @@ pub const RULES: &[Rewrite] = &[
             amdgcn!("permlane16"),
             amdgcn!("permlanex16"),
             amdgcn!("permlane64"),
+            amdgcn!("wqm"),
+            amdgcn!("softwqm"),
+            amdgcn!("wwm"),
+            amdgcn!("strict.wwm"),
+            amdgcn!("strict.wqm"),
+            amdgcn!("set.inactive"),
         ],
         apply: by_words,
     },
@@ -240,6 +312,7 @@ pub const RULES: &[Rewrite] = &[
             amdgcn!("sched.group.barrier"),
             amdgcn!("iglp.opt"),
             amdgcn!("unreachable"),
+            amdgcn!("asyncmark"),
         ],
         apply: |_, node| Some(node[0]),
     },

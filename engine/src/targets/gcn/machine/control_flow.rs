@@ -265,7 +265,11 @@ fn resume(fx: &mut FunctionContext, block: MachineBlockId, inputs: &[Operand], o
 pub fn resumption(isa: &Isa, insts: &[MachineInst]) -> Option<usize> {
     let first = insts.iter().position(|inst| inst.op != MachineOp::Phi);
     let end = insts.iter().position(|inst| isa.role(inst) == Some(Role::SI_END_CF));
-    end.or(first.filter(|&first| isa.role(&insts[first]) == Some(Role::S_OR_SAVEEXEC)))
+    // With a constant, the instruction enters whole-wave mode.
+    let starts_else = |inst: &MachineInst| {
+        isa.role(inst) == Some(Role::S_OR_SAVEEXEC) && inst.inputs()[0].int().is_none()
+    };
+    end.or(first.filter(|&first| starts_else(&insts[first])))
 }
 
 fn mask_phis(fx: &FunctionContext, block: MachineBlockId) -> Vec<usize> {

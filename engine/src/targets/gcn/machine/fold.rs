@@ -115,7 +115,12 @@ impl Folder<'_, '_, '_> {
         for (index, class) in inputs {
             let (described, bank, dwords) =
                 (isa.facts(inst).operands[index], isa.class_bank(class), isa.class_dwords(class));
-            let source = described.source.filter(|_| !(is_sdwa && isa.generation == 8));
+            // An image instruction's tuples are as long as their values.
+            let is_open = isa.format(inst) == Some(Format::MIMG);
+            let dwords = if is_open { self.editor.dwords(&inst.operands[index]) } else { dwords };
+            let takes_only_registers = (is_sdwa && isa.generation == 8)
+                || (described.name == Some(OpName::soffset) && isa.generation >= 12);
+            let source = described.source.filter(|_| !takes_only_registers);
             if let Some(constant) =
                 source.and_then(|source| self.as_inline(inst, index, source, dwords))
             {
@@ -340,5 +345,6 @@ fn is_absent(name: Option<OpName>, operand: &Operand) -> bool {
 
 /// Where reading the first lane would not be what the IR asks for.
 fn needs_one_value(isa: &Isa, inst: &MachineInst) -> bool {
-    isa.format(inst) == Some(Format::MUBUF) || isa.has(inst, InstructionFlags::CALL)
+    matches!(isa.format(inst), Some(Format::MUBUF | Format::MIMG))
+        || isa.has(inst, InstructionFlags::CALL)
 }

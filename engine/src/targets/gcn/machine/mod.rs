@@ -14,6 +14,7 @@ mod first_lane;
 mod fold;
 mod frame;
 mod hazards;
+mod helper_lanes;
 mod isa;
 mod memory_model;
 mod merge;
@@ -28,9 +29,10 @@ mod skips;
 mod symbols;
 mod to_vector;
 mod waits;
+mod whole_wave;
 
 pub use frame::{FrameLayout, STACK_ALIGNMENT, STACK_POINTER};
-pub(super) use isa::{Isa, VCC};
+pub(super) use isa::{Bank, Isa, VCC, slice, span};
 pub use named_registers::constraint_class;
 pub(super) use sdwa::Selections;
 pub(super) use shrink::is_short;
@@ -126,6 +128,28 @@ pub const PASSES: &[MachinePass] = &[
         .formula("an operand of inline assembly -> a copy to or from the register that it names")
         .llvm("SelectionDAGBuilder::visitInlineAsm"),
         run: named_registers::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "whole-wave-mode",
+            "What leads to a value of the whole wave, or of whole quads, runs with their idle \
+             lanes switched on.",
+        )
+        .formula("(STRICT_WWM x) -> s_or_saveexec, x, s_mov exec")
+        .llvm("SIWholeQuadMode"),
+        run: whole_wave::run,
+    },
+    MachinePass {
+        rule: Rule::new(
+            "helper-lanes",
+            "A pixel shader runs helpers to fill its quads, but only live lanes may write, and \
+             killed ones stay off.",
+        )
+        .formula(
+            "(SI_KILL c) -> s_andn2 live, s_and exec; image_sample -> s_wqm exec, image_sample",
+        )
+        .llvm("SIWholeQuadMode"),
+        run: helper_lanes::run,
     },
     MachinePass {
         rule: Rule::new(

@@ -107,19 +107,19 @@ fn epilogue(editor: &mut Editor, saves: &Saves) {
     }
 }
 
-/// Saves or restores the VGPRs that hold SGPRs.
+/// Saves or restores the registers whose idle lanes matter too.
 fn in_all_lanes(
     editor: &mut Editor,
     saves: &Saves,
     transfer: fn(&Saves, &mut Editor, Kept, &Operand),
 ) {
-    if saves.holders.is_empty() {
+    if saves.in_all_lanes.is_empty() {
         return;
     }
     let running = [numbered('s', RUNNING_LANES, editor.isa.lanes / 32)];
     editor.emit_to(Role::S_OR_SAVEEXEC, &running, &[Operand::Int(-1)]);
-    for &holder in &saves.holders {
-        transfer(saves, editor, Kept::Register('v', holder), &numbered('v', holder, 1));
+    for &(file, number) in &saves.in_all_lanes {
+        transfer(saves, editor, Kept::Register(file, number), &numbered(file, number, 1));
     }
     editor.emit_to(Role::S_MOV_MASK, &[editor.isa.exec()], &running);
 }

@@ -31,7 +31,8 @@ pub struct Saves {
     pub layout: FrameLayout,
     /// The registers that the caller relies on and the function overwrites.
     pub registers: Vec<(char, u16)>,
-    pub holders: Vec<u16>,
+    /// The vector registers whose idle lanes it overwrites too.
+    pub in_all_lanes: Vec<(char, u16)>,
     lanes: BTreeMap<Kept, (u16, u16)>,
     offsets: BTreeMap<Kept, u32>,
 }
@@ -73,9 +74,15 @@ impl Saves {
             return Err(fx.error(None, "no VGPR is left to hold the SGPRs that must be saved"));
         }
 
-        let saved_holders = holders.iter().filter(|_| state.kind == FunctionKind::Callable);
-        let saved_holders = saved_holders.map(|&holder| Kept::Register('v', holder));
-        let on_stack = vectors.into_iter().map(|(kept, _)| kept).chain(saved_holders);
+        let values = state.whole_wave_values.iter().filter_map(|&vreg| fx.machine[vreg].assigned);
+        let values: Vec<Operand> = values.map(Operand::from).collect();
+        let mut in_all_lanes: BTreeSet<_> =
+            holders.iter().map(|&it| ('v', it)).chain(units(&values)).collect();
+        in_all_lanes.retain(|_| state.kind == FunctionKind::Callable);
+        let whole = in_all_lanes.iter().map(|&(file, number)| Kept::Register(file, number));
+        let on_stack: BTreeSet<Kept> =
+            vectors.into_iter().map(|(kept, _)| kept).chain(whole).collect();
+        let (on_stack, in_all_lanes) = (on_stack.into_iter(), Vec::from_iter(in_all_lanes));
         let offsets: BTreeMap<Kept, u32> = on_stack.zip((layout.size..).step_by(4)).collect();
         layout.uses_stack |= !offsets.is_empty();
         layout.size += 4 * offsets.len() as u32;
@@ -94,7 +101,7 @@ impl Saves {
         let lanes =
             holders.iter().flat_map(|&holder| (0..isa.lanes).map(move |lane| (holder, lane)));
         let lanes = scalars.into_iter().map(|(kept, _)| kept).zip(lanes).collect();
-        Ok(Saves { layout, registers, holders, lanes, offsets })
+        Ok(Saves { layout, registers, in_all_lanes, lanes, offsets })
     }
 
     pub fn store(&self, editor: &mut Editor, kept: Kept, register: &Operand) {

@@ -47,6 +47,9 @@ const MULTI_GROUP_REPLAY: i64 = 1 | 25 << 6;
 /// Every level's counters hold this much, and waiting for less than is needed is safe.
 const LARGEST_COUNT: u8 = 14;
 
+/// Stands among the registers for what a load straight into the LDS will write.
+const WHOLE_LDS: (char, u16) = ('l', 0);
+
 /// For each counter, the count to wait for.
 type Wait = [Option<u8>; COUNTERS];
 
@@ -170,13 +173,20 @@ impl UnderWay {
         for (index, counter) in
             self.0.iter().enumerate().filter(|(_, counter)| !counter.later.is_empty())
         {
-            let touched = if index == TRANSLATION { inst.defs() } else { &inst.operands };
-            let later = units(touched).filter_map(|unit| counter.later.get(&unit).copied()).min();
+            let holds_only_sources =
+                index == TRANSLATION || (index == EXPORT && isa.generation < 11);
+            let touched = if holds_only_sources { inst.defs() } else { &inst.operands };
+            let needs_lds = matches!(isa.format(inst), Some(Format::DS | Format::FLAT))
+                || isa.kind(inst) == Some(Kind::Barrier);
+            let later = units(touched)
+                .chain(needs_lds.then_some(WHOLE_LDS))
+                .filter_map(|unit| counter.later.get(&unit).copied())
+                .min();
             wait[index] = later.map(|later| if counter.is_unordered { 0 } else { later });
         }
         let leaves = isa.has(inst, InstructionFlags::CALL | InstructionFlags::RETURN)
             && isa.role(inst) != Some(Role::S_ENDPGM);
-        let drained: Vec<usize> = match isa.role(inst) {
+        let mut drained: Vec<usize> = match isa.role(inst) {
             Some(Role::SI_WAIT) => {
                 (0..4).filter(|&kind| inst.operands[kind] == Operand::Int(0)).collect()
             }
@@ -185,17 +195,20 @@ impl UnderWay {
             }
             _ if must_run_once(isa, inst) => vec![TRANSLATION],
             _ if leaves || matches!(inst.op, MachineOp::InlineAsm(_)) => {
-                vec![LOAD, LDS, SCALAR, TRANSLATION]
+                vec![LOAD, LDS, SCALAR, TRANSLATION, EXPORT]
             }
             role if matches!(
                 role,
                 Some(Role::S_AND_SAVEEXEC | Role::S_OR_SAVEEXEC | Role::S_ANDN2_SAVEEXEC)
             ) || inst.defs().contains(&isa.exec()) =>
             {
-                vec![TRANSLATION]
+                vec![TRANSLATION, EXPORT]
             }
             _ => Vec::new(),
         };
+        if drained.contains(&LOAD) {
+            drained.push(SAMPLE);
+        }
         for index in drained
             .into_iter()
             .map(|kind| counter(isa, kind))
@@ -211,6 +224,14 @@ impl UnderWay {
         let may_be_lds =
             inst.memory.as_ref().is_none_or(|access| access.address_space == space::FLAT);
         let (kinds, is_unordered): (&[usize], bool) = match isa.format(inst) {
+            _ if isa.kind(inst) == Some(Kind::LoadToLds) => {
+                self.0[LOAD].add(&[], false);
+                self.0[LOAD].later.insert(WHOLE_LDS, 0);
+                return;
+            }
+            Some(Format::EXP) => return self.0[EXPORT].add(inst.inputs(), true),
+            Some(Format::LDSDIR) => (&[EXPORT], false),
+            Some(Format::MIMG) if uses_sampler(isa, inst) => (&[SAMPLE], false),
             Some(Format::FLAT) if may_be_lds => (&[vector, LDS], true),
             _ if isa.is_vector_memory(inst) => (&[vector], false),
             Some(Format::DS) => (&[LDS], false),
@@ -241,6 +262,12 @@ impl UnderWay {
             self.0[TRANSLATION].add(inst.inputs(), true);
         }
     }
+}
+
+/// The sampler also fetches the fragments of a multisampled image.
+fn uses_sampler(isa: &Isa, inst: &MachineInst) -> bool {
+    let operation = isa.facts(inst).image_operation.map_or("", |name| name.as_str());
+    ["sample", "gather", "getlod", "msaa"].iter().any(|start| operation.starts_with(start))
 }
 
 /// Whether a wave that faults while it waits at a barrier can leave it again.

@@ -152,6 +152,10 @@ fn has_float_instruction(
     use FloatKind::{BFloat, Double, Float, Half};
     use space::{FLAT, GLOBAL, LOCAL};
     let Type::Float(kind) = *atomic.ty.scalar() else { return false };
+    // A buffer has the instructions of global memory, but for one.
+    let is_like_global =
+        kind != BFloat || env.has(Query::hasGFX950Insts) || env.query(Query::getGeneration) >= 12;
+    let space = if space == space::BUFFER_FAT_POINTER && is_like_global { GLOBAL } else { space };
     match (operation, kind, atomic.ty.lanes(), space) {
         (FAdd, Float, None, LOCAL) => true,
         (FMin | FMax, Float | Double, None, LOCAL) => env.has(Query::hasLDSFPAtomicMinMax),

@@ -4,7 +4,7 @@ use crate::codegen::machine::{MachineInst, MachineOp, Operand, expand_inline_asm
 use crate::dag::{MachineBlockId, Register, ValueType, float_value};
 use crate::patterns::contract::gcn::{self, Format, Kind, Level, Modifiers, OpName, Query, Reg};
 use crate::patterns::{Instruction, InstructionFlags};
-use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short};
+use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short, slice, span};
 
 const NEG: i64 = 1;
 const ABS: i64 = 2;
@@ -13,6 +13,22 @@ const OP_SEL_HI: i64 = 8;
 
 pub fn output_modifier(value: i64) -> &'static str {
     ["", "mul:2", "mul:4", "div:2"][value as usize & 3]
+}
+
+const DIMENSIONS: [&str; 8] =
+    ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"];
+
+fn export_target(number: i64) -> String {
+    match number {
+        0..8 => format!("mrt{number}"),
+        8 => "mrtz".to_owned(),
+        9 => "null".to_owned(),
+        12..17 => format!("pos{}", number - 12),
+        20 => "prim".to_owned(),
+        21 | 22 => format!("dual_src_blend{}", number - 21),
+        32..64 => format!("param{}", number - 32),
+        _ => format!("invalid_target_{number}"),
+    }
 }
 
 pub struct Printer<'a> {
@@ -110,6 +126,20 @@ impl Printer<'_> {
                     number => number.to_string(),
                 };
                 format!("hwreg({register}, {}, {})", value >> 6 & 31, (value >> 11 & 31) + 1)
+            }
+            Some(ImageDimension) if self.isa.generation < 10 => String::new(),
+            Some(ImageDimension) => format!(" dim:SQ_RSRC_IMG_{}", DIMENSIONS[value as usize & 7]),
+            Some(ExportTarget) => export_target(value),
+            _ if self.isa.format(inst) == Some(Format::EXP)
+                && !self.is_exported(inst, known.name) =>
+            {
+                "off".to_owned()
+            }
+            _ if known.name == Some(OpName::vaddr)
+                && self.isa.format(inst) == Some(Format::MIMG)
+                && self.isa.generation >= 12 =>
+            {
+                self.address_list(operand)
             }
             Some(DppControl) => self.dpp_control(value),
             Some(CachePolicy) => self.cache_policy(inst, value),
@@ -220,6 +250,22 @@ impl Printer<'_> {
         text
     }
 
+    /// A bit of `en` stands for each source of an export, or two if they are compressed.
+    fn is_exported(&self, inst: &MachineInst, name: Option<OpName>) -> bool {
+        let sources = [OpName::src0, OpName::src1, OpName::src2, OpName::src3];
+        let position = sources.iter().position(|&source| Some(source) == name);
+        position.is_none_or(|bit| self.isa.int(inst, OpName::en) >> bit & 1 != 0)
+    }
+
+    /// gfx12 names the first three words of an image's address singly, and then the rest.
+    fn address_list(&self, tuple: &Operand) -> String {
+        let count = span(tuple).map_or(1, |(_, numbers)| numbers.len() as u16);
+        let parts = (0..count.min(4))
+            .map(|first| slice(tuple, first, if first == 3 { count - 3 } else { 1 }));
+        let list = parts.map(|part| self.operand(&part)).collect::<Vec<_>>().join(", ");
+        if count == 1 { list } else { format!("[{list}]") }
+    }
+
     fn dpp_control(&self, control: i64) -> String {
         let count = control & 15;
         match control >> 4 {
@@ -256,13 +302,19 @@ impl Printer<'_> {
         }
         let (loads, stores) =
             (isa.has(inst, InstructionFlags::MAY_LOAD), isa.has(inst, InstructionFlags::MAY_STORE));
-        let (kind, hints) = match (loads, stores) {
-            (true, true) => ("ATOMIC", ["RETURN", "NT", "NT_RETURN"]),
-            (true, false) => ("LOAD", ["NT", "HT", "LU"]),
-            _ => ("STORE", ["NT", "HT", "WB"]),
+        let is_atomic = loads && stores && isa.format(inst) != Some(Format::Async);
+        // On its way out to the system, an access with the third hint passes all caches.
+        let third = |usual| if bits >> 3 & 3 == 3 { "BYPASS" } else { usual };
+        let (kind, hints) = match loads {
+            _ if is_atomic => (
+                "ATOMIC",
+                ["RETURN", "NT", "NT_RETURN", "CASCADE_RT", "RETURN", "CASCADE_NT", "NT_RETURN"],
+            ),
+            true => ("LOAD", ["NT", "HT", third("LU"), "NT_RT", "RT_NT", "NT_HT", "NT"]),
+            false => ("STORE", ["NT", "HT", third("WB"), "NT_RT", "RT_NT", "NT_HT", "NT_WB"]),
         };
         let hint =
-            (bits as usize & 3).checked_sub(1).map(|hint| format!(" th:TH_{kind}_{}", hints[hint]));
+            (bits as usize & 7).checked_sub(1).map(|hint| format!(" th:TH_{kind}_{}", hints[hint]));
         hint.unwrap_or_default()
             + ["", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"]
                 [bits as usize >> 3 & 3]

@@ -3,6 +3,7 @@
 
 mod addressing;
 mod bitop3;
+mod images;
 mod immediate_modifiers;
 mod machine_state;
 mod matrix;
@@ -45,7 +46,7 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectBITOP3", bitop3::select),
 ];
 
-pub const RULES: RuleGroups = &[machine_state::RULES, stack::RULES, OTHERS];
+pub const RULES: RuleGroups = &[machine_state::RULES, stack::RULES, images::RULES, OTHERS];
 
 const OTHERS: &[Rewrite] = &[
     Rewrite {

@@ -87,10 +87,10 @@ impl<'s, 'a> Assigner<'s, 'a> {
         self.taken[physical_unit(file, number)].count() > 0
     }
 
-    /// Places the groups in these files, and returns the positions of those that found no room.
-    pub fn place(&mut self, pool: &Pool, files: &[char]) -> Vec<usize> {
+    /// Places the `chosen` groups, and returns the positions of those that found no room.
+    pub fn place(&mut self, pool: &Pool, chosen: impl Fn(&Group) -> bool) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.candidates.len()).collect();
-        order.retain(|&index| files.contains(&self.candidates[index].group.bank.file()));
+        order.retain(|&index| chosen(self.candidates[index].group));
         order.sort_by_cached_key(|&index| {
             let Candidate { group, wishes, spill_cost, .. } = &self.candidates[index];
             let is_temporary = spill_cost.is_infinite();
@@ -205,11 +205,13 @@ impl<'s, 'a> Assigner<'s, 'a> {
     }
 }
 
-/// A copy wants its two sides together, and a multiply-add its result on its addend.
+/// A copy wants its two sides together, and less keenly a multiply-add its result on its addend.
 fn wishes(fx: &FunctionContext) -> Vec<Vec<Wish>> {
     let isa = Isa::new(fx.env);
     let mut wishes: Vec<Vec<Wish>> = (0..fx.machine.register_limit()).map(|_| Vec::new()).collect();
-    for inst in fx.machine.instructions() {
+    let (copies, others): (Vec<_>, Vec<_>) =
+        fx.machine.instructions().partition(|inst| inst.op == MachineOp::Copy);
+    for inst in copies.into_iter().chain(others) {
         let partner = match inst.op {
             MachineOp::Copy => inst.inputs().first(),
             _ => isa.facts(inst).accumulating.and_then(|_| isa.operand(inst, OpName::src2)),

@@ -6,6 +6,7 @@
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Form, MachineInst, MachineOp, Operand, Origin};
 use crate::dag::{Register, SubRegister};
+use crate::patterns::contract::gcn::OpName;
 use crate::source::Diagnostic;
 use crate::targets::gcn::machine::control_flow::resumption;
 use crate::targets::gcn::machine::definitions::Definitions;
@@ -125,6 +126,16 @@ fn untie(editor: &mut Editor, definitions: &Definitions, mut inst: MachineInst) 
             outputs.filter_map(|(output, described)| Some((output, described.tied_to?))).collect()
         }
     };
+    // A load that reports its status leaves the registers as they were if it fails.
+    let isa = editor.isa;
+    let has_status = [OpName::tfe, OpName::lwe].iter().any(|&flag| isa.int(&inst, flag) != 0);
+    if has_status
+        && ties.is_empty()
+        && let Some(def) = inst.defs().first().cloned()
+    {
+        editor.copy(&def, &Operand::Int(0));
+        inst.operands.push(def);
+    }
     for (output, input) in ties {
         let def = inst.operands[output].clone();
         if matches!(def.register(), Some(Register::Virtual(_))) {

@@ -20,12 +20,12 @@ pub fn start_of(operand: &Operand) -> Option<(VReg, u16)> {
     Some((vreg, part.map_or(0, |part| part.offset / 32)))
 }
 
-/// Registers from `first_temporary` on were made by spilling, and must stay short-lived.
+/// A register that `stays_alone` joins no other.
 pub fn gather(
     isa: &Isa,
     code: &MachineFunction,
     liveness: &Liveness,
-    first_temporary: usize,
+    stays_alone: impl Fn(VReg) -> bool,
 ) -> Vec<Group> {
     let alone = |vreg: VReg| {
         let (bank, units) = (
@@ -46,8 +46,7 @@ pub fn gather(
     let copies: Vec<_> = code.instructions().filter(|inst| inst.op == MachineOp::Copy).collect();
     for copy in copies.into_iter().rev() {
         let place = |operand| {
-            let (vreg, offset) =
-                start_of(operand).filter(|(vreg, _)| vreg.index() < first_temporary)?;
+            let (vreg, offset) = start_of(operand).filter(|&(vreg, _)| !stays_alone(vreg))?;
             Some((homes[vreg.index()].0, homes[vreg.index()].1 + offset))
         };
         let (Some(mut guest), Some(mut host)) =

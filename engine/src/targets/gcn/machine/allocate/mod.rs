@@ -30,6 +30,7 @@ use crate::patterns::contract::gcn::Reg;
 use crate::source::Diagnostic;
 use crate::targets::gcn::state::FunctionState;
 use assign::Assigner;
+use groups::Group;
 use liveness::Liveness;
 use pool::Pool;
 
@@ -39,17 +40,31 @@ type Assignment = Vec<Option<u16>>;
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let (isa, first_temporary) = (Isa::new(fx.env), fx.machine.register_limit());
     let (mut spilled_sgprs, mut is_pressed) = (0, false);
+    let whole_wave = fx.state.get::<FunctionState>().whole_wave_values.clone();
+    let is_whole_wave = |group: &Group| whole_wave.contains(&group.members[0].0);
+    // What spilling makes must stay short-lived.
+    let stays_alone = |vreg: VReg| vreg.index() >= first_temporary || whole_wave.contains(&vreg);
     let assignment = loop {
         let liveness = Liveness::new(&isa, &fx.machine);
-        let groups = groups::gather(&isa, &fx.machine, &liveness, first_temporary);
+        let groups = groups::gather(&isa, &fx.machine, &liveness, stays_alone);
         let uses_agprs = groups.iter().any(|group| group.bank == Bank::Accumulator);
         let mut pool = Pool::new(fx, uses_agprs, is_pressed);
         let mut assigner = Assigner::new(fx, &liveness, &groups, first_temporary);
-        let mut unplaced = assigner.place(&pool, &['s']);
+        let mut unplaced = assigner.place(&pool, |group| !group.bank.has_lanes());
         let are_scalar = !unplaced.is_empty();
         if !are_scalar {
+            if !place_apart(&mut assigner, &mut pool, is_whole_wave) {
+                return Err(
+                    fx.error(None, "too few VGPRs are left for the values of the whole wave")
+                );
+            }
             set_holders_aside(fx, &assigner, &mut pool, spilled_sgprs);
-            unplaced = assigner.place(&pool, &['v', 'a']);
+            unplaced =
+                assigner.place(&pool, |group| group.bank.has_lanes() && !is_whole_wave(group));
+        }
+        // A reload with idle lanes switched on would overwrite what those hold.
+        if !are_scalar && !unplaced.is_empty() && !whole_wave.is_empty() {
+            return Err(fx.error(None, "VGPRs cannot be spilled beside values of the whole wave"));
         }
         if unplaced.is_empty() {
             break assigner.assignment;
@@ -69,6 +84,19 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     rename(fx, &assignment);
     fx.machine.form = Form::Allocated;
     Ok(())
+}
+
+/// Gives the `chosen` groups vector registers that nothing else will use. False if they do not fit.
+fn place_apart(assigner: &mut Assigner, pool: &mut Pool, chosen: impl Fn(&Group) -> bool) -> bool {
+    let all = || ['v', 'a'].into_iter().flat_map(|file| (0..256).map(move |number| (file, number)));
+    let (named, unnamed): (Vec<_>, Vec<_>) =
+        all().partition(|&(file, number)| assigner.is_taken(file, number));
+    let mut own = pool.clone();
+    named.into_iter().for_each(|(file, number)| own.withhold(file, number));
+    let fit = assigner.place(&own, chosen).is_empty();
+    let given = unnamed.into_iter().filter(|&(file, number)| assigner.is_taken(file, number));
+    given.for_each(|(file, number)| pool.withhold(file, number));
+    fit
 }
 
 /// Keeps enough VGPRs free for the prologue to save SGPRs in their lanes.

@@ -4,12 +4,14 @@ use super::liveness::{FILES, PHYSICAL_UNITS, physical_unit};
 use crate::codegen::FunctionContext;
 use crate::targets::gcn::convention::{share_between_files, waives_agprs};
 use crate::targets::gcn::machine::frame::{FRAME_POINTER, RETURN_ADDRESS};
+use crate::targets::gcn::machine::helper_lanes::LANE_MASKS;
 use crate::targets::gcn::machine::saves::FAR_OFFSET;
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
 /// Carries what cannot be written to an AGPR directly. It is kept free where AGPRs are in use.
 pub const AGPR_BRIDGE: u16 = 32;
 
+#[derive(Clone)]
 pub struct Pool {
     /// By file, the best first.
     orders: [Vec<u16>; 3],
@@ -77,6 +79,7 @@ fn is_reserved_sgpr(state: &FunctionState, number: u16) -> bool {
     let describes_stack = |first| is_among_four(first) || (frame.has_calls && is_among_four(0));
     let has_stack_pointer = frame.moves_stack_pointer || state.kind == FunctionKind::Callable;
     number == FAR_OFFSET
+        || (state.tracks_live_lanes && is_among_four(LANE_MASKS))
         || frame.descriptor.is_some_and(describes_stack)
         || (has_stack_pointer && (RETURN_ADDRESS..=FRAME_POINTER).contains(&number))
 }

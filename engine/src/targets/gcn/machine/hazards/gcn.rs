@@ -59,7 +59,7 @@ pub const HAZARDS: &[Hazard] = &[
         what: "a message or an access reads the M0 that the scalar unit wrote",
         source: "checkReadM0Hazards",
         first: |it| it.is_salu() && it.writes.has_any_of(M0),
-        second: |it| !it.is_valu() && !it.is_salu(),
+        second: |it| (!it.is_valu() && !it.is_salu()) || it.is(Format::VINTRP),
         lasts: WaitStates(1),
         ..GCN
     },

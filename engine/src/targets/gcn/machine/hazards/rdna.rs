@@ -57,6 +57,17 @@ pub const HAZARDS: &[Hazard] = &[
         ..READ_TOO_SOON
     },
     Hazard {
+        what: "a parameter is loaded over a VGPR that an access has yet to read",
+        source: "fixLdsDirectVMEMHazard",
+        chips: |isa| isa.generation == 11,
+        first: |it| it.is_access(),
+        second: |it| it.is(Format::LDSDIR),
+        link: |access, load| load.writes.meets(&access.reads) || load.writes.meets(&access.writes),
+        ended_by: |it, _| it.is_vector_instruction() || it.waits_for(AluCounters::MEMORY_SOURCES),
+        cure: Cure::Wait(AluCounters::MEMORY_SOURCES),
+        ..READ_TOO_SOON
+    },
+    Hazard {
         what: "the denormal mode changes under an atomic",
         source: "checkFPAtomicToDenormModeHazard",
         chips: |isa| isa.generation == 10,

@@ -210,5 +210,8 @@ fn writes_part(isa: &Isa, inst: &MachineInst) -> bool {
     let mut inputs = info.operands.iter().zip(&facts.operands).skip(inst.def_count);
     let keeps_rest = inputs.any(|(input, known)| input.tied_to.is_some() && known.name.is_none());
     let keeps_lanes = facts.format == Some(Format::VOPLanes) || facts.kind == Some(Kind::WriteLane);
-    selects_part || selects_half || (keeps_rest && !keeps_lanes)
+    selects_part
+        || selects_half
+        || facts.kind == Some(Kind::WritesPart)
+        || (keeps_rest && !keeps_lanes)
 }
