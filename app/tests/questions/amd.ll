@@ -27,13 +27,13 @@ define float @keeps_denormals(float %c, float %a, float %b) {
   ret float %s
 }
 
-; ASK: gfx900 v_rsq_f32
+; ASK: gfx900 v_rsq_f16
 ; CAUSE: `contract`
 ; CURE: add `contract` to %root and %r
-define float @inverse_root(float %x) {
-  %root = call afn float @llvm.sqrt.f32(float %x)
-  %r = fdiv afn float 1.0, %root
-  ret float %r
+define half @inverse_root(half %x) {
+  %root = call half @llvm.sqrt.f16(half %x)
+  %r = fdiv half 1.0, %root
+  ret half %r
 }
 
 ; ASK: gfx900 v_mul_u32_u24
