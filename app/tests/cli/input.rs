@@ -38,6 +38,13 @@ fn options_of_llc_are_honoured_or_named() {
 }
 
 #[test]
+fn bfloats_that_llvm_16_passed_as_integers_lose_their_signs() {
+    let text = "define i32 @f(i32 %x) {\n  %r = call i32 @llvm.nvvm.abs.bf16x2(i32 %x)\n  \
+                ret i32 %r\n}";
+    assert_has(&run(&["compile", "-", "-mcpu=sm_80"], text).output(), &["and.b32", "2147450879"]);
+}
+
+#[test]
 fn attributes_fill_in_and_a_default_is_stated() {
     let function = "define void @f() \"target-cpu\"=\"sm_60\" \"target-features\"=\"+ptx78,+sm_60\" { ret void }";
     assert_eq!(chosen(&[], function), "-mtriple=nvptx64 -mcpu=sm_60 -mattr=+ptx78");

@@ -45,9 +45,11 @@ def I64RT : RegTyInfo<i64, B64, "b64", i64imm>;
 def F64RT : RegTyInfo<f64, B64, "f64", f64imm>;
 def BF16RT : RegTyInfo<bf16, B16, "bf16", bf16imm>;
 def BF16X2RT : RegTyInfo<v2bf16, B32, "bf16x2">;
-let DenormalModes = [FlushDenormals, KeepDenormals] in {
+let DenormalModes = [FlushHalves, KeepHalves] in {
   def F16RT : RegTyInfo<f16, B16, "f16", f16imm>;
-  def F32RT : RegTyInfo<f32, B32, "f32", f32imm>;
   def F16X2RT : RegTyInfo<v2f16, B32, "f16x2">;
+}
+let DenormalModes = [FlushDenormals, KeepDenormals] in {
+  def F32RT : RegTyInfo<f32, B32, "f32", f32imm>;
   def F32X2RT : RegTyInfo<v2f32, B64, "f32x2">;
 }

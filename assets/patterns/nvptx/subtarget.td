@@ -14,6 +14,10 @@ def hasTcgen05Instructions : Predicate<"Subtarget->hasTcgen05Instructions()">;
 def doF32FTZ : Predicate<"doF32FTZ()">;
 def doNoF32FTZ : Predicate<"!doF32FTZ()">;
 
+// Halves follow "denormal-fp-math", which is for all types. llc flushes them along with floats.
+def doF16FTZ : Predicate<"doF16FTZ()">;
+def doNoF16FTZ : Predicate<"!doF16FTZ()">;
+
 // llc's -nvptx-prec-divf32.
 class DivisionLevel<int level> : Predicate<"getDivF32Level() == " # level>;
 
@@ -28,4 +32,6 @@ class DenormalMode<string modifier, list<Predicate> predicates> {
 }
 def FlushDenormals : DenormalMode<".ftz", [doF32FTZ]>;
 def KeepDenormals : DenormalMode<"", [doNoF32FTZ]>;
+def FlushHalves : DenormalMode<".ftz", [doF16FTZ]>;
+def KeepHalves : DenormalMode<"", [doNoF16FTZ]>;
 def NeverFlushes : DenormalMode<"", []>;

@@ -190,6 +190,7 @@ impl Target for Nvptx {
         let state = state.get::<State>();
         match name {
             "doF32FTZ" => Some(state.flushes_denormals.into()),
+            "doF16FTZ" => Some(state.flushes_halves.into()),
             "getDivF32Level" => Some(state.division_level),
             "isOptimized" => Some(state.is_optimized.into()),
             _ => None,

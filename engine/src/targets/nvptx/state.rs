@@ -5,6 +5,8 @@ use crate::ir;
 pub struct State {
     /// Whether f32 arithmetic treats denormals as zero.
     pub flushes_denormals: bool,
+    /// The same for f16.
+    pub flushes_halves: bool,
     /// Whether it lacks `optnone`, which clang gives every function at -O0.
     pub is_optimized: bool,
     /// From `-nvptx-prec-divf32`: 1 asks for `div.full`, and 3 forbids `.ftz` on a division.
@@ -18,11 +20,15 @@ pub struct State {
 impl State {
     pub fn new(env: &Environment, function: &ir::Function) -> Self {
         let attributes = &function.attributes;
-        let (mode, division_level) =
-            (function.denormal_mode(true), attributes.text("nvptx-prec-divf32"));
+        let division_level = attributes.text("nvptx-prec-divf32");
+        let flushes = |is_single| {
+            let mode = function.denormal_mode(is_single);
+            [mode.output, mode.input] == [ir::Denormals::PreserveSign; 2]
+        };
         let is_earlier = |other: &ir::Function| other.span.start < function.span.start;
         Self {
-            flushes_denormals: [mode.output, mode.input] == [ir::Denormals::PreserveSign; 2],
+            flushes_denormals: flushes(true),
+            flushes_halves: flushes(false),
             division_level: division_level.and_then(|level| level.parse().ok()).unwrap_or(2),
             is_optimized: !attributes.has("optnone"),
             number: env.module.functions.partition_point(is_earlier),

@@ -6,8 +6,8 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{
-    self, Access, AtomicOp, Builder, Callee, CastOp, ConstantKind, InstId, IntPredicate, Metadata,
-    Op, Ordering, Type, Value,
+    self, Access, AtomicOp, BinaryOp, Builder, Callee, CastOp, ConstantKind, InstId, IntPredicate,
+    Metadata, Op, Ordering, Type, Value,
 };
 use crate::patterns::IntrinsicType;
 use crate::targets::nvptx::spaces;
@@ -106,6 +106,9 @@ fn upgrade_to_sequence(builder: &mut Builder, inst: &ir::Inst, words: &[&str]) -
             let name = if words.contains(&"right") { "llvm.fshr" } else { "llvm.fshl" };
             builder.intrinsic(name, ty, &[x.clone(), x.clone(), amount])
         }
+        // LLVM 16 passed bfloats as integers, so clearing their signs is integer logic.
+        (["abs", "bf16" | "bf16x2"], [from @ Type::Int(16 | 32)], _) if *from == ty => builder
+            .binary_with(BinaryOp::And, x, if ty == Type::I32 { 0x7fff_7fff } else { 0x7fff }),
         (["h2f"], [Type::Int(16)], &Type::F32) => {
             let half = builder.cast(CastOp::Bitcast, x, Type::F16);
             builder.cast(CastOp::FpExt, &half, ty)
