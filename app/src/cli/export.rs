@@ -51,8 +51,9 @@ pub fn run(args: Args) -> Outcome {
     options.phase = args.phase.or(input.exploration.view.as_ref().map(|view| view.phase));
     (options.block, options.focus) = (args.block, args.focus);
     options.notes.extend(args.note);
+    let quotes_source = !matches!(options.format, Format::Json | Format::Dot);
     // An exploration may come from anyone, so it does not get to name a file.
-    if options.source.is_none() && options.format == Format::Html && !files::is_ron(file) {
+    if options.source.is_none() && quotes_source && !files::is_ron(file) {
         options.source = named_source(&compilation, file);
     }
     compilation.check_part(&options).map_err(Failure::new)?;
@@ -73,7 +74,7 @@ fn named_source(compilation: &Compilation, ir: &Path) -> Option<ListedSource> {
     let mut origins = compilation.function_names().filter_map(|name| debug.origin(name));
     let path = files::display_path(&origins.find_map(|it| files::find_source(it, ir.parent()))?);
     let text = files::disk(&path).ok()?;
-    to_stderr(&format!("note: the page includes {path}, which the IR names as its source"));
+    to_stderr(&format!("note: the export quotes {path}, which the IR names as its source"));
     Some(ListedSource::new(&path, &normalize(&text)))
 }
 

@@ -148,8 +148,14 @@ fn a_listing_shows_the_source_that_the_ir_names() {
     let file = folder.path().join("k.ll");
     fs::write(&file, ir).unwrap();
     fs::write(folder.path().join("k.cu"), "int f(int a) {\n  return a + 1; // <b>\n}\n").unwrap();
-    let run = run(&["export", file.to_str().unwrap(), "--cpu=sm_80", "--format=html"], "");
-    assert_has(&run.stderr, &["the page includes", "k.cu"]);
+    let export =
+        |format| run(&["export", file.to_str().unwrap(), "--cpu=sm_80", "--format", format], "");
+    for format in ["text", "markdown", "svg"] {
+        assert_has(&export(format).output(), &["k.cu:2: return a + 1;", "%b = add i32 %a, 1"]);
+    }
+    assert!(!export("text").output().contains("!dbg"));
+    let run = export("html");
+    assert_has(&run.stderr, &["the export quotes", "k.cu"]);
     let page = run.output();
     let row = page.lines().find(|line| line.contains("id=\"S2\"")).unwrap();
     assert_has(row, &["data-lines=\"2 3\"", "<span class=\"keyword\">return</span>", "&lt;b&gt;"]);

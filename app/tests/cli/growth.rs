@@ -51,8 +51,9 @@ fn bytes_follow_the_input() {
 #[test]
 #[ignore = "it is slow, and needs a quiet machine"]
 fn time_and_bytes_follow_a_large_input() {
-    for input in [stores, switch] {
-        for format in TEXT_FORMATS.into_iter().chain(["png"]) {
+    // Painting takes long in a debug build, so one input has to do for PNG.
+    for (input, picture) in [stores, switch].into_iter().zip([Some("png"), None]) {
+        for format in TEXT_FORMATS.into_iter().chain(picture) {
             // A run that something else has slowed down is tried again.
             let follows = (0..3).any(|_| {
                 let [small, large] = [50, 500].map(|count| measure(format, &input(count)));

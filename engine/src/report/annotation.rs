@@ -13,7 +13,7 @@ use crate::ir;
 use crate::source::Span;
 
 /// A `switch` of n cases stands behind n instructions, so its text is cut after so many characters.
-const MAX_QUOTE: usize = 240;
+pub(super) const MAX_QUOTE: usize = 240;
 /// A listing quotes a long instruction whole this often, and cuts it from then on.
 const WHOLE_QUOTES: usize = 8;
 
@@ -100,6 +100,13 @@ pub(super) struct AnnotatedListing<'a> {
     pub loose_notes: Vec<UserNote>,
 }
 
+/// The text on one line, cut after `most` characters.
+pub(super) fn cut(text: &str, most: usize) -> String {
+    let end = text.char_indices().nth(most).map_or(text.len(), |(end, _)| end);
+    let quoted = text[..end].lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    if end < text.len() { quoted + "…" } else { quoted }
+}
+
 impl Job {
     pub(super) fn ir_line(&self, span: Span) -> IrLine {
         let mut text = self.quote(span, MAX_QUOTE);
@@ -110,12 +117,8 @@ impl Job {
         IrLine { line: self.document.line_of(span), text, span }
     }
 
-    /// The text on one line, cut after `most` characters.
     fn quote(&self, span: Span, most: usize) -> String {
-        let text = self.document.source_map().text(span);
-        let end = text.char_indices().nth(most).map_or(text.len(), |(end, _)| end);
-        let quoted = text[..end].lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        if end < text.len() { quoted + "…" } else { quoted }
+        cut(self.document.source_map().text(span), most)
     }
 }
 

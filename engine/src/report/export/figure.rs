@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::picture::{Subject, maker_title};
-use super::{Export, ExportOptions, visible};
+use super::{Export, ExportOptions, visible, without_metadata};
 use crate::report::layout::Point;
 use crate::report::scene::node::diamond;
 use crate::report::scene::{Ink, Part, Pen, Rect, Scene, Shape, Text, edge_pen};
@@ -180,10 +180,19 @@ impl Export<'_> {
             Figure { width: bounds.width(), height: bounds.height(), layers, ..Figure::default() };
 
         let has_matches = phase >= Milestone::Legal;
+        let mut previous_source = None;
         let entries = key_entries(subject, graph, has_matches).into_iter().map(|(line, entry)| {
             let stripe =
                 (!graph.tiles.is_empty()).then(|| Ink::of_line(subject.view.colour_line(line)));
-            self.key_entry(&entry, stripe, shown_lines)
+            let source = line.and_then(|line| self.source_quote(&subject.view.name, line));
+            let is_new = std::mem::replace(&mut previous_source, source.clone()) != source;
+            let heading = source
+                .filter(|_| is_new)
+                .map(|it| Figure::paragraph(&it, KEY_COLUMNS, Ink::Keyword));
+            Figure::column(
+                heading.into_iter().chain([self.key_entry(&entry, stripe, shown_lines)]),
+                2.0,
+            )
         });
         let gap = 7.0;
         let columns =
@@ -210,7 +219,10 @@ impl Export<'_> {
         let mut rows = Vec::new();
         for (&line, text) in &entry.ir {
             let number = Figure::line(TEXT_SIZE, vec![(line.to_string(), Ink::WeakText)]);
-            rows.push(Figure::row([number, Figure::paragraph(text, KEY_COLUMNS, Ink::Text)], 8.0));
+            rows.push(Figure::row(
+                [number, Figure::paragraph(without_metadata(text), KEY_COLUMNS, Ink::Text)],
+                8.0,
+            ));
             let is_first = shown_lines.insert(line);
             for note in self.notes_on(line).filter(|_| is_first) {
                 rows.push(Figure::paragraph(&format!("Note: {note}"), KEY_COLUMNS, Ink::Warning));

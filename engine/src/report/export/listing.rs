@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::picture::pattern_title;
-use super::{Export, visible};
+use super::{Export, visible, without_metadata};
 use crate::patterns::Family;
 use crate::report::annotation::Annotation;
 
@@ -14,23 +14,32 @@ const COMMENT_COLUMN: usize = 52;
 const TAB_WIDTH: usize = 8;
 
 impl Export<'_> {
+    /// The instruction's line of the source, unless that was the `last` one quoted.
+    fn new_source(&self, annotation: &Annotation, last: &mut Option<String>) -> Option<String> {
+        let mut lines = annotation.ir.iter().rev();
+        let quote = lines.find_map(|ir| self.source_quote(&annotation.function, ir.line))?;
+        (last.replace(quote.clone()).as_ref() != Some(&quote)).then_some(quote)
+    }
+
     pub(super) fn text(&self) -> String {
         let marker = if self.compilation.job.family() == Family::Nvptx { "//" } else { ";" };
         let mut text = String::new();
         for remark in std::iter::once(&self.command).chain(&self.remarks()) {
             _ = writeln!(text, "{marker} {}", ascii(remark));
         }
-        let mut previous_ir = None;
+        let (mut previous_ir, mut previous_source) = (None, None);
         for line in &self.listing.lines {
             let Some(annotation) = &line.annotation else {
                 _ = writeln!(text, "{}", line.text);
                 continue;
             };
             let is_new = previous_ir.replace(&annotation.ir) != Some(&annotation.ir);
-            let ir = annotation.ir.iter().filter(|_| is_new).map(ToString::to_string);
+            let ir = annotation.ir.iter().filter(|_| is_new);
+            let ir = ir.map(|ir| format!("line {}: {}", ir.line, without_metadata(&ir.text)));
+            let source = self.new_source(annotation, &mut previous_source);
             let notes = annotation.notes.iter().flat_map(|note| note.lines());
             let notes = notes.map(|line| format!("note: {line}"));
-            for comment in ir.chain(notes) {
+            for comment in source.into_iter().chain(ir).chain(notes) {
                 _ = writeln!(text, "\t{marker} {}", ascii(&comment));
             }
             let width = line.text.chars().fold(0, |at, c| {
@@ -50,7 +59,7 @@ impl Export<'_> {
         }
         let has_notes = self.options.notes.len() > self.listing.loose_notes.len();
         let (notes_head, notes_rule) = if has_notes { (" Notes |", "---|") } else { ("", "") };
-        let mut function = None;
+        let (mut function, mut previous_source) = (None, None);
         for line in &self.listing.lines {
             let Some(annotation) = &line.annotation else {
                 if function.is_some() && line.in_function && line.text.trim_end().ends_with(':') {
@@ -65,6 +74,9 @@ impl Export<'_> {
                     text,
                     "| Instruction | IR | Pattern | Classes |{notes_head}\n|---|---|---|---|{notes_rule}"
                 );
+            }
+            if let Some(source) = self.new_source(annotation, &mut previous_source) {
+                _ = writeln!(text, "| | **{}** | | |", code(&source));
             }
             _ = writeln!(
                 text,
@@ -92,8 +104,11 @@ impl Export<'_> {
 }
 
 fn markdown_cells(line: &str, annotation: &Annotation, has_notes: bool) -> Vec<String> {
-    let ir: Vec<_> =
-        annotation.ir.iter().map(|ir| format!("{}: {}", ir.line, code(&ir.text))).collect();
+    let ir: Vec<_> = annotation
+        .ir
+        .iter()
+        .map(|ir| format!("{}: {}", ir.line, code(without_metadata(&ir.text))))
+        .collect();
     let maker = annotation.pattern.as_ref().map_or_else(|| annotation.maker(), pattern_title);
     let mut cells = vec![code(line), ir.join("<br>"), code(&maker), code(&annotation.classes())];
     if has_notes {

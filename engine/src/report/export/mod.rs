@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use figure::{Figure, Layer};
 pub use page::Slide;
 
+use super::annotation::{MAX_QUOTE, cut};
 use super::scene::Ink;
 use super::view::Milestone;
 use super::{Compilation, Job, UserNote};
@@ -107,7 +108,7 @@ pub struct ExportOptions {
     pub focus: Option<String>,
     /// Flags for the recorded command that say how a source became IR.
     pub flags: Vec<String>,
-    /// For HTML.
+    /// HTML shows it, and text, Markdown and pictures quote it.
     pub source: Option<ListedSource>,
     /// For HTML.
     pub highlight: Option<Highlight>,
@@ -132,6 +133,7 @@ struct Export<'a> {
     listing: super::annotation::AnnotatedListing<'a>,
     /// By IR line.
     notes: BTreeMap<usize, Vec<&'a str>>,
+    source_lines: Vec<&'a str>,
     command: String,
 }
 
@@ -181,7 +183,9 @@ impl<'a> Export<'a> {
             notes.entry(note.line).or_default().push(&note.text);
         }
         let listing = compilation.annotated(&options.notes);
-        Export { compilation, options, listing, notes, command: command(&compilation.job, options) }
+        let source_lines = options.source.iter().flat_map(|source| source.text.lines()).collect();
+        let command = command(&compilation.job, options);
+        Export { compilation, options, listing, notes, source_lines, command }
     }
 
     fn title(&self) -> String {
@@ -194,6 +198,18 @@ impl<'a> Export<'a> {
         let saved_as = self.options.file.as_deref().map(file_name).filter(|&file| file != name);
         let saved_as = saved_as.map(|file| format!(" ({file})")).unwrap_or_default();
         visible(&format!("{name} on {}{saved_as}", job.cpu()))
+    }
+
+    /// The line of the source that an IR line of `function` comes from, as `k.cu:7: sum += x;`.
+    fn source_quote(&self, function: &str, ir_line: usize) -> Option<String> {
+        let debug = self.compilation.job.document.debug_info();
+        let file = file_name(&self.options.source.as_ref()?.file);
+        if file_name(&debug.origin(function)?.file) != file {
+            return None;
+        }
+        let line = debug.source_line(ir_line)?;
+        let text = self.source_lines.get(line.checked_sub(1)?)?.trim();
+        Some(format!("{file}:{line}: {}", cut(text, MAX_QUOTE)))
     }
 
     fn notes_on(&self, line: usize) -> impl Iterator<Item = &'a str> {
@@ -244,6 +260,17 @@ fn command(job: &Job, options: &ExportOptions) -> String {
     words.extend(options.focus.iter().map(|value| format!("--focus={value}")));
     words.extend(options.notes.iter().map(|note| format!("--note={}:{}", note.line, note.text)));
     words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// An IR instruction without attachments such as `, !dbg !7`, whose numbers tell a reader nothing.
+fn without_metadata(mut text: &str) -> &str {
+    let is_number = |tail: &str| tail.parse::<u32>().is_ok();
+    while let Some((rest, attachment)) = text.rsplit_once(", !")
+        && attachment.split_once(" !").is_some_and(|(_, node)| is_number(node))
+    {
+        text = rest;
+    }
+    text
 }
 
 fn file_name(path: &str) -> &str {

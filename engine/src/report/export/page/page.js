@@ -18,6 +18,7 @@ let zoom = 1;
 // Linking
 
 const isLine = (part) => part.closest("#ir, #source") !== null;
+const blockKeyOf = (part) => part?.dataset.node?.replace(/t\d+$/, "");
 const drawing = () => figure && one("svg.dag.shown", figure);
 const partsOf = (root) => (root ? all("[data-lines]", root) : []);
 
@@ -39,7 +40,16 @@ function linked(part, pane) {
     if (isLine(other)) return isLine(part) || linesOf(other).includes(ownLine);
     return lines.has(linesOf(other)[0]);
   };
-  return [...found.filter(isOwn), ...found.filter((other) => !isOwn(other))];
+  const ranked = [...found.filter(isOwn), ...found.filter((other) => !isOwn(other))];
+  return part.closest("#source") && pane?.id === "output" ? busiestFirst(ranked) : ranked;
+}
+
+// A line of source leaves traces in many blocks. It is shown where it does most of its work.
+function busiestFirst(rows) {
+  const counts = new Map();
+  for (const row of rows) counts.set(blockKeyOf(row), (counts.get(blockKeyOf(row)) ?? 0) + 1);
+  counts.set(undefined, 0);
+  return rows.sort((a, b) => counts.get(blockKeyOf(b)) - counts.get(blockKeyOf(a)));
 }
 
 function light() {
@@ -72,7 +82,7 @@ function scrollToPart(part) {
 
 function blockOf(part) {
   const instruction = isLine(part) ? linked(part, byId("output")).find((row) => row.dataset.node) : part;
-  const key = part.dataset.block ?? instruction?.dataset.node?.replace(/t\d+$/, "");
+  const key = part.dataset.block ?? blockKeyOf(instruction);
   if (key) return byId(key);
   // A line without an instruction belongs to the block whose label comes before it.
   let row = linked(part, byId("ir"))[0];
@@ -84,8 +94,9 @@ const firstInstructionOf = (key) => one(`#output [data-node^="${key}t"]`);
 
 function reveal() {
   if (!selected) return;
+  const guide = (selected.closest("#source") && linked(selected, byId("output"))[0]) || selected;
   for (const pane of [byId("source"), byId("ir"), drawing(), byId("output")]) {
-    scrollToPart(pane?.contains(selected) ? selected : linked(selected, pane)[0]);
+    scrollToPart(pane?.contains(selected) ? selected : linked(guide, pane)[0]);
   }
   if (selected.dataset.block && linked(selected, byId("output")).length === 0) {
     scrollToPart(firstInstructionOf(selected.dataset.block));
