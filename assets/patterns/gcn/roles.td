@@ -53,6 +53,7 @@ def : InstructionRole<"s-pack-hl-b32-b16", S_PACK_HL_B32_B16>;
 def : InstructionRole<"s-pack-hh-b32-b16", S_PACK_HH_B32_B16>;
 
 // Vector arithmetic.
+def : InstructionRole<"v-add-u32", V_ADD_U32>;
 def : InstructionRole<"v-add-co-u32", V_ADD_CO_U32>;
 def : InstructionRole<"v-addc-u32", V_ADDC_U32>;
 def : InstructionRole<"v-sub-u32", V_SUB_U32>;

@@ -54,14 +54,14 @@ pub fn unless_lacking<T>(work: impl FnOnce() -> T) -> Result<T, Lack> {
 
 impl Environment<'_> {
     /// A query of the subtarget, such as `getSmVersion`.
-    pub fn query(&self, query: impl AnyQuery) -> i64 {
-        query
-            .answer(self)
-            .unwrap_or_else(|name| Lack::raise(format!("query `{name}` in its CPU file"), None))
+    pub fn query(&self, query: impl QueryTerm) -> i64 {
+        self.subtarget.answer(query).unwrap_or_else(|| {
+            Lack::raise(format!("query `{}` in its CPU file", query.name()), None)
+        })
     }
 
     /// A yes-or-no query of the subtarget, such as `hasSDWA`.
-    pub fn has(&self, query: impl AnyQuery) -> bool {
+    pub fn has(&self, query: impl QueryTerm) -> bool {
         self.query(query) != 0
     }
 
@@ -73,22 +73,5 @@ impl Environment<'_> {
     pub fn register(&self, register: impl RegisterTerm) -> Register {
         let id = self.set.contract.register(register);
         Register::Named(id.unwrap_or_else(|| Lack::of_register(register.name())))
-    }
-}
-
-/// A typed query, or its name where a back end does not yet use the type.
-pub trait AnyQuery {
-    fn answer(self, env: &Environment) -> Result<i64, String>;
-}
-
-impl<Q: QueryTerm> AnyQuery for Q {
-    fn answer(self, env: &Environment) -> Result<i64, String> {
-        env.subtarget.answer(self).ok_or_else(|| self.name().to_owned())
-    }
-}
-
-impl AnyQuery for &str {
-    fn answer(self, env: &Environment) -> Result<i64, String> {
-        env.subtarget.query(self).ok_or_else(|| self.to_owned())
     }
 }

@@ -8,7 +8,7 @@
 use super::structurize::append;
 use super::{Pass, Uniformity};
 use crate::dag::Rule;
-use crate::ir::{BinaryOp, BlockId, Cfg, Function, Loops, Metadata, Op, Type, Value};
+use crate::ir::{BinaryOp, BlockId, Cfg, Function, Inst, Loops, Metadata, Op, Type, Value};
 use crate::source::Span;
 
 /// Marks a branch whose condition the DAG builder must not invert.
@@ -57,6 +57,8 @@ fn order_blocks(function: &mut Function) -> bool {
 fn settle_senses(function: &mut Function, jumps: &[BlockId]) -> bool {
     let mut labels: Vec<_> = function.layout.iter().map(|&it| function[it].span.start).collect();
     labels.sort_unstable();
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(&cfg, &cfg.dominators());
     let mut following = vec![None; function.block_capacity()];
     function.layout.windows(2).for_each(|pair| following[pair[0].index()] = Some(pair[1]));
     let mut has_changed = false;
@@ -69,7 +71,12 @@ fn settle_senses(function: &mut Function, jumps: &[BlockId]) -> bool {
             continue;
         };
         let next_in_source = labels.get(labels.partition_point(|&label| label <= span.start));
-        if label_behind(function, next, span).is_none_or(|it| Some(&it.start) == next_in_source) {
+        let Some(labelled) = labelled_block(function, next, span) else { continue };
+        // LLVM adds a block right behind the branch that enters a loop, and its flow blocks, which
+        // branch on a phi, right before the block that they guard.
+        let enters_loop = loops.around(labelled).any(|it| !loops.contains(it, block));
+        let is_flow = function.definition(&function[id].operands[0]).is_some_and(Inst::is_phi);
+        if enters_loop || is_flow || Some(&function[labelled].span.start) == next_in_source {
             continue;
         }
         if next == no {
@@ -87,13 +94,13 @@ fn settle_senses(function: &mut Function, jumps: &[BlockId]) -> bool {
     has_changed
 }
 
-/// The label of the source that `block` stands for, past those that a pass has added for `branch`.
-fn label_behind(function: &Function, block: BlockId, branch: Span) -> Option<Span> {
+/// The block of the source that `block` leads to, past those that a pass has added for `branch`.
+fn labelled_block(function: &Function, block: BlockId, branch: Span) -> Option<BlockId> {
     const MOST_ADDED: usize = 4;
     let onwards = |&block: &BlockId| match function.successors(block) {
         &[only] => Some(only),
         _ => None,
     };
-    let chain = std::iter::successors(Some(block), onwards).take(MOST_ADDED);
-    chain.map(|block| function[block].span).find(|&label| label != branch)
+    let mut chain = std::iter::successors(Some(block), onwards).take(MOST_ADDED);
+    chain.find(|&block| function[block].span != branch)
 }

@@ -160,6 +160,10 @@ impl Search {
             let Case { low, high, target } = &cases[0];
             let condition = if low == high {
                 builder.compare(IntPredicate::Eq, &self.value, &constant(low))
+            } else if self.tests_in_a_row == 1 && floor == Some(low) {
+                builder.compare(IntPredicate::Sle, &self.value, &constant(high))
+            } else if self.tests_in_a_row == 1 && ceiling == Some(&(high + 1)) {
+                builder.compare(IntPredicate::Sge, &self.value, &constant(low))
             } else {
                 let distance = builder.binary(BinaryOp::Sub, &self.value, &constant(low));
                 builder.compare(IntPredicate::Ule, &distance, &constant(&(high - low)))

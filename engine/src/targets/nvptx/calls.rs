@@ -6,6 +6,7 @@ use crate::codegen::build::value_type;
 use crate::codegen::{Arguments, CallResult, CallSite, Context};
 use crate::dag::{AccessFlags, MemoryAccess, Opcode, Payload, Symbol, Value, ValueType};
 use crate::ir;
+use crate::patterns::contract::nvptx::Query;
 use crate::source::Diagnostic;
 
 /// A slot at its address.
@@ -260,7 +261,7 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
         }
     };
     if !is_direct {
-        let never_returns = call.attributes.has("noreturn") && env.has("hasNoReturn");
+        let never_returns = call.attributes.has("noreturn") && env.has(Query::hasNoReturn);
         let prototype = text_operand(cx, &signature.prototype(never_returns));
         chain = step(cx, nodes::CALL_PROTOTYPE, chain, &[prototype]);
     }

@@ -22,6 +22,7 @@ roles! {
     S_PACK_HH_B32_B16(1, 2),
 
     // Vector arithmetic.
+    V_ADD_U32(1, 2),
     V_ADD_CO_U32(2, 2), V_ADDC_U32(2, 3), V_SUB_U32(1, 2), V_SUB_CO_U32(2, 2), V_SUBB_U32(2, 3),
     V_MAX_I32(1, 2), V_LSHL_ADD_U32(1, 3), V_MUL_F32_STRICT(1, 4), V_FMA_F32_STRICT(1, 6),
     V_DIV_FMAS_F32(1, 7),

@@ -2,6 +2,7 @@
 
 use crate::codegen::{Context, Rewrite, Term, fact, refuse, require};
 use crate::dag::{Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::*;
 use crate::targets::gcn::values::{BF16, F16, F32, F64, denormals, generation, halves, join};
 
@@ -104,8 +105,8 @@ pub fn fused_multiply_add(cx: &Context, ty: ValueType) -> Option<Opcode> {
     let (flushes, has) = (denormals(cx, ty).flushes_all(), |query| cx.env.has(query));
     let has_mad = flushes && cx.env.is_legal(FMad, ty);
     let is_fma_fast = match ty.element() {
-        F32 if flushes && has("hasMadMacF32Insts") => has("hasDLInsts"),
-        F32 => has("hasFastFMAF32"),
+        F32 if flushes && has(Query::hasMadMacF32Insts) => has(Query::hasDLInsts),
+        F32 => has(Query::hasFastFMAF32),
         F16 => !flushes,
         element => element == F64,
     };

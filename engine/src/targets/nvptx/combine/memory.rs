@@ -5,6 +5,7 @@ use crate::dag::{
     low_mask,
 };
 use crate::ir::Ordering;
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::lower::{checked_scope, vector_load, vector_store};
 use crate::targets::nvptx::nodes::{LOAD_V2, LOAD_V4, LOADS, STORE_V2, STORE_V4, registers_moved};
 use crate::targets::nvptx::spaces;
@@ -164,7 +165,10 @@ fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     let Atomicity { scope, .. } = require!(atomic, "{} [is|is not] `seq_cst`", node)?;
     let is_plain = matches!(node.opcode, AtomicLoad | AtomicStore);
     if !is_plain && node.opcode != AtomicCmpSwap {
-        require!(cx.env.has("hasMemoryOrdering"), "this level [has|has no] orderings on atom")?;
+        require!(
+            cx.env.has(Query::hasMemoryOrdering),
+            "this level [has|has no] orderings on atom"
+        )?;
     }
     let mut operands = node.operands.clone();
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);

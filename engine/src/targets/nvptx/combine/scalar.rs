@@ -2,6 +2,7 @@ use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite, first_of, refuse, require};
 use crate::dag::Opcode::*;
 use crate::dag::{CondCode, Node, Rule, Value, ValueType};
+use crate::patterns::contract::nvptx::Query;
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -48,7 +49,7 @@ pub const RULES: &[Rewrite] = &[
         on: &[FpToSInt, FpToUInt],
         apply: |cx, node| {
             cx.require_type(node[0], ValueType::BF16)?;
-            require!(!cx.env.has("hasFullBF16Math"), "this level [lacks|has] a cvt for it")?;
+            require!(!cx.env.has(Query::hasFullBF16Math), "this level [lacks|has] a cvt for it")?;
             let single = cx.node(FpExtend, ValueType::F32, &[node[0]]);
             Some(cx.node(node.opcode, node.ty(), &[single]))
         },

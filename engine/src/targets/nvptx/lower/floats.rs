@@ -1,6 +1,7 @@
 use crate::codegen::{Context, Rewrite, legalize, refuse, require};
 use crate::dag::Opcode::*;
 use crate::dag::{CondCode, Flags, Node, Rule, Value, ValueType, sign_bit};
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::nodes;
 
 const BF16: ValueType = ValueType::BF16;
@@ -47,7 +48,8 @@ pub const RULES: &[Rewrite] = &[
         .llvm("NVPTXTargetLowering::LowerFP_EXTEND"),
         on: &[FpExtend],
         apply: |cx, node| {
-            let has_cvt = cx.env.has("hasBF16Math") && cx.env.query("getPTXVersion") >= 71;
+            let has_cvt =
+                cx.env.has(Query::hasBF16Math) && cx.env.query(Query::getPTXVersion) >= 71;
             match (node[0].ty, node.ty()) {
                 (BF16, _) if !has_cvt => legalize::expand(cx, node),
                 (BF16, ValueType::F64) => {
@@ -67,7 +69,7 @@ pub const RULES: &[Rewrite] = &[
         .llvm("NVPTXTargetLowering::LowerFP_ROUND"),
         on: &[FpRound],
         apply: |cx, node| {
-            let has_cvt = node[0].ty == F32 && cx.env.has("hasBF16Math");
+            let has_cvt = node[0].ty == F32 && cx.env.has(Query::hasBF16Math);
             require!(!has_cvt, "this level [lacks|has] a cvt for it")?;
             legalize::expand(cx, node)
         },

@@ -147,7 +147,7 @@ fn exchange_two_halves(cx: &mut Context, node: &Node) -> Option<Value> {
 pub fn registers_for(env: &Environment, access: &MemoryAccess) -> Option<(ValueType, u32)> {
     let ty = access.ty;
     let is_global = access.address_space == spaces::GLOBAL;
-    let widest = if is_global && env.has("has256BitVectorLoadStore") { 256 } else { 128 };
+    let widest = if is_global && env.has(Query::has256BitVectorLoadStore) { 256 } else { 128 };
     require!(
         ty.bits() <= widest,
         "it takes {} bits[|, and one access moves at most {}]",
@@ -237,7 +237,7 @@ fn store_from_registers(cx: &mut Context, node: &Node) -> Option<Value> {
 /// Fails the function if this level has no such scope.
 pub fn checked_scope(cx: &mut Context, name: &str) -> Option<Scope> {
     match Scope::from_name(name) {
-        Some(Scope::Cluster) if !cx.env.has("hasClusters") => {
+        Some(Scope::Cluster) if !cx.env.has(Query::hasClusters) => {
             cx.fail("the cluster scope needs sm_90")
         }
         None => cx.fail(format!("NVPTX has no scope named \"{name}\"")),

@@ -10,6 +10,7 @@ use crate::codegen::prepare::Pass;
 use crate::codegen::{Environment, fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Uses, Value};
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::abi::Signature;
 use crate::targets::nvptx::print::parameter_name;
 use crate::targets::nvptx::spaces::{GENERIC, GLOBAL, LOCAL, PARAMETER};
@@ -94,7 +95,7 @@ fn require_in_place(
     index: usize,
     reads: &Reads,
 ) -> Option<()> {
-    let (param, has_cvta) = (Value::Param(index), env.has("hasCvtaParam"));
+    let (param, has_cvta) = (Value::Param(index), env.has(Query::hasCvtaParam));
     if function.calling_conv.is_kernel() && is_grid_constant(function, env, index) && has_cvta {
         return fact!("{} is a grid constant, so its address may go anywhere", param);
     }

@@ -4,6 +4,7 @@ use crate::codegen::prepare::{AtomicLowering, Pass};
 use crate::codegen::{Environment, fact, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{self, Access, AtomicOp::*, Builder, InstId, Op, Ordering, Type, Value};
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::spaces;
 
 pub const FENCE_NARROW_EXCHANGES: Pass = Pass {
@@ -66,14 +67,14 @@ fn require_instruction(env: &Environment, ty: &Type, op: &Op) -> Option<()> {
         require!(env.has(query), "an atomic `{}` of {} [has its|needs] {}", name, ty, level)
     };
     match (op, ty) {
-        (Op::AtomicRmw(FAdd, _), &Type::F16) => since("hasAtomAddF16", "sm_70 and PTX 6.3"),
-        (Op::AtomicRmw(FAdd, _), &Type::BF16) => since("hasFullBF16Math", "sm_90"),
-        (Op::AtomicRmw(FAdd, _), &Type::F64) => since("hasAtomAddF64", "sm_60"),
+        (Op::AtomicRmw(FAdd, _), &Type::F16) => since(Query::hasAtomAddF16, "sm_70 and PTX 6.3"),
+        (Op::AtomicRmw(FAdd, _), &Type::BF16) => since(Query::hasFullBF16Math, "sm_90"),
+        (Op::AtomicRmw(FAdd, _), &Type::F64) => since(Query::hasAtomAddF64, "sm_60"),
         (Op::AtomicRmw(FAdd, _), &Type::F32) => Some(()),
         (Op::AtomicRmw(Xchg, _), _) if bits >= 32 => Some(()),
         (Op::AtomicRmw(Add | Sub, _), _) if matches!(bits, 32 | 64) => Some(()),
         (Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax, _), _) if bits == 64 => {
-            since("hasAtomBitwise64", "sm_32")
+            since(Query::hasAtomBitwise64, "sm_32")
         }
         (Op::AtomicRmw(And | Or | Xor | Min | Max | UMin | UMax | UIncWrap | UDecWrap, _), _)
             if bits == 32 =>

@@ -12,6 +12,7 @@ pub use atomics::atomic_lowering;
 use crate::codegen::prepare::{self as shared, Pass};
 use crate::dag::Rule;
 use crate::ir;
+use crate::patterns::contract::nvptx::Query;
 
 pub const PASSES: &[Pass] = &[
     shared::REMOVE_UNREACHABLE,
@@ -68,7 +69,7 @@ const EXIT_AT_UNREACHABLE: Pass = Pass {
     .formula("unreachable -> exit")
     .llvm("NVPTXLowerUnreachable"),
     run: |function, env| {
-        if env.query("getPTXVersion") >= 83 {
+        if env.query(Query::getPTXVersion) >= 83 {
             return Ok(false);
         }
         let mut changed = false;

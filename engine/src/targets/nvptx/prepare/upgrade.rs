@@ -10,6 +10,7 @@ use crate::ir::{
     Metadata, Op, Ordering, Type, Value,
 };
 use crate::patterns::IntrinsicType;
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::spaces;
 
 pub const UPGRADE_INTRINSICS: Pass = Pass {
@@ -198,7 +199,7 @@ fn reflect(function: &ir::Function, id: InstId, env: &Environment) -> Option<Val
     };
     let flag = |key| env.module.flag(key).and_then(Metadata::as_u64).unwrap_or(0) as i64;
     let answer = match &text[..] {
-        b"__CUDA_ARCH\0" => 10 * env.query("getSmVersion"),
+        b"__CUDA_ARCH\0" => 10 * env.query(Query::getSmVersion),
         b"__CUDA_FTZ\0" => flag("nvvm-reflect-ftz"),
         b"__CUDA_PREC_SQRT\0" => flag("nvvm-reflect-prec-sqrt"),
         _ => 0,

@@ -8,6 +8,7 @@ use crate::codegen::Environment;
 use crate::codegen::build::value_type;
 use crate::codegen::initializer::{Contents, displacement};
 use crate::ir::{self, CastOp, Constant, ConstantKind, Global, Linkage, Op, Type};
+use crate::patterns::contract::nvptx::Query;
 use crate::source::Diagnostic;
 use crate::source::graph::post_order;
 use crate::targets::nvptx::{refusals, spaces};
@@ -74,7 +75,7 @@ fn variable(
         Linkage::Common
             if initializer.is_some()
                 && space == spaces::GLOBAL
-                && env.query("getPTXVersion") >= 50 =>
+                && env.query(Query::getPTXVersion) >= 50 =>
         {
             ".common "
         }
@@ -203,7 +204,7 @@ impl Image<'_> {
             {
                 Ok((format!(".u{}", 8 * width), Some(size / width as u64), self.words(width)))
             }
-            _ if self.env.has("hasMaskOperator") => {
+            _ if self.env.has(Query::hasMaskOperator) => {
                 Ok((".u8".to_owned(), Some(size), self.words(1)))
             }
             _ => Err("an initializer with a misaligned pointer needs PTX 7.1".to_owned()),

@@ -3,6 +3,7 @@
 use super::{LaunchBounds, names};
 use crate::codegen::Environment;
 use crate::ir::{self, Linkage, Type};
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::abi::{Signature, Slot};
 use crate::targets::nvptx::spaces;
 use crate::targets::nvptx::state::is_opencl;
@@ -58,7 +59,7 @@ fn signature(env: &Environment, function: &ir::Function, name: &str, is_defined:
         names::symbol(env.module, name),
         list.join(","),
         if list.is_empty() { "" } else { "\n" },
-        if never_returns && env.has("hasNoReturn") { "\n.noreturn" } else { "" },
+        if never_returns && env.has(Query::hasNoReturn) { "\n.noreturn" } else { "" },
     )
 }
 

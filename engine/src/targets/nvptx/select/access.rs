@@ -6,6 +6,7 @@ use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
 use crate::dag::{AccessFlags, Extension, MemoryAccess, Node, Opcode, Symbol, Value, ValueType};
 use crate::ir::Ordering;
+use crate::patterns::contract::nvptx::Query;
 use crate::targets::nvptx::lower::checked_scope;
 use crate::targets::nvptx::nodes::{CMP_SWAP_128, registers_moved};
 use crate::targets::nvptx::spaces::{self, Scope};
@@ -124,7 +125,8 @@ fn plain_order(
     scope: Scope,
 ) -> Result<(Order, Option<Scope>), String> {
     let is_volatile = access.flags.contains(AccessFlags::VOLATILE);
-    let (has_orders, has_mmio) = (cx.env.has("hasMemoryOrdering"), cx.env.has("hasRelaxedMMIO"));
+    let (has_orders, has_mmio) =
+        (cx.env.has(Query::hasMemoryOrdering), cx.env.has(Query::hasRelaxedMMIO));
     Ok(match order {
         Order::Relaxed if is_volatile && has_mmio && access.address_space == spaces::GLOBAL => {
             (Order::Mmio, Some(Scope::System))
@@ -143,11 +145,11 @@ fn update_order(
     order: Order,
     scope: Scope,
 ) -> (Order, Option<Scope>) {
-    let order = if cx.env.has("hasMemoryOrdering") { order } else { Order::Weak };
+    let order = if cx.env.has(Query::hasMemoryOrdering) { order } else { Order::Weak };
     let is_default = matches!(order, Order::Weak | Order::Relaxed)
         && matches!(scope, Scope::System | Scope::Device);
     if is_default && !matches!(opcode, Opcode::AtomicCmpSwap | CMP_SWAP_128) {
         return (Order::Weak, None);
     }
-    (order, cx.env.has("hasAtomScope").then_some(scope))
+    (order, cx.env.has(Query::hasAtomScope).then_some(scope))
 }
