@@ -8,6 +8,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
@@ -16,7 +17,7 @@ use crate::patterns::fragment::{
     Constant, Fragment, Handle, Host, NodeQuery, Opaque, Subject, Value,
 };
 use crate::patterns::platform::Platform;
-use crate::patterns::{CodeSubject, Name};
+use crate::patterns::{CodeSubject, Name, NodeCheck};
 use crate::source::Span;
 
 const MAX_EXHAUSTED_BITS: u32 = 16;
@@ -58,6 +59,19 @@ impl<'a> Code<'a> {
             Body::Selector(_) => Key::Selector(self.name.as_str()),
             Body::Literal(int) => Key::Literal(int),
         }
+    }
+
+    /// `HasOneUse` or `HasNoUse` as code.
+    pub fn for_uses(check: &NodeCheck, platform: &'a Platform) -> Option<Self> {
+        static ONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.hasOneUse()", None));
+        static NONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.use_empty()", None));
+        let (name, fragment) = match check {
+            NodeCheck::HasOneUse => ("HasOneUse", &*ONE),
+            NodeCheck::HasNoUse => ("HasNoUse", &*NONE),
+            _ => return None,
+        };
+        let body = Body::Fragment(fragment, CodeSubject::Node);
+        Some(Code { name: Name::new(name), body, platform, uses: &[] })
     }
 
     /// Where `codes` and the C++ behind them are written.

@@ -1,7 +1,6 @@
 //! How one pattern differs from its partner in the other revision.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
@@ -13,11 +12,8 @@ use super::shape::{Emitted, Head, Shape, Shapes};
 use super::witness::Hints;
 use super::{Aspect, Both, Detail, Impact, bits};
 use crate::dag::{PatternId, ValueType};
-use crate::patterns::fragment::{Constant, Fragment, Opaque, Value};
-use crate::patterns::platform::Platform;
-use crate::patterns::{
-    CodeSubject, Name, NodeCheck, Pattern, PatternSet, PatternType, ResultKind, SourceKind,
-};
+use crate::patterns::fragment::{Constant, Opaque, Value};
+use crate::patterns::{Name, NodeCheck, Pattern, PatternSet, PatternType, ResultKind, SourceKind};
 
 /// Two immediates computed from a constant of a domain, which some predicates restrict.
 type Immediates<'a> = (Both<Emitted<'a>>, Domain, Vec<Code<'a>>);
@@ -58,8 +54,7 @@ impl<'c, 'a> Context<'c, 'a> {
         found.details.extend(difference.detail);
         found.hints.subtargets = difference.subtargets;
         found.details.extend(spelling(patterns));
-        let has_other_code = found.details.iter().any(|it| it.aspect == Aspect::NodePredicates);
-        found.details.extend(remarks(patterns, has_other_code));
+        found.details.extend(remarks(patterns));
         found.details.dedup();
         (found.details, found.hints)
     }
@@ -114,7 +109,7 @@ impl<'a> Comparison<'_, '_, 'a> {
         self.details.extend(Aspect::Types.compare(Impact::Differs, types.map(|it| it.join(", "))));
         // A count of uses may be asked for by a field or by code, so both are run as code.
         let tests = self.context.sets.zip(nodes).map(|(set, node)| {
-            let as_code = |check: &NodeCheck| count_of_uses(check, &set.platform);
+            let as_code = |check: &NodeCheck| Code::for_uses(check, &set.platform);
             let checks = node.checks.iter().filter(|it| as_code(it).is_none());
             let codes = node.codes.iter().copied().chain(node.checks.iter().filter_map(as_code));
             (Vec::from_iter(checks.map(|it| format!("{it:?}"))), Vec::from_iter(codes))
@@ -295,21 +290,8 @@ fn compare_immediates<'a>(
     (Aspect::Transform.with(impact, what).because(&why).caused_by(causes), constant)
 }
 
-fn count_of_uses<'a>(check: &NodeCheck, platform: &'a Platform) -> Option<Code<'a>> {
-    static ONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.hasOneUse()", None));
-    static NONE: LazyLock<Fragment> = LazyLock::new(|| Fragment::parse("Op.use_empty()", None));
-    let (name, fragment) = match check {
-        NodeCheck::HasOneUse => ("HasOneUse", &*ONE),
-        NodeCheck::HasNoUse => ("HasNoUse", &*NONE),
-        _ => return None,
-    };
-    let body = Body::Fragment(fragment, CodeSubject::Node);
-    Some(Code { name: Name::new(name), body, platform, uses: &[] })
-}
-
-/// What the model leaves out of two of LLVM's patterns. `has_other_code` if their node predicates
-/// are written otherwise, in which case GlobalISel's version of them has to follow.
-fn remarks(patterns: Both<(&PatternSet, &Pattern)>, has_other_code: bool) -> Vec<Detail> {
+/// What the model leaves out of two of LLVM's patterns.
+fn remarks(patterns: Both<(&PatternSet, &Pattern)>) -> Vec<Detail> {
     let is_for_global_isel = |remark: &str| remark.starts_with("GI");
     let only = |wanted: bool| {
         without_common(patterns.map(|(_, pattern)| {
@@ -320,7 +302,13 @@ fn remarks(patterns: Both<(&PatternSet, &Pattern)>, has_other_code: bool) -> Vec
     if !patterns.map(|(_, pattern)| &pattern.remarks).differ() {
         return Vec::new();
     }
-    let global_isel = match has_other_code {
+    // Where node predicates are rewritten, GlobalISel's version of them has to follow.
+    let written = patterns.map(|(set, pattern)| {
+        let tests = pattern.source.walk().flat_map(|node| &node.predicates);
+        let tests = tests.map(|call| &set[call.predicate]);
+        Vec::from_iter(tests.map(|it| (&it.checks, it.code.as_ref().map(|code| &code.fragment))))
+    });
+    let global_isel = match written.differ() {
         _ if !has_global_isel(patterns.new.0) => None,
         true => Aspect::GlobalIsel
             .compare(Impact::Harmless, only(true))

@@ -167,7 +167,6 @@ fn checks_meet(a: &NodeCheck, b: &NodeCheck) -> bool {
         (Truncating(_), Truncating(_))
         | (MemoryType(_), MemoryType(_))
         | (MemoryElementType(_), MemoryElementType(_)) => a == b,
-        (HasOneUse, HasNoUse) | (HasNoUse, HasOneUse) => false,
         _ => a == b || !is_extension(a) || !is_extension(b),
     }
 }

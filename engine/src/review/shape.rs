@@ -5,7 +5,7 @@
 //! Rust selector on an immediate.
 
 use super::availability::conditions;
-use super::code::{Body, Code, Domain};
+use super::code::{Body, Code, Domain, Key};
 use crate::codegen::select::SelectorCode;
 use crate::dag::{CondCode, Opcode, PatternId, ValueType};
 use crate::patterns::fragment::Fragment;
@@ -280,9 +280,25 @@ impl<'a> Normalizer<'a> {
         }
         checks.sort();
         checks.dedup();
-        codes.sort_by_key(Code::key);
-        codes.dedup();
-        Shape { head, types: node.types.clone(), rank, same_as, checks, codes, captures, children }
+        let types = node.types.clone();
+        let mut shape = Shape { head, types, rank, same_as, checks, codes, captures, children };
+        self.unify_tests_of_one_use(&mut shape);
+        shape.codes.sort_by_key(Code::key);
+        shape.codes.dedup();
+        shape
+    }
+
+    /// The field counts the uses of the first result, and the code those of all results.
+    fn unify_tests_of_one_use(&self, shape: &mut Shape<'a>) {
+        let is_single = matches!(shape.domain(), Domain::Node { is_single: true, .. });
+        let is_the_code = |code: &Code| {
+            is_single && matches!(code.key(), Key::Tokens("return N -> hasOneUse ( ) ;", _))
+        };
+        if shape.checks.contains(&NodeCheck::HasOneUse) || shape.codes.iter().any(is_the_code) {
+            shape.checks.retain(|check| *check != NodeCheck::HasOneUse);
+            shape.codes.retain(|code| !is_the_code(code));
+            shape.codes.extend(Code::for_uses(&NodeCheck::HasOneUse, &self.set.platform));
+        }
     }
 
     fn result(&self, node: &'a ResultNode, identity: &dyn Fn(usize) -> usize) -> Emitted<'a> {

@@ -9,6 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use regex_lite::Regex;
+
 use crate::Target;
 use crate::edit::{self, Edit};
 
@@ -77,6 +79,9 @@ impl<'a> Oracle<'a> {
             command.args(["-I", self.target.include]).arg(copy_of(&self.target.root)).output();
         let output = output.expect("llvm-tblgen runs");
         let text = String::from_utf8_lossy(&output.stdout);
+        // The table of names is laid out by their spelling, serial numbers included.
+        let names = Regex::new(r"(?s)InstrName(Data|Indices)\[\] = .*?\n\};").unwrap();
+        let text = names.replace_all(&text, "");
         let code = text.lines().map(|line| line.split("//").next().unwrap().trim_end());
         let code: String =
             code.filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]).collect();

@@ -132,7 +132,7 @@ fn a_consistent_rename_is_one_row() {
         assert_eq!(report.lines().filter(|it| it.starts_with("lib/")).count(), 1, "{report}");
     }
     let one_use = ("[{ return N->hasOneUse(); }]>;", "[{}]> { let HasOneUse = true; }");
-    check(&[one_use], NFC, &["accept the same nodes"]);
+    check(&[one_use], NFC, &["only respelled"]);
 }
 
 #[test]
