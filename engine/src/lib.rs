@@ -19,6 +19,8 @@ mod targets;
 
 pub mod sim;
 
+pub mod prove;
+
 pub mod report;
 
 pub mod review;

@@ -94,7 +94,13 @@ impl Tester {
         let job = Job::with_set(document, &self.flags, self.set.clone())?;
         let compilation = job.compile_output(&Cancel::default());
         if let Some(error) = compilation.diagnostics().into_iter().find(|found| found.is_error()) {
-            return Ok(Some(Finding::NotCompiled(error.message)));
+            // The programs are the same for every CPU, and PTX before sm_70 lacks some orderings.
+            let is_too_new = error.message.ends_with("ordering needs sm_70");
+            return Ok(Some(if is_too_new {
+                Finding::Undecided(error.message)
+            } else {
+                Finding::NotCompiled(error.message)
+            }));
         }
         let (checker, sources) = read_both(&job, "<output>", compilation.assembly())?;
         let (mut options, mut finding) = (VerifyOptions::default(), None);

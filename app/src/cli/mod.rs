@@ -16,6 +16,7 @@ mod outcome;
 mod output;
 mod patterns;
 mod progress;
+mod prove;
 mod review;
 mod rules;
 mod run;
@@ -83,6 +84,8 @@ enum Command {
     Review(review::Args),
     /// Find patterns that can never win, duplicates, and ties that only source order breaks
     Lint(lint::Args),
+    /// Prove each pattern of a set for all operands, or find values that break it
+    Prove(prove::Args),
     /// List the patterns that a corpus never selects
     Coverage(coverage::Args),
     /// Evaluate a TableGen file and print its records, as llvm-tblgen does
@@ -111,6 +114,7 @@ impl Command {
             Command::Diff(args) => diff::run(args),
             Command::Review(args) => review::run(args),
             Command::Lint(args) => lint::run(args),
+            Command::Prove(args) => prove::run(args),
             Command::Coverage(args) => coverage::run(args),
             Command::Tablegen(args) => tablegen::run(args),
             Command::Targets(args) => targets::run(args),

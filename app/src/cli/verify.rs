@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use isel_engine::prove::Outcome as StepOutcome;
 use isel_engine::report::Job;
 use isel_engine::sim::{Checker, Proof, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, Diagnostic, SourceMap};
@@ -28,6 +29,9 @@ pub struct Args {
     /// Prove each function without loops for all inputs, or find one that breaks it
     #[arg(long)]
     prove: bool,
+    /// Prove each rewrite of the DAG instead of the output
+    #[arg(long, conflicts_with_all = ["asm", "prove"])]
+    prove_steps: bool,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -90,7 +94,38 @@ pub fn read_both(job: &Job, name: &str, assembly: &str) -> Result<(Checker, Sour
     }
 }
 
+fn prove_steps(args: &Args) -> Outcome {
+    let job = args.subject.input.job()?;
+    let options = args.solver.options().map_err(Failure::new)?;
+    let progress = spinner("proving");
+    let compilation = job.compile(&options.cancel);
+    let steps = compilation.prove_steps(usize::MAX, &options);
+    drop(progress);
+    let (mut text, mut refuted, mut undecided) = (String::new(), 0, 0);
+    for step in &steps {
+        let (count, answer) = match &step.outcome {
+            StepOutcome::Proved => continue,
+            StepOutcome::Refuted(found) => (&mut refuted, format!("refuted: {found}")),
+            StepOutcome::Undecided(why) => (&mut undecided, format!("undecided: {why}")),
+        };
+        *count += 1;
+        text += &format!("@{}: {}: {answer}\n", step.function, step.rule);
+    }
+    args.output.write(format!(
+        "{text}{} proved, {refuted} refuted, {undecided} undecided\n",
+        steps.len() - refuted - undecided
+    ))?;
+    Ok(match conclude(&compilation)? {
+        Status::Yes if refuted > 0 => Status::No,
+        Status::Yes if undecided > 0 => Status::Undecided,
+        status => status,
+    })
+}
+
 pub fn run(args: Args) -> Outcome {
+    if args.prove_steps {
+        return prove_steps(&args);
+    }
     let Subject { job, checker, sources, compiled } = args.subject.load()?;
     let mut options = VerifyOptions::default();
     (options.seed, options.launches) = (args.seed, args.launches as usize);

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use isel_engine::prove::{Outcome, Prover};
 use isel_engine::report::view::FunctionView;
 use isel_engine::report::{Compilation, Job};
-use isel_engine::sim::{Checker, Verdict, VerifyOptions};
+use isel_engine::sim::{Checker, ProveOptions, Verdict, VerifyOptions};
 use isel_engine::source::{Cancel, SourceMap};
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +96,17 @@ impl Exercise {
             Ok(tested) => tested,
             Err(judgement) => return judgement,
         };
+        let mut options = ProveOptions::default();
+        options.cancel = cancel.clone();
+        let proofs = Prover::new(job.pattern_set()).prove_all(Self::FILE, &options);
+        for proof in &proofs {
+            if let Outcome::Refuted(found) = &proof.outcome {
+                return Judgement::Wrong(format!(
+                    "It passes {tested} tests, but `{}` is wrong: {found}.",
+                    proof.pattern
+                ));
+            }
+        }
         let mut counts = Vec::new();
         for (name, &most) in &self.most {
             let index = compilation.function_names().position(|own| own == name);
@@ -112,7 +124,12 @@ impl Exercise {
             counts.push(takes);
         }
         let counts = counts.join(", ");
-        Judgement::Solved(format!("Solved: {counts}, and the output was right on {tested} inputs."))
+        let is_proved = !proofs.is_empty()
+            && proofs.iter().all(|proof| matches!(proof.outcome, Outcome::Proved));
+        let proved = if is_proved { " Your patterns are proved for all inputs." } else { "" };
+        Judgement::Solved(format!(
+            "Solved: {counts}, and the output was right on {tested} inputs.{proved}"
+        ))
     }
 }
 

@@ -12,6 +12,7 @@ mod legalization;
 mod lessons;
 mod links;
 mod phases;
+mod prove;
 mod questions;
 mod registers;
 mod review;

@@ -14,8 +14,9 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use isel_engine::patterns::Family;
+use isel_engine::prove::Outcome;
 use isel_engine::report;
-use isel_engine::sim::Verdict;
+use isel_engine::sim::{ProveOptions, Verdict};
 use rayon::prelude::*;
 
 use assembler::assembler_error;
@@ -107,6 +108,29 @@ fn output_computes_what_the_ir_says() {
         }
     }
     ratchet::hold("verified-functions", passed);
+}
+
+#[test]
+fn rewrites_keep_the_values_that_they_replace() {
+    let mut options = ProveOptions::default();
+    options.budget = 300;
+    let runs: Vec<_> = FILES.iter().flat_map(|file| &file.runs).collect();
+    let steps = runs.par_iter().flat_map_iter(|run| {
+        run.compilation.prove_steps(2, &options).into_iter().map(|step| (&run.place, step))
+    });
+    let (mut proved, mut complaints) = (BTreeSet::new(), Vec::new());
+    for (place, step) in steps.collect::<Vec<_>>() {
+        match step.outcome {
+            Outcome::Proved => _ = proved.insert(step.rule),
+            Outcome::Refuted(found) => complaints
+                .push(format!("{place} @{}: `{}` is wrong: {found}", step.function, step.rule)),
+            Outcome::Undecided(why) => {
+                println!("{place} @{}: `{}` is undecided: {why}", step.function, step.rule)
+            }
+        }
+    }
+    assert_none(complaints);
+    ratchet::hold("rules-with-a-proved-step", proved.len());
 }
 
 #[test]

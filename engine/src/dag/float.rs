@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use isel_solver::float::Format;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
@@ -103,4 +104,17 @@ fn arithmetic<F: Float>(opcode: Opcode, operands: &[Constant]) -> Option<u128> {
         _ => return None,
     };
     Some(result.to_bits())
+}
+
+impl ValueType {
+    /// The format of each lane, for floats of up to 64 bits.
+    pub fn format(self) -> Option<Format> {
+        Some(match self.scalar {
+            Scalar::F16 => Format::F16,
+            Scalar::BF16 => Format::BF16,
+            Scalar::F32 => Format::F32,
+            Scalar::F64 => Format::F64,
+            _ => return None,
+        })
+    }
 }

@@ -9,6 +9,35 @@ use super::{
 pub(super) const MAX_DEPTH: u32 = 6;
 
 impl Dag {
+    /// Whether a rule could take a value for other than the one that it has in a register.
+    pub fn may_be_poison(&self, value: Value) -> bool {
+        self.reaches_poison(value, 0)
+    }
+
+    fn reaches_poison(&self, value: Value, depth: u32) -> bool {
+        use Opcode::*;
+        let node = &self[value];
+        let is_partial = match node.opcode {
+            Freeze | CopyFromReg | Load | AssertSext | AssertZext => return false,
+            Shl | Srl | Sra | ExtractVectorElt | InsertVectorElt => {
+                node.operands.last().is_some_and(|&last| !self.is_constant(last))
+            }
+            opcode => matches!(opcode, CtlzZeroUndef | CttzZeroUndef | FpToSInt | FpToUInt),
+        };
+        let promises = Flags::NUW
+            | Flags::NSW
+            | Flags::EXACT
+            | Flags::DISJOINT
+            | Flags::NNEG
+            | Flags::NNAN
+            | Flags::NINF;
+        let mut operands = node.operands.iter().filter(|operand| operand.ty.is_data());
+        is_partial
+            || node.flags.intersects(promises)
+            || operands
+                .any(|&operand| depth == MAX_DEPTH || self.reaches_poison(operand, depth + 1))
+    }
+
     pub fn opcode(&self, value: Value) -> Opcode {
         self[value].opcode
     }

@@ -35,7 +35,7 @@ mod value_type;
 pub use bits::{low_mask, sign_bit, sign_extend};
 pub use cond_code::CondCode;
 pub use construct::MOST_JOINED_CHAINS;
-pub use evaluate::{Constant, evaluate};
+pub use evaluate::{Constant, Typed, evaluate, makes_poison, on_integers};
 pub use float::{float_bits, float_value};
 pub use graph::Dag;
 pub use ids::*;

@@ -259,6 +259,8 @@ pub struct Review {
     pub changed_code: Vec<String>,
     /// Set by [`Review::find_new_lints`].
     pub new_lints: Option<Vec<NewFinding>>,
+    /// Set by [`Review::find_witnesses`].
+    pub wrong: Vec<super::WrongPattern>,
     #[serde(skip)]
     pub(super) sets: Both<Arc<PatternSet>>,
     #[serde(skip)]
@@ -273,7 +275,7 @@ impl Review {
         paired: usize,
     ) -> Review {
         let (verdict, reasons, notes) = (Verdict::Undecided, Vec::new(), Vec::new());
-        let (effects, changed_code, new_lints) = Default::default();
+        let (effects, changed_code, new_lints, wrong) = Default::default();
         let mut review = Review {
             verdict,
             reasons,
@@ -283,6 +285,7 @@ impl Review {
             effects,
             changed_code,
             new_lints,
+            wrong,
             sets,
             paired,
         };
@@ -351,7 +354,7 @@ impl Review {
         let has_effects = self.effects.as_ref().is_some_and(|it| !it.differences.is_empty());
         let gravest = self.groups.iter().map(|group| group.impact).max();
         self.verdict = match gravest.unwrap_or(Impact::Harmless) {
-            _ if has_effects => Verdict::Differs,
+            _ if has_effects || !self.wrong.is_empty() => Verdict::Differs,
             Impact::Differs => Verdict::Differs,
             Impact::Undecided => Verdict::Undecided,
             Impact::Harmless => Verdict::NoFunctionalChange,
@@ -410,6 +413,17 @@ impl Review {
             (Impact::Harmless, "Harmless"),
         ];
         let mut reasons = Vec::new();
+        if let Some(super::WrongPattern { place, counterexample }) = self.wrong.first() {
+            let more = if self.wrong.len() > 1 {
+                format!(", and so are {} more", self.wrong.len() - 1)
+            } else {
+                String::new()
+            };
+            reasons.push(format!(
+                "`{}` at {} is wrong{more}: {counterexample}.",
+                place.text, place.location
+            ));
+        }
         for (impact, label) in kinds {
             let tally = summarize(self.changes().filter(|change| change.impact == impact));
             reasons.extend((!tally.is_empty()).then(|| format!("{label}: {tally}.")));

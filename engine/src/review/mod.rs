@@ -36,6 +36,7 @@ mod native;
 mod order;
 mod overlap;
 mod pairing;
+mod proofs;
 mod records;
 mod renames;
 mod render;
@@ -56,6 +57,7 @@ pub use findings::{
     Aspect, Change, ChangeKind, Detail, Group, Impact, Place, Review, Subject, Verdict,
 };
 pub use lint::{Lint, is_type_contradiction, lint};
+pub use proofs::WrongPattern;
 pub use render::Format;
 pub use witness::Witness;
 pub use witness::semantics::{PatternTest, PatternTests, test_pattern, test_patterns};

@@ -13,6 +13,9 @@ pub(crate) trait Domain: Word {
 
     fn given_pointer(value: u128, bits: u32, name: impl FnOnce() -> String) -> Self;
 
+    /// An unknown that was computed from this run's own words.
+    fn of_term(term: Term) -> Self;
+
     /// The number, for an operation that is modelled only on numbers.
     fn fixed(self, operation: &str) -> Step<u64> {
         let value = self.known().map(|value| value as u64);
@@ -21,6 +24,10 @@ pub(crate) trait Domain: Word {
 }
 
 impl Domain for Known {
+    fn of_term(_: Term) -> Self {
+        unreachable!("a run on numbers makes no unknowns")
+    }
+
     #[inline(always)]
     fn given(value: u128, _: u32, _: impl FnOnce() -> String) -> Self {
         Self::of_bits(value)
@@ -32,6 +39,10 @@ impl Domain for Known {
 }
 
 impl Domain for Term {
+    fn of_term(term: Term) -> Self {
+        term
+    }
+
     fn given(_: u128, bits: u32, name: impl FnOnce() -> String) -> Self {
         Self::variable(&name(), bits)
     }

@@ -7,7 +7,7 @@ pub(crate) mod alone;
 mod atomic;
 mod bits;
 mod compare;
-mod domain;
+pub(crate) mod domain;
 mod fill;
 mod gcn;
 mod inputs;

@@ -31,16 +31,13 @@ pub(super) const RULES: &[Rewrite] = &[
         },
     },
     Rewrite {
-        rule: Rule::new(
-            "drop-freeze",
-            "Selection never makes a value more undefined than a register is, so there is nothing \
-             to freeze.",
-        )
-        .formula("(freeze x) -> x")
-        .llvm("DAGCombiner::visitFREEZE"),
+        rule: Rule::new("drop-freeze", "A value that cannot be poison has nothing to freeze.")
+            .formula("(freeze x) -> x")
+            .llvm("DAGCombiner::visitFREEZE"),
         on: &[Freeze],
         apply: |cx, node| {
             require!(!cx.is_undef(node[0]), "the operand [is not|is] undefined")?;
+            require!(!cx.may_be_poison(node[0]), "{} [cannot|may] be poison", node[0])?;
             Some(node[0])
         },
     },

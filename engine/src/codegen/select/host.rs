@@ -1,9 +1,9 @@
 //! Answers a code fragment's questions from the DAG being selected.
 
 use crate::codegen::{Context, Term, fact, guard, require};
-use crate::dag::{AccessFlags, CondCode, Flags, MemoryAccess, Opcode, Payload, Value, ValueType};
+use crate::dag::{AccessFlags, CondCode, MemoryAccess, Opcode, Payload, Value, ValueType};
 use crate::ir::Ordering;
-use crate::patterns::fragment::{self, Handle, Host, NodeFlag, NodeQuery};
+use crate::patterns::fragment::{self, Handle, Host, NodeQuery};
 
 pub(super) struct DagHost<'c, 'a>(pub &'c Context<'a>);
 
@@ -21,7 +21,7 @@ impl DagHost<'_, '_> {
     fn tell(&self, value: Value, query: NodeQuery) -> Option<()> {
         let (cx, node) = (self.0, &self.0[value]);
         match query {
-            NodeQuery::Flag(flag) => node.require_flags(as_dag_flag(flag)),
+            NodeQuery::Flag(flag) => node.require_flags(flag.in_dag()),
             NodeQuery::Divergent => cx.require_uniform(value),
             NodeQuery::Invariant => cx.require_invariant(node),
             NodeQuery::NeverNan => {
@@ -112,7 +112,7 @@ impl Host for DagHost<'_, '_> {
             (NodeQuery::NodeUses, _) => dag.uses(node.id).len() as u128,
             (NodeQuery::OperandCount, _) => node.operands.len() as u128,
             (NodeQuery::Divergent, _) => node.divergent.into(),
-            (NodeQuery::Flag(flag), _) => node.flags.contains(as_dag_flag(flag)).into(),
+            (NodeQuery::Flag(flag), _) => node.flags.contains(flag.in_dag()).into(),
             (NodeQuery::KnownZero, _) => dag.known_bits(value).zero,
             (NodeQuery::KnownOne, _) => dag.known_bits(value).one,
             (NodeQuery::SignBits, _) => dag.sign_bits(value).into(),
@@ -148,21 +148,4 @@ impl Host for DagHost<'_, '_> {
 
 fn handle(value: Value) -> Handle {
     Handle { node: value.node, result: value.result as u8 }
-}
-
-fn as_dag_flag(flag: NodeFlag) -> Flags {
-    match flag {
-        NodeFlag::NoUnsignedWrap => Flags::NUW,
-        NodeFlag::NoSignedWrap => Flags::NSW,
-        NodeFlag::Exact => Flags::EXACT,
-        NodeFlag::Disjoint => Flags::DISJOINT,
-        NodeFlag::NonNeg => Flags::NNEG,
-        NodeFlag::NoNaNs => Flags::NNAN,
-        NodeFlag::NoInfs => Flags::NINF,
-        NodeFlag::NoSignedZeros => Flags::NSZ,
-        NodeFlag::AllowReciprocal => Flags::ARCP,
-        NodeFlag::AllowContract => Flags::CONTRACT,
-        NodeFlag::ApproximateFuncs => Flags::AFN,
-        NodeFlag::AllowReassociation => Flags::REASSOC,
-    }
 }

@@ -3,7 +3,7 @@
 use super::integer::IntType;
 use super::syntax::Binary;
 use super::value::{ApInt, Object, low_mask, sign_extend};
-use super::{Constant, Host, Int, Opaque, Value, methods, node_methods};
+use super::{Constant, Host, Int, Opaque, Open, Value, methods, node_methods};
 use crate::dag::{CondCode, Opcode, ValueType};
 
 pub(super) fn constant(name: &str) -> Option<Value> {
@@ -50,12 +50,16 @@ pub(super) fn call(
     let payload = |node| node_methods::payload(host, node);
     Ok(Some(match (name, arguments) {
         ("SDLoc", _) => Value::Object(Object::Location),
+        ("getI32Imm", &[Value::Open(open), _]) => Open::constant(open.term, ValueType::I32),
         ("getI32Imm", &[value, _]) => {
             Constant::new(value.int()?.value() as u128, ValueType::I32, true).into()
         }
         ("SDValue", []) => Value::Null,
         ("SDValue", &[node, result]) => node_methods::result(node, result)?,
         ("Align" | "EVT" | "MVT", &[value]) => value,
+        (_, &[value]) if let Value::Open(open) = payload(value).unwrap_or(value) => {
+            return Ok(open.function(name, template));
+        }
         ("APInt", &[width, bits]) => {
             ApInt::new(methods::operand_bits(bits)?, width.count(128)?).into()
         }

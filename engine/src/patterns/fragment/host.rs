@@ -1,7 +1,9 @@
 //! What a fragment may ask of the world around it.
 
+use isel_solver::Term;
+
 use super::Value;
-use crate::dag::{CondCode, NodeId, Opcode, ValueType};
+use crate::dag::{CondCode, Flags, NodeId, Opcode, ValueType};
 
 /// One result of a DAG node: an `SDValue`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +44,25 @@ pub(crate) enum NodeFlag {
     AllowContract,
     ApproximateFuncs,
     AllowReassociation,
+}
+
+impl NodeFlag {
+    pub fn in_dag(self) -> Flags {
+        match self {
+            NodeFlag::NoUnsignedWrap => Flags::NUW,
+            NodeFlag::NoSignedWrap => Flags::NSW,
+            NodeFlag::Exact => Flags::EXACT,
+            NodeFlag::Disjoint => Flags::DISJOINT,
+            NodeFlag::NonNeg => Flags::NNEG,
+            NodeFlag::NoNaNs => Flags::NNAN,
+            NodeFlag::NoInfs => Flags::NINF,
+            NodeFlag::NoSignedZeros => Flags::NSZ,
+            NodeFlag::AllowReciprocal => Flags::ARCP,
+            NodeFlag::AllowContract => Flags::CONTRACT,
+            NodeFlag::ApproximateFuncs => Flags::AFN,
+            NodeFlag::AllowReassociation => Flags::REASSOC,
+        }
+    }
 }
 
 /// A question about a node whose answer is a number; true is 1.
@@ -97,6 +118,11 @@ pub(crate) trait Host {
     }
 
     fn node(&self, _node: Handle, _query: NodeQuery) -> Option<u128> {
+        None
+    }
+
+    /// In a proof, the bits of a scalar. An analysis then knows all of them.
+    fn unknown(&self, _node: Handle) -> Option<Term> {
         None
     }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::integer::IntType;
 use super::syntax::{Binary, Expression, Statement};
 use super::value::{ApInt, Object};
-use super::{Host, Int, Opaque, Subject, Value, functions, methods, node_methods, opaque};
+use super::{Host, Int, Opaque, Open, Subject, Value, functions, methods, node_methods, opaque};
 
 pub(super) fn run(
     program: &[Statement],
@@ -56,7 +56,11 @@ impl<'a> Interpreter<'a> {
             Statement::Declare { name, ty, value } => {
                 let value = value.as_ref().map(|value| self.evaluate(value)).transpose()?;
                 // An integer declared `auto` keeps the type that it starts with.
-                let ty = ty.or(value.and_then(|value| value.int().ok()).map(|int| int.ty));
+                let ty = ty.or(match value {
+                    Some(Value::Int(int)) => Some(int.ty),
+                    Some(Value::Open(open)) => open.int_type(),
+                    _ => None,
+                });
                 let value = value.map(|value| convert(value, ty)).transpose()?;
                 self.locals.push(Local { name, ty, value });
             }
@@ -115,9 +119,13 @@ impl<'a> Interpreter<'a> {
                 Value::ApInt(int) => (int.bits == 0).into(),
                 value => (!value.truth()?).into(),
             },
-            Expression::Complement(operand) => map_bits(self.evaluate(operand)?, |bits| !bits)?,
+            Expression::Complement(operand) => match self.evaluate(operand)? {
+                Value::Open(open) => open.map(|bits| !bits),
+                value => map_bits(value, |bits| !bits)?,
+            },
             Expression::Negate(operand) => match self.evaluate(operand)? {
                 Value::Double(value) => Value::Double(-value),
+                Value::Open(open) => open.map(|bits| -bits),
                 value => map_bits(value, u128::wrapping_neg)?,
             },
             Expression::Cast(ty, operand) => convert(self.evaluate(operand)?, Some(*ty))?,
@@ -222,6 +230,7 @@ impl<'a> Interpreter<'a> {
         let payload = self.subject.node.and_then(|node| node_methods::payload(self.host, node));
         match payload {
             Some(Value::ApInt(int)) if !as_ap_int => Ok((int.signed() as i64).into()),
+            Some(Value::Open(open)) if !as_ap_int => Ok(open.immediate()),
             Some(value) => Ok(value),
             None => opaque("it reads `Imm` of something that is not a constant"),
         }
@@ -282,6 +291,7 @@ impl<'a> Interpreter<'a> {
 fn convert(value: Value, ty: Option<IntType>) -> Result<Value, Opaque> {
     match ty {
         Some(IntType::BOOL) => Ok(value.truth()?.into()),
+        Some(ty) if let Value::Open(open) = value => Ok(open.convert(ty)),
         Some(ty) => Ok(Value::Int(ty.convert(value.int()?.value()))),
         None => Ok(value),
     }
@@ -300,6 +310,9 @@ fn binary(operator: Binary, left: Value, right: Value) -> Result<Value, Opaque> 
     let equality = |equal: bool| Ok((equal == (operator == Binary::Equal)).into());
     match (left, right) {
         (Value::Int(left), Value::Int(right)) => left.apply(operator, right).map(Value::Int),
+        (Value::Open(_), _) | (_, Value::Open(_)) => {
+            Open::of(left)?.binary(operator, Open::of(right)?)
+        }
         (Value::ApInt(left), Value::Int(_) | Value::ApInt(_)) => {
             let right = methods::operand_bits(right)?;
             match operator {

@@ -12,6 +12,7 @@ pub(super) fn call(host: &dyn Host, receiver: Value, name: &str, arguments: &[Va
         Value::ApInt(int) => on_ap_int(int, name, arguments),
         Value::ApFloat(float) => on_ap_float(float, name, arguments),
         Value::KnownBits { zero, one } => Ok(on_known_bits(zero, one, name)),
+        Value::Open(open) => open.method(name, arguments),
         Value::Type(ty) => Ok(on_type(ty, name)),
         Value::Node(_) | Value::Constant(_) => {
             node_methods::on_node(host, receiver, name, arguments)

@@ -11,6 +11,7 @@ mod interpret;
 mod lexer;
 mod methods;
 mod node_methods;
+mod open;
 mod parser;
 mod syntax;
 #[cfg(test)]
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use host::{Handle, Host, NodeFlag, NodeQuery, Subject};
 pub(crate) use integer::Int;
 pub(crate) use lexer::{is_identifier, tokens};
+pub(crate) use open::Open;
 pub(crate) use value::{Constant, Value};
 
 use crate::source::Span;

@@ -1,15 +1,31 @@
 //! The methods of nodes and of `CurDAG`, which become questions to the [`Host`].
 
+use isel_solver::Word;
+
 use super::methods::{self, Answer};
 use super::value::{ApFloat, ApInt, Object};
-use super::{Constant, Handle, Host, NodeFlag, NodeQuery, Opaque, Value, opaque};
+use super::{Constant, Handle, Host, NodeFlag, NodeQuery, Opaque, Open, Value, opaque, open};
 use crate::dag::{Opcode, ValueType};
 
 /// The `APInt` or `APFloat` of a constant node.
 pub(super) fn payload(host: &dyn Host, node: Value) -> Option<Value> {
     let bits = match node {
         Value::Constant(constant) => constant.bits,
-        Value::Node(node) => host.node(node, NodeQuery::ConstantBits)?,
+        Value::Open(open) => return open.ty().map(|_| node),
+        Value::Node(node) => match host.node(node, NodeQuery::ConstantBits) {
+            Some(bits) => bits,
+            None => {
+                use Opcode::{Constant, ConstantFp, TargetConstant, TargetConstantFp};
+                let is_constant = matches!(
+                    host.opcode(node)?,
+                    Constant | TargetConstant | ConstantFp | TargetConstantFp
+                );
+                return Some(Open::constant(
+                    host.unknown(node).filter(|_| is_constant)?,
+                    host.value_type(node)?,
+                ));
+            }
+        },
         _ => return None,
     };
     let ty = value_type(host, node)?.element();
@@ -22,6 +38,7 @@ pub(super) fn payload(host: &dyn Host, node: Value) -> Option<Value> {
 fn value_type(host: &dyn Host, node: Value) -> Option<ValueType> {
     match node {
         Value::Constant(constant) => Some(constant.ty),
+        Value::Open(open) => open.ty(),
         Value::Node(node) => host.value_type(node),
         _ => None,
     }
@@ -41,8 +58,9 @@ pub(super) fn cast(host: &dyn Host, how: &str, class: &str, node: Value) -> Resu
     let handle = if let Value::Node(handle) = node { Some(handle) } else { None };
     let opcode = handle.and_then(|handle| host.opcode(handle));
     let is_member = match class {
-        "ConstantSDNode" => matches!(payload(host, node), Some(Value::ApInt(_))),
-        "ConstantFPSDNode" => matches!(payload(host, node), Some(Value::ApFloat(_))),
+        "ConstantSDNode" | "ConstantFPSDNode" => payload(host, node)
+            .and(value_type(host, node))
+            .is_some_and(|ty| ty.is_float() == (class == "ConstantFPSDNode")),
         "LoadSDNode" => opcode == Some(Opcode::Load),
         "StoreSDNode" => opcode == Some(Opcode::Store),
         "FrameIndexSDNode" => matches!(opcode, Some(Opcode::FrameIndex | Opcode::TargetFrameIndex)),
@@ -184,6 +202,22 @@ pub(super) fn on_flags(host: &dyn Host, node: Handle, name: &str) -> Option<Valu
 pub(super) fn on_dag(host: &dyn Host, name: &str, arguments: &[Value]) -> Answer {
     let is_target = name.contains("Target");
     Ok(match (name, arguments) {
+        (_, &[Value::Open(open), _, ty]) if name.contains("Constant") => {
+            Some(Open::constant(open.term, ty.ty()?))
+        }
+        ("haveNoCommonBitsSet", &[Value::Node(left), Value::Node(right)])
+            if let (Some(left), Some(right)) = (host.unknown(left), host.unknown(right)) =>
+        {
+            Some(open::boolean((left & right).is_zero()))
+        }
+        ("MaskedValueIsZero", &[Value::Node(node), mask])
+            if let Some(bits) = host.unknown(node) =>
+        {
+            Some(open::boolean((bits & Open::of(mask)?.term).is_zero()))
+        }
+        ("computeKnownBits", &[Value::Node(node)]) if let Some(bits) = host.unknown(node) => {
+            host.value_type(node).map(|ty| Open::known_bits(bits, ty.bits()))
+        }
         (
             "getConstant" | "getTargetConstant" | "getSignedConstant" | "getSignedTargetConstant",
             &[value, _, ty],

@@ -3,7 +3,7 @@
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
-use super::{Handle, Int, Opaque, opaque};
+use super::{Handle, Int, Opaque, Open, opaque};
 use crate::dag::{CondCode, Opcode, Scalar, ValueType};
 
 /// A constant node by its content, as a transform receives and makes them.
@@ -116,6 +116,7 @@ pub(crate) enum Value {
     CondCode(CondCode),
     Node(Handle),
     Constant(Constant),
+    Open(Open),
     Object(Object),
     /// A null pointer or an empty `SDValue`.
     Null,
@@ -126,6 +127,7 @@ impl Value {
         match self {
             Value::Int(int) => Ok(int.value() != 0),
             Value::Node(_) | Value::Constant(_) => Ok(true),
+            Value::Open(open) => Ok(open.truth()),
             Value::Null => Ok(false),
             _ => self.wanted("a condition"),
         }
@@ -164,6 +166,7 @@ impl Value {
             Value::Opcode(_) => "an opcode",
             Value::CondCode(_) => "a condition code",
             Value::Node(_) | Value::Constant(_) => "a node",
+            Value::Open(_) => "an unknown",
             Value::Object(_) => "an object",
             Value::Null => "a null pointer",
         }

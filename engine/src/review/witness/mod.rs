@@ -151,6 +151,7 @@ impl Review {
     /// Looks for a witness for each group that is not harmless. One that is found for an undecided
     /// group settles it.
     pub fn find_witnesses(&mut self, cancel: &Cancel) {
+        self.find_wrong_patterns(cancel);
         if self.sets.new.is_upstream() {
             return;
         }

@@ -32,6 +32,18 @@ pub(super) enum Transfer {
     Atomic { operation: Atomic, operand: Source, expected: Source, to: Source },
 }
 
+impl Transfer {
+    pub fn only_fills_first_operand(&self) -> bool {
+        match *self {
+            Self::Load { .. } => true,
+            Self::Atomic { to: Source::Vector(to), operand: Source::Vector(operand), .. } => {
+                to != operand
+            }
+            _ => false,
+        }
+    }
+}
+
 pub(super) struct Access {
     pub unit: Unit,
     /// `None` for a flat address.

@@ -1,7 +1,7 @@
 //! One wave: its registers, and the execution of its instructions.
 
 use super::Generation;
-use super::access::{Access, Transfer, Unit};
+use super::access::{Access, Unit};
 use super::alu::Mode;
 use super::instruction::{Action, Condition, CrossLane, Instruction};
 use super::program::Program;
@@ -229,7 +229,12 @@ impl<W: Domain> Wave<W> {
         let ordered = match &instruction.action {
             Action::Access(Access {
                 unit: unit @ (Unit::Vector | Unit::Lds), transfers, ..
-            }) if matches!(transfers.first(), Some((Transfer::Load { .. }, _))) => Some(*unit),
+            }) if transfers
+                .first()
+                .is_some_and(|(transfer, _)| transfer.only_fills_first_operand()) =>
+            {
+                Some(*unit)
+            }
             Action::CrossLane(CrossLane::Permute { .. } | CrossLane::Swizzle { .. }) => {
                 Some(Unit::Lds)
             }

@@ -42,6 +42,8 @@ mod tests;
 mod values;
 mod waterfall;
 
+pub(super) use nodes::compute;
+
 use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::select::Selector;

@@ -1,9 +1,12 @@
 //! This target's own nodes, as `nodes.td` declares them, and what the DAG may assume of them.
 
+use isel_solver::float::{Format, NEAREST, Real};
+use isel_solver::{Known, Word};
+
 use super::space;
 use crate::dag::{
-    Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, ValueType, float_bits, float_value,
-    low_mask, sign_extend,
+    Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Typed, ValueType, float_bits,
+    float_value, low_mask,
 };
 
 macro_rules! nodes {
@@ -62,38 +65,14 @@ impl NodeSemantics for Semantics {
     }
 
     fn evaluate(&self, opcode: Opcode, ty: ValueType, operands: &[Constant]) -> Option<u128> {
-        let word = |index: usize| operands[index].bits as u32;
-        let unsigned24 = |index| i128::from(word(index) & 0xff_ffff);
-        let signed24 = |index| sign_extend(unsigned24(index) as u128, 24);
         let float = || float_value(operands[0].bits, ty);
         let bits = match opcode {
-            MUL_U24 => (unsigned24(0) * unsigned24(1)) as u128,
-            MUL_I24 => (signed24(0) * signed24(1)) as u128,
-            MULHI_U24 => ((unsigned24(0) * unsigned24(1)) >> 32) as u128,
-            MULHI_I24 => ((signed24(0) * signed24(1)) >> 32) as u128,
-            MAD_U64_U32 => operands[0].bits * operands[1].bits + operands[2].bits,
-            MAD_I64_I32 => {
-                (operands[0].signed() * operands[1].signed() + operands[2].signed()) as u128
-            }
-            BFE_U32 => operands[0].bits >> (word(1) & 31) & low_mask(word(2) & 31),
-            BFE_I32 if word(2) & 31 == 0 => 0,
-            BFE_I32 => {
-                let field = (operands[0].signed() >> (word(1) & 31)) as u128;
-                sign_extend(field & low_mask(word(2) & 31), word(2) & 31) as u128
-            }
-            PERM => permute(word(0), word(1), word(2)).into(),
-            FFBH_U32 | FFBL_B32 if operands[0].bits == 0 => u128::MAX,
-            FFBH_U32 => (operands[0].bits.leading_zeros() - (128 - operands[0].ty.bits())).into(),
-            FFBL_B32 => operands[0].bits.trailing_zeros().into(),
             // What becomes of a NaN or a denormal depends on the function's mode.
             CLAMP => float_bits(float().filter(|x| !x.is_nan())?.clamp(0.0, 1.0), ty),
             RCP | RCP_IFLAG => {
                 float_bits(float().filter(|x| (1e-4..1e4).contains(&x.abs()))?.recip(), ty)
             }
-            _ => {
-                let byte = CVT_F32_UBYTE.iter().position(|&listed| listed == opcode)?;
-                float_bits(word(0).to_le_bytes()[byte].into(), ty)
-            }
+            _ => compute(opcode, &Typed::all(operands))?.bits(),
         };
         Some(bits & low_mask(ty.element_bits()))
     }
@@ -116,7 +95,8 @@ impl NodeSemantics for Semantics {
             PERM => {
                 let selector = dag.as_uint(node[2])? as u32;
                 let is_plain = selector.to_le_bytes().iter().all(|&byte| byte < 8 || byte == 12);
-                let may_be_one = permute(of(0).max() as u32, of(1).max() as u32, selector);
+                let [high, low] = [of(0), of(1)].map(|known| Known::of_bits(known.max()));
+                let may_be_one = permute(high, low, Known::of(selector)).bits() as u32;
                 is_plain.then(|| KnownBits::new((!may_be_one).into(), 0, 32))?
             }
             _ => return None,
@@ -129,12 +109,42 @@ impl NodeSemantics for Semantics {
     }
 }
 
-fn permute(high: u32, low: u32, selector: u32) -> u32 {
-    let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
-    u32::from_le_bytes(selector.to_le_bytes().map(|choice| match usize::from(choice) {
-        index @ 0..8 => bytes[index],
-        index @ 8..12 => (bytes[2 * (index - 8) + 1] as i8 >> 7) as u8,
-        12 => 0,
-        _ => 0xff,
-    }))
+/// What the nodes on integers give, with any bits above the result's.
+pub fn compute<W: Word>(opcode: Opcode, operands: &[Typed<W>]) -> Option<W> {
+    let first_one = |x: W, count: W| x.select(count, W::of(-1));
+    Some(match (opcode, operands) {
+        (MUL_U24 | MUL_I24 | MULHI_U24 | MULHI_I24, [x, y]) => {
+            let [x, y] =
+                [x, y].map(|factor| factor.bits.number(24, matches!(opcode, MUL_I24 | MULHI_I24)));
+            (x * y) >> if matches!(opcode, MUL_U24 | MUL_I24) { 0 } else { 32 }
+        }
+        (MAD_U64_U32, [x, y, z]) => x.bits * y.bits + z.bits,
+        (MAD_I64_I32, [x, y, z]) => x.signed() * y.signed() + z.signed(),
+        (BFE_U32, [x, offset, width]) => x.bits >> offset.bits.low(5) & W::ones(width.bits.low(5)),
+        (BFE_I32, [x, offset, width]) => {
+            (x.signed() >> offset.bits.low(5)).number_of_width(width.bits.low(5), true)
+        }
+        (PERM, [high, low, selector]) => permute(high.bits, low.bits, selector.bits),
+        (FFBH_U32, [x]) => first_one(x.bits, x.bits.leading_zeros(x.ty.bits())),
+        (FFBH_I32, [x]) => {
+            let unlike_sign = x.signed() ^ x.signed() >> 127;
+            first_one(unlike_sign, unlike_sign.leading_zeros(x.ty.bits()))
+        }
+        (FFBL_B32, [x]) => first_one(x.bits, x.bits.trailing_zeros(x.ty.bits())),
+        (_, [x]) => {
+            let byte = CVT_F32_UBYTE.iter().position(|&listed| listed == opcode)? as u32;
+            Real::of_integer(Format::F32, x.bits.field(8 * byte, 8), 8, false, NEAREST).bits
+        }
+        _ => return None,
+    })
+}
+
+fn permute<W: Word>(high: W, low: W, selector: W) -> W {
+    W::join((0..4).map(|index| chosen_byte(high << 32 | low, selector.field(8 * index, 8))), 8)
+}
+
+fn chosen_byte<W: Word>(bytes: W, choice: W) -> W {
+    let sign = -(bytes >> (choice.low(2) * 16 + 15)).bit(0);
+    let constant = choice.equals(12).select(W::of(0), W::of(0xff));
+    choice.less(8).select(bytes >> (choice.low(3) * 8), choice.less(12).select(sign, constant))
 }

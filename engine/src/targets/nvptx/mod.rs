@@ -23,6 +23,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub(super) use nodes::compute;
+
 use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::prepare::{AtomicLowering, Pass};

@@ -1,7 +1,9 @@
 //! The nodes of nodes.td, and what the DAG may assume about their values.
 
+use isel_solver::{Known, Word};
+
 use crate::dag::{
-    Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Value, ValueType, low_mask,
+    Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Typed, Value, ValueType, low_mask,
 };
 
 pub const MUL_WIDE_SIGNED: Opcode = Opcode::Target("NVPTXISD::MUL_WIDE_SIGNED");
@@ -81,12 +83,26 @@ pub fn registers_moved(opcode: Opcode) -> u32 {
 }
 
 /// It only moves bits about, so it serves for masks of known bits as well as for values.
-fn permuted(low: u128, high: u128, selector: u128) -> u128 {
-    let bytes = high << 32 | low;
-    (0..4).fold(0, |word, index| {
-        let digit = selector >> (4 * index);
-        let byte = bytes >> (8 * (digit & 7)) & 0xff;
-        word | if digit & SIGN_OF_BYTE == 0 { byte } else { (byte >> 7) * 0xff } << (8 * index)
+fn permuted<W: Word>(low: W, high: W, selector: W) -> W {
+    let byte = |index: u32| {
+        let digit = selector.field(4 * index, 4);
+        let byte = (high << 32 | low) >> (digit.low(3) * 8);
+        (digit & W::of_bits(SIGN_OF_BYTE)).select(-byte.bit(7), byte)
+    };
+    W::join((0..4).map(byte), 8)
+}
+
+/// What the nodes on integers give, with any bits above the result's.
+pub fn compute<W: Word>(opcode: Opcode, operands: &[Typed<W>]) -> Option<W> {
+    Some(match (opcode, operands) {
+        (PRMT, [low, high, selector]) => permuted(low.bits, high.bits, selector.bits),
+        (MUL_WIDE_UNSIGNED, [x, y]) => x.bits * y.bits,
+        (MUL_WIDE_SIGNED, [x, y]) => x.signed() * y.signed(),
+        (BFI, [field, word, start, length]) => {
+            let mask = W::ones(length.bits.low(8)) << start.bits.low(8);
+            word.bits & !mask | field.bits << start.bits.low(8) & mask
+        }
+        _ => return None,
     })
 }
 
@@ -94,19 +110,7 @@ pub struct Semantics;
 
 impl NodeSemantics for Semantics {
     fn evaluate(&self, opcode: Opcode, ty: ValueType, operands: &[Constant]) -> Option<u128> {
-        let signed = |x: &Constant| crate::dag::sign_extend(x.bits, x.ty.bits());
-        let bits = match (opcode, operands) {
-            (PRMT, [low, high, selector]) => permuted(low.bits, high.bits, selector.bits),
-            (MUL_WIDE_UNSIGNED, [x, y]) => x.bits.wrapping_mul(y.bits),
-            (MUL_WIDE_SIGNED, [x, y]) => signed(x).wrapping_mul(signed(y)) as u128,
-            (BFI, [field, word, start, length]) => {
-                let [start, length] = [start, length].map(|x| (x.bits & 0xff).min(32) as u32);
-                let mask = low_mask(length) << start;
-                word.bits & !mask | field.bits << start & mask
-            }
-            _ => return None,
-        };
-        Some(bits & low_mask(ty.bits()))
+        Some(compute(opcode, &Typed::all(operands))?.bits() & low_mask(ty.bits()))
     }
 
     fn known_bits(&self, dag: &Dag, node: &Node, depth: u32) -> Option<KnownBits> {
@@ -115,8 +119,11 @@ impl NodeSemantics for Semantics {
         match node.opcode {
             PRMT => {
                 let (low, high, selector) = (of(0), of(1), dag.as_uint(node[2])?);
-                let zero = permuted(low.zero, high.zero, selector);
-                Some(KnownBits::new(zero, permuted(low.one, high.one, selector), width))
+                let moved = |low, high| {
+                    permuted(Known::of_bits(low), Known::of_bits(high), Known::of_bits(selector))
+                        .bits()
+                };
+                Some(KnownBits::new(moved(low.zero, high.zero), moved(low.one, high.one), width))
             }
             MUL_WIDE_SIGNED | MUL_WIDE_UNSIGNED => {
                 let (x, y) = (of(0), of(1));

@@ -14,6 +14,8 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub(super) use nodes::compute;
+
 use crate::codegen::combine::Veto;
 use crate::codegen::machine::{MachineInst, MachinePass};
 use crate::codegen::prepare::{self, AtomicLowering, Pass};

@@ -1,6 +1,8 @@
 //! The nodes of nodes.td, and what the DAG may assume about their values.
 
-use crate::dag::{Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, ValueType, sign_extend};
+use isel_solver::Word;
+
+use crate::dag::{Constant, Dag, KnownBits, Node, NodeSemantics, Opcode, Typed, ValueType};
 
 pub const CONST_ADDRESS: Opcode = Opcode::Target("AMDGPUISD::CONST_ADDRESS");
 pub const CARRY: Opcode = Opcode::Target("AMDGPUISD::CARRY");
@@ -22,18 +24,21 @@ pub const REGISTER_STORE: Opcode = Opcode::Target("AMDGPUISD::REGISTER_STORE");
 pub const REGISTER_INSERT: Opcode = Opcode::Target("AMDGPUISD::REGISTER_INSERT");
 pub const END_PROGRAM: Opcode = Opcode::Target("AMDGPUISD::ENDPGM");
 
+/// What the nodes on integers give, with any bits above the result's.
+pub fn compute<W: Word>(opcode: Opcode, operands: &[Typed<W>]) -> Option<W> {
+    match (opcode, operands) {
+        (CARRY, [x, y]) => Some((x.bits + y.bits) >> 32),
+        (BORROW, [x, y]) => Some(x.bits.less(y.bits)),
+        // The two families share their other nodes.
+        _ => crate::targets::gcn::compute(opcode, operands),
+    }
+}
+
 pub struct Semantics;
 
 impl NodeSemantics for Semantics {
     fn evaluate(&self, opcode: Opcode, _ty: ValueType, operands: &[Constant]) -> Option<u128> {
-        let &[Constant { bits: x, .. }, Constant { bits: y, .. }] = operands else { return None };
-        Some(match opcode {
-            CARRY => (x + y) >> 32,
-            BORROW => (x < y).into(),
-            MULHI_U24 => ((x & 0xff_ffff) * (y & 0xff_ffff)) >> 32,
-            MULHI_I24 => (((sign_extend(x, 24) * sign_extend(y, 24)) >> 32) as u32).into(),
-            _ => return None,
-        })
+        Some(compute(opcode, &Typed::all(operands))?.low(32).bits())
     }
 
     fn known_bits(&self, _dag: &Dag, node: &Node, _depth: u32) -> Option<KnownBits> {

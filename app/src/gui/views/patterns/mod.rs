@@ -2,6 +2,7 @@
 
 mod effect;
 mod inspector;
+mod proof;
 mod revision;
 mod trial;
 

@@ -1,4 +1,4 @@
-//! Tests whether patterns compute what they match.
+//! Proves and tests whether patterns compute what they match.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use isel_engine::report::view::{Catalog, Definition};
 use isel_engine::review::{PatternTest, test_pattern};
 use isel_engine::source::Cancel;
 
+use super::proof::Proofs;
 use crate::gui::command::Command;
 use crate::gui::session::{Exploration, Session};
 use crate::gui::task::{Task, key_of};
@@ -15,6 +16,7 @@ use crate::gui::widgets;
 
 #[derive(Default)]
 pub struct Trial {
+    proofs: Proofs,
     /// Of the patterns that the user asked to test.
     asked: Option<u64>,
     testing: Task<Vec<(String, PatternTest)>>,
@@ -28,6 +30,7 @@ impl Trial {
         catalog: &Catalog,
         made: &[&Definition],
     ) {
+        self.proofs.show(ui, catalog, made);
         let patterns: Vec<_> =
             made.iter().filter_map(|it| Some((it.name.clone(), it.pattern?))).collect();
         if patterns.is_empty() || catalog.set().is_upstream() {

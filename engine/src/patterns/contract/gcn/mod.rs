@@ -9,6 +9,7 @@ pub use words::*;
 
 use super::terms;
 use crate::dag::{InstructionId, RegClassId};
+use crate::patterns::subtarget::Subtarget;
 use crate::patterns::{Name, Table};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -86,6 +87,23 @@ impl Facts {
         merges_into: None,
         merges_into_stride_64: None,
     };
+
+    /// The mnemonic on a subtarget with waves of `lanes` lanes, where the first was `original`.
+    pub fn mnemonic(&self, original: &str, subtarget: &Subtarget, lanes: u32) -> String {
+        let has = |query| subtarget.answer(query).is_some_and(|answer| answer != 0);
+        let generation = subtarget.answer(Query::getGeneration).unwrap_or(0);
+        let has_reached = |level| match level {
+            Level::Gfx1250 => generation >= 12 && has(Query::hasGFX1250Insts),
+            Level::Gfx12 => generation >= 12,
+            Level::Gfx11 => generation >= 11,
+            Level::Gfx10 => generation >= 10,
+            Level::Gfx940 => generation == 9 && has(Query::hasGFX940Insts),
+            Level::Gfx9 => generation >= 9,
+        };
+        let latest = self.later_names.iter().find(|&&(level, _)| has_reached(level));
+        let name = latest.map_or(original, |(_, name)| name.as_str());
+        if self.has_wave_suffix { format!("{name}{lanes}") } else { name.to_owned() }
+    }
 
     pub fn position(&self, name: OpName) -> Option<usize> {
         self.operands.iter().position(|operand| operand.name == Some(name))

@@ -2,7 +2,7 @@
 
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, expand_inline_asm, expand_syntax};
 use crate::dag::{MachineBlockId, Register, ValueType, float_value};
-use crate::patterns::contract::gcn::{self, Format, Kind, Level, Modifiers, OpName, Query, Reg};
+use crate::patterns::contract::gcn::{self, Format, Kind, Modifiers, OpName, Query, Reg};
 use crate::patterns::{Instruction, InstructionFlags};
 use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short, slice, span};
 
@@ -58,7 +58,11 @@ impl Printer<'_> {
             Ok::<(), String>(())
         })?;
         let (first_word, mut operands) = text.split_once(' ').unwrap_or((&text, ""));
-        let mut mnemonic = self.mnemonic(inst, first_word);
+        let mut mnemonic = self.isa.facts(inst).mnemonic(
+            first_word,
+            &self.isa.env.subtarget,
+            self.isa.lanes as u32,
+        );
         // A comparison that writes EXEC has a name of its own, and no other result.
         if self.isa.format(inst) == Some(Format::VOPC) && inst.operands[0] == self.isa.exec() {
             mnemonic = mnemonic.replacen("cmp", "cmpx", 1);
@@ -71,21 +75,6 @@ impl Printer<'_> {
             self.modifiers(inst)
         );
         Ok(text.trim_end().to_owned())
-    }
-
-    fn mnemonic(&self, inst: &MachineInst, original: &str) -> String {
-        let (env, generation, facts) = (self.isa.env, self.isa.generation, self.isa.facts(inst));
-        let has_reached = |level| match level {
-            Level::Gfx1250 => generation >= 12 && env.has(Query::hasGFX1250Insts),
-            Level::Gfx12 => generation >= 12,
-            Level::Gfx11 => generation >= 11,
-            Level::Gfx10 => generation >= 10,
-            Level::Gfx940 => generation == 9 && env.has(Query::hasGFX940Insts),
-            Level::Gfx9 => generation >= 9,
-        };
-        let latest = facts.later_names.iter().find(|&&(level, _)| has_reached(level));
-        let name = latest.map_or(original, |(_, name)| name.as_str());
-        if facts.has_wave_suffix { format!("{name}{}", self.isa.lanes) } else { name.to_owned() }
     }
 
     /// The suffix that tells the assembler which of several encodings is meant.
