@@ -5,6 +5,8 @@ mod gcn;
 mod nvptx;
 mod r600;
 pub mod spellings;
+#[cfg(test)]
+mod tests;
 
 use isel_solver::Word;
 

@@ -9,6 +9,7 @@ mod lessons;
 mod navigation;
 mod patterns;
 mod source;
+mod pictures;
 mod why;
 
 use std::path::{Path, PathBuf};
