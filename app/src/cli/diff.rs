@@ -50,9 +50,9 @@ pub fn run(mut args: Args) -> Outcome {
         (sets::as_known_to(&args.old, &args.new), sets::as_known_to(&args.new, &args.old));
     let mut documents = corpus::read(&args.corpus)?;
     let (old, new) = (load_set(&args.old)?, load_set(&args.new)?);
-    if new.is_upstream() && !documents.is_empty() {
+    if !new.can_compile() && !documents.is_empty() {
         return Err(Failure::new(
-            "--corpus needs sets that compile; LLVM's own patterns need its C++",
+            "--corpus needs sets that compile; LLVM's own patterns for AMD's GPUs need its C++",
         ));
     }
     let (cancel, progress) = (Cancel::default(), spinner("comparing patterns"));
@@ -61,12 +61,15 @@ pub fn run(mut args: Args) -> Outcome {
     progress.set_message("looking for witnesses");
     review.find_witnesses(&cancel);
     progress.set_message("compiling under both revisions");
-    let samples = isel_samples::all().filter(|sample| sample.family == new.family().name());
-    documents.extend(
-        samples
-            .map(|it| Document::parse(&format!("samples/{}/{}.ll", it.family, it.name), it.text)),
-    );
-    review.measure_effects(&documents, &args.cpus, &cancel)?;
+    // A checkout has tests of its own, which `review` runs.
+    if !new.is_upstream() {
+        let samples = isel_samples::all().filter(|sample| sample.family == new.family().name());
+        let path = |it: &isel_samples::Sample| format!("samples/{}/{}.ll", it.family, it.name);
+        documents.extend(samples.map(|it| Document::parse(&path(&it), it.text)));
+    }
+    if !documents.is_empty() {
+        review.measure_effects(&documents, &args.cpus, &cancel)?;
+    }
     drop(progress);
 
     args.report.write(|format, in_full| review.render(format, &args.old, &args.new, in_full))?;

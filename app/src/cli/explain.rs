@@ -30,7 +30,7 @@ const UPSTREAM_NOTICE: &str = "LLVM's patterns, run on this program's legalized 
 pub fn run(args: Args) -> Outcome {
     let input = args.input.read()?;
     let named = input.named_set()?;
-    let upstream = named.as_deref().filter(|set| set.is_upstream());
+    let upstream = named.as_deref().filter(|set| !set.can_compile());
     let bundled = upstream.map(|set| sets::load(set.family().name())).transpose()?;
     let compilation = input.job_with(bundled.or(named.clone()))?.compile(&Cancel::default());
     let outcome = conclude(&compilation);

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use isel_engine::patterns::{LoadError, PatternSet};
+use isel_engine::report::Document;
 use isel_engine::review::CheckoutReview;
 use isel_engine::source::Cancel;
+use rayon::prelude::*;
 
 use super::{code, git};
 use crate::files;
@@ -179,6 +181,21 @@ impl Checkout {
         }
     }
 
+    /// The target's `.ll` tests at the end of the change.
+    fn lit_tests(&self, target: Target, range: &Range) -> Result<Vec<Document>, LoadError> {
+        let folder = format!("{}test/CodeGen/{}", self.llvm, target.folder);
+        let absolute = self.top.join(&folder);
+        if !absolute.is_dir() {
+            return Ok(Vec::new());
+        }
+        let tests =
+            code::read_files(&absolute, range.head.as_deref(), |path| path.ends_with(".ll"))
+                .map_err(|why| LoadError::new(format!("cannot read {folder}: {why}")))?;
+        let parse =
+            |(path, text): (&String, &String)| Document::parse(&format!("{folder}/{path}"), text);
+        Ok(tests.par_iter().map(parse).collect())
+    }
+
     /// Reviews each target that the change affects. `load` is given SET arguments.
     pub fn review(
         &self,
@@ -212,6 +229,10 @@ impl Checkout {
             let sets = [old, load(&names[1])?];
             let mut review = code::compare([&names[0], &names[1]], &sets, cancel)?;
             review.find_new_lints(cancel);
+            if sets[1].can_compile() {
+                review.find_witnesses(cancel);
+                review.run_lit_tests(&self.lit_tests(target, range)?, cancel);
+            }
             left.retain(|path| !is_own_code(path) && !sets.iter().any(|set| reads(set, path)));
             whole.targets.insert(target.name.to_owned(), review);
         }

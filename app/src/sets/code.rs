@@ -37,26 +37,41 @@ fn code_files(set: &str) -> io::Result<CodeFiles> {
     };
     let folder = Path::new(root).parent().filter(|it| !it.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
+    read_files(folder, revision, is_code)
+}
+
+/// The wanted files under `folder`, by their paths from there. Without `revision`, the work tree's.
+pub(super) fn read_files(
+    folder: &Path,
+    revision: Option<&str>,
+    is_wanted: fn(&str) -> bool,
+) -> io::Result<CodeFiles> {
     let mut found = Vec::new();
     match revision {
         Some(revision) => {
-            let revision = git::Revision::open(root, revision).map_err(io::Error::other)?;
-            found = revision.read_folder(&files::display_path(folder), is_code)?;
+            let within = files::display_path(&folder.join("any"));
+            let revision = git::Revision::open(&within, revision).map_err(io::Error::other)?;
+            found = revision.read_folder(&files::display_path(folder), is_wanted)?;
         }
-        None => read_folder(folder, "", &mut found)?,
+        None => read_folder(folder, "", is_wanted, &mut found)?,
     }
     let text =
         |(path, bytes): (String, Vec<u8>)| (path, normalize(&String::from_utf8_lossy(&bytes)));
     Ok(found.into_iter().map(text).collect())
 }
 
-fn read_folder(folder: &Path, prefix: &str, found: &mut Vec<(String, Vec<u8>)>) -> io::Result<()> {
+fn read_folder(
+    folder: &Path,
+    prefix: &str,
+    is_wanted: fn(&str) -> bool,
+    found: &mut Vec<(String, Vec<u8>)>,
+) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
         if entry.file_type()?.is_dir() {
-            read_folder(&entry.path(), &format!("{path}/"), found)?;
-        } else if is_code(&path) && entry.path().is_file() {
+            read_folder(&entry.path(), &format!("{path}/"), is_wanted, found)?;
+        } else if is_wanted(&path) && entry.path().is_file() {
             found.push((path, fs::read(entry.path())?));
         }
     }

@@ -103,24 +103,24 @@ fn upstream_patterns_name_a_winner_and_what_leaves_it_open() {
     write("include/llvm/Target/Target.td", "include \"common/common.td\"");
     isel_assets::PATTERNS.extract(llvm.path().join("include")).unwrap();
     let root = write(
-        "lib/Target/NVPTX/NVPTX.td",
+        "lib/Target/AMDGPU/AMDGPU.td",
         r#"include "llvm/Target/Target.td"
-        def Words : RegisterClass<"NVPTX", [i32], 32, (add)>;
+        def Words : RegisterClass<"AMDGPU", [i32], 32, (add)>;
         class Sum<string condition> : Instruction {
           let OutOperandList = (outs Words:$d);
           let InOperandList = (ins Words:$a, Words:$b);
           let Pattern = [(set i32:$d, (add i32:$a, i32:$b))];
           let Predicates = [Predicate<condition>];
         }
-        def FLUSHING : Sum<"useF32FTZ()">;
+        def NEWER : Sum<"Subtarget->getGeneration() > 11">;
         def UNSURE : Sum<"Subtarget->hasMystery()">;
         def PLAIN : Sum<"true">;"#,
     );
     let text =
-        run(&["explain", "-", "--cpu=sm_80", "--patterns", root.to_str().unwrap()], ADD).output();
+        run(&["explain", "-", "--cpu=gfx900", "--patterns", root.to_str().unwrap()], ADD).output();
     assert_has(
         &text,
-        &["bundled set", "open  UNSURE", "`hasMystery`", "else  PLAIN", "NVPTX.td:11"],
+        &["bundled set", "open  UNSURE", "`hasMystery`", "else  PLAIN", "AMDGPU.td:11"],
     );
-    assert!(!text.contains("FLUSHING"), "{text}");
+    assert!(!text.contains("NEWER"), "{text}");
 }

@@ -17,6 +17,7 @@ use super::manifest::{Manifest, folder_of, join_path};
 use super::platform::{Family, KeptFields, Platform};
 use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
+use super::upstream::{self, Adapter, Joining};
 use crate::dag::RegClassId;
 use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider, Span};
 use crate::tablegen::{self, Progress, Records};
@@ -152,6 +153,10 @@ pub fn load_upstream(
             cpus: bundled.platform.cpus.clone(),
             ..Platform::default()
         };
+        set.sources = sources.clone();
+        if let Some(joined) = upstream::join(&set, bundled) {
+            set.joining = Joining::Into(joined.into());
+        }
         Ok(set)
     })
 }
@@ -191,7 +196,7 @@ impl PatternSet {
         self.platform.family
     }
 
-    /// Whether these are LLVM's own patterns, which can be matched and compared but not printed.
+    /// Whether these are LLVM's own patterns. See [`PatternSet::can_compile`].
     pub fn is_upstream(&self) -> bool {
         self.platform.is_upstream
     }
@@ -246,6 +251,8 @@ fn read_platform(
     sources: &mut SourceMap,
 ) -> Result<Platform, Diagnostic> {
     let queries = manifest.upstream_queries.iter();
+    let read_adapter = |path: &String| Adapter::parse(&RonFile::read(provider, path, sources)?);
+    let adapter = manifest.upstream.as_ref().map(read_adapter).transpose()?;
     Ok(Platform {
         family: manifest.family,
         description: manifest.description.clone(),
@@ -254,6 +261,7 @@ fn read_platform(
         upstream_queries: queries
             .map(|(name, code)| (name.clone(), Fragment::parse(code, None)))
             .collect(),
+        adapter,
         cpus: CpuTable::parse(&RonFile::read(provider, &manifest.cpus, sources)?)?,
         ..Platform::default()
     })

@@ -26,6 +26,7 @@ struct ManifestFile {
     register_class_fields: Vec<String>,
     constants: BTreeMap<String, i64>,
     upstream_queries: BTreeMap<String, String>,
+    upstream: Option<String>,
     cpus: Option<String>,
     legality: Option<String>,
     replace: BTreeMap<String, String>,
@@ -56,6 +57,8 @@ pub(super) struct Manifest {
     pub kept_fields: KeptFields,
     pub constants: BTreeMap<String, i64>,
     pub upstream_queries: BTreeMap<String, String>,
+    /// The adapter for LLVM's own patterns.
+    pub upstream: Option<String>,
     pub cpus: String,
     pub legality: String,
     /// The text that revisions give to files of the base, by the base's path.
@@ -123,6 +126,7 @@ impl Manifest {
         self.kept_fields.register_classes.extend(own.register_class_fields);
         self.constants.extend(own.constants);
         self.upstream_queries.extend(own.upstream_queries);
+        self.upstream = own.upstream.as_ref().map(locate).or(self.upstream.take());
         if let Some(path) = &own.cpus {
             self.cpus = locate(path);
         }

@@ -12,6 +12,7 @@ pub(crate) mod platform;
 mod respell;
 mod ron_file;
 pub(crate) mod subtarget;
+pub(crate) mod upstream;
 
 mod compile;
 mod model;

@@ -9,6 +9,7 @@ use super::checkout::Checkout;
 use super::cpus::CpuTable;
 use super::fragment::{Fragment, Host, Subject};
 use super::legality::LegalityRules;
+use super::upstream::Adapter;
 
 /// A family of GPUs that share a back end.
 #[derive(
@@ -72,12 +73,14 @@ pub(crate) struct Platform {
     pub description: String,
     /// The folder that the set's paths start with. What follows it is the same in every revision.
     pub folder: String,
-    /// Whether the patterns are LLVM's own, which can be matched and compared but not printed.
+    /// Whether the patterns are LLVM's own.
     pub is_upstream: bool,
     /// Named constants for code fragments.
     pub constants: BTreeMap<String, i64>,
     /// Answers for the queries that LLVM's own patterns make, in terms of this set's.
     pub upstream_queries: BTreeMap<String, Fragment>,
+    /// How LLVM's own patterns are bound to this set, if they can be compiled with.
+    pub adapter: Option<Adapter>,
     pub cpus: CpuTable,
     /// The subtarget and the C++ of LLVM's own patterns.
     pub checkout: Checkout,
@@ -85,6 +88,12 @@ pub(crate) struct Platform {
 }
 
 impl Platform {
+    /// An enumerator of the checkout that LLVM's own patterns come from.
+    pub fn enumerator(&self, name: &str) -> Option<i64> {
+        let name = name.strip_prefix("llvm::").unwrap_or(name);
+        Some(self.checkout.constants.get(name)?.value)
+    }
+
     /// `own` answers the set's own queries, which come first.
     pub fn answer(&self, name: &str, own: impl Fn(&str) -> Option<i64>) -> Option<i64> {
         struct Queries<F>(F);
@@ -93,7 +102,7 @@ impl Platform {
                 self.0(name)
             }
         }
-        own(name).or_else(|| {
+        own(name).or_else(|| self.enumerator(name)).or_else(|| {
             let value =
                 self.upstream_queries.get(name)?.evaluate(&Queries(own), &Subject::default());
             value.and_then(|value| value.int()).ok().map(|int| int.value() as i64)

@@ -42,11 +42,6 @@ impl Job {
         flags: &TargetFlags,
         set: Arc<PatternSet>,
     ) -> Result<Job, LoadError> {
-        if set.is_upstream() {
-            let message = "LLVM's own patterns need its C++ to produce code; `explain`, `patterns`, \
-                           `lint` and `diff` can read them";
-            return Err(LoadError::new(message));
-        }
         Self::among(document, flags, &[set.family()], &|_| Ok(set.clone()))
     }
 
@@ -60,6 +55,7 @@ impl Job {
         let Choice { set, subtarget, options, notes } =
             Chooser { document: &document, flags, families, sets }.choose()?;
         document.prepare_for(&subtarget.triple, &options);
+        let set = set.for_compiling()?;
         let legality = set.platform.legality.resolve(&subtarget).into();
         let (subtarget, disabled) = (subtarget.into(), Arc::default());
         let job = Job { document, set, subtarget, legality, disabled, options, only: None, notes };

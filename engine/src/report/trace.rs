@@ -60,6 +60,8 @@ impl Compilation {
                         (set[id].name.as_deref().unwrap_or(&set[id].result_text), true)
                     }
                 };
+                let is_stand_in = matches!(step.cause, Cause::Pattern(id) if set.is_stand_in(id));
+                let subject = if is_stand_in { subject + ", standing in for C++" } else { subject };
                 actions.push(Action { is_pattern, subject, ..action(stage(step.phase), name) });
             }
         }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::edits::hunks;
 use super::{Both, Hunk, Review};
 use crate::patterns::{LoadError, PatternSet};
-use crate::report::{Document, Job, TargetFlags};
+use crate::report::{Compilation, Document, Job, TargetFlags};
 use crate::source::Cancel;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,6 +22,8 @@ pub struct Effects {
     /// The files that could not be used, each with the reason.
     pub skipped: Vec<(String, String)>,
     pub differences: Vec<Effect>,
+    /// Of lit tests: the changed patterns and instructions that none of them selects.
+    pub unselected: Vec<String>,
 }
 
 /// A function whose output differs in more than the numbers of its registers.
@@ -37,14 +39,14 @@ pub struct Effect {
 
 impl Review {
     /// Compiles `documents` under both revisions on `cpus`, or on every CPU if there are none.
-    /// LLVM's own patterns cannot be compiled with, so a review of them gets no effects.
+    /// A review of sets that cannot be compiled with gets no effects.
     pub fn measure_effects(
         &mut self,
         documents: &[Document],
         cpus: &[String],
         cancel: &Cancel,
     ) -> Result<(), LoadError> {
-        if self.sets.new.is_upstream() {
+        if !self.sets.new.can_compile() {
             return Ok(());
         }
         let cpus = chosen_cpus(&self.sets.new, cpus)?;
@@ -99,12 +101,15 @@ pub fn job_for(document: &Document, set: &std::sync::Arc<PatternSet>) -> Result<
 
 /// Each function's listing, or the error in its place.
 pub fn outputs(job: &Job, cancel: &Cancel) -> Vec<String> {
-    let traces = job.compile_output(cancel).traces;
-    let text = |trace: crate::codegen::FunctionTrace| match trace.outcome {
+    listings(&job.compile_output(cancel))
+}
+
+pub fn listings(compilation: &Compilation) -> Vec<String> {
+    let text = |trace: &crate::codegen::FunctionTrace| match &trace.outcome {
         Ok(compiled) => compiled.listing.to_string(),
         Err(failure) => format!("error: {}", failure.diagnostic.message),
     };
-    traces.into_iter().map(text).collect()
+    compilation.traces.iter().map(text).collect()
 }
 
 fn differences(jobs: &Both<Job>, cpus: &[String], cancel: &Cancel) -> Vec<Effect> {

@@ -32,6 +32,7 @@ mod equivalence;
 mod findings;
 mod instructions;
 mod lint;
+mod lit;
 mod native;
 mod order;
 mod overlap;

@@ -30,7 +30,8 @@ fn first_word(instruction: &Instruction) -> Option<String> {
 }
 
 fn complaints(command: &mut Command, input: &str) -> String {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     String::from_utf8_lossy(&child.wait_with_output().unwrap().stderr).into_owned()
 }
@@ -48,7 +49,8 @@ fn llvm_mc_knows_every_gcn_mnemonic() {
         names.extend(spellings.map(|name| name.replace(HOLE, "") + suffix));
     }
     let input: String = names.iter().map(|name| format!("{name}\n")).collect();
-    let output = complaints(Command::new("llvm-mc-22").args(["-triple=amdgcn", "-mcpu=gfx900"]), &input);
+    let output =
+        complaints(Command::new("llvm-mc-22").args(["-triple=amdgcn", "-mcpu=gfx900"]), &input);
     let lines: Vec<_> = output.lines().collect();
     let unknown = lines.windows(2).filter(|pair| pair[0].contains("invalid instruction"));
     assert_eq!(unknown.map(|pair| pair[1]).collect::<Vec<_>>(), ["v_misspelt"]);

@@ -8,8 +8,8 @@ mod kernels;
 mod lessons;
 mod navigation;
 mod patterns;
-mod source;
 mod pictures;
+mod source;
 mod why;
 
 use std::path::{Path, PathBuf};

@@ -59,12 +59,15 @@ fn fill(picture: &mut ColorImage, corners: [Vertex; 3], clip: Rect, atlas: &Colo
                 continue;
             }
             let mix = |of: &dyn Fn(&Vertex) -> f32| {
-                weights[0] * of(&corners[0]) + weights[1] * of(&corners[1]) + weights[2] * of(&corners[2])
+                weights[0] * of(&corners[0])
+                    + weights[1] * of(&corners[1])
+                    + weights[2] * of(&corners[2])
             };
             let u = mix(&|corner| corner.uv.x) * atlas.width() as f32;
             let v = mix(&|corner| corner.uv.y) * atlas.height() as f32;
             let channel = |index| mix(&|corner| corner.color[index].into()).round() as u8;
-            let tint = Color32::from_rgba_premultiplied(channel(0), channel(1), channel(2), channel(3));
+            let tint =
+                Color32::from_rgba_premultiplied(channel(0), channel(1), channel(2), channel(3));
             picture[(x, y)] = picture[(x, y)].blend(tint * atlas[(u as usize, v as usize)]);
         }
     }
@@ -79,17 +82,20 @@ fn read(path: &Path) -> Option<Vec<u8>> {
 
 fn write(path: &Path, pixels: &[u8]) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    let mut encoder = png::Encoder::new(File::create(path).unwrap(), SIZE[0] as u32, SIZE[1] as u32);
+    let mut encoder =
+        png::Encoder::new(File::create(path).unwrap(), SIZE[0] as u32, SIZE[1] as u32);
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header().unwrap().write_image_data(pixels).unwrap();
 }
 
 /// A complaint if the window no longer looks like its picture.
 fn compare(window: &Window, name: &str) -> Option<String> {
-    let now: Vec<u8> = paint(window).pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]).collect();
+    let now: Vec<u8> =
+        paint(window).pixels.iter().flat_map(|it| [it.r(), it.g(), it.b()]).collect();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pictures");
     let path = folder.join(format!("{}.png", name.to_lowercase()));
-    let differs = |(old, new): &(&[u8], &[u8])| (0..3).any(|at| old[at].abs_diff(new[at]) > ROUNDING);
+    let differs =
+        |(old, new): &(&[u8], &[u8])| (0..3).any(|at| old[at].abs_diff(new[at]) > ROUNDING);
     let changed = read(&path).map(|old| old.chunks(3).zip(now.chunks(3)).filter(differs).count());
     if changed.is_some_and(|changed| changed <= SPARE_PIXELS) {
         return None;

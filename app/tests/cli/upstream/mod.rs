@@ -1,5 +1,7 @@
 //! `diff` and `review` on a small tree in the shape of LLVM's.
 
+mod compiling;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;

@@ -3,7 +3,7 @@
 use crate::codegen::{Context, Term, fact, guard, require};
 use crate::dag::{AccessFlags, CondCode, MemoryAccess, Opcode, Payload, Value, ValueType};
 use crate::ir::Ordering;
-use crate::patterns::fragment::{self, Handle, Host, NodeQuery};
+use crate::patterns::fragment::{self, Handle, Host, NodeQuery, Subject};
 
 pub(super) struct DagHost<'c, 'a>(pub &'c Context<'a>);
 
@@ -96,6 +96,13 @@ impl Host for DagHost<'_, '_> {
     }
 
     fn call(&self, name: &str, arguments: &[fragment::Value]) -> Option<fragment::Value> {
+        let adapter = self.0.env.set.platform.adapter.as_ref();
+        if let Some(code) = adapter.and_then(|adapter| adapter.calls.get(name)) {
+            let node = Some(*arguments.first()?);
+            return code
+                .evaluate(self, &Subject { node, operands: arguments, ..Subject::default() })
+                .ok();
+        }
         let Some(&fragment::Value::Node(node)) = arguments.last() else { return None };
         self.0.env.target.node_query(self.0, name, self.value(node)).map(fragment::Value::from)
     }

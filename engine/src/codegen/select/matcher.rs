@@ -11,7 +11,7 @@ use crate::dag::{
     Constant, Dag, Node, NodeId, Opcode, PatternId, RegisterId, Value, ValueType, low_mask,
     sign_extend,
 };
-use crate::patterns::fragment::{self, Subject};
+use crate::patterns::fragment::{self, Fragment, Subject};
 use crate::patterns::{
     BindingId, CodeSubject, ComplexPatternId, PatternSet, PredicateCall, PredicateId, SourceKind,
     SourceNode,
@@ -166,7 +166,10 @@ impl<'a> Matcher<'a> {
 
     fn check_subtarget(&mut self, cx: &Context, predicate: PredicateId) -> Result<(), Rejection> {
         self.subtarget_answers.resize(self.set.predicates.len(), None);
-        let ask = || match self.set[predicate].condition.test(&DagHost(cx), &Subject::default()) {
+        let condition = &self.set[predicate].condition;
+        let test = |code: &Fragment| code.test(&DagHost(cx), &Subject::default());
+        // A query that we do not know may have a body in the checkout.
+        let ask = || match test(condition).or_else(|why| test(condition.linked()).or(Err(why))) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Rejection::Subtarget { predicate }),
             Err(opaque) => Err(Rejection::OpaqueSubtarget { predicate, reason: opaque.0 }),

@@ -107,16 +107,17 @@ impl InstructionSelector {
         let known = env.target.selectors();
         let mut selectors = Vec::new();
         for complex in &env.set.complex_patterns {
-            let Some(selector) = known.iter().find(|selector| complex.selector == selector.name)
-            else {
+            let selector = known.iter().find(|selector| complex.selector == selector.name);
+            // One of LLVM's that is not bound fails only the functions that need it.
+            if selector.is_none() && !env.set.is_upstream() {
                 let message = format!("this target has no selector named `{}`", complex.selector);
                 let nearest =
                     nearest_names(&complex.selector, known.iter().map(|selector| selector.name));
                 let notes = nearest.into_iter().map(|name| format!("there is `{name}`"));
                 let error = Diagnostic::error(complex.span, message);
                 return Err(notes.fold(error, |error, note| error.with_note(None, note)));
-            };
-            selectors.push(Some(selector.code));
+            }
+            selectors.push(selector.map(|selector| selector.code));
         }
         let target_rules = RuleTable::new(env.target.selections());
         Ok(Self {
@@ -129,7 +130,11 @@ impl InstructionSelector {
 
     /// Selects the whole DAG, or stops just before `stop_at` would be selected.
     pub fn run(&self, cx: &mut Context, stop_at: Option<NodeId>) -> Result<(), Failure> {
-        let mut matcher = Matcher::new(cx.env.set, &self.selectors);
+        let set = cx.env.set;
+        if set.is_upstream() {
+            respell(cx, set);
+        }
+        let mut matcher = Matcher::new(set, &self.selectors);
         let mut waiting = cx.topological_order();
         let limit = StepLimit::new(cx);
         while let Some(id) = waiting.pop() {
@@ -172,8 +177,12 @@ impl InstructionSelector {
                 continue;
             }
             let replacement = cx.attempt(node, |cx, node| {
-                let found = matcher.try_pattern(cx, pattern, node).ok()?;
-                result::instantiate(cx, pattern, node, &found)
+                match matcher.try_pattern(cx, pattern, node) {
+                    Ok(found) => result::instantiate(cx, pattern, node, &found),
+                    // LLVM might take this pattern, so a later one would be a guess.
+                    Err(why) if cx.env.set.is_upstream() => cx.fail(why.unbound(cx.env.set)?),
+                    Err(_) => None,
+                }
             })?;
             if let Some(replacement) = replacement {
                 cx.finish(node, replacement, Cause::Pattern(pattern));

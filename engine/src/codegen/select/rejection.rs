@@ -1,5 +1,7 @@
 use crate::dag::{CondCode, NodeId, Opcode, Value, ValueType};
-use crate::patterns::{BindingId, ComplexPatternId, NodePredicateId, PatternType, PredicateId};
+use crate::patterns::{
+    BindingId, ComplexPatternId, NodePredicateId, PatternSet, PatternType, PredicateId,
+};
 
 /// The first check that a pattern failed. Shape comes first, then the subtarget, then selectors,
 /// so a pattern rejected for its subtarget predicate is one that another CPU could use.
@@ -77,4 +79,32 @@ pub enum Rejection {
         value: Value,
         selector: ComplexPatternId,
     },
+}
+
+impl Rejection {
+    /// What kept the pattern from being decided, if it was not refused.
+    pub(super) fn unbound(&self, set: &PatternSet) -> Option<String> {
+        let (name, span, reason) = match self {
+            Self::OpaqueCode { predicate, reason, .. } => {
+                (set[*predicate].name, set[*predicate].span, reason.clone())
+            }
+            Self::OpaqueSubtarget { predicate, reason } => {
+                (set[*predicate].name, set[*predicate].span, reason.clone())
+            }
+            Self::UnknownSelector { selector, .. } => {
+                let complex = &set[*selector];
+                (
+                    complex.name,
+                    complex.span,
+                    format!("no selector is bound to `{}`", complex.selector),
+                )
+            }
+            _ => return None,
+        };
+        let place = set.sources.location(span);
+        let (path, line) = (set.relative_path(&place.path), place.line);
+        Some(format!(
+            "selection depends on `{name}` at {path}:{line}, which cannot be run: {reason}"
+        ))
+    }
 }

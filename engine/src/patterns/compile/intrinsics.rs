@@ -101,11 +101,20 @@ fn read_type(catalog: &Catalog<'_>, record: Record<'_>) -> Result<IntrinsicType>
         "pAny" | "iPTRAny" => IntrinsicType::AnyPointer,
         "Any" => IntrinsicType::Any,
         _ => match catalog.universe.resolve(catalog.universe.of(ty, None)) {
-            Some(PatternType::Pointer) => {
-                IntrinsicType::Pointer(number(record, "AddrSpace") as u32)
-            }
+            Some(PatternType::Pointer) => IntrinsicType::Pointer(address_space(record)),
             Some(PatternType::Value(ty)) if ty.is_data() => IntrinsicType::Value(ty),
             _ => IntrinsicType::Other,
         },
     })
+}
+
+/// LLVM keeps it only in the type's encoding, after the code for a pointer.
+fn address_space(pointer: Record<'_>) -> u32 {
+    let encoded = match pointer.get("Sig") {
+        Some(crate::tablegen::Value::List(codes)) => {
+            codes.iter().nth(1).and_then(|code| code.as_int())
+        }
+        _ => None,
+    };
+    encoded.unwrap_or_else(|| number(pointer, "AddrSpace")) as u32
 }

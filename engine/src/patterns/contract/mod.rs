@@ -49,6 +49,19 @@ impl Contract {
     pub fn register(&self, register: impl RegisterTerm) -> Option<RegisterId> {
         *self.registers.get(register.index())?
     }
+
+    /// For the set's records once `skipped` instructions of another stand before them.
+    pub(super) fn relocated(
+        mut self,
+        skipped: usize,
+        instruction: impl Fn(InstructionId) -> InstructionId,
+        register: impl Fn(RegisterId) -> RegisterId,
+    ) -> Contract {
+        self.roles.iter_mut().flatten().for_each(|id| *id = instruction(*id));
+        self.registers.iter_mut().flatten().for_each(|id| *id = register(*id));
+        self.nvptx.skip(skipped);
+        self
+    }
 }
 
 fn vocabulary(family: Family) -> Vocabulary {

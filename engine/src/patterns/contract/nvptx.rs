@@ -70,6 +70,11 @@ impl Tables {
         self.classes[id.index()]
     }
 
+    pub(super) fn skip(&mut self, instructions: usize) {
+        let skipped = std::iter::repeat_n(Vec::new(), instructions);
+        self.printers = skipped.chain(self.printers.iter().cloned()).collect::<Vec<_>>().into();
+    }
+
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
         let classes = reader.classes(|class| {
             Ok(Class { prefix: class.text("Prefix")?, ptx_type: class.text("PtxType")? })

@@ -54,6 +54,11 @@ pub(super) fn call(
         ("getI32Imm", &[value, _]) => {
             Constant::new(value.int()?.value() as u128, ValueType::I32, true).into()
         }
+        ("float", &[value]) => Value::Double((methods::double(value)? as f32).into()),
+        ("double", &[value]) => Value::Double(methods::double(value)?),
+        // A float's semantics are its type.
+        (_, []) if name.ends_with("APFloat::IEEEsingle") => Value::Type(ValueType::F32),
+        (_, []) if name.ends_with("APFloat::IEEEdouble") => Value::Type(ValueType::F64),
         ("SDValue", []) => Value::Null,
         ("SDValue", &[node, result]) => node_methods::result(node, result)?,
         ("Align" | "EVT" | "MVT", &[value]) => value,

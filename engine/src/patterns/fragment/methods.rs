@@ -67,6 +67,7 @@ fn on_ap_int(int: ApInt, name: &str, arguments: &[Value]) -> Answer {
         ("[]", &[n]) => (bits.unbounded_shr(n.count(width)?) & 1 == 1).into(),
         ("trunc" | "zext" | "zextOrTrunc", &[n]) => ApInt::new(bits, n.count(128)?).into(),
         ("sext" | "sextOrTrunc", &[n]) => ApInt::new(int.signed() as u128, n.count(128)?).into(),
+        ("shl", &[Value::ApInt(n)]) => same_width(bits.unbounded_shl(n.bits.min(128) as u32)),
         ("shl", &[n]) => same_width(bits.unbounded_shl(n.count(width)?)),
         ("lshr", &[n]) => same_width(bits.unbounded_shr(n.count(width)?)),
         ("ashr", &[n]) => same_width(int.signed().unbounded_shr(n.count(width)?) as u128),
@@ -74,6 +75,9 @@ fn on_ap_int(int: ApInt, name: &str, arguments: &[Value]) -> Answer {
         ("getHiBits", &[n]) => same_width(bits.unbounded_shr(width - n.count(width)?)),
         ("extractBits", &[n, position]) => {
             ApInt::new(bits.unbounded_shr(position.count(width)?), n.count(width)?).into()
+        }
+        ("concat", &[Value::ApInt(low)]) if width + low.width <= 128 => {
+            ApInt::new(bits << low.width | low.bits, width + low.width).into()
         }
         ("ult", &[other]) => (bits < operand_bits(other)?).into(),
         ("ule", &[other]) => (bits <= operand_bits(other)?).into(),
@@ -120,6 +124,7 @@ fn on_ap_float(float: ApFloat, name: &str, arguments: &[Value]) -> Answer {
     let (value, is_negative) = (float.to_f64()?, bits.signed() < 0);
     Ok(Some(match (name, arguments) {
         ("bitcastToAPInt", []) => bits.into(),
+        ("getSemantics", []) => Value::Type(float.ty),
         ("convertToDouble" | "convertToFloat", []) => Value::Double(value),
         ("isZero", []) => (value == 0.0).into(),
         ("isPosZero", []) => (value == 0.0 && !is_negative).into(),

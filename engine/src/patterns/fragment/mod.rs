@@ -92,6 +92,10 @@ impl Fragment {
         self.span
     }
 
+    pub fn visit_span(&mut self, visit: impl Fn(&mut Span)) {
+        self.span.iter_mut().for_each(visit);
+    }
+
     /// Whether there is nothing but space and comments.
     pub fn is_empty(&self) -> bool {
         self.tokens.is_empty()

@@ -298,7 +298,13 @@ impl<'a> Parser<'a> {
             "~" => Expression::Complement,
             "-" => Expression::Negate,
             // Pointers and what they point at are the same value here.
-            "*" => |operand| *operand,
+            "*" | "&" => |operand| *operand,
+            "(" if matches!(self.peek(1), "float" | "double") && self.peek(2) == ")" => {
+                let name = self.peek(1).to_owned();
+                self.position += 3;
+                let arguments = vec![self.nested(Self::unary)?];
+                return Ok(Expression::Call { name, template: None, arguments });
+            }
             _ => return self.postfix(),
         };
         self.position += 1;

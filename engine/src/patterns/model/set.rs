@@ -11,6 +11,7 @@ use crate::patterns::fragment::Subject;
 use crate::patterns::ledger::Ledger;
 use crate::patterns::platform::Platform;
 use crate::patterns::subtarget::Subtarget;
+use crate::patterns::upstream::Joining;
 use crate::source::{Diagnostic, SourceMap};
 
 /// Everything that a target's TableGen files define. Index it with any of its ids.
@@ -39,6 +40,7 @@ pub struct PatternSet {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Why some of an LLVM target's records were left out. In any other set that is an error.
     pub(crate) unread: Vec<Diagnostic>,
+    pub(crate) joining: Joining,
     lookup: Lookup,
 }
 
@@ -82,6 +84,12 @@ impl PatternSet {
     /// The patterns whose root may be a node with this opcode, in the order to try them.
     pub(crate) fn candidates(&self, opcode: Opcode) -> &[PatternId] {
         self.lookup.candidates.get(&opcode).map_or(&[], Vec::as_slice)
+    }
+
+    pub(in crate::patterns) fn all_candidates(
+        &self,
+    ) -> impl Iterator<Item = (Opcode, &[PatternId])> {
+        self.lookup.candidates.iter().map(|(&opcode, ids)| (opcode, ids.as_slice()))
     }
 
     pub(crate) fn pattern_ids(&self) -> impl Iterator<Item = PatternId> + use<> {
@@ -172,14 +180,23 @@ impl PatternSet {
 
     /// Builds the tables behind the lookups, once everything else is in place.
     pub(in crate::patterns) fn build_lookup(&mut self) {
-        let mut lookup = Lookup::default();
+        let mut candidates: FxHashMap<Opcode, Vec<PatternId>> = FxHashMap::default();
         let mut ids: Vec<PatternId> = self.pattern_ids().collect();
         ids.sort_by_cached_key(|&id| self.priority(id));
         for id in ids {
             for &opcode in self.root_opcodes(&self[id]) {
-                lookup.candidates.entry(opcode).or_default().push(id);
+                candidates.entry(opcode).or_default().push(id);
             }
         }
+        self.build_lookup_with(candidates);
+    }
+
+    /// Of two records with one name, the later is found.
+    pub(in crate::patterns) fn build_lookup_with(
+        &mut self,
+        candidates: FxHashMap<Opcode, Vec<PatternId>>,
+    ) {
+        let mut lookup = Lookup { candidates, ..Lookup::default() };
         for (index, instruction) in self.instructions.iter().enumerate() {
             let id = InstructionId::new(index);
             lookup.instructions.insert(instruction.name, id);

@@ -284,9 +284,18 @@ impl<'a> Outline<'a> {
             reasons.chain((more > 0).then(|| format!("and {more} more"))).collect();
         if !reasons.is_empty() {
             self.blocks.push(Block::Item(
-                format!("{} skipped", count(effects.skipped.len(), "file")),
+                format!("{} skipped, wholly or in part", count(effects.skipped.len(), "file")),
                 reasons,
             ));
+        }
+        if !effects.unselected.is_empty() {
+            let (shown, more) = self.shown(&effects.unselected, SHOWN_GROUPS);
+            let names = shown.iter().cloned().chain((more > 0).then(|| format!("and {more} more")));
+            let title = format!(
+                "No test selects {}",
+                count(effects.unselected.len(), "changed definition")
+            );
+            self.blocks.push(Block::Item(title, names.collect()));
         }
         let (shown, more) = self.shown(&effects.differences, SHOWN_EFFECTS);
         for effect in shown {

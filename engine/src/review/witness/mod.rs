@@ -100,6 +100,16 @@ impl Probe {
         Probe { side: Side::New, aim: Aim::Legality(question), hints }
     }
 
+    /// The patterns of the new revision, which is `set`, that it aims at.
+    pub fn new_patterns(&self, set: &PatternSet) -> Vec<PatternId> {
+        match self.aim {
+            _ if self.side == Side::Old => Vec::new(),
+            Aim::Patterns(first, second) => [first].into_iter().chain(second).collect(),
+            Aim::Instruction(instruction) => emitting(set, instruction).collect(),
+            Aim::Legality(_) => Vec::new(),
+        }
+    }
+
     /// The trees to make IR of, each with the subtargets to compile it for.
     fn sources<'a>(&self, set: &'a PatternSet) -> Vec<(Shape<'a>, Vec<Subtarget>)> {
         let normal = |id: PatternId| normalize(set, &set[id], &|at| at);
@@ -111,13 +121,7 @@ impl Probe {
                 vec![located(intersection(&a, &b).source, &[first, second])]
             }
             Aim::Instruction(instruction) => {
-                let emits = |&id: &PatternId| {
-                    set[id]
-                        .result
-                        .walk()
-                        .any(|node| node.kind == ResultKind::Instruction(instruction))
-                };
-                let users = set.pattern_ids().filter(emits).take(MAX_PATTERNS_PER_INSTRUCTION);
+                let users = emitting(set, instruction).take(MAX_PATTERNS_PER_INSTRUCTION);
                 users.map(|id| located(normal(id).source, &[id])).collect()
             }
             Aim::Legality(question) => {
@@ -147,12 +151,17 @@ impl Probe {
     }
 }
 
+fn emitting(set: &PatternSet, instruction: InstructionId) -> impl Iterator<Item = PatternId> {
+    let kind = ResultKind::Instruction(instruction);
+    set.pattern_ids().filter(move |&id| set[id].result.walk().any(|node| node.kind == kind))
+}
+
 impl Review {
     /// Looks for a witness for each group that is not harmless. One that is found for an undecided
     /// group settles it.
     pub fn find_witnesses(&mut self, cancel: &Cancel) {
         self.find_wrong_patterns(cancel);
-        if self.sets.new.is_upstream() {
+        if !self.sets.new.can_compile() {
             return;
         }
         let sets = &self.sets;

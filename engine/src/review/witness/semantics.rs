@@ -84,7 +84,9 @@ pub fn test_pattern(set: &Arc<PatternSet>, id: PatternId, cancel: &Cancel) -> Pa
 }
 
 pub fn test_patterns(set: &Arc<PatternSet>, cancel: &Cancel) -> PatternTests {
-    let ids: Vec<_> = set.pattern_ids().filter(|&id| set[id].variant_of.is_none()).collect();
+    // LLVM's patterns are written for its own combines, so ours pre-empt some and spoil others.
+    let is_tested = |&id: &PatternId| !set.is_upstream() && set[id].variant_of.is_none();
+    let ids: Vec<_> = set.pattern_ids().filter(is_tested).collect();
     let trials: Vec<_> = ids.par_iter().map(|&id| (id, trial(set, id, cancel))).collect();
     let wrong = || trials.iter().filter(|(_, it)| matches!(it.test, PatternTest::Differs { .. }));
     let ever_used: FxHashSet<_> = trials.iter().flat_map(|(_, trial)| &trial.used).collect();
@@ -150,7 +152,7 @@ fn trial(set: &Arc<PatternSet>, id: PatternId, cancel: &Cancel) -> Trial {
         used: FxHashSet::default(),
         preempted: None,
     };
-    if set.is_upstream() || cancel.is_cancelled() {
+    if !set.can_compile() || cancel.is_cancelled() {
         return not_tested("nothing can be compiled with this set");
     }
     let id = set[id].variant_of.unwrap_or(id);

@@ -1,7 +1,7 @@
 //! Our target nodes as LLVM's own patterns know them.
 //!
 //! What a lowering leaves in the DAG is a private matter between it and its patterns, and LLVM has
-//! changed its mind between releases. These rules run only when an upstream set is asked.
+//! changed its mind between releases. These rules run only before an upstream set selects.
 
 use super::nodes::{PRMT, SIGN_OF_BYTE, as_byte, zero_extending};
 use crate::codegen::{Context, Rewrite, RuleGroups, refuse, require};

@@ -122,10 +122,11 @@ impl View for CompareView {
             match self.level {
                 Level::Source => source(ui, &review, file),
                 Level::Meaning => self.meaning.show(ui, session, &review, file),
-                Level::Effect => effect(ui, &review, sets[1].is_upstream()),
-                Level::SideBySide if sets[1].is_upstream() => {
-                    widgets::placeholder(ui, "LLVM's own patterns need its C++ to produce code.")
-                }
+                Level::Effect => effect(ui, &review, sets[1].can_compile()),
+                Level::SideBySide if !sets[1].can_compile() => widgets::placeholder(
+                    ui,
+                    "LLVM's own patterns for AMD's GPUs need its C++ to produce code.",
+                ),
                 Level::SideBySide => self.side_by_side.show(ui, session, &names),
             }
         });
@@ -232,12 +233,12 @@ fn source(ui: &mut Ui, review: &Review, file: Option<usize>) {
     );
 }
 
-fn effect(ui: &mut Ui, review: &Review, is_upstream: bool) {
+fn effect(ui: &mut Ui, review: &Review, can_compile: bool) {
     let Some(effects) = &review.effects else {
         return widgets::placeholder(
             ui,
-            if is_upstream {
-                "LLVM's own patterns need its C++ to produce code."
+            if !can_compile {
+                "LLVM's own patterns for AMD's GPUs need its C++ to produce code."
             } else {
                 "Compiling under both revisions…"
             },

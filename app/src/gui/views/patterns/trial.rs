@@ -33,7 +33,7 @@ impl Trial {
         self.proofs.show(ui, catalog, made);
         let patterns: Vec<_> =
             made.iter().filter_map(|it| Some((it.name.clone(), it.pattern?))).collect();
-        if patterns.is_empty() || catalog.set().is_upstream() {
+        if patterns.is_empty() || !catalog.set().can_compile() {
             return;
         }
         let key = key_of((Arc::as_ptr(catalog.set()), &patterns));

@@ -6,6 +6,7 @@ mod globals;
 mod header;
 mod names;
 mod operands;
+mod upstream;
 
 use std::fmt::Write;
 

@@ -1,6 +1,6 @@
 //! Registers, numbers and addresses, as the `PrintMethod`s of the set ask for them.
 
-use super::names;
+use super::{names, upstream};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, Operand, expand_syntax, register_name};
 use crate::dag::{MachineBlockId, RegClassId, Register, ValueType};
@@ -48,13 +48,24 @@ impl<'a> Printer<'a> {
         instruction: &Instruction,
         inst: &MachineInst,
     ) -> Result<String, String> {
-        expand_syntax(instruction, |text, index, modifier| {
+        let set = self.fx.env.set;
+        let is_from_tree = inst.instruction().and_then(|id| set.is_from_tree(id));
+        let text = expand_syntax(instruction, |text, index, modifier| {
+            if is_from_tree == Some(true) {
+                *text += &upstream::operand(self, set, (instruction, inst), index, modifier)?;
+                return Ok(());
+            }
             let printed = self.declared_operand(instruction, inst, index, modifier);
             let name = instruction.operands[index].name;
             *text += &printed.ok_or_else(|| {
                 format!("{} cannot be printed with this ${name}", instruction.name)
             })?;
-            Ok(())
+            Ok::<(), String>(())
+        })?;
+        Ok(match is_from_tree {
+            Some(true) => format!("{}\t// LLVM", text.trim()),
+            Some(false) => format!("{text}\t// stand-in"),
+            None => text,
         })
     }
 

@@ -1,0 +1,164 @@
+//! Makes LLVM's own patterns fit to compile with.
+//!
+//! A tree's TableGen selects most instructions, and its C++ the rest. So the tree's set is joined with
+//! one of ours, whose patterns *stand in* for the C++, and whose legality, CPUs and register classes
+//! hold for both. The tree's records come first and keep their ids and places, so whatever a
+//! compilation says of them is true of the tree's own set too.
+
+mod adapter;
+mod relocate;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use adapter::{Adapter, Spelling, word_for};
+
+use super::platform::Platform;
+use super::{LoadError, Name, PatternSet, SourceKind, SourceNode};
+use crate::dag::{InstructionId, Opcode, PatternId, RegClassId};
+use relocate::Relocation;
+
+/// What a set has to do with compiling by LLVM's patterns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) enum Joining {
+    #[default]
+    None,
+    /// It is a tree's, and this is the set to compile with.
+    Into(Arc<PatternSet>),
+    /// It is that set. Our records start at these ids.
+    Joined { pattern: PatternId, instruction: InstructionId },
+}
+
+impl PatternSet {
+    /// Whether it gives assembly. LLVM's own patterns do if the bundled set has an adapter for them.
+    pub fn can_compile(&self) -> bool {
+        !self.is_upstream() || !matches!(self.joining, Joining::None)
+    }
+
+    pub(crate) fn for_compiling(self: Arc<Self>) -> Result<Arc<Self>, LoadError> {
+        match &self.joining {
+            Joining::Into(joined) => Ok(joined.clone()),
+            _ if self.can_compile() => Ok(self),
+            _ => Err(LoadError::new(format!(
+                "LLVM's own patterns for {} need its C++ to produce code; `explain`, `patterns`, \
+                 `lint` and `diff` can read them",
+                self.family()
+            ))),
+        }
+    }
+
+    /// Whether the pattern is ours, in the place of LLVM's C++.
+    pub(crate) fn is_stand_in(&self, id: PatternId) -> bool {
+        matches!(self.joining, Joining::Joined { pattern, .. } if id.index() >= pattern.index())
+    }
+
+    /// Whether the instruction is the tree's, with its operand printers. `None` if there is no tree.
+    pub(crate) fn is_from_tree(&self, id: InstructionId) -> Option<bool> {
+        let Joining::Joined { instruction, .. } = self.joining else { return None };
+        Some(id.index() < instruction.index())
+    }
+}
+
+/// `None` if `ours` has no adapter.
+pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
+    let adapter = ours.platform.adapter.as_ref()?;
+    let moved = Relocation::after(tree);
+    let candidates = candidates(tree, ours, adapter, &moved);
+
+    let mut set = tree.clone();
+    set.ledger = Default::default();
+    Relocation::of_classes(classes_for(tree, ours)).apply(&mut set);
+    for index in 0..set.patterns.len() {
+        rename_nodes(&mut set.patterns[index].source, adapter);
+    }
+    for complex in &mut set.complex_patterns {
+        if let Some(bound) = adapter.selectors.get(complex.selector.as_str()) {
+            complex.selector = Name::new(bound);
+        }
+    }
+
+    let mut ours = ours.clone();
+    moved.apply(&mut ours);
+    // An intrinsic has the operands that its patterns expect, so it goes with them.
+    let is_stood_in = |name: Name| tree.candidates(Opcode::Intrinsic(name.as_str())).is_empty();
+    let intrinsics = ours.intrinsics.iter().filter(|it| is_stood_in(it.name));
+    intrinsics.for_each(|it| set.intrinsics.push(it.clone()));
+    ours.patterns.iter().for_each(|it| set.patterns.push(it.clone()));
+    ours.instructions.iter().for_each(|it| set.instructions.push(it.clone()));
+    ours.sources.files().for_each(|(_, file)| _ = set.sources.add(file.path(), file.text()));
+    set.registers.extend(ours.registers);
+    set.predicates.extend(ours.predicates);
+    set.node_predicates.extend(ours.node_predicates);
+    set.transforms.extend(ours.transforms);
+    set.complex_patterns.extend(ours.complex_patterns);
+    // The first record of a node gives its summary, and only ours have one.
+    set.nodes.splice(..0, ours.nodes);
+    set.register_classes = ours.register_classes;
+    let (instruction, register) = (|id| moved.instruction(id), |id| moved.register(id));
+    set.contract = ours.contract.relocated(tree.instructions.len(), instruction, register);
+    let Platform { folder, checkout, .. } = tree.platform.clone();
+    set.platform = Platform { folder, checkout, is_upstream: true, ..ours.platform };
+    set.joining = Joining::Joined {
+        pattern: moved.pattern(PatternId::new(0)),
+        instruction: moved.instruction(InstructionId::new(0)),
+    };
+    set.build_lookup_with(candidates);
+    Some(set)
+}
+
+/// For each of the tree's classes, ours that holds the same values. PTX registers have only a width.
+fn classes_for(tree: &PatternSet, ours: &PatternSet) -> Vec<RegClassId> {
+    let holding = |ty| ours.register_classes.iter().position(|class| class.types.contains(ty));
+    let classes = tree.register_classes.iter().map(|class| class.types.iter().find_map(holding));
+    // A class of types that we never make legal is in no pattern that can match.
+    classes.map(|index| RegClassId::new(index.unwrap_or(0))).collect()
+}
+
+fn renamed(opcode: Opcode, adapter: &Adapter) -> Opcode {
+    adapter.nodes.get(opcode.qualified_name()).map_or(opcode, |it| Opcode::from_qualified_name(it))
+}
+
+fn rename_nodes(node: &mut SourceNode, adapter: &Adapter) {
+    if let SourceKind::Node { opcode, .. } = &mut node.kind {
+        *opcode = renamed(*opcode, adapter);
+    }
+    node.children.iter_mut().for_each(|child| rename_nodes(child, adapter));
+}
+
+/// The tree's patterns in their order, between the stand-ins that go before and after them.
+fn candidates(
+    tree: &PatternSet,
+    ours: &PatternSet,
+    adapter: &Adapter,
+    moved: &Relocation,
+) -> FxHashMap<Opcode, Vec<PatternId>> {
+    let mut all: FxHashMap<Opcode, Vec<PatternId>> = FxHashMap::default();
+    for (opcode, ids) in tree.all_candidates() {
+        let opcode = renamed(opcode, adapter);
+        let is_ours_alone = !adapter.shares(opcode) && !ours.candidates(opcode).is_empty();
+        if !is_ours_alone {
+            all.entry(opcode).or_default().extend(ids);
+        }
+    }
+    for (opcode, ids) in ours.all_candidates() {
+        let list = all.entry(opcode).or_default();
+        // The tree's C++ must select an intrinsic or a target node that has no pattern.
+        let is_unserved =
+            list.is_empty() && matches!(opcode, Opcode::Intrinsic(_) | Opcode::Target(_));
+        let goes_before = |&id: &PatternId| {
+            let mut nodes = ours[id].source.walk();
+            !matches!(opcode, Opcode::Intrinsic(_))
+                && nodes.any(|node| adapter.before.iter().any(|mark| mark.is_on(node, ours)))
+        };
+        let goes_after = |&id: &PatternId| {
+            is_unserved || adapter.after.iter().any(|mark| mark.is_on(&ours[id].source, ours))
+        };
+        let (before, rest): (Vec<_>, Vec<_>) =
+            ids.iter().copied().partition(|id| !is_unserved && goes_before(id));
+        list.splice(..0, before.into_iter().map(|id| moved.pattern(id)));
+        list.extend(rest.into_iter().filter(goes_after).map(|id| moved.pattern(id)));
+    }
+    all
+}
