@@ -123,7 +123,8 @@ let Summary = "A fast approximation, wrong in the last bits." in {
 let AddedComplexity = 1 in {
   let Summary = "An approximation that, unlike div.approx, holds for large divisors too." in
   defm FDIV_FULL_f32 : FloatBinary<"div.full", fdiv_approx, F32RT, [DivisionLevel<1>]>;
-  let Summary = "Correctly rounded, denormals included." in
+  // The option overrides `afn`.
+  let AddedComplexity = 2, Summary = "Correctly rounded, denormals included." in
   defm FDIV_UNFLUSHED_f32 : Binary<"div.rn.f32", fdiv, F32RT>, Requires<[DivisionLevel<3>]>;
 }
 

@@ -321,6 +321,8 @@ fn reduction_keeps_a_program_valid_and_failing() {
             fails(text)
         });
         assert!(program.text().len() < original.len());
-        assert_eq!(program.text().matches("  store ").count(), 1);
+        // A store that passes a structure by value goes only with its call.
+        let stores = |text: &str| text.matches("  store ").count();
+        assert!((1..stores(&original)).contains(&stores(&program.text())), "{seed}");
     }
 }

@@ -101,6 +101,8 @@ impl Bundled {
                 FieldValue::List(items) => {
                     FieldValue::List(items.into_iter().map(follow).collect())
                 }
+                // A format may be called like an instruction.
+                value if field == "Format" || field == "SpecialKind" => value,
                 value => follow(value),
             })
         };

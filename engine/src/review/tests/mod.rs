@@ -120,7 +120,9 @@ fn one_edit_is_one_group() {
 #[test]
 fn reports_keep_text_as_text() {
     let review = review(PLAIN, &PLAIN.replace("x $d", "<script>` <b> $d"));
-    assert!(!review.render(Format::Html, "<i>", "new", true).contains("<script>"));
+    let html = review.render(Format::Html, "<i>", "new", true);
+    assert_eq!(html.matches("<script>").count(), 1, "only the page's own");
+    assert!(html.contains("&lt;script&gt;") && !html.contains("<i>"));
     let markdown = review.render(Format::Markdown, "old", "new", true);
     let outside_code = markdown.lines().flat_map(|line| line.split('`').step_by(2));
     assert!(
