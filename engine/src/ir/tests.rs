@@ -144,6 +144,9 @@ fn pasted_text_is_read_or_explained() {
         ("target triple = \u{201c}nvptx64\u{201d}".to_owned(), "typographic quote"),
         ("@v = global &lt;2 x i8&gt; undef".to_owned(), "HTML"),
         (format!("; {banner}{clean}; {banner}{clean}"), "several IR dumps"),
+        (format!("Here it is\n```llvm\n{clean}```\n"), "outside the Markdown fences"),
+        (format!("```llvm\n{}```\n", clean.replace("@f", "@f(int)")), "demangled"),
+        (format!("# {banner}"), "machine IR"),
     ] {
         assert!(errors(&text)[0].contains(cause), "{:?}", errors(&text));
     }

@@ -5,6 +5,7 @@
 use crate::source::Diagnostic;
 
 const DUMP_BANNER: &str = "*** IR Dump ";
+const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// The length of the unusual space that `text` starts with, such as a non-breaking one.
 pub fn space_at(text: &str) -> Option<usize> {
@@ -14,7 +15,7 @@ pub fn space_at(text: &str) -> Option<usize> {
 
 /// Whether `text` starts with a Markdown fence or with the banner of `-print-after`.
 pub fn is_frame(text: &str) -> bool {
-    ["```", "~~~", DUMP_BANNER].iter().any(|start| text.starts_with(start))
+    text.starts_with(DUMP_BANNER) || FENCES.iter().any(|fence| text.starts_with(fence))
 }
 
 /// Adds the likely cause to each error whose line shows one.
@@ -28,6 +29,9 @@ pub fn explain(text: &str, diagnostics: &mut [Diagnostic]) {
             && diagnostic.message.ends_with("is defined twice");
         let cause = match has_several_dumps && is_repeated {
             true => Some("this text holds several IR dumps; keep only one".to_owned()),
+            false if is_outside_fences(text, start) => {
+                Some("this is outside the Markdown fences; keep only what they enclose".to_owned())
+            }
             false => cause_in(line),
         };
         if let Some(cause) = cause {
@@ -36,7 +40,19 @@ pub fn explain(text: &str, diagnostics: &mut [Diagnostic]) {
     }
 }
 
+/// Whether the text has a fenced block, and the line at `start` is in none.
+fn is_outside_fences(text: &str, start: usize) -> bool {
+    let is_fence = |line: &str| FENCES.iter().any(|fence| line.trim_start().starts_with(fence));
+    let fences = |part: &str| part.lines().filter(|line| is_fence(line)).count();
+    fences(text) >= 2 && fences(&text[..start]) & 1 == 0
+}
+
 fn cause_in(line: &str) -> Option<String> {
+    if line.strip_prefix("# ").is_some_and(|rest| {
+        rest.starts_with(DUMP_BANNER) || rest.starts_with("Machine code for function")
+    }) {
+        return Some("this is a dump of machine IR; copy one from before selection".to_owned());
+    }
     // Anything may stand in a string or a comment.
     let code: String = line.split('"').step_by(2).collect();
     if ["&lt;", "&gt;", "&quot;"].iter().any(|entity| code.contains(entity)) {
