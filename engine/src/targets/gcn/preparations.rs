@@ -22,7 +22,7 @@ use crate::dag::MemoryAccess;
 use crate::patterns::contract::gcn::Query;
 use accuracy::APPROXIMATE;
 use atomics::SPLIT_ATOMICS;
-use checks::{CHECK_ALLOCAS, CHECK_INTERFACE};
+use checks::{CHECK_ALLOCAS, CHECK_DESTINATIONS, CHECK_INTERFACE};
 use fat_pointers::SPLIT_FAT_POINTERS;
 use images::PACK_IMAGE_CALLS;
 use reductions::{REDUCE_WAVES, SHARE_ALLOCA_SIZES};
@@ -32,6 +32,7 @@ pub const PASSES: &[Pass] = &[
     REMOVE_UNREACHABLE,
     CHECK_INTERFACE,
     CHECK_ALLOCAS,
+    CHECK_DESTINATIONS,
     INLINE_ALWAYS,
     EXPAND_VARIADICS,
     EXPAND_INTRINSICS,

@@ -4,6 +4,7 @@ use crate::codegen::Environment;
 use crate::codegen::prepare::Pass;
 use crate::dag::Rule;
 use crate::ir::{self, CallingConv, Denormals, Function};
+use crate::patterns::contract::gcn::Query;
 use crate::source::Diagnostic;
 use crate::targets::gcn::convention::{Convention, Runtime};
 use crate::targets::gcn::space;
@@ -55,6 +56,54 @@ pub const CHECK_ALLOCAS: Pass = Pass {
         Err(Diagnostic::error(alloca.span, message))
     },
 };
+
+pub const CHECK_DESTINATIONS: Pass = Pass {
+    rule: Rule::new(
+        "check-destinations",
+        "An export's target and a message's number are fields of the instruction, so one that \
+         the CPU cannot encode is an error.",
+    )
+    .formula("an export target or a message that the CPU lacks -> an error")
+    .llvm("AMDGPU::Exp::isSupportedTgtId, AMDGPUAsmParser::parseSendMsg"),
+    run: |function, env| {
+        for id in function.inst_ids() {
+            if let Some(problem) = destination_problem(&function[id], env) {
+                return Err(Diagnostic::error(function[id].span, problem));
+            }
+        }
+        Ok(false)
+    },
+};
+
+fn destination_problem(inst: &ir::Inst, env: &Environment) -> Option<String> {
+    let number = inst.args().first()?.as_u64()?;
+    if inst.calls("llvm.amdgcn.exp") {
+        let exists = has_export_target(env.query(Query::getGeneration), number);
+        return (!exists).then(|| format!("{} has no export target {number}", env.subtarget.cpu));
+    }
+    let bits = if inst.calls("llvm.amdgcn.s.sendmsg.rtn") {
+        8
+    } else if inst.calls("llvm.amdgcn.s.sendmsg") || inst.calls("llvm.amdgcn.s.sendmsghalt") {
+        16
+    } else {
+        return None;
+    };
+    (number >> bits != 0).then(|| format!("the message {number} does not fit in {bits} bits"))
+}
+
+fn has_export_target(generation: i64, target: u64) -> bool {
+    match target {
+        // Colours, the depth, and four positions.
+        0..=8 | 12..=15 => true,
+        // The fifth position, and primitives.
+        16 | 20 => generation >= 10,
+        // The two sources of a dual blend.
+        21 | 22 => generation >= 11,
+        // The null target, and parameters, which later go through memory.
+        9 | 32..=63 => generation < 11,
+        _ => false,
+    }
+}
 
 /// Attributes that change what the hardware is set up to do, with what each asks for.
 const UNSUPPORTED_ATTRIBUTES: [(&str, &str); 2] = [
