@@ -34,7 +34,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let Subject { job, checker, sources, compiled } = args.subject.load()?;
+    let Subject { job, checker, sources, compiled, .. } = args.subject.load()?;
     if compiled != Status::Yes {
         return Ok(compiled);
     }

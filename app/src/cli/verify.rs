@@ -15,6 +15,9 @@ use crate::solver::SolverArgs;
 /// Finding the step to blame compiles and simulates a function many times.
 const MAX_TRACED: usize = 3;
 
+const INCOMPLETE: &str =
+    "undecided: the results differ, but the assembly lacks what was refused in the module";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -54,12 +57,15 @@ pub struct Subject {
     pub sources: SourceMap,
     /// How compiling went. Its errors have been reported.
     pub compiled: Status,
+    /// Whether our assembly lacks something outside its functions, such as a refused variable.
+    is_incomplete: bool,
 }
 
 impl SubjectArgs {
     pub fn load(&self) -> Result<Subject, Failure> {
         let job = self.input.job()?;
         let (document, mut compiled) = (job.document(), Status::Yes);
+        let mut is_incomplete = false;
         let errors: Vec<_> = job.input_diagnostics().cloned().collect();
         if errors.iter().any(Diagnostic::is_error) {
             return Err(Failure::diagnostics(&errors, document.source_map()));
@@ -74,11 +80,12 @@ impl SubjectArgs {
             None => {
                 let compilation = job.compile_output(&Cancel::default());
                 compiled = conclude(&compilation)?;
+                is_incomplete = compilation.module_errors().iter().any(Diagnostic::is_error);
                 let whole = job.with_callees().map(|job| job.compile_output(&Cancel::default()));
                 read_both(&job, "<output>", whole.as_ref().unwrap_or(&compilation).assembly())?
             }
         };
-        Ok(Subject { job, checker, sources, compiled })
+        Ok(Subject { job, checker, sources, compiled, is_incomplete })
     }
 }
 
@@ -126,7 +133,7 @@ pub fn run(args: Args) -> Outcome {
     if args.prove_steps {
         return prove_steps(&args);
     }
-    let Subject { job, checker, sources, compiled } = args.subject.load()?;
+    let Subject { job, checker, sources, compiled, is_incomplete } = args.subject.load()?;
     let mut options = VerifyOptions::default();
     (options.seed, options.launches) = (args.seed, args.launches as usize);
     let functions = job.function().map_or_else(|| checker.functions(), |name| vec![name]);
@@ -144,8 +151,13 @@ pub fn run(args: Args) -> Outcome {
         }
     };
     let progress = spinner(if args.prove { "proving" } else { "verifying" });
-    let answers: Vec<_> = functions.par_iter().map(check).collect();
+    let mut answers: Vec<_> = functions.par_iter().map(check).collect();
     drop(progress);
+    for answer in &mut answers {
+        if is_incomplete && answer.0 == Status::No {
+            *answer = (Status::Undecided, INCOMPLETE.to_owned());
+        }
+    }
 
     let (mut text, mut traced) = (String::new(), 0);
     for (name, (status, answer)) in functions.iter().zip(&answers) {

@@ -131,3 +131,17 @@ fn a_poison_lane_leaves_its_neighbours_alone() {
               }";
     assert_has(&run(&["verify", "-", "--cpu=gfx900"], ir).output(), &["1 passed", "not compared"]);
 }
+
+#[test]
+fn code_that_needs_a_refused_variable_is_undecided() {
+    let ir = "@tile = addrspace(3) global i32 poison
+        @place = addrspace(1) constant ptr addrspacecast (ptr addrspace(3) @tile to ptr)
+        define i32 @through(i32 %v) {
+          %p = load volatile ptr, ptr addrspace(1) @place
+          store volatile i32 %v, ptr %p
+          ret i32 %v
+        }";
+    let run = run(&["verify", "-", "--cpu=sm_80", "--launches=2"], ir);
+    assert_eq!(run.status, 1, "{}{}", run.stdout, run.stderr);
+    assert_has(&run.stdout, &["@through: undecided", "0 passed, 1 undecided"]);
+}
