@@ -65,6 +65,16 @@ fn a_true_flag_converts_to_minus_one() {
 }
 
 #[test]
+fn bfloats_passed_as_integers_are_still_bfloats() {
+    let abs = function("i32", "%r = call i32 @llvm.nvvm.abs.bf16x2(i32 %a)");
+    check(PTX, &abs, &ptx("and.b32 %r0, %r1, 2147450879;"), "passed");
+    check(PTX, &abs, &ptx("abs.s32 %r0, %r1;"), "mismatch");
+    let min = function("i32", "%r = call i32 @llvm.nvvm.fmin.bf16x2(i32 %a, i32 %b)");
+    check(PTX, &min, &ptx("min.bf16x2 %r0, %r1, %r2;"), "passed");
+    check(PTX, &min, &ptx("min.s32 %r0, %r1, %r2;"), "mismatch");
+}
+
+#[test]
 fn swapped_operands_give_a_small_counterexample() {
     let ir = function("i32", "%x = xor i32 %b, %c / %y = and i32 %a, %x / %r = xor i32 %c, %y");
     check(GFX9, &ir, &gcn("v_bfi_b32 v0, v0, v1, v2"), "passed");

@@ -100,7 +100,12 @@ impl Interpreter {
             && !full_name.starts_with("ex2")
             && !full_name.starts_with("lg2");
         let name = if is_conversion { full_name } else { base_name(full_name) };
-        let mut opcode = Opcode::parse(&opcode_for(name, &self.ptx_type(&inst.ty).ok()?)?)?;
+        // LLVM 16 passed bfloats as integers, so only the name gives their type.
+        let result = match full_name.rsplit('.').next() {
+            Some(bfloat @ ("bf16" | "bf16x2")) if inst.ty.is_integer() => bfloat.to_owned(),
+            _ => self.ptx_type(&inst.ty).ok()?,
+        };
+        let mut opcode = Opcode::parse(&opcode_for(name, &result)?)?;
         if name.starts_with("idp2a")
             && inst.args().get(2).and_then(|is_high| is_high.as_u64()) == Some(1)
         {
