@@ -147,7 +147,9 @@ impl Panes {
             ui.multiply_opacity(STALE_OPACITY);
         }
         let rect = ui.max_rect();
-        ui.push_id((session.id, pane), |ui| self.all[pane as usize].show(ui, session));
+        // Not derived from its place, so that a pane keeps its scroll position wherever it is shown.
+        let scope = egui::UiBuilder::new().scope_id(session.id.with(pane));
+        ui.scope_builder(scope, |ui| self.all[pane as usize].show(ui, session));
         let is_pressed =
             ui.input(|input| input.pointer.any_pressed()) && ui.rect_contains_pointer(rect);
         let keyboard =
