@@ -21,6 +21,23 @@ pub struct SourceLocation {
     pub inlined_at: Option<Arc<SourceLocation>>,
 }
 
+impl SourceLocation {
+    /// This place, then each call that it was inlined through. Those outside the file of `function`
+    /// are left out, so code from a header belongs to the line that calls it.
+    pub(crate) fn places_in(&self, function: &SourceLocation) -> Vec<&SourceLocation> {
+        let chain = std::iter::successors(Some(self), |inner| inner.inlined_at.as_deref());
+        let mut places = Vec::new();
+        for place in chain.filter(|place| place.file == function.file && place.line != 0) {
+            // clang wraps an OpenCL kernel's body in a call on the kernel's own first line.
+            let is_wrapper = place.line == function.line && !places.is_empty();
+            if !is_wrapper {
+                places.push(place);
+            }
+        }
+        places
+    }
+}
+
 /// A `#dbg_value` or `#dbg_declare` record: the source's name for a value or for a stack object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceVariable {

@@ -199,15 +199,13 @@ impl Speaker<'_, '_> {
 
     /// ` (dot.cu:12)`, if the IR says where it comes from.
     fn source_line(&self, span: Span) -> String {
-        let place = self.source.module.debug.location(span).filter(|place| place.line > 0);
-        // What a header contributes belongs to the line that calls it.
-        let calls = std::iter::successors(place, |place| place.inlined_at.as_deref());
-        calls.last().map_or_else(String::new, |place| {
-            format!(
-                " ({}:{})",
-                place.file.rsplit(['/', '\\']).next().unwrap_or_default(),
-                place.line
-            )
+        let debug = &self.source.module.debug;
+        let location = debug.location(span).filter(|place| place.line > 0);
+        let both = location.zip(debug.location(self.function.name_span));
+        let place = both.and_then(|(location, start)| location.places_in(start).first().copied());
+        place.map_or_else(String::new, |place| {
+            let file = place.file.rsplit(['/', '\\']).next().unwrap_or_default();
+            format!(" ({file}:{})", place.line)
         })
     }
 

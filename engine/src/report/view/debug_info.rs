@@ -115,16 +115,8 @@ impl DebugInfo {
 }
 
 fn places(location: &ir::SourceLocation, function: &ir::SourceLocation) -> Vec<SourcePlace> {
-    let chain = std::iter::successors(Some(location), |inner| inner.inlined_at.as_deref());
-    let mut places = Vec::new();
-    for place in chain.filter(|place| place.file == function.file && place.line != 0) {
-        // clang wraps an OpenCL kernel's body in a call on the kernel's own first line.
-        let is_wrapper = place.line == function.line && !places.is_empty();
-        if !is_wrapper {
-            places.push(SourcePlace::new(place.line as usize, place.column as usize));
-        }
-    }
-    places
+    let own = location.places_in(function).into_iter();
+    own.map(|place| SourcePlace::new(place.line as usize, place.column as usize)).collect()
 }
 
 /// `dot(float const*, int)` for `_Z3dotPKfi`. `None` unless the name is a mangled one of C++.
