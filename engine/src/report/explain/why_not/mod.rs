@@ -92,11 +92,15 @@ impl Compilation {
         let wanted = self.job.wanted(&question.instruction)?;
         let replay = self.job.replay(self.input(function), wanted.patterns.clone(), cancel);
         let sightings = wanted.sightings(&replay.trace);
-        let inquiry = Inquiry { wanted: &wanted, replay: &replay, line: question.line };
+        let inquiry =
+            Inquiry { wanted: &wanted, replay: &replay, line: question.line, source_line: None };
         let present = inquiry.count(&self.job, &sightings);
         let is_settled = present > 0 && question.line.is_some();
         let cure = (!is_settled && replay.trace.function.error.is_none())
-            .then(|| inquiry.find_cure(present, cancel))
+            .then(|| {
+                let cure = inquiry.find_cure(present, cancel);
+                cure.or_else(|| inquiry.widened(&sightings)?.find_cure(present, cancel))
+            })
             .flatten();
         let (weight, obstacles) = inquiry.obstacles(&sightings, cure.as_ref().map(|(_, it)| it));
         let line = |it: &Sighting| it.places.first().map(|&span| self.job.document.line_of(span));
@@ -142,11 +146,29 @@ struct Inquiry<'a> {
     wanted: &'a Wanted,
     replay: &'a Replay,
     line: Option<usize>,
+    /// All the IR that comes from it is in focus too.
+    source_line: Option<usize>,
 }
 
 impl Inquiry<'_> {
     fn is_in_focus(&self, job: &Job, places: &[Span]) -> bool {
-        places.iter().any(|&place| Some(job.document.line_of(place)) == self.line)
+        let shares_source = |line: usize| {
+            self.source_line.is_some() && self.source_line_of(line) == self.source_line
+        };
+        let mut lines = places.iter().map(|&place| job.document.line_of(place));
+        lines.any(|line| Some(line) == self.line || shares_source(line))
+    }
+
+    fn source_line_of(&self, line: usize) -> Option<usize> {
+        self.replay.job.document.debug_info().source_line(line)
+    }
+
+    /// The same question about the whole line of the source, unless that has the instruction
+    /// already. Who points at `b[i] = a[i]` gets the store, and may well be asking about the load.
+    fn widened(&self, sightings: &[Sighting]) -> Option<Self> {
+        let source_line = self.source_line_of(self.line?)?;
+        let wider = Inquiry { source_line: Some(source_line), ..*self };
+        (wider.count(&self.replay.job, sightings) == 0).then_some(wider)
     }
 
     /// The sightings that would answer the question.
