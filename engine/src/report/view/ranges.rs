@@ -24,11 +24,11 @@ pub struct LiveRanges {
 #[non_exhaustive]
 pub struct Pressure {
     pub name: String,
-    /// By point. A tuple counts once for each of its registers.
+    /// By point. A tuple counts once for each of its registers, and a shared register once.
     pub in_use: Vec<u32>,
     pub peak: u32,
-    /// Indices into [`FunctionView::registers`], each with how many registers it takes.
-    pub(super) members: Vec<(usize, u32)>,
+    /// Indices into [`FunctionView::registers`], each with the numbers of the registers it takes.
+    pub(super) members: Vec<(usize, Range<usize>)>,
 }
 
 impl FunctionView {
@@ -47,32 +47,63 @@ impl FunctionView {
             .iter()
             .map(|register| ranges[register.id.index()].spans().collect())
             .collect();
-        let mut changes: BTreeMap<String, Vec<i64>> = BTreeMap::new();
-        let mut members: BTreeMap<String, Vec<(usize, u32)>> = BTreeMap::new();
-        for (index, (register, spans)) in self.registers.iter().zip(&spans).enumerate() {
-            let (name, count) = match last.code[register.id].assigned {
-                Some(Register::Numbered { file, count, .. }) => {
-                    (format!("{}GPR", file.to_ascii_uppercase()), count)
+        let mut members: BTreeMap<String, Vec<(usize, Range<usize>)>> = BTreeMap::new();
+        for (index, register) in self.registers.iter().enumerate() {
+            let (name, numbers) = match last.code[register.id].assigned {
+                Some(Register::Numbered { file, first, count }) => {
+                    let (first, count) = (usize::from(first), usize::from(count));
+                    (format!("{}GPR", file.to_ascii_uppercase()), first..first + count)
                 }
                 Some(_) => continue,
-                None => (register.class.to_owned(), 1),
+                None => (register.class.to_owned(), index..index + 1),
             };
-            members.entry(name.clone()).or_default().push((index, count.into()));
-            let changes = changes.entry(name).or_insert_with(|| vec![0; 2 * slots.len() + 1]);
-            for span in spans {
-                changes[span.start] += i64::from(count);
-                changes[span.end] -= i64::from(count);
-            }
+            members.entry(name).or_default().push((index, numbers));
         }
-        let pressure =
-            changes.into_iter().zip(members.into_values()).map(|((name, changes), members)| {
-                let totals = changes.into_iter().scan(0, |total, change| {
-                    *total += change;
-                    Some(*total as u32)
-                });
-                let in_use: Vec<u32> = totals.take(2 * slots.len()).collect();
-                Pressure { name, peak: in_use.iter().copied().max().unwrap_or(0), in_use, members }
-            });
+        let pressure = members.into_iter().map(|(name, members)| {
+            let in_use = count_in_use(&members, &spans, 2 * slots.len());
+            Pressure { name, peak: in_use.iter().copied().max().unwrap_or(0), in_use, members }
+        });
         LiveRanges { pressure: pressure.collect(), slots, spans }
+    }
+}
+
+/// A tuple and a part of it can be live at once in the same register, which then counts once.
+fn count_in_use(
+    members: &[(usize, Range<usize>)],
+    spans: &[Vec<Range<usize>>],
+    points: usize,
+) -> Vec<u32> {
+    let mut by_number: BTreeMap<usize, Vec<&Range<usize>>> = BTreeMap::new();
+    for (index, numbers) in members {
+        for number in numbers.clone() {
+            by_number.entry(number).or_default().extend(&spans[*index]);
+        }
+    }
+    let mut changes = vec![0_i64; points + 1];
+    for mut own in by_number.into_values() {
+        own.sort_by_key(|span| span.start);
+        let mut counted_to = 0;
+        for span in own {
+            changes[span.start.max(counted_to)] += 1;
+            counted_to = span.end.max(counted_to);
+            changes[counted_to] -= 1;
+        }
+    }
+    let totals = changes.into_iter().scan(0_i64, |total, change| {
+        *total += change;
+        Some(*total as u32)
+    });
+    totals.take(points).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::count_in_use;
+
+    #[test]
+    fn a_register_that_a_tuple_shares_with_its_part_counts_once() {
+        let members = [(0, 0..2), (1, 0..1), (2, 2..3)];
+        let spans = [vec![0..1, 1..3], vec![1..2, 2..5], vec![2..3, 5..6]];
+        assert_eq!(count_in_use(&members, &spans, 6), [2, 2, 3, 1, 1, 1]);
     }
 }

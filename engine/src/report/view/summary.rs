@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{BlockCost, FunctionView, MachineInstId, Mix, Resources, VReg, demangle, describe_mix};
@@ -105,8 +105,13 @@ impl FunctionView {
             let point = pressure.in_use.iter().position(|&it| it == pressure.peak).unwrap_or(0);
             let mut live: Vec<LiveValue> = Vec::new();
             let mut places = FxHashMap::default();
-            for &(index, count) in &pressure.members {
-                if ranges.spans[index].iter().any(|span| span.contains(&point)) {
+            let mut taken: FxHashSet<usize> = FxHashSet::default();
+            for &(index, ref numbers) in &pressure.members {
+                if !ranges.spans[index].iter().any(|span| span.contains(&point)) {
+                    continue;
+                }
+                let count = numbers.clone().filter(|&number| taken.insert(number)).count() as u32;
+                if count > 0 {
                     let (name, first) = (self.name_at_peak(index), self.registers[index].id);
                     let place = *places.entry(name.clone()).or_insert_with(|| {
                         live.push(LiveValue { name, registers: 0, first });
