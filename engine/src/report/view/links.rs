@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::matches::{additions, removals};
 use super::output::InstructionFacts;
 use super::{FunctionView, MachineBlockId, MachineInstId, NodeId, SourcePlace, VReg};
-use crate::dag::Journal;
+use crate::dag::{Journal, Opcode};
 
 /// A node of one block's DAG.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -94,7 +94,12 @@ impl FunctionView {
         let nodes = self.nodes_of_lines(&[line].into());
         let stuck = self.stuck.filter(|node| nodes.contains(node));
         let matches = self.matches_of_nodes(&nodes).into_iter().map(|index| &self.matches[index]);
-        let best = matches.max_by_key(|it| (it.costs_something(), it.ir_line == Some(line)));
+        // The jump that ends a block says the least about the line that it belongs to.
+        let is_jump = |root: NodeRef| {
+            self.journal(root.block).is_some_and(|it| it.node(root.node).opcode == Opcode::Br)
+        };
+        let best = matches
+            .max_by_key(|it| (it.costs_something(), it.ir_line == Some(line), !is_jump(it.root)));
         let of_user = || {
             let mut output = self.output.iter().filter(|_| line != *self.lines.start());
             output.find(|printed| printed.ir_lines.contains(&line))?.node
