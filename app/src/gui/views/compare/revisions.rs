@@ -19,6 +19,8 @@ pub struct Revisions {
     /// What `typed` was last filled from.
     known: Option<[String; 2]>,
     loaders: [SetLoader; 2],
+    /// How often the user has asked for the files to be read again.
+    reloads: u64,
     prompt: Option<PathPrompt>,
     checkout: Option<CheckoutPicker>,
 }
@@ -43,7 +45,7 @@ impl Revisions {
             });
         }
         if let Some(names) = session.exploration.compare.clone() {
-            let loaded = [0, 1].map(|side| self.loaders[side].show(ui, &names[side], 0));
+            let loaded = [0, 1].map(|side| self.loaders[side].show(ui, &names[side], self.reloads));
             let [Some(old), Some(new)] = loaded else { return None };
             return Some(([old, new], names));
         }
@@ -69,7 +71,7 @@ impl Revisions {
         if self.known != *chosen {
             (self.typed, self.known) = (chosen.clone().unwrap_or_default(), chosen.clone());
         }
-        let width = ((ui.available_width() - 480.0) / 2.0).clamp(120.0, 420.0);
+        let width = ((ui.available_width() - 520.0) / 2.0).clamp(120.0, 420.0);
         let mut is_changed = false;
         for (side, typed) in SIDES.into_iter().zip(&mut self.typed) {
             ui.weak(side);
@@ -108,6 +110,10 @@ impl Revisions {
         let is_loading = self.loaders.iter().any(SetLoader::is_busy);
         if chosen.is_some() && ui.button(if is_loading { "Cancel" } else { "Clear" }).clicked() {
             (*chosen, self.loaders, self.checkout) = Default::default();
+        }
+        let hint = "Read the files again, after another program has changed them";
+        if chosen.is_some() && !is_loading && ui.button("Reload").on_hover_text(hint).clicked() {
+            self.reloads += 1;
         }
         if chosen.is_none() && !session.exploration.edits.is_empty() {
             ui.weak("Showing your edits.");
