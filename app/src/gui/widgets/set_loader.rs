@@ -38,10 +38,9 @@ impl SetLoader {
         });
         let outcome = outcome.cloned();
         if self.is_busy() {
-            ui.weak(format!(
-                "Loading… {}",
-                self.progress.lock().unwrap_or_else(PoisonError::into_inner)
-            ));
+            let progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let frame = egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 2));
+            frame.show(ui, |ui| ui.weak(format!("Loading… {progress}")));
             return None;
         }
         arrived(ui, outcome.as_ref())?
