@@ -88,7 +88,8 @@ impl Meaning {
         let groups: Vec<_> = review.groups.iter().filter(is_shown).collect();
         self.current = self.current.min(groups.len().saturating_sub(1));
         let frame = Frame::new().fill(theme.pane);
-        Panel::left("groups").frame(frame).default_size(460.0).show(ui, |ui| {
+        let widest = ui.available_width() * 0.55;
+        Panel::left("groups").frame(frame).default_size(460.0).max_size(widest).show(ui, |ui| {
             widgets::toolbar(ui, |ui| {
                 self.filters(ui, review);
                 _ = widgets::field(ui, &mut self.query, "Search the changes", f32::INFINITY)

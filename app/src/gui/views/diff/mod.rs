@@ -59,7 +59,9 @@ impl View for DiffView {
         self.text.take_if(|(shown, _)| *shown != pane);
         let (_, text) = self.text.get_or_insert_with(|| (pane, pane.create(session.id)));
         let frame = Frame::new().fill(theme::of(ui).pane);
-        Panel::left("text").frame(frame).default_size(ui.available_width() * 0.3).show(ui, |ui| {
+        let room = ui.available_width();
+        let panel = Panel::left("text").frame(frame).default_size(room * 0.3).max_size(room * 0.4);
+        panel.show(ui, |ui| {
             ui.take_available_space();
             text.show(ui, session);
         });
