@@ -56,6 +56,10 @@ impl WhyNot {
     ) {
         let (theme, generation) = (theme::of(ui), session.generation);
         let question = Question::new(self.instruction.trim(), session.focus.line());
+        // Until the new answer comes, the last is shown, which may be about another function.
+        if self.asking.is_busy() {
+            ui.multiply_opacity(crate::gui::panes::STALE_OPACITY);
+        }
         let outcome = self.asking.get(ui.ctx(), (generation, &question), || {
             let (view, question) = (view.clone(), question.clone());
             move |cancel: &Cancel| {
