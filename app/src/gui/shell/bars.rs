@@ -9,6 +9,12 @@ use crate::gui::theme;
 use crate::gui::views::ViewKind;
 use crate::gui::widgets;
 
+/// A scroll bar of the usual width would cover half of the row, and take its clicks.
+fn scrolling_row<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) {
+    ui.spacing_mut().scroll.bar_width = 3.0;
+    ScrollArea::horizontal().show(ui, content);
+}
+
 impl App {
     pub(super) fn show_bars(&mut self, ui: &mut Ui) {
         let frame = |top, bottom| {
@@ -29,7 +35,7 @@ impl App {
                 menus::show(ui, session, &self.settings.recent);
                 ui.set_style(style);
                 ui.add_space(14.0);
-                ScrollArea::horizontal().show(ui, |ui| pickers::show(ui, session));
+                scrolling_row(ui, |ui| pickers::show(ui, session));
             });
         });
         Panel::top("tabs").frame(tab_frame).show(ui, |ui| {
@@ -37,7 +43,7 @@ impl App {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 self.view_switch(ui);
                 ui.add(egui::Separator::default().spacing(18.0));
-                ScrollArea::horizontal().show(ui, |ui| self.file_tabs(ui));
+                scrolling_row(ui, |ui| self.file_tabs(ui));
             });
         });
         Panel::bottom("status").frame(status_frame).show_separator_line(false).show(ui, |ui| {
