@@ -63,6 +63,25 @@ fn a_vector_register_has_a_path_from_the_source_of_divergence() {
 }
 
 #[test]
+fn a_pass_that_declines_names_what_stopped_it() {
+    let ir = "define i32 @f(ptr %p, ptr %q, i1 %c) {
+    entry:
+      %first = load i32, ptr %p
+      br i1 %c, label %then, label %join
+    then:
+      store i32 %first, ptr %q
+      %second = load i32, ptr %p
+      br label %join
+    join:
+      %result = phi i32 [ %first, %entry ], [ %second, %then ]
+      ret i32 %result
+    }";
+    let ask = |pass| run(&["explain", "-", "--cpu=sm_80", "--why-not", pass], ir).output();
+    assert_has(&ask("early-cse"), &["the store on line 6 comes between the load on line 7"]);
+    assert_has(&ask("merge-blocks"), &["block %entry does not always lead to %then"]);
+}
+
+#[test]
 fn a_local_copy_names_what_needs_it() {
     let ir = "define ptx_kernel void @k(ptr byval([4 x i32]) %table) {
       call void @use(ptr %table)

@@ -1,6 +1,7 @@
 //! Jumps that the layout makes needless.
 
 use super::{MachineFunction, MachineInst, MachinePass, Operand};
+use crate::codegen::{guard, require};
 use crate::dag::{MachineBlockId, Rule};
 use crate::patterns::{InstructionFlags, PatternSet};
 
@@ -55,6 +56,16 @@ fn skip_empty_blocks(code: &mut MachineFunction, set: &PatternSet) {
 
 fn remove_jumps_to_next(code: &mut MachineFunction, set: &PatternSet) {
     for pair in code.layout.clone().windows(2) {
-        code[pair[0]].insts.pop_if(|last| jump_target(last, set) == Some(pair[1]));
+        code[pair[0]].insts.pop_if(|last| {
+            let is_needless = guard::consider_machine(last.origin, || {
+                let target = jump_target(last, set)?;
+                require!(
+                    target == pair[1],
+                    "the jump for {} [goes|does not go] to the next block",
+                    *last
+                )
+            });
+            is_needless.is_some()
+        });
     }
 }

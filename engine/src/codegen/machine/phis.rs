@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 
 use super::{Flow, Form, MachineFunction, MachineInst, MachineOp, MachinePass, live_ranges};
+use crate::codegen::{guard, require};
 use crate::dag::{Rule, VReg};
 use crate::patterns::PatternSet;
 
@@ -80,9 +81,23 @@ fn coalesce(code: &mut MachineFunction) {
     let mut ranges = live_ranges(code);
     let mut leaders: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
     let insts = blocks.iter().flat_map(|&block| &code[block].insts);
-    for (to, from) in insts.filter_map(|inst| code.as_plain_copy(inst)) {
-        let (to, from) = (leader(&mut leaders, to), leader(&mut leaders, from));
-        if to != from && !ranges[to.index()].overlaps(&ranges[from.index()]) {
+    for inst in insts.filter(|inst| inst.op == MachineOp::Copy) {
+        let sides = guard::consider_machine(inst.origin, || {
+            let (to, from) = require!(
+                code.as_plain_copy(inst),
+                "the copy for {} [is|is not] between whole registers of one class",
+                inst
+            )?;
+            let (to, from) = (leader(&mut leaders, to), leader(&mut leaders, from));
+            let are_apart = to == from || !ranges[to.index()].overlaps(&ranges[from.index()]);
+            require!(
+                are_apart,
+                "the two sides of the copy for {} are [never |]needed at the same time",
+                inst
+            )?;
+            Some((to, from))
+        });
+        if let Some((to, from)) = sides.filter(|(to, from)| to != from) {
             let (kept, dropped) = if to.index() < from.index() { (to, from) } else { (from, to) };
             let range = std::mem::take(&mut ranges[dropped.index()]);
             ranges[kept.index()].absorb(range);

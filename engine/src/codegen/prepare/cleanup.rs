@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Pass;
 use super::alias::forget_scopes;
 use super::effects::{Effect, effect};
-use crate::codegen::Environment;
+use crate::codegen::{Environment, guard, require};
 use crate::dag::Rule;
 use crate::ir::{BlockId, Cfg, Function, InstId, Op, Replacements, Value};
 
@@ -122,7 +122,21 @@ fn bypass_empty_blocks(function: &mut Function) -> bool {
         let branch = function.terminator(from);
         let is_plain =
             matches!(function[branch].op, Op::CondBr(targets) if !targets.contains(&target));
-        if is_plain && !enters_loop && !removed.contains(&from) {
+        let may_go = guard::consider(function, only, || {
+            require!(
+                !enters_loop,
+                "the empty block {} [enters no loop|enters a loop, and is kept for what is hoisted out of it]",
+                block
+            )?;
+            require!(
+                is_plain,
+                "block {} [ends|does not end] in a two-way branch whose other way avoids {}",
+                from,
+                target
+            )?;
+            require!(!removed.contains(&from), "block {} [stays|is bypassed itself]", from)
+        });
+        if may_go.is_some() {
             function[branch]
                 .op
                 .blocks_mut()
@@ -143,12 +157,25 @@ fn merge_straight_lines(function: &mut Function) -> bool {
     // The block that each merged one has become the end of.
     let mut hosts: FxHashMap<BlockId, BlockId> = FxHashMap::default();
     for &block in cfg.reverse_post_order() {
-        let &[from] = cfg.predecessors(block) else { continue };
-        for phi in function.phis(block) {
-            replacements.insert(phi, function[phi].operands[0].clone());
+        let sources = cfg.predecessors(block);
+        let Some(&from) = sources.first() else { continue };
+        if sources.len() == 1 {
+            for phi in function.phis(block) {
+                replacements.insert(phi, function[phi].operands[0].clone());
+            }
         }
         let host = hosts.get(&from).copied().unwrap_or(from);
-        if function[function.terminator(host)].op == Op::Br(block) {
+        let jump = function.terminator(host);
+        let runs_together = guard::consider(function, jump, || {
+            require!(
+                function[jump].op == Op::Br(block),
+                "block {} [always leads|does not always lead] to {}",
+                from,
+                block
+            )?;
+            require!(sources.len() == 1, "block {} has [one way|{} ways] in", block, sources.len())
+        });
+        if runs_together.is_some() {
             let moved = std::mem::take(&mut function[block].insts);
             moved.iter().for_each(|&id| function[id].block = host);
             function[host].insts.pop();

@@ -55,12 +55,18 @@ fn repeat_in_users(
         for index in 0..builder.function[user].operands.len() {
             let (function, block) = (&*builder.function, builder.block());
             let used = function[user].operands[index].as_inst();
-            let Some(id) =
-                used.filter(|&id| function[id].block != block && !function[user].is_phi())
-            else {
-                continue;
-            };
+            let Some(id) = used.filter(|&id| function[id].block != block) else { continue };
             let Some(inst) = stand_in(function, id) else { continue };
+            let has_room = guard::screen(function, user, || {
+                require!(
+                    !function[user].is_phi(),
+                    "the user of {} [is not a phi|is a phi, before which nothing can stand]",
+                    id
+                )
+            });
+            if has_room.is_none() {
+                continue;
+            }
             let copy = *copies.entry((id, block)).or_insert_with(|| {
                 let copy = builder.function.add_inst(inst);
                 builder.place(copy);
@@ -131,11 +137,23 @@ fn share_wide_values(function: &mut Function, env: &Environment) -> bool {
         let is_elsewhere = |user: &&InstId| function[**user].block != home;
         let is_plain =
             |&user: &InstId| !matches!(function[user].op, Op::Phi(_) | Op::Load(_) | Op::Store(_));
-        if function[source].block == home
-            && is_truncate_free(env, &function[id].ty, &function[source].ty)
-            && uses.of(&Value::Inst(id)).iter().any(|user| is_elsewhere(&user))
-            && uses.of(&Value::Inst(source)).iter().filter(is_elsewhere).all(is_plain)
+        if function[source].block != home
+            || !uses.of(&Value::Inst(id)).iter().any(|user| is_elsewhere(&user))
         {
+            continue;
+        }
+        let pays = guard::screen(function, id, || {
+            let (wide, narrow) = (&function[id].ty, &function[source].ty);
+            require!(
+                is_truncate_free(env, wide, narrow),
+                "narrowing {} to {} takes [no|an] instruction",
+                wide,
+                narrow
+            )?;
+            let are_plain = uses.of(&Value::Inst(source)).iter().filter(is_elsewhere).all(is_plain);
+            require!(are_plain, "[no|a] phi, load or store in another block uses {}", source)
+        });
+        if pays.is_some() {
             wide_forms.entry(source).or_insert(id);
         }
     }

@@ -7,6 +7,7 @@
 
 use super::structurize::append;
 use super::{Pass, Uniformity};
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{BinaryOp, BlockId, Cfg, Function, Inst, Loops, Metadata, Op, Type, Value};
 use crate::source::Span;
@@ -30,8 +31,14 @@ pub const PLACE_BLOCKS: Pass = Pass {
         let uniformity = Uniformity::new(function, env);
         let (jumps, divergent): (Vec<BlockId>, Vec<BlockId>) =
             function.layout.iter().partition(|&&block| !uniformity.is_divergent_branch(block));
-        // With a divergent branch, the structurizer has fixed the order.
-        let has_moved = divergent.is_empty() && order_blocks(function);
+        let branch = divergent.first().map(|&block| function.terminator(block));
+        let is_free = guard::consider(function, branch, || {
+            require!(
+                divergent.is_empty(),
+                "[no|a] branch differs between lanes[|, so the structurizer has fixed the order]"
+            )
+        });
+        let has_moved = is_free.is_some() && order_blocks(function);
         Ok(settle_senses(function, &jumps) || has_moved)
     },
 };

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::Pass;
 use super::effects::{Effect, effect};
-use crate::codegen::Environment;
 use crate::codegen::build::{binary_opcode, integer_code};
+use crate::codegen::{Environment, guard, refuse, require};
 use crate::dag::{self, Rule, ValueType};
 use crate::ir::{
     BlockId, CastOp, Cfg, Constant, Dominators, Function, Inst, InstId, Op, Replacements, Type,
@@ -46,7 +46,8 @@ struct Simplifier<'a> {
     expressions: FxHashMap<(Op, Type, SmallVec<[Value; 2]>), InstId>,
     memory: FxHashMap<(Value, Type), Contents>,
     dead_stores: FxHashSet<InstId>,
-    generations: std::ops::RangeFrom<usize>,
+    /// The write that began each generation. The others begin where paths meet.
+    generations: Vec<Option<InstId>>,
 }
 
 fn simplify(function: &mut Function, env: &Environment) -> bool {
@@ -58,12 +59,12 @@ fn simplify(function: &mut Function, env: &Environment) -> bool {
         expressions: FxHashMap::default(),
         memory: FxHashMap::default(),
         dead_stores: FxHashSet::default(),
-        generations: 1..,
+        generations: vec![None],
     };
     let mut pending = vec![(function.entry(), 0)];
     while let Some((block, inherited)) = pending.pop() {
         let generation =
-            if cfg.predecessors(block).len() == 1 { inherited } else { pass.next_generation() };
+            if cfg.predecessors(block).len() == 1 { inherited } else { pass.next_generation(None) };
         let generation = pass.visit(function, block, generation);
         pending
             .extend(pass.dominators.children(block).iter().rev().map(|&child| (child, generation)));
@@ -73,8 +74,42 @@ fn simplify(function: &mut Function, env: &Environment) -> bool {
 }
 
 impl Simplifier<'_> {
-    fn next_generation(&mut self) -> usize {
-        self.generations.next().unwrap_or_default()
+    fn next_generation(&mut self, writer: Option<InstId>) -> usize {
+        self.generations.push(writer);
+        self.generations.len() - 1
+    }
+
+    /// What the access `id` is sure to find at `place`, when memory is in `generation`.
+    fn contents(
+        &self,
+        function: &Function,
+        id: InstId,
+        place: &(Value, Type),
+        generation: usize,
+    ) -> Option<&Contents> {
+        let (inst, known) = (&function[id], self.memory.get(place)?);
+        require!(
+            self.dominators.dominates(known.block, inst.block),
+            "[every|not every] path to {} passes the earlier access to {}",
+            id,
+            place.0
+        )?;
+        let is_fresh = known.generation == generation || inst.metadata.has("invariant.load");
+        match self.generations[generation] {
+            Some(writer) if !is_fresh => refuse!(
+                "{} comes between {} and the earlier access to {}, and this pass takes it to write anywhere",
+                writer,
+                id,
+                place.0
+            ),
+            _ => require!(
+                is_fresh.then_some(known),
+                "{} [still holds|held] {}[|, but paths meet before {}, and this pass does not ask what they write]",
+                place.0,
+                known.value,
+                id
+            ),
+        }
     }
 
     /// Returns the generation of memory at the end of the block.
@@ -90,32 +125,40 @@ impl Simplifier<'_> {
             let Some(pointer) = inst.pointer().filter(
                 |_| matches!(&inst.op, Op::Load(access) | Op::Store(access) if access.is_simple()),
             ) else {
+                if matches!(inst.op, Op::Load(_) | Op::Store(_)) {
+                    guard::consider(function, id, || -> Option<()> {
+                        refuse!("{} is volatile or atomic", id)
+                    });
+                }
                 match effect(inst, self.env) {
                     Effect::None => self.reuse(function, id),
                     Effect::Placed => {}
                     Effect::Reads => unread_store = None,
-                    Effect::Writes => (unread_store, generation) = (None, self.next_generation()),
+                    Effect::Writes => {
+                        (unread_store, generation) = (None, self.next_generation(Some(id)))
+                    }
                 }
                 continue;
             };
             let place = (pointer.clone(), function.access_type(inst).clone());
-            let is_current = |known: &&Contents| {
-                let is_fresh =
-                    known.generation == generation || inst.metadata.has("invariant.load");
-                is_fresh && self.dominators.dominates(known.block, block)
+            let contents = || {
+                self.contents(function, id, &place, generation)
+                    .map(|it| (it.value.clone(), it.generation))
             };
-            let value = match (&inst.op, self.memory.get(&place).filter(is_current)) {
-                (Op::Load(_), Some(known)) => {
-                    self.replacements.insert(id, known.value.clone());
+            let known = match inst.op {
+                Op::Load(_) => guard::consider(function, id, contents),
+                _ => guard::quietly(contents),
+            };
+            let value = match (&inst.op, known) {
+                (Op::Load(_), Some((held, _))) => {
+                    self.replacements.insert(id, held);
                     continue;
                 }
                 (Op::Load(_), None) => {
                     unread_store = None;
                     Value::Inst(id)
                 }
-                (_, Some(known))
-                    if known.value == inst.operands[0] && known.generation == generation =>
-                {
+                (_, Some((held, since))) if held == inst.operands[0] && since == generation => {
                     self.dead_stores.insert(id);
                     continue;
                 }
@@ -126,7 +169,7 @@ impl Simplifier<'_> {
                             .filter(|(_, overwritten)| *overwritten == place)
                             .map(|(store, _)| store),
                     );
-                    generation = self.next_generation();
+                    generation = self.next_generation(Some(id));
                     inst.operands[0].clone()
                 }
             };
@@ -143,7 +186,19 @@ impl Simplifier<'_> {
         }
         let earlier =
             self.expressions.entry((inst.op.clone(), inst.ty.clone(), operands)).or_insert(id);
-        if *earlier != id && self.dominators.dominates(function[*earlier].block, inst.block) {
+        let first = *earlier;
+        let is_at_hand = first != id
+            && guard::consider(function, id, || {
+                let dominates = self.dominators.dominates(function[first].block, inst.block);
+                require!(
+                    dominates,
+                    "[every|not every] path to {} passes {}, which computes the same",
+                    id,
+                    first
+                )
+            })
+            .is_some();
+        if is_at_hand {
             let (flags, metadata) = (inst.flags, inst.metadata.clone());
             let kept = &mut function[*earlier];
             kept.flags &= flags;

@@ -4,8 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Pass;
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
-use crate::ir::{BlockId, Builder, Function, Inst, InstId, Op, Value};
+use crate::ir::{BlockId, Builder, Function, InstId, Op, Value};
 
 pub const SINK_ADDRESSES: Pass = Pass {
     rule: Rule::new(
@@ -35,24 +36,41 @@ fn sink_addresses(function: &mut Function) -> bool {
     !copies.is_empty()
 }
 
-fn adds_constant(inst: &Inst) -> bool {
-    matches!(inst.op, Op::GetElementPtr(_))
-        && inst.operands[1..].iter().all(|index| index.as_i64().is_some())
+/// The instruction that makes `address`, if it only adds a constant.
+fn constant_offset(function: &Function, address: &Value, budget: u32) -> Option<InstId> {
+    let id = address.as_inst().filter(|&id| matches!(function[id].op, Op::GetElementPtr(_)))?;
+    guard::screen(function, id, || {
+        let is_constant = function[id].operands[1..].iter().all(|index| index.as_i64().is_some());
+        require!(is_constant, "[every|not every] index of {} is a constant", address)?;
+        require!(
+            budget > 0,
+            "{} is [among|beyond] the last {} offsets before the access",
+            address,
+            MAX_CHAIN
+        )?;
+        Some(id)
+    })
 }
 
 /// `address` with its constant offsets added in the builder's block.
 fn local(builder: &mut Builder, copies: &mut Copies, address: Value, budget: u32) -> Value {
-    let Some(id) =
-        address.as_inst().filter(|&id| budget > 0 && adds_constant(&builder.function[id]))
-    else {
-        return address;
-    };
+    let Some(id) = constant_offset(builder.function, &address, budget) else { return address };
     if let Some(&copy) = copies.get(&(id, builder.block())) {
         return Value::Inst(copy);
     }
     let mut inst = builder.function[id].clone();
     inst.operands[0] = local(builder, copies, inst.operands[0].clone(), budget - 1);
-    if inst.block == builder.block() && inst.operands[0] == builder.function[id].operands[0] {
+    let block = builder.block();
+    let is_local = inst.block == block && inst.operands[0] == builder.function[id].operands[0];
+    let is_needed = guard::consider(builder.function, id, || {
+        require!(
+            !is_local,
+            "{} is [not yet|already] computed in block {}, which accesses it",
+            address,
+            block
+        )
+    });
+    if is_needed.is_none() {
         return address;
     }
     let copy = builder.function.add_inst(inst);

@@ -37,7 +37,8 @@ pub const HOIST_INVARIANTS: Pass = Pass {
 fn way_in(cfg: &Cfg, loops: &Loops, id: LoopId) -> Option<BlockId> {
     let sources = cfg.predecessors(loops[id].header).iter();
     let mut outside = sources.copied().filter(|&from| !loops.contains(id, from));
-    outside.next().filter(|_| outside.next().is_none())
+    let only = outside.next().filter(|_| outside.next().is_none());
+    require!(only, "the loop at {} has [one way|several ways] in", loops[id].header)
 }
 
 fn add_preheaders(function: &mut Function) -> bool {
@@ -45,11 +46,19 @@ fn add_preheaders(function: &mut Function) -> bool {
     let loops = Loops::new(&cfg, &cfg.dominators());
     let mut added = vec![Vec::new(); function.block_capacity()];
     for id in loops.ids() {
-        let (header, Some(from)) = (loops[id].header, way_in(&cfg, &loops, id)) else { continue };
+        let header = loops[id].header;
+        let from = guard::screen(function, function.terminator(header), || {
+            let from = way_in(&cfg, &loops, id)?;
+            let branch = &function[function.terminator(from)];
+            require!(
+                matches!(branch.op, Op::CondBr([yes, no]) if yes != no),
+                "block {}, before the loop, [ends|does not end] in a two-way branch",
+                from
+            )?;
+            Some(from)
+        });
+        let Some(from) = from else { continue };
         let branch = function.terminator(from);
-        if !matches!(function[branch].op, Op::CondBr([yes, no]) if yes != no) {
-            continue;
-        }
         let name = format!("preheader.{}", function.block_capacity());
         let preheader = function.add_block(name.into(), function[header].span);
         function.insert_inst(preheader, 0, function[branch].derive(Op::Br(header), Type::Void, []));
@@ -67,18 +76,22 @@ fn hoist_invariants(function: &mut Function, env: &Environment) -> bool {
     let cfg = Cfg::new(function);
     let (loops, mut changed) = (Loops::new(&cfg, &cfg.dominators()), false);
     for id in loops.ids() {
-        let Some(before) = way_in(&cfg, &loops, id) else { continue };
+        let branch = function.terminator(loops[id].header);
+        let before = guard::screen(function, branch, || way_in(&cfg, &loops, id));
+        let Some(before) = before else { continue };
         for &block in
             loops[id].blocks.iter().filter(|&&block| loops.around(block).next() == Some(id))
         {
             let mut insts = std::mem::take(&mut function[block].insts);
             insts.retain(|&inst| {
-                let moves = is_speculatable(&function[inst], env)
+                let moves = !function[inst].is_phi() && !function[inst].op.is_terminator()
                     && guard::consider(function, inst, || {
                         let mut sources =
                             function[inst].operands.iter().filter_map(|it| function.definition(it));
                         let is_fixed = sources.all(|source| !loops.contains(id, source.block));
-                        require!(is_fixed, "[no|an] operand of {} is computed in the loop", inst)
+                        require!(is_fixed, "[no|an] operand of {} is computed in the loop", inst)?;
+                        let is_safe = is_speculatable(&function[inst], env);
+                        require!(is_safe, "{} [is safe to run early|uses memory, may trap, or depends on where it stands]", inst)
                     })
                     .is_some();
                 if moves {

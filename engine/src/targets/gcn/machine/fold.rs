@@ -13,8 +13,8 @@ use super::editor::{Editor, edit_block};
 use super::isa::{Bank, Isa, slice};
 use super::sdwa::Selections;
 use super::shrink::{commute, may_be_short};
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
+use crate::codegen::{FunctionContext, guard, require};
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{
     Accepts, ConstantType, Format, Kind, Modifiers, OpName, Query, Reg, Role, Source,
@@ -130,32 +130,47 @@ impl Folder<'_, '_, '_> {
             let operand = inst.operands[index].clone();
             let takes_bus =
                 |bus: &[Operand], operand: &Operand| bus.contains(operand) || bus.len() < limit;
-            let as_literal =
-                source.and_then(|source| self.as_literal(inst, index, source.constant));
             let is_only_literal =
                 |word: &Operand| bus.iter().all(|other| !is_literal(other) || other == word);
+            let word = guard::consider_machine(inst.origin, || {
+                let word = self.as_literal(inst, index, source?.constant)?;
+                require!(
+                    is_only_literal(&word),
+                    "{} has [no other literal|another literal, and room for only one]",
+                    *inst
+                )?;
+                require!(
+                    takes_bus(&bus, &word),
+                    "the constant bus [has|has no] room for the literal[|, as it carries {} for {}]",
+                    limit,
+                    *inst
+                )?;
+                Some(word)
+            });
             // gfx12 would read both lanes of a pair of floats from the first SGPR.
             let scalar = source.is_some_and(|source| {
                 source.accepts == Accepts::Any
                     && (source.constant != ConstantType::v2f32 || isa.generation < 12)
             }) && self.editor.bank(&operand) == Some(Bank::Scalar);
-            inst.operands[index] =
-                match as_literal.filter(|word| is_only_literal(word) && takes_bus(&bus, word)) {
-                    Some(word) => word,
-                    None if scalar && takes_bus(&bus, &operand) => operand,
-                    None if bank == Bank::Scc || is_absent(described.name, &operand) => operand,
-                    None if !bank.has_lanes()
-                        && self.differs_by_lane(&operand)
-                        && described.name != Some(OpName::m0)
-                        && needs_one_value(&isa, inst) =>
-                    {
-                        return Err((
-                            inst.origin.ir,
-                            "this operand must be the same in all lanes, and it is divergent",
-                        ));
-                    }
-                    None => self.place(&operand, bank, dwords),
-                };
+            let stays_scalar = scalar && word.is_none() && guard::consider_machine(inst.origin, || {
+                require!(takes_bus(&bus, &operand), "the constant bus [has|has no] room for the SGPR[|, as it carries {} for {}]", limit, *inst)
+            }).is_some();
+            inst.operands[index] = match word {
+                Some(word) => word,
+                None if stays_scalar => operand,
+                None if bank == Bank::Scc || is_absent(described.name, &operand) => operand,
+                None if !bank.has_lanes()
+                    && self.differs_by_lane(&operand)
+                    && described.name != Some(OpName::m0)
+                    && needs_one_value(&isa, inst) =>
+                {
+                    return Err((
+                        inst.origin.ir,
+                        "this operand must be the same in all lanes, and it is divergent",
+                    ));
+                }
+                None => self.place(&operand, bank, dwords),
+            };
             let placed = &inst.operands[index];
             if !self.editor.bank(placed).is_some_and(Bank::has_lanes) && !bus.contains(placed) {
                 bus.push(placed.clone());
@@ -243,21 +258,37 @@ impl Folder<'_, '_, '_> {
     fn as_literal(&self, inst: &MachineInst, index: usize, kind: ConstantType) -> Option<Operand> {
         let (isa, operand) = (self.editor.isa, &inst.operands[index]);
         let is_symbol = matches!(operand, Operand::Symbol(_));
-        let word =
-            if is_symbol { operand.clone() } else { literal(self.constant(operand)?, kind)? };
+        let word = if is_symbol {
+            operand.clone()
+        } else {
+            let bits = self.constant(operand)?;
+            require!(
+                literal(bits, kind),
+                "the constant of {} [fits|does not fit] a 32-bit literal",
+                inst
+            )?
+        };
         if !isa.is_valu(inst) {
-            return isa.is_salu(inst).then_some(word);
+            return require!(
+                isa.is_salu(inst).then_some(word),
+                "the instruction for {} takes [a|no] literal",
+                inst
+            );
         }
         let reads_half = isa.facts(inst).modifiers_of(index).is_some_and(|(at, layout)| {
             layout != Modifiers::Packed
                 && inst.operands[at].int().is_some_and(|bits| bits & PACKED_SELECTS != 0)
         });
-        if Selections::of(&isa, inst).is_some()
-            || reads_half
-            || matches!(isa.format(inst), Some(Format::MAI | Format::WMMA))
-        {
-            return None;
-        }
+        let picks_part = Selections::of(&isa, inst).is_some() || reads_half;
+        require!(
+            !picks_part,
+            "it reads [all of the operand|a part of an operand, which rules out a literal]"
+        )?;
+        let is_matrix = matches!(isa.format(inst), Some(Format::MAI | Format::WMMA));
+        require!(
+            !is_matrix,
+            "it [is no matrix instruction|is a matrix instruction, which takes no literal]"
+        )?;
         // Before gfx10 only the short encoding has a literal, and with a mask it would need VCC.
         let has_mask =
             inst.operands.iter().any(|operand| self.editor.bank(operand) == Some(Bank::Mask));
@@ -270,7 +301,13 @@ impl Folder<'_, '_, '_> {
             && !has_mask
             && second_is_vgpr
             && isa.index(inst, OpName::src0) == Some(index);
-        (isa.generation >= 10 || fits_short).then_some(word)
+        require!(
+            isa.generation >= 10 || fits_short,
+            "[the encoding of {} has room for a literal|{} needs the 64-bit encoding, which has no literal before gfx10]",
+            inst,
+            inst
+        )?;
+        Some(word)
     }
 
     fn differs_by_lane(&self, operand: &Operand) -> bool {

@@ -2,8 +2,8 @@
 //! nothing while EXEC is empty, so the branch only saves time, and over a short body not even that.
 
 use super::isa::Isa;
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::MachineInst;
+use crate::codegen::{FunctionContext, guard, refuse, require};
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{ConstantType, Format, Role};
 use crate::source::Diagnostic;
@@ -29,14 +29,32 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     for (position, &block) in layout.iter().enumerate().rev() {
         let last = fx.machine[block].insts.last();
         let skip = last.filter(|last| isa.role(last) == Some(Role::S_CBRANCH_EXECZ));
-        let Some(join) = skip.and_then(|skip| skip.inputs().last()?.block()) else { continue };
+        let Some(skip) = skip else { continue };
+        let Some(join) = skip.inputs().last().and_then(|to| to.block()) else { continue };
         let body = layout[position + 1..].iter().take_while(|&&it| it != join);
         // Half the waves are taken to skip. They would run the body, where all run the branch.
-        let left =
-            body.flat_map(|&it| &fx.machine[it].insts).try_fold(2 * costs.branch, |left, inst| {
-                left.checked_sub(cost_without_lanes(&isa, &costs, inst)?)
-            });
-        if left.is_some() {
+        let limit = 2 * costs.branch;
+        let is_short = guard::consider_machine(skip.origin, || {
+            let mut total: u32 = 0;
+            for inst in body.flat_map(|&it| &fx.machine[it].insts) {
+                let Some(cost) = cost_without_lanes(&isa, &costs, inst) else {
+                    return refuse!(
+                        "{} is slow, or has an effect even when no lane is active",
+                        inst
+                    );
+                };
+                total += cost;
+                if total > limit {
+                    break;
+                }
+            }
+            require!(
+                total <= limit,
+                "the guarded code costs [at most|more than] two branches, or {} cycles",
+                limit
+            )
+        });
+        if is_short.is_some() {
             fx.machine[block].insts.pop();
         }
     }

@@ -6,7 +6,7 @@
 use super::alu::{self, Source};
 use super::{facts, has_role};
 use crate::codegen::machine::{Flow, MachineInst, MachineOp, MachinePass, Operand};
-use crate::codegen::{Environment, FunctionContext};
+use crate::codegen::{Environment, FunctionContext, guard, require};
 use crate::dag::{Register, Rule, VReg};
 use crate::patterns::contract::r600::Role;
 use crate::targets::r600::registers::cached;
@@ -83,13 +83,25 @@ fn fold_sources(env: &Environment, inst: &mut MachineInst, moved: &[Option<Sourc
         let old = Source::of(inst, index);
         let Some(inner) = behind(&old.operand, moved) else { continue };
         let new = old.around(&inner);
-        // Three sources leave no bits for |x| in the encoding.
-        if new.is_plain() || (takes_modifiers && (count < 3 || !new.is_magnitude)) {
+        guard::consider_machine(inst.origin, || {
+            if !new.is_plain() {
+                require!(
+                    takes_modifiers,
+                    "the instruction for {} [can|cannot] change the sign of a source",
+                    *inst
+                )?;
+                require!(
+                    count < 3 || !new.is_magnitude,
+                    "[the encoding has room for it|three sources leave no bits for an absolute value]"
+                )?;
+            }
             new.store(inst, index);
-            if !alu::fits_constant_ports(std::slice::from_ref(inst)) {
+            let fits = alu::fits_constant_ports(std::slice::from_ref(inst));
+            if !fits {
                 old.store(inst, index);
             }
-        }
+            require!(fits, "the constants of {} [fit|do not fit] the ports that fetch them", *inst)
+        });
     }
 }
 
