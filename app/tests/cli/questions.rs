@@ -36,6 +36,7 @@ fn an_unknown_instruction_gets_suggestions() {
     let ask = |instruction| run(&["explain", "-", "--why-not", instruction], AXPY);
     ask("ld.no.such.thing").assert_fails(2, &["unknown instruction", "did you mean `ld."]);
     ask("fma.rn.f23").assert_fails(2, &["did you mean `fma.rn.f32`"]);
+    ask("v_fma_f32").assert_fails(2, &["did you mean `fma`?"]);
     ask(" ").assert_fails(2, &["name an instruction"]);
 }
 

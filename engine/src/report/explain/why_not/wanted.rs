@@ -195,9 +195,14 @@ fn unknown(typed: &str, all: &[Spellings]) -> String {
     let mut near: Vec<&str> = starts.chain(plain).collect::<BTreeSet<_>>().into_iter().collect();
     near.sort_by_key(|name| (std::cmp::Reverse(shared(name)), name.len()));
     let mut suggested = nearest_names(&query, near.iter().copied());
+    let first = words(&query).next().unwrap_or_default();
+    if suggested.is_empty() && !known.iter().any(|name| starts_with_words(name, first)) {
+        // Another family's mnemonic may still have the word for the operation, as `v_fma_f32` has.
+        let is_known = |word: &str| known.iter().any(|name| words(name).any(|own| own == word));
+        suggested.extend(words(&query).find(|word| word.len() > 2 && is_known(word)));
+    }
     if suggested.is_empty() {
         // Not every choice of PTX's modifiers is an instruction, but those for global memory are.
-        let first = words(&query).next().unwrap_or_default();
         near.sort_by_key(|name| !starts_with_words(name, &format!("{first}.global")));
         suggested = near.into_iter().take(MAX_SUGGESTIONS).collect();
     }
