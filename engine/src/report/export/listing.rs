@@ -60,20 +60,26 @@ impl Export<'_> {
         let has_notes = self.options.notes.len() > self.listing.loose_notes.len();
         let (notes_head, notes_rule) = if has_notes { (" Notes |", "---|") } else { ("", "") };
         let (mut function, mut previous_source) = (None, None);
+        // A label gets its row only once an instruction of its function follows.
+        let mut labels = Vec::new();
         for line in &self.listing.lines {
             let Some(annotation) = &line.annotation else {
                 if function.is_some() && line.in_function && line.text.trim_end().ends_with(':') {
-                    _ = writeln!(text, "| {} | | | |", code(line.text));
+                    labels.push(code(line.text));
                 }
                 function = function.filter(|_| line.in_function);
                 continue;
             };
             if function.replace(&annotation.function) != Some(&annotation.function) {
+                labels.clear();
                 _ = write!(text, "\n## {}\n\n", code(&format!("@{}", annotation.function)));
                 _ = writeln!(
                     text,
                     "| Instruction | IR | Pattern | Classes |{notes_head}\n|---|---|---|---|{notes_rule}"
                 );
+            }
+            for label in labels.drain(..) {
+                _ = writeln!(text, "| {label} | | | |");
             }
             if let Some(source) = self.new_source(annotation, &mut previous_source) {
                 _ = writeln!(text, "| | **{}** | | |", code(&source));
