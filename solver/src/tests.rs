@@ -63,7 +63,7 @@ fn one_wrong_input_in_four_billion_is_found() {
     let claim = || {
         (variables::<1>(32)[0] * 0x1234_5677)
             .low(32)
-            .differs(0x1234_5677 * 0xdead_beef & 0xffff_ffff)
+            .differs((0x1234_5677 * 0xdead_beef) & 0xffff_ffff)
     };
     assert_eq!(check(&Limits::default(), claim), r#"{"a": deadbeef}"#);
 }

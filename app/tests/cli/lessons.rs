@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::{assert_has, run};
 
 /// Each exercise, with a slip to plant in its answer and what must then be said.
-const SLIPS: [(&str, &str, &str, &str); 7] = [
+const SLIPS: [(&str, &str, &str, &str); 8] = [
     ("first-pattern", "ADD32rr", "XOR32rr", "Wrong result in `@sum`"),
     ("literals", "(i32 1)", "(i32 imm)", "Wrong result in `@no_carry`"),
     ("two-instructions", "SUB32rr $a, $b", "SUB32rr $b, $a", "Wrong result"),
@@ -13,6 +13,7 @@ const SLIPS: [(&str, &str, &str, &str); 7] = [
     ("truth-table", "0xE8", "0xEA", "Wrong result"),
     ("only-divergent", "DivergentBinFrag<sub>", "sub", "Not yet: `@scalar`"),
     ("transform", "1u <<", "2u <<", "Wrong result"),
+    ("proving", "0xb6170459", "0xb6170458", "is wrong"),
 ];
 
 /// The name, the starting text and the answer of each bundled exercise.

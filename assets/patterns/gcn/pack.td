@@ -37,5 +37,6 @@ def : Pat<(v2i16 (ScalarBuild (SoleHighHalf i32:$a), i16:$b)), (S_PACK_HL_B32_B1
 // v_pack is arithmetic, and would quiet a NaN or flush a denormal that came from elsewhere.
 def CanonicalBuild : PatFrag<(ops node:$a, node:$b), (build_vector $a, $b),
                              [{ return hasCanonicalLanes(N); }]>;
+let LintWaiver = "`pack-as-integers` takes only the lanes that are not canonical." in
 def : VOPPat<CanonicalBuild, V_PACK_B32_F16, VOP_V2F16_F16_F16>,
       Requires<[isGFX9Plus, NotUseRealTrue16Insts]>;

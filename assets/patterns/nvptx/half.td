@@ -38,7 +38,7 @@ multiclass BFloatMath<RegTyInfo t, dag zero> {
   defm NAME : MinMax<t, [hasSM<80>]>;
   defm FMA_RELU_#NAME : FmaRelu<t, zero>;
   defm NAME : FloatArithmetic<t, [hasSM<90>]>;
-  def FEXP2_#NAME : Unary<"ex2.approx.ftz." # t.PtxType, fexp2, t>, Requires<[hasSM<90>]>;
+  // There is no fexp2: ex2 on bfloat always flushes denormals, so it is done on a float.
 }
 
 defm f16 : HalfMath<F16RT, (f16 fp_zero)>;

@@ -54,7 +54,7 @@ fn what_is_not_bound_fails_only_the_functions_that_need_it() {
     let causes = [
         ("(bitreverse Address:$a)", "(POP $a)>", "no selector is bound to `SelectAddress`"),
         ("(bitreverse i32:$a)", "(POP $a)>, Requires<[Predicate<\"odd()\">]>", "`odd`"),
-        ("(bitreverse i32:$a)", "(DOT 1, $a)>", "needs the printer `printModifiers`"),
+        ("(bitreverse i32:$a)", "(DOT 1, $a)>", "DOT needs the printer `print"),
     ];
     for (source, result, cause) in causes {
         let pattern = format!("let AddedComplexity = 9 in def : Pat<{source}, {result}; def Toy");

@@ -70,7 +70,9 @@ impl<W: Domain> Runner<'_, '_, W> {
             ResultKind::Register(id) => Operand::Named(set[id].name.as_str()),
             ResultKind::NoRegister | ResultKind::Undefined => Operand::Register(Vec::new()),
             ResultKind::SubRegIndex(id)
-                if set[id].bits % 32 == 0 && set[id].offset % 32 == 0 && set[id].bits <= 1024 =>
+                if set[id].bits.is_multiple_of(32)
+                    && set[id].offset.is_multiple_of(32)
+                    && set[id].bits <= 1024 =>
             {
                 Operand::Part(set[id].offset as usize / 32, set[id].bits as usize / 32)
             }

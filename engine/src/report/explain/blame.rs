@@ -182,7 +182,8 @@ impl Bench<'_> {
 
     fn suspects(&self, steps: &[(Cause, bool)], cleared: &FxHashSet<Cause>) -> Vec<String> {
         // New steps on the instruction itself; else any on it; else any new ones.
-        let tests: [&dyn Fn(&Cause, bool) -> bool; 3] = [
+        type Test<'a> = &'a dyn Fn(&Cause, bool) -> bool;
+        let tests: [Test; 3] = [
             &|cause, is_own| is_own && !cleared.contains(cause),
             &|_, is_own| is_own,
             &|cause, _| !cleared.contains(cause),

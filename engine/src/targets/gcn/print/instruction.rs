@@ -60,7 +60,7 @@ impl Printer<'_> {
         let (first_word, mut operands) = text.split_once(' ').unwrap_or((&text, ""));
         let mut mnemonic = self.isa.facts(inst).mnemonic(
             first_word,
-            &self.isa.env.subtarget,
+            self.isa.env.subtarget,
             self.isa.lanes as u32,
         );
         // A comparison that writes EXEC has a name of its own, and no other result.
