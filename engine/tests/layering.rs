@@ -17,9 +17,13 @@ const LAYERS: &[(&str, &[&str])] = &[
     // A checker that shared code with selection could share its mistakes.
     ("sim", &["source", "ir"]),
     ("report", &["source", "ir", "tablegen", "dag", "patterns", "codegen", "targets", "sim"]),
+    ("prove", &["source", "ir", "dag", "patterns", "codegen", "targets", "sim", "report"]),
     (
         "review",
-        &["source", "ir", "tablegen", "dag", "patterns", "codegen", "targets", "sim", "report"],
+        &[
+            "source", "ir", "tablegen", "dag", "patterns", "codegen", "targets", "sim", "report",
+            "prove",
+        ],
     ),
 ];
 
@@ -29,7 +33,8 @@ fn root() -> PathBuf {
 
 /// The files under `path`, each without its tests and comments.
 fn code_under(path: &Path) -> Vec<(PathBuf, String)> {
-    if path.file_stem().is_some_and(|name| name == "tests" || name == "testing") {
+    let name = path.file_stem().unwrap().to_string_lossy();
+    if name.ends_with("tests") || name == "testing" {
         return Vec::new();
     }
     if path.is_dir() {

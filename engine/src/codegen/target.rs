@@ -44,6 +44,12 @@ pub struct CallResult {
 pub trait Target: Sync {
     fn semantics(&self) -> &'static dyn NodeSemantics;
 
+    /// What follows `llvm.` in the names of its own intrinsics.
+    fn intrinsic_prefix(&self) -> &'static str;
+
+    /// How to get the math function `name`, on floats of `bits`, for which it has no instruction.
+    fn library_advice(&self, name: &str, bits: u32, flags: ir::Flags) -> String;
+
     /// The IR-level passes, in order.
     fn preparations(&self) -> &'static [prepare::Pass];
 

@@ -4,7 +4,7 @@
 //! Debug locations are left out.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +17,10 @@ use super::*;
 /// The attachments that mean something without a node.
 const MARKERS: [&str; 3] = ["invariant.load", "noclobber", "amdgpu."];
 
+/// The intrinsics that a pass has invented start so. LLVM would refuse them, so they are printed as
+/// external functions, without `llvm.`.
+const OWN_INTRINSICS: &str = "llvm.amdgcn.packed.";
+
 /// `source` with the bodies of `functions` in place of those that it has.
 pub fn print_module<'a>(
     source: &str,
@@ -24,7 +28,10 @@ pub fn print_module<'a>(
     functions: impl IntoIterator<Item = &'a Function>,
 ) -> String {
     let (mut text, mut done, mut made_up) = (String::new(), 0, BTreeMap::new());
+    let mut invented = BTreeSet::new();
     for function in functions {
+        let callees = function.inst_ids().filter_map(|id| function[id].callee());
+        invented.extend(callees.filter(|name| name.starts_with(OWN_INTRINSICS)));
         text += &source[done..function.span.range().start];
         text += print_function(source, module, function).trim_end();
         done = function.span.range().end;
@@ -33,6 +40,11 @@ pub fn print_module<'a>(
         }
     }
     text += &source[done..];
+    for intrinsic in invented {
+        let name = intrinsic.trim_start_matches("llvm.");
+        text = text.replace(&format!("@{intrinsic}("), &format!("@{name}("));
+        _ = write!(text, "\ndeclare void @{name}(...)\n");
+    }
     for (name, space) in made_up {
         _ = write!(text, "\n@{} = external addrspace({space}) global i8\n", quoted(name));
     }

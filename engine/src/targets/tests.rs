@@ -46,7 +46,9 @@ fn llvm_mc_knows_every_gcn_mnemonic() {
         let later = facts.later_names.iter().map(|(_, name)| name.to_string());
         let spellings = first_word(instruction).into_iter().chain(later);
         let suffix = if facts.has_wave_suffix { "64" } else { "" };
-        names.extend(spellings.map(|name| name.replace(HOLE, "") + suffix));
+        // An operand may give the rest of the name.
+        let whole = spellings.map(|name| name.replace(HOLE, "")).filter(|it| !it.ends_with('_'));
+        names.extend(whole.map(|name| name + suffix));
     }
     let input: String = names.iter().map(|name| format!("{name}\n")).collect();
     let output =
@@ -68,15 +70,30 @@ fn ptxas_knows_every_ptx_mnemonic() {
     let mut names: BTreeSet<_> =
         bundled("nvptx.ron").instructions.iter().filter_map(first_word).map(fixed_parts).collect();
     names.insert("add.misspelt".to_owned());
-    let body: String = names.iter().map(|name| format!("{name};\n")).collect();
-    let input = format!(".version 8.8 .target sm_100a .address_size 64 .func f() {{\n{body}}}\n");
-    let mut ptxas = Command::new(std::env::var("PTXAS").unwrap_or("ptxas".into()));
-    let output = complaints(ptxas.args(["-c", "-arch", "sm_100a", "-o", "/dev/null", "-"]), &input);
-    assert!(!output.contains("syntax error"), "{output}");
-    let named = |complaint: &str| {
-        let line: usize = complaint.split_once("line ")?.1.split_once(';')?.0.parse().ok()?;
-        names.iter().nth(line - 2).map(String::as_str)
+    let mut names = Vec::from_iter(names);
+    // A syntax error ends the reading, so that line is taken out for another try.
+    let mut unparsed = Vec::new();
+    let output = loop {
+        let body: String = names.iter().map(|name| format!("{name};\n")).collect();
+        let input =
+            format!(".version 8.8 .target sm_100a .address_size 64 .func f() {{\n{body}}}\n");
+        let mut ptxas = Command::new(std::env::var("PTXAS").unwrap_or("ptxas".into()));
+        ptxas.args(["-c", "-arch", "sm_100a", "-o", "/dev/null", "-"]);
+        let output = complaints(&mut ptxas, &input);
+        match output.lines().find(|line| line.contains("syntax error")) {
+            Some(complaint) => unparsed.push(names.remove(index_in(complaint))),
+            None => break output,
+        }
     };
     let unknown = output.lines().filter(|it| it.contains("Unknown") || it.contains("Not a name"));
-    assert_eq!(unknown.filter_map(named).collect::<Vec<_>>(), ["add.misspelt"]);
+    let mut refused: Vec<_> = unknown.map(|complaint| &names[index_in(complaint)]).collect();
+    // These have a grammar of their own.
+    refused.extend(unparsed.iter().filter(|it| !it.starts_with("call") && *it != "prototype"));
+    assert_eq!(refused, ["add.misspelt"]);
+}
+
+/// Which name one of ptxas's complaints is about. They start on line 2.
+fn index_in(complaint: &str) -> usize {
+    let line = complaint.split_once("line ").and_then(|(_, rest)| rest.split_once(';'));
+    line.and_then(|(line, _)| line.parse::<usize>().ok()).expect(complaint) - 2
 }

@@ -17,6 +17,7 @@ entry:
   br i1 %c, label %then, label %done
 then:
   %bits = call i32 @llvm.ctpop.i32(i32 %a)
+  call void @llvm.nvvm.membar.cta()
   br label %done
 done:
   %r = phi i32 [ %a, %entry ], [ %bits, %then ]

@@ -67,7 +67,7 @@ fn an_exercise_is_checked_as_it_is_typed() {
     window.assert_shows("Solved");
     // A shorter function is no answer.
     window.fill("IR editor", "define i32 @sum(i32 %a, i32 %b) {\n  ret i32 %a\n}\n");
-    window.fill("Your patterns", "");
+    window.fill("Your patterns", "// None.");
     window.assert_shows("Not yet");
 }
 

@@ -118,6 +118,6 @@ fn changes_are_filtered_by_file_verdict_and_kind() {
     window.click("Undecided");
     window.assert_shows("No change passes these filters.");
     window.click("Source");
-    window.click("File nvptx/registers.td");
+    window.click("File revisions/files/float-classes.td");
     assert!(window.shows("Float32Regs") && !window.shows("Expand"));
 }

@@ -154,6 +154,7 @@ impl<'a> Row<'a> {
     ) -> Response {
         let response =
             self.ui.interact(self.rect, self.ui.scope_id().with(self.index), Sense::CLICK);
+        let label = if label.trim().is_empty() { "Empty line" } else { label };
         response.widget_info(|| {
             WidgetInfo::selected(Role::Button, true, emphasis == Emphasis::Selected, label)
         });

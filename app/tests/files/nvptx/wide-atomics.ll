@@ -1,4 +1,4 @@
-; RUN: llc -mtriple=nvptx64 -mcpu=sm_90 -mattr=+ptx83
+; RUN: llc -mtriple=nvptx64 -mcpu=sm_90 -mattr=+ptx84
 
 ; HAS: atom.acquire.gpu.global.exch.b128
 define i128 @exchange(ptr addrspace(1) %p, i128 %x) {

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use super::{Environment, Failure};
 use crate::dag::Opcode;
 use crate::ir::{self, Type};
-use crate::patterns::Family;
 use crate::source::nearest_names;
 
 /// Without `llvm.`.
@@ -20,12 +19,9 @@ static LLVM_INTRINSICS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     names.collect()
 });
 
-/// The first word of a target's intrinsics, the target, and the families that have them.
-const OWNERS: [(&str, &str, &[Family]); 3] = [
-    ("nvvm", "NVIDIA's GPUs", &[Family::Nvptx]),
-    ("amdgcn", "AMD's GCN and RDNA", &[Family::Gcn]),
-    ("r600", "AMD's R600", &[Family::R600]),
-];
+/// The first word of the intrinsics that LLVM has for one kind of GPU, and that kind.
+const OWNERS: [(&str, &str); 3] =
+    [("nvvm", "NVIDIA's GPUs"), ("amdgcn", "AMD's GCN and RDNA"), ("r600", "AMD's R600")];
 
 /// The functions that libdevice and OCML both have under LLVM's name.
 const LIBRARY_MATH: [&str; 21] = [
@@ -35,7 +31,7 @@ const LIBRARY_MATH: [&str; 21] = [
 
 /// For a call of an `llvm.*` that neither the builder nor the pattern set takes.
 pub fn missing_intrinsic(env: &Environment, call: &ir::Inst) -> String {
-    let (full, family) = (call.callee().unwrap_or_default(), env.subtarget.family);
+    let full = call.callee().unwrap_or_default();
     let [name, bare] = [full.trim_start_matches("llvm."), call.intrinsic().unwrap_or_default()];
     // What looks like a type suffix may be a part of the name, as in `nvvm.fma.rn.f16`.
     let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
@@ -54,7 +50,7 @@ pub fn missing_intrinsic(env: &Environment, call: &ir::Inst) -> String {
         };
     }
     let owner = OWNERS.iter().find(|(prefix, ..)| name.split('.').next() == Some(prefix));
-    if let Some((_, owner, _)) = owner.filter(|(.., families)| !families.contains(&family)) {
+    if let Some((_, owner)) = owner.filter(|(prefix, _)| *prefix != env.target.intrinsic_prefix()) {
         let cpu = &env.subtarget.cpu;
         return format!("`{full}` is an intrinsic for {owner}, and the target is {cpu}");
     }
@@ -93,16 +89,6 @@ fn other_cpu(env: &Environment, call: &ir::Inst) -> Option<String> {
 fn library_call(env: &Environment, function: &ir::Function, call: &ir::Inst) -> Option<String> {
     let name = call.intrinsic().filter(|name| LIBRARY_MATH.contains(name))?;
     let ty = function.type_of(call.args().first()?).scalar();
-    let is_double = *ty == Type::F64;
-    let (library, symbol) = match env.subtarget.family {
-        Family::Nvptx => ("libdevice", format!("__nv_{name}{}", if is_double { "" } else { "f" })),
-        Family::Gcn => ("ROCm's OCML", format!("__ocml_{name}_f{}", ty.scalar_bits()?)),
-        Family::R600 => ("libclc", name.to_owned()),
-    };
-    let has_approximation = env.subtarget.family == Family::Nvptx
-        && matches!(name, "sin" | "cos" | "tanh" | "log2" | "exp" | "exp10" | "log" | "log10")
-        && !is_double
-        && !call.flags.contains(ir::Flags::AFN);
-    let flag = if has_approximation { ", or add `afn` to accept an approximation" } else { "" };
-    Some(format!("this math needs a library: call `{symbol}` and link {library}{flag}"))
+    let how = env.target.library_advice(name, ty.scalar_bits()?, call.flags);
+    Some(format!("this math needs a library: {how}"))
 }

@@ -130,7 +130,9 @@ impl Bundled {
             let set = match self.renamed(names) {
                 Ok(set) => set,
                 Err(error) => {
-                    assert!(error.span.is_some() && error.message.contains(name), "{error:?}");
+                    let is_named =
+                        [name, &disguise(name)].iter().any(|it| error.message.contains(it));
+                    assert!(error.span.is_some() && is_named, "{error:?}");
                     continue;
                 }
             };

@@ -82,6 +82,14 @@ impl Target for Gcn {
         &nodes::Semantics
     }
 
+    fn intrinsic_prefix(&self) -> &'static str {
+        "amdgcn"
+    }
+
+    fn library_advice(&self, name: &str, bits: u32, _flags: ir::Flags) -> String {
+        format!("call `__ocml_{name}_f{bits}` and link ROCm's OCML")
+    }
+
     fn preparations(&self) -> &'static [prepare::Pass] {
         preparations::PASSES
     }

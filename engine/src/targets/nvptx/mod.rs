@@ -48,6 +48,19 @@ impl Target for Nvptx {
         &nodes::Semantics
     }
 
+    fn intrinsic_prefix(&self) -> &'static str {
+        "nvvm"
+    }
+
+    fn library_advice(&self, name: &str, bits: u32, flags: ir::Flags) -> String {
+        let suffix = if bits == 64 { "" } else { "f" };
+        let has_approximation = bits != 64
+            && matches!(name, "sin" | "cos" | "tanh" | "log2" | "exp" | "exp10" | "log" | "log10")
+            && !flags.contains(ir::Flags::AFN);
+        let flag = if has_approximation { ", or add `afn` to accept an approximation" } else { "" };
+        format!("call `__nv_{name}{suffix}` and link libdevice{flag}")
+    }
+
     fn preparations(&self) -> &'static [Pass] {
         prepare::PASSES
     }

@@ -71,6 +71,14 @@ impl Target for R600 {
         &nodes::Semantics
     }
 
+    fn intrinsic_prefix(&self) -> &'static str {
+        "r600"
+    }
+
+    fn library_advice(&self, name: &str, _bits: u32, _flags: ir::Flags) -> String {
+        format!("call `{name}` and link libclc")
+    }
+
     fn preparations(&self) -> &'static [Pass] {
         PREPARATIONS
     }

@@ -130,7 +130,7 @@ pub const RULES: &[Rewrite] = &[
 fn exchange_two_halves(cx: &mut Context, node: &Node) -> Option<Value> {
     cx.require_type(node.value(), ValueType::I128)?;
     if !cx.env.has(Query::hasAtomSwap128) {
-        return cx.fail("an atomic of 128 bits needs sm_90 and PTX 8.3 (`-mattr=+ptx83`)");
+        return cx.fail("an atomic of 128 bits needs sm_90 and PTX 8.4 (`-mattr=+ptx84`)");
     }
     let mut operands = vec![node[0], node[1]];
     operands.extend(node.operands[2..].iter().flat_map(|&value| cx.halves(value)));
