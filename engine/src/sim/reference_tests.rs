@@ -79,15 +79,17 @@ fn the_interpreter_agrees_with_lli() {
         let mut random = fastrand::Rng::with_seed(seed);
         let input: Vec<_> =
             (0..WORDS).map(|_| format!("i32 {}", random.u32(..) >> random.u32(..32))).collect();
-        let parameters =
-            kernel.split_once("%out, ").and_then(|(_, rest)| rest.split_once(')')).unwrap().0;
-        let types = parameters.split(", ").map(|parameter| parameter.rsplit_once(' ').unwrap().0);
+        let header = kernel.lines().find(|line| line.contains("@random(")).unwrap();
+        let (_, parameters) = header.split_once("%out").unwrap();
+        let types = parameters.rsplit_once(')').unwrap().0.split(" %a");
+        let types = types.map(|it| it.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let types = types.filter(|ty| !ty.is_empty());
         let arguments: Vec<_> = types.map(|ty| format!("{ty} zeroinitializer")).collect();
         let module = format!(
             "{kernel}@in = global [{WORDS} x i32] [{}], align 64\n@out = global [{WORDS} x i32] zeroinitializer, align 64\n\
-             define void @f() {{\ncall void @random(ptr @in, ptr @out, {})\nret void\n}}\n",
+             define void @f() {{\ncall void @random(ptr @in, ptr @out{})\nret void\n}}\n",
             input.join(", "),
-            arguments.join(", ")
+            arguments.concat()
         );
         let prints = (0..WORDS).map(|i| {
             format!("%w{i} = load i32, ptr getelementptr (i32, ptr @out, i32 {i})\ncall i32 (ptr, ...) @printf(ptr @format, i32 %w{i})\n")

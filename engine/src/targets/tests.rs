@@ -62,13 +62,20 @@ fn llvm_mc_knows_every_gcn_mnemonic() {
 #[ignore = "needs ptxas"]
 fn ptxas_knows_every_ptx_mnemonic() {
     let fixed_parts = |word: String| {
-        let mut parts = word.split('.');
-        let operation = parts.next().unwrap().replace(HOLE, "");
+        let mut parts = word.split('.').peekable();
+        let operation = parts.next()?.replace(HOLE, "");
+        // The second part may belong to the operation, which is then unknown without it.
+        if parts.peek().is_some_and(|part| part.starts_with("mma$")) {
+            return None;
+        }
         let modifiers = parts.filter(|part| !part.contains(HOLE));
-        modifiers.fold(operation, |name, modifier| format!("{name}.{modifier}"))
+        Some(modifiers.fold(operation, |name, modifier| format!("{name}.{modifier}")))
     };
-    let mut names: BTreeSet<_> =
-        bundled("nvptx.ron").instructions.iter().filter_map(first_word).map(fixed_parts).collect();
+    let set = bundled("nvptx.ron");
+    let words = set.instructions.iter().filter_map(first_word);
+    let mut names: BTreeSet<_> = words.filter_map(fixed_parts).collect();
+    // This one is a label.
+    names.remove("prototype");
     names.insert("add.misspelt".to_owned());
     let mut names = Vec::from_iter(names);
     // A syntax error ends the reading, so that line is taken out for another try.
@@ -87,8 +94,8 @@ fn ptxas_knows_every_ptx_mnemonic() {
     };
     let unknown = output.lines().filter(|it| it.contains("Unknown") || it.contains("Not a name"));
     let mut refused: Vec<_> = unknown.map(|complaint| &names[index_in(complaint)]).collect();
-    // These have a grammar of their own.
-    refused.extend(unparsed.iter().filter(|it| !it.starts_with("call") && *it != "prototype"));
+    // A call has a grammar of its own.
+    refused.extend(unparsed.iter().filter(|it| !it.starts_with("call")));
     assert_eq!(refused, ["add.misspelt"]);
 }
 

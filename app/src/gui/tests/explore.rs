@@ -16,8 +16,8 @@ define i32 @second(i32 %a, i1 %c) {
 entry:
   br i1 %c, label %then, label %done
 then:
-  %bits = call i32 @llvm.ctpop.i32(i32 %a)
-  call void @llvm.nvvm.membar.cta()
+  %now = call i32 @llvm.nvvm.read.ptx.sreg.clock()
+  %bits = call i32 @llvm.ctpop.i32(i32 %now)
   br label %done
 done:
   %r = phi i32 [ %a, %entry ], [ %bits, %then ]

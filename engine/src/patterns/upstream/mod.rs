@@ -149,8 +149,7 @@ fn candidates(
             list.is_empty() && matches!(opcode, Opcode::Intrinsic(_) | Opcode::Target(_));
         let goes_before = |&id: &PatternId| {
             let mut nodes = ours[id].source.walk();
-            !matches!(opcode, Opcode::Intrinsic(_))
-                && nodes.any(|node| adapter.before.iter().any(|mark| mark.is_on(node, ours)))
+            nodes.any(|node| adapter.before.iter().any(|mark| mark.is_on(node, ours)))
         };
         let goes_after = |&id: &PatternId| {
             is_unserved || adapter.after.iter().any(|mark| mark.is_on(&ours[id].source, ours))

@@ -50,7 +50,13 @@ struct Generation {
 
 impl Generation {
     fn of(cpu: &str) -> Option<Self> {
-        let number = cpu.strip_prefix("gfx")?;
+        // A generic CPU runs as the first of its family: gfx10-3-generic as gfx1030.
+        let number = match cpu.strip_suffix("-generic").map(|family| family.split_once('-')) {
+            Some(Some((major, minor))) => format!("{major}{minor}0"),
+            Some(None) => cpu.replace("-generic", "00"),
+            None => cpu.to_owned(),
+        };
+        let number = number.strip_prefix("gfx")?;
         let major = number
             .get(..number.len().checked_sub(2)?)?
             .parse()
