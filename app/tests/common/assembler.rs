@@ -2,7 +2,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// The vendor's assembler's complaint about the output for these llc flags. No assembler knows
-/// R600, 32-bit PTX, or PTX before sm_50.
+/// R600, 32-bit PTX, PTX before sm_50, or sm_88 and sm_110.
 pub fn assembler_error(assembly: &str, flags: &[String]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("in.s");
@@ -12,7 +12,7 @@ pub fn assembler_error(assembly: &str, flags: &[String]) -> Option<String> {
     if let Some(target) = after(".target ") {
         let cpu = target.split(',').next()?;
         let level: u32 = cpu.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
-        if level < 50 || after(".address_size ") != Some("64") {
+        if level < 50 || level == 88 || level == 110 || after(".address_size ") != Some("64") {
             return None;
         }
         command = Command::new(env::var("PTXAS").unwrap_or("ptxas".into()));

@@ -146,7 +146,7 @@ foreach size = ["tr_b64", "tr_b128", "tr4_b64", "tr6_b96"] in
 // A wave of 64 spreads the same matrix over twice the lanes.
 defm "" : TransposedFromGlobal<"tr_b64", "tr8_b64", v2i32, [isGFX12Plus, isWave32]>;
 defm "" : TransposedFromGlobal<"tr_b128", "tr16_b128", v4i32, [isGFX12Plus, isWave32]>;
-defm "" : TransposedFromGlobal<"tr_b64", "tr8_b64", i32, [isGFX12Plus, isWave64]>;
-defm "" : TransposedFromGlobal<"tr_b128", "tr16_b128", v2i32, [isGFX12Plus, isWave64]>;
+defm "" : TransposedFromGlobal<"tr_b64", "tr8_b64", i32, [isGFX12Plus, isNotGFX1250, isWave64]>;
+defm "" : TransposedFromGlobal<"tr_b128", "tr16_b128", v2i32, [isGFX12Plus, isNotGFX1250, isWave64]>;
 defm "" : TransposedFromGlobal<"tr4_b64", "tr4_b64", v2i32, [isGFX1250]>;
 defm "" : TransposedFromGlobal<"tr6_b96", "tr6_b96", v3i32, [isGFX1250]>;

@@ -35,3 +35,7 @@ def KeepDenormals : DenormalMode<"", [doNoF32FTZ]>;
 def FlushHalves : DenormalMode<".ftz", [doF16FTZ]>;
 def KeepHalves : DenormalMode<"", [doNoF16FTZ]>;
 def NeverFlushes : DenormalMode<"", []>;
+
+// Conversions of 8-bit floats came with sm_90, and to sm_89 only with PTX 8.1.
+def hasByteFloats : Predicate<"Subtarget->getSmVersion() >= 90 || "
+                              "(Subtarget->getSmVersion() == 89 && Subtarget->getPTXVersion() >= 81)">;

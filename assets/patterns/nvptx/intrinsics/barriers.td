@@ -59,7 +59,7 @@ foreach scope = ["cta", "cluster", "gpu", "sys"] in {
       : Builtin<"fence.proxy.tensormap::generic.release." # scope, [], [], Effects, needs,
                 "fence.proxy.tensormap_generic.release." # scope>;
   defm fence_tensormap_acquire_#scope
-      : Builtin<"fence.proxy.tensormap::generic.acquire." # scope, [], [GenericAddr, Imm32], Effects,
+      : Builtin<"fence.proxy.tensormap::generic.acquire." # scope, [], [GenericAddr, LineBytes32], Effects,
                 needs, "fence.proxy.tensormap_generic.acquire." # scope>;
 }
 
@@ -142,7 +142,7 @@ defm griddepcontrol_wait : Plain<"griddepcontrol.wait", [hasSM<90>]>;
 
 foreach change = ["inc", "dec"] in
   defm setmaxnreg_#change#_sync_aligned_u32
-      : Builtin<"setmaxnreg." # change # ".sync.aligned.u32", [], [Imm32], Collective,
+      : Builtin<"setmaxnreg." # change # ".sync.aligned.u32", [], [RegisterCount], Collective,
                 [hasFamilySpecificFeatures]>;
 
 // A cluster may cancel one that has not started, and do its work instead.

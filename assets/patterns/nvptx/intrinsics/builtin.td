@@ -45,6 +45,14 @@ def Imm16 : Immediate<llvm_i16_ty, i16imm>;
 def Imm32 : Immediate<llvm_i32_ty, i32imm>;
 def Imm64 : Immediate<llvm_i64_ty, i64imm>;
 
+// An immediate of which ptxas takes only the values for which `test` holds.
+class Allowed<LLVMType type, Operand operand, code test> : Immediate<type, operand> {
+  let Leaf = (type.VT TImmLeaf<type.VT, test>:$x);
+}
+def LineBytes32 : Allowed<llvm_i32_ty, i32imm, [{ return Imm == 128; }]>;
+def LineBytes64 : Allowed<llvm_i64_ty, i64imm, [{ return Imm == 128; }]>;
+def RegisterCount : Allowed<llvm_i32_ty, i32imm, [{ return Imm >= 24 && Imm <= 256 && Imm % 8 == 0; }]>;
+
 // A constant that chooses a part of the mnemonic.
 class Flag<string whenSet, string whenClear = "">
     : Immediate<llvm_i1_ty, Modifier<[whenClear, whenSet], i1>>;

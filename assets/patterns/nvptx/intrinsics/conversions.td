@@ -61,9 +61,9 @@ foreach relu = ["", ".relu"] in {
   defvar widen = "cvt.rn" # relu # ".f16x2.";
 
   foreach format = ["e4m3x2", "e5m2x2"] in {
-    defm ff_to_#format#r : Builtin<narrow # format # ".f32", [R16], [RF32, RF32], Pure, [hasSM<89>]>;
-    defm f16x2_to_#format#r : Builtin<narrow # format # ".f16x2", [R16], [F16X2], Pure, [hasSM<89>]>;
-    defm format#_to_f16x2#r : Builtin<widen # format, [F16X2], [R16], Pure, [hasSM<89>]>;
+    defm ff_to_#format#r : Builtin<narrow # format # ".f32", [R16], [RF32, RF32], Pure, [hasByteFloats]>;
+    defm f16x2_to_#format#r : Builtin<narrow # format # ".f16x2", [R16], [F16X2], Pure, [hasByteFloats]>;
+    defm format#_to_f16x2#r : Builtin<widen # format, [F16X2], [R16], Pure, [hasByteFloats]>;
   }
 
   foreach format = ["e2m3x2", "e3m2x2"] in {

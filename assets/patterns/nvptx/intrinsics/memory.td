@@ -71,7 +71,7 @@ let Predicates = [hasSM<80>, hasPTX<74>] in {
         : Builtin<"prefetch.global.L2::evict_" # priority, [], [GlobalAddr], Effects>;
 
   foreach space = ["", ".global"] in {
-    defvar parameters = [!if(!empty(space), GenericAddr, GlobalAddr), Imm64];
+    defvar parameters = [!if(!empty(space), GenericAddr, GlobalAddr), LineBytes64];
     defm applypriority # Id<space>.Text # _L2_evict_normal
         : Builtin<"applypriority" # space # ".L2::evict_normal", [], parameters, Effects>;
     defm discard # Id<space>.Text # _L2 : Builtin<"discard" # space # ".L2", [], parameters, Effects>;

@@ -46,6 +46,7 @@ let Predicates = [hasTcgen05Instructions] in {
     defm tcgen05_dealloc_cg#group
         : Builtin<"tcgen05.dealloc" # cta # ".sync.aligned.b32", [], [TensorPointer, I32], Collective>;
     defm tcgen05_relinq_alloc_permit_cg#group : Plain<"tcgen05.relinquish_alloc_permit" # cta # ".sync.aligned">;
+    let Predicates = [hasTcgen05Instructions, hasArchAccelFeatures] in
     defm tcgen05_shift_down_cg#group : Builtin<"tcgen05.shift" # cta # ".down", [], [TensorAddr], Collective>;
 
     foreach shape = ["128x256b", "128x128b", "4x256b"] in

@@ -61,7 +61,9 @@ foreach sp = ["", ".sp"] in
         sp # source # "." # scaling,
         sp # Nth<!add(first, 2)>.Text # ".kind::" # scaling # ".collector::a" # Nth<!add(first, 3)>.Text,
         isSparse, a, [TensorAddr, TensorAddr], [MultiplyGroup, Choice<CollectorUses>],
-        ", " # Numbered<"a", 2, first>.List, "", !if(!empty(form[1]), []<Predicate>, [hasPTX<88>])>;
+        ", " # Numbered<"a", 2, first>.List, "",
+        !if(!empty(form[1]), []<Predicate>, [hasPTX<88>])
+          # !if(!and(isSparse, !ne(form[0], "mxf8f6f4")), [hasArchAccelFeatures], []<Predicate>)>;
     }
 
     // In a weight-stationary product it is `b` that stays, in one of four collectors.

@@ -375,8 +375,10 @@ impl Writer<'_> {
             arguments.push(match declared {
                 IntrinsicType::Pointer(space) => self.pointer(space),
                 IntrinsicType::AnyPointer => {
-                    callee += &format!(".p{GLOBAL}");
-                    self.pointer(GLOBAL)
+                    // In PTX, every instruction that takes an address takes a generic one.
+                    let space = if self.set.family() == Family::Nvptx { 0 } else { GLOBAL };
+                    callee += &format!(".p{space}");
+                    self.pointer(space)
                 }
                 _ if declared.is_overload() => {
                     callee += &format!(".{}", type_of(operand));
