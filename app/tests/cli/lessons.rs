@@ -37,8 +37,10 @@ fn each_exercise_takes_its_answer_and_refuses_a_wrong_one() {
             assert_eq!(name, slipped);
             scope.spawn(move || {
                 let wrong = answer.replace(right, wrong);
+                // That one starts from a pattern that is short enough, but wrong.
+                let unsolved = if name == "proving" { "is wrong" } else { "Not yet" };
                 for (attempt, status, words) in
-                    [(answer, 0, "Solved"), (start, 1, "Not yet"), (&wrong, 1, verdict)]
+                    [(answer, 0, "Solved"), (start, 1, unsolved), (&wrong, 1, verdict)]
                 {
                     let run = run(&["lesson", name, "--check=-"], attempt);
                     let said = run.stdout + &run.stderr;

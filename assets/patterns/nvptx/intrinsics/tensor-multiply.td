@@ -62,7 +62,8 @@ foreach sp = ["", ".sp"] in
         sp # Nth<!add(first, 2)>.Text # ".kind::" # scaling # ".collector::a" # Nth<!add(first, 3)>.Text,
         isSparse, a, [TensorAddr, TensorAddr], [MultiplyGroup, Choice<CollectorUses>],
         ", " # Numbered<"a", 2, first>.List, "",
-        !if(!empty(form[1]), []<Predicate>, [hasPTX<88>])
+        // A size of block needs PTX 8.8, and so does the one that ptxas assumes if none is named.
+        [hasPTX<88>]
           # !if(!and(isSparse, !ne(form[0], "mxf8f6f4")), [hasArchAccelFeatures], []<Predicate>)>;
     }
 
