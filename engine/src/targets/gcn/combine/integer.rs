@@ -118,6 +118,20 @@ pub const RULES: &[Rewrite] = &[
             Some(node[0])
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "extend-lanes-by-shifts",
+            "No instruction sign-extends a field in each lane of a vector.",
+        )
+        .formula("(sign_extend_inreg v) -> (sra (shl v, n), n)")
+        .llvm("VectorLegalizer::ExpandSEXTINREG"),
+        on: &[SignExtendInReg],
+        apply: |cx, node| {
+            require!(node.ty().is_vector(), "{} [is|is not] a vector", node)?;
+            require!(cx.operations_are_legal(), "operations [are|are not yet] legal")?;
+            crate::codegen::legalize::expand(cx, node)
+        },
+    },
 ];
 
 /// Whether the condition is made as a lane mask, or is logic on such.
