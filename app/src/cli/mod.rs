@@ -38,6 +38,13 @@ use progress::{load_set, spinner};
 
 use crate::threads;
 
+/// The `--format` of the commands whose result is for a person or for a program.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
 /// Selects GPU instructions for LLVM IR and shows every decision.
 ///
 /// Without a command it opens the window.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::outcome::report;
-use super::{Outcome, Output, Status, load_set};
+use super::{Format, Outcome, Output, Status, load_set};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,12 +13,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     output: Output,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> Outcome {

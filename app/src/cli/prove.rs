@@ -4,7 +4,7 @@ use isel_engine::prove::{ASSUMPTIONS, Outcome as Proof, PatternProof, Prover};
 use serde_json::json;
 
 use super::progress::spinner;
-use super::{Failure, Outcome, Output, Status, load_set};
+use super::{Failure, Format, Outcome, Output, Status, load_set};
 use crate::solver::SolverArgs;
 
 #[derive(clap::Args)]
@@ -23,12 +23,6 @@ pub struct Args {
     solver: SolverArgs,
     #[command(flatten)]
     output: Output,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 fn word(proof: &PatternProof) -> &'static str {

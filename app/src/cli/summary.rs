@@ -6,7 +6,7 @@ use isel_engine::report::view::{FunctionView, Summary};
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
-use super::{Failure, Outcome, Output, Status};
+use super::{Failure, Format, Outcome, Output, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,12 +16,6 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     output: Output,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 /// The functions of a job that compile.

@@ -1,6 +1,7 @@
 //! Carries, bit counts and bit fields.
 
 use crate::codegen::combine::{both_orders, simplify_demanded};
+use crate::codegen::legalize::expand;
 use crate::codegen::{Context, Rewrite, first_of, refuse, require};
 use crate::dag::{CondCode, Dag, Node, Opcode::*, Rule, Value, low_mask};
 use crate::targets::gcn::nodes::{BFE_I32, BFE_U32, FFBH_U32, FFBL_B32, amdgcn};
@@ -128,8 +129,8 @@ pub const RULES: &[Rewrite] = &[
         on: &[SignExtendInReg],
         apply: |cx, node| {
             require!(node.ty().is_vector(), "{} [is|is not] a vector", node)?;
-            require!(cx.operations_are_legal(), "operations [are|are not yet] legal")?;
-            crate::codegen::legalize::expand(cx, node)
+            cx.require_operations_legalized()?;
+            expand(cx, node)
         },
     },
 ];
