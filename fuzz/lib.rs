@@ -30,20 +30,3 @@ pub fn compile(ir: &str, cpu: &str, set: Arc<PatternSet>) -> Option<Compilation>
     }
     Some(compilation)
 }
-
-/// Loads the R600 set, the smallest, with `addition` at its end, and selects with it.
-pub fn with_more_patterns(addition: &str) {
-    const IR: &str = "define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %a, i32 %b) {
-        %sum = add i32 %a, 12
-        %product = mul i32 %sum, %b
-        store i32 %product, ptr addrspace(1) %p
-        ret void
-    }";
-    let edited = |path: &str| {
-        bundled(path).map(|text| if path.ends_with("R600.td") { text + addition } else { text })
-    };
-    match patterns::load(&edited, "r600.ron", &LoadOptions::default()) {
-        Ok(set) => drop(compile(IR, "cypress", Arc::new(set))),
-        Err(error) => drop(error.to_string()),
-    }
-}

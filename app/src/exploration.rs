@@ -99,12 +99,20 @@ impl Exploration {
 
     /// The IR, parsed. That of a source has a name of its own, as its lines are not the source's.
     pub fn document(&self) -> Document {
-        match &self.source {
-            Some(source) => {
-                Document::parse(&format!("{}.ll", self.name), &self.ir).with_source(&source.text)
-            }
-            None => Document::parse(&self.name, &self.ir),
-        }
+        self.document_after(None)
+    }
+
+    /// The same, in less time if `earlier` differs only within one function.
+    pub fn document_after(&self, earlier: Option<&Document>) -> Document {
+        let path = match self.source {
+            Some(_) => format!("{}.ll", self.name),
+            None => self.name.clone(),
+        };
+        let document = match earlier.filter(|earlier| earlier.path() == path) {
+            Some(earlier) => earlier.edited(&self.ir),
+            None => Document::parse(&path, &self.ir),
+        };
+        document.with_source(self.source.as_ref().map_or("", |source| &source.text))
     }
 
     pub fn of_sample(sample: isel_samples::Sample) -> Self {

@@ -24,7 +24,7 @@ mod tests;
 mod word;
 
 pub use model::Model;
-pub use paths::{Limits, Outside, assume, choose, explore};
+pub use paths::{Limits, Outside, assume, choose, cut_budget, explore};
 pub use search::{Answer, GaveUp, constant_value, find};
 pub use term::Term;
 pub use word::{Binary, Function, Known, Word};

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::blast::Blaster;
 use crate::model::{Model, SAMPLES};
-use crate::search::GaveUp;
+use crate::search::{GaveUp, QUICK_CONFLICTS};
 use crate::term::{Graph, Node, Term};
 use crate::word::Binary;
 
@@ -112,6 +112,11 @@ pub fn explore<T>(
     }
     SESSION.set(outer);
     outcome
+}
+
+/// Leaves only a short search for the rest of the exploration.
+pub fn cut_budget() {
+    with_session(|session| session.conflicts_left = session.conflicts_left.min(QUICK_CONFLICTS));
 }
 
 /// Keeps the rest of the path to the inputs for which `condition` is other than zero.

@@ -1,6 +1,9 @@
 //! Answers questions about terms, by the cheapest means that will do.
 
+use std::cell::RefCell;
 use std::fmt;
+
+use rustc_hash::FxHashSet;
 
 use crate::circuit::Wire;
 use crate::model::{Model, SAMPLES, TAME_SAMPLES};
@@ -10,9 +13,15 @@ use crate::term::{Node, Term};
 use crate::word::Word;
 
 /// The conflicts for a question whose answer only saves work.
-const QUICK_CONFLICTS: u64 = 3000;
+pub(crate) const QUICK_CONFLICTS: u64 = 3000;
 /// How many evaluations of single terms a round of testing may take, and how many inputs at most.
 const TESTING: (usize, usize) = (400_000, 1500);
+
+thread_local! {
+/// The digests of what a search has ruled out. A pattern's commuted forms, and the same pattern on
+/// another generation, mostly ask the very same.
+static IMPOSSIBLE: RefCell<FxHashSet<u64>> = RefCell::default();
+}
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -103,11 +112,18 @@ impl Session {
         {
             return Answer::Found(self.samples[index].clone());
         }
+        let digest = self.graph.digest(conditions);
+        if IMPOSSIBLE.with_borrow(|known| known.contains(&digest)) {
+            return Answer::Never;
+        }
         let goals: Vec<_> = conditions.iter().map(|&term| self.truth(term)).collect();
         let mut nearest = Model::default();
         for depth in [Depth::Outline, Depth::Functions, Depth::Whole] {
             let gave_up = match self.search(&goals, depth, self.limits.conflicts) {
-                Search::Impossible => return Answer::Never,
+                Search::Impossible => {
+                    IMPOSSIBLE.with_borrow_mut(|known| known.insert(digest));
+                    return Answer::Never;
+                }
                 Search::OutOfBudget => Some(GaveUp::Budget),
                 Search::Found { mut model, can_deepen } => {
                     if model.satisfies(&self.graph, conditions) {

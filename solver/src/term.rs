@@ -1,10 +1,10 @@
 //! Words that are formulas over unknowns.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::paths::with_session;
 use crate::word::{Binary, Function, Word, mask, operators};
@@ -123,6 +123,30 @@ impl Graph {
         cone
     }
 
+    /// Like a fingerprint, but with a hash that is strong enough to rest an answer on.
+    pub fn digest(&self, roots: &[Term]) -> u64 {
+        let (hasher, mut digests) =
+            (BuildHasherDefault::<DefaultHasher>::new(), FxHashMap::default());
+        for term in self.cone(roots, |_| true) {
+            let of = |term: &Term| -> u64 { digests[term] };
+            let digest = match self.node(term) {
+                leaf @ (Node::Constant(_) | Node::Variable { .. }) => hasher.hash_one(leaf),
+                Node::Binary(operation, a, b) => {
+                    hasher.hash_one(("binary", operation, of(a), of(b)))
+                }
+                Node::Select(condition, a, b) => {
+                    hasher.hash_one(("select", [condition, a, b].map(of)))
+                }
+                Node::Apply { function, operands, definition } => {
+                    let parts: Vec<_> = operands.iter().chain(definition).map(of).collect();
+                    hasher.hash_one(("apply", &self.functions[*function].0.name, parts))
+                }
+            };
+            digests.insert(term, digest);
+        }
+        hasher.hash_one(roots.iter().map(|root| digests[root]).collect::<Vec<_>>())
+    }
+
     pub fn add(&mut self, node: Node) -> Term {
         if let Some(index) = self.nodes.get_index_of(&node) {
             return Term(index as u32);
@@ -227,6 +251,12 @@ impl From<i128> for Term {
 impl Word for Term {
     fn binary(operation: Binary, a: Self, b: Self) -> Self {
         with_session(|session| session.graph.binary(operation, a, b))
+    }
+
+    fn goes_before(self, other: Self) -> bool {
+        with_session(|session| {
+            session.graph.facts(self).fingerprint < session.graph.facts(other).fingerprint
+        })
     }
 
     fn select(self, then: Self, otherwise: Self) -> Self {

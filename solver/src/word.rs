@@ -110,6 +110,12 @@ pub trait Word:
 {
     fn binary(operation: Binary, a: Self, b: Self) -> Self;
 
+    /// An order of formulas, not of values. If a symmetric operation takes its operands in this order,
+    /// it gives one formula for both.
+    fn goes_before(self, _other: Self) -> bool {
+        false
+    }
+
     /// `then` unless this is zero.
     fn select(self, then: Self, otherwise: Self) -> Self;
 

@@ -42,8 +42,8 @@ impl Dialect {
     }
 }
 
-/// An empty job for the target. A family's usual default CPU is too old for everyday source.
-fn resolve(dialect: Dialect, wish: &TargetFlags) -> Result<Job, String> {
+/// A family's usual default CPU is too old for everyday source.
+pub fn with_default_cpu(dialect: Dialect, wish: &TargetFlags) -> TargetFlags {
     let named = wish.architecture.as_deref().or(wish.triple.as_deref());
     let own = if dialect == Dialect::Cuda { Family::Nvptx } else { Family::Gcn };
     let default_cpu = match named.map_or(Some(own), Family::from_triple) {
@@ -53,6 +53,12 @@ fn resolve(dialect: Dialect, wish: &TargetFlags) -> Result<Job, String> {
     };
     let mut flags = wish.clone();
     flags.cpu = flags.cpu.or(default_cpu);
+    flags
+}
+
+/// An empty job for the target.
+fn resolve(dialect: Dialect, wish: &TargetFlags) -> Result<Job, String> {
+    let flags = with_default_cpu(dialect, wish);
     let job = Job::new(Document::parse("", ""), &flags, &|family| sets::load(family.name()));
     job.map_err(|error| error.diagnostics.first().map(|it| it.message.clone()).unwrap_or_default())
 }

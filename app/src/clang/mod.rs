@@ -3,6 +3,9 @@
 mod arguments;
 mod messages;
 
+#[cfg(feature = "gui")]
+pub use arguments::with_default_cpu;
+
 use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};

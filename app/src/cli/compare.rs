@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let llc = args.llc.or_else(llc::find);
     let llc = llc.ok_or_else(|| Failure::new("there is no llc on PATH; name one with --llc"))?;
-    let compilation = args.input.job()?.compile_output(&Cancel::default());
+    let compilation = args.input.job_to_assembly()?.compile_output(&Cancel::default());
     let status = conclude(&compilation)?;
     let rows = llc::compare(&llc, &compilation).map_err(Failure::new)?;
     let lengths = rows.iter().filter_map(|row| Some(row.ours.as_ref()?.len()));

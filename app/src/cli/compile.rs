@@ -43,7 +43,9 @@ pub fn run(args: Args) -> Outcome {
     if args.after.is_some() && !matches!(args.emit, Emit::Ir | Emit::Mir) {
         return Err(Failure::new("--after needs --emit mir or --emit ir"));
     }
-    let (job, cancel) = (args.input.job()?, Cancel::default());
+    let job =
+        if args.emit == Emit::Asm { args.input.job_to_assembly()? } else { args.input.job()? };
+    let cancel = Cancel::default();
     let compilation =
         if args.emit == Emit::Asm { job.compile_output(&cancel) } else { job.compile(&cancel) };
     let outcome = conclude(&compilation);

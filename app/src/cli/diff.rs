@@ -50,11 +50,6 @@ pub fn run(mut args: Args) -> Outcome {
         (sets::as_known_to(&args.old, &args.new), sets::as_known_to(&args.new, &args.old));
     let mut documents = corpus::read(&args.corpus)?;
     let (old, new) = (load_set(&args.old)?, load_set(&args.new)?);
-    if !new.can_compile() && !documents.is_empty() {
-        return Err(Failure::new(
-            "--corpus needs sets that compile; LLVM's own patterns for AMD's GPUs need its C++",
-        ));
-    }
     let (cancel, progress) = (Cancel::default(), spinner("comparing patterns"));
     let mut review = sets::compare([&args.old, &args.new], &[old, new.clone()], &cancel)?;
 

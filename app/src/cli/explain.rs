@@ -1,11 +1,9 @@
-use isel_engine::patterns::PatternSet;
 use isel_engine::report::{Answer, Compilation, Question};
 use isel_engine::source::Cancel;
 
 use super::input::{IrArgs, conclude};
 use super::outcome::to_stderr;
 use super::{Failure, Outcome, Output, Status};
-use crate::sets;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,53 +23,32 @@ pub struct Args {
     output: Output,
 }
 
-const UPSTREAM_NOTICE: &str = "LLVM's patterns, run on this program's legalized DAG. The assembly still comes from the bundled set.\n\n";
-
 pub fn run(args: Args) -> Outcome {
-    let input = args.input.read()?;
-    let named = input.named_set()?;
-    let upstream = named.as_deref().filter(|set| !set.can_compile());
-    let bundled = upstream.map(|set| sets::load(set.family().name())).transpose()?;
-    let compilation = input.job_with(bundled.or(named.clone()))?.compile(&Cancel::default());
+    let compilation = args.input.job()?.compile(&Cancel::default());
     let outcome = conclude(&compilation);
-    let text = match (&args.value, &args.why_not, upstream) {
-        (_, Some(_), Some(_)) => {
-            return Err(Failure::new("--why-not needs a set that can produce code"));
-        }
-        (value, Some(instruction), None) => {
+    let text = match (&args.value, &args.why_not) {
+        (value, Some(instruction)) => {
             let answers = ask(&compilation, instruction, value.as_deref())?;
             if args.cure {
                 return outcome.and_then(|_| write_cure(&compilation, &answers, &args.output));
             }
             answers.iter().map(|(name, answer)| section(&compilation, name, answer)).collect()
         }
-        (Some(value), ..) => explain_value(&compilation, value, upstream)?,
-        (None, None, Some(upstream)) => by_function(&compilation, |function| {
-            Ok(compilation.upstream_matches(function, upstream))
-        })?,
-        (None, None, None) => {
+        (Some(value), None) => explain_value(&compilation, value)?,
+        (None, None) => {
             let remarks = by_function(&compilation, |function| Ok(compilation.remarks(function)))?;
             remarks + &compilation.explanation()
         }
     };
-    let notice = if upstream.is_some() { UPSTREAM_NOTICE } else { "" };
-    args.output.write(format!("{notice}{}\n", text.trim_end()))?;
+    args.output.write(format!("{}\n", text.trim_end()))?;
     outcome
 }
 
-fn explain_value(
-    compilation: &Compilation,
-    value: &str,
-    upstream: Option<&PatternSet>,
-) -> Result<String, Failure> {
+fn explain_value(compilation: &Compilation, value: &str) -> Result<String, Failure> {
     let text = by_function(compilation, |function| {
         let nodes = compilation.nodes_of_value(function, value).into_iter();
         let whys = nodes.filter_map(|(block, node)| compilation.why(function, block, node));
-        let shown = whys.map(|why| match upstream {
-            Some(upstream) => compilation.why_upstream(function, &why, upstream),
-            None => why,
-        });
-        let shown: Vec<String> = shown.map(|why| why.to_string()).collect();
+        let shown: Vec<String> = whys.map(|why| why.to_string()).collect();
         // A parameter, or an instruction that a pass replaced, has no node.
         Ok(match shown.is_empty() {
             true => {

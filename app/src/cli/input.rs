@@ -81,6 +81,19 @@ impl IrArgs {
         self.read()?.job()
     }
 
+    /// For a command that needs assembly.
+    pub fn job_to_assembly(&self) -> Result<Job, Failure> {
+        let job = self.job()?;
+        if !job.pattern_set().can_compile() {
+            return Err(Failure::new(format!(
+                "LLVM's own patterns for {} give machine IR, but no assembly; see it with \
+ `compile --emit mir`",
+                job.family()
+            )));
+        }
+        Ok(job)
+    }
+
     /// For a command that chooses CPUs itself. `cpu` is one of them, and settles the family.
     pub fn job_across(&self, cpu: Option<&String>) -> Result<Job, Failure> {
         let mut flags = self.target.flags();

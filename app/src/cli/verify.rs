@@ -63,7 +63,7 @@ pub struct Subject {
 
 impl SubjectArgs {
     pub fn load(&self) -> Result<Subject, Failure> {
-        let job = self.input.job()?;
+        let job = self.input.job_to_assembly()?;
         let (document, mut compiled) = (job.document(), Status::Yes);
         let mut is_incomplete = false;
         let errors: Vec<_> = job.input_diagnostics().cloned().collect();

@@ -53,6 +53,8 @@ pub enum Command {
     /// Compares the edited set with the original.
     ReviewEdits,
     ShowLevel(Level),
+    /// Shows what has been done, or why it could not be.
+    Tell(Result<String, String>),
     /// The pane that has the focus; or back again.
     Maximize,
     ResetPanes,
@@ -187,7 +189,7 @@ impl Command {
             SaveIrAs => "Save IR as…",
             SaveExplorationAs => "Save exploration as…",
             ChoosePatterns => "Use a pattern set from disk…",
-            ChooseUpstream => "Explain with LLVM's patterns…",
+            ChooseUpstream => "Use LLVM's own patterns…",
             CloseTab => "Close tab",
             NextTab => "Next tab",
             Quit => "Quit",
@@ -199,6 +201,7 @@ impl Command {
             ClearSelection => "Clear the selection",
             Palette => "Command palette",
             ReviewEdits => "Review the pattern edits",
+            Tell(_) => "Show a message",
             ShowLevel(_) => "Compare the revisions",
             ResetPanes => "Reset the panes",
             SetTheme(ThemePreference::Light) => "Light theme",

@@ -4,7 +4,7 @@
 //! running work is cancelled and its result dropped; the next starts once it has stopped, so fast
 //! typing never piles up threads.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -47,9 +47,7 @@ impl<T> Default for Task<T> {
 }
 
 pub fn key_of(inputs: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    inputs.hash(&mut hasher);
-    hasher.finish()
+    rustc_hash::FxBuildHasher.hash_one(inputs)
 }
 
 impl<T: Send + 'static> Task<T> {

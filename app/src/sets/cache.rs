@@ -5,8 +5,8 @@
 //! again. The cache is an optimization: when anything about it fails, the set is built from source.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::hash::{BuildHasher, Hash};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
@@ -60,13 +60,17 @@ fn locate(key: &str) -> Option<(PathBuf, u64)> {
 }
 
 fn read_entry(path: &Path, build: u64, provider: &dyn SourceProvider) -> Option<PatternSet> {
-    let bytes = fs::read(path).ok()?;
-    let (line, set) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-    let header: Header = serde_json::from_slice(line).ok()?;
+    let (mut file, mut line, mut set) =
+        (BufReader::new(fs::File::open(path).ok()?), Vec::new(), Vec::new());
+    file.read_until(b'\n', &mut line).ok()?;
+    let header: Header = serde_json::from_slice(&line).ok()?;
     let is_unchanged =
         |(path, old): (&String, &Option<u64>)| provider.read(path).ok().as_ref().map(hash) == *old;
-    (header.build == build && header.files.iter().all(is_unchanged))
-        .then(|| PatternSet::from_bytes(set))?
+    if header.build != build || !header.files.iter().all(is_unchanged) {
+        return None;
+    }
+    file.read_to_end(&mut set).ok()?;
+    PatternSet::from_vec(set)
 }
 
 fn write_entry(path: &Path, header: &Header, set: &PatternSet) -> io::Result<()> {
@@ -91,7 +95,5 @@ fn drop_oldest(folder: &Path) -> io::Result<()> {
 }
 
 fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    rustc_hash::FxBuildHasher.hash_one(value)
 }

@@ -74,6 +74,12 @@ impl Checkout {
         Ok(Checkout { top, llvm })
     }
 
+    /// The way from the top to LLVM's own folder.
+    #[cfg(feature = "gui")]
+    pub fn llvm_folder(&self) -> &'static str {
+        self.llvm
+    }
+
     /// Those that the work tree has.
     pub fn targets(&self) -> Vec<Target> {
         TARGETS.into_iter().filter(|&it| Path::new(&self.set_name(it, None)).is_file()).collect()
@@ -229,10 +235,8 @@ impl Checkout {
             let sets = [old, load(&names[1])?];
             let mut review = code::compare([&names[0], &names[1]], &sets, cancel)?;
             review.find_new_lints(cancel);
-            if sets[1].can_compile() {
-                review.find_witnesses(cancel);
-                review.run_lit_tests(&self.lit_tests(target, range)?, cancel);
-            }
+            review.find_witnesses(cancel);
+            review.run_lit_tests(&self.lit_tests(target, range)?, cancel);
             left.retain(|path| !is_own_code(path) && !sets.iter().any(|set| reads(set, path)));
             whole.targets.insert(target.name.to_owned(), review);
         }

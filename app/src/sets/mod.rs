@@ -106,7 +106,7 @@ fn load_bundled(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, Lo
         LazyLock::new(Mutex::default);
     let loaded = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let path = bundle::manifest_path(name).map_err(LoadError::new)?;
-    if !options.edits.is_empty() {
+    if is_being_edited(options) {
         return build(&path, &bundle::read, &path, options);
     }
     if let Some(set) = loaded().get(&path) {
@@ -114,6 +114,10 @@ fn load_bundled(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, Lo
     }
     let set = build(&path, &bundle::read, &path, options)?;
     Ok(loaded().entry(path).or_insert(set).clone())
+}
+
+fn is_being_edited(options: &LoadOptions) -> bool {
+    !options.edits.is_empty() || options.workspace.is_some()
 }
 
 fn build(
@@ -130,9 +134,9 @@ fn build(
             patterns::load(provider, path, options)
         }
     };
-    let set = match options.edits.is_empty() {
-        true => cache::get_or_build(cache_key, provider, from_source),
-        false => from_source(provider),
+    let set = match is_being_edited(options) {
+        true => from_source(provider),
+        false => cache::get_or_build(cache_key, provider, from_source),
     };
     set.map(Arc::new)
 }

@@ -92,7 +92,7 @@ fn a_second_use_is_named_as_what_keeps_a_product_apart() {
 }
 
 #[test]
-fn upstream_patterns_name_a_winner_and_what_leaves_it_open() {
+fn upstream_patterns_for_amd_explain_their_own_selection() {
     let llvm = tempfile::tempdir().unwrap();
     let write = |path: &str, text: &str| {
         let path = llvm.path().join(path);
@@ -113,14 +113,12 @@ fn upstream_patterns_name_a_winner_and_what_leaves_it_open() {
           let Predicates = [Predicate<condition>];
         }
         def NEWER : Sum<"Subtarget->getGeneration() > 11">;
-        def UNSURE : Sum<"Subtarget->hasMystery()">;
+        class Processor { string Name = "gfx900"; }
+        def : Processor;
         def PLAIN : Sum<"true">;"#,
     );
     let text =
         run(&["explain", "-", "--cpu=gfx900", "--patterns", root.to_str().unwrap()], ADD).output();
-    assert_has(
-        &text,
-        &["bundled set", "open  UNSURE", "`hasMystery`", "else  PLAIN", "AMDGPU.td:11"],
-    );
+    assert_has(&text, &["PLAIN %0, %1 ; LLVM", "AMDGPU.td:12"]);
     assert!(!text.contains("NEWER"), "{text}");
 }

@@ -22,3 +22,4 @@ mod sets;
 mod support;
 mod upstream;
 mod verify;
+mod wide;

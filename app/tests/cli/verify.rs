@@ -145,3 +145,28 @@ fn code_that_needs_a_refused_variable_is_undecided() {
     assert_eq!(run.status, 1, "{}{}", run.stdout, run.stderr);
     assert_has(&run.stdout, &["@through: undecided", "0 passed, 1 undecided"]);
 }
+
+#[test]
+fn a_list_of_constructors_is_no_part_of_the_variable_before_it() {
+    let ir = "target triple = \"amdgcn-amd-amdhsa\"
+@flag = addrspace(1) global i8 0
+@llvm.global_dtors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @clear, ptr null }]
+define void @clear() {\n  store i8 2, ptr addrspace(1) @flag\n  ret void\n}\n";
+    assert_has(&run(&["verify", "-", "--cpu=gfx900"], ir).output(), &["1 passed"]);
+}
+
+#[test]
+fn a_product_that_is_denormal_before_rounding_may_be_flushed() {
+    // The exact product lies just below the smallest normal bfloat.
+    let ir = r#"define bfloat @f() "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+  %p = fmul bfloat 0xR2001, 0xR1FFE
+  ret bfloat %p
+}"#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("f.s");
+    for (bits, status) in [(0, 0), (0x80, 0), (0x81, 1)] {
+        std::fs::write(&path, format!("f:\nv_mov_b32 v0, {bits}\ns_setpc_b64 s[30:31]\n")).unwrap();
+        let run = run(&["verify", "-", "--cpu=gfx900", "--asm", path.to_str().unwrap()], ir);
+        assert_eq!(run.status, status, "{bits}: {}", run.stdout);
+    }
+}

@@ -187,3 +187,13 @@ define float @two_promises(float %a, float %b) {
   %larger = select i1 %is_above, float %a, float %b
   ret float %larger
 }
+
+; ASK: gfx90a s_add_i32 %sum
+; CAUSE: is the same in all lanes, but comes from the vector unit
+; CURE: compile with `--triple amdgcn-amd-amdhsa --cpu gfx1150`
+define amdgpu_kernel void @uniform_in_a_vgpr(ptr addrspace(1) %out, float %x, i32 %n) {
+  %whole = fptosi float %x to i32
+  %sum = add i32 %whole, %n
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}

@@ -172,3 +172,13 @@ define i32 @indexed(i32 %i) {
   %x = load i32, ptr %at
   ret i32 %x
 }
+
+; ASK: sm_80 mul.wide.s32 %product
+; CAUSE: are extended one with its sign and one with zeros
+; CURE: none
+define i64 @mixed_signs(i32 %a, i32 %b) {
+  %signed = sext i32 %a to i64
+  %unsigned = zext i32 %b to i64
+  %product = mul i64 %signed, %unsigned
+  ret i64 %product
+}

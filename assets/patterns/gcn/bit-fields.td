@@ -30,7 +30,8 @@ def : Pat<(i32 (DivergentBinFrag<add> (shl 1, i32:$width), -1)), (V_BFM_B32 $wid
 def : Pat<(AMDGPUbfe_u32 i32:$x, i32:$offset, i32:$width), (V_BFE_U32 $x, $offset, $width)>;
 def : Pat<(AMDGPUbfe_i32 i32:$x, i32:$offset, i32:$width), (V_BFE_I32 $x, $offset, $width)>;
 
-def LowMask : ImmLeaf<i32, [{ return isMask_32(Imm); }]>;
+// The field for the width has five bits, so it cannot say 32.
+def LowMask : ImmLeaf<i32, [{ return isMask_32(Imm) && Imm != -1; }]>;
 def MaskWidth : SDNodeXForm<imm, [{
   return CurDAG->getTargetConstant(popcount(N->getZExtValue()), SDLoc(N), MVT::i32);
 }]>;

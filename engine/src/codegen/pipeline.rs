@@ -2,13 +2,13 @@
 
 use super::combine::Combiner;
 use super::legalize::Legalizer;
-use super::machine::MachineFunction;
+use super::machine::{MachineFunction, print_machine_ir};
 use super::prepare::{Uniformity, check_supported};
 use super::select::{Attempt, InstructionSelector};
 use super::verify::{self, MachineVerifier, verify_dag};
 use super::{
-    BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Stage,
-    advice, build, emit, guard, unless_lacking,
+    BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Listing,
+    Stage, advice, build, emit, guard, unless_lacking,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
@@ -212,16 +212,25 @@ impl<'a> Compiler<'a> {
         selected?;
         emit::copy_live_ins(&mut fx.machine);
         run.finish_stage(SCHEDULE, &mut fx)?;
+        let listing = match self.env.set.can_compile() {
+            true => self.finish(&mut fx, run)?,
+            false => print_machine_ir(&self.env, function, &fx.machine),
+        };
+        Ok(Compiled { name: function.name.clone(), machine: fx.machine, state: fx.state, listing })
+    }
+
+    /// From scheduled machine code to assembly.
+    fn finish(&self, fx: &mut FunctionContext, run: &mut Run) -> Result<Listing, Diagnostic> {
+        let function = fx.function;
         guard::enter_machine_code(function);
         for pass in self.env.target.machine_passes() {
             guard::enter_pass(pass.rule);
             if self.runs(&pass.rule, function) {
-                (pass.run)(&mut fx)?;
+                (pass.run)(fx)?;
             }
-            run.finish_stage(pass.rule, &mut fx)?;
+            run.finish_stage(pass.rule, fx)?;
         }
-        let listing = self.env.target.print_function(&fx)?;
-        Ok(Compiled { name: function.name.clone(), machine: fx.machine, state: fx.state, listing })
+        self.env.target.print_function(fx)
     }
 
     fn compile_block(

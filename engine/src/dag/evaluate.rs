@@ -186,6 +186,7 @@ fn binary<W: Word>(opcode: Opcode, width: u32, x: Typed<W>, y: Typed<W>) -> Opti
         MulHs if width <= 64 => (x.signed() * y.signed()) >> width,
         UDiv | SDiv => a.divide(b, width, is_signed).0,
         URem | SRem => a.divide(b, width, is_signed).1,
+        SMin | UMin | SMax | UMax if b.goes_before(a) => binary(opcode, width, y, x)?,
         SMin | UMin => less(y, x).select(b, a),
         SMax | UMax => less(x, y).select(b, a),
         SCmp | UCmp => less(y, x) - less(x, y),

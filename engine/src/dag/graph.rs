@@ -4,6 +4,7 @@
 //! [`Dag::replace`] and [`Dag::commit`], which journals the step and removes what it left unused,
 //! or [`Dag::discard`], after which nothing shows that the rule was tried.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Index;
 
@@ -11,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::journal::{Edit, History};
+use super::known_bits::Remembered;
 use super::{
     Cause, Flags, Journal, Node, NodeId, NodeSemantics, Opcode, Payload, Phase, Step, Value,
     ValueType,
@@ -59,6 +61,7 @@ pub struct Dag {
     /// Old nodes that CSE handed to the open step, with the flags that it asked for.
     reused: Vec<(NodeId, Flags)>,
     touched: Vec<NodeId>,
+    pub(super) known: RefCell<Remembered>,
 }
 
 impl Index<NodeId> for Dag {
@@ -92,6 +95,7 @@ impl Dag {
             replaced: SmallVec::new(),
             reused: Vec::new(),
             touched: Vec::new(),
+            known: RefCell::default(),
         };
         dag.create(Opcode::EntryToken, &[ValueType::CHAIN], &[], Payload::None, Flags::empty());
         dag
@@ -350,6 +354,7 @@ impl Dag {
     }
 
     fn unlink(&mut self, id: NodeId) {
+        self.known.get_mut().forget();
         self.forget_content(id);
         for index in 0..self[id].operands.len() {
             self.remove_use(id, index);
@@ -368,6 +373,7 @@ impl Dag {
 
     /// Returns the node that `user` has become a duplicate of, if any.
     fn swap_operand(&mut self, user: NodeId, old: Value, new: Value) -> Option<NodeId> {
+        self.known.get_mut().forget();
         self.forget_content(user);
         for index in 0..self[user].operands.len() {
             if self[user][index] == old {
@@ -410,6 +416,7 @@ impl Dag {
         let old = self[node].flags;
         let new = old & (allowed | Flags::DIVERGENCE);
         if new != old {
+            self.known.get_mut().forget();
             self.journal.nodes[node.index()].flags = new;
             self.journal.edits.push(Edit::Flags { node, old });
         }

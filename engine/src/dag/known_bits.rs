@@ -1,7 +1,7 @@
 //! Which bits of an integer are the same on every run. For a vector, what holds in all lanes.
 
 use super::inspect::MAX_DEPTH;
-use super::{Dag, Extension, Flags, Node, Opcode, Value, low_mask, sign_bit, sign_extend};
+use super::{Dag, Extension, Flags, Node, NodeId, Opcode, Value, low_mask, sign_bit, sign_extend};
 
 /// Nothing is ever known about a value wider than 128 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +107,37 @@ impl KnownBits {
     }
 }
 
+/// Recent answers. Rules ask about the same few nodes, and each answer walks a tree of operands.
+#[derive(Default)]
+pub(super) struct Remembered {
+    /// An entry holds only while it has this number.
+    edition: u64,
+    entries: Vec<Option<(u64, NodeId, u32, KnownBits)>>,
+}
+
+impl Remembered {
+    const SIZE: usize = 128;
+
+    /// For when a node changes or goes.
+    pub fn forget(&mut self) {
+        self.edition += 1;
+    }
+
+    fn slot(node: NodeId, depth: u32) -> usize {
+        (node.index() * 7 + depth as usize) % Self::SIZE
+    }
+
+    fn get(&self, node: NodeId, depth: u32) -> Option<KnownBits> {
+        let (edition, of, at, known) = (*self.entries.get(Self::slot(node, depth))?)?;
+        ((edition, of, at) == (self.edition, node, depth)).then_some(known)
+    }
+
+    fn insert(&mut self, node: NodeId, depth: u32, known: KnownBits) {
+        self.entries.resize(Self::SIZE, None);
+        self.entries[Self::slot(node, depth)] = Some((self.edition, node, depth, known));
+    }
+}
+
 impl Dag {
     pub fn known_bits(&self, value: Value) -> KnownBits {
         self.known_bits_at(value, 0)
@@ -129,8 +160,16 @@ impl Dag {
             return KnownBits::constant(bits, width);
         }
         let is_tracked = depth < MAX_DEPTH && (1..=128).contains(&width) && value.result == 0;
-        let known = is_tracked.then(|| self.derive_known_bits(node, width, depth + 1)).flatten();
-        known.unwrap_or(KnownBits::unknown(width))
+        if !is_tracked {
+            return KnownBits::unknown(width);
+        }
+        if let Some(known) = self.known.borrow().get(value.node, depth) {
+            return known;
+        }
+        let known =
+            self.derive_known_bits(node, width, depth + 1).unwrap_or(KnownBits::unknown(width));
+        self.known.borrow_mut().insert(value.node, depth, known);
+        known
     }
 
     fn derive_known_bits(&self, node: &Node, width: u32, depth: u32) -> Option<KnownBits> {

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -121,6 +122,18 @@ impl Function {
     /// The instructions of all blocks, in order.
     pub fn inst_ids(&self) -> impl Iterator<Item = InstId> {
         self.layout.iter().flat_map(|&block| self[block].insts.iter().copied())
+    }
+
+    /// Each symbol that the body names, with whether that is to call it.
+    pub fn mentions(&self) -> BTreeSet<(Name, bool)> {
+        let mut found = BTreeSet::new();
+        for inst in &self.insts {
+            found.extend(inst.callee().map(|name| (name.into(), true)));
+            for constant in inst.operands.iter().filter_map(Value::as_constant) {
+                constant.for_each_global(&mut |name| _ = found.insert((name.clone(), false)));
+            }
+        }
+        found
     }
 
     pub fn terminator(&self, block: BlockId) -> InstId {

@@ -14,9 +14,17 @@ pub enum Metadata {
 
 #[derive(Debug, Eq)]
 pub struct MetadataNode {
-    /// Where the node is written, which tells it from every other node of its module.
-    pub identity: u32,
+    pub identity: Identity,
     pub operands: Vec<Metadata>,
+}
+
+/// What tells a node from every other of its module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Identity {
+    /// The `!7` under which it is defined.
+    Numbered(Name),
+    /// The byte at which it stands inside something else.
+    Inline(u32),
 }
 
 impl PartialEq for MetadataNode {

@@ -40,12 +40,12 @@ pub use instruction::{
 };
 pub use intrinsics::Transfer;
 pub use layout::DataLayout;
-pub use metadata::{Attachments, Metadata, MetadataNode};
+pub use metadata::{Attachments, Identity, Metadata, MetadataNode};
 pub use module::{Alias, Global, Linkage, Module, Symbol, Visibility};
 pub use options::{is_honoured, split_option};
 #[cfg(test)]
 pub use parse::parse_valid;
-pub use parse::{Parsed, parse};
+pub use parse::{Parsed, parse, parse_edit};
 pub use print::{print_function, print_module};
 pub use triple::split_triple;
 pub use types::{FloatKind, FunctionType, StructType, Type};

@@ -6,7 +6,7 @@ use super::{
     Attachments, Attributes, Constant, ConstantKind, DataLayout, DebugInfo, Function, Metadata,
     Name, Type, keyword_enum,
 };
-use crate::source::Span;
+use crate::source::{Span, Splice};
 
 keyword_enum! {
     Linkage {
@@ -127,6 +127,13 @@ impl Module {
     /// The functions with a body, including those whose body has an error.
     pub fn definitions(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().filter(|function| !function.is_declaration())
+    }
+
+    /// The position of the definition that holds the edit between its name and its last byte.
+    pub fn function_around(&self, splice: Splice) -> Option<usize> {
+        let index = self.functions.partition_point(|it| it.span.end <= splice.old_end);
+        let function = self.functions.get(index).filter(|it| !it.is_declaration())?;
+        (function.name_span.end < splice.start).then_some(index)
     }
 
     /// Whether anything but a direct call mentions the symbol.

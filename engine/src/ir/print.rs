@@ -9,9 +9,9 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::amend::{after_parameters, words};
+use super::amend::after_parameters;
 use super::parse::attributes::KEYWORDS;
-use super::parse::lexer::Kind;
+
 use super::*;
 
 /// The attachments that mean something without a node.
@@ -282,23 +282,13 @@ impl<'a> Printer<'a> {
         match metadata {
             Metadata::String(text) => format!("!{}", string(text.as_bytes())),
             Metadata::Constant(constant) => format!("{} {}", constant.ty, self.constant(constant)),
-            Metadata::Node(node) => self.number_of(node).map_or_else(
-                || format!("!{{{}}}", list(node.operands.iter().map(|it| self.metadata(it)))),
-                str::to_owned,
-            ),
+            Metadata::Node(node) => match &node.identity {
+                Identity::Numbered(name) => name.to_string(),
+                Identity::Inline(_) => {
+                    format!("!{{{}}}", list(node.operands.iter().map(|it| self.metadata(it))))
+                }
+            },
             Metadata::Omitted => "!{}".to_owned(),
-        }
-    }
-
-    /// The `!7` under which the source defines the node, if it does.
-    fn number_of(&self, node: &MetadataNode) -> Option<&'a str> {
-        let start = node.identity as usize;
-        let line = self.source.get(..start)?.rfind('\n').map_or(0, |end| end + 1);
-        match &words(self.source, line..start)[..] {
-            [name, equals] | [name, equals, _] if name.kind == Kind::Meta && equals.text == "=" => {
-                Some(name.text)
-            }
-            _ => None,
         }
     }
 

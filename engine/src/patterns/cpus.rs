@@ -174,8 +174,8 @@ impl CpuTable {
     /// Accepts `+name`, `-name` and `name`. clang also writes the CPU as a feature.
     pub fn check_feature(&self, flag: &str) -> Result<(), String> {
         let name = split_flag(flag).0.to_ascii_lowercase();
-        let is_inert = self.ignored.contains(&name) || self.cpu(&name).is_ok();
-        if self.feature(&name).is_some() || self.version(&name).is_some() || is_inert {
+        let is_inert = || self.ignored.contains(&name) || self.cpu(&name).is_ok();
+        if self.feature(&name).is_some() || self.version(&name).is_some() || is_inert() {
             return Ok(());
         }
         let versions: Vec<String> = self.versions.iter().flat_map(VersionSeries::names).collect();

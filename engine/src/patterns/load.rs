@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::PatternSet;
 use super::checkout::Checkout;
+use super::compile::Compiled;
 use super::contract::{self, Upgrade};
 use super::cpus::CpuTable;
 use super::fragment::Fragment;
@@ -18,9 +19,10 @@ use super::platform::{Family, KeptFields, Platform};
 use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
 use super::upstream::{self, Adapter, Joining};
+use super::workspace::{self, Loaded, Workspace};
 use crate::dag::RegClassId;
-use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider, Span};
-use crate::tablegen::{self, Progress, Records};
+use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
+use crate::tablegen::{self, Outline, Progress, RecordId, Records};
 
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -29,6 +31,8 @@ pub struct LoadOptions<'a> {
     pub edits: BTreeMap<String, String>,
     pub cancel: Cancel,
     pub progress: Option<&'a (dyn Fn(Progress<'_>) + Sync)>,
+    /// Makes a load after a small edit many times faster. The set is the same either way.
+    pub workspace: Option<&'a Workspace>,
 }
 
 /// Why a set does not load, with the files read so far.
@@ -66,22 +70,40 @@ pub fn load(
         let manifest = Manifest::load(&edited, path, sources).map_err(only)?;
         let revised =
             |path: &str| options.edit(path).map_or_else(|| manifest.read(provider, path), Ok);
+        let mut kept = options.workspace.map(Workspace::lock);
+        if let Some(kept) = &mut kept
+            && let Some(instructions) =
+                workspace::revise(kept, path, &revised, &options.for_tablegen(&manifest))
+            && let Some(Loaded { compiled, records, stale, .. }) = &mut **kept
+            && contract::rebind(&mut compiled.set, records, &instructions).is_ok()
+        {
+            stale.clear();
+            *sources = compiled.set.sources.clone();
+            return Ok(compiled.set.clone());
+        }
 
-        let mut platform = read_platform(&revised, &manifest, sources).map_err(only)?;
         let upgrade = Upgrade::from_version(manifest.family, manifest.version);
+        let mut platform = read_platform(&revised, &manifest, sources).map_err(only)?;
         if let Some(upgrade) = &upgrade {
             upgrade.add_queries(&mut platform.cpus);
         }
         let levels = check_levels(&platform, &manifest.cpus).map_err(only)?;
-        let records = read_records(&revised, &manifest, options, sources)?;
-        let mut set = PatternSet::from_records(&records, &manifest.kept_fields)?;
+        let (records, outline) = read_records(&revised, &manifest, options, sources)?;
+        let mut compiled = Compiled::new(&records, &manifest.kept_fields, FxHashSet::default())?;
+        let set = &mut compiled.set;
         let classes = set.register_classes.iter().enumerate();
         let classes: Vec<_> =
             classes.map(|(at, class)| (&*class.name, RegClassId::new(at))).collect();
         let file = RonFile::read(&revised, &manifest.legality, sources).map_err(only)?;
         platform.legality = LegalityRules::parse(&file, &classes, &levels).map_err(only)?;
-        set.platform = platform;
-        contract::bind(&mut set, &records, upgrade.as_ref()).map_err(only)?;
+        (set.platform, set.sources) = (platform, sources.clone());
+        contract::bind(set, &records, upgrade.as_ref()).map_err(only)?;
+        // An upgrade changes patterns after they are read, and a revision would not do that again.
+        let Some(kept) = kept.as_mut().filter(|_| upgrade.is_none()) else {
+            return Ok(compiled.set);
+        };
+        let (set, path) = (set.clone(), path.to_owned());
+        **kept = Some(Loaded { path, records, outline, compiled, stale: FxHashSet::default() });
         Ok(set)
     })
 }
@@ -129,36 +151,60 @@ pub fn load_upstream(
     };
     with_sources(|sources| {
         let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
-        let records = read_records(&edited, &manifest, options, sources)?;
-        // The patterns under a further root are GlobalISel's alone.
-        let further = sources
-            .files()
-            .find(|(_, it)| manifest.roots[1..].iter().any(|root| root == it.path()));
-        let is_further = |span: Span| further.is_some_and(|(first, _)| span.file >= first);
-        let patterns = records.derived_from("Pattern");
-        let aside = patterns.filter(|it| it.chain().iter().any(|step| is_further(step.span)));
-        let aside = aside.map(|record| record.id()).collect();
-        let (mut set, unread) =
-            PatternSet::from_some_records(&records, &manifest.kept_fields, aside)?;
-        let family = bundled.platform.family;
-        let checkout = Checkout::read(&edited, folder, family, &records, sources);
-        checkout.link_set(&mut set);
-        set.ledger.push(ledger::read(&records, sources, &checkout, family, &unread));
-        set.platform = Platform {
-            family,
-            checkout,
-            folder: llvm,
-            is_upstream: true,
-            constants: bundled.platform.constants.clone(),
-            cpus: bundled.platform.cpus.clone(),
-            ..Platform::default()
-        };
-        set.sources = sources.clone();
-        if let Some(joined) = upstream::join(&set, bundled) {
-            set.joining = Joining::Into(joined.into());
+        let (mut own, mut kept) = (None, options.workspace.map(Workspace::lock));
+        let kept = kept.as_deref_mut().unwrap_or(&mut own);
+        if workspace::revise(kept, &root, &edited, &options.for_tablegen(&manifest)).is_none() {
+            let (records, outline) = read_records(&edited, &manifest, options, sources)?;
+            let aside = of_further_roots(&records, &manifest, sources);
+            let mut compiled = Compiled::new(&records, &manifest.kept_fields, aside)?;
+            compiled.set.sources = sources.clone();
+            let (path, stale) = (root.clone(), FxHashSet::default());
+            *kept = Some(Loaded { path, records, outline, compiled, stale });
         }
+        let Loaded { records, compiled, stale, .. } =
+            kept.as_mut().expect("it was revised or loaded");
+        stale.clear();
+
+        let (mut set, family) = (compiled.set.clone(), bundled.platform.family);
+        *sources = set.sources.clone();
+        let checkout = Checkout::read(&edited, folder, family, records, sources);
+        let read_ledger = || ledger::read(records, sources, &checkout, family, &compiled.unread);
+        let link_and_join = || {
+            checkout.link_set(&mut set);
+            set.platform = Platform {
+                family,
+                checkout: checkout.clone(),
+                folder: llvm,
+                is_upstream: true,
+                constants: bundled.platform.constants.clone(),
+                cpus: bundled.platform.cpus.clone(),
+                ..Platform::default()
+            };
+            set.sources = sources.clone();
+            upstream::join(&set, bundled)
+        };
+        let (ledger, joined) = rayon::join(read_ledger, link_and_join);
+        set.ledger.push(ledger);
+        set.joining = joined.map_or(Joining::None, |joined| Joining::Into(joined.into()));
+        // Freeing the records takes a tenth as long as reading them.
+        rayon::spawn(move || drop(own));
         Ok(set)
     })
+}
+
+/// The patterns under a further root are GlobalISel's alone.
+fn of_further_roots(
+    records: &Records,
+    manifest: &Manifest,
+    sources: &SourceMap,
+) -> FxHashSet<RecordId> {
+    let is_root = |path: &str| manifest.roots[1..].iter().any(|root| root == path);
+    let Some((first, _)) = sources.files().find(|(_, file)| is_root(file.path())) else {
+        return FxHashSet::default();
+    };
+    let patterns = records.derived_from("Pattern");
+    let aside = patterns.filter(|it| it.chain().iter().any(|step| step.span.file >= first));
+    aside.map(|record| record.id()).collect()
 }
 
 /// The other files that a target's build gives to llvm-tblgen and that include `root`, such as the
@@ -185,7 +231,16 @@ pub fn describe(provider: &dyn SourceProvider, path: &str) -> Option<String> {
     Some(Manifest::load(provider, path, &mut SourceMap::default()).ok()?.description)
 }
 
-impl LoadOptions<'_> {
+impl<'a> LoadOptions<'a> {
+    fn for_tablegen(&self, manifest: &Manifest) -> tablegen::Options<'a> {
+        tablegen::Options {
+            include_dirs: manifest.include_dirs.clone(),
+            defines: manifest.defines.clone(),
+            cancel: self.cancel.clone(),
+            progress: self.progress,
+        }
+    }
+
     fn edit(&self, path: &str) -> Option<String> {
         self.edits.get(path).cloned()
     }
@@ -221,9 +276,16 @@ impl PatternSet {
 
     /// `None` if the bytes are damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<PatternSet> {
-        let (checksum, bytes) = bytes.split_first_chunk()?;
-        let is_whole = FxBuildHasher.hash_one(bytes).to_le_bytes() == *checksum;
-        is_whole.then(|| postcard::from_bytes(bytes).ok())?
+        Self::from_vec(bytes.to_vec())
+    }
+
+    /// [`PatternSet::from_bytes`] without the copy.
+    pub fn from_vec(bytes: Vec<u8>) -> Option<PatternSet> {
+        let (checksum, rest) = bytes.split_first_chunk::<8>()?;
+        if FxBuildHasher.hash_one(rest).to_le_bytes() != *checksum {
+            return None;
+        }
+        super::model::decode(bytes, 8)
     }
 }
 
@@ -280,12 +342,7 @@ fn read_records(
     manifest: &Manifest,
     options: &LoadOptions,
     sources: &mut SourceMap,
-) -> Result<Records, Vec<Diagnostic>> {
-    let reading = tablegen::Options {
-        include_dirs: manifest.include_dirs.clone(),
-        defines: manifest.defines.clone(),
-        cancel: options.cancel.clone(),
-        progress: options.progress,
-    };
-    tablegen::load(provider, &manifest.roots, &reading, sources).map_err(only)
+) -> Result<(Records, Outline), Vec<Diagnostic>> {
+    let (reading, is_outlined) = (options.for_tablegen(manifest), options.workspace.is_some());
+    tablegen::load_outlined(provider, &manifest.roots, &reading, sources, is_outlined).map_err(only)
 }

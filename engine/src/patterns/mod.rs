@@ -13,6 +13,7 @@ mod respell;
 mod ron_file;
 pub(crate) mod subtarget;
 pub(crate) mod upstream;
+mod workspace;
 
 mod compile;
 mod model;
@@ -21,9 +22,12 @@ mod show;
 pub(crate) mod testing;
 
 pub(crate) use compile::TYPE_CONTRADICTION;
+#[cfg(feature = "fuzzing")]
+pub use fragment::fuzzing::run_fragment;
 pub use load::{LoadError, LoadOptions, describe, load, load_upstream, upstream_family};
 pub use manifest::join_path;
 pub use model::PatternSet;
 pub(crate) use model::*;
 pub use platform::Family;
 pub use show::ListedPattern;
+pub use workspace::Workspace;

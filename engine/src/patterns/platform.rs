@@ -102,10 +102,11 @@ impl Platform {
                 self.0(name)
             }
         }
-        own(name).or_else(|| self.enumerator(name)).or_else(|| {
-            let value =
-                self.upstream_queries.get(name)?.evaluate(&Queries(own), &Subject::default());
+        let stated = || {
+            let code = self.upstream_queries.get(name)?;
+            let value = code.evaluate(&Queries(&own), &Subject::default());
             value.and_then(|value| value.int()).ok().map(|int| int.value() as i64)
-        })
+        };
+        own(name).or_else(stated).or_else(|| self.enumerator(name))
     }
 }

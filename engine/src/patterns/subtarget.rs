@@ -8,6 +8,7 @@ use super::contract::{self, QueryTerm};
 use super::cpus::{Cpu, CpuTable, split_flag};
 use super::fragment::{Host, Subject};
 use super::platform::{Family, Platform};
+use super::upstream::Answerer;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Subtarget {
@@ -46,6 +47,23 @@ impl Subtarget {
         };
         let versions = subtarget.apply_flags(table, cpu, flags)?;
         subtarget.answer_queries(table, cpu, versions)?;
+        let answerer = platform.adapter.as_ref().map(|adapter| adapter.subtarget);
+        if let Some(answerer) = answerer.filter(|_| platform.is_upstream) {
+            match platform.checkout.processors.configure(triple, &cpu.name, &subtarget.flags) {
+                Ok(theirs) => {
+                    let is_theirs = |name: &str| {
+                        answerer == Answerer::Checkout
+                            || !platform.upstream_queries.contains_key(name)
+                    };
+                    let members = theirs.members().filter(|(name, _)| is_theirs(name));
+                    subtarget.answers.extend(members.map(|(name, value)| (name.to_owned(), value)));
+                }
+                Err(why) if answerer == Answerer::Checkout => {
+                    return Err(format!("in the checkout: {why}"));
+                }
+                Err(_) => {}
+            }
+        }
         let asked = contract::queries(platform.family).iter();
         subtarget.for_back_end = asked.map(|name| subtarget.query(name)).collect();
         for feature in table.features.iter().filter(|feature| subtarget.has_feature(&feature.name))

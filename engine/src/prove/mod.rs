@@ -14,7 +14,8 @@ mod value;
 
 use std::collections::BTreeMap;
 
-use isel_solver::{Answer, Known, Term, Word, explore, find};
+use indexmap::IndexMap;
+use isel_solver::{Answer, GaveUp, Known, Term, Word, cut_budget, explore, find};
 use rayon::prelude::*;
 
 use crate::dag::{Opcode, PatternId};
@@ -32,6 +33,8 @@ pub use steps::StepProof;
 use value::Datum;
 
 const MOST_CASES: usize = 2000;
+/// The conflicts for a query on a variant, once another has used up its budget.
+const BUDGET_AFTER_FAILURE: u64 = 200;
 
 /// What every proof of a pattern takes for granted, as clauses.
 pub const ASSUMPTIONS: [&str; 5] = [
@@ -202,6 +205,10 @@ trait Claim {
                 _ if matches!(so_far, Some(Outcome::Undecided(_))) => {}
                 _ => so_far = Some(outcome),
             }
+            // No proof can come of it now, and a counterexample is mostly found by testing.
+            if matches!(so_far, Some(Outcome::Undecided(_))) {
+                cut_budget();
+            }
             None
         });
         refuted.unwrap_or_else(|why| Some(Outcome::Undecided(why.to_string()))).or(so_far)
@@ -307,18 +314,37 @@ impl<'a> Prover<'a> {
 
     /// Every pattern with its variants, or those whose text or location contains `only`.
     pub fn prove_all(&self, only: &str, options: &ProveOptions) -> Vec<PatternProof> {
-        let prove = |id: PatternId| {
-            let (set, pattern) = (self.set, &self.set[id]);
-            let (text, location) =
-                (set.show(pattern), set.sources.location(pattern.origin.span).to_string());
-            (text.contains(only) || location.contains(only)).then(|| PatternProof {
-                pattern: text,
-                location,
-                scope: Scope::of(set, pattern),
-                outcome: self.prove(id, options),
-            })
+        let set = self.set;
+        let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
+        for id in set.pattern_ids() {
+            let (text, span) = (set.show(&set[id]), set[id].origin.span);
+            let location = set.sources.location(span).to_string();
+            if text.contains(only) || location.contains(only) {
+                let result = text.rsplit(" -> ").next().map(str::to_owned);
+                alike.entry((span, result)).or_default().push((id, text, location));
+            }
+        }
+        let prove = |variants: Vec<(PatternId, String, String)>| {
+            let (mut options, mut proofs) = (options.clone(), Vec::new());
+            for (id, pattern, location) in variants {
+                let outcome = self.prove(id, &options);
+                // A median has dozens of commuted forms, which are all as hard as the first.
+                if matches!(&outcome, Outcome::Undecided(why) if *why == GaveUp::Budget.to_string())
+                {
+                    options.budget = options.budget.min(BUDGET_AFTER_FAILURE);
+                }
+                proofs.push((
+                    id,
+                    PatternProof { pattern, location, scope: Scope::of(set, &set[id]), outcome },
+                ));
+            }
+            proofs
         };
-        self.set.pattern_ids().collect::<Vec<_>>().into_par_iter().filter_map(prove).collect()
+        let groups: Vec<_> = alike.into_values().collect();
+        let mut proofs: Vec<_> =
+            groups.into_par_iter().with_max_len(1).flat_map_iter(prove).collect();
+        proofs.sort_by_key(|&(id, _)| id);
+        proofs.into_iter().map(|(_, proof)| proof).collect()
     }
 
     pub fn prove(&self, id: PatternId, options: &ProveOptions) -> Outcome {

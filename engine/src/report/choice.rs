@@ -61,7 +61,12 @@ impl Chooser<'_> {
 
         // Features that the user did not type are taken as far as they are understood.
         let mut features = self.implied_features(line, cpu);
-        features.retain(|feature| resolve(std::slice::from_ref(feature)).is_ok());
+        let is_unknown = |feature: &mut String| resolve(std::slice::from_ref(feature)).is_err();
+        let unknown: Vec<_> = features.extract_if(.., is_unknown).collect();
+        if !unknown.is_empty() {
+            let text = format!("these features are ignored: {}", unknown.join(" "));
+            notes.push(Diagnostic::new(Severity::Note, None, text));
+        }
         features.extend_from_slice(&self.flags.features);
         let subtarget = resolve(&features).map_err(LoadError::new)?;
         Ok(Choice { set, subtarget, options, notes })

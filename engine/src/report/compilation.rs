@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ const INTERNAL_ERROR: &str = "internal error";
 pub struct Compilation {
     pub(crate) job: Job,
     /// One for each of the job's functions, in the order of the file.
-    pub(crate) traces: Vec<FunctionTrace>,
+    pub(crate) traces: Vec<Arc<FunctionTrace>>,
     /// For each function, what its guards say, once someone has asked.
     pub(super) heard: Vec<OnceLock<Heard>>,
     assembly: String,
@@ -31,27 +31,48 @@ pub struct Compilation {
 impl Job {
     /// Keeps every step, for the views.
     pub fn compile(&self, cancel: &Cancel) -> Compilation {
-        self.compile_with(Recording::Everything, cancel)
+        self.compile_with(Recording::Everything, &[], cancel)
     }
 
     /// Keeps only the assembly and the errors, in less time and memory.
     pub fn compile_output(&self, cancel: &Cancel) -> Compilation {
-        self.compile_with(Recording::OutputOnly, cancel)
+        self.compile_with(Recording::OutputOnly, &[], cancel)
     }
 
-    fn compile_with(&self, recording: Recording, cancel: &Cancel) -> Compilation {
+    /// Gives what [`Job::compile_output`] does. If `earlier` is of the same job before an edit within
+    /// one function, only what the edit reaches is compiled again.
+    pub fn compile_output_after(&self, earlier: &Compilation, cancel: &Cancel) -> Compilation {
+        let kept = super::reuse::unreached(self, earlier).unwrap_or_default();
+        self.compile_with(Recording::OutputOnly, &kept, cancel)
+    }
+
+    /// `kept` has the traces that need not be made again, by position.
+    fn compile_with(
+        &self,
+        recording: Recording,
+        kept: &[Option<Arc<FunctionTrace>>],
+        cancel: &Cancel,
+    ) -> Compilation {
         let compiler = self.compiler(cancel);
         let functions: Vec<_> = self.functions().collect();
         let traces: Vec<_> = functions
             .par_iter()
-            .map(|function| compile_guarded(&compiler, function, recording))
+            .enumerate()
+            .map(|(index, function)| {
+                let kept = kept.get(index).cloned().flatten();
+                kept.unwrap_or_else(|| compile_guarded(&compiler, function, recording).into())
+            })
             .collect();
         let compiled: Vec<_> =
             traces.iter().filter_map(|trace| trace.outcome.as_ref().ok()).collect();
         let mut module_errors = Vec::new();
         let env = &compiler.env;
-        let assembly =
-            unless_lacking(|| env.target.print_module(env, &compiled, &mut module_errors));
+        let assembly = match env.set.can_compile() {
+            true => unless_lacking(|| env.target.print_module(env, &compiled, &mut module_errors)),
+            false => {
+                Ok(compiled.iter().map(|function| format!("{}\n", function.listing)).collect())
+            }
+        };
         let assembly = assembly.unwrap_or_else(|lack| {
             module_errors.push(Diagnostic::error(None, lack.message()));
             String::new()
@@ -100,7 +121,7 @@ impl Compilation {
         self.job.document.module().function(name).expect("each trace is of a function of the job")
     }
 
-    /// A valid module of the functions that compiled.
+    /// A valid module of the functions that compiled, or their machine IR if the set goes no further.
     pub fn assembly(&self) -> &str {
         &self.assembly
     }

@@ -6,7 +6,7 @@ use super::TargetFlags;
 use super::view::DebugInfo;
 use crate::codegen::guard::Text;
 use crate::ir;
-use crate::source::{Diagnostic, FileId, SourceMap, Span};
+use crate::source::{Diagnostic, FileId, SourceMap, Span, Splice};
 
 /// What people open by mistake: the starts of lines that give it away, and what to tell them.
 const OTHER_LANGUAGES: [(&[&str], &str); 3] = [
@@ -50,7 +50,26 @@ impl Document {
     pub fn parse(path: &str, text: &str) -> Document {
         let mut sources = SourceMap::default();
         let file = sources.add(path, text);
-        let ir::Parsed { module, mut diagnostics } = ir::parse(&sources, file);
+        let parsed = ir::parse(&sources, file);
+        Self::of(sources, file, parsed)
+    }
+
+    /// What [`Document::parse`] gives for `text`. An edit within one function takes far less time.
+    pub fn edited(&self, text: &str) -> Document {
+        if text == self.text() {
+            return Document { module: self.as_written.clone(), ..self.clone() };
+        }
+        let mut sources = SourceMap::default();
+        let file = sources.add(self.path(), text);
+        let text = sources.file(file).text();
+        let splice = Splice::between(file, self.text(), text);
+        let revised = ir::parse_edit(&self.as_written, &self.diagnostics, text, splice);
+        let parsed = revised.unwrap_or_else(|| ir::parse(&sources, file));
+        Self::of(sources, file, parsed)
+    }
+
+    fn of(sources: SourceMap, file: FileId, parsed: ir::Parsed) -> Document {
+        let ir::Parsed { module, mut diagnostics } = parsed;
         if diagnostics.iter().any(Diagnostic::is_error)
             && module.functions.is_empty()
             && let Some(mistake) = other_language(&sources, file)
@@ -125,6 +144,11 @@ impl Document {
     /// What guards take their line numbers from.
     pub(super) fn subject(&self) -> Text {
         Text { file: self.sources.file(self.file).clone(), module: self.module.clone() }
+    }
+
+    /// The edit that turns the text of `earlier` into this one.
+    pub(super) fn splice_since(&self, earlier: &Document) -> Splice {
+        Splice::between(self.file, earlier.text(), self.text())
     }
 
     pub(crate) fn module(&self) -> &ir::Module {

@@ -52,10 +52,11 @@ impl Job {
         sets: Sets,
     ) -> Result<Job, LoadError> {
         let flags = &flags.clone().with_plain_triple();
+        let sets = &|family| sets(family)?.for_compiling();
         let Choice { set, subtarget, options, notes } =
             Chooser { document: &document, flags, families, sets }.choose()?;
         document.prepare_for(&subtarget.triple, &options);
-        let set = set.for_compiling()?;
+
         let legality = set.platform.legality.resolve(&subtarget).into();
         let (subtarget, disabled) = (subtarget.into(), Arc::default());
         let job = Job { document, set, subtarget, legality, disabled, options, only: None, notes };
@@ -158,7 +159,7 @@ impl Job {
 
     /// The same job on an edited text.
     pub(crate) fn with_text(&self, text: &str) -> Job {
-        let mut document = Document::parse(self.document.path(), text);
+        let mut document = self.document.edited(text);
         document.prepare_for(self.triple(), &self.options);
         Job { document, ..self.clone() }
     }

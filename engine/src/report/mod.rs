@@ -13,6 +13,7 @@ mod flags;
 mod job;
 pub mod layout;
 mod pipeline;
+mod reuse;
 mod rules;
 pub mod scene;
 mod sweep;

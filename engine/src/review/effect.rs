@@ -46,7 +46,7 @@ impl Review {
         cpus: &[String],
         cancel: &Cancel,
     ) -> Result<(), LoadError> {
-        if !self.sets.new.can_compile() {
+        if !self.sets.new.can_select() {
             return Ok(());
         }
         let cpus = chosen_cpus(&self.sets.new, cpus)?;
@@ -105,7 +105,7 @@ pub fn outputs(job: &Job, cancel: &Cancel) -> Vec<String> {
 }
 
 pub fn listings(compilation: &Compilation) -> Vec<String> {
-    let text = |trace: &crate::codegen::FunctionTrace| match &trace.outcome {
+    let text = |trace: &std::sync::Arc<crate::codegen::FunctionTrace>| match &trace.outcome {
         Ok(compiled) => compiled.listing.to_string(),
         Err(failure) => format!("error: {}", failure.diagnostic.message),
     };

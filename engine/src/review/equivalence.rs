@@ -84,10 +84,13 @@ impl<'a> Comparison<'_, '_, 'a> {
         {
             let names =
                 selectors.map(|name| name.map_or("no selector".to_owned(), |it| format!("`{it}`")));
-            let text = format!(
-                "{} becomes {}, and a selector cannot be run on every node",
-                names.old, names.new
-            );
+            let text = match names.differ() {
+                true => format!(
+                    "{} becomes {}, and a selector cannot be run on every node",
+                    names.old, names.new
+                ),
+                false => format!("the results of {} are shared or used in another way", names.new),
+            };
             return self.add(Aspect::Selector, Impact::Undecided, text);
         }
         if nodes

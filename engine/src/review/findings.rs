@@ -72,6 +72,7 @@ worded_enum! {
         Feature "feature"
         Function "C++ function"
         Record "record"
+        Constant "C++ constant"
     }
 }
 
@@ -435,7 +436,12 @@ impl Review {
             && !has_effects
             && self.groups.iter().any(|group| group.searched)
         {
-            reasons.push("The patterns differ; no effect found.".to_owned());
+            let hidden = if self.sets.new.is_upstream() {
+                " What LLVM selects in C++ has a stand-in here, which would hide one."
+            } else {
+                ""
+            };
+            reasons.push(format!("The patterns differ; no effect found.{hidden}"));
         }
         reasons
     }

@@ -24,7 +24,7 @@ struct Run {
 impl Review {
     /// Lists the tests whose output changes, and the changes that no test reaches.
     pub fn run_lit_tests(&mut self, tests: &[Document], cancel: &Cancel) {
-        if !self.sets.new.can_compile() || tests.is_empty() {
+        if !self.sets.new.can_select() || tests.is_empty() {
             return;
         }
         let on_each_target = |test: &Document| {

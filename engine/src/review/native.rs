@@ -55,7 +55,8 @@ pub fn changed_members<'a>(sets: Both<&'a PatternSet>, renames: &Renames) -> BTr
     let read = read.filter(|word| processors.old.has_field(word));
     let read: BTreeMap<&str, String> = read.map(|it| (it, renames.apply(it))).collect();
     let mut changed = BTreeSet::new();
-    for cpu in &processors.old.cpus {
+    // An alias that leads elsewhere is one change, and not one to each pattern.
+    for cpu in processors.old.cpus.iter().filter(|cpu| !cpu.is_alias) {
         let triple = sets.old.family().default_triple();
         let configurations = processors.map(|it| it.configure(triple, &cpu.name, &[] as &[&str]));
         if let Both { old: Ok(old), new: Ok(new) } = configurations {
@@ -95,5 +96,30 @@ pub fn compare(sets: Both<&PatternSet>, renames: &Renames) -> Vec<Change> {
         let details = vec![Aspect::Meaning.with(Impact::Undecided, why)];
         Some(Change::new(Subject::Function, name, places, details))
     };
-    reached.old.iter().filter_map(change).collect()
+    reached.old.iter().filter_map(change).chain(renumbered(sets)).collect()
+}
+
+/// TableGen spells many enumerators as plain numbers, such as the modes that a printer takes.
+fn renumbered(sets: Both<&PatternSet>) -> Vec<Change> {
+    let constants = sets.map(|set| &set.platform.checkout.constants);
+    let mut changes = BTreeMap::new();
+    for (name, old) in constants.old {
+        let Some(new) = constants.new.get(name).filter(|new| new.value != old.value) else {
+            continue;
+        };
+        let places = sets
+            .zip(Both { old, new })
+            .map(|(set, it)| Some(Place::at(set, it.span, String::new())));
+        let why =
+            format!("{} becomes {}, and TableGen may spell it as a number", old.value, new.value);
+        let details = vec![Aspect::Meaning.with(Impact::Undecided, why)];
+        // An enumerator has a name in each scope around it.
+        changes.entry(new.span).or_insert(Change::new(
+            Subject::Constant,
+            name.clone(),
+            places,
+            details,
+        ));
+    }
+    changes.into_values().collect()
 }

@@ -52,7 +52,11 @@ impl fmt::Display for Location {
 
 /// Drops a byte-order mark and turns CRLF and CR into LF. Spans refer to text in this form.
 pub fn normalize(text: &str) -> String {
-    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if !text.contains('\r') {
+        return text.to_owned();
+    }
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,6 +108,12 @@ impl SourceMap {
         let text = normalize(text).into();
         self.files.push(SourceFile { path: path.to_owned(), text, line_starts: OnceLock::new() });
         FileId::new(self.files.len() - 1)
+    }
+
+    /// Gives a file another text, which is normalized already.
+    pub(crate) fn replace(&mut self, id: FileId, text: Arc<str>) {
+        let file = &mut self.files[id.index()];
+        (file.text, file.line_starts) = (text, OnceLock::new());
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {

@@ -7,9 +7,11 @@ pub(crate) mod graph;
 mod host;
 mod index;
 mod names;
+mod splice;
 
 pub use diagnostic::{Diagnostic, Note, Severity};
 pub use files::{FileId, Location, SourceFile, SourceMap, Span, normalize};
 pub use host::{Cancel, SourceProvider};
 pub(crate) use index::index_type;
 pub(crate) use names::{intern, nearest_names};
+pub(crate) use splice::Splice;

@@ -3,9 +3,11 @@
 mod eval;
 mod json;
 mod limits;
+mod names;
 mod operator;
 mod parse;
 mod print;
+mod reach;
 mod records;
 mod store;
 mod term;
@@ -14,12 +16,13 @@ mod tests;
 mod types;
 mod value;
 
+pub(crate) use parse::revise::{Changes, Outline};
 pub use records::Records;
 pub(crate) use records::{Class, Record};
 pub(crate) use store::{RecordId, Step, StepKind};
 pub(crate) use value::{Bits, Dag, Value};
 
-use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
+use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider, Splice};
 
 /// How far a [`load`] has come.
 #[derive(Clone, Copy, Debug)]
@@ -51,14 +54,46 @@ pub fn load(
     options: &Options<'_>,
     sources: &mut SourceMap,
 ) -> Result<Records, Diagnostic> {
+    load_outlined(provider, roots, options, sources, false).map(|(records, _)| records)
+}
+
+/// If `is_outlined`, the outline lets the records follow an edit.
+pub(crate) fn load_outlined(
+    provider: &dyn SourceProvider,
+    roots: &[impl AsRef<str>],
+    options: &Options<'_>,
+    sources: &mut SourceMap,
+    is_outlined: bool,
+) -> Result<(Records, Outline), Diagnostic> {
     let roots: Vec<&str> = roots.iter().map(AsRef::as_ref).collect();
-    // Evaluation recurses, so it gets a stack that is known to hold what the limits allow.
+    on_deep_stack(|| parse::parse(provider, &roots, options, sources, is_outlined))?
+        .map_err(|error| *error)
+}
+
+/// Makes `records` what a fresh load of `sources` would give, if that takes only a few statements.
+/// Gives what has changed, and the records that this reaches through their fields.
+pub(crate) fn revise(
+    records: &mut Records,
+    outline: &mut Outline,
+    splice: Splice,
+    options: &Options<'_>,
+    sources: &mut SourceMap,
+) -> Option<(Changes, Vec<RecordId>)> {
+    let work = || {
+        let changes = outline.revise(records, splice, options, sources)?;
+        let reached = records.reached_by(&changes.records);
+        Some((changes, reached))
+    };
+    on_deep_stack(work).ok()?
+}
+
+/// Evaluation recurses, so it gets a stack that is known to hold what the limits allow.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostic> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .stack_size(limits::STACK_BYTES)
-            .spawn_scoped(scope, || parse::parse(provider, &roots, options, sources))
+            .spawn_scoped(scope, work)
             .map_err(|why| Diagnostic::error(None, format!("cannot start a thread: {why}")))?;
-        let result = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        result.map_err(|error| *error)
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

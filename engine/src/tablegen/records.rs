@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use super::Changes;
 use super::store::{ClassId, Def, RecordId, Slot, Step, Store};
 use super::value::{Dag, Value};
 use crate::source::{Diagnostic, Span};
@@ -17,16 +18,26 @@ pub struct Records {
 
 impl Records {
     pub(super) fn new(store: Store, notes: Vec<Diagnostic>) -> Self {
-        let mut members: Vec<Vec<RecordId>> = vec![Vec::new(); store.classes.len()];
-        for (index, def) in store.defs.iter().enumerate() {
+        let mut records = Self { store, members: Vec::new(), notes };
+        records.regroup();
+        records
+    }
+
+    pub(super) fn regroup(&mut self) {
+        self.members = vec![Vec::new(); self.store.classes.len()];
+        for (index, def) in self.store.defs.iter().enumerate() {
             for class in &def.layout.classes {
-                let (members, id) = (&mut members[class.index()], RecordId::new(index));
+                let (members, id) = (&mut self.members[class.index()], RecordId::new(index));
                 if members.last() != Some(&id) {
                     members.push(id);
                 }
             }
         }
-        Self { store, members, notes }
+    }
+
+    /// Whether a revision has made a record join or leave `class`.
+    pub(crate) fn has_other_members(&self, class: &str, changes: &Changes) -> bool {
+        find_class(&self.store, class).is_some_and(|class| changes.regrouped.contains(&class))
     }
 
     /// All records, in source order.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
+use super::names::Names;
 use super::term::{Symbol, Term, Terms};
 use super::types::Type;
-use crate::source::{Span, index_type};
+use crate::source::{Span, Splice, index_type};
 
 index_type! {
     /// A record. Records are numbered in the order in which the source makes them.
@@ -114,6 +115,7 @@ pub(super) struct Template {
     pub parameters: Vec<Parameter>,
 }
 
+#[derive(Clone)]
 pub(super) struct ClassDef {
     pub template: Arc<Template>,
     pub span: Span,
@@ -138,9 +140,14 @@ pub(super) struct Store {
     pub terms: Terms,
     pub defs: Vec<Def>,
     pub classes: Vec<ClassDef>,
-    pub def_names: FxHashMap<Symbol, RecordId>,
-    pub class_names: FxHashMap<Symbol, ClassId>,
-    pub multiclass_spans: FxHashMap<Symbol, Span>,
+    pub def_names: Names<Symbol, RecordId>,
+    pub class_names: Names<Symbol, ClassId>,
+    /// The record that each `Class<...>` has made. The same arguments give the same record.
+    pub instances: Names<Term, Term>,
+    /// Where each `Class<...>` that still waits for an argument was written.
+    pub waiting: IndexMap<Term, (Site, Vec<Origin>), FxBuildHasher>,
+    /// Whether `!instances` has looked at the classes of all records.
+    pub has_been_searched: bool,
     pub empty_layout: Arc<Layout>,
     spans: Vec<Span>,
     links: Vec<(Site, Option<Chain>)>,
@@ -154,9 +161,11 @@ impl Store {
             terms: Terms::new(),
             defs: Vec::new(),
             classes: Vec::new(),
-            def_names: FxHashMap::default(),
-            class_names: FxHashMap::default(),
-            multiclass_spans: FxHashMap::default(),
+            def_names: Names::default(),
+            class_names: Names::default(),
+            instances: Names::default(),
+            waiting: IndexMap::default(),
+            has_been_searched: false,
             empty_layout: Arc::new(empty),
             spans: Vec::new(),
             links: Vec::new(),
@@ -187,6 +196,15 @@ impl Store {
     /// Corrects the span of a statement once its end is known.
     pub fn set_span(&mut self, origin: Origin, span: Span) {
         self.spans[origin.0 as usize] = span;
+    }
+
+    pub fn span_count(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Carries the first `count` spans over an edit.
+    pub fn move_spans(&mut self, count: usize, splice: Splice) {
+        self.spans[..count].iter_mut().for_each(|span| splice.apply(span));
     }
 
     /// `inner`, enclosed by `site`.

@@ -27,7 +27,7 @@ impl Term {
 }
 
 /// A name, or the text of a string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Symbol(u32);
 
 /// A sequence of terms.
@@ -226,6 +226,12 @@ impl Terms {
         ))
     }
 
+    /// Whether anything has needed a term for `node`.
+    pub fn has(&self, node: Node) -> bool {
+        let hash = FxBuildHasher.hash_one(node);
+        self.entry_index.find(hash, |id| self.node(Term(id)) == node).is_some()
+    }
+
     /// The term for `node`, whose type is `ty`. Nothing is evaluated.
     pub fn add(&mut self, node: Node, ty: Type) -> Term {
         let hash = FxBuildHasher.hash_one(node);
@@ -256,7 +262,7 @@ impl Terms {
         if entry.mentions == 0 { entry } else { Entry { elements: 0, depth: 0, ..entry } }
     }
 
-    fn children<'a>(&'a self, node: &'a Node) -> [&'a [Term]; 2] {
+    pub fn children<'a>(&'a self, node: &'a Node) -> [&'a [Term]; 2] {
         match *node {
             Node::BitOf(ref base, _) | Node::Field(ref base, ..) => {
                 [std::slice::from_ref(base), &[]]

@@ -169,6 +169,9 @@ impl<W: Word> Real<W> {
 
     /// The smaller or larger operand, with -0 below +0. A NaN loses to a number.
     pub fn extreme(self, other: Self, larger: bool) -> Self {
+        if other.bits.goes_before(self.bits) {
+            return other.extreme(self, larger);
+        }
         let (low, high) = if larger { (self, other) } else { (other, self) };
         let chosen = self.unless(low.rank().less(high.rank()), other).unless(other.is_nan(), self);
         chosen.unless(self.is_nan(), other.unless(other.is_nan(), self.nan()))

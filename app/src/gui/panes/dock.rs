@@ -25,6 +25,9 @@ pub struct Dock {
     /// The session of the last frame, and whether it had a source to show.
     #[serde(skip)]
     last: Option<(Id, bool)>,
+    /// How the panes stood in the last frame.
+    #[serde(skip)]
+    shown: (Option<Pane>, bool),
 }
 
 /// Panes that share a place, with the first in front.
@@ -80,7 +83,13 @@ fn front_panes(tree: &Tree<Pane>) -> Vec<Pane> {
 
 impl Default for Dock {
     fn default() -> Self {
-        Self { roomy: roomy(), compact: compact(), maximized: None, last: None }
+        Self {
+            roomy: roomy(),
+            compact: compact(),
+            maximized: None,
+            last: None,
+            shown: (None, true),
+        }
     }
 }
 
@@ -118,6 +127,12 @@ impl Dock {
 
     pub fn show(&mut self, ui: &mut Ui, panes: &mut Panes, session: &mut Session) {
         self.offer_source(ui, panes, session);
+        let room = ui.ctx().content_rect().size();
+        let is_roomy = room.x >= ROOMY.x && room.y >= ROOMY.y;
+        // A pane loses its scroll position when it moves.
+        if std::mem::replace(&mut self.shown, (self.maximized, is_roomy)) != self.shown {
+            session.focus.repeat_news();
+        }
         let mut docked = Docked { panes, session, theme: theme::of(ui) };
         if let Some(mut pane) = self.maximized {
             docked.panes.focus(pane);
@@ -126,8 +141,7 @@ impl Dock {
             _ = docked.pane_ui(&mut ui.new_child(whole), TileId::from_u64(0), &mut pane);
             return;
         }
-        let room = ui.ctx().content_rect().size();
-        let is_roomy = room.x >= ROOMY.x && room.y >= ROOMY.y;
+
         let tree = if is_roomy { &mut self.roomy } else { &mut self.compact };
         tree.ui(&mut docked, ui);
     }

@@ -186,13 +186,14 @@ impl View for SourcePane {
                 remark: result.cloned(),
             }
         };
+        self.editor.is_read_only = session.exploration.source.is_none();
         let edited = match &mut session.exploration.source {
             Some(source) => {
                 let edited = self.editor.show(ui, &mut source.text, &located, &style);
                 text.clone_from(&source.text);
                 edited
             }
-            None => self.editor.show(ui, &mut text.as_str(), &located, &style),
+            None => self.editor.show(ui, &mut text, &located, &style),
         };
         if let Some(line) = edited.hovered_line {
             session.focus.hover(Item::Source(SourcePlace::new(line, 0)));

@@ -1,21 +1,37 @@
 //! The work that turns an exploration into something to show. It runs off the UI thread.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use isel_engine::patterns::{LoadError, LoadOptions, PatternSet};
+use isel_engine::patterns::{LoadError, LoadOptions, PatternSet, Workspace};
 use isel_engine::report::view::FunctionView;
 use isel_engine::report::{Document, Job};
 use isel_engine::source::Cancel;
 
 use super::Exploration;
+use crate::clang::{self, Dialect};
 use crate::gui::task::key_of;
 use crate::sets;
 
-/// The last set loaded, so that typing IR does not load an edited set again.
+/// What the last request has loaded, so that the next redoes only what has changed.
 #[derive(Clone, Default)]
-pub struct SetCache(Arc<Mutex<Option<KeyedSet>>>);
+pub struct SetCache {
+    last: Arc<Mutex<Option<KeyedSet>>>,
+    workspace: Arc<Workspace>,
+}
 
 type KeyedSet = (u64, Arc<PatternSet>);
+
+impl SetCache {
+    /// Reads the set from its source, which the first edit would otherwise have to wait for.
+    pub fn prepare_for_edits(&self, name: &str, edits: BTreeMap<String, String>, cancel: &Cancel) {
+        let mut options = LoadOptions::default();
+        (options.edits, options.cancel) = (edits, cancel.clone());
+        options.workspace = Some(&self.workspace);
+        // An error shows when the set is loaded for use.
+        _ = sets::load_with(name, &options);
+    }
+}
 
 pub struct Request {
     pub exploration: Exploration,
@@ -24,6 +40,8 @@ pub struct Request {
     /// How often the set's files have changed on the disk.
     pub reloads: u64,
     pub cache: SetCache,
+    /// Of an earlier text.
+    pub earlier: Option<Document>,
 }
 
 pub struct Compiled {
@@ -36,8 +54,13 @@ pub struct Compiled {
 
 impl Request {
     pub fn run(self, cancel: &Cancel) -> Compiled {
-        let Exploration { target, patterns, function, .. } = &self.exploration;
-        let document = self.exploration.document();
+        let Exploration { name, ir, target, patterns, function, .. } = &self.exploration;
+        // Until a source has compiled, there is no IR to name its target.
+        let target = &match Dialect::of(name).filter(|_| ir.is_empty()) {
+            Some(dialect) => clang::with_default_cpu(dialect, target),
+            None => target.clone(),
+        };
+        let document = self.exploration.document_after(self.earlier.as_ref());
         let job = match patterns {
             Some(set) => {
                 self.load(set, cancel).and_then(|set| Job::with_set(document.clone(), target, set))
@@ -58,12 +81,14 @@ impl Request {
 
     fn load(&self, name: &str, cancel: &Cancel) -> Result<Arc<PatternSet>, LoadError> {
         let key = key_of((name, &self.exploration.edits, self.reloads));
-        let cached = || self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cached = || self.cache.last.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, set)) = cached().as_ref().filter(|(known, _)| *known == key) {
             return Ok(set.clone());
         }
         let mut options = LoadOptions::default();
         (options.edits, options.cancel) = (self.exploration.edits.clone(), cancel.clone());
+        let is_being_edited = !options.edits.is_empty() || self.reloads > 0;
+        options.workspace = is_being_edited.then_some(&*self.cache.workspace);
         let set = sets::load_with(name, &options)?;
         *cached() = Some((key, set.clone()));
         Ok(set)

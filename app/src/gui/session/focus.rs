@@ -69,6 +69,11 @@ impl Focus {
         self.links().filter(|_| std::mem::replace(seen, self.serial) != self.serial)
     }
 
+    /// Has each pane scroll to the selection once more.
+    pub fn repeat_news(&mut self) {
+        self.serial += 1;
+    }
+
     pub fn select(&mut self, item: Item) {
         self.next_selected = Some(item);
     }

@@ -97,6 +97,9 @@ pub struct Session {
     translating: Task<Translation>,
     summarizing: Task<Option<Summary>>,
     set_cache: SetCache,
+    preparing: Task<()>,
+    /// The last `module`, of which the next keeps the functions that have not changed.
+    earlier_module: Option<Arc<Compilation>>,
     /// How often the set's files have changed on the disk.
     pub reloads: u64,
     set_watch: Watch,
@@ -140,6 +143,8 @@ impl Session {
             compiling: Task::default(),
             compiling_module: Task::default(),
             set_cache: SetCache::default(),
+            preparing: Task::default(),
+            earlier_module: None,
             reloads: 0,
             set_watch: Watch::default(),
             ir_watch: Watch::default(),
@@ -233,6 +238,7 @@ impl Session {
                 fallback: self.function_index,
                 reloads: self.reloads,
                 cache,
+                earlier: self.document.clone(),
             };
             move |cancel: &Cancel| request.run(cancel)
         });
@@ -243,16 +249,31 @@ impl Session {
         }
         if let Some(job) = self.job.as_ref().filter(|_| self.load_error.is_none()) {
             let prepare = || {
-                let job = job.clone();
-                move |cancel: &Cancel| job.compile_output(cancel)
+                let (job, earlier) = (job.clone(), self.earlier_module.clone());
+                move |cancel: &Cancel| match earlier {
+                    Some(earlier) => job.compile_output_after(&earlier, cancel),
+                    None => job.compile_output(cancel),
+                }
             };
             match self.compiling_module.poll(ctx, self.generation, prepare) {
-                Some(Ok(module)) => self.module = Some(module.into()),
+                Some(Ok(module)) => {
+                    self.module = Some(module.into());
+                    self.earlier_module.clone_from(&self.module);
+                }
                 Some(Err(crash)) => self.crash = Some(crash),
                 None => {}
             }
         }
         self.summarize(ctx);
+    }
+
+    /// For a view in which the set `name` can be edited.
+    pub fn prepare_for_edits(&mut self, ctx: &Context, name: &str) {
+        self.preparing.poll(ctx, name, || {
+            let (cache, name, edits) =
+                (self.set_cache.clone(), name.to_owned(), self.exploration.edits.clone());
+            move |cancel: &Cancel| cache.prepare_for_edits(&name, edits, cancel)
+        });
     }
 
     fn summarize(&mut self, ctx: &Context) {

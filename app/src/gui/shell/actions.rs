@@ -56,6 +56,7 @@ impl App {
                     self.tell(Err(error));
                 }
             }
+            Command::Tell(outcome) => self.tell(outcome),
             Command::ChoosePatterns => self.ask_for_path(Purpose::Patterns),
             Command::ChooseUpstream => self.ask_for_path(Purpose::Upstream),
             Command::ChooseCpu(cpu) => self.session().choose_cpu(&cpu),

@@ -65,23 +65,11 @@ impl App {
         Ok(())
     }
 
-    /// A manifest or LLVM's NVPTX.td replaces the patterns. Those for AMD are only tried beside them.
+    /// A manifest, or the root of one of LLVM's targets.
     pub(super) fn use_patterns(&mut self, path: &Path) -> Result<(), String> {
         let name =
             files::display_path(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
         match crate::sets::SetName::parse(&name) {
-            crate::sets::SetName::File { path, .. } if path.ends_with("NVPTX.td") => {
-                self.tell(Ok("LLVM's patterns now select. Legality and combines are still this \
-                              program's, so a change to LLVM's C++ does not show."
-                    .to_owned()));
-                self.session().choose_patterns(Some(&name));
-            }
-            crate::sets::SetName::File { path, .. } if path.ends_with(".td") => {
-                self.tell(Ok(format!(
-                    "The Why pane now also tries the patterns of {name} on the selected node."
-                )));
-                self.session().exploration.upstream = Some(name);
-            }
             crate::sets::SetName::File { .. } => self.session().choose_patterns(Some(&name)),
             crate::sets::SetName::Bundled(_) => {
                 return Err(

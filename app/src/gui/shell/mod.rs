@@ -40,6 +40,9 @@ const WELCOME_SAMPLE: &str = "first-look";
 struct Settings {
     theme: ThemePreference,
     zoom: Option<f32>,
+    /// In points. `None` for a maximized window.
+    #[serde(default)]
+    size: Option<egui::Vec2>,
     /// The latest first.
     recent: Vec<PathBuf>,
     /// Earlier releases kept a single arrangement as `dock`.
@@ -119,6 +122,8 @@ pub struct App {
     pub activity: Activity,
     /// Whether a text field or a menu had the keyboard at the end of the last frame.
     was_typing: bool,
+    /// That of the last run, until the window has it again.
+    due_size: Option<egui::Vec2>,
     title: String,
 }
 
@@ -141,6 +146,7 @@ impl App {
         ctx.set_theme(settings.theme);
         ctx.set_zoom_factor(settings.zoom.unwrap_or(1.0));
         ctx.options_mut(|options| options.zoom_with_keyboard = false);
+        let due_size = settings.size;
         let mut app = Self {
             tabs: Vec::new(),
             current: 0,
@@ -153,6 +159,7 @@ impl App {
             may_quit: false,
             activity: Activity::Busy,
             was_typing: false,
+            due_size,
             title: String::new(),
         };
         data_folder.into_iter().for_each(|folder| app.recover(folder));
@@ -189,7 +196,17 @@ impl App {
         self.notice = Some(Notice { text: outcome.unwrap_or_else(|error| error), is_error });
     }
 
+    /// eframe saves the size in zoomed points, and restores it before we have set the zoom again.
+    fn restore_size(&mut self, ctx: &Context) {
+        let is_zoomed =
+            self.settings.zoom.is_some_and(|zoom| zoom == ctx.zoom_factor() && zoom != 1.0);
+        if let Some(size) = self.due_size.take_if(|_| is_zoomed) {
+            ctx.send_viewport_cmd(ViewportCommand::InnerSize(size));
+        }
+    }
+
     fn take_input(&mut self, ctx: &Context) -> Vec<Command> {
+        self.restore_size(ctx);
         let mut commands =
             if self.dialog.is_none() { Command::pressed(ctx, self.was_typing) } else { Vec::new() };
         ctx.input(|input| {
@@ -272,6 +289,10 @@ impl eframe::App for App {
             ctx.request_repaint();
         }
         self.settings.zoom = Some(ctx.zoom_factor());
+        self.settings.size = ctx.input(|input| {
+            let viewport = input.viewport();
+            viewport.inner_rect.map(|rect| rect.size()).filter(|_| viewport.maximized != Some(true))
+        });
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

@@ -50,7 +50,10 @@ impl Palette {
             };
             let mut chosen = is_entered.then_some(self.current);
             let reveal = (up + down > 0 || response.changed()).then_some(self.current);
-            ui.allocate_ui(vec2(460.0, 300.0), |ui| {
+            if commands.is_empty() {
+ui.weak("No command, function or CPU of this target has these words.");
+}
+ui.allocate_ui(vec2(460.0, 300.0), |ui| {
                 Rows { count: commands.len(), reveal, ..Rows::default() }.show(ui, |row| {
                     let (command, theme) = (&commands[row.index], theme::of(row.ui));
                     let emphasis =

@@ -6,10 +6,12 @@ mod export;
 mod files;
 mod kernels;
 mod lessons;
+mod long_text;
 mod navigation;
 mod patterns;
 mod pictures;
 mod source;
+mod upstream;
 mod why;
 
 use std::path::{Path, PathBuf};

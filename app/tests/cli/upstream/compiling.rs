@@ -83,3 +83,44 @@ fn review_runs_the_lit_tests_and_names_what_they_miss() {
     let says = ["1 of 2 functions", "@mirror", "NVPTX/bits.ll", "No test selects 1", "witness"];
     expect(review, DIFFERS, &says);
 }
+
+#[test]
+fn an_amd_tree_selects_up_to_machine_ir() {
+    let folder = tempfile::tempdir().unwrap();
+    write_tree(
+        folder.path(),
+        &[("\"first\"", "\"gfx900\""), ("(bitreverse i32:$a)", "(ctlz i32:$a)")],
+    );
+    let target = folder.path().join("llvm/lib/Target/AMDGPU");
+    fs::rename(folder.path().join(TARGET), &target).unwrap();
+    fs::rename(target.join("NVPTX.td"), target.join("AMDGPU.td")).unwrap();
+    let root = target.join("AMDGPU.td");
+    let arguments = ["compile", "-", "--cpu=gfx900", "--patterns", root.to_str().unwrap()];
+    let ir = IR.split_once('\n').unwrap().1;
+    run(&arguments, ir).assert_fails(2, &["machine IR"]);
+
+    let code = run(&[&arguments[..], &["--emit=mir"]].concat(), ir).output();
+    let maker = |name: &str| {
+        code.lines().find(|it| it.contains(name)).and_then(|it| it.rsplit("; ").next())
+    };
+    assert_eq!([maker(" ADD "), maker("V_BFREV")], [Some("LLVM"), Some("stand-in")], "{code}");
+}
+
+#[test]
+fn the_body_of_a_query_decides_even_if_we_have_one_of_that_name() {
+    let guarded = (
+        "(bitreverse i32:$a))]>;",
+        "(bitreverse i32:$a))]>, Requires<[Predicate<\"Subtarget->hasFP16Math()\">]>;",
+    );
+    let query = |answer| format!("bool hasFP16Math() const {{ return {answer}; }} bool isModern");
+    assert_eq!(with_tree(&[guarded, ("bool isModern", &query("true"))], &["compile"]).status, 0);
+    with_tree(&[guarded, ("bool isModern", &query("false"))], &["compile"])
+        .assert_fails(1, &["cannot select"]);
+}
+
+#[test]
+fn a_name_that_two_selectors_bind_is_one_value() {
+    let twice = "def Sum : ComplexPattern<i32, 2, \"SelectADDR\">;
+        let AddedComplexity = 9 in def : Pat<(add (Sum i32:$p, i32:$o), (Sum i32:$p, i32:$o)), (POP $p)>; def Toy";
+    assert!(!with_tree(&[("def Toy", twice)], &["compile"]).output().contains("pop"));
+}

@@ -1,47 +1,18 @@
 //! `diff` and `review` on a small tree in the shape of LLVM's.
 
 mod compiling;
+mod tree;
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use crate::support::{Run, assert_has, finish, program, run};
 
-const TARGET: &str = "llvm/lib/Target/NVPTX";
-
-const FILES: [(&str, &str); 4] = [
-    ("NVPTXGISel.td", "include \"NVPTX.td\"\ndef : Pat<(xor i32:$a, -1), (POP $a)>;\n"),
-    ("NVPTX.td", include_str!("NVPTX.td")),
-    ("NVPTXSubtarget.h", include_str!("NVPTXSubtarget.h")),
-    ("NVPTXISelDAGToDAG.cpp", include_str!("NVPTXISelDAGToDAG.cpp")),
-];
+use tree::{Edits, TARGET, write_tree};
 
 const NFC: i32 = 0;
 const DIFFERS: i32 = 1;
 const UNDECIDED: i32 = 3;
-
-/// Each replaces its first text with its second, in all files of the target.
-type Edits<'a> = &'a [(&'a str, &'a str)];
-
-fn write_tree(folder: &Path, edits: Edits) {
-    let write = |path: &str, text: &str| {
-        fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
-        fs::write(folder.join(path), text).unwrap();
-    };
-    for file in isel_assets::PATTERNS.get_dir("common").unwrap().files() {
-        let path = format!("llvm/include/llvm/Target/{}", file.path().display());
-        write(&path, &file.contents_utf8().unwrap().replace("\"common/", "\"llvm/Target/common/"));
-    }
-    let header = include_str!("Target.td").replace("\"common/", "\"llvm/Target/common/");
-    write("llvm/include/llvm/Target/Target.td", &header);
-    let mut texts = FILES.map(|(_, text)| text.replace("\r\n", "\n"));
-    for (from, to) in edits {
-        assert!(texts.iter().any(|text| text.contains(from)), "there is no `{from}`");
-        texts = texts.map(|text| text.replace(from, to));
-    }
-    FILES.iter().zip(texts).for_each(|((name, _), text)| write(&format!("{TARGET}/{name}"), &text));
-}
 
 /// Both revisions have the edits in `shared`.
 fn diff(shared: Edits, edits: Edits) -> Run {
@@ -204,4 +175,16 @@ fn review_finds_the_target_and_says_what_it_left_out() {
     assert!(!report.contains("plus"), "{report}");
     expect(review(&["main..change"]), DIFFERS, &["plus"]);
     review(&["nowhere"]).assert_fails(2, &["`nowhere` is not a revision"]);
+}
+
+#[test]
+fn a_renumbered_enumerator_and_a_moved_alias_are_one_row_each() {
+    let modes = [("class NVPTXSubtarget", "enum Mode { UP, DOWN };\nclass NVPTXSubtarget")];
+    expect(diff(&modes, &[("UP, DOWN", "DOWN, UP")]), UNDECIDED, &["UP` changed", "0 becomes 1"]);
+    let report = expect(
+        diff(&[], &[("\"final\", \"last\"", "\"final\", \"first\"")]),
+        UNDECIDED,
+        &["final"],
+    );
+    assert!(!report.contains("pattern `"), "{report}");
 }

@@ -62,3 +62,11 @@ define void @extend_through_word(ptr addrspace(1) %p, i16 %x, i16 %y) {
   store i64 %w, ptr addrspace(1) %p
   ret void
 }
+
+define i1 @count_in_one_bit(i32 %x) {
+  %bit = icmp ne i32 %x, 3
+  %low = call i1 @llvm.cttz.i1(i1 %bit, i1 true)
+  %high = call i1 @llvm.ctlz.i1(i1 %bit, i1 true)
+  %both = xor i1 %low, %high
+  ret i1 %both
+}

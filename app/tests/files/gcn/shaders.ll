@@ -49,3 +49,9 @@ define amdgpu_cs void @neighbour(ptr addrspace(1) %p, i32 %x) {
   store i32 %r, ptr addrspace(1) %p
   ret void
 }
+
+; HAS: v_readfirstlane_b32 s1
+define amdgpu_ps double @double_in_sgprs(double %x) {
+  %twice = fadd double %x, %x
+  ret double %twice
+}

@@ -80,3 +80,21 @@ define void @aligned_argument(ptr %f) {
 }
 
 !0 = !{i32 131104}
+
+; ERROR: a parameter of that name would hide `@hides_param_0`
+@hides_param_0 = addrspace(1) global i32 0
+define void @hides(i32 %x) {
+  store i32 %x, ptr addrspace(1) @hides_param_0
+  ret void
+}
+
+; ERROR: can be aligned to 128 bytes, but not to 256
+define void @overaligned(ptr byval(i32) align 256 %p) {
+  ret void
+}
+
+; ERROR: takes a generic pointer or one to shared memory
+define i32 @matrix_from_global(ptr addrspace(1) %p) {
+  %row = call i32 @llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16.p1(ptr addrspace(1) %p)
+  ret i32 %row
+}

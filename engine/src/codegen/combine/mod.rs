@@ -56,6 +56,9 @@ pub(super) const FOLD: Rule =
         .formula("(add 2, 3) -> 5; (add x, 0) -> x")
         .llvm("SelectionDAG::getNode");
 
+/// After this many rewrites more than two for each node, operands are taken before their users.
+const PATIENCE: usize = 1000;
+
 pub(super) struct Combiner {
     target_rules: RuleTable,
     vetoes: &'static [Veto],
@@ -72,6 +75,7 @@ impl Combiner {
         cx.topological_order().into_iter().for_each(|id| waiting.push(id));
         let limit = StepLimit::new(cx);
         let first_new = cx.node_limit();
+        let mut patience = Some(2 * cx.node_limit() + PATIENCE);
         while let Some(id) = waiting.pop() {
             if !cx.is_alive(id) || cx[id].opcode.is_operand_leaf() {
                 continue;
@@ -88,6 +92,12 @@ impl Combiner {
                     waiting.push(only.user);
                 }
                 waiting.push(touched);
+            }
+            // Taken from its end, a long chain of sums is walked anew for each constant in it.
+            patience = patience.and_then(|steps| steps.checked_sub(1));
+            if patience == Some(0) {
+                waiting = Worklist::default();
+                cx.topological_order().into_iter().rev().for_each(|id| waiting.push(id));
             }
         }
         Ok(())

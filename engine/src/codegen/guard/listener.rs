@@ -64,6 +64,11 @@ impl Hearing {
         self.checks.iter().rfind(|check| check.role == role)
     }
 
+    /// Whether a pass took the costly way because the guards of a better one failed.
+    pub fn is_last_resort_of_a_pass(&self) -> bool {
+        self.acted && self.node.is_none() && self.obstacle().is_some()
+    }
+
     /// Whether the IR at `place` is its subject, or is named by a guard.
     pub fn concerns(&self, place: Span) -> bool {
         self.span == Some(place) || self.checks.iter().any(|check| check.mentions.contains(&place))

@@ -33,11 +33,22 @@ fn skip_empty_blocks(code: &mut MachineFunction, set: &PatternSet) {
     let mut ends: Vec<MachineBlockId> = (0..code.block_limit()).map(MachineBlockId::new).collect();
     let mut is_end = vec![false; code.block_limit()];
     for &block in code.layout[1..].iter().rev() {
-        // A block that others were sent to stays, which also keeps an empty endless loop.
-        if let [only] = &code[block].insts[..]
-            && let Some(end) = jump_target(only, set).map(|target| ends[target.index()])
-            && !is_end[block.index()]
-        {
+        let Some(last) = code[block].insts.last() else { continue };
+        let end = guard::consider_machine(last.origin, || {
+            let target = jump_target(last, set)?;
+            require!(
+                code[block].insts.len() == 1,
+                "the jump for {} is [alone|not alone] in its block",
+                *last
+            )?;
+            // This also keeps an empty endless loop.
+            require!(
+                !is_end[block.index()],
+                "[no jump has|other jumps have] been sent to that block"
+            )?;
+            Some(ends[target.index()])
+        });
+        if let Some(end) = end {
             ends[block.index()] = end;
             is_end[end.index()] = true;
         }

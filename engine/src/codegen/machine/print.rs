@@ -107,8 +107,10 @@ pub fn print_machine_ir(
 
 fn instruction_text(env: &Environment, code: &MachineFunction, inst: &MachineInst) -> String {
     let set = env.set;
+    let is_from_tree = inst.instruction().and_then(|id| set.is_from_tree(id));
     let show = |(index, operand): (usize, &Operand)| {
-        let text = unless_lacking(|| env.target.decode_operand(env, inst, index)).ok().flatten();
+        let decoded = || unless_lacking(|| env.target.decode_operand(env, inst, index)).ok()?;
+        let text = if is_from_tree == Some(true) { None } else { decoded() };
         let text = text.unwrap_or_else(|| operand_text(set, operand));
         match operand.vreg().filter(|_| index < inst.def_count) {
             Some(vreg) => format!("{text}:{}", set[code[vreg].class].name),
@@ -127,7 +129,13 @@ fn instruction_text(env: &Environment, code: &MachineFunction, inst: &MachineIns
         MachineOp::InlineAsm(asm) => format!("INLINEASM {:?}", asm.text),
     };
     let assigns = if defs.is_empty() { "" } else { " = " };
-    format!("{}{assigns}{name} {}", defs.join(", "), inputs.join(", ")).trim_end().to_owned()
+    let text = format!("{}{assigns}{name} {}", defs.join(", "), inputs.join(", "));
+    let side = match is_from_tree {
+        Some(true) => "  ; LLVM",
+        Some(false) => "  ; stand-in",
+        None => "",
+    };
+    format!("{}{side}", text.trim_end())
 }
 
 fn operand_text(set: &PatternSet, operand: &Operand) -> String {

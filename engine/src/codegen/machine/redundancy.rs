@@ -60,7 +60,16 @@ fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
     }
     for block in code.layout.clone() {
         code[block].insts.retain(|inst| {
-            !inst.only_defines(set) || inst.virtual_defs().any(|vreg| is_read[vreg.index()])
+            let is_dead = guard::consider_machine(inst.origin, || {
+                require!(
+                    inst.only_defines(set),
+                    "{} [only computes a value|has an effect]",
+                    *inst
+                )?;
+                let is_needed = inst.virtual_defs().any(|vreg| is_read[vreg.index()]);
+                require!(!is_needed, "[nothing|something] reads the result of {}", *inst)
+            });
+            is_dead.is_none()
         });
     }
 }

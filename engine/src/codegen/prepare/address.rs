@@ -107,6 +107,13 @@ impl Base {
     }
 }
 
+impl Base {
+    /// The pointer, if nothing that varies is added to it.
+    pub fn as_pointer(&self) -> Option<&Value> {
+        self.terms.is_empty().then_some(&self.pointer)
+    }
+}
+
 /// The bytes that a load, store or atomic touches.
 pub struct Location {
     pub base: Base,
@@ -194,6 +201,16 @@ impl Location {
     }
 }
 
+/// Whether no byte lies in both address spaces.
+pub(super) fn are_apart(one: u32, other: u32) -> bool {
+    matches!(
+        (one.min(other), one.max(other)),
+        (space::GLOBAL, space::SHARED | space::PRIVATE)
+            | (space::SHARED, space::CONSTANT | space::PRIVATE)
+            | (space::CONSTANT, space::PRIVATE)
+    )
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Provenance {
     /// A stack object or a `noalias` parameter, which no other parameter points into.
@@ -243,13 +260,7 @@ impl Region {
 
     pub fn may_overlap(&self, other: &Region) -> bool {
         use Provenance::*;
-        let spaces = (self.space.min(other.space), self.space.max(other.space));
-        let apart_by_space = matches!(
-            spaces,
-            (space::GLOBAL, space::SHARED | space::PRIVATE)
-                | (space::SHARED, space::CONSTANT | space::PRIVATE)
-                | (space::CONSTANT, space::PRIVATE)
-        );
+        let apart_by_space = are_apart(self.space, other.space);
         let apart_by_object = matches!(
             (self.provenance, other.provenance),
             (Private, Private | Global | Parameter)

@@ -12,7 +12,7 @@ use crate::source::Diagnostic;
 pub const EXPAND_ATOMICS: Pass = Pass {
     rule: Rule::new(
         "expand-atomics",
-        "An atomic that the hardware lacks becomes a loop around a compare-and-swap; one on \
+        "An atomic that no instruction may do becomes a loop around a compare-and-swap; one on \
          memory that no other thread sees becomes a load and a store.",
     )
     .formula("atomicrmw, or a narrow cmpxchg -> a compare-and-swap loop")

@@ -35,6 +35,7 @@ mod unchanged;
 mod uniformity;
 mod variadics;
 mod vectorize;
+mod wide;
 
 use super::Environment;
 use crate::dag::Rule;
@@ -67,6 +68,7 @@ pub use unchanged::{LoadQuestion, MARK_UNCHANGED_MEMORY, require_read_only, requ
 pub use uniformity::Uniformity;
 pub use variadics::EXPAND_VARIADICS;
 pub use vectorize::VECTORIZE_MEMORY;
+pub use wide::EXPAND_WIDE_ARITHMETIC;
 
 /// The address spaces on whose numbers all GPU targets agree.
 mod space {

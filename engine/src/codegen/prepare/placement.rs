@@ -83,7 +83,13 @@ fn settle_senses(function: &mut Function, jumps: &[BlockId]) -> bool {
         // branch on a phi, right before the block that they guard.
         let enters_loop = loops.around(labelled).any(|it| !loops.contains(it, block));
         let is_flow = function.definition(&function[id].operands[0]).is_some_and(Inst::is_phi);
-        if enters_loop || is_flow || Some(&function[labelled].span.start) == next_in_source {
+        let has_moved = Some(&function[labelled].span.start) != next_in_source;
+        let settles = guard::consider(function, id, || {
+            require!(!enters_loop, "{} [does not enter|enters] a loop", id)?;
+            require!(!is_flow, "its condition [is no|is a] phi")?;
+            require!(has_moved, "[another|the same] block follows it [than|as] in the source")
+        });
+        if settles.is_none() {
             continue;
         }
         if next == no {

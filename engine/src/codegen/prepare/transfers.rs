@@ -36,7 +36,10 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
     let length =
         builder.cast(CastOp::ZExt, &transfer.length, if is_narrow { Type::I64 } else { ty });
     let zero = Value::from(Constant::zero(builder.type_of(&length)));
-    if transfer.may_overlap {
+    let space_of = |pointer| builder.type_of(pointer).address_space().unwrap_or(space::GENERIC);
+    let is_apart =
+        super::address::are_apart(space_of(&transfer.source), space_of(&transfer.destination));
+    if transfer.may_overlap && !is_apart {
         let [upward, downward, done] =
             ["memmove.up", "memmove.down", "memmove.end"].map(|name| builder.new_block(name));
         let [mut source, mut destination] =

@@ -294,7 +294,12 @@ fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool
             };
             let try_chain = |count: usize| {
                 let exact = vector_type(&env.module.layout, &run[..count]);
-                fact!("{} and the next {} in memory would be one {}", first.id, count - 1, exact);
+                fact!(
+                    "{} starts a row of {} accesses that would be one {}",
+                    first.id,
+                    count,
+                    exact
+                );
                 // Reading one lane too many is safe within an aligned piece of global memory.
                 let padded = Type::vector(exact.lanes()? + 1, exact.scalar().clone());
                 let size = env.module.layout.store_size(&padded);

@@ -5,13 +5,14 @@ use smallvec::{SmallVec, smallvec};
 
 use super::host::DagHost;
 use super::node_checks::passes;
-use super::{Rejection, SelectorCode, Site};
+use super::{Rejection, Selected, SelectorCode, Site};
 use crate::codegen::{Context, guard};
 use crate::dag::{
     Constant, Dag, Node, NodeId, Opcode, PatternId, RegisterId, Value, ValueType, low_mask,
     sign_extend,
 };
 use crate::patterns::fragment::{self, Fragment, Subject};
+use crate::patterns::upstream::BoundOperand;
 use crate::patterns::{
     BindingId, CodeSubject, ComplexPatternId, PatternSet, PredicateCall, PredicateId, SourceKind,
     SourceNode,
@@ -168,8 +169,8 @@ impl<'a> Matcher<'a> {
         self.subtarget_answers.resize(self.set.predicates.len(), None);
         let condition = &self.set[predicate].condition;
         let test = |code: &Fragment| code.test(&DagHost(cx), &Subject::default());
-        // A query that we do not know may have a body in the checkout.
-        let ask = || match test(condition).or_else(|why| test(condition.linked()).or(Err(why))) {
+        // A checkout's own body of a query comes first, if it can be run.
+        let ask = || match test(condition.linked()).or_else(|_| test(condition)) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Rejection::Subtarget { predicate }),
             Err(opaque) => Err(Rejection::OpaqueSubtarget { predicate, reason: opaque.0 }),
@@ -187,22 +188,62 @@ impl<'a> Matcher<'a> {
         let &Deferred { selector, operands, value, parent } = deferred;
         let code = self.selectors.get(selector.index()).copied().flatten();
         guard::begin();
-        let selected = match code.ok_or(Rejection::UnknownSelector { value, selector })? {
-            SelectorCode::OnNode(select) => select(cx, Site { value, parent, root }),
-            SelectorCode::OnImmediate(select) => cx[value]
+        let selected = match (&self.set[selector].on_immediate, code) {
+            (Some(theirs), _) => run_on_immediate(cx, theirs.linked(), value),
+            (_, Some(SelectorCode::OnNode(select))) => select(cx, Site { value, parent, root }),
+            (_, Some(SelectorCode::OnImmediate(select))) => cx[value]
                 .bits()
                 .and_then(|bits| select(Constant { bits, ty: value.ty }))
                 .map(|immediate| smallvec![cx.target_constant(immediate.into(), ValueType::I32)]),
+            (_, None) => return Err(Rejection::UnknownSelector { value, selector }),
+        };
+        let selected = match self.set.binding(selector).filter(|it| !it.operands.is_empty()) {
+            Some(binding) => {
+                selected.and_then(|ours| rearranged(cx, &ours, &binding.operands, operands.len()))
+            }
+            None => selected,
         };
         let selected = selected.filter(|values| values.len() == operands.len());
         let selected = selected.ok_or(Rejection::SelectorDeclined { value, selector })?;
-        for (binding, value) in operands.iter().zip(selected) {
+        // A lone result takes over the name of what the selector was given.
+        if let [Some(own)] = operands {
+            found.bindings[own.index()].take_if(|given| *given == value);
+        }
+        for (binding, result) in operands.iter().zip(selected) {
             if let Some(binding) = binding {
-                found.bindings[binding.index()] = Some(value);
+                found
+                    .bind(*binding, result)
+                    .map_err(|_| Rejection::SelectorDeclined { value, selector })?;
             }
         }
         Ok(())
     }
+}
+
+/// Runs a selector of the checkout that only computes from an immediate.
+fn run_on_immediate(cx: &mut Context, code: &Fragment, value: Value) -> Option<Selected> {
+    cx.require_constant(value)?;
+    match code.evaluate(&DagHost(cx), &Subject::of(DagHost::wrap(value))).ok()? {
+        fragment::Value::Constant(made) => {
+            Some(smallvec![cx.target_constant(made.bits as i128, made.ty)])
+        }
+        fragment::Value::Node(node) => Some(smallvec![DagHost(cx).value(node)]),
+        _ => None,
+    }
+}
+
+/// The first `count` operands of one of LLVM's selectors, from the results of ours.
+fn rearranged(
+    cx: &mut Context,
+    ours: &[Value],
+    operands: &[BoundOperand],
+    count: usize,
+) -> Option<Selected> {
+    let value = |operand: &BoundOperand| match *operand {
+        BoundOperand::Result(position) => ours.get(position).copied(),
+        BoundOperand::Constant(number) => Some(cx.target_constant(number.into(), ValueType::I32)),
+    };
+    operands.iter().take(count).map(value).collect()
 }
 
 /// What a tree node demands of the DAG node itself.

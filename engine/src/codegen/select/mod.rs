@@ -15,13 +15,13 @@ mod result;
 pub use matcher::Match;
 pub use rejection::Rejection;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::guard::{self, Check};
 use super::rewrite::{RuleTable, StepLimit};
-use super::{Context, Environment, Failure, Rewrite, describe_node};
+use super::{Context, Environment, Failure, Rewrite, describe_node, refuse};
 use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Rule, Value};
-use crate::patterns::PatternSet;
+use crate::patterns::{ComplexPatternId, PatternSet};
 use crate::source::{Diagnostic, nearest_names};
 use matcher::Matcher;
 
@@ -94,6 +94,12 @@ pub(super) const COMMON_RULES: &[Rewrite] = &[
     },
 ];
 
+/// An adapter may bind LLVM's selectors to these on any target.
+const COMMON_SELECTORS: &[Selector] = &[
+    Selector::new("SelectWhole", |_, site| Some(smallvec![site.value])),
+    Selector::new("SelectNothing", |_, _| refuse!("this program never chooses that form")),
+];
+
 pub(super) struct InstructionSelector {
     target_rules: RuleTable,
     common_rules: RuleTable,
@@ -106,8 +112,10 @@ impl InstructionSelector {
     pub fn new(env: &Environment) -> Result<Self, Diagnostic> {
         let known = env.target.selectors();
         let mut selectors = Vec::new();
-        for complex in &env.set.complex_patterns {
-            let selector = known.iter().find(|selector| complex.selector == selector.name);
+        for (index, complex) in env.set.complex_patterns.iter().enumerate() {
+            let binding = env.set.binding(ComplexPatternId::new(index));
+            let name = binding.map_or(complex.selector.as_str(), |binding| &binding.selector);
+            let selector = known.iter().chain(COMMON_SELECTORS).find(|it| it.name == name);
             // One of LLVM's that is not bound fails only the functions that need it.
             if selector.is_none() && !env.set.is_upstream() {
                 let message = format!("this target has no selector named `{}`", complex.selector);

@@ -312,7 +312,7 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    fn function(&mut self) -> Result<()> {
+    pub(super) fn function(&mut self) -> Result<()> {
         let (has_body, first) = (self.word() == "define", self.bump());
         let mut metadata = Attachments::default();
         while self.kind() == Kind::Meta {
@@ -397,7 +397,7 @@ impl Parser<'_> {
         if has_body && !self.eat(b'{') { Err(self.expected("an attribute or `{`")) } else { Ok(()) }
     }
 
-    fn check_references(&mut self) {
+    pub(super) fn check_references(&mut self) {
         for Reference { name, span, address_space } in std::mem::take(&mut self.references) {
             let message = match (self.module.symbol(&name), address_space) {
                 (None, None) if name.starts_with("llvm.") => continue,

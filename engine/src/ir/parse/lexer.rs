@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::pasted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +34,23 @@ pub struct Token {
 
 /// The last token is [`Kind::End`].
 pub fn tokenize(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::with_capacity(text.len() / 4);
-    let (bytes, mut start, mut starts_line) = (text.as_bytes(), 0, true);
+    tokenize_parts(text, std::iter::once(0..text.len()))
+}
+
+/// As if the rest of the text were blank lines.
+pub fn tokenize_parts(text: &str, parts: impl Iterator<Item = Range<usize>>) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    for part in parts {
+        tokens.reserve(part.len() / 4);
+        scan(&text[..part.end], part.start, &mut tokens);
+    }
+    let end = text.trim_end().len() as u32;
+    tokens.push(Token { kind: Kind::End, start: end, end, starts_line: true });
+    tokens
+}
+
+fn scan(text: &str, mut start: usize, tokens: &mut Vec<Token>) {
+    let (bytes, mut starts_line) = (text.as_bytes(), true);
     let after =
         |from: usize, closer: &str| text[from..].find(closer).map(|at| from + at + closer.len());
     while start < bytes.len() {
@@ -89,9 +106,6 @@ pub fn tokenize(text: &str) -> Vec<Token> {
         tokens.push(Token { kind, start: start as u32, end: end as u32, starts_line });
         (start, starts_line) = (end, false);
     }
-    let end = text.trim_end().len() as u32;
-    tokens.push(Token { kind: Kind::End, start: end, end, starts_line: true });
-    tokens
 }
 
 fn word(text: &str, start: usize) -> (Kind, usize) {

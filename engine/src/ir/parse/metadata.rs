@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::lexer::Kind;
 use super::{Lazy, Parser, Result};
 use crate::ir::limits::MAX_NESTING;
-use crate::ir::{Attachments, Metadata, MetadataNode};
+use crate::ir::{Attachments, Identity, Metadata, MetadataNode};
 use crate::source::Diagnostic;
 
 /// The metadata without which the code would do something else.
@@ -65,7 +65,7 @@ impl Parser<'_> {
             }
             Kind::Meta => Ok(self.numbered_node()),
             Kind::Punctuation(b'!') => {
-                let identity = self.bump().start;
+                let identity = Identity::Inline(self.bump().start);
                 if self.kind() == Kind::String {
                     return self.string().map(Metadata::String);
                 }
@@ -98,10 +98,15 @@ impl Parser<'_> {
             Some(Lazy::At(position)) if self.depth < MAX_NESTING / 2 => {
                 self.nodes.insert(name, Lazy::Reading);
                 let (node, depth) = self.read_at(position, |parser| parser.nested(Self::metadata));
-                let node = node.unwrap_or_else(|error| {
+                let mut node = node.unwrap_or_else(|error| {
                     self.diagnostics.push(error);
                     Metadata::Omitted
                 });
+                if let Metadata::Node(shared) = &mut node
+                    && let Some(own) = Arc::get_mut(shared)
+                {
+                    own.identity = Identity::Numbered(name.into());
+                }
                 self.nodes.insert(name, Lazy::Read((node.clone(), depth)));
                 (node, depth)
             }

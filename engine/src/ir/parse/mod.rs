@@ -14,6 +14,7 @@ mod items;
 pub(super) mod lexer;
 mod metadata;
 mod pasted;
+mod revise;
 mod types;
 
 use std::borrow::Cow;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::lexer::{Kind, Token};
+pub use self::revise::parse_edit;
 use super::limits::{MAX_ERRORS, MAX_NESTING, MAX_SOURCE_BYTES};
 use super::{Attribute, Metadata, Module, Name, SourceLocation, verify};
 use crate::source::{Diagnostic, FileId, SourceMap, Span};
@@ -43,7 +45,7 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Parsed {
             format!("the file is larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
         return Parsed { diagnostics: vec![Diagnostic::error(None, message)], ..Parsed::default() };
     }
-    let mut parser = Parser::new(text, file);
+    let mut parser = Parser::new(text, file, lexer::tokenize(text));
     parser.items();
     let Parser { mut module, mut diagnostics, warnings, .. } = parser;
     module.index_annotations();
@@ -113,11 +115,11 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, file: FileId) -> Self {
+    fn new(text: &'a str, file: FileId, tokens: Vec<Token>) -> Self {
         let mut parser = Parser {
             text,
             file,
-            tokens: lexer::tokenize(text),
+            tokens,
             position: 0,
             depth: 0,
             deepest: 0,

@@ -66,7 +66,7 @@ fn layout(family: Family) -> Layout {
 pub(crate) struct Enumerator {
     pub value: i64,
     is_unsigned: bool,
-    span: Span,
+    pub span: Span,
 }
 
 /// A function that patterns call, as the comparison of two revisions sees it.

@@ -43,6 +43,7 @@ pub(crate) struct Processor {
     pub name: String,
     features: Vec<usize>,
     pub span: Span,
+    pub is_alias: bool,
 }
 
 /// A statement of the initializer, with a fragment for the value that it leaves in each member.
@@ -100,12 +101,22 @@ impl Checkout {
         for record in records.derived_from("Processor") {
             let features = [listed(record, "Features"), listed(record, "TuneFeatures")].concat();
             let name = text(record, "Name");
-            processors.cpus.push(Processor { name, features, span: record.span() });
+            processors.cpus.push(Processor {
+                name,
+                features,
+                span: record.span(),
+                is_alias: false,
+            });
         }
         for alias in records.derived_from("ProcessorAlias") {
             let meant = processors.cpus.iter().find(|it| it.name == text(alias, "Alias")).cloned();
             let (name, span) = (text(alias, "Name"), alias.span());
-            processors.cpus.extend(meant.map(|meant| Processor { name, span, ..meant }));
+            processors.cpus.extend(meant.map(|meant| Processor {
+                name,
+                span,
+                is_alias: true,
+                ..meant
+            }));
         }
         self.processors = processors;
         self.read_initializer();
@@ -303,6 +314,12 @@ impl<'a> Configuration<'a> {
     fn of(processors: &'a Processors, triple: &str) -> Self {
         let values = processors.fields.values().copied().collect();
         Self { processors, triple: triple.to_ascii_lowercase(), values, needs_all_flags: true }
+    }
+
+    /// The members whose values are known.
+    pub fn members(&self) -> impl Iterator<Item = (&str, i64)> {
+        let members = self.processors.fields.keys().zip(&self.values);
+        members.filter_map(|(name, &value)| Some((name.as_str(), value?)))
     }
 
     fn set(&mut self, member: &str, value: Option<i64>) {

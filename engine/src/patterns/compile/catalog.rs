@@ -35,13 +35,18 @@ pub enum Kind {
 
 pub struct Catalog<'a> {
     pub records: &'a Records,
-    pub universe: Universe,
     /// The default mode, then every `HwMode`.
     pub modes: Vec<Mode<'a>>,
-    /// The types that some register class holds.
-    pub legal: TypeSet,
     /// By [`RegClassId`].
     pub class_types: Vec<Vec<Record<'a>>>,
+    pub meanings: Meanings,
+}
+
+/// The part of a [`Catalog`] that is kept from one revision of the records to the next.
+pub struct Meanings {
+    pub universe: Universe,
+    /// The types that some register class holds.
+    pub legal: TypeSet,
     /// The classes that hold each register, by [`RegisterId`].
     pub register_classes: Vec<Vec<RegClassId>>,
     /// The numbers that llvm-tblgen would give to the intrinsics.
@@ -51,21 +56,31 @@ pub struct Catalog<'a> {
     kinds: Vec<Kind>,
 }
 
+impl std::ops::Deref for Catalog<'_> {
+    type Target = Meanings;
+
+    fn deref(&self) -> &Meanings {
+        &self.meanings
+    }
+}
+
+impl std::ops::DerefMut for Catalog<'_> {
+    fn deref_mut(&mut self) -> &mut Meanings {
+        &mut self.meanings
+    }
+}
+
 impl<'a> Catalog<'a> {
     pub fn read(records: &'a Records, kept: &KeptFields, set: &mut PatternSet) -> Result<Self> {
-        let named_modes =
-            records.derived_from("HwMode").filter(|mode| mode.name() != "DefaultMode");
-        let mut catalog = Catalog {
-            records,
+        let meanings = Meanings {
             universe: Universe::read(records)?,
-            modes: std::iter::once(None).chain(named_modes.map(Some)).collect(),
             legal: TypeSet::default(),
-            class_types: Vec::new(),
             register_classes: Vec::new(),
             intrinsic_numbers: Vec::new(),
             unread: Vec::new(),
             kinds: vec![Kind::Other; records.iter().len()],
         };
+        let mut catalog = Catalog::with(records, meanings);
         catalog.classify();
         registers::read(&mut catalog, &kept.register_classes, set)?;
         set.predicates = each(records, "Predicate", read_predicate)?;
@@ -76,6 +91,16 @@ impl<'a> Catalog<'a> {
         intrinsics::read(&mut catalog, set)?;
         instructions::read(&mut catalog, &kept.instructions, set)?;
         Ok(catalog)
+    }
+
+    pub fn with(records: &'a Records, meanings: Meanings) -> Self {
+        let named_modes =
+            records.derived_from("HwMode").filter(|mode| mode.name() != "DefaultMode");
+        let modes = std::iter::once(None).chain(named_modes.map(Some)).collect();
+        // A class without types is refused where the classes are read.
+        let types = |class: Record<'a>| class.records("RegTypes").unwrap_or_default();
+        let class_types = records.derived_from("RegisterClass").map(types).collect();
+        Catalog { records, modes, class_types, meanings }
     }
 
     /// In an LLVM target, notes an error and goes on without the record.
@@ -115,7 +140,7 @@ impl<'a> Catalog<'a> {
     fn classify(&mut self) {
         let mut mark = |class: &str, kind: fn(usize) -> Kind| {
             for (index, record) in self.records.derived_from(class).enumerate() {
-                self.kinds[record.id().index()] = kind(index);
+                self.meanings.kinds[record.id().index()] = kind(index);
             }
         };
         mark("ValueType", |_| Kind::ValueType);
@@ -280,7 +305,7 @@ pub fn properties(record: Record<'_>) -> Result<NodeProperties> {
     Ok(optional_records(record, "Properties")?.into_iter().map(property).collect())
 }
 
-fn read_predicate(record: Record<'_>) -> Result<Predicate> {
+pub fn read_predicate(record: Record<'_>) -> Result<Predicate> {
     let condition = code(record, "CondString");
     Ok(Predicate { name: Name::new(record.name()), condition, span: record.span() })
 }

@@ -127,7 +127,7 @@ fn bare_instruction(record: Record<'_>) -> Instruction {
     }
 }
 
-fn read_instruction(
+pub fn read_instruction(
     catalog: &Catalog<'_>,
     record: Record<'_>,
     kept: &[Name],
@@ -272,13 +272,14 @@ pub fn infer_flags(catalog: &Catalog<'_>, set: &mut PatternSet) {
         ("hasSideEffects", NodeProperties::SIDE_EFFECT, Flags::SIDE_EFFECTS),
     ];
     for (index, record) in catalog.records.derived_from("Instruction").enumerate() {
-        let instruction = &mut set.instructions[index];
         for (field, property, flag) in inferred {
-            if effects[index].unwrap_or(unknown).contains(property)
+            let (follows, instruction) =
+                (effects[index].unwrap_or(unknown).contains(property), &set.instructions[index]);
+            if follows != instruction.has(flag)
                 && instruction.pseudo.is_none()
                 && optional_bit(record, field).is_none()
             {
-                instruction.flags |= flag;
+                set.instructions[index].flags.set(flag, follows);
             }
         }
     }

@@ -7,7 +7,7 @@ use super::rules::Rule;
 use super::tree::{Head, Tree};
 use super::types::Mode;
 use super::{Result, measure, node_checks};
-use crate::dag::{CondCode, Opcode, PatternId};
+use crate::dag::{CondCode, Opcode};
 use crate::patterns::fragment::Fragment;
 use crate::patterns::{
     BindingId, InstructionFlags, Name, NodePredicateId, Pattern, PatternSet, PatternType,
@@ -16,14 +16,26 @@ use crate::patterns::{
 };
 use crate::tablegen::{Record, RecordId};
 
+/// Where the records that patterns refer to stand in the set. Each is added when it is first used.
+#[derive(Default)]
+pub struct Places {
+    pub node_predicates: FxHashMap<RecordId, NodePredicateId>,
+    pub transforms: FxHashMap<RecordId, TransformId>,
+    modes: FxHashMap<Option<RecordId>, PredicateId>,
+}
+
+pub fn read_transform(record: Record<'_>) -> Transform {
+    Transform {
+        name: Name::new(record.name()),
+        code: code(record, "XFormFunction"),
+        span: record.span(),
+    }
+}
+
 pub struct Lowering<'c, 'a> {
     catalog: &'c Catalog<'a>,
     set: &'c mut PatternSet,
-    node_predicates: FxHashMap<RecordId, NodePredicateId>,
-    transforms: FxHashMap<RecordId, TransformId>,
-    modes: FxHashMap<Mode<'a>, PredicateId>,
-    /// What became of each rule so far.
-    lowered: Vec<Option<PatternId>>,
+    places: &'c mut Places,
     /// The rest belongs to the pattern in hand.
     bindings: Vec<Name>,
     /// The operands of each named `ComplexPattern`.
@@ -33,28 +45,12 @@ pub struct Lowering<'c, 'a> {
 }
 
 impl<'c, 'a> Lowering<'c, 'a> {
-    pub fn new(catalog: &'c Catalog<'a>, set: &'c mut PatternSet) -> Self {
-        Self {
-            catalog,
-            set,
-            node_predicates: FxHashMap::default(),
-            transforms: FxHashMap::default(),
-            modes: FxHashMap::default(),
-            lowered: Vec::new(),
-            bindings: Vec::new(),
-            parts: Vec::new(),
-            captures: Vec::new(),
-        }
+    pub fn new(catalog: &'c Catalog<'a>, set: &'c mut PatternSet, places: &'c mut Places) -> Self {
+        Self { catalog, set, places, bindings: Vec::new(), parts: Vec::new(), captures: Vec::new() }
     }
 
-    pub fn add(&mut self, rule: &Rule<'a>) -> Result<()> {
-        let id = PatternId::new(self.set.patterns.len());
-        let outcome = self.lower(rule);
-        self.lowered.push(outcome.is_ok().then_some(id));
-        outcome
-    }
-
-    fn lower(&mut self, rule: &Rule<'a>) -> Result<()> {
+    /// It has no `variant_of` yet.
+    pub fn lower(&mut self, rule: &Rule<'a>) -> Result<Pattern> {
         let (catalog, shared, record) = (self.catalog, &rule.shared, rule.shared.record);
         self.bindings.clear();
         self.parts.clear();
@@ -69,7 +65,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
         predicates.retain(|&id| !self.set[id].condition.is_empty());
         predicates.extend(shared.mode.map(|mode| self.mode_predicate(mode, record)).transpose()?);
         let (cost, size) = measure::cost(catalog, self.set, &shared.result);
-        let pattern = Pattern {
+        Ok(Pattern {
             name: (!record.is_anonymous()).then(|| Name::new(record.name())),
             source,
             result,
@@ -81,14 +77,12 @@ impl<'c, 'a> Lowering<'c, 'a> {
             complexity: measure::complexity(catalog, self.set, rule),
             cost,
             size,
-            variant_of: rule.variant_of.and_then(|original| self.lowered[original]),
+            variant_of: None,
             source_order: record.id().index() as u32,
             waiver: optional_text(record, "LintWaiver"),
             remarks: shared.remarks.clone(),
             origin: shared.origin.clone(),
-        };
-        self.set.patterns.push(pattern);
-        Ok(())
+        })
     }
 
     fn bind(&mut self, name: &str) -> BindingId {
@@ -214,23 +208,22 @@ impl<'c, 'a> Lowering<'c, 'a> {
 
     fn node_predicate(&mut self, fragment: Record<'a>) -> Result<NodePredicateId> {
         let next = NodePredicateId::new(self.set.node_predicates.len());
-        if !self.node_predicates.contains_key(&fragment.id()) {
+        if !self.places.node_predicates.contains_key(&fragment.id()) {
             self.set.node_predicates.push(node_checks::read(self.catalog, fragment)?);
         }
-        Ok(*self.node_predicates.entry(fragment.id()).or_insert(next))
+        Ok(*self.places.node_predicates.entry(fragment.id()).or_insert(next))
     }
 
     fn transform(&mut self, record: Record<'a>) -> TransformId {
-        *self.transforms.entry(record.id()).or_insert_with(|| {
-            let (name, code) = (Name::new(record.name()), code(record, "XFormFunction"));
-            self.set.transforms.push(Transform { name, code, span: record.span() });
+        *self.places.transforms.entry(record.id()).or_insert_with(|| {
+            self.set.transforms.push(read_transform(record));
             TransformId::new(self.set.transforms.len() - 1)
         })
     }
 
     /// The test for a hardware mode. The default mode is the one where no other's test holds.
     fn mode_predicate(&mut self, mode: Mode<'a>, user: Record<'a>) -> Result<PredicateId> {
-        if let Some(&id) = self.modes.get(&mode) {
+        if let Some(&id) = self.places.modes.get(&mode.map(Record::id)) {
             return Ok(id);
         }
         let test = |mode: Record| -> Result<String> {
@@ -255,7 +248,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             condition: Fragment::parse(&condition, None),
             span: mode.unwrap_or(user).span(),
         });
-        self.modes.insert(mode, id);
+        self.places.modes.insert(mode.map(Record::id), id);
         Ok(id)
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! The tables come first: types, registers, instructions, nodes and intrinsics. Then each pattern
 //! has its fragments inlined (`expand`), its types inferred (`infer`), its commuted forms added
-//! (`variants`), and is written out as plain data (`lower`).
+//! (`variants`), and is written out as plain data (`lower`). After an edit, `revise` does that again
+//! for the records that the edit reaches.
 
 mod asm;
 mod catalog;
 mod constraints;
 mod expand;
+mod forms;
 mod infer;
 mod instructions;
 mod intrinsics;
@@ -16,6 +18,7 @@ mod measure;
 mod node_checks;
 mod registers;
 mod remarks;
+mod revise;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -25,12 +28,13 @@ mod variants;
 
 use rustc_hash::FxHashSet;
 
-use super::PatternSet;
 use super::platform::KeptFields;
+use super::{Name, PatternSet};
 use crate::source::Diagnostic;
-use crate::tablegen::{RecordId, Records};
-use catalog::Catalog;
+use crate::tablegen::{Record, RecordId, Records};
 pub(super) use catalog::origin;
+use catalog::{Catalog, Meanings};
+use forms::Forms;
 pub(super) use instructions::is_instruction_flag;
 
 /// One mistake in a multiclass can break thousands of patterns.
@@ -41,49 +45,65 @@ pub(crate) const TYPE_CONTRADICTION: &str = "type contradiction";
 
 type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-impl PatternSet {
-    /// The caller fills in `sources` and `platform`.
-    pub(crate) fn from_records(
-        records: &Records,
-        kept: &KeptFields,
-    ) -> Result<PatternSet, Vec<Diagnostic>> {
-        Self::from_some_records(records, kept, FxHashSet::default()).map(|(set, _)| set)
-    }
+/// A set as its records make it, and what it takes to follow a change of those.
+pub(super) struct Compiled {
+    /// The caller fills in `sources`, `platform` and `contract`.
+    pub set: PatternSet,
+    /// The records that are left out: those put aside, and in an LLVM target those that cannot be
+    /// read. A newer LLVM may use something unknown here, and the rest is still of use.
+    pub unread: FxHashSet<RecordId>,
+    /// Absent only while a [`Catalog`] has them.
+    meanings: Option<Meanings>,
+    forms: Forms,
+    aside: FxHashSet<RecordId>,
+    kept: KeptFields,
+    /// The `Roles` of each instruction. The contract adds to those in the set.
+    stated_roles: Vec<Vec<Name>>,
+}
 
-    /// A newer LLVM may use something unknown here. The rest of its records are still of use, so
-    /// those that cannot be read are left out. They are returned, with the patterns that the
-    /// caller puts `aside`.
-    pub(super) fn from_some_records(
+impl Compiled {
+    /// The patterns that are put `aside` are not read.
+    pub fn new(
         records: &Records,
         kept: &KeptFields,
         aside: FxHashSet<RecordId>,
-    ) -> Result<(PatternSet, FxHashSet<RecordId>), Vec<Diagnostic>> {
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut set = PatternSet::default();
-        let mut catalog = Catalog::read(records, kept, &mut set).map_err(|error| vec![error])?;
+        let catalog = Catalog::read(records, kept, &mut set).map_err(|error| vec![error])?;
+        let stated_roles = set.instructions.iter().map(|it| it.roles.clone()).collect();
+        let (unread, forms, kept) = (FxHashSet::default(), Forms::default(), kept.clone());
+        let mut compiled =
+            Compiled { set, unread, meanings: None, forms, aside, kept, stated_roles };
+        let outcome = compiled.read_patterns(&catalog, &|_| true);
+        compiled.meanings = Some(catalog.meanings);
+        outcome.map(|()| compiled)
+    }
 
-        let mut rules = Vec::new();
-        let mut failures = std::mem::take(&mut catalog.unread);
-        for batch in rules::read(&catalog, &set, &aside) {
-            rules.extend(batch.rules);
-            set.warnings.extend(batch.warnings);
-            failures.extend(batch.errors);
-        }
-        variants::add_variants(&catalog, &set, &mut rules).map_err(|error| vec![error])?;
-
-        let mut lowering = lower::Lowering::new(&catalog, &mut set);
-        for rule in &rules {
-            failures.extend(lowering.add(rule).err().map(|error| (rule.shared.record.id(), error)));
-        }
-        let (unread, mut errors): (FxHashSet<RecordId>, Vec<_>) = failures.into_iter().unzip();
+    /// Reads the patterns of the records that are `is_new`, and lists them with the others.
+    fn read_patterns(
+        &mut self,
+        catalog: &Catalog<'_>,
+        is_new: &dyn Fn(RecordId) -> bool,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let pats = catalog.records.derived_from("Pattern").filter(|it| !it.is_a("Instruction"));
+        let mut records: Vec<Record> =
+            catalog.records.derived_from("Instruction").chain(pats).collect();
+        records.retain(|record| !self.aside.contains(&record.id()));
+        let new: Vec<Record> =
+            records.iter().copied().filter(|record| is_new(record.id())).collect();
+        self.forms.read(catalog, &mut self.set, &new);
+        let failures =
+            catalog.unread.iter().cloned().chain(self.forms.assemble(&mut self.set, &records));
+        let (unread, mut errors): (FxHashSet<RecordId>, Vec<_>) = failures.unzip();
         let mut places = FxHashSet::default();
         errors.retain(|error| places.insert(error.span));
         errors.truncate(MAX_ERRORS);
         if !errors.is_empty() && !catalog.is_llvm_target() {
             return Err(errors);
         }
-        set.unread = errors;
-        instructions::infer_flags(&catalog, &mut set);
-        set.build_lookup();
-        Ok((set, &unread | &aside))
+        (self.set.unread, self.unread) = (errors, &unread | &self.aside);
+        instructions::infer_flags(catalog, &mut self.set);
+        self.set.build_lookup();
+        Ok(())
     }
 }

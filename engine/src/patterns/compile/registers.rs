@@ -22,7 +22,6 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
         let [offset, bits] = ["Offset", "Size"].map(|field| number(record, field).max(0) as u32);
         Ok(SubRegIndex { name: Name::new(record.name()), offset, bits, span: record.span() })
     })?;
-    catalog.class_types = each(records, "RegisterClass", |class| class.records("RegTypes"))?;
 
     let kept: Vec<Name> = kept.iter().map(|name| Name::new(name)).collect();
     let mut lists = MemberLists { catalog, done: FxHashMap::default(), depth: 0 };
@@ -56,7 +55,8 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
             catalog.register_classes[member.index()].push(id);
         }
         let types = catalog.modes.iter().map(|&mode| catalog.types_of_class(id, mode));
-        catalog.legal = types.fold(catalog.legal, |legal, types| legal | types);
+        let legal = types.fold(catalog.legal, |legal, types| legal | types);
+        catalog.legal = legal;
     }
     Ok(())
 }

@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-
 use super::Result;
 use super::catalog::{Catalog, Kind, origin};
 use super::expand::{Expander, mentions_null_frag};
@@ -17,11 +14,11 @@ use super::variants::can_match;
 use crate::dag::RegisterId;
 use crate::patterns::{Name, Origin, PatternSet, PredicateId};
 use crate::source::{Diagnostic, Severity};
-use crate::tablegen::{Dag, Record, RecordId, Value};
+use crate::tablegen::{Dag, Record, Value};
 
 pub struct Rule<'a> {
     pub source: Tree<'a>,
-    /// The position of another rule.
+    /// The position of another rule of the same record.
     pub variant_of: Option<usize>,
     pub shared: Arc<Shared<'a>>,
 }
@@ -38,40 +35,23 @@ pub struct Shared<'a> {
     pub mode: Option<Mode<'a>>,
 }
 
-/// The rules of some records, in their order.
-#[derive(Default)]
-pub struct Batch<'a> {
-    pub rules: Vec<Rule<'a>>,
-    pub warnings: Vec<Diagnostic>,
-    pub errors: Vec<(RecordId, Diagnostic)>,
-}
-
-/// Reads the patterns of all instructions, then all `Pat`s but those put `aside`.
+/// The rules of a `Pat` or of an instruction's own pattern, with the warnings about them.
 pub fn read<'a>(
     catalog: &Catalog<'a>,
     set: &PatternSet,
-    aside: &FxHashSet<RecordId>,
-) -> Vec<Batch<'a>> {
-    const BATCH: usize = 256;
-    let instructions = catalog.records.derived_from("Instruction").map(|record| (record, true));
-    let pats = catalog.records.derived_from("Pattern").map(|record| (record, false));
-    let records: Vec<_> =
-        instructions.chain(pats).filter(|it| !aside.contains(&it.0.id())).collect();
-    let remarks = &Remarks::new(catalog);
-    let read_batch = |(index, records): (usize, &[(Record<'a>, bool)])| {
-        // Each batch numbers its scopes from a range of its own.
-        let scopes = (index as u32) << 20;
-        let mut reader =
-            Reader { catalog, set, remarks, scopes, fragments: Vec::new(), warnings: Vec::new() };
-        let mut batch = Batch::default();
-        for &(record, is_instruction) in records {
-            let read = if is_instruction { Reader::read_instruction } else { Reader::read_pat };
-            let error = read(&mut reader, record, &mut batch.rules).err();
-            batch.errors.extend(error.map(|error| (record.id(), error)));
-        }
-        Batch { warnings: reader.warnings, ..batch }
-    };
-    records.par_chunks(BATCH).enumerate().map(read_batch).collect()
+    remarks: &Remarks<'a>,
+    record: Record<'a>,
+) -> Result<(Vec<Rule<'a>>, Vec<Diagnostic>)> {
+    let mut reader =
+        Reader { catalog, set, remarks, scopes: 0, fragments: Vec::new(), warnings: Vec::new() };
+    let mut rules = Vec::new();
+    if record.is_a("Instruction") {
+        reader.read_instruction(record, &mut rules)?;
+    }
+    if record.is_a("Pattern") {
+        reader.read_pat(record, &mut rules)?;
+    }
+    Ok((rules, reader.warnings))
 }
 
 struct Reader<'c, 'a> {

@@ -1,9 +1,9 @@
 //! The commuted and reassociated forms of a pattern. The matcher tries each as written, so it
 //! never has to exchange operands itself.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxBuildHasher;
 
 use super::Result;
 use super::catalog::{Catalog, Kind};
@@ -14,16 +14,12 @@ use crate::patterns::{NodeProperties, PatternSet};
 /// The forms tried for one pattern and all its parts. LLVM's largest needs a few hundred.
 const MAX_FORMS: usize = 20_000;
 
-/// Appends the variants that no pattern with the same predicates covers already.
+/// Appends the variants of one record's rules, except those that the rules themselves cover.
 pub fn add_variants<'a>(
     catalog: &Catalog<'a>,
     set: &PatternSet,
     rules: &mut Vec<Rule<'a>>,
 ) -> Result<()> {
-    let mut by_shape: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for (index, rule) in rules.iter().enumerate() {
-        by_shape.entry(shape(&rule.source)).or_default().push(index);
-    }
     for index in 0..rules.len() {
         let (source, shared) = (&rules[index].source, rules[index].shared.clone());
         let reorders = NodeProperties::COMMUTATIVE | NodeProperties::ASSOCIATIVE;
@@ -35,21 +31,54 @@ pub fn add_variants<'a>(
             shared.record.error(format!("the pattern has more than {MAX_FORMS} commuted forms"))
         })?;
         for source in variants {
-            let alike = by_shape.entry(shape(&source)).or_default();
-            let covers = |&other: &usize| {
-                let other = &rules[other];
-                other.shared.predicates == shared.predicates
-                    && other.shared.mode == shared.mode
-                    && forms.are_alike(&source, &other.source)
-            };
-            if !alike.iter().any(covers) {
-                alike.push(rules.len());
-                let variant_of = Some(index);
-                rules.push(Rule { source, variant_of, shared: shared.clone() });
+            if !forms.are_alike(&source, &rules[index].source) {
+                rules.push(Rule { source, variant_of: Some(index), shared: shared.clone() });
             }
         }
     }
     Ok(())
+}
+
+/// Enough of a rule to tell whether it matches what another does, once the trees are gone.
+#[derive(Clone)]
+pub struct Likeness {
+    /// Of the predicates, and of all in the tree but its names.
+    pub shape: u64,
+    /// A hash of each node's name, and whether that name matters.
+    names: Vec<(u64, bool)>,
+}
+
+impl Likeness {
+    pub fn of(rule: &Rule<'_>) -> Self {
+        let (shared, repeated) = (&rule.shared, repeated_names(&rule.source));
+        let mut hasher = DefaultHasher::new();
+        (&shared.predicates, shared.mode).hash(&mut hasher);
+        let mut names = Vec::new();
+        for node in rule.source.walk() {
+            (node.head, &node.types, &node.calls, node.transform, node.children.len())
+                .hash(&mut hasher);
+            // Each record numbers its scopes for itself.
+            if node.calls.iter().any(|call| call.scope != 0) {
+                shared.record.hash(&mut hasher);
+            }
+            names.push((FxBuildHasher.hash_one(node.name), name_matters(node, &repeated)));
+        }
+        Self { shape: hasher.finish(), names }
+    }
+
+    /// For another of the same shape.
+    pub fn is_covered_by(&self, other: &Likeness) -> bool {
+        self.names
+            .iter()
+            .zip(&other.names)
+            .all(|(&(own, matters), &(theirs, _))| !matters || own == theirs)
+    }
+}
+
+/// Like llvm-tblgen, look at the name of a leaf only if it is repeated and has a type or class
+/// before it.
+fn name_matters(node: &Tree<'_>, repeated: &[&str]) -> bool {
+    matches!(node.head, Head::Leaf(_)) && node.name.is_some_and(|name| repeated.contains(&name))
 }
 
 /// The DAG keeps the constant of a commutative node on the right.
@@ -63,13 +92,6 @@ pub fn can_match(catalog: &Catalog<'_>, set: &PatternSet, tree: &Tree<'_>) -> bo
         }
         _ => true,
     }
-}
-
-/// A hash that trees share if they are alike.
-fn shape(tree: &Tree<'_>) -> u64 {
-    let mut hasher = FxHasher::default();
-    tree.walk().for_each(|node| (node.head, &node.types, &node.calls).hash(&mut hasher));
-    hasher.finish()
 }
 
 fn repeated_names<'a>(tree: &Tree<'a>) -> Vec<&'a str> {
@@ -158,17 +180,13 @@ impl<'a> Forms<'_, 'a> {
         })
     }
 
-    /// Whether the trees match the same nodes. Like llvm-tblgen, this looks at the name of a leaf
-    /// only if it is repeated and has a type or class before it.
+    /// Whether the trees match the same nodes.
     fn are_alike(&self, a: &Tree<'a>, b: &Tree<'a>) -> bool {
-        let name_matters = || {
-            matches!(a.head, Head::Leaf(_)) && a.name.is_some_and(|it| self.repeated.contains(&it))
-        };
         a.head == b.head
             && a.types == b.types
             && a.calls == b.calls
             && a.transform == b.transform
-            && (a.name == b.name || !name_matters())
+            && (a.name == b.name || !name_matters(a, &self.repeated))
             && a.children.len() == b.children.len()
             && a.children.iter().zip(&b.children).all(|(a, b)| self.are_alike(a, b))
     }

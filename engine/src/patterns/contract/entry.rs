@@ -20,7 +20,7 @@ pub struct Reader<'a> {
 /// end can see.
 #[derive(Default)]
 pub struct Log {
-    instructions: Vec<Fields>,
+    instructions: Vec<(InstructionId, Fields)>,
     classes: Vec<Fields>,
 }
 
@@ -46,22 +46,31 @@ impl<'a> Reader<'a> {
         Entry { set, stated, upgrade, record, span, supplied, read: Fields::default() }
     }
 
-    /// By `InstructionId`. `COPY` and its like belong to no target, and get the default.
+    /// By `InstructionId`.
     pub fn instructions<T: Default>(
         &mut self,
         read: impl Fn(&mut Entry<'a>, InstructionId) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut all = Vec::new();
-        for (index, instruction) in self.set.instructions.iter().enumerate() {
-            let supplied = self.upgrade.map(|upgrade| upgrade.for_instruction(instruction));
-            let mut entry = self.entry(instruction.name, instruction.origin.span, supplied);
-            all.push(match instruction.pseudo {
-                Some(_) => T::default(),
-                None => read(&mut entry, InstructionId::new(index))?,
-            });
-            self.log.instructions.push(entry.read);
+        (0..self.set.instructions.len())
+            .map(|index| self.instruction(InstructionId::new(index), &read))
+            .collect()
+    }
+
+    /// `COPY` and its like belong to no target, and get the default.
+    pub fn instruction<T: Default>(
+        &mut self,
+        id: InstructionId,
+        read: impl Fn(&mut Entry<'a>, InstructionId) -> Result<T>,
+    ) -> Result<T> {
+        let instruction = &self.set[id];
+        if instruction.pseudo.is_some() {
+            return Ok(T::default());
         }
-        Ok(all)
+        let supplied = self.upgrade.map(|upgrade| upgrade.for_instruction(instruction));
+        let mut entry = self.entry(instruction.name, instruction.origin.span, supplied);
+        let facts = read(&mut entry, id)?;
+        self.log.instructions.push((id, entry.read));
+        Ok(facts)
     }
 
     /// By `RegClassId`.
@@ -83,8 +92,8 @@ impl<'a> Reader<'a> {
 
 impl Log {
     pub fn keep_in(self, set: &mut PatternSet) {
-        for (index, read) in self.instructions.into_iter().enumerate() {
-            set.instructions[index].fields.include(read);
+        for (id, read) in self.instructions {
+            set.instructions[id.index()].fields.include(read);
         }
         for (index, read) in self.classes.into_iter().enumerate() {
             set.register_classes[index].fields.include(read);

@@ -60,6 +60,8 @@ impl Contract {
         self.roles.iter_mut().flatten().for_each(|id| *id = instruction(*id));
         self.registers.iter_mut().flatten().for_each(|id| *id = register(*id));
         self.nvptx.skip(skipped);
+        self.gcn.skip(skipped);
+        self.r600.skip(skipped);
         self
     }
 }
@@ -94,6 +96,32 @@ pub(super) fn bind(
     }
     let stated = |record: Name, field: &str| FieldValue::of(records.get(&record)?.get(field)?);
     resolve(set, roles, &stated, upgrade)
+}
+
+/// Reads again what the contract says of `instructions`, which keep their roles.
+pub(super) fn rebind(
+    set: &mut PatternSet,
+    records: &Records,
+    instructions: &[InstructionId],
+) -> Result<()> {
+    let Vocabulary { roles, shapes, .. } = vocabulary(set.family());
+    let stated = |record: Name, field: &str| FieldValue::of(records.get(&record)?.get(field)?);
+    let mut contract = set.contract.clone();
+    let mut reader = Reader::new(set, &stated, None);
+    for &id in instructions {
+        if let Some(role) = contract.roles.iter().position(|&player| player == Some(id)) {
+            check_shape(&set[id], &role_spelling(roles[role]), shapes[role])
+                .map_err(|why| Diagnostic::error(None, why))?;
+        }
+        match set.family() {
+            Family::Nvptx => contract.nvptx.read_again(&mut reader, id)?,
+            Family::Gcn => contract.gcn.read_again(&mut reader, id)?,
+            Family::R600 => contract.r600.read_again(&mut reader, id)?,
+        }
+    }
+    reader.into_log().keep_in(set);
+    set.contract = contract;
+    Ok(())
 }
 
 /// Reads the fields and finds the registers.
@@ -156,7 +184,11 @@ fn bind_roles(
             );
         }
         if is_checked {
-            check_player(&set[id], &role, shapes[index])
+            if let Some(first) = set[id].roles.first() {
+                let message = format!("`{}` already has the role `{first}`", set[id].name);
+                return Err(Diagnostic::error(span, message));
+            }
+            check_shape(&set[id], &role, shapes[index])
                 .map_err(|why| Diagnostic::error(span, why))?;
         }
         set.instructions[id.index()].roles.push(Name::new(&role));
@@ -165,15 +197,13 @@ fn bind_roles(
 }
 
 /// Rust builds and takes apart an instruction with a role by the positions of its operands.
-fn check_player(
+fn check_shape(
     instruction: &Instruction,
     role: &str,
     wanted: Shape,
 ) -> std::result::Result<(), String> {
     let name = instruction.name;
-    if let Some(first) = instruction.roles.first() {
-        return Err(format!("`{name}` already has the role `{first}`"));
-    }
+
     let inputs = instruction.ins().iter().filter(|input| input.default.is_none()).count();
     let found = Shape { outputs: instruction.output_count, inputs };
     if found != wanted {

@@ -58,12 +58,14 @@ pub struct Class {
 pub struct Tables {
     /// By instruction, then by operand.
     printers: Table<Vec<Printer>>,
+    /// How many instructions of LLVM's stand before those.
+    skipped: usize,
     classes: Vec<Class>,
 }
 
 impl Tables {
     pub fn printer(&self, id: InstructionId, operand: usize) -> Option<&Printer> {
-        self.printers[id.index()].get(operand)
+        self.printers[id.index().checked_sub(self.skipped)?].get(operand)
     }
 
     pub fn class(&self, id: RegClassId) -> Class {
@@ -71,19 +73,25 @@ impl Tables {
     }
 
     pub(super) fn skip(&mut self, instructions: usize) {
-        let skipped = std::iter::repeat_n(Vec::new(), instructions);
-        self.printers = skipped.chain(self.printers.iter().cloned()).collect::<Vec<_>>().into();
+        self.skipped = instructions;
     }
 
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
         let classes = reader.classes(|class| {
             Ok(Class { prefix: class.text("Prefix")?, ptx_type: class.text("PtxType")? })
         })?;
-        let printers = reader.instructions(|entry, id| {
-            entry.described(id).operands.iter().map(|operand| printer(entry, operand)).collect()
-        })?;
-        Ok(Self { printers: printers.into(), classes })
+        let printers = reader.instructions(printers)?;
+        Ok(Self { printers: printers.into(), skipped: 0, classes })
     }
+
+    pub(super) fn read_again(&mut self, reader: &mut Reader, id: InstructionId) -> Result<()> {
+        self.printers[id.index()] = reader.instruction(id, printers)?;
+        Ok(())
+    }
+}
+
+fn printers(entry: &mut Entry, id: InstructionId) -> Result<Vec<Printer>> {
+    entry.described(id).operands.iter().map(|operand| printer(entry, operand)).collect()
 }
 
 fn printer(entry: &Entry, operand: &MachineOperand) -> Result<Printer> {

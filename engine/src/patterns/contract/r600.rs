@@ -85,6 +85,8 @@ impl Facts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tables {
     instructions: Vec<Facts>,
+    /// How many instructions of LLVM's stand before those.
+    skipped: usize,
     /// By class: whether it holds only channel X.
     only_x: Vec<bool>,
     /// For each general register: its four channels, its XY and its XYZW.
@@ -95,7 +97,11 @@ pub struct Tables {
 
 impl Tables {
     pub fn instruction(&self, id: InstructionId) -> &Facts {
-        &self.instructions[id.index()]
+        &self.instructions[id.index() - self.skipped]
+    }
+
+    pub(super) fn skip(&mut self, instructions: usize) {
+        self.skipped = instructions;
     }
 
     pub fn holds_only_x(&self, class: RegClassId) -> bool {
@@ -107,11 +113,17 @@ impl Tables {
         self.missing_register.as_deref().map_or(Ok(&self.general), Err)
     }
 
+    pub(super) fn read_again(&mut self, reader: &mut Reader, id: InstructionId) -> Result<()> {
+        self.instructions[id.index()] = reader.instruction(id, read_instruction)?;
+        Ok(())
+    }
+
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
         let general = (0..REGISTER_COUNT).map(|number| general_register(reader.set, number));
         let general: std::result::Result<Vec<_>, String> = general.collect();
         Ok(Self {
             instructions: reader.instructions(read_instruction)?,
+            skipped: 0,
             only_x: reader.classes(|class| class.bit("OnlyX"))?,
             missing_register: general.as_ref().err().cloned(),
             general: general.unwrap_or_default(),

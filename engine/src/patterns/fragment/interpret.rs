@@ -7,20 +7,24 @@ use super::syntax::{Binary, Expression, Statement};
 use super::value::{ApInt, Object};
 use super::{Host, Int, Opaque, Open, Subject, Value, functions, methods, node_methods, opaque};
 
+/// For all the loops of one run together.
+const MAX_ITERATIONS: usize = 256;
+
 pub(super) fn run(
     program: &[Statement],
     host: &dyn Host,
     subject: &Subject,
 ) -> Result<Value, Opaque> {
-    match (Interpreter { host, subject, locals: Vec::new() }).block(program)? {
+    match (Interpreter { host, subject, locals: Vec::new(), iterations: 0 }).block(program)? {
         Flow::Return(value) => Ok(value),
-        Flow::Next | Flow::Break => opaque("it ends without `return`"),
+        _ => opaque("it ends without `return`"),
     }
 }
 
 enum Flow {
     Next,
     Break,
+    Continue,
     Return(Value),
 }
 
@@ -34,6 +38,7 @@ struct Interpreter<'a> {
     host: &'a dyn Host,
     subject: &'a Subject<'a>,
     locals: Vec<Local<'a>>,
+    iterations: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -73,9 +78,31 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Statement::Switch { subject, body } => return self.switch(subject, body),
+            Statement::For { condition, step, body } => return self.repeat(condition, step, body),
             Statement::Case(_) | Statement::Default => {}
+            Statement::Continue => return Ok(Flow::Continue),
             Statement::Break => return Ok(Flow::Break),
             Statement::Return(value) => return self.evaluate(value).map(Flow::Return),
+        }
+        Ok(Flow::Next)
+    }
+
+    fn repeat(
+        &mut self,
+        condition: &'a Expression,
+        step: &'a Expression,
+        body: &'a Statement,
+    ) -> Result<Flow, Opaque> {
+        while self.truth(condition)? {
+            self.iterations += 1;
+            if self.iterations > MAX_ITERATIONS {
+                return opaque(format!("it loops more than {MAX_ITERATIONS} times"));
+            }
+            match self.statement(body)? {
+                Flow::Next | Flow::Continue => _ = self.evaluate(step)?,
+                Flow::Break => break,
+                leaving @ Flow::Return(_) => return Ok(leaving),
+            }
         }
         Ok(Flow::Next)
     }
@@ -161,7 +188,7 @@ impl<'a> Interpreter<'a> {
         self.locals.truncate(outer);
         match flow? {
             Flow::Return(value) => Ok(value),
-            Flow::Next | Flow::Break => opaque("it ends without `return`"),
+            _ => opaque("it ends without `return`"),
         }
     }
 

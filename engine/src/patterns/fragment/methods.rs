@@ -2,7 +2,7 @@
 //! that it lacks.
 
 use super::value::{ApFloat, ApInt, Object, low_mask};
-use super::{Host, Opaque, Value, node_methods};
+use super::{Host, Int, Opaque, Value, node_methods};
 use crate::dag::ValueType;
 
 pub(super) type Answer = Result<Option<Value>, Opaque>;
@@ -135,6 +135,11 @@ fn on_ap_float(float: ApFloat, name: &str, arguments: &[Value]) -> Answer {
         ("isPosInfinity", []) => (value == f64::INFINITY).into(),
         ("isNegInfinity", []) => (value == f64::NEG_INFINITY).into(),
         ("isFinite", []) => value.is_finite().into(),
+        ("getExactLog2Abs", []) => {
+            let exponent = value.abs().log2().round();
+            let is_exact = value.is_finite() && value != 0.0 && exponent.exp2() == value.abs();
+            Value::Int(Int::named(if is_exact { exponent as i64 } else { i32::MIN.into() }))
+        }
         ("isExactlyValue", &[other]) => {
             (ApFloat::from_f64(double(other)?, float.ty)? == float).into()
         }

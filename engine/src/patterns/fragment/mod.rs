@@ -1,10 +1,12 @@
 //! The small pieces of C++ in predicates and transforms, and an interpreter for them.
 //!
-//! The interpreter follows C++ for integers, locals, `if`, `switch` and `return`, and knows the
-//! calls that `docs/pattern-sets.md` lists. Whatever else it meets makes the answer [`Opaque`]; it
-//! never guesses. There are no loops, so a run takes at most one step for each piece of syntax.
+//! The interpreter follows C++ for integers, locals, `if`, `switch`, `for` and `return`, and knows
+//! the calls that `docs/pattern-sets.md` lists. Whatever else it meets makes the answer [`Opaque`];
+//! it never guesses. Loops have a limit, so every run ends.
 
 mod functions;
+#[cfg(feature = "fuzzing")]
+pub(super) mod fuzzing;
 mod host;
 mod integer;
 mod interpret;
@@ -20,6 +22,7 @@ mod value;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -49,11 +52,13 @@ fn opaque<T>(reason: impl Into<String>) -> Result<T, Opaque> {
 /// One expression, or statements that `return`. Two fragments are equal if their tokens are.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fragment {
-    text: String,
+    text: Arc<str>,
     span: Option<Span>,
     /// The tokens, with one space between each two.
-    tokens: String,
-    program: Result<Vec<Statement>, Opaque>,
+    tokens: Arc<str>,
+    /// Most fragments of a set never run, so each is parsed when it is first needed.
+    #[serde(skip)]
+    program: OnceLock<Arc<Result<Vec<Statement>, Opaque>>>,
     /// In an LLVM target, the code with the checkout's queries and constants resolved, and where
     /// those are defined.
     linked: Option<Box<(Fragment, Vec<Span>)>>,
@@ -62,10 +67,14 @@ pub(crate) struct Fragment {
 impl Fragment {
     /// Code outside the interpreter's part of C++ gives an opaque fragment, not an error.
     pub fn parse(text: &str, span: Option<Span>) -> Fragment {
-        let tokens = lexer::tokens(text);
-        let program = parser::parse(&tokens);
-        let (text, tokens) = (text.trim().to_owned(), tokens.join(" "));
-        Fragment { text, span, tokens, program, linked: None }
+        let (text, tokens) = (text.trim().into(), lexer::tokens(text).join(" ").into());
+        Fragment { text, span, tokens, program: OnceLock::new(), linked: None }
+    }
+
+    fn program(&self) -> Result<&[Statement], &Opaque> {
+        self.program
+            .get_or_init(|| Arc::new(parser::parse(&lexer::tokens(&self.tokens))))
+            .as_deref()
     }
 
     /// Makes `code` its linked form, which keeps this one's text and span.
@@ -113,12 +122,12 @@ impl Fragment {
 
     /// Why the code cannot run at all. Code that can may still reach an unknown call.
     pub fn opaque_reason(&self) -> Option<&Opaque> {
-        self.program.as_ref().err()
+        self.program().err()
     }
 
     /// What the code returns. A transform returns a [`Value::Constant`] or a [`Value::Node`].
     pub fn evaluate(&self, host: &dyn Host, subject: &Subject) -> Result<Value, Opaque> {
-        interpret::run(self.program.as_ref().map_err(Opaque::clone)?, host, subject)
+        interpret::run(self.program().map_err(Opaque::clone)?, host, subject)
     }
 
     /// Runs a predicate. An empty one holds.

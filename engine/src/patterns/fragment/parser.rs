@@ -6,7 +6,6 @@ use super::node_methods::name_after_dot;
 use super::syntax::{Binary, Expression, Statement};
 use super::{Int, Opaque, opaque};
 
-/// With no loops, this also bounds the steps of a run.
 const MAX_TOKENS: usize = 20_000;
 /// Bounds the depth of the tree, and so the stack of everything that walks it.
 const MAX_NESTING: usize = 200;
@@ -32,8 +31,8 @@ const TEMPLATES: [&str; 17] = [
     "std::max",
 ];
 
-const UNSUPPORTED: [&str; 10] =
-    ["for", "while", "do", "goto", "using", "new", "sizeof", "float", "double", "static"];
+const UNSUPPORTED: [&str; 9] =
+    ["while", "do", "goto", "using", "new", "sizeof", "float", "double", "static"];
 
 pub(super) fn parse(tokens: &[&str]) -> Result<Vec<Statement>, Opaque> {
     if tokens.len() > MAX_TOKENS {
@@ -135,6 +134,7 @@ impl<'a> Parser<'a> {
                 "{" => return parser.statements("}").map(Statement::Block),
                 ";" => return Ok(Statement::Block(Vec::new())),
                 "if" => return parser.conditional(),
+                "for" => return parser.counted_loop(),
                 "switch" => {
                     parser.expect("(")?;
                     let subject = parser.expression()?;
@@ -145,6 +145,7 @@ impl<'a> Parser<'a> {
                 "case" => (Statement::Case(parser.expression()?), ":"),
                 "default" => (Statement::Default, ":"),
                 "break" => (Statement::Break, ";"),
+                "continue" => (Statement::Continue, ";"),
                 "return" => (Statement::Return(parser.expression()?), ";"),
                 "(" if parser.eat("void") => {
                     parser.expect(")")?;
@@ -159,7 +160,7 @@ impl<'a> Parser<'a> {
                 }
                 _ => {
                     parser.position -= 1;
-                    (Statement::Expression(parser.expression()?), ";")
+                    (Statement::Expression(parser.for_effect()?), ";")
                 }
             };
             parser.expect(end)?;
@@ -183,6 +184,33 @@ impl<'a> Parser<'a> {
         let otherwise = if self.eat("else") { Some(Box::new(self.statement()?)) } else { None };
         block.push(Statement::If { condition, then, otherwise });
         Ok(Statement::Block(block))
+    }
+
+    /// `for` with a declaration, a condition and a step. It becomes a block that holds the counter.
+    fn counted_loop(&mut self) -> Result<Statement, Opaque> {
+        self.expect("(")?;
+        let mut block = Vec::new();
+        if !self.declaration(&mut block, ";")? {
+            return opaque("it has a `for` that declares no counter");
+        }
+        let condition = self.expression()?;
+        self.expect(";")?;
+        let step = self.for_effect()?;
+        self.expect(")")?;
+        block.push(Statement::For { condition, step, body: Box::new(self.statement()?) });
+        Ok(Statement::Block(block))
+    }
+
+    /// An expression whose value is not used, so that `x++` is the same as `++x`.
+    fn for_effect(&mut self) -> Result<Expression, Opaque> {
+        let (operator, name) = match (self.peek(0), self.peek(1)) {
+            ("++", name) | (name, "++") if is_identifier(name) => (Binary::Add, name),
+            ("--", name) | (name, "--") if is_identifier(name) => (Binary::Subtract, name),
+            _ => return self.expression(),
+        };
+        self.position += 2;
+        let value = Box::new(Expression::Int(IntType::INT.convert(1)));
+        Ok(Expression::Assign { name: name.to_owned(), operator: Some(operator), value })
     }
 
     /// Parses a declaration up to `end`, if one starts here.

@@ -2,12 +2,10 @@
 
 use std::cmp::Ordering;
 
-use serde::{Deserialize, Serialize};
-
 use super::integer::IntType;
 use super::{Int, Opaque, opaque};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) enum Statement {
     Expression(Expression),
     /// `ty` is `None` for `auto` and for classes.
@@ -27,13 +25,19 @@ pub(super) enum Statement {
         subject: Expression,
         body: Vec<Statement>,
     },
+    For {
+        condition: Expression,
+        step: Expression,
+        body: Box<Statement>,
+    },
     Case(Expression),
     Default,
     Break,
+    Continue,
     Return(Expression),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(super) enum Expression {
     Int(Int),
     Double(f64),
@@ -71,7 +75,7 @@ pub(super) enum Expression {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Binary {
     Multiply,
     Divide,

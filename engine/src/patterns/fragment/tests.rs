@@ -112,7 +112,8 @@ fn the_unknown_is_opaque() {
     let long = format!("1{}", "+1".repeat(5000));
     for (code, reason) in [
         ("return isInlineImmediate(N);", "`isInlineImmediate` is not a known call"),
-        ("for (;;) {}", "it uses `for`"),
+        ("while (1) {}", "it uses `while`"),
+        ("for (int i = 0; true; ++i) {}", "it loops more than 256 times"),
         ("1 / (Imm - 1)", "divides by 0"),
         ("1 << 32", "shifts a 32-bit integer by 32"),
         ("int a; return a;", "before it is set"),

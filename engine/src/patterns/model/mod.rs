@@ -1,5 +1,6 @@
 //! A compiled pattern set: plain data that can be cached, shared between threads and compared.
 
+mod directory;
 mod instruction;
 mod intrinsic;
 mod name;
@@ -16,4 +17,4 @@ pub use pattern::*;
 pub use record::*;
 pub use register::*;
 pub use set::*;
-pub use table::Table;
+pub use table::{Table, decode};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Name;
-use crate::source::Span;
+use crate::source::{Span, Splice};
 use crate::tablegen::{Step, Value};
 
 /// Where a definition comes from.
@@ -16,6 +16,18 @@ pub struct Origin {
     /// Other places where an edit may change it: its classes, the `let`s that gave its main fields,
     /// and the fragments that it uses.
     pub influences: Vec<Span>,
+}
+
+impl Origin {
+    pub fn visit_spans(&mut self, visit: impl FnMut(&mut Span)) {
+        let steps = self.instantiations.iter_mut().map(|step| &mut step.span);
+        steps.chain(&mut self.influences).chain([&mut self.span]).for_each(visit);
+    }
+
+    pub(crate) fn is_moved_by(&self, splice: Splice) -> bool {
+        let steps = self.instantiations.iter().map(|step| &step.span);
+        steps.chain(&self.influences).chain([&self.span]).any(|&span| splice.moved(span) != span)
+    }
 }
 
 /// The value of a field that only one target understands.

@@ -4,6 +4,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::directory::Directory;
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
 use crate::patterns::contract::Contract;
@@ -12,7 +13,7 @@ use crate::patterns::ledger::Ledger;
 use crate::patterns::platform::Platform;
 use crate::patterns::subtarget::Subtarget;
 use crate::patterns::upstream::Joining;
-use crate::source::{Diagnostic, SourceMap};
+use crate::source::{Diagnostic, SourceMap, Span};
 
 /// Everything that a target's TableGen files define. Index it with any of its ids.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,12 +48,11 @@ pub struct PatternSet {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Lookup {
     candidates: FxHashMap<Opcode, Vec<PatternId>>,
-    instructions: FxHashMap<Name, InstructionId>,
-
+    instructions: Directory,
     pseudos: FxHashMap<Pseudo, InstructionId>,
     classes: FxHashMap<Name, RegClassId>,
-    registers: FxHashMap<Name, RegisterId>,
-    intrinsics: FxHashMap<Name, usize>,
+    registers: Directory,
+    intrinsics: Directory,
     nodes: FxHashMap<Opcode, usize>,
 }
 
@@ -97,7 +97,10 @@ impl PatternSet {
     }
 
     pub(crate) fn instruction(&self, name: &str) -> Option<InstructionId> {
-        self.lookup.instructions.get(name).copied()
+        self.lookup
+            .instructions
+            .find(name, |at| self.instructions[at].name.as_str())
+            .map(InstructionId::new)
     }
 
     /// A set that loads has all of them.
@@ -110,7 +113,7 @@ impl PatternSet {
     }
 
     pub(crate) fn register(&self, name: &str) -> Option<RegisterId> {
-        self.lookup.registers.get(name).copied()
+        self.lookup.registers.find(name, |at| self.registers[at].name.as_str()).map(RegisterId::new)
     }
 
     /// The index of the part that starts at bit `offset` and is `bits` wide.
@@ -127,7 +130,10 @@ impl PatternSet {
     /// The intrinsic that a call names. Only an overloaded one may have suffixes, and the longest
     /// name wins. A plain word is no suffix: `rsq.clamp` is another operation than `rsq`.
     pub(crate) fn intrinsic(&self, callee: &str) -> Option<&Intrinsic> {
-        let named = |name: &str| self.lookup.intrinsics.get(name).map(|&at| &self.intrinsics[at]);
+        let named = |name: &str| {
+            let at = self.lookup.intrinsics.find(name, |at| self.intrinsics[at].name.as_str())?;
+            Some(&self.intrinsics[at])
+        };
         named(callee).or_else(|| {
             let may_be_type = |part: &str| {
                 part.contains(|c: char| !c.is_ascii_alphabetic())
@@ -178,6 +184,27 @@ impl PatternSet {
         (shape, complexity, pattern.cost, pattern.size, pattern.source_order, id)
     }
 
+    /// Visits the spans of everything but patterns, instructions and intrinsics, which are shared.
+    pub(in crate::patterns) fn visit_small_spans(&mut self, visit: impl Fn(&mut Span) + Copy) {
+        self.register_classes.iter_mut().for_each(|it| it.origin.visit_spans(visit));
+        for predicate in &mut self.predicates {
+            visit(&mut predicate.span);
+            predicate.condition.visit_span(visit);
+        }
+        for predicate in &mut self.node_predicates {
+            visit(&mut predicate.span);
+            predicate.code.iter_mut().for_each(|code| code.fragment.visit_span(visit));
+        }
+        for transform in &mut self.transforms {
+            visit(&mut transform.span);
+            transform.code.visit_span(visit);
+        }
+        self.complex_patterns.iter_mut().for_each(|it| visit(&mut it.span));
+        self.registers.iter_mut().for_each(|it| visit(&mut it.span));
+        self.sub_reg_indices.iter_mut().for_each(|it| visit(&mut it.span));
+        self.nodes.iter_mut().for_each(|it| visit(&mut it.span));
+    }
+
     /// Builds the tables behind the lookups, once everything else is in place.
     pub(in crate::patterns) fn build_lookup(&mut self) {
         let mut candidates: FxHashMap<Opcode, Vec<PatternId>> = FxHashMap::default();
@@ -199,16 +226,14 @@ impl PatternSet {
         let mut lookup = Lookup { candidates, ..Lookup::default() };
         for (index, instruction) in self.instructions.iter().enumerate() {
             let id = InstructionId::new(index);
-            lookup.instructions.insert(instruction.name, id);
 
             lookup.pseudos.extend(instruction.pseudo.map(|pseudo| (pseudo, id)));
         }
         let classes = self.register_classes.iter().enumerate();
         lookup.classes = classes.map(|(at, class)| (class.name, RegClassId::new(at))).collect();
-        let registers = self.registers.iter().enumerate();
-        lookup.registers = registers.map(|(at, reg)| (reg.name, RegisterId::new(at))).collect();
-        let intrinsics = self.intrinsics.iter().enumerate();
-        lookup.intrinsics = intrinsics.map(|(at, intrinsic)| (intrinsic.name, at)).collect();
+        lookup.instructions = Directory::new(self.instructions.iter().map(|it| it.name.as_str()));
+        lookup.registers = Directory::new(self.registers.iter().map(|it| it.name.as_str()));
+        lookup.intrinsics = Directory::new(self.intrinsics.iter().map(|it| it.name.as_str()));
         let nodes = self.nodes.iter().enumerate().rev();
         lookup.nodes = nodes.map(|(at, node)| (node.opcode, at)).collect();
         self.lookup = lookup;

@@ -13,11 +13,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use adapter::{Adapter, Spelling, word_for};
+pub(crate) use adapter::{Adapter, Answerer, Binding, BoundOperand, Spelling, word_for};
 
+use super::checkout::Checkout;
+use super::fragment::Fragment;
 use super::platform::Platform;
-use super::{LoadError, Name, PatternSet, SourceKind, SourceNode};
+use super::{ComplexPatternId, LoadError, Name, PatternSet, SourceKind, SourceNode};
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId};
+use adapter::Goal;
 use relocate::Relocation;
 
 /// What a set has to do with compiling by LLVM's patterns.
@@ -28,25 +31,42 @@ pub(crate) enum Joining {
     /// It is a tree's, and this is the set to compile with.
     Into(Arc<PatternSet>),
     /// It is that set. Our records start at these ids.
-    Joined { pattern: PatternId, instruction: InstructionId },
+    Joined { pattern: PatternId, instruction: InstructionId, selector: ComplexPatternId },
 }
 
 impl PatternSet {
-    /// Whether it gives assembly. LLVM's own patterns do if the bundled set has an adapter for them.
+    /// Whether it gives assembly. LLVM's own patterns for AMD's GPUs give only machine IR.
     pub fn can_compile(&self) -> bool {
+        match &self.joining {
+            Joining::None => !self.is_upstream(),
+            Joining::Into(joined) => joined.can_compile(),
+            Joining::Joined { .. } => {
+                self.platform.adapter.as_ref().is_some_and(|it| it.goal == Goal::Assembly)
+            }
+        }
+    }
+
+    /// Whether it gives at least machine IR. LLVM's own patterns need an adapter for that.
+    pub(crate) fn can_select(&self) -> bool {
         !self.is_upstream() || !matches!(self.joining, Joining::None)
     }
 
     pub(crate) fn for_compiling(self: Arc<Self>) -> Result<Arc<Self>, LoadError> {
         match &self.joining {
             Joining::Into(joined) => Ok(joined.clone()),
-            _ if self.can_compile() => Ok(self),
+            _ if self.can_select() => Ok(self),
             _ => Err(LoadError::new(format!(
-                "LLVM's own patterns for {} need its C++ to produce code; `explain`, `patterns`, \
-                 `lint` and `diff` can read them",
+                "the set that LLVM's patterns for {} were loaded with has no adapter for them",
                 self.family()
             ))),
         }
+    }
+
+    /// The adapter's entry for one of the tree's `ComplexPattern`s.
+    pub(crate) fn binding(&self, id: ComplexPatternId) -> Option<&Binding> {
+        let Joining::Joined { selector, .. } = self.joining else { return None };
+        let bindings = &self.platform.adapter.as_ref()?.selectors;
+        bindings.get(self[id].selector.as_str()).filter(|_| id.index() < selector.index())
     }
 
     /// Whether the pattern is ours, in the place of LLVM's C++.
@@ -69,14 +89,12 @@ pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
 
     let mut set = tree.clone();
     set.ledger = Default::default();
-    Relocation::of_classes(classes_for(tree, ours)).apply(&mut set);
+    Relocation::of_classes(classes_for(tree, ours, adapter.goal)).apply(&mut set);
     for index in 0..set.patterns.len() {
         rename_nodes(&mut set.patterns[index].source, adapter);
     }
-    for complex in &mut set.complex_patterns {
-        if let Some(bound) = adapter.selectors.get(complex.selector.as_str()) {
-            complex.selector = Name::new(bound);
-        }
+    if adapter.subtarget == Answerer::Checkout {
+        ask_checkout(&mut set, adapter);
     }
 
     let mut ours = ours.clone();
@@ -86,16 +104,24 @@ pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
     let intrinsics = ours.intrinsics.iter().filter(|it| is_stood_in(it.name));
     intrinsics.for_each(|it| set.intrinsics.push(it.clone()));
     ours.patterns.iter().for_each(|it| set.patterns.push(it.clone()));
-    ours.instructions.iter().for_each(|it| set.instructions.push(it.clone()));
+    for mut instruction in ours.instructions.iter().cloned() {
+        instruction.name = name_in(tree, instruction.name, adapter);
+        set.instructions.push(instruction);
+    }
     ours.sources.files().for_each(|(_, file)| _ = set.sources.add(file.path(), file.text()));
     set.registers.extend(ours.registers);
+    set.sub_reg_indices.extend(ours.sub_reg_indices);
     set.predicates.extend(ours.predicates);
     set.node_predicates.extend(ours.node_predicates);
     set.transforms.extend(ours.transforms);
     set.complex_patterns.extend(ours.complex_patterns);
     // The first record of a node gives its summary, and only ours have one.
     set.nodes.splice(..0, ours.nodes);
-    set.register_classes = ours.register_classes;
+    if adapter.goal == Goal::Assembly {
+        set.register_classes.clear();
+    }
+    // Legality and the contract know our classes by their ids.
+    set.register_classes.splice(..0, ours.register_classes);
     let (instruction, register) = (|id| moved.instruction(id), |id| moved.register(id));
     set.contract = ours.contract.relocated(tree.instructions.len(), instruction, register);
     let Platform { folder, checkout, .. } = tree.platform.clone();
@@ -103,13 +129,44 @@ pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
     set.joining = Joining::Joined {
         pattern: moved.pattern(PatternId::new(0)),
         instruction: moved.instruction(InstructionId::new(0)),
+        selector: ComplexPatternId::new(tree.complex_patterns.len()),
     };
     set.build_lookup_with(candidates);
     Some(set)
 }
 
-/// For each of the tree's classes, ours that holds the same values. PTX registers have only a width.
-fn classes_for(tree: &PatternSet, ours: &PatternSet) -> Vec<RegClassId> {
+/// Replaces each of the tree's fragments by its form that reads the checkout's subtarget.
+fn ask_checkout(set: &mut PatternSet, adapter: &Adapter) {
+    let checkout = &set.platform.checkout;
+    let resolve = |fragment: &mut Fragment, link: fn(&_, &mut Fragment)| {
+        let mut plainer = Fragment::parse(&adapter.plainer(fragment), None);
+        link(checkout, &mut plainer);
+        fragment.link(plainer.linked().tokens(), Vec::new());
+        *fragment = fragment.linked().clone();
+    };
+    for predicate in &mut set.predicates {
+        resolve(&mut predicate.condition, Checkout::link_condition);
+    }
+    let tests = set.node_predicates.iter_mut().filter_map(|it| it.code.as_mut());
+    let transforms = set.transforms.iter_mut().map(|it| &mut it.code);
+    for fragment in tests.map(|code| &mut code.fragment).chain(transforms) {
+        resolve(fragment, Checkout::link);
+    }
+}
+
+/// What the tree calls our instruction `name`, if it has that instruction.
+fn name_in(tree: &PatternSet, name: Name, adapter: &Adapter) -> Name {
+    let mut names = adapter.suffixes.iter().map(|suffix| format!("{name}{suffix}"));
+    names.find_map(|name| tree.instruction(&name)).map_or(name, |id| tree[id].name)
+}
+
+/// The id of each of the tree's classes in the joined set. They follow ours, unless our printer has
+/// to know them: then each becomes ours that holds the same values.
+fn classes_for(tree: &PatternSet, ours: &PatternSet, goal: Goal) -> Vec<RegClassId> {
+    if goal == Goal::MachineIr {
+        let indices = (ours.register_classes.len()..).take(tree.register_classes.len());
+        return indices.map(RegClassId::new).collect();
+    }
     let holding = |ty| ours.register_classes.iter().position(|class| class.types.contains(ty));
     let classes = tree.register_classes.iter().map(|class| class.types.iter().find_map(holding));
     // A class of types that we never make legal is in no pattern that can match.
@@ -148,11 +205,11 @@ fn candidates(
         let is_unserved =
             list.is_empty() && matches!(opcode, Opcode::Intrinsic(_) | Opcode::Target(_));
         let goes_before = |&id: &PatternId| {
-            let mut nodes = ours[id].source.walk();
-            nodes.any(|node| adapter.before.iter().any(|mark| mark.is_on(node, ours)))
+            adapter.before.iter().any(|mark| mark.is_on(&ours[id], ours[id].source.walk(), ours))
         };
         let goes_after = |&id: &PatternId| {
-            is_unserved || adapter.after.iter().any(|mark| mark.is_on(&ours[id].source, ours))
+            let root = || std::iter::once(&ours[id].source);
+            is_unserved || adapter.after.iter().any(|mark| mark.is_on(&ours[id], root(), ours))
         };
         let (before, rest): (Vec<_>, Vec<_>) =
             ids.iter().copied().partition(|id| !is_unserved && goes_before(id));

@@ -3,7 +3,8 @@
 use crate::dag::{InstructionId, PatternId, RegClassId, RegisterId};
 use crate::patterns::{
     ComplexPatternId, DefaultOperand, Instruction, NodePredicateId, OperandKind, Origin, Pattern,
-    PatternSet, PredicateId, ResultKind, ResultNode, SourceKind, SourceNode, TransformId,
+    PatternSet, PredicateId, ResultKind, ResultNode, SourceKind, SourceNode, SubRegIndexId,
+    TransformId,
 };
 use crate::source::{FileId, Span};
 
@@ -14,6 +15,7 @@ pub(super) struct Relocation {
     patterns: usize,
     instructions: usize,
     registers: usize,
+    sub_reg_indices: usize,
     predicates: usize,
     node_predicates: usize,
     transforms: usize,
@@ -30,6 +32,7 @@ impl Relocation {
             patterns: set.patterns.len(),
             instructions: set.instructions.len(),
             registers: set.registers.len(),
+            sub_reg_indices: set.sub_reg_indices.len(),
             predicates: set.predicates.len(),
             node_predicates: set.node_predicates.len(),
             transforms: set.transforms.len(),
@@ -71,35 +74,18 @@ impl Relocation {
     }
 
     fn origin(&self, origin: &mut Origin) {
-        let steps = origin.instantiations.iter_mut().map(|step| &mut step.span);
-        steps.chain(&mut origin.influences).chain([&mut origin.span]).for_each(|it| self.span(it));
+        origin.visit_spans(|span| self.span(span));
     }
 
     /// Rewrites all the records of `set` in place. Its lookups are then out of date.
     pub fn apply(&self, set: &mut PatternSet) {
         (0..set.patterns.len()).for_each(|index| self.in_pattern(&mut set.patterns[index]));
         (0..set.instructions.len()).for_each(|at| self.in_instruction(&mut set.instructions[at]));
-        (0..set.intrinsics.len()).for_each(|at| self.origin(&mut set.intrinsics[at].origin));
-        for class in &mut set.register_classes {
-            self.registers(&mut class.members);
-            self.origin(&mut class.origin);
+        if self.files > 0 {
+            (0..set.intrinsics.len()).for_each(|at| self.origin(&mut set.intrinsics[at].origin));
         }
-        let move_span = |span: &mut Span| self.span(span);
-        for predicate in &mut set.predicates {
-            self.span(&mut predicate.span);
-            predicate.condition.visit_span(move_span);
-        }
-        for predicate in &mut set.node_predicates {
-            self.span(&mut predicate.span);
-            predicate.code.iter_mut().for_each(|code| code.fragment.visit_span(move_span));
-        }
-        for transform in &mut set.transforms {
-            self.span(&mut transform.span);
-            transform.code.visit_span(move_span);
-        }
-        set.complex_patterns.iter_mut().for_each(|it| self.span(&mut it.span));
-        set.registers.iter_mut().for_each(|it| self.span(&mut it.span));
-        set.nodes.iter_mut().for_each(|it| self.span(&mut it.span));
+        set.register_classes.iter_mut().for_each(|class| self.registers(&mut class.members));
+        set.visit_small_spans(|span| self.span(span));
     }
 
     fn in_instruction(&self, instruction: &mut Instruction) {
@@ -146,6 +132,9 @@ impl Relocation {
             ResultKind::Instruction(id) => *id = self.instruction(*id),
             ResultKind::Register(id) => *id = self.register(*id),
             ResultKind::RegisterClass(id) => self.class(id),
+            ResultKind::SubRegIndex(id) => {
+                *id = SubRegIndexId::new(id.index() + self.sub_reg_indices)
+            }
             ResultKind::Transform(id) => *id = TransformId::new(id.index() + self.transforms),
             _ => {}
         }

@@ -299,6 +299,17 @@ impl<'a> Narrator<'a> {
     }
 }
 
+/// What patterns may ask of a function, and what the answer tells.
+const FUNCTION_QUERIES: [(&str, &str); 7] = [
+    ("doF32FTZ", "whether it flushes `float` denormals to zero"),
+    ("doF16FTZ", "whether it flushes `half` denormals to zero"),
+    ("getDivF32Level", "how exact its divisions must be"),
+    ("isOptimized", "whether it is optimized at all"),
+    ("flushesF32Denormals", "whether it flushes `float` denormals to zero"),
+    ("flushesF64F16Denormals", "whether it flushes `double` and `half` denormals to zero"),
+    ("isIEEEMode", "whether it treats signalling NaNs as IEEE 754 does"),
+];
+
 impl Alternatives {
     /// What would make a condition on the subtarget hold.
     pub fn needs(&self, job: &Job, condition: &Fragment) -> String {
@@ -306,7 +317,12 @@ impl Alternatives {
         let holds =
             |subtarget: &Subtarget| condition.test(subtarget, &Subject::default()) == Ok(true);
         if condition.test(&*job.subtarget, &Subject::default()).is_err() {
-            return format!("needs {code}, which is false for this function");
+            let meanings = FUNCTION_QUERIES.iter().filter(|(name, _)| code.contains(name));
+            let glosses = meanings.map(|(name, meaning)| format!("; `{name}()` tells {meaning}"));
+            return format!(
+                "needs {code}, which is false for this function{}",
+                glosses.collect::<String>()
+            );
         }
         let variations =
             self.variations.get_or_init(|| job.subtarget.variations(&job.set.platform).collect());

@@ -143,7 +143,8 @@ impl Compilation {
         let passes = &self.traces[function].preparations;
         let of_passes = self.rulings(heard.hearings.iter().filter(|it| {
             let is_there = |at| it.span == Some(at) || (it.obstacle().is_some() && it.concerns(at));
-            it.acted && !it.is_screening && passes.contains(&it.rule) && places().any(is_there)
+            let is_told = passes.contains(&it.rule) || it.is_last_resort_of_a_pass();
+            it.acted && !it.is_screening && is_told && places().any(is_there)
         }));
         // A pass that made the instruction itself says more than the rules that adapted it.
         let keywords = block.journal.origins(moment.node).iter().map(|&id| ir[id].op.keyword());

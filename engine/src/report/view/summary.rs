@@ -68,7 +68,10 @@ impl Compilation {
         let env = self.job.environment(&cancel);
         let compiled: Vec<_> =
             self.traces.iter().filter_map(|it| it.outcome.as_ref().ok()).collect();
-        let resources = env.target.resources(&env, &compiled);
+        let resources = match env.set.can_compile() {
+            true => env.target.resources(&env, &compiled),
+            false => vec![Resources::default(); compiled.len()],
+        };
         compiled.into_iter().map(|function| &*function.name).zip(resources)
     }
 }

@@ -38,13 +38,20 @@ enum Block<'a> {
     Diff(&'a [Hunk]),
 }
 
+fn heading<'a>(verdict: Verdict, is_wrong: bool) -> Block<'a> {
+    Block::Heading(
+        1,
+        format!("{verdict}{}", if is_wrong { ", and a pattern is wrong" } else { "" }),
+    )
+}
+
 impl Review {
     /// `old` and `new` name the revisions. Unless `in_full`, long lists are cut short.
     pub fn render(&self, format: Format, old: &str, new: &str, in_full: bool) -> String {
         let (old, new) =
             if format == Format::Html { html::without_folders(old, new) } else { (old, new) };
         let mut outline = Outline::new(format, in_full);
-        outline.blocks.push(Block::Heading(1, self.verdict.to_string()));
+        outline.blocks.push(heading(self.verdict, !self.wrong.is_empty()));
         outline.review(self, &format!("From `{old}` to `{new}`: "));
         if format == Format::Html {
             outline.sources(self);
@@ -117,7 +124,8 @@ impl<'a> Outline<'a> {
     }
 
     fn checkout(&mut self, whole: &'a CheckoutReview, old: &str, new: &str) {
-        self.blocks.push(Block::Heading(1, whole.verdict().to_string()));
+        let is_wrong = whole.targets.values().any(|review| !review.wrong.is_empty());
+        self.blocks.push(heading(whole.verdict(), is_wrong));
         let names: Vec<&String> = whole.targets.keys().collect();
         self.say(match names.len() {
             0 => format!(

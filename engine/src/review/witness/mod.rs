@@ -161,7 +161,7 @@ impl Review {
     /// group settles it.
     pub fn find_witnesses(&mut self, cancel: &Cancel) {
         self.find_wrong_patterns(cancel);
-        if !self.sets.new.can_compile() {
+        if !self.sets.new.can_select() {
             return;
         }
         let sets = &self.sets;

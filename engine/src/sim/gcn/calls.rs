@@ -158,6 +158,11 @@ impl<W: Domain> Dispatch<'_, W> {
                 }
                 let words: Vec<_> =
                     values.iter().map(|all| to_words(parameter, part, &all[own.clone()])).collect();
+                let is_flag = part.kind.bits() == 1 && !part.is_vector;
+                if is_flag && matches!(convention, Convention::Graphics) {
+                    push(4, words.iter().map(|own| bytes_of(own[0], 4)).collect())?;
+                    continue;
+                }
                 for (word, &in_first_lane) in words[0].iter().enumerate() {
                     if let Some(register) = scalars.pop_if(|_| parameter.is_uniform) {
                         wave.set_scalar(register, in_first_lane);

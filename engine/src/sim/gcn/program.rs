@@ -12,6 +12,8 @@ use crate::sim::fill::Fill;
 use crate::sim::memory::Memory;
 
 const CODE_START: u64 = 0x0800_0000;
+/// No function reads these, and what is in them belongs to no variable.
+const UNLOADED_SECTIONS: [&str; 5] = [".AMDGPU", ".debug", ".note", ".init_array", ".fini_array"];
 /// The most initialized bytes in one variable.
 const MAX_DATA_SIZE: usize = 64 << 20;
 
@@ -223,7 +225,7 @@ impl<W: Word> Reader<W> {
                 self.section = match rest.trim_start_matches('"') {
                     name if name.starts_with(".text") => Section::Text,
                     name if name.starts_with(".AMDGPU.config") => Section::Configuration,
-                    name if [".AMDGPU", ".debug", ".note"].iter().any(|p| name.starts_with(p)) => {
+                    name if UNLOADED_SECTIONS.iter().any(|start| name.starts_with(start)) => {
                         Section::Ignored
                     }
                     _ => Section::Data,

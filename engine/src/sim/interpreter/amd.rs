@@ -113,6 +113,10 @@ impl Decoder<'_> {
             | "s.sleep"
             | "s.nop"
             | "s.setprio" => nothing(),
+            // The attribute promises that there is no such call.
+            "implicitarg.ptr" if self.function.attributes.has("amdgpu-no-implicitarg-ptr") => {
+                Action::Query(Box::new(|_, _| Scalar::POISON))
+            }
             "implicitarg.ptr" => placed(IMPLICIT_ARGUMENTS),
             "dispatch.ptr" => placed(DISPATCH_PACKET),
             "wavefrontsize" => {

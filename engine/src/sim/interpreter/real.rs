@@ -222,7 +222,7 @@ impl Rules {
         let result = match op {
             BinaryOp::FAdd => self.same(inputs, &|[a, b, _]| f.add(a, b, NEAREST)),
             BinaryOp::FSub => self.same(inputs, &|[a, b, _]| f.sub(a, b, NEAREST)),
-            BinaryOp::FMul => self.same(inputs, &|[a, b, _]| f.mul(a, b, NEAREST)),
+            BinaryOp::FMul => self.product(inputs),
             BinaryOp::FDiv => self.quotient(inputs),
             _ => return self.remainder(inputs),
         };
@@ -239,6 +239,16 @@ impl Rules {
             _ if size < f.value(f.smallest_normal()) => unspecified(result),
             _ => self.widen(result, APPROXIMATION_ULPS, 0.0),
         }
+    }
+
+    /// One that is denormal before rounding may be flushed, even if it rounds up to a normal number.
+    fn product(self, inputs: &[Scalar]) -> Scalar {
+        let f = self.format;
+        let rounded = self.same(inputs, &|[a, b, _]| f.mul(a, b, NEAREST));
+        if !self.flushes || rounded.bits as u64 & !f.sign() != f.smallest_normal() {
+            return rounded;
+        }
+        either(f, rounded, self.same(inputs, &|[a, b, _]| f.mul(a, b, Round::TowardZero)))
     }
 
     /// The sum or product of `terms`. With `reassoc`, they may be combined in any order.

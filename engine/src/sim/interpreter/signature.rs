@@ -53,6 +53,9 @@ impl Interpreter {
         let convention = match function.calling_conv {
             _ if function.variadic => return Err(Stop::not_modelled("a variadic function")),
             convention if convention.is_kernel() => Convention::Kernel,
+            AmdgpuCs if function.attributes.text("amdgpu-flat-work-group-size") == Some("1,1") => {
+                return Err(Stop::not_modelled("a shader that has only one lane"));
+            }
             convention if convention.is_shader() => {
                 Convention::Shader { is_pixel: convention == AmdgpuPs }
             }

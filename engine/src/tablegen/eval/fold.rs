@@ -31,6 +31,7 @@ impl Evaluator<'_> {
 
     /// `base.name`
     pub fn field(&mut self, base: Term, name: Symbol, ty: Type) -> Fallible<Term> {
+        self.note_record(base);
         if let Node::Def(id) = self.node(base) {
             let def = &self.store.defs[id.index()];
             let position = def.layout.fields.get_index_of(&name);
@@ -52,7 +53,11 @@ impl Evaluator<'_> {
     }
 
     pub fn def_term(&mut self, id: RecordId) -> Term {
-        self.store.terms.add(Node::Def(id), self.store.defs[id.index()].layout.ty)
+        let ty = self.store.defs[id.index()].layout.ty;
+        let term = self.store.terms.add(Node::Def(id), ty);
+        self.has_stale_types |= self.store.terms.ty(term) != ty;
+        self.note_record(term);
+        term
     }
 
     pub(super) fn fold(
@@ -81,8 +86,9 @@ impl Evaluator<'_> {
             Initialized => known!(terms.is_value(first).then_some(first != Term::UNSET)).into(),
             IsA(wanted) => known!(self.has_type(first, wanted)).into(),
             Exists(wanted) => match self.store.def_names.get(&known!(self.symbol(first))) {
-                Some(id) => {
-                    self.store.is_subtype(self.store.defs[id.index()].layout.ty, wanted).into()
+                Some(&id) => {
+                    let record = self.def_term(id);
+                    self.store.is_subtype(self.store.terms.ty(record), wanted).into()
                 }
                 None => known!(last_chance.then_some(0)),
             },
@@ -103,6 +109,7 @@ impl Evaluator<'_> {
             Instances(wanted) if last_chance => return self.instances_of(wanted, first),
             Instances(_) => return Ok(None),
             StrConcat | Interleave | Subst | Substr | Find | ToLower | ToUpper | Match | Repr => {
+                self.note_record(first);
                 return self.fold_string(operator, operands);
             }
             Con | Dag | GetDagArg | GetDagName | GetDagOp | GetDagOpName | SetDagArg

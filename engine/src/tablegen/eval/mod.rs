@@ -25,8 +25,8 @@ pub(super) use record::{Argument, Draft, End};
 pub(super) use substitute::Scope;
 
 use super::limits::{MAX_ELEMENTS, MAX_MEMORY_BYTES, MAX_NESTING, MAX_STEPS};
-use super::store::{Chain, ClassId, Origin, RecordId, Site, Store};
-use super::term::{Node, Term};
+use super::store::{Chain, ClassId, Def, RecordId, Store};
+use super::term::{Node, Symbol, Term};
 use super::types::Type;
 use super::{Options, Progress};
 use crate::source::{Diagnostic, Span};
@@ -67,11 +67,17 @@ pub(super) struct Evaluator<'a> {
     next_poll: u64,
     /// Taken by records, layouts and notes.
     bytes: usize,
-    anonymous_names: usize,
-    /// The record that each `Class<...>` has made. The same arguments give the same record.
-    instances: FxHashMap<Term, Term>,
-    /// Where each `Class<...>` that still waits for an argument was written.
-    waiting: FxHashMap<Term, (Site, Vec<Origin>)>,
+    pub anonymous_names: usize,
+    /// The id of the next record. Only a statement that is read again finds one there already.
+    pub next_record: usize,
+    /// The records that such a statement has taken the place of.
+    pub replaced: Vec<(RecordId, Def)>,
+    /// How many classes were first only declared, and have been defined since.
+    pub reopened: usize,
+    /// If they are asked for, the names that the statement in hand depends on.
+    pub uses: Option<Vec<Symbol>>,
+    /// Set if a record has other classes than the terms that stand for it say.
+    pub has_stale_types: bool,
     /// The record being made, on whose behalf classes are instantiated.
     pub making: Option<Chain>,
     /// The records that have their names, and whose fields are being settled.
@@ -82,9 +88,9 @@ pub(super) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(options: &'a Options<'a>) -> Self {
+    pub fn new(options: &'a Options<'a>, store: Store) -> Self {
         Self {
-            store: Store::new(),
+            store,
             notes: Vec::new(),
             open_sets: Vec::new(),
             path: String::new(),
@@ -96,8 +102,11 @@ impl<'a> Evaluator<'a> {
             next_poll: 0,
             bytes: 0,
             anonymous_names: 0,
-            instances: FxHashMap::default(),
-            waiting: FxHashMap::default(),
+            next_record: 0,
+            replaced: Vec::new(),
+            reopened: 0,
+            uses: None,
+            has_stale_types: false,
             making: None,
             unfinished: Vec::new(),
             merges: FxHashMap::default(),
@@ -108,6 +117,19 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     fn node(&self, term: Term) -> Node {
         self.store.terms.node(term)
+    }
+
+    #[inline(always)]
+    pub fn note_use(&mut self, name: Symbol) {
+        if let Some(uses) = &mut self.uses {
+            uses.push(name);
+        }
+    }
+
+    fn note_record(&mut self, term: Term) {
+        if let Node::Def(id) = self.node(term) {
+            self.note_use(self.store.defs[id.index()].name);
+        }
     }
 
     /// Accounts for work, and stops it at a limit or on request.

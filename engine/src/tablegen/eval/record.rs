@@ -100,6 +100,7 @@ impl Evaluator<'_> {
     pub fn reopen_class(&mut self, class: ClassId) {
         self.merges.retain(|&(_, added), _| added != class);
         self.store.classes[class.index()].body = None;
+        self.reopened += 1;
     }
 
     /// Adds the fields of `class` to `body`, which belongs to something called `name`.
@@ -377,12 +378,14 @@ impl Evaluator<'_> {
         let definition = &self.store.classes[class.index()];
         let term = self.store.terms.add(Node::Instance { class, keys, values }, definition.ty);
         if self.store.terms.mentions(term) != OPEN || definition.body.is_none() {
-            if !self.waiting.contains_key(&term) {
-                self.waiting.insert(term, written(self));
+            if !self.store.waiting.contains_key(&term) {
+                let place = written(self);
+                self.store.waiting.insert(term, place);
             }
             return Ok(term);
         }
-        if let Some(&record) = self.instances.get(&term) {
+        if let Some(&record) = self.store.instances.get(&term) {
+            self.note_record(record);
             return Ok(record);
         }
         let (site, origins) = written(self);
@@ -408,17 +411,26 @@ impl Evaluator<'_> {
             this.finish(Draft { name, anonymous: true, body, chain, id })
         })?;
         let record = self.def_term(record);
-        self.instances.insert(term, record);
+        self.store.instances.define_any(term, record)?;
+
         Ok(record)
     }
 
     pub fn reserve_record(&mut self, chain: Chain) -> Fallible<RecordId> {
-        if self.store.defs.len() == MAX_RECORDS {
+        if self.next_record == MAX_RECORDS {
             return fail(None, format!("the records pass the limit of {MAX_RECORDS}"));
         }
         let (name, layout) = (self.store.terms.symbol(""), self.store.empty_layout.clone());
-        self.store.defs.push(Def { name, anonymous: false, layout, slots: Vec::new(), chain });
-        Ok(RecordId::new(self.store.defs.len() - 1))
+        let (id, blank) = (
+            RecordId::new(self.next_record),
+            Def { name, anonymous: false, layout, slots: Vec::new(), chain },
+        );
+        match self.store.defs.get_mut(id.index()) {
+            Some(old) => self.replaced.push((id, std::mem::replace(old, blank))),
+            None => self.store.defs.push(blank),
+        }
+        self.next_record += 1;
+        Ok(id)
     }
 
     /// Turns the draft of a `def` into a record.
@@ -458,13 +470,14 @@ impl Evaluator<'_> {
         let Some(name) = self.symbol(name) else {
             return fail(None, format!("in this record's name, {}", self.store.why_open(name)));
         };
-        if let Some(first) = self.store.def_names.insert(name, id) {
+        if let Some(first) = self.store.def_names.get(&name) {
             let message = format!("`{}` is defined twice", self.store.terms.text(name));
             let steps = self.store.steps(self.store.defs[first.index()].chain);
             let (own, first) = (self.store.steps(chain)[0].span, steps[steps.len() - 1].span);
             let error = Diagnostic::error(own, message);
             return Err(Box::new(error.with_note(first, "the first is made here")));
         }
+        self.store.def_names.define(name, id)?;
         // The record gets its name first, because its fields may refer to it.
         let layout = body.layout.clone();
         self.store.defs[id.index()] = Def { name, anonymous, layout, slots: Vec::new(), chain };

@@ -99,6 +99,7 @@ impl Evaluator<'_> {
     pub(super) fn instances_of(&mut self, wanted: Type, pattern: Term) -> Folded {
         let regex = known!(self.regex(pattern)?);
         self.spend(self.store.defs.len() * 4)?;
+        self.store.has_been_searched = true;
         let store = &self.store;
         let is_wanted = |&id: &RecordId| {
             let def = &store.defs[id.index()];

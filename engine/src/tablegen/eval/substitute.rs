@@ -182,7 +182,7 @@ impl Evaluator<'_> {
                     return Ok(term);
                 }
                 self.instance(class, keys, values, |this| {
-                    let (site, mut origins) = this.waiting[&term].clone();
+                    let (site, mut origins) = this.store.waiting[&term].clone();
                     for (origin, &value) in origins.iter_mut().zip(this.store.terms.items(old)) {
                         *origin = this.passed_origin(value, scope).unwrap_or(*origin);
                     }

@@ -26,6 +26,8 @@ pub(super) struct Input<'a> {
     finished: Vec<FileId>,
     open: Vec<OpenFile>,
     entered: usize,
+    /// Whether single statements are read again. To them a directive or an include ends the text.
+    is_partial: bool,
 }
 
 impl<'a> Input<'a> {
@@ -43,6 +45,7 @@ impl<'a> Input<'a> {
             finished: Vec::new(),
             open: Vec::new(),
             entered: 0,
+            is_partial: false,
         }
     }
 
@@ -56,10 +59,19 @@ impl<'a> Input<'a> {
         Ok(Span::new(file, 0..0))
     }
 
+    /// Goes to a place in a file that has been read before.
+    pub fn resume(&mut self, file: FileId, offset: u32) {
+        let lexer = Lexer::resuming(file, self.sources.file(file).text().clone(), offset as usize);
+        (self.open, self.is_partial) = (vec![OpenFile { lexer, conditions: Vec::new() }], true);
+    }
+
     pub fn next(&mut self, eval: &mut Evaluator<'_>) -> Fallible<(Token, Span)> {
         loop {
             let (token, span) = self.file().lexer.next(&mut eval.store.terms)?;
             match token {
+                Token::Directive(_) | Token::Keyword(Keyword::Include) if self.is_partial => {
+                    return Ok((Token::End, span));
+                }
                 Token::Directive(directive) => self.preprocess(directive, span)?,
                 Token::Keyword(Keyword::Include) => self.include(eval)?,
                 Token::End => {

@@ -111,6 +111,11 @@ impl Lexer {
         Self { file, text, at: 0, at_line_start: true }
     }
 
+    /// For the middle of a file, between two tokens.
+    pub fn resuming(file: FileId, text: Arc<str>, at: usize) -> Self {
+        Self { file, text, at, at_line_start: false }
+    }
+
     pub fn next(&mut self, terms: &mut Terms) -> Fallible<(Token, Span)> {
         self.skip_blanks()?;
         let start = self.at;

@@ -5,6 +5,7 @@ mod bang;
 mod input;
 mod lexer;
 mod record;
+pub(super) mod revise;
 mod statement;
 mod value;
 
@@ -14,14 +15,16 @@ use rustc_hash::FxHashMap;
 
 use self::input::Input;
 use self::lexer::{Keyword, Token};
+use self::revise::{Outline, Statement};
 use super::eval::{End, Entry, Evaluator, Fallible, fail, locate};
 use super::limits::{MAX_BITS, MAX_NESTING};
+use super::names::Names;
 use super::operator::Operator;
-use super::store::{Body, ClassId, Slot, Template};
+use super::store::{Body, ClassId, Slot, Store, Template};
 use super::term::{Symbol, Term, Terms};
 use super::types::Type;
 use super::{Options, Records};
-use crate::source::{SourceMap, SourceProvider, Span};
+use crate::source::{FileId, SourceMap, SourceProvider, Span};
 
 /// The names that one construct brings into scope.
 #[derive(Default)]
@@ -41,6 +44,16 @@ struct OpenRecord {
 struct Multiclass {
     template: Template,
     entries: Vec<Entry>,
+    span: Span,
+}
+
+/// What top-level statements define besides records and classes.
+#[derive(Clone, Default)]
+struct Definitions {
+    /// From `defvar` and `defset`.
+    globals: Names<Symbol, Term>,
+    aliases: Names<Symbol, Type>,
+    multiclasses: Names<Symbol, Arc<Multiclass>>,
 }
 
 /// One assignment of a `let`.
@@ -70,10 +83,7 @@ struct Parser<'a> {
     previous: Span,
     nesting: usize,
     frames: Vec<Frame>,
-    /// From `defvar` and `defset` at the top level.
-    globals: FxHashMap<Symbol, Term>,
-    aliases: FxHashMap<Symbol, Type>,
-    multiclasses: FxHashMap<Symbol, Arc<Multiclass>>,
+    defined: Definitions,
     lets: Vec<Let>,
     record: Option<OpenRecord>,
     multiclass: Option<Multiclass>,
@@ -81,50 +91,58 @@ struct Parser<'a> {
     loops: Vec<Vec<Entry>>,
 }
 
+/// The outline is empty unless `is_outlined`.
 pub(super) fn parse<'a>(
     provider: &'a dyn SourceProvider,
     roots: &[&str],
     options: &'a Options<'a>,
     sources: &'a mut SourceMap,
-) -> Fallible<Records> {
-    let mut eval = Evaluator::new(options);
-    let mut input = Input::new(provider, options, sources);
-    let Some((first, later)) = roots.split_first() else {
-        return Ok(Records::new(eval.store, eval.notes));
-    };
-    let span = input.start(first, &mut eval)?;
-    let mut parser = Parser {
-        input,
-        eval,
-        token: Token::End,
-        span,
-        previous: span,
-        nesting: 0,
-        frames: Vec::new(),
-        globals: FxHashMap::default(),
-        aliases: FxHashMap::default(),
-        multiclasses: FxHashMap::default(),
-        lets: Vec::new(),
-        record: None,
-        multiclass: None,
-        loops: Vec::new(),
-    };
-    parser.file()?;
-    for root in later {
-        parser.input.start(root, &mut parser.eval)?;
-        parser.file()?;
+    is_outlined: bool,
+) -> Fallible<(Records, Outline)> {
+    let mut eval = Evaluator::new(options, Store::new());
+    eval.uses = is_outlined.then(Vec::new);
+    let mut parser =
+        Parser::new(Input::new(provider, options, sources), eval, Definitions::default());
+    let mut statements = Vec::new();
+    for root in roots {
+        parser.span = parser.input.start(root, &mut parser.eval)?;
+        parser.advance()?;
+        while parser.token != Token::End {
+            statements.extend(Some(parser.top_level_statement()?).filter(|_| is_outlined));
+        }
     }
     parser.eval.poll()?;
-    Ok(Records::new(parser.eval.store, parser.eval.notes))
+    let outline = Outline::new(statements, &mut parser);
+    Ok((Records::new(parser.eval.store, parser.eval.notes), outline))
 }
 
-impl Parser<'_> {
-    fn file(&mut self) -> Fallible<()> {
-        self.advance()?;
-        while self.token != Token::End {
-            self.statement()?;
+impl<'a> Parser<'a> {
+    fn new(input: Input<'a>, eval: Evaluator<'a>, defined: Definitions) -> Self {
+        let span = Span::new(FileId::new(0), 0..0);
+        Parser {
+            input,
+            eval,
+            token: Token::End,
+            span,
+            previous: span,
+            nesting: 0,
+            frames: Vec::new(),
+            defined,
+            lets: Vec::new(),
+            record: None,
+            multiclass: None,
+            loops: Vec::new(),
         }
-        Ok(())
+    }
+
+    fn top_level_statement(&mut self) -> Fallible<Statement> {
+        let (start, before) = (self.span, self.counts());
+        self.statement()?;
+        let mut uses = self.eval.uses.as_mut().map(std::mem::take).unwrap_or_default();
+        uses.sort_unstable();
+        uses.dedup();
+        let is_in_one_file = self.previous.file == start.file;
+        Ok(Statement { span: self.since(start), is_in_one_file, before, uses: uses.into() })
     }
 
     fn terms(&mut self) -> &mut Terms {
@@ -147,6 +165,9 @@ impl Parser<'_> {
         self.eval.spend(1).map_err(|error| locate(error, self.span))?;
         self.previous = self.span;
         (self.token, self.span) = self.input.next(&mut self.eval)?;
+        if let Token::Name(name) = self.token {
+            self.eval.note_use(name);
+        }
         Ok(())
     }
 
@@ -273,7 +294,7 @@ impl Parser<'_> {
     fn global(&mut self, name: Symbol) -> Option<Term> {
         match self.eval.store.def_names.get(&name) {
             Some(&id) => Some(self.eval.def_term(id)),
-            None => self.globals.get(&name).copied(),
+            None => self.defined.globals.get(&name).copied(),
         }
     }
 
@@ -282,7 +303,7 @@ impl Parser<'_> {
         if let Some(&class) = store.class_names.get(&name) {
             return Ok(class);
         }
-        let hint = if self.multiclasses.contains_key(&name) {
+        let hint = if self.defined.multiclasses.contains_key(&name) {
             "; it is a multiclass, which needs `defm`".to_owned()
         } else {
             self.suggest(name, store.class_names.keys())
@@ -301,7 +322,7 @@ impl Parser<'_> {
             Token::Keyword(Keyword::Int) => Type::INT,
             Token::Keyword(Keyword::String | Keyword::Code) => Type::STRING,
             Token::Keyword(Keyword::Dag) => Type::DAG,
-            Token::Name(name) => match self.aliases.get(&name) {
+            Token::Name(name) => match self.defined.aliases.get(&name) {
                 Some(&ty) => ty,
                 None => self.eval.store.classes[self.class_named(name, span)?.index()].ty,
             },

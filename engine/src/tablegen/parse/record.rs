@@ -38,7 +38,7 @@ impl Parser<'_> {
     fn open_class(&mut self, template: &Template, span: Span) -> Fallible<ClassId> {
         let store = &mut self.eval.store;
         let name = store.terms.text(template.name);
-        if self.aliases.contains_key(&template.name) {
+        if self.defined.aliases.contains_key(&template.name) {
             return fail(span, format!("there is already a type `{name}`"));
         }
         if let Some(&class) = store.class_names.get(&template.name) {
@@ -49,11 +49,15 @@ impl Parser<'_> {
             self.eval.reopen_class(class);
             return Ok(class);
         }
-        let class = ClassId::new(store.classes.len());
+        let class = ClassId::new(store.class_names.len());
         let (ty, layout) = (store.terms.types.record(vec![class]), store.empty_layout.clone());
-        store.class_names.insert(template.name, class);
+        store.class_names.define(template.name, class)?;
         let template = Arc::new(template.clone());
-        store.classes.push(ClassDef { template, span, ty, layout, body: None });
+        let definition = ClassDef { template, span, ty, layout, body: None };
+        match store.classes.get_mut(class.index()) {
+            Some(old) => *old = definition,
+            None => store.classes.push(definition),
+        }
         Ok(class)
     }
 
@@ -350,8 +354,8 @@ impl Parser<'_> {
         let start = self.span;
         self.advance()?;
         let (name, span) = self.name("the name of the multiclass")?;
-        if let Some(&first) = self.eval.store.multiclass_spans.get(&name) {
-            return defined_twice(self.text(name), span, first);
+        if let Some(first) = self.defined.multiclasses.get(&name) {
+            return defined_twice(self.text(name), span, first.span);
         }
         let (mut template, frame) = self.template_head(name, "::");
         self.in_frame(frame, |this| {
@@ -364,17 +368,16 @@ impl Parser<'_> {
                 this.use_multiclass(own_name, None, &mut Sink::Template(&mut entries))?;
                 more = this.eat(b',')?;
             }
-            this.multiclass = Some(Multiclass { template, entries });
+            this.multiclass = Some(Multiclass { template, entries, span });
             if inherits && this.eat(b';')? {
                 Ok(())
             } else {
                 this.in_frame(Frame::default(), Self::block)
             }
         })?;
-        self.multiclasses.extend(self.multiclass.take().map(|done| (name, Arc::new(done))));
+        let done = self.multiclass.take().expect("multiclasses do not nest");
         let span = self.since(start);
-        self.eval.store.multiclass_spans.insert(name, span);
-        Ok(())
+        self.defined.multiclasses.define(name, Arc::new(Multiclass { span, ..done }))
     }
 
     /// `Multiclass<arguments>`, expanded with `name` as its `NAME`.
@@ -385,11 +388,11 @@ impl Parser<'_> {
         sink: &mut Sink<'_>,
     ) -> Fallible<()> {
         let (used, span) = self.name("the name of a multiclass")?;
-        let Some(multiclass) = self.multiclasses.get(&used).cloned() else {
+        let Some(multiclass) = self.defined.multiclasses.get(&used).cloned() else {
             let hint = if self.eval.store.class_names.contains_key(&used) {
                 "; it is a class, which needs `def`".to_owned()
             } else {
-                self.suggest(used, self.multiclasses.keys())
+                self.suggest(used, self.defined.multiclasses.keys())
             };
             return fail(span, format!("there is no multiclass `{}`{hint}", self.text(used)));
         };

@@ -181,14 +181,15 @@ impl Parser<'_> {
         self.block()?;
         let members = self.eval.open_sets.pop().map(|set| set.members).unwrap_or_default();
         let list = self.terms().list(element, &members);
-        self.globals.insert(name, list);
-        Ok(())
+        self.defined.globals.define(name, list)
     }
 
     fn deftype(&mut self) -> Fallible<()> {
         self.advance()?;
         let (name, span) = self.name("the name of the type")?;
-        if self.aliases.contains_key(&name) || self.eval.store.class_names.contains_key(&name) {
+        if self.defined.aliases.contains_key(&name)
+            || self.eval.store.class_names.contains_key(&name)
+        {
             return fail(span, format!("there is already a type `{}`", self.text(name)));
         }
         self.expect(b'=')?;
@@ -196,7 +197,7 @@ impl Parser<'_> {
         if self.terms().types.is_record(ty) {
             return fail(self.previous, "`deftype` cannot rename a class");
         }
-        self.aliases.insert(name, ty);
+        self.defined.aliases.define(name, ty)?;
         self.expect(b';')
     }
 
@@ -214,10 +215,10 @@ impl Parser<'_> {
         }
         self.expect(b'=')?;
         let value = self.value(None, Mode::Value)?;
-        self.frames
-            .last_mut()
-            .map_or(&mut self.globals, |frame| &mut frame.names)
-            .insert(name, value);
+        match self.frames.last_mut() {
+            Some(frame) => _ = frame.names.insert(name, value),
+            None => self.defined.globals.define(name, value)?,
+        }
         self.expect(b';')
     }
 

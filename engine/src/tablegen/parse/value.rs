@@ -117,7 +117,7 @@ impl Parser<'_> {
             let locals = self.frames.iter().flat_map(|frame| frame.names.keys());
             let fields = self.record.iter().flat_map(|record| record.body.layout.fields.keys());
             let defs = self.eval.store.defs.iter().map(|def| &def.name);
-            self.suggest(name, locals.chain(fields).chain(self.globals.keys()).chain(defs))
+            self.suggest(name, locals.chain(fields).chain(self.defined.globals.keys()).chain(defs))
         };
         fail(span, format!("`{}` is not defined{hint}", self.text(name)))
     }

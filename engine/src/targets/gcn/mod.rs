@@ -35,6 +35,7 @@ mod preparations;
 mod print;
 mod promote_alloca;
 mod queries;
+mod respell;
 mod select;
 mod state;
 #[cfg(test)]
@@ -55,6 +56,7 @@ use crate::dag::{
     MemoryAccess, Node, NodeSemantics, Opcode, RegClassId, SubRegister, Value, ValueType,
 };
 use crate::ir;
+use crate::patterns::PatternSet;
 use crate::patterns::contract::gcn::Query;
 use crate::source::Diagnostic;
 use state::FunctionState;
@@ -193,6 +195,14 @@ impl Target for Gcn {
 
     fn selectors(&self) -> &'static [Selector] {
         select::SELECTORS
+    }
+
+    fn respellings(&self, _upstream: &PatternSet) -> RuleGroups {
+        &[respell::RULES]
+    }
+
+    fn function_query(&self, state: &TargetState, name: &str) -> Option<i64> {
+        queries::function_query(state.get(), name).map(i64::from)
     }
 
     fn node_query(&self, cx: &Context, name: &str, value: Value) -> Option<i64> {

@@ -3,10 +3,20 @@
 use super::combine::is_canonical;
 use super::lower::require_uniform_load;
 use super::nodes::{CLAMP, DIV_FIXUP, EXP, LOG, RCP, RSQ, SQRT};
+use super::state::FunctionState;
 use super::values::{BF16, is_inline};
 use crate::codegen::{Context, Environment};
 use crate::dag::{Dag, Opcode::*, Value};
 use crate::patterns::contract::gcn::{Query, Role};
+
+pub fn function_query(state: &FunctionState, name: &str) -> Option<bool> {
+    Some(match name {
+        "flushesF32Denormals" => state.mode.f32.flushes_all(),
+        "flushesF64F16Denormals" => state.mode.f64_f16.flushes_all(),
+        "isIEEEMode" => state.mode.ieee,
+        _ => return None,
+    })
+}
 
 pub fn node_query(cx: &Context, name: &str, value: Value) -> Option<bool> {
     let (env, dag) = (&cx.env, &cx.dag);
@@ -22,6 +32,8 @@ pub fn node_query(cx: &Context, name: &str, value: Value) -> Option<bool> {
         "hasCanonicalLanes" => {
             node.operands.iter().all(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane))
         }
+        "isInlineConstant" => is_inline(dag, value),
+        "isCanonical" => is_canonical(cx, value),
         "clearsHighHalf" => clears_high_half(env, dag, value),
         _ => return None,
     })

@@ -13,6 +13,7 @@ use crate::source::Diagnostic;
 const MAX_KERNEL_PARAMETER_BYTES: u64 = 4352;
 /// From sm_70 and PTX 8.1.
 const MAX_LARGE_KERNEL_PARAMETER_BYTES: u64 = 32764;
+const MAX_PARAMETER_ALIGNMENT: u64 = 128;
 const MAX_STATIC_SHARED_BYTES: u64 = 48 << 10;
 /// On the `a` levels.
 const MAX_LARGE_STATIC_SHARED_BYTES: u64 = 227 << 10;
@@ -23,13 +24,20 @@ pub fn check_function(env: &Environment, function: &ir::Function) -> Result<(), 
     check_convention(function.calling_conv).map_err(at_name)?;
     check_section(&function.attributes).map_err(at_name)?;
     for inst in function.inst_ids().map(|id| &function[id]) {
-        let checked = check_denormals(function, inst).and_then(|()| check_instruction(env, inst));
+        let checked =
+            check_denormals(function, inst).and_then(|()| check_instruction(env, function, inst));
         checked.map_err(|problem| Diagnostic::error(inst.span, problem))?;
     }
     if function.calling_conv.is_kernel() {
         LaunchBounds::of(env, function).check(env).map_err(at_name)?;
         check_parameter_space(env, function).map_err(at_name)?;
         check_shared_memory(env, function).map_err(at_name)?;
+    } else {
+        function
+            .params
+            .iter()
+            .try_for_each(|it| check_alignment(&it.attributes))
+            .map_err(at_name)?;
     }
     Ok(())
 }
@@ -41,6 +49,18 @@ fn check_convention(convention: CallingConv) -> Result<(), String> {
         false => {
             Err("PTX has kernels and device functions, and no other calling convention".into())
         }
+    }
+}
+
+fn check_alignment(parameter: &ir::Attributes) -> Result<(), String> {
+    match parameter
+        .int("align")
+        .filter(|&align| align > MAX_PARAMETER_ALIGNMENT && parameter.has("byval"))
+    {
+        Some(align) => Err(format!(
+            "a device function's parameter can be aligned to {MAX_PARAMETER_ALIGNMENT} bytes, but not to {align}"
+        )),
+        None => Ok(()),
     }
 }
 
@@ -90,9 +110,14 @@ pub fn unflushed_doubles(function: &ir::Function) -> Option<Diagnostic> {
     Some(Diagnostic::warning(inst.span, message))
 }
 
-fn check_instruction(env: &Environment, inst: &ir::Inst) -> Result<(), String> {
+fn check_instruction(
+    env: &Environment,
+    function: &ir::Function,
+    inst: &ir::Inst,
+) -> Result<(), String> {
     if let Some(call) = inst.call() {
         check_convention(call.calling_conv)?;
+        call.arg_attributes.iter().try_for_each(check_alignment)?;
         if call.must_tail {
             return Err("PTX has no tail calls, which `musttail` demands".into());
         }
@@ -107,15 +132,38 @@ fn check_instruction(env: &Environment, inst: &ir::Inst) -> Result<(), String> {
             return Err("the number of threads at a barrier must be a multiple of 32".into());
         }
     }
+    check_pointer_space(function, inst)?;
     variables_in(env.module, inst).into_iter().try_for_each(|global| {
         check_space(global)?;
         let name = &*global.name;
-        let is_parameter = name.strip_prefix("param").is_some_and(|it| it.parse::<u32>().is_ok());
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_parameter = stem != name
+            && (stem == "param" || stem.strip_suffix("_param_") == Some(&function.name));
         match is_parameter || matches!(name, "retval0" | "func_retval0") {
             true => Err(format!("a parameter of that name would hide `@{name}` in PTX; rename it")),
             false => Ok(()),
         }
     })
+}
+
+/// Some intrinsics take a pointer to any address space, but their instructions reach only a few.
+fn check_pointer_space(function: &ir::Function, inst: &ir::Inst) -> Result<(), String> {
+    use spaces::{CONSTANT, GENERIC, GLOBAL, PARAMETER, SHARED};
+    const REACHES: [(&str, &[u32], &str); 4] = [
+        ("nvvm.ldmatrix.", &[GENERIC, SHARED], "shared"),
+        ("nvvm.stmatrix.", &[GENERIC, SHARED], "shared"),
+        ("nvvm.wmma.", &[GENERIC, GLOBAL, SHARED], "global or shared"),
+        ("nvvm.prefetch.tensormap", &[GENERIC, CONSTANT, PARAMETER], "constant or parameter"),
+    ];
+    let (Some(name), Some(pointer)) = (inst.intrinsic(), inst.args().first()) else {
+        return Ok(());
+    };
+    match (REACHES.iter().find(|(start, ..)| name.starts_with(start)), function.type_of(pointer)) {
+        (Some((_, allowed, memory)), Type::Ptr(space)) if !allowed.contains(space) => Err(format!(
+            "this instruction takes a generic pointer or one to {memory} memory, not one to address space {space}"
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn variables_in<'a>(module: &'a ir::Module, inst: &ir::Inst) -> Vec<&'a Global> {

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use egui::{ComboBox, RichText, Ui};
+use isel_engine::patterns::PatternSet;
 use isel_engine::report::view::{FunctionView, OutputLine};
 use isel_engine::source::Cancel;
 
@@ -67,6 +68,7 @@ impl View for OutputPane {
         }
         self.ask_llc(ui, session, &view);
         widgets::toolbar(ui, |ui| self.toolbar(ui, session, &view));
+        upstream_notice(ui, view.compilation.job().pattern_set());
         let wants_copy = std::mem::take(&mut self.wants_copy);
         let copy = |ui: &Ui, lines: &mut dyn Iterator<Item = &str>| {
             if wants_copy {
@@ -117,6 +119,19 @@ impl View for OutputPane {
     }
 }
 
+fn upstream_notice(ui: &mut Ui, set: &PatternSet) {
+    if !set.is_upstream() {
+        return;
+    }
+    let goal = if set.can_compile() { "" } else { ", up to machine IR" };
+    let words = format!(
+        "LLVM's patterns select{goal}. Legality and combines are this program's, so a change \
+ to LLVM's C++ does not show."
+    );
+    let frame = egui::Frame::new().inner_margin(egui::Margin::symmetric(8, 2));
+    frame.show(ui, |ui| ui.label(RichText::new(words).small().weak()));
+}
+
 impl OutputPane {
     fn toolbar(&mut self, ui: &mut Ui, session: &mut Session, view: &FunctionView) {
         let picker = ComboBox::from_id_salt("listing").selected_text(self.listing.title()).show_ui(
@@ -132,9 +147,10 @@ impl OutputPane {
                 };
                 choice(ui, Listing::Assembly, false);
                 choice(ui, Listing::Module, false);
-                ui.add_enabled_ui(LLC.is_some(), |ui| {
+                let is_assembly = view.compilation.job().pattern_set().can_compile();
+                ui.add_enabled_ui(LLC.is_some() && is_assembly, |ui| {
                     choice(ui, Listing::Llc, false)
-                        .on_disabled_hover_text("There is no llc on PATH.")
+                        .on_disabled_hover_text("This needs assembly, and llc on PATH.")
                 });
                 ui.separator();
                 for pass in &view.passes {
@@ -163,7 +179,11 @@ impl OutputPane {
 
     fn ask_llc(&mut self, ui: &Ui, session: &Session, view: &Arc<FunctionView>) {
         self.with_llc.take_if(|(generation, _)| *generation != session.generation);
-        let Some(program) = LLC.as_deref().filter(|_| !view.output.is_empty()) else { return };
+        let is_assembly = view.compilation.job().pattern_set().can_compile();
+        let Some(program) = LLC.as_deref().filter(|_| is_assembly && !view.output.is_empty())
+        else {
+            return;
+        };
         let outcome = self.comparing.poll(ui.ctx(), session.generation, || {
             let view = view.clone();
             move |_: &Cancel| {

@@ -16,6 +16,7 @@ pub struct Cures {
 
 struct Applied {
     summary: String,
+    function: Option<String>,
     /// The IR and the target.
     before: (String, TargetFlags),
     after: (String, TargetFlags),
@@ -58,15 +59,22 @@ impl Cures {
         if let Some(remedy) = &fix.target {
             session.exploration.target = remedy.flags.clone();
         }
-        self.applied =
-            Some(Applied { summary: fix.summary.clone(), before, after: state(session) });
+        self.applied = Some(Applied {
+            summary: fix.summary.clone(),
+            function: session.view.as_ref().map(|it| it.name.clone()),
+            before,
+            after: state(session),
+        });
     }
 
     /// The last cure, for as long as nothing else has changed the IR or the target.
     pub fn show_applied(&mut self, ui: &mut Ui, session: &mut Session) {
         let work = &session.exploration;
         self.applied.take_if(|it| it.after.0 != work.ir || it.after.1 != work.target);
-        let Some(applied) = &self.applied else { return };
+        let shown = session.view.as_ref().map(|it| &it.name);
+        let Some(applied) = self.applied.as_ref().filter(|it| it.function.as_ref() == shown) else {
+            return;
+        };
         widgets::card(ui, theme::of(ui).accent, |ui| {
             widgets::prose(ui, &format!("Applied: {}.", applied.summary));
             if session.exploration.source.is_some() {

@@ -39,7 +39,9 @@ impl WhyNot {
         {
             self.instruction.clear();
         }
-        let response = widgets::field(ui, &mut self.instruction, "Why not…", 130.0).on_hover_text(
+        // While it is asked, the selection's title does not need the room.
+        let width = if self.is_asked() { ui.available_width().min(280.0) } else { 130.0 };
+        let response = widgets::field(ui, &mut self.instruction, "Why not…", width).on_hover_text(
             "Type an instruction, such as fma or ld.global.v4, to ask why it was not chosen.",
         );
         if std::mem::take(&mut self.wants_focus) {

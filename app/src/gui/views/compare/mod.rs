@@ -122,11 +122,7 @@ impl View for CompareView {
             match self.level {
                 Level::Source => source(ui, &review, file),
                 Level::Meaning => self.meaning.show(ui, session, &review, file),
-                Level::Effect => effect(ui, &review, sets[1].can_compile()),
-                Level::SideBySide if !sets[1].can_compile() => widgets::placeholder(
-                    ui,
-                    "LLVM's own patterns for AMD's GPUs need its C++ to produce code.",
-                ),
+                Level::Effect => effect(ui, &review),
                 Level::SideBySide => self.side_by_side.show(ui, session, &names),
             }
         });
@@ -202,7 +198,8 @@ fn verdict(ui: &mut Ui, review: &Review) {
     };
     widgets::card(ui, colour, |ui| {
         ui.horizontal_top(|ui| {
-            ui.heading(RichText::new(format!("{sign} {}", review.verdict)).color(colour));
+            let wrong = if review.wrong.is_empty() { "" } else { ", and a pattern is wrong" };
+            ui.heading(RichText::new(format!("{sign} {}{wrong}", review.verdict)).color(colour));
             ui.add_space(10.0);
             ui.vertical(|ui| {
                 egui::ScrollArea::vertical()
@@ -233,16 +230,9 @@ fn source(ui: &mut Ui, review: &Review, file: Option<usize>) {
     );
 }
 
-fn effect(ui: &mut Ui, review: &Review, can_compile: bool) {
+fn effect(ui: &mut Ui, review: &Review) {
     let Some(effects) = &review.effects else {
-        return widgets::placeholder(
-            ui,
-            if !can_compile {
-                "LLVM's own patterns for AMD's GPUs need its C++ to produce code."
-            } else {
-                "Compiling under both revisions…"
-            },
-        );
+        return widgets::placeholder(ui, "Compiling under both revisions…");
     };
     let (functions, cpus) =
         (widgets::counted(effects.functions, "function"), widgets::counted(effects.cpus, "CPU"));

@@ -166,9 +166,14 @@ fn show_row(
         } else {
             theme.weak_text
         };
-        let fill =
-            emphases[side].fill(theme).or(compared.is_change(index).then(|| theme.tint(colour)));
+        let fill = compared.is_change(index).then(|| theme.tint(colour));
         fill.into_iter().for_each(|fill| _ = row.ui.painter().rect_filled(cell, 0.0, fill));
+        // A change keeps its colour, so the selection then shows only behind the line's number.
+        let lit = if fill.is_some() { cell.with_min_x(cell.right() - 30.0) } else { cell };
+        emphases[side]
+            .fill(theme)
+            .into_iter()
+            .for_each(|fill| _ = row.ui.painter().rect_filled(lit, 0.0, fill));
         if let Some(number) = origins[side] {
             let stripe = cell.with_min_x(cell.left() - 3.0).with_max_x(cell.left());
             row.ui.painter().rect_filled(stripe, 0.0, theme.mark(Some(number)));

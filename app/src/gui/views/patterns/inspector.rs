@@ -26,7 +26,9 @@ pub fn show(
     trial: &mut Trial,
 ) {
     let Some((file, _)) = file_at(catalog.set(), path) else { return };
+    ui.shrink_clip_rect(ui.available_rect_before_wrap());
     let (theme, made) = (theme::of(ui), catalog.made_at(file, line));
+    let is_editable = super::is_editable(session, original, path);
     let statements = || {
         made.iter()
             .filter(|definition| definition.pattern.is_some())
@@ -39,7 +41,7 @@ pub fn show(
         )));
         let only =
             statements().next().filter(|&first| statements().all(|statement| statement == first));
-        if let Some(statement) = only.filter(|_| !original.is_upstream()) {
+        if let Some(statement) = only.filter(|_| is_editable) {
             widgets::right_aligned(ui, |ui| switch(ui, session, catalog, original, statement));
         }
     });
@@ -60,7 +62,12 @@ pub fn show(
             });
         });
     }
-    trial.show(ui, session, catalog, &made);
+    let room = ui.available_height().max(0.0);
+    egui::ScrollArea::vertical()
+        .id_salt("trial")
+        .min_scrolled_height(room)
+        .max_height(room)
+        .show(ui, |ui| trial.show(ui, session, catalog, &made));
     if made.is_empty() {
         return widgets::placeholder(
             ui,

@@ -1,5 +1,6 @@
 //! The pattern set's files: browse, search, edit, and see what follows from the edits.
 
+mod checkout;
 mod effect;
 mod inspector;
 mod proof;
@@ -21,13 +22,14 @@ use crate::gui::session::{Emphasis, Session};
 use crate::gui::task::Task;
 use crate::gui::theme;
 use crate::gui::widgets::{self, Answer, Editor, LineStyle, PathPrompt, Rows, SetLoader};
+use crate::sets;
 
 #[derive(Default)]
 pub struct PatternsView {
     /// The set without the edits.
     original: SetLoader,
     upstream: SetLoader,
-    /// Whether LLVM's own files are shown, which cannot be edited.
+    /// Whether the files of the exploration's `upstream` are shown, which cannot be edited.
     shows_upstream: bool,
     cataloguing: Task<Arc<Catalog>>,
     query: String,
@@ -40,6 +42,7 @@ pub struct PatternsView {
     effect: effect::Effect,
     trial: trial::Trial,
     saving: Option<PathPrompt>,
+    checkout: checkout::Saver,
 }
 
 impl View for PatternsView {
@@ -48,6 +51,7 @@ impl View for PatternsView {
             return widgets::placeholder(ui, "Choose a target to see its patterns.");
         };
         widgets::toolbar(ui, |ui| self.toolbar(ui, session, &name));
+        session.prepare_for_edits(ui.ctx(), &name);
         let (original, current) =
             match session.exploration.upstream.as_deref().filter(|_| self.shows_upstream) {
                 Some(upstream) => {
@@ -99,6 +103,7 @@ impl View for PatternsView {
         );
         self.editor(ui, session, &original);
         self.save(ui, session, &original);
+        self.checkout.show(ui, session, &original);
     }
 
     fn receive(&mut self, command: &Command, session: &mut Session) {
@@ -116,6 +121,13 @@ impl View for PatternsView {
 
 fn file_at<'a>(set: &'a PatternSet, path: &str) -> Option<(FileId, &'a SourceFile)> {
     set.source_map().files().find(|(_, file)| file.path() == path)
+}
+
+/// Of LLVM's patterns, those of the set in use are; the stand-ins beside them are not.
+fn is_editable(session: &Session, set: &PatternSet, path: &str) -> bool {
+    !set.is_upstream()
+        || (!sets::is_bundled_file(path)
+            && session.job.as_ref().is_some_and(|job| file_at(job.pattern_set(), path).is_some()))
 }
 
 /// Keeps `text` as the file's edit, unless it is the original again.
@@ -148,7 +160,9 @@ impl PatternsView {
         };
         widgets::right_aligned(ui, |ui| {
             ui.add_enabled_ui(edited > 0, |ui| {
-                if ui.button("Save as a revision…").clicked() {
+                if session.job.as_ref().is_some_and(|job| job.pattern_set().is_upstream()) {
+                    self.checkout.buttons(ui, session);
+                } else if ui.button("Save as a revision…").clicked() {
                     self.saving = Some(PathPrompt::save(
                         "Save the edits as a revision",
                         "revision",
@@ -202,7 +216,9 @@ impl PatternsView {
                 files.filter(|file| !revision::is_manifest(file)).map(SourceFile::path).collect();
             paths.sort_unstable();
             paths.dedup();
-            return Rows { count: paths.len(), ..Rows::default() }.show(ui, |row| {
+            let shown = self.place.as_ref().filter(|_| self.reveal.is_some());
+            let reveal = shown.and_then(|(shown, _)| paths.iter().position(|path| path == shown));
+            return Rows { count: paths.len(), reveal, ..Rows::default() }.show(ui, |row| {
                 let path = paths[row.index];
                 let (name, is_edited) =
                     (set.relative_path(path), session.exploration.edits.contains_key(path));
@@ -216,8 +232,13 @@ impl PatternsView {
                 {
                     self.place = Some((path.to_owned(), 1));
                 }
+                // LLVM's folders are long, and would leave no room for the file's own name.
+                let short = name
+                    .rsplit('/')
+                    .next()
+                    .filter(|_| set.is_upstream() && !sets::is_bundled_file(path));
                 row.line(
-                    widgets::code_job(name, theme.text),
+                    widgets::code_job(short.unwrap_or(name), theme.text),
                     is_edited
                         .then(|| widgets::prose_job("edited", theme::SMALL_SIZE, theme.warning)),
                 );
@@ -267,8 +288,12 @@ impl PatternsView {
         let Some((path, line)) = &mut self.place else { return };
         let Some((_, file)) = file_at(original, path) else { return };
         let theme = theme::of(ui);
+        let is_editable = is_editable(session, original, path);
         widgets::toolbar(ui, |ui| {
             ui.label(RichText::new(original.relative_path(path)).monospace());
+            if !is_editable && !self.shows_upstream {
+                ui.weak("These stand in for LLVM's C++, and cannot be edited here.");
+            }
             widgets::right_aligned(ui, |ui| {
                 if ui
                     .add_enabled(
@@ -314,9 +339,10 @@ impl PatternsView {
         let create = || Editor::new(session.id.with(&*path), "Pattern editor", Language::TableGen);
         let editor = self.editors.entry(path.clone()).or_insert_with(create);
         self.reveal.take().into_iter().for_each(|line| editor.reveal(line));
+        editor.is_read_only = !is_editable;
         let edited = editor.show(ui, &mut text, &located, &style);
         *line = edited.entered_line.unwrap_or(*line);
-        if edited.changed && !self.shows_upstream {
+        if edited.changed {
             set_text(session, file, text);
         }
     }

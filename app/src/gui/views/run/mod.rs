@@ -44,6 +44,12 @@ impl View for RunView {
         else {
             return widgets::placeholder(ui, "A function has to compile before it can run.");
         };
+        if !view.compilation.job().pattern_set().can_compile() {
+            return widgets::placeholder(
+                ui,
+                "These patterns give machine IR, and only assembly can run.",
+            );
+        }
         let outcome = self.reading.get(ui.ctx(), session.generation, || {
             let view = view.clone();
             move |cancel: &Cancel| Subject::new(&view, cancel).map(Arc::new)

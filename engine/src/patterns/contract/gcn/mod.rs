@@ -15,12 +15,24 @@ use crate::patterns::{Name, Table};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tables {
     instructions: Table<Facts>,
+    /// How many instructions of LLVM's stand before those.
+    skipped: usize,
     banks: Vec<Bank>,
 }
 
 impl Tables {
     pub fn instruction(&self, id: InstructionId) -> &Facts {
-        &self.instructions[id.index()]
+        id.index().checked_sub(self.skipped).map_or(Facts::NONE, |index| &self.instructions[index])
+    }
+
+    /// The twins keep their ids, as only machine passes read them, and those do not run on such a set.
+    pub(super) fn skip(&mut self, instructions: usize) {
+        self.skipped = instructions;
+    }
+
+    /// The classes that have a bank. LLVM's own follow them.
+    pub fn class_count(&self) -> usize {
+        self.banks.len()
     }
 
     pub fn bank(&self, class: RegClassId) -> Bank {

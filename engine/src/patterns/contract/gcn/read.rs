@@ -20,7 +20,17 @@ impl Tables {
                 instructions[id.index()].role.get_or_insert(role);
             }
         }
-        Ok(Self { instructions: instructions.into(), banks })
+        Ok(Self { instructions: instructions.into(), skipped: 0, banks })
+    }
+
+    pub(in crate::patterns::contract) fn read_again(
+        &mut self,
+        reader: &mut Reader,
+        id: InstructionId,
+    ) -> Result<()> {
+        let facts = &mut self.instructions[id.index()];
+        *facts = Facts { role: facts.role, ..reader.instruction(id, read_instruction)? };
+        Ok(())
     }
 }
 

@@ -215,9 +215,15 @@ impl Editor<'_> {
         let mut accesses: Vec<_> = located.collect();
         accesses.sort_by_key(|(_, at, _)| at.offset % bytes as i64 != 0);
         let is_possible = |at: &Location| {
+            let stated = match at.base.as_pointer() {
+                Some(&Value::Param(index)) => function.params[index].attributes.int("align"),
+                _ => None,
+            };
             let mut same_base = accesses.iter().filter(|(_, other, _)| other.base == at.base);
-            same_base
-                .all(|(_, other, known)| at.offset.abs_diff(other.offset) % bytes.min(*known) == 0)
+            at.offset.unsigned_abs() % bytes.min(stated.unwrap_or(1)) == 0
+                && same_base.all(|(_, other, known)| {
+                    at.offset.abs_diff(other.offset) % bytes.min(*known) == 0
+                })
         };
         let change = |(inst, at, _): &(&Inst, Location, u64)| {
             let edit = amend::set_align(self.text, inst.span, bytes);

@@ -34,7 +34,8 @@ const RESTRICT: &str = "`__restrict__` on the pointer";
 const CONST_RESTRICT: &str = "`const T *__restrict__`";
 const FINITE: &str = "`-ffinite-math-only`";
 const ALIGNED: &str = "a vector type such as `float4`, or `__builtin_assume_aligned(p, n)`";
-const ASSUME: &str = "`__builtin_assume`, or a mask such as `x & 0xffffff`";
+const MASK: &str =
+    "a mask such as `x & 0xffffff`, or a narrower type; `__builtin_assume` is not read here";
 /// The language is not for the target that needs the promise.
 const NONE: &str = "";
 
@@ -140,8 +141,7 @@ pub const INBOUNDS: Promise = Promise::new(
     "the address stays within its object",
     ["ordinary indexing, `p[i]`, without `-fwrapv-pointer`"; 3],
 );
-pub const RANGE: Promise =
-    Promise::new("range", "the value always lies in that range", [ASSUME; 3]);
+pub const RANGE: Promise = Promise::new("range", "the value always lies in that range", [MASK; 3]);
 pub const ALIGN: Promise =
     Promise::new("align", "the address is always a multiple of that many bytes", [ALIGNED; 3]);
 pub const NOALIAS: Promise = Promise::new(

@@ -171,10 +171,12 @@ impl Inquiry<'_> {
         (wider.count(&self.replay.job, sightings) == 0).then_some(wider)
     }
 
-    /// The sightings that would answer the question.
+    /// The places whose sightings would answer the question. One more in the expansion of a square
+    /// root that has several already is no gain.
     fn count(&self, job: &Job, sightings: &[Sighting]) -> usize {
         let counts = |it: &&Sighting| self.line.is_none() || self.is_in_focus(job, &it.places);
-        sightings.iter().filter(counts).count()
+        let places = sightings.iter().filter(counts).map(|it| it.places.first());
+        places.collect::<std::collections::BTreeSet<_>>().len()
     }
 
     /// The first condition that rules out each way to the instruction, if all are ruled out.

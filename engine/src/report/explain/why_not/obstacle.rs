@@ -107,7 +107,17 @@ impl Replay {
                 match lines.rfind(|(inst, _)| inst.origin.node.is_some_and(is_own)) {
                     Some((inst, text)) => {
                         let text = Sighting::new(&self.trace, inst, text).text;
-                        format!("its pattern takes {subject}, which comes out as `{text}`")
+                        let span = inst.origin.ir.map(|id| self.trace.function[id].span);
+                        let mut later = self
+                            .heard
+                            .hearings
+                            .iter()
+                            .filter(|it| span.is_some() && it.span == span);
+                        let why = later
+                            .rfind(|it| it.is_last_resort_of_a_pass())
+                            .and_then(Hearing::obstacle);
+                        let why = why.map_or(String::new(), |check| format!(", as {}", check.text));
+                        format!("its pattern takes {subject}, which comes out as `{text}`{why}")
                     }
                     None => format!("its pattern takes {subject}, and a later pass replaces that"),
                 }

@@ -170,10 +170,14 @@ fn pass_arguments(
             }
             continue;
         }
-        let parts: Vec<Value> =
-            values.iter().flat_map(|&value| parts::split(cx, value, attributes)).collect();
-        for part in parts {
-            match places.next(attributes.has("inreg")) {
+        let mut parts = Vec::new();
+        for &value in values.iter() {
+            parts.extend(
+                parts::split(cx, value, attributes).into_iter().map(|part| (value.ty, part)),
+            );
+        }
+        for (whole, part) in parts {
+            match places.next_part(whole, attributes) {
                 Place::Register(register) => copies.push((register, part)),
                 Place::Stack(offset) => {
                     let address = stack_object(cx, 4, StackArgument::Outgoing(offset));

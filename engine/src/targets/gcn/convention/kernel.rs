@@ -1,5 +1,8 @@
 //! A kernel's arguments lie in constant memory, and scalar loads fetch them.
 
+use std::ops::Range;
+
+use super::runs::wide_loads;
 use super::{Runtime, leaves, numbers, read_input};
 use crate::codegen::{Arguments, Context, Environment};
 use crate::dag::{AccessFlags, MemoryAccess, Opcode, Value, ValueType};
@@ -7,7 +10,7 @@ use crate::ir;
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::{Input, needs_queue};
 use crate::targets::gcn::space;
-use crate::targets::gcn::values::{state, words_type};
+use crate::targets::gcn::values::{from_words, state, words, words_type};
 
 const SEGMENT_ALIGNMENT: u32 = 16;
 
@@ -73,6 +76,7 @@ impl KernelArguments {
 
 pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
     let (function, slots) = (cx.function, state(cx).arguments.slots.clone());
+    let wide = wide_loads(&cx.env, function, &slots);
     let mut values = Vec::new();
     for (parameter, slot) in function.params.iter().zip(slots) {
         let segment =
@@ -92,7 +96,7 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
             types
                 .into_iter()
                 .zip(offsets)
-                .map(|(ty, offset)| load(cx, segment, slot.offset + offset, ty))
+                .map(|(ty, offset)| load(cx, segment, &wide, slot.offset + offset, ty))
                 .collect()
         });
     }
@@ -100,15 +104,21 @@ pub fn lower_arguments(cx: &mut Context) -> Result<Arguments, Diagnostic> {
 }
 
 /// A scalar load reads whole, aligned words, so a smaller argument is cut out of those around it.
-fn load(cx: &mut Context, segment: Value, offset: u32, ty: ValueType) -> Value {
+fn load(
+    cx: &mut Context,
+    segment: Value,
+    wide: &[Range<u32>],
+    offset: u32,
+    ty: ValueType,
+) -> Value {
     let (start, skipped) = (offset & !3, 8 * (offset & 3));
     let count = (skipped + ty.bits()).div_ceil(32);
     let is_exact = skipped == 0 && ty.bits() == 32 * count && cx.env.is_type_legal(ty);
     let loaded = if is_exact { ty } else { words_type(count) };
-    let whole = MemoryAccess::new(loaded, space::CONSTANT, SEGMENT_ALIGNMENT);
-    let access = MemoryAccess { flags: AccessFlags::INVARIANT, ..whole.part(start, loaded) };
-    let (entry, address) = (cx.entry(), cx.offset(segment, start));
-    let words = cx.load(loaded, entry, address, access);
+    let words = match cut_from(cx, segment, wide, start..start + 4 * count) {
+        Some(words) => from_words(cx, &words, loaded),
+        None => load_at(cx, segment, start, loaded),
+    };
     if ty.bits() == 32 * count {
         return cx.bitcast(words, ty);
     }
@@ -121,4 +131,26 @@ fn load(cx: &mut Context, segment: Value, offset: u32, ty: ValueType) -> Value {
     let lowered = cx.srl(bits, skipped);
     let bits = cx.node(Opcode::Truncate, ValueType::int(ty.bits()), &[lowered]);
     cx.bitcast(bits, ty)
+}
+
+fn load_at(cx: &mut Context, segment: Value, start: u32, ty: ValueType) -> Value {
+    let whole = MemoryAccess::new(ty, space::CONSTANT, SEGMENT_ALIGNMENT);
+    let access = MemoryAccess { flags: AccessFlags::INVARIANT, ..whole.part(start, ty) };
+    let (entry, address) = (cx.entry(), cx.offset(segment, start));
+    cx.load(ty, entry, address, access)
+}
+
+/// The words of `bytes`, if the `wide` loads have them all.
+fn cut_from(
+    cx: &mut Context,
+    segment: Value,
+    wide: &[Range<u32>],
+    bytes: Range<u32>,
+) -> Option<Vec<Value>> {
+    let word = |at: u32| {
+        let range = wide.iter().rfind(|range| range.contains(&at))?;
+        let loaded = load_at(cx, segment, range.start, words_type((range.end - range.start) / 4));
+        Some(words(cx, loaded)[(at - range.start) as usize / 4])
+    };
+    bytes.step_by(4).map(word).collect()
 }

@@ -8,6 +8,7 @@ mod kernel;
 mod parts;
 mod pixel;
 mod places;
+mod runs;
 mod runtime;
 mod special;
 mod tail;
@@ -131,7 +132,7 @@ fn read_argument(
     ty: ValueType,
     attributes: &ir::Attributes,
 ) -> Result<Value, Diagnostic> {
-    let read_part = |part: ValueType| match places.next(attributes.has("inreg")) {
+    let read_part = |part: ValueType| match places.next_part(ty, attributes) {
         Place::Register(register) => live_in(cx, register, part),
         Place::Stack(_) if state(cx).convention == Convention::Shader => {
             Err(cx.error("this shader has too many arguments"))
@@ -174,9 +175,10 @@ pub fn lower_return(cx: &mut Context, chain: Value, values: &[Value]) -> Result<
         let operands = copy_to_registers(cx, chain, &[], &copies);
         return Ok(cx.instruction(Role::SI_RETURN, &[ValueType::CHAIN], &operands));
     }
-    // A shader's integers go to SGPRs and its floats to VGPRs.
+    // A shader's floats go to VGPRs. Its integers go to SGPRs, and a double counts as two of them.
     let (mut places, mut copies) = (Places::of_shader(), Vec::new());
-    let is_integer = |&ty: &ValueType| vec![ty.is_integer(); parts::types(ty).len()];
+    let is_integer =
+        |&ty: &ValueType| vec![ty.is_integer() || ty.element_bits() == 64; parts::types(ty).len()];
     for (part, is_integer) in parts.into_iter().zip(types.iter().flat_map(is_integer)) {
         let Place::Register(register) = places.next(is_integer) else {
             return Err(cx.error("this shader has too many results"));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Runtime;
 use crate::codegen::Environment;
-use crate::dag::Register;
+use crate::dag::{Register, ValueType};
 use crate::ir::{Attributes, CallingConv};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::inputs::{Inputs, sgprs, vgpr};
@@ -69,6 +69,8 @@ pub struct Places {
     free_vgprs: Range<u16>,
     /// Whether a VGPR will do for an `inreg` word when the SGPRs have run out.
     mixes_files: bool,
+    /// Whether an `i1` goes on the stack, however many registers are free.
+    stacks_flags: bool,
     stack_size: u32,
     /// All that have been given out.
     pub given: Vec<Place>,
@@ -88,7 +90,9 @@ impl Places {
                 // v31 holds the work-item ids.
                 Self { mixes_files: true, ..Self::among(free, 0..31) }
             }
-            Convention::Graphics => Self::among(4..ARGUMENT_SGPRS, 0..32),
+            Convention::Graphics => {
+                Self { stacks_flags: true, ..Self::among(4..ARGUMENT_SGPRS, 0..32) }
+            }
             // Mesa passes a pointer to its own buffers first.
             _ if Runtime::of(env) == Runtime::Mesa => {
                 Self { ends: (2, 0), ..Self::among(2..SHADER_SGPRS, 0..SHADER_VGPRS) }
@@ -107,10 +111,19 @@ impl Places {
             free_sgprs,
             free_vgprs,
             mixes_files: false,
+            stacks_flags: false,
             stack_size: 0,
             given: Vec::new(),
             ends: (0, 0),
         }
+    }
+
+    /// For the next word of an argument of type `whole`.
+    pub fn next_part(&mut self, whole: ValueType, attributes: &Attributes) -> Place {
+        if self.stacks_flags && whole == ValueType::I1 {
+            return Place::Stack(self.on_stack(4, 4));
+        }
+        self.next(attributes.has("inreg"))
     }
 
     pub fn next(&mut self, is_scalar: bool) -> Place {

@@ -6,11 +6,11 @@
 //! is no twin it stops, and operand folding reads the first lane instead.
 
 use super::definitions::Definitions;
-use super::editor::rewrite;
+use super::editor::{Editor, rewrite};
 use super::isa::{Bank, Isa};
 use super::{first_lane, to_vector};
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
+use crate::codegen::{FunctionContext, guard, refuse};
 use crate::dag::VReg;
 use crate::source::Diagnostic;
 
@@ -32,6 +32,9 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     rewrite(fx, |editor, inst| {
         let first = inst.defs().first().and_then(Operand::vreg);
         if isa.is_salu(&inst) && first.is_some_and(|def| moved[def.index()].is_some()) {
+            guard::consider_machine(inst.origin, || {
+                guard::unless(|| require_scalar_inputs(editor, &definitions, &inst))
+            });
             let start = editor.out.len();
             to_vector::convert(editor, &definitions, &inst);
             editor.out[start].id = inst.id;
@@ -40,6 +43,24 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         }
     });
     Ok(())
+}
+
+fn require_scalar_inputs(
+    editor: &Editor,
+    definitions: &Definitions,
+    inst: &MachineInst,
+) -> Option<()> {
+    let is_vector = |input: &&Operand| {
+        editor.bank(input).is_some_and(|bank| bank.has_lanes() || bank == Bank::Mask)
+    };
+    let Some(input) = inst.inputs().iter().find(is_vector) else { return Some(()) };
+    match definitions.of(input) {
+        Some(source) => refuse!(
+            "{} is the same in all lanes, but comes from the vector unit, whose registers the scalar unit cannot read",
+            *source
+        ),
+        None => refuse!("an input of {} is in a VGPR, which the scalar unit cannot read", inst),
+    }
 }
 
 /// For each register that must leave its bank, the new bank and its size.

@@ -121,9 +121,9 @@ impl Folder<'_, '_, '_> {
             let takes_only_registers = (is_sdwa && isa.generation == 8)
                 || (described.name == Some(OpName::soffset) && isa.generation >= 12);
             let source = described.source.filter(|_| !takes_only_registers);
-            if let Some(constant) =
-                source.and_then(|source| self.as_inline(inst, index, source, dwords))
-            {
+            if let Some(constant) = guard::consider_machine(inst.origin, || {
+                self.as_inline(inst, index, source?, dwords)
+            }) {
                 inst.operands[index] = constant;
                 continue;
             }
@@ -251,7 +251,11 @@ impl Folder<'_, '_, '_> {
                 Some(constant)
             }
             None if selects != 0 && bits != 0 && layout != Some(Modifiers::Packed) => None,
-            None => inline(bits, kind),
+            None => require!(
+                inline(bits, kind),
+                "the constant of {} [is|is not] one of the inline constants",
+                *inst
+            ),
         }
     }
 

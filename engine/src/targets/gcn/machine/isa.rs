@@ -61,7 +61,7 @@ impl<'a> Isa<'a> {
 
     /// The smallest class of `bank` that holds `dwords` registers.
     pub fn class(&self, bank: Bank, dwords: u16) -> Option<RegClassId> {
-        let classes = (0..self.env.set.register_classes.len()).map(RegClassId::new);
+        let classes = (0..self.env.set.contract.gcn.class_count()).map(RegClassId::new);
         let fits = |&class: &RegClassId| {
             (bank.is_condition() || self.env.set[class].bits >= 32 * u32::from(dwords))
                 && self.class_bank(class) == bank

@@ -16,6 +16,7 @@ mod frame;
 mod hazards;
 mod helper_lanes;
 mod isa;
+mod joins;
 mod memory_model;
 mod merge;
 mod motion;
@@ -66,6 +67,7 @@ pub const PASSES: &[MachinePass] = &[
         .llvm("SIAnnotateControlFlow"),
         run: control_flow::run,
     },
+    joins::SHARE,
     MachinePass {
         rule: Rule::new(
             "convert-conditions",
@@ -296,6 +298,9 @@ pub fn class_of_part(
     whole: RegClassId,
     part: SubRegister,
 ) -> Option<RegClassId> {
+    if whole.index() >= env.set.contract.gcn.class_count() {
+        return None;
+    }
     let isa = Isa::new(*env);
     isa.class(isa.class_bank(whole), part.size.div_ceil(32))
 }

@@ -13,22 +13,27 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let isa = Isa::new(fx.env);
     rewrite(fx, |editor, mut inst| {
         if let Some((role, sources)) =
-            shorter_scalar(&isa, &inst).or_else(|| reversed_constant(&isa, &inst))
+            guard::consider_machine(inst.origin, || shorter_scalar(&isa, &inst))
+                .or_else(|| guard::consider_machine(inst.origin, || reversed_constant(&isa, &inst)))
         {
             editor.emit_to(role, inst.defs(), &sources).id = inst.id;
             return;
         }
         accumulate(&isa, &mut inst);
-        let is_vgpr = |inst: &MachineInst, name| isa.operand(inst, name).is_some_and(is_vgpr);
-        if may_be_short(&isa, &inst)
-            && is_vgpr(&inst, OpName::src0)
-            && !is_vgpr(&inst, OpName::src1)
-        {
+        if guard::consider_machine(inst.origin, || gains_by_commuting(&isa, &inst)).is_some() {
             commute(&isa, &mut inst);
         }
         editor.push(inst);
     });
     Ok(())
+}
+
+fn gains_by_commuting(isa: &Isa, inst: &MachineInst) -> Option<()> {
+    let [first, second] = [isa.operand(inst, OpName::src0)?, isa.operand(inst, OpName::src1)?];
+    require!(isa.has_short_encoding(inst), "{} [has a|has no] 32-bit encoding", inst)?;
+    require!(may_be_short(isa, inst), "{} [has no|has a] modifier, such as a negation", inst)?;
+    require!(!is_vgpr(second), "its second source [is not yet|is already] a VGPR")?;
+    require!(is_vgpr(first), "[a|neither] source is a VGPR")
 }
 
 /// Whether the instruction has a short encoding that its modifiers do not rule out.
@@ -111,14 +116,25 @@ fn shorter_scalar(isa: &Isa, inst: &MachineInst) -> Option<(Role, Vec<Operand>)>
     let position = inst.inputs().iter().position(is_literal)?;
     let word = inst.inputs()[position].int()? as u32;
     let in_place = || {
-        inst.inputs()
-            .get(1 - position.min(1))
-            .filter(|&other| Some(other) == inst.defs().first())
-            .cloned()
+        let other = inst.inputs().get(1 - position.min(1))?;
+        require!(
+            Some(other) == inst.defs().first(),
+            "the result of {} [goes|does not go] to the register of its source",
+            inst
+        )?;
+        Some(other.clone())
     };
-    let bit = |mask: u32| mask.is_power_of_two().then(|| Operand::Int(mask.ilog2().into()));
+    let bit = |mask: u32| {
+        require!(mask.is_power_of_two(), "{} changes [one bit|several bits]", inst)?;
+        Some(Operand::Int(mask.ilog2().into()))
+    };
     match isa.role(inst)? {
-        Role::S_MOV_B32 if i16::try_from(word as i32).is_ok() => {
+        Role::S_MOV_B32 => {
+            require!(
+                i16::try_from(word as i32).is_ok(),
+                "the constant of {} [fits|does not fit] in 16 bits",
+                inst
+            )?;
             Some((Role::S_MOVK_I32, vec![Operand::Int((word & 0xffff).into())]))
         }
         Role::S_AND_B32 => Some((Role::S_BITSET0_B32, vec![bit(!word)?, in_place()?])),
@@ -138,5 +154,10 @@ fn reversed_constant(isa: &Isa, inst: &MachineInst) -> Option<(Role, Vec<Operand
         Role::V_MOV_B32 => (Role::V_BFREV_B32, word.reverse_bits()),
         _ => return None,
     };
-    Some((role, vec![inline(source.into(), ConstantType::b32)?]))
+    let constant = require!(
+        inline(source.into(), ConstantType::b32),
+        "with its bits reversed or inverted, the constant of {} [is|is not] an inline one",
+        inst
+    )?;
+    Some((role, vec![constant]))
 }

@@ -17,7 +17,9 @@ pub const CHECK_INTERFACE: Pass = Pass {
     )
     .formula("a signature or attribute that the ABI cannot keep -> an error")
     .llvm("DiagnosticInfoUnsupported"),
-    run: |function, env| match interface_problem(function, env) {
+    run: |function, env| match interface_problem(function, env)
+        .or_else(|| subtarget_problem(function, env))
+    {
         Some(problem) => Err(Diagnostic::error(function.name_span, problem)),
         None => Ok(false),
     },
@@ -74,6 +76,40 @@ pub const CHECK_DESTINATIONS: Pass = Pass {
         Ok(false)
     },
 };
+
+/// Features that ask for other code, which is not made.
+const UNSUPPORTED_FEATURES: [&str; 2] = ["+tgsplit", "+precise-memory"];
+
+/// A module is compiled for one subtarget. Flags may put another in the place of what all functions
+/// state, but where the functions disagree, some would silently not get their own.
+fn subtarget_problem(function: &Function, env: &Environment) -> Option<String> {
+    let features = |function: &Function, wanted: &str| {
+        function
+            .attributes
+            .text("target-features")
+            .is_some_and(|all| all.split(',').any(|it| it == wanted))
+    };
+    if let Some(feature) = UNSUPPORTED_FEATURES.into_iter().find(|it| features(function, it)) {
+        return Some(format!("the target feature `{feature}` is not supported"));
+    }
+    let (own, other) = if env.has(Query::isWave32) { (32, 64) } else { (64, 32) };
+    let [own, other] = [own, other].map(|lanes| format!("+wavefrontsize{lanes}"));
+    if features(function, &other)
+        && env.module.definitions().any(|it| !features(it, &other))
+        && env.query(Query::getGeneration) >= 10
+    {
+        return Some(format!(
+            "this function asks for `{other}`, but others in the module get `{own}`; compile it with --features={other}"
+        ));
+    }
+    let (cpu, stated) = (&*env.subtarget.cpu, function.attributes.text("target-cpu")?);
+    let is_mixed =
+        || env.module.definitions().any(|it| it.attributes.text("target-cpu") == Some(cpu));
+    let is_other = stated != cpu
+        && is_mixed()
+        && env.set.platform.cpus.cpu(stated).is_ok_and(|it| it.name != cpu);
+    is_other.then(|| format!("this function is for {stated}, but others in the module are for {cpu}; compile it with --cpu {stated}"))
+}
 
 fn destination_problem(inst: &ir::Inst, env: &Environment) -> Option<String> {
     let number = inst.args().first()?.as_u64()?;

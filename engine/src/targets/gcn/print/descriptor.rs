@@ -68,8 +68,24 @@ pub fn directives(env: &Environment, kernel: &Program) -> String {
 pub fn header_for_mesa(env: &Environment, kernel: &Program) -> String {
     let Program { state, usage, .. } = kernel;
     let [first, second] = compute_resources(env, kernel).map(u64::from);
+    // The assembler takes these two registers only field by field.
+    let bits = |register: u64, start: u32, count: u32| register >> start & ((1 << count) - 1);
+    let modes =
+        [("enable_dx10_clamp", bits(first, 21, 1)), ("enable_ieee_mode", bits(first, 23, 1))];
+    let modes = modes.into_iter().filter(|_| env.query(Query::getGeneration) < 12);
     let fields = [
-        ("compute_pgm_resource_registers", second << 32 | first),
+        ("granulated_workitem_vgpr_count", bits(first, 0, 6)),
+        ("granulated_wavefront_sgpr_count", bits(first, 6, 4)),
+        ("float_mode", bits(first, 12, 8)),
+        ("enable_wgp_mode", bits(first, 29, 1)),
+        ("enable_mem_ordered", bits(first, 30, 1)),
+        ("enable_sgpr_private_segment_wave_byte_offset", bits(second, 0, 1)),
+        ("user_sgpr_count", bits(second, 1, 5)),
+        ("enable_sgpr_workgroup_id_x", bits(second, 7, 1)),
+        ("enable_sgpr_workgroup_id_y", bits(second, 8, 1)),
+        ("enable_sgpr_workgroup_id_z", bits(second, 9, 1)),
+        ("enable_vgpr_workitem_id", bits(second, 11, 2)),
+        ("granulated_lds_size", bits(second, 15, 9)),
         ("enable_wavefront_size32", env.has(Query::isWave32).into()),
         // Four bytes.
         ("private_element_size", 1),
@@ -85,7 +101,7 @@ pub fn header_for_mesa(env: &Environment, kernel: &Program) -> String {
         ("wavefront_size", env.query(Query::getWavefrontSize).ilog2().into()),
     ];
     let mut text = "\t.amd_kernel_code_t\n".to_owned();
-    for (name, value) in fields {
+    for (name, value) in fields.into_iter().chain(modes) {
         _ = writeln!(text, "\t\t{name} = {value}");
     }
     for (input, name) in USER_SGPRS {

@@ -31,6 +31,7 @@ pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectDS64Bit4ByteAligned", addressing::lds_pair::<4>),
     Selector::new("SelectDS128Bit8ByteAligned", addressing::lds_pair::<8>),
     Selector::new("SelectVOP3Mods", modifiers::source),
+    Selector::new("SelectVOP3NoMods", modifiers::bare),
     Selector::new("SelectVOP3OMod", modifiers::output),
     Selector::new("SelectVOP3PMods", modifiers::packed),
     Selector::new("SelectVOP3PMadMixMods", modifiers::mixed::<false>),

@@ -2,8 +2,8 @@
 
 use smallvec::smallvec;
 
-use crate::codegen::Context;
 use crate::codegen::select::{Selected, Site};
+use crate::codegen::{Context, require};
 use crate::dag::{Dag, Flags, Opcode::*, Value};
 use crate::targets::gcn::values::{F16, I32, denormals, immediate, is_inline, mode};
 
@@ -22,6 +22,12 @@ fn peel(dag: &Dag, value: Value) -> (Value, i64) {
 pub fn source(cx: &mut Context, site: Site) -> Option<Selected> {
     let (value, modifiers) = peel(cx, site.value);
     Some(smallvec![value, immediate(cx, modifiers)])
+}
+
+/// For an instruction without modifiers, which must leave such a source to one that has them.
+pub fn bare(cx: &mut Context, site: Site) -> Option<Selected> {
+    require!(peel(cx, site.value).1 == 0, "{} [needs no|needs a] modifier", site.value)?;
+    Some(smallvec![site.value])
 }
 
 pub fn output(cx: &mut Context, site: Site) -> Option<Selected> {

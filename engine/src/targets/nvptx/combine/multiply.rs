@@ -3,7 +3,7 @@
 use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite, first_of, refuse, require};
 use crate::dag::Opcode::*;
-use crate::dag::{Flags, Node, Rule, Value, ValueType, low_mask, sign_extend};
+use crate::dag::{Extension, Flags, Node, Rule, Value, ValueType, low_mask, sign_extend};
 use crate::targets::nvptx::nodes::{MUL_WIDE_SIGNED, MUL_WIDE_UNSIGNED};
 use crate::targets::nvptx::state::State;
 
@@ -99,6 +99,15 @@ fn extension_within(cx: &Context, value: Value, bits: u32) -> Option<bool> {
     Some(extension == SignExtend)
 }
 
+/// `None` unless `value` is an extension, perhaps one that a load has taken in.
+fn is_sign_extended(cx: &Context, value: Value) -> Option<bool> {
+    match (cx.opcode(value), cx[value].memory().map(|load| load.extension)) {
+        (SignExtend, _) | (_, Some(Extension::Sign)) => Some(true),
+        (ZeroExtend, _) | (_, Some(Extension::Zero)) => Some(false),
+        _ => None,
+    }
+}
+
 /// What a `mul` or a `shl` by a constant multiplies by.
 fn factor(cx: &mut Context, product: &Node) -> Option<Value> {
     if product.opcode == Mul {
@@ -112,6 +121,16 @@ fn widening_multiply(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, half) = (node.ty(), ValueType::int(node.ty().bits().div_ceil(2)));
     require!(matches!(ty, ValueType::I32 | ValueType::I64), "[a|no] mul.wide gives {}", ty)?;
     require_optimized(cx)?;
+    if let [Some(left), Some(right)] = [0, 1].map(|side| is_sign_extended(cx, node[side]))
+        && node.opcode == Mul
+    {
+        require!(
+            left == right,
+            "{} and {} are extended [alike|one with its sign and one with zeros]",
+            node[0],
+            node[1]
+        )?;
+    }
     let is_signed = extension_within(cx, node[0], half.bits())?;
     let y = factor(cx, node)?;
     let fits = match cx.as_uint(y) {

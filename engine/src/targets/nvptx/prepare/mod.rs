@@ -26,6 +26,7 @@ pub const PASSES: &[Pass] = &[
     shared::PROMOTE_ALLOCAS,
     shared::SIMPLIFY,
     shared::REMOVE_UNREACHABLE,
+    shared::EXPAND_WIDE_ARITHMETIC,
     pointers::ALLOCAS_TO_LOCAL_MEMORY,
     shared::INFER_ADDRESS_SPACES,
     atomics::FENCE_NARROW_EXCHANGES,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::codegen::prepare::Pass;
+use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Value};
 use crate::targets::nvptx::spaces::{GENERIC, GLOBAL, LOCAL};
@@ -85,7 +86,14 @@ fn mark_allocas(function: &mut ir::Function) -> bool {
         let generic = builder.emit_id(alloca.op, Type::Ptr(GENERIC), alloca.operands);
         builder.function[generic].name = alloca.name;
         let pointer = Value::Inst(generic);
-        if space != GENERIC {
+        let is_generic = guard::screen(builder.function, id, || {
+            require!(
+                space == GENERIC,
+                "{} [is a generic pointer|names its address space already]",
+                id
+            )
+        });
+        if is_generic.is_none() {
             return Some(builder.cast(CastOp::AddrSpaceCast, &pointer, alloca.ty));
         }
         marked.insert(generic, there_and_back(builder, &pointer, LOCAL));

@@ -4,8 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::groups::start_of;
-use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
+use crate::codegen::{FunctionContext, guard, require};
 use crate::dag::VReg;
 use crate::source::Diagnostic;
 use crate::targets::gcn::machine::editor::rewrite;
@@ -19,7 +19,19 @@ pub fn drop_unused_words(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     rewrite(fx, |editor, inst| {
         let written = inst.defs().iter().flat_map(|def| words(&isa, editor.code, def));
         let is_needed: Vec<bool> = written.map(|word| needed.contains(&word)).collect();
-        if !inst.only_defines(isa.env.set) || !is_needed.contains(&false) {
+        let has_unused_words = guard::consider_machine(inst.origin, || {
+            require!(
+                inst.only_defines(isa.env.set),
+                "{} [only computes a value|has an effect]",
+                inst
+            )?;
+            require!(
+                is_needed.contains(&false),
+                "[not all|all] registers of the result of {} are read",
+                inst
+            )
+        });
+        if has_unused_words.is_none() {
             editor.push(inst);
         } else if is_copy_by_words(&isa, editor.code, &inst) {
             let mut first = 0;
