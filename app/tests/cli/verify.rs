@@ -170,3 +170,18 @@ fn a_product_that_is_denormal_before_rounding_may_be_flushed() {
         assert_eq!(run.status, status, "{bits}: {}", run.stdout);
     }
 }
+
+#[test]
+fn a_dead_load_after_an_acquire_is_not_missed() {
+    let ir = "@table = addrspace(4) constant [2 x i32] [i32 3, i32 5]
+define ptx_kernel void @f(ptr addrspace(1) %flag, ptr addrspace(1) %p, i32 %i) {
+  %seen = load atomic i32, ptr addrspace(1) %flag acquire, align 4
+  %bit = and i32 %i, 1
+  %at = getelementptr i32, ptr addrspace(4) @table, i32 %bit
+  %entry = load i32, ptr addrspace(4) %at
+  %dead = load i32, ptr addrspace(1) %p
+  store i32 %entry, ptr addrspace(1) %flag
+  ret void
+}";
+    assert_has(&run(&["verify", "-", "--cpu=sm_80"], ir).output(), &["1 passed"]);
+}

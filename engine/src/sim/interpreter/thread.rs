@@ -227,9 +227,11 @@ impl<'a> Thread<'a> {
             }
             Action::Load(ref shape, pointer) => {
                 let location = self.locate(world, first, pointer, extent(shape), false)?;
-                let is_falsified = world.falsified.is_some()
-                    && world.falsified == world.trace.as_ref().map(Vec::len);
+                let place = |world: &World| world.trace.as_ref().map(Vec::len);
+                let before = place(world);
                 self.note(world, pointer, Touch::new(location, extent(shape), false));
+                // A load that is not traced has the same place as the next one that is.
+                let is_falsified = world.falsified == before && place(world) != before;
                 let mut scalars = self.load(world, location, shape)?;
                 for (scalar, (kind, _)) in
                     scalars.iter_mut().zip(shape.scalars()).filter(|_| is_falsified)
