@@ -136,8 +136,8 @@ fn on_ap_float(float: ApFloat, name: &str, arguments: &[Value]) -> Answer {
         ("isNegInfinity", []) => (value == f64::NEG_INFINITY).into(),
         ("isFinite", []) => value.is_finite().into(),
         ("getExactLog2Abs", []) => {
-            let exponent = value.abs().log2().round();
-            let is_exact = value.is_finite() && value != 0.0 && exponent.exp2() == value.abs();
+            let exponent = libm::log2(value.abs()).round();
+            let is_exact = value.is_finite() && value != 0.0 && libm::exp2(exponent) == value.abs();
             Value::Int(Int::named(if is_exact { exponent as i64 } else { i32::MIN.into() }))
         }
         ("isExactlyValue", &[other]) => {

@@ -220,7 +220,7 @@ impl Editor<'_> {
                 _ => None,
             };
             let mut same_base = accesses.iter().filter(|(_, other, _)| other.base == at.base);
-            at.offset.unsigned_abs() % bytes.min(stated.unwrap_or(1)) == 0
+            at.offset.unsigned_abs().is_multiple_of(bytes.min(stated.unwrap_or(1)))
                 && same_base.all(|(_, other, known)| {
                     at.offset.abs_diff(other.offset) % bytes.min(*known) == 0
                 })
