@@ -185,3 +185,16 @@ define ptx_kernel void @f(ptr addrspace(1) %flag, ptr addrspace(1) %p, i32 %i) {
 }";
     assert_has(&run(&["verify", "-", "--cpu=sm_80"], ir).output(), &["1 passed"]);
 }
+
+#[test]
+fn the_padding_of_a_wide_load_is_not_a_load_that_has_sunk() {
+    let ir = "define ptx_kernel void @f(ptr addrspace(1) align 16 %p, ptr addrspace(1) %out) {
+  %fourth = getelementptr i32, ptr addrspace(1) %p, i32 3
+  %dead = load i32, ptr addrspace(1) %fourth
+  call void @llvm.nvvm.barrier0()
+  %three = load <3 x i32>, ptr addrspace(1) %p, align 16
+  store <3 x i32> %three, ptr addrspace(1) %out
+  ret void
+}";
+    assert_has(&run(&["verify", "-", "--cpu=sm_80"], ir).output(), &["1 passed"]);
+}

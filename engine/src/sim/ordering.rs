@@ -124,6 +124,9 @@ pub(crate) enum Finding {
     /// The load with this place in the IR's trace has no counterpart after its acquire. That is
     /// wrong unless its value does not matter.
     NotRead(Location, usize),
+    /// The load at this place in the IR's trace seems to have sunk below a release. If its value goes
+    /// unused, that is only the padding of a wider load.
+    ReadLate(Location, usize),
 }
 
 pub(crate) struct Traces<'a> {
@@ -155,7 +158,11 @@ impl Traces<'_> {
                     .find(|&index| order.releases && ir[index].is_signal(true));
                 if let Some(split) = release.and_then(|signal| counterpart(&ir, signal, &assembly))
                 {
-                    findings.extend(self.moved([ir.split_at(at), assembly.split_at(split)], true));
+                    findings.extend(self.moved(
+                        [ir.split_at(at), assembly.split_at(split)],
+                        &places,
+                        true,
+                    ));
                 }
                 let acquire = (0..=at)
                     .rev()
@@ -163,7 +170,11 @@ impl Traces<'_> {
                     .find(|&index| order.acquires && ir[index].is_signal(false));
                 if let Some(split) = acquire.and_then(|signal| counterpart(&ir, signal, &assembly))
                 {
-                    findings.extend(self.moved([ir.split_at(at), assembly.split_at(split)], false));
+                    findings.extend(self.moved(
+                        [ir.split_at(at), assembly.split_at(split)],
+                        &places,
+                        false,
+                    ));
                     let unread = self.unread(&ir[at..], &assembly[split..], order.is_wide);
                     findings.extend(
                         unread.map(|(location, index)| {
@@ -180,8 +191,9 @@ impl Traces<'_> {
     fn moved(
         &self,
         [ir, assembly]: [(&[Event], &[Event]); 2],
+        places: &[usize],
         is_release: bool,
-    ) -> Option<Finding> {
+    ) -> Vec<Finding> {
         let mut counts = BTreeMap::<_, [usize; 4]>::new();
         let mut atomic = BTreeSet::new();
         for (part, events) in [ir.0, ir.1, assembly.0, assembly.1].into_iter().enumerate() {
@@ -195,24 +207,32 @@ impl Traces<'_> {
                 }
             }
         }
-        counts.into_iter().find_map(|((spot, writes), [ir_before, ir_after, before, after])| {
-            let has_left =
-                ir_before > 0 && before == 0 && after > 0 && spot != Spot::SharedVariable;
-            let clause = match (is_release, writes) {
-                _ if atomic.contains(&spot) => return None,
-                (true, true) if has_left || before < ir_before && after > ir_after => {
-                    "writes after a release what the IR writes before it"
-                }
-                (true, false) if has_left && ir_after == 0 => {
-                    "reads after a release what the IR reads before it"
-                }
-                (false, true) if before > ir_before && after < ir_after => {
-                    "writes before an acquire what the IR writes after it"
-                }
-                _ => return None,
-            };
-            Some(Finding::Moved(spot, clause))
-        })
+        counts
+            .into_iter()
+            .filter_map(|((spot, writes), [ir_before, ir_after, before, after])| {
+                let has_left =
+                    ir_before > 0 && before == 0 && after > 0 && spot != Spot::SharedVariable;
+                let clause = match (is_release, writes) {
+                    _ if atomic.contains(&spot) => return None,
+                    (true, true) if has_left || before < ir_before && after > ir_after => {
+                        "writes after a release what the IR writes before it"
+                    }
+                    (true, false) if has_left && ir_after == 0 => {
+                        let Spot::At(location) = spot else { return None };
+                        let is_load =
+                            |touch: Touch| !touch.writes && touch.bytes().any(|it| it == location);
+                        let load =
+                            ir.0.iter().rposition(|event| event.touch().is_some_and(is_load))?;
+                        return Some(Finding::ReadLate(location, places[load]));
+                    }
+                    (false, true) if before > ir_before && after < ir_after => {
+                        "writes before an acquire what the IR writes after it"
+                    }
+                    _ => return None,
+                };
+                Some(Finding::Moved(spot, clause))
+            })
+            .collect()
     }
 
     /// The first load of `ir` that `assembly` lacks, and its index.

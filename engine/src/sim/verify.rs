@@ -275,16 +275,30 @@ impl Checker {
                 .map(|it| format!("{}+{}", it.name, location.address().offset - it.start.offset))
         };
         let assembly = outcome.memory.trace.take()?;
-        let mut reruns = 0;
-        Traces { ir: &execution.trace, assembly: &assembly, spot: &spot }.findings().into_iter().find_map(|finding| match finding {
+        let mut tried = std::collections::BTreeSet::new();
+        let mut matters = |load: usize| {
+            tried.insert(load).then_some(())?;
+            let extras = (tried.len() <= MAX_FALSIFIED_LOADS)
+                .then_some(Extras { log: None, falsified: Some(load) })?;
+            let mut other = self.interpreter.run(signature, launch, THREAD_STEPS, extras).ok()?;
+            other
+                .returned
+                .iter()
+                .all(Result::is_ok)
+                .then(|| first_difference(signature, launch, &mut other, outcome))?
+                .map(drop)
+        };
+        let findings = Traces { ir: &execution.trace, assembly: &assembly, spot: &spot }.findings();
+        findings.into_iter().find_map(|finding| match finding {
         Finding::Moved(Spot::At(location), clause) => Some(Stop::fault(format!("{clause}, at {}", name(location)?))),
         Finding::Moved(Spot::SharedVariable, clause) => Some(Stop::fault(format!("{clause}, in a shared variable"))),
-        Finding::NotRead(location, load) => {
-            reruns += 1;
-            let extras = (reruns <= MAX_FALSIFIED_LOADS).then_some(Extras { log: None, falsified: Some(load) })?;
-            let mut other = self.interpreter.run(signature, launch, THREAD_STEPS, extras).ok()?;
-            other.returned.iter().all(Result::is_ok).then(|| first_difference(signature, launch, &mut other, outcome))??;
-            let clause = "from before an acquire, or from the scalar cache, where the IR loads it after the acquire";
+        Finding::ReadLate(location, load) => {
+matters(load)?;
+Some(Stop::fault(format!("reads after a release what the IR reads before it, at {}", name(location)?)))
+}
+Finding::NotRead(location, load) => {
+matters(load)?;
+let clause = "from before an acquire, or from the scalar cache, where the IR loads it after the acquire";
             Some(Stop::fault(format!("takes {} {clause}", name(location)?)))
         }
     })
