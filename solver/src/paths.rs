@@ -15,6 +15,7 @@ use crate::search::{GaveUp, QUICK_CONFLICTS};
 use crate::term::{Graph, Node, Term};
 use crate::word::Binary;
 
+const MOST_TESTS: u32 = 6;
 const MOST_DECISIONS: usize = 4000;
 /// Between two paths, terms and gates are forgotten once there are more of them than this.
 const MOST_KEPT: usize = 200_000;
@@ -72,6 +73,8 @@ pub(crate) struct Session {
     pub path: Path,
     pub limits: Limits,
     pub conflicts_left: u64,
+    /// How many more open questions get a round of testing.
+    pub tests_left: u32,
     decisions: Vec<Decision>,
 }
 
@@ -151,6 +154,7 @@ impl Session {
             path: Path::default(),
             limits,
             conflicts_left,
+            tests_left: MOST_TESTS,
             decisions,
         }
     }
@@ -162,11 +166,11 @@ impl Session {
         open.taken += 1;
         self.path = Path::default();
         if self.graph.len() + self.blaster.circuit.len() > MOST_KEPT {
-            *self = Self::new(
-                self.limits.clone(),
-                self.conflicts_left,
-                std::mem::take(&mut self.decisions),
-            );
+            let decisions = std::mem::take(&mut self.decisions);
+            *self = Self {
+                tests_left: self.tests_left,
+                ..Self::new(self.limits.clone(), self.conflicts_left, decisions)
+            };
         }
         true
     }

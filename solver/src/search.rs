@@ -135,11 +135,13 @@ impl Session {
             };
             // Testing is cheaper than multiplying out, and is all that is left after that.
             if (gave_up.is_some() || depth == Depth::Functions)
+                && self.tests_left > 0
                 && let Some(model) = self.test(conditions, &nearest)
             {
                 return Answer::Found(model);
             }
             if let Some(reason) = gave_up {
+                self.tests_left = self.tests_left.saturating_sub(1);
                 return Answer::Unknown(reason);
             }
         }

@@ -222,7 +222,9 @@ impl Rules {
         let result = match op {
             BinaryOp::FAdd => self.same(inputs, &|[a, b, _]| f.add(a, b, NEAREST)),
             BinaryOp::FSub => self.same(inputs, &|[a, b, _]| f.sub(a, b, NEAREST)),
-            BinaryOp::FMul => self.product(inputs),
+            BinaryOp::FMul => {
+                self.rounded(|round| self.same(inputs, &|[a, b, _]| f.mul(a, b, round)))
+            }
             BinaryOp::FDiv => self.quotient(inputs),
             _ => return self.remainder(inputs),
         };
@@ -241,14 +243,14 @@ impl Rules {
         }
     }
 
-    /// One that is denormal before rounding may be flushed, even if it rounds up to a normal number.
-    fn product(self, inputs: &[Scalar]) -> Scalar {
-        let f = self.format;
-        let rounded = self.same(inputs, &|[a, b, _]| f.mul(a, b, NEAREST));
-        if !self.flushes || rounded.bits as u64 & !f.sign() != f.smallest_normal() {
-            return rounded;
+    /// `compute` gives the result in one direction of rounding. One that is denormal before rounding may
+    /// be flushed, even if it rounds up to a normal number.
+    fn rounded(self, compute: impl Fn(Round) -> Scalar) -> Scalar {
+        let (f, nearest) = (self.format, compute(NEAREST));
+        if !self.flushes || nearest.bits as u64 & !f.sign() != f.smallest_normal() {
+            return nearest;
         }
-        either(f, rounded, self.same(inputs, &|[a, b, _]| f.mul(a, b, Round::TowardZero)))
+        either(f, nearest, compute(Round::TowardZero))
     }
 
     /// The sum or product of `terms`. With `reassoc`, they may be combined in any order.
@@ -276,7 +278,7 @@ impl Rules {
 
     fn quotient(self, inputs: &[Scalar]) -> Scalar {
         let (f, rules) = (self.format, self.approximating());
-        let exact = rules.same(inputs, &|[a, b, _]| f.div(a, b, NEAREST));
+        let exact = rules.rounded(|round| rules.same(inputs, &|[a, b, _]| f.div(a, b, round)));
         if !self.has(Flags::AFN | Flags::ARCP) {
             return exact;
         }
@@ -327,8 +329,9 @@ impl Rules {
                 sum.format.value(c) * addend_sign,
             ]
         };
-        let once =
-            self.evaluate_mixed(sum, sum, inputs, &|x| sum.format.fuse(operands(x), NEAREST));
+        let once = sum.rounded(|round| {
+            self.evaluate_mixed(sum, sum, inputs, &|x| sum.format.fuse(operands(x), round))
+        });
         if sum.format.bits() > 16 {
             return once;
         }

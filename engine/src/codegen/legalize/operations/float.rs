@@ -5,6 +5,7 @@ use crate::codegen::{Context, Rewrite, first_of};
 use crate::dag::{
     CondCode, Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit,
 };
+use crate::ir::Denormals;
 
 pub(super) const RULES: &[Rewrite] = &[
     Rewrite {
@@ -219,8 +220,14 @@ fn min_max(cx: &mut Context, node: &Node) -> Option<Value> {
     let (zero, preferred) =
         (cx.float(0.0, ty), if is_min { sign_bit(ty.element_bits()) } else { 0 });
     let is_zero = cx.setcc(value, zero, CondCode::Oeq);
+    // Where a denormal counts as a zero, it has its say on the sign too.
+    let flushes = [true, false]
+        .iter()
+        .any(|&is_f32| cx.function.denormal_mode(is_f32).input != Denormals::Ieee);
+    let ignored = ty.format().filter(|_| flushes).map_or(0, |format| format.fraction_bits());
     let right_zero = [x, y].into_iter().fold(value, |otherwise, operand| {
         let bits = cx.bitcast(operand, ty.as_integer());
+        let bits = cx.binary_imm(And, bits, -1 << ignored);
         let is_preferred = cx.setcc_imm(bits, preferred as i128, CondCode::Eq);
         cx.select(is_preferred, operand, otherwise)
     });
