@@ -132,6 +132,14 @@ impl<W: Domain> Runner<'_, '_, W> {
                 format!("{sign}{bar}{}{bar}", places[index].text)
             })
         };
+        let uses_vcc =
+            ["_co_", "v_addc", "v_subb", "v_cndmask"].iter().any(|part| mnemonic.contains(part));
+        if self.source.set.platform.is_upstream && uses_vcc && mnemonic.ends_with("_e32") {
+            return Err(format!(
+                "VCC as a hidden operand of `{}` is not modelled",
+                instruction.name
+            ));
+        }
         let list = if self.source.set.platform.is_upstream {
             let is_listed = |&index: &usize| {
                 !places[index].text.is_empty()
