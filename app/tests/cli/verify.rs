@@ -198,3 +198,14 @@ fn the_padding_of_a_wide_load_is_not_a_load_that_has_sunk() {
 }";
     assert_has(&run(&["verify", "-", "--cpu=sm_80"], ir).output(), &["1 passed"]);
 }
+
+#[test]
+fn a_workgroup_id_is_checked_where_it_may_come_from_a_cluster() {
+    let ir = "define amdgpu_kernel void @f(ptr addrspace(1) %p) {
+  %group = call i32 @llvm.amdgcn.workgroup.id.x()
+  %at = getelementptr i32, ptr addrspace(1) %p, i32 %group
+  store i32 %group, ptr addrspace(1) %at
+  ret void
+}";
+    assert_has(&run(&["verify", "-", "--cpu=gfx1250"], ir).output(), &["1 passed"]);
+}

@@ -97,6 +97,8 @@ pub(super) struct Instruction<W> {
     pub units: Vec<Range<usize>>,
 }
 
+const CLUSTER_FIELDS: [&str; 2] = ["hwreg(28, 6, 4)", "hwreg(HW_REG_IB_STS2, 6, 4)"];
+
 const WITHOUT_EFFECT: &[&str] = &[
     "s_nop",
     "v_nop",
@@ -146,6 +148,12 @@ impl<W: Word> Instruction<W> {
         generation: Generation,
         relocation: &mut dyn FnMut(&str) -> Option<usize>,
     ) -> Self {
+        // No launch here has clusters, so a wave's cluster is number 0.
+        let target = CLUSTER_FIELDS
+            .iter()
+            .find_map(|field| text.strip_prefix("s_getreg_b32")?.strip_suffix(field));
+        let plainer = target.map(|target| format!("s_mov_b32{target}0"));
+        let text = plainer.as_deref().unwrap_or(text);
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
         let mut instruction = Self {
             line,
