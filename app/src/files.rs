@@ -80,6 +80,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(path, |file| file.write_all(bytes))
 }
 
+/// [`write_atomically`], with an error that the window can show as it is.
+#[cfg(feature = "gui")]
+pub fn save(path: &Path, content: &impl AsRef<[u8]>) -> Result<(), String> {
+    write_atomically(path, content.as_ref())
+        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
+}
+
 /// Replaces a file in one step, so that a crash leaves either the old content or the new.
 /// A link stays a link, and a device or a pipe is written to as it is.
 pub fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {

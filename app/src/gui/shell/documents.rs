@@ -22,11 +22,6 @@ pub fn is_pattern_set(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "td") || is_manifest()
 }
 
-fn write(path: &Path, text: &str) -> Result<(), String> {
-    files::write_atomically(path, text.as_bytes())
-        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
-}
-
 impl App {
     pub(super) fn open_or_tell(&mut self, path: &Path) {
         if let Err(error) = self.open(path) {
@@ -117,7 +112,7 @@ impl App {
             false => session.exploration.ir.clone(),
         };
         let text = line_ends::restore(&text, &session.file_text);
-        write(path, &text)?;
+        files::save(path, &text)?;
         let absolute = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let name = files::display_path(path);
         match (is_ron(path), &session.exploration.source) {

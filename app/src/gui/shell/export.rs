@@ -141,7 +141,6 @@ fn deliver(ctx: &Context, product: Product, path: Option<PathBuf>) -> Result<Str
         Product::Text(text) => text.into_bytes(),
         Product::Picture(raster) => raster.png(),
     };
-    files::write_atomically(&path, &bytes)
-        .map_err(|error| format!("Cannot write {}: {error}", path.display()))?;
+    files::save(&path, &bytes)?;
     Ok(format!("Exported {}.{warning}", path.display()))
 }

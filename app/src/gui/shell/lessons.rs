@@ -52,8 +52,7 @@ impl App {
         if !is_ron(path) {
             return Err("The name of a lesson ends in .ron.".into());
         }
-        files::write_atomically(path, self.lesson()?.to_file(path).as_bytes())
-            .map_err(|error| format!("Cannot write {}: {error}", path.display()))?;
+        files::save(path, &self.lesson()?.to_file(path))?;
         let Session { exploration, saved, .. } = self.session();
         saved.recording = exploration.recording.clone();
         self.tell(Ok(format!("Saved {}.", path.display())));

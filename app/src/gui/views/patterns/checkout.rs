@@ -55,7 +55,7 @@ impl Saver {
             None | Some(Answer::Pending) => {}
             Some(Answer::Cancelled) => self.patch_prompt = None,
             Some(Answer::Chosen(path)) => {
-                let outcome = write(&path, &self.patch(session, original));
+                let outcome = files::save(&path, &self.patch(session, original));
                 session.send(Command::Tell(outcome.map(|()| format!("Saved {}.", path.display()))));
                 self.patch_prompt = None;
             }
@@ -76,7 +76,7 @@ impl Saver {
             texts.push((path, line_ends::restore(&session.exploration.edits[path], &on_disk)));
         }
         for (path, text) in texts {
-            write(Path::new(path), &text)?;
+            files::save(Path::new(path), &text)?;
             session.exploration.edits.remove(path);
             session.reloads += 1;
         }
@@ -102,9 +102,4 @@ impl Saver {
         }
         patch
     }
-}
-
-fn write(path: &Path, text: &str) -> Result<(), String> {
-    files::write_atomically(path, text.as_bytes())
-        .map_err(|error| format!("Cannot write {}: {error}", path.display()))
 }
