@@ -59,6 +59,8 @@ let Predicates = [isGFX12Plus] in {
 }
 
 let Predicates = [HasPackedFP32Ops] in {
+  // Each source gives one word of the result, so the same pair twice is a 64-bit move.
+  def V_PK_MOV_B32 : VOP3P<"v_pk_mov_b32", Packed<[v2i32, v2i32, v2i32]>>;
   def V_PK_ADD_F32 : VOP3P<"v_pk_add_f32", TwoF32, fadd>;
   def V_PK_MUL_F32 : VOP3P<"v_pk_mul_f32", TwoF32, fmul>;
   def V_PK_FMA_F32 : VOP3P<"v_pk_fma_f32", Packed<[v2f32, v2f32, v2f32, v2f32]>, fma>;

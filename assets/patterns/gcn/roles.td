@@ -8,6 +8,7 @@ def : InstructionRole<"s-mov-mask", S_MOV_MASK>;
 def : InstructionRole<"s-movk-i32", S_MOVK_I32>;
 def : InstructionRole<"v-mov-b32", V_MOV_B32>;
 def : InstructionRole<"v-mov-b64", V_MOV_B64>;
+def : InstructionRole<"v-pk-mov-b32", V_PK_MOV_B32>;
 def : InstructionRole<"v-accvgpr-mov-b32", V_ACCVGPR_MOV_B32>;
 def : InstructionRole<"v-accvgpr-read-b32", V_ACCVGPR_READ_B32>;
 def : InstructionRole<"v-accvgpr-write-b32", V_ACCVGPR_WRITE_B32>;

@@ -135,14 +135,22 @@ let isCommutable = true in {
 def V_NOT_B32 : VOP<"VOP1", "v_not_b32", VOP_I32_I32, DivergentUnaryFrag<not>>;
 
 // The vector unit has no 64-bit logic, so each half gets an instruction.
-class EachHalfPat<SDPatternOperator op, Instruction inst>
-    : Pat<(DivergentBinFrag<op> i64:$a, i64:$b),
+class EachHalfPat<SDPatternOperator op, Instruction inst, ValueType vt = i64>
+    : Pat<(DivergentBinFrag<op> vt:$a, vt:$b),
           (REG_SEQUENCE VReg_64, (i32 (inst (Lo32 $a), (Lo32 $b))), sub0,
                                  (i32 (inst (Hi32 $a), (Hi32 $b))), sub1)>;
 def : EachHalfPat<and, V_AND_B32>;
 def : EachHalfPat<or, V_OR_B32>;
 def : EachHalfPat<xor, V_XOR_B32>;
 def : EachHalfPat<xnor, V_XNOR_B32>, Requires<[HasDLInsts]>;
+
+// Two words are one 64-bit operation for the scalar unit.
+foreach op = ["and", "or", "xor"] in {
+  defvar generic = !cast<SDNode>(op);
+  def : EachHalfPat<generic, !cast<Instruction>("V_"#!toupper(op)#"_B32"), v2i32>;
+  def : Pat<(UniformBinFrag<generic> v2i32:$a, v2i32:$b),
+            (!cast<Instruction>("S_"#!toupper(op)#"_B64") $a, $b)>;
+}
 
 //--- Shifts. "rev" means that the amount comes first, where the short encoding allows a constant.
 

@@ -38,11 +38,13 @@ done:
 }
 
 ; Nothing reads the lanes that the inner `if` would save.
+; FIRES: share-joins
 ; HAS gfx900: s_and_b64 exec, exec,
 define void @nested(ptr addrspace(1) %p, i32 %x, i32 %y) {
   %outer = icmp ugt i32 %x, 3
   br i1 %outer, label %test, label %done
 test:
+  store volatile i32 %y, ptr addrspace(1) %p
   %inner = icmp ugt i32 %y, 4
   br i1 %inner, label %write, label %done
 write:
@@ -66,7 +68,6 @@ done:
   ret i32 %r
 }
 
-; FIRES: place-blocks
 ; HAS: s_cbranch_scc0
 ; LACKS: s_branch
 define amdgpu_kernel void @exit_written_before_the_loop(ptr addrspace(1) %p, i32 %n) {

@@ -42,13 +42,51 @@ impl Flow {
         order
     }
 
+    pub fn reverse_post_order(&self) -> impl Iterator<Item = MachineBlockId> {
+        self.cfg.reverse_post_order().iter().copied().map(machine)
+    }
+
     pub fn dominates(&self, above: MachineBlockId, below: MachineBlockId) -> bool {
         self.dominators.dominates(numbered(above), numbered(below))
+    }
+
+    /// The block from which each of two others is only one `if` away, if neither leads to the other
+    /// for sure and no loop lies between.
+    pub fn branch_to_both(
+        &self,
+        one: MachineBlockId,
+        other: MachineBlockId,
+    ) -> Option<MachineBlockId> {
+        /// Past this many blocks, a value would be kept alive for too long.
+        const FARTHEST: usize = 8;
+        let above =
+            |block| std::iter::successors(Some(numbered(block)), |&it| self.dominators.parent(it));
+        let common = above(other).take(FARTHEST).find(|&it| self.dominates(machine(it), one))?;
+        let is_guarded = |&block: &BlockId| {
+            let is_arm = |from| {
+                self.cfg.successors(from).len() > 1
+                    && self.loop_of(machine(from)) == self.loop_of(machine(block))
+            };
+            matches!(self.cfg.predecessors(block), &[from] if is_arm(from))
+        };
+        let is_near = |block| {
+            let way: Vec<BlockId> =
+                above(block).take_while(|&it| it != common).take(FARTHEST).collect();
+            (1..FARTHEST).contains(&way.len())
+                && way.iter().copied().filter(is_guarded).count() <= 1
+                && self.loop_of(block) == self.loop_of(machine(common))
+        };
+        (is_near(one) && is_near(other)).then(|| machine(common))
     }
 
     /// The innermost loop around `block`.
     pub fn loop_of(&self, block: MachineBlockId) -> Option<LoopId> {
         self.loops.around(numbered(block)).next()
+    }
+
+    /// The loops around `block`, the innermost first.
+    pub fn around(&self, block: MachineBlockId) -> impl Iterator<Item = LoopId> {
+        self.loops.around(numbered(block))
     }
 
     pub fn loop_depth(&self, block: MachineBlockId) -> usize {

@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut};
 
-use super::{MachineInst, MachineInstId};
+use super::{MachineInst, MachineInstId, MachineOp, Operand};
 use crate::dag::{FrameId, MachineBlockId, RegClassId, Register, VReg, ValueType};
 use crate::ir;
 use crate::patterns::{InstructionFlags, PatternSet};
@@ -108,6 +108,22 @@ impl MachineFunction {
     /// In no particular order.
     pub fn instructions_mut(&mut self) -> impl Iterator<Item = &mut MachineInst> {
         self.blocks.iter_mut().flat_map(|block| &mut block.insts)
+    }
+
+    /// By [`MachineBlockId`], the place of each block in the layout.
+    pub fn positions(&self) -> Vec<usize> {
+        let mut positions = vec![0; self.blocks.len()];
+        self.layout.iter().enumerate().for_each(|(index, block)| positions[block.index()] = index);
+        positions
+    }
+
+    /// Sends the branches of `block` that go to `old` to `new` instead.
+    pub fn redirect(&mut self, block: MachineBlockId, old: MachineBlockId, new: MachineBlockId) {
+        let block = &mut self[block];
+        block.successors.iter_mut().filter(|it| **it == old).for_each(|it| *it = new);
+        let branches = block.insts.iter_mut().filter(|inst| inst.op != MachineOp::Phi);
+        let operands = branches.flat_map(|inst| &mut inst.operands);
+        operands.filter(|it| it.block() == Some(old)).for_each(|it| *it = Operand::Block(new));
     }
 
     /// By [`MachineBlockId`].

@@ -33,7 +33,7 @@ pub const REUSE_VALUES: MachinePass = MachinePass {
     .optional(),
     run: |fx| {
         let set = fx.env.set;
-        reuse_values(&mut fx.machine, |_, inst| match inst.is_movable(set) {
+        reuse_values(&mut fx.machine, set, |_, inst| match inst.is_movable(set) {
             false => Reach::Nowhere,
             true if inst.has(set, InstructionFlags::CHEAP_AS_A_MOVE) => Reach::Block,
             true => Reach::Anywhere,
@@ -80,13 +80,14 @@ pub enum Reach {
     Nowhere,
     /// For one, keeping a constant alive across blocks costs more than making it again.
     Block,
-    /// Anywhere but after a loop that it is in.
+    /// Anywhere but after a loop that it is in. Both arms of an `if` may also share it, before the branch.
     Loop,
     Anywhere,
 }
 
 pub fn reuse_values(
     code: &mut MachineFunction,
+    set: &PatternSet,
     reach: impl Fn(&MachineFunction, &MachineInst) -> Reach,
 ) {
     let flow = Flow::new(code);
@@ -96,6 +97,7 @@ pub fn reuse_values(
     for block in flow.dominance_order() {
         let mut insts = std::mem::take(&mut code[block].insts);
         insts.retain_mut(|inst| {
+            let reads_shared = inst.virtual_inputs().any(|vreg| stand_ins[vreg.index()] != vreg);
             inst.rename(|vreg| stand_ins[vreg.index()]);
             if let Some((to, from)) = code.as_plain_copy(inst) {
                 stand_ins[to.index()] = from;
@@ -107,6 +109,19 @@ pub fn reuse_values(
             }
             let class = inst.virtual_defs().next().map(|result| code[result].class);
             let key = (inst.op.clone(), class, inst.inputs().to_vec());
+            if let Some((at, earlier)) = computed.get_mut(&key)
+                && reach == Reach::Loop
+                && !reads_shared
+                && inst.def_count == 1
+                && let Some(branch) = flow.branch_to_both(*at, block)
+                && let Some(position) =
+                    code[*at].insts.iter().position(|it| it.defs() == earlier.defs())
+            {
+                let (moved, end) =
+                    (code[*at].insts.remove(position), code[branch].first_terminator(set));
+                code[branch].insts.insert(end, moved);
+                *at = branch;
+            }
             let at_hand = guard::consider_machine(inst.origin, || {
                 let (at, earlier) = computed.get(&key)?;
                 fact!("{} computes the same as {}", *inst, earlier);

@@ -18,7 +18,7 @@ use super::{Pass, Uniformity};
 use crate::dag::Rule;
 use crate::ir::{
     Attachments, BinaryOp, BlockId, Cfg, Constant, Flags, Function, Inst, InstId, LoopId, Loops,
-    Op, Replacements, Type, Value,
+    Metadata, Op, Replacements, Type, Value,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -32,13 +32,29 @@ const RULE: Rule = Rule::new(
 /// Each level keeps a mask alive through all those inside it.
 const MAX_NESTING: usize = 2000;
 
-/// For functions with a divergent branch. No pass that simplifies phis may follow it.
+/// Marks a uniform branch whose condition the DAG builder must not invert. LLVM inverts the
+/// condition of an edge to the next block *of the source*, and here the blocks have moved by then.
+pub const SETTLED_SENSE: &str = "settled.sense";
+
+/// Like llc, it also rewrites uniform branches, unless the function returns in several places. No
+/// pass that simplifies phis may follow it.
 pub const STRUCTURIZE: Pass = Pass {
     rule: RULE,
     run: |function, env| {
-        let uniformity = Uniformity::new(function, env);
-        let diverges = function.layout.iter().any(|&block| uniformity.is_divergent_branch(block));
-        if diverges { structurize(function, Arms::Paired) } else { Ok(false) }
+        if function.layout.len() == 1 {
+            return Ok(false);
+        }
+        let blocks = || function.layout.iter().copied();
+        let ends = blocks().filter(|&block| function.successors(block).is_empty());
+        let diverges = || {
+            let uniformity = Uniformity::new(function, env);
+            blocks().any(|block| uniformity.is_divergent_branch(block))
+        };
+        if ends.count() == 1 || diverges() {
+            structurize(function, Arms::Paired)
+        } else {
+            Ok(false)
+        }
     },
 };
 
@@ -79,6 +95,16 @@ enum Place {
     Loop(LoopId),
 }
 
+/// What ends the block that is being written, and so where LLVM would have it in the function.
+#[derive(Clone, Copy)]
+enum Tail {
+    Source(BlockId),
+    /// A block of this pass. LLVM puts that right before the next one to be laid.
+    Flow,
+    /// The join of guarded code in several parts, which LLVM puts before the second part.
+    EarlyFlow,
+}
+
 struct Structurizer<'f> {
     function: &'f mut Function,
     arms: Arms,
@@ -89,6 +115,9 @@ struct Structurizer<'f> {
     escaping: FxHashMap<InstId, Value>,
     replacements: Replacements,
     layout: Vec<BlockId>,
+    /// The block that followed each one in the source.
+    next_in_source: FxHashMap<BlockId, BlockId>,
+    tail: Tail,
     span: Span,
 }
 
@@ -132,6 +161,7 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
         }
     }
     let (entry, span) = (function.entry(), function.name_span);
+    let next_in_source = function.layout.windows(2).map(|pair| (pair[0], pair[1])).collect();
     let replacements = Replacements::default();
     let mut pass = Structurizer {
         function,
@@ -141,6 +171,8 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
         escaping,
         replacements,
         layout: Vec::new(),
+        next_in_source,
+        tail: Tail::Flow,
         span,
     };
     pass.begin("entry");
@@ -243,7 +275,25 @@ impl Structurizer<'_> {
     fn begin(&mut self, name: &str) -> BlockId {
         let block = self.function.add_block(name.into(), self.span);
         self.layout.push(block);
+        self.tail = Tail::Flow;
         block
+    }
+
+    /// Whether LLVM has the current block right before `block`.
+    fn runs_into(&self, block: BlockId) -> bool {
+        match self.tail {
+            Tail::Source(tail) => self.next_in_source.get(&tail) == Some(&block),
+            Tail::Flow => true,
+            Tail::EarlyFlow => false,
+        }
+    }
+
+    fn branch(&mut self, from: BlockId, condition: Value, targets: [BlockId; 2], may_invert: bool) {
+        let operands = vec![condition];
+        let id = append(self.function, from, Op::CondBr(targets), Type::Void, operands, self.span);
+        if !may_invert && self.arms == Arms::Paired {
+            self.function[id].metadata.0.push((SETTLED_SENSE.into(), Metadata::Omitted));
+        }
     }
 
     fn emit(&mut self, block: BlockId, op: Op, ty: Type, operands: Vec<Value>) -> Value {
@@ -260,23 +310,24 @@ impl Structurizer<'_> {
         value.as_inst().and_then(|id| self.escaping.get(&id)).unwrap_or(value).clone()
     }
 
-    /// Lays out `block`, which all threads here are waiting for, and all that it dominates.
-    fn lay(&mut self, block: BlockId, records: &mut Records) {
+    /// Lays out `block`, which all threads here are waiting for, and all that it dominates. Says
+    /// whether they all meet again in a later one of those.
+    fn lay(&mut self, block: BlockId, records: &mut Records) -> bool {
         records.shift_remove(&Record::WaitsFor(block));
         let innermost = self.loops.around(block).next();
         match innermost.filter(|&id| self.loops[id].header == block) {
             Some(id) => {
                 self.lay_loop(block, records);
-                self.lay_followers(Place::Loop(id), records);
+                self.lay_followers(Place::Loop(id), records)
             }
             None => {
                 self.take_phis(block, records);
-                self.lay_block(block, records);
+                self.lay_block(block, records)
             }
         }
     }
 
-    fn lay_block(&mut self, block: BlockId, records: &mut Records) {
+    fn lay_block(&mut self, block: BlockId, records: &mut Records) -> bool {
         self.move_instructions(block, records);
         let branch = self.function[self.function.terminator(block)].clone();
         self.span = branch.span;
@@ -301,7 +352,7 @@ impl Structurizer<'_> {
                     .extend(brought.map(|(value, _)| (Record::Incoming(phi), self.latest(value))));
             }
         }
-        self.lay_followers(Place::Block(block), records);
+        self.lay_followers(Place::Block(block), records)
     }
 
     fn take_phis(&mut self, block: BlockId, records: &mut Records) {
@@ -331,6 +382,7 @@ impl Structurizer<'_> {
 
     fn move_instructions(&mut self, block: BlockId, records: &mut Records) {
         let (current, old) = (self.current(), self.function[block].clone());
+        self.tail = Tail::Source(block);
         if self.function[current].insts.iter().all(|&id| self.function[id].is_phi()) {
             (self.function[current].name, self.function[current].span) = (old.name, old.span);
         }
@@ -349,35 +401,48 @@ impl Structurizer<'_> {
         }
     }
 
-    fn lay_followers(&mut self, place: Place, records: &mut Records) {
+    fn lay_followers(&mut self, place: Place, records: &mut Records) -> bool {
+        let mut have_met = false;
         for block in self.followers.remove(&place).unwrap_or_default() {
             if destinations(records).count() == 1 {
                 self.lay(block, records);
+                have_met = true;
             } else {
                 self.lay_guarded(block, records);
             }
         }
+        have_met
     }
 
     fn lay_guarded(&mut self, block: BlockId, outer: &mut Records) {
-        let (guard, span) = (self.current(), self.span);
+        let (guard, span, may_invert) = (self.current(), self.span, self.runs_into(block));
         let condition = outer.shift_remove(&Record::WaitsFor(block)).unwrap_or(flag(false));
         let incoming = self.function.phis(block).map(Record::Incoming);
         let mut inner: Records =
             incoming.filter_map(|record| outer.shift_remove_entry(&record)).collect();
         let body = self.begin("then");
-        self.lay(block, &mut inner);
+        let has_followers = self.followers.contains_key(&Place::Block(block));
+        let have_met = self.lay(block, &mut inner);
+        let has_parts = have_met || (has_followers && destinations(&inner).count() > 1);
         settle(&mut inner);
         if self.arms == Arms::Paired && destinations(outer).count() == 1 {
-            settle(outer);
+            // As in llc, the condition itself stays if `block` may go straight on to that place too.
+            let is_shared = |&to: &BlockId| outer.contains_key(&Record::WaitsFor(to));
+            if !self.function.successors(block).iter().any(is_shared) {
+                settle(outer);
+            }
             for &wish in outer.keys().filter(|record| matches!(record, Record::WaitsFor(_))) {
                 inner.entry(wish).or_insert(flag(false));
             }
         }
         let (body_end, join) = (self.current(), self.begin("flow"));
         self.emit(body_end, Op::Br(join), Type::Void, Vec::new());
+        if has_parts {
+            self.tail = Tail::EarlyFlow;
+        }
         self.span = span;
-        self.emit(guard, Op::CondBr([body, join]), Type::Void, vec![condition]);
+        self.branch(guard, condition, [body, join], may_invert);
+        let mut phis: FxHashMap<[Value; 2], Value> = FxHashMap::default();
         for (record, value) in inner {
             let skipped = outer.get(&record).cloned().unwrap_or_else(|| self.blank(record));
             let is_same = value == skipped
@@ -386,7 +451,10 @@ impl Structurizer<'_> {
             let merged = if is_same {
                 value
             } else {
-                self.phi(join, record, vec![(skipped, guard), (value, body_end)])
+                let incoming = vec![(skipped.clone(), guard), (value.clone(), body_end)];
+                phis.entry([skipped, value])
+                    .or_insert_with(|| self.phi(join, record, incoming))
+                    .clone()
             };
             self.update(outer, record, merged);
         }
@@ -406,6 +474,9 @@ impl Structurizer<'_> {
         }
         self.lay_block(header, &mut inner);
 
+        let leaves_for_next = inner
+            .keys()
+            .any(|it| matches!(*it, Record::WaitsFor(to) if to != header && self.runs_into(to)));
         let (latch, after) = (self.current(), self.begin("flow"));
         let repeats = inner.shift_remove(&Record::WaitsFor(header)).unwrap_or(flag(false));
         for (record, phi, first) in carried {
@@ -415,11 +486,9 @@ impl Structurizer<'_> {
         // Masks are built from the threads that leave, so that is the better condition to have.
         let exits: Vec<Value> = destinations(&inner).cloned().collect();
         match &exits[..] {
-            [leaves] => {
-                self.emit(latch, Op::CondBr([after, top]), Type::Void, vec![leaves.clone()])
-            }
-            _ => self.emit(latch, Op::CondBr([top, after]), Type::Void, vec![repeats]),
-        };
+            [leaves] => self.branch(latch, leaves.clone(), [after, top], leaves_for_next),
+            _ => self.branch(latch, repeats, [top, after], false),
+        }
         settle(&mut inner);
         for (record, value) in inner {
             let value = if value.as_inst().is_some() {

@@ -71,7 +71,9 @@ fn lower_switches(function: &mut Function, tests_in_a_row: usize, has_tables: bo
             has_tables,
             blocks: vec![builder.block()],
         };
-        search.emit(builder, &cases, None, None);
+        let range = range_of(builder.function, &value, &cases).filter(|_| tests_in_a_row == 1);
+        let (floor, ceiling) = range.unzip();
+        search.emit(builder, &cases, floor.as_ref(), ceiling.as_ref());
         targets.sort();
         targets.dedup();
         lowered.push((search.blocks, targets));
@@ -101,18 +103,25 @@ fn lower_switches(function: &mut Function, tests_in_a_row: usize, has_tables: bo
     !lowered.is_empty()
 }
 
+/// The least that `value` can be and the first that it cannot, if it is one of several constants.
+fn range_of(function: &Function, value: &Value, cases: &[Case]) -> Option<(BigInt, BigInt)> {
+    let phi = function.definition(value).filter(|it| it.is_phi())?;
+    let mut numbers: Vec<BigInt> = phi.operands.iter().map(signed).collect::<Option<_>>()?;
+    numbers.extend([cases.first()?.low.clone(), cases.last()?.high.clone()]);
+    Some((numbers.iter().min()?.clone(), numbers.iter().max()? + 1))
+}
+
+fn signed(constant: &Value) -> Option<BigInt> {
+    let Constant { ty, kind: ConstantKind::Int(bits) } = constant.as_constant()? else {
+        return None;
+    };
+    let width = u64::from(ty.scalar_bits()?);
+    Some(BigInt::from(bits.clone()) - (BigInt::from(u8::from(bits.bit(width - 1))) << width))
+}
+
 /// In rising order, without those that lead to the default.
 fn cases(switch: &Inst) -> Vec<Case> {
     let targets = switch.op.successors();
-    let signed = |case: &Value| match case.as_constant()? {
-        Constant { ty, kind: ConstantKind::Int(bits) } => {
-            let width = u64::from(ty.scalar_bits()?);
-            Some(
-                BigInt::from(bits.clone()) - (BigInt::from(u8::from(bits.bit(width - 1))) << width),
-            )
-        }
-        _ => None,
-    };
     let pairs =
         switch.operands.iter().zip(targets).skip(1).filter(|(_, target)| **target != targets[0]);
     let mut cases: Vec<Case> = pairs

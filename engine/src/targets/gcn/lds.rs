@@ -71,6 +71,11 @@ pub fn is_placed_by_linker(
         && variable.linkage == ir::Linkage::External
 }
 
+/// Whether the launch says how long the variable is, as for `extern __shared__`.
+pub fn is_open_array(module: &ir::Module, name: &str) -> bool {
+    module.global(name).is_some_and(|variable| module.layout.alloc_size(&variable.ty) == 0)
+}
+
 /// What a name stands for behind any aliases, and how many bytes into it.
 pub fn resolve<'m>(module: &'m ir::Module, name: &str) -> Option<(&'m str, i64)> {
     let (mut symbol, mut offset) = (module.symbol(name)?, 0i64);

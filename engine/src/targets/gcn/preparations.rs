@@ -73,13 +73,13 @@ pub const PASSES: &[Pass] = &[
     PLACE_EXTENSIONS,
     SINK_ADDRESSES,
     REMOVE_DEAD_CODE,
+    FLATTEN_CONDITIONS,
     SINK,
     SHARE_ALLOCA_SIZES,
     REDUCE_WAVES,
     WATERFALL,
     MERGE_LOOP_EXITS,
     STRUCTURIZE,
-    PLACE_BLOCKS,
 ];
 
 pub fn merges_into(env: &Environment, access: &MemoryAccess) -> bool {

@@ -5,7 +5,7 @@ use super::terms::{roles, terms};
 roles! {
     // Moves.
     S_MOV_B32(1, 1), S_MOV_B64(1, 1), S_MOV_MASK(1, 1), S_MOVK_I32(1, 1), V_MOV_B32(1, 1),
-    V_MOV_B64(1, 1), V_ACCVGPR_MOV_B32(1, 1), V_ACCVGPR_READ_B32(1, 1), V_ACCVGPR_WRITE_B32(1, 1),
+    V_MOV_B64(1, 1), V_PK_MOV_B32(1, 4), V_ACCVGPR_MOV_B32(1, 1), V_ACCVGPR_READ_B32(1, 1), V_ACCVGPR_WRITE_B32(1, 1),
     V_READFIRSTLANE_B32(1, 1), V_READLANE_B32(1, 2), V_WRITELANE_B32(1, 3),
 
     // Scalar arithmetic.

@@ -38,7 +38,7 @@ pub const RULES: &[Rewrite] = &[
                 return Some(cx.multi(node.opcode, &node.types, &[x, y, node[2]]));
             }
             first_of(both_orders(node), |(sum, term)| {
-                let [x, zero, carry] = cx.require_sole(sum, UAddOCarry)?;
+                let [x, zero, carry] = cx.require_op(sum, UAddOCarry)?;
                 cx.require_zero(zero)?;
                 Some(cx.multi(UAddOCarry, &[node.ty(), I1], &[x, term, carry]))
             })

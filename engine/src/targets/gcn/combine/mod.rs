@@ -1,11 +1,13 @@
 //! Combines that pay off on this target, and the target-independent ones that do not.
 
 mod bytes;
+mod carries;
 mod choices;
 mod clamp;
 mod dot;
 mod float;
 mod integer;
+mod lanes;
 mod memory;
 mod multiply;
 mod uniform;
@@ -23,10 +25,12 @@ pub const RULES: RuleGroups = &[
     wide::RULES,
     uniform::RULES,
     integer::RULES,
+    carries::RULES,
     bytes::RULES,
     clamp::RULES,
     float::RULES,
     choices::RULES,
+    lanes::RULES,
 ];
 
 const LOADS_WORDS: &str = "the load would no longer read a whole word";
@@ -35,6 +39,11 @@ const HAS_NO_NARROW_FORM: &str = "the scalar unit has no narrow form of the oper
 pub const VETOES: &[Veto] = &[
     Veto::new("narrow-load", LOADS_WORDS, memory::would_load_less_than_a_word),
     Veto::new("load-one-lane", LOADS_WORDS, memory::would_load_less_than_a_word),
+    Veto::new(
+        "load-one-lane",
+        "floats are loaded as integers, and llc keeps such a load whole",
+        |_, node| node.ty().is_float(),
+    ),
     Veto::new("narrow-operation", HAS_NO_NARROW_FORM, uniform::would_narrow),
     Veto::new("logic-first", HAS_NO_NARROW_FORM, uniform::would_narrow),
     Veto::new("compare-unextended", HAS_NO_NARROW_FORM, uniform::would_narrow),

@@ -10,6 +10,27 @@ use crate::targets::gcn::values::{I32, I64, generation, join};
 pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
+            "multiply-out-increment",
+            "Multiplied out, the increment becomes the addend of a multiply-add.",
+        )
+        .formula("(mul (add x, 1), y) -> (add (mul x, y), y)")
+        .llvm("AMDGPUTargetLowering::performMulCombine"),
+        on: &[Mul],
+        apply: |cx, node| {
+            cx.require_width(node.value(), 16..=64)?;
+            cx.require_divergent(node.value())?;
+            first_of(both_orders(node), |(sum, y)| {
+                let (x, term) = cx.require_op_imm(sum, Add)?;
+                require!(term == 1, "{} [adds|does not add] 1", sum)?;
+                let is_only_multiplied = cx.users(sum).take(8).all(|user| user.opcode == Mul);
+                require!(is_only_multiplied, "[only products|more than products] use {}", sum)?;
+                let product = cx.binary(Mul, x, y);
+                Some(cx.binary(Add, product, y))
+            })
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
             "multiply-24-bits",
             "Both factors fit in 24 bits, which the vector unit multiplies four times as fast.",
         )
@@ -92,6 +113,8 @@ fn multiply_add_64(cx: &mut Context, node: &Node) -> Option<Value> {
     let (product, factors, addend) = first_of(both_orders(node), |(product, addend)| {
         Some((product, cx.require_op::<2>(product, Mul)?, addend))
     })?;
+    let is_shift = cx.as_uint(factors[1]).is_some_and(u128::is_power_of_two);
+    require!(!is_shift, "{} [is not|is] a shift in disguise", product)?;
     let is_only_added =
         cx.uses(product.node).len() <= 2 && cx.users(product).all(|user| user.opcode == Add);
     require!(is_only_added, "{} [is|is not] used by at most two sums and nothing else", product)?;

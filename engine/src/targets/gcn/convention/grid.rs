@@ -3,6 +3,8 @@
 //! gfx1250 can launch workgroups in *clusters*. `ttmp9` and `ttmp7` then number the cluster, and
 //! `ttmp6` has four bits for each coordinate within it, and for the largest value of each.
 
+use crate::targets::gcn::nodes::BFE_U32;
+
 use super::{live_in, numbers};
 use crate::codegen::Context;
 use crate::dag::{CondCode, Opcode, Value, ValueType};
@@ -54,8 +56,8 @@ pub fn workgroup_id(cx: &mut Context, axis: u8) -> Option<Value> {
 
 pub fn wave_id(cx: &mut Context) -> Option<Value> {
     let fields = trap_register(cx, Reg::TTMP8)?;
-    let lowered = cx.srl(fields, 25);
-    Some(cx.zext_in_reg(lowered, 5))
+    let operands = [fields, word(cx, 25), word(cx, 5)];
+    Some(cx.node(BFE_U32, I32, &operands))
 }
 
 pub fn cluster_id(cx: &mut Context, axis: u8) -> Option<Value> {

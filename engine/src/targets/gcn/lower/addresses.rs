@@ -5,9 +5,11 @@ use crate::dag::{AccessFlags, MemoryAccess, Node, Opcode::*, Rule, Symbol, Value
 use crate::ir::{self, Linkage, Visibility};
 use crate::patterns::contract::gcn::Role;
 use crate::targets::gcn::convention::Runtime;
+use crate::targets::gcn::lds::is_open_array;
 use crate::targets::gcn::lds::is_placed_by_linker;
 use crate::targets::gcn::nodes::PC_ADD_REL_OFFSET;
 use crate::targets::gcn::space;
+use crate::targets::gcn::values::immediate;
 use crate::targets::gcn::values::{I32, I64, join, state, word};
 
 pub const RULES: &[Rewrite] = &[
@@ -24,7 +26,13 @@ pub const RULES: &[Rewrite] = &[
             let symbol = node.symbol()?;
             let address = state(cx).lds.address(cx.env.module, &symbol.name);
             let address = require!(address, "{} [has|has no] place in this function's LDS", node)?;
-            Some(word(cx, address.wrapping_add(symbol.offset)))
+            if !is_open_array(cx.env.module, &symbol.name) {
+                return Some(word(cx, address.wrapping_add(symbol.offset)));
+            }
+            // llc learns where these start only after selection, so no rule gets to see the number.
+            let address = immediate(cx, address);
+            let start = cx.instruction(Role::S_MOV_B32, &[I32], &[address]);
+            Some(cx.binary_imm(Add, start, symbol.offset.into()))
         },
     },
     Rewrite {

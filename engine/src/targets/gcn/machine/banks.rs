@@ -12,13 +12,15 @@ use super::{first_lane, to_vector};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
 use crate::codegen::{FunctionContext, guard, refuse};
 use crate::dag::VReg;
+use crate::patterns::contract::gcn::OpName;
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     first_lane::read_where_worthwhile(fx);
     let isa = Isa::new(fx.env);
     let definitions = Definitions::new(fx);
-    let moved = spread(fx, &isa);
+    let mut moved = spread(fx, &isa);
+    build_in_vgprs(fx, &isa, &mut moved);
     for (index, &(bank, dwords)) in
         moved.iter().enumerate().filter_map(|(index, to)| Some((index, to.as_ref()?)))
     {
@@ -92,6 +94,25 @@ fn spread(fx: &FunctionContext, isa: &Isa) -> Vec<Option<(Bank, u16)>> {
         }
     }
     moved
+}
+
+/// A tuple that is only ever copied to VGPRs is put together there.
+fn build_in_vgprs(fx: &FunctionContext, isa: &Isa, moved: &mut [Option<(Bank, u16)>]) {
+    let (code, users) = (&fx.machine, users(&fx.machine));
+    for inst in code.instructions().filter(|inst| inst.op == MachineOp::RegSequence) {
+        let Some(tuple) = inst.defs()[0].vreg() else { continue };
+        let wants_vgprs = |user: &&MachineInst| match user.op {
+            MachineOp::Phi => user.virtual_defs().all(|it| {
+                moved[it.index()].is_some() || isa.class_bank(code[it].class).has_lanes()
+            }),
+            _ => isa.operand(user, OpName::vdata).and_then(Operand::vreg) == Some(tuple),
+        };
+        if isa.class_bank(code[tuple].class) == Bank::Scalar
+            && users[tuple.index()].iter().all(wants_vgprs)
+        {
+            moved[tuple.index()] = Some((Bank::Vector, isa.class_dwords(code[tuple].class)));
+        }
+    }
 }
 
 /// By virtual register, the instructions that read it.

@@ -18,7 +18,7 @@ use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
 use crate::dag::MachineBlockId;
-use crate::patterns::contract::gcn::{Format, Role};
+use crate::patterns::contract::gcn::{Format, Query, Role};
 use crate::source::Diagnostic;
 
 /// The conditional branch that ends a block.
@@ -46,8 +46,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     forward_copies(fx);
     let definitions = Definitions::new(fx);
     let predecessors = fx.machine.predecessors();
-    let mut position = vec![0; fx.machine.block_limit()];
-    fx.machine.layout.iter().enumerate().for_each(|(index, block)| position[block.index()] = index);
+    let position = fx.machine.positions();
     let mut elses: FxHashMap<MachineBlockId, Arms> = FxHashMap::default();
     for block in fx.machine.layout.clone() {
         let Some(branch) = branch_of(fx, block) else { continue };
@@ -87,6 +86,11 @@ fn branch_of(fx: &FunctionContext, block: MachineBlockId) -> Option<Branch> {
     let if_true = target.block().filter(|_| isa.role(conditional) == Some(Role::SI_BRCOND))?;
     let if_false = jump.inputs().first()?.block()?;
     Some(Branch { block, condition, if_true, if_false, origin })
+}
+
+/// Whether `block` ends in a conditional branch that all lanes take together.
+pub fn ends_in_uniform_branch(fx: &FunctionContext, block: MachineBlockId) -> bool {
+    branch_of(fx, block).is_some_and(|branch| !is_divergent(fx, &branch))
 }
 
 fn is_divergent(fx: &FunctionContext, branch: &Branch) -> bool {
@@ -132,11 +136,16 @@ fn lower_uniform(fx: &mut FunctionContext, definitions: &Definitions, branch: &B
             editor.emit(Role::S_CBRANCH_SCC1, &[condition, target]);
         } else {
             let (exec, vcc) = (editor.isa.exec(), editor.isa.vcc());
-            let (role, mask) = match complemented(editor, definitions, &condition) {
-                Some(opposite) => (Role::S_ANDN2_MASK, opposite),
-                None => (Role::S_AND_MASK, condition),
-            };
-            editor.emit_to(role, std::slice::from_ref(&vcc), &[exec, mask]);
+            let only_vcc = std::slice::from_ref(&vcc);
+            if let Some(opposite) = complemented(editor, definitions, &condition) {
+                editor.emit_to(Role::S_ANDN2_MASK, only_vcc, &[exec, opposite]);
+            } else if is_fresh_compare(editor, definitions, &condition)
+                && definitions.uses(&condition) == 1
+            {
+                editor.copy(&vcc, &condition);
+            } else {
+                editor.emit_to(Role::S_AND_MASK, only_vcc, &[exec, condition]);
+            }
             editor.emit(Role::S_CBRANCH_VCCNZ, &[vcc, target]);
         }
     });
@@ -167,6 +176,9 @@ fn lower_if(
             false => editor.emit(Role::S_MOV_MASK, &[exec]),
         };
         let is_last_use = definitions.uses(&mask) == 1;
+        if is_last_use && !has_else {
+            save_before_compare(editor, &mask);
+        }
         editor.emit(Role::SI_IF, &[mask, Operand::Int(is_last_use.into()), Operand::Block(join)]);
         waiting
     });
@@ -180,6 +192,19 @@ fn lower_if(
         editor.emit(Role::S_OR_SAVEEXEC, std::slice::from_ref(&waiting))
     });
     Some(Arms { first, second: waiting })
+}
+
+/// Moves the save of EXEC in front of the comparison that makes `mask`. It then takes no register
+/// from that one's sources, so the comparison can become a `v_cmpx`.
+fn save_before_compare(editor: &mut Editor, mask: &Operand) {
+    let isa = editor.isa;
+    if let [.., compare, save] = &mut editor.out[..]
+        && isa.env.has(Query::hasGFX10_3Insts)
+        && isa.format(compare) == Some(Format::VOPC)
+        && compare.defs().contains(mask)
+    {
+        std::mem::swap(compare, save);
+    }
 }
 
 fn lower_else(fx: &mut FunctionContext, definitions: &Definitions, branch: &Branch, arms: Arms) {
@@ -279,12 +304,18 @@ fn mask_phis(fx: &FunctionContext, block: MachineBlockId) -> Vec<usize> {
     (0..phi_count(code, block)).filter(is_mask).collect()
 }
 
-/// `mask` without the lanes that are switched off. A vector comparison clears those by itself.
+/// A vector comparison clears the bits of the lanes that are switched off.
+fn is_fresh_compare(editor: &Editor, definitions: &Definitions, mask: &Operand) -> bool {
+    let source = definitions.within(mask, editor.block);
+    source.is_some_and(|inst| editor.isa.format(inst) == Some(Format::VOPC))
+}
+
+/// `mask` without the lanes that are switched off.
 fn running_only(editor: &mut Editor, definitions: &Definitions, mask: &Operand) -> Operand {
-    match definitions.within(mask, editor.block) {
-        Some(inst) if editor.isa.format(inst) == Some(Format::VOPC) => mask.clone(),
-        _ => editor.emit(Role::S_AND_MASK, &[editor.isa.exec(), mask.clone()]),
+    if is_fresh_compare(editor, definitions, mask) {
+        return mask.clone();
     }
+    editor.emit(Role::S_AND_MASK, &[editor.isa.exec(), mask.clone()])
 }
 
 /// The bits of `new` in the running lanes, and those of `old` in the others.

@@ -3,6 +3,7 @@
 //! Each `if` saves EXEC until its join. A row of early exits nests them, and would keep one mask alive
 //! for each. If nothing happens between two joins, the outer mask alone brings all the lanes back.
 
+use super::control_flow::SOME_LANES;
 use super::definitions::remove_dead_code;
 use super::editor::phi_count;
 use super::isa::{Bank, Isa};
@@ -19,15 +20,20 @@ rule: Rule::new("share-joins", "Where one `if` ends just before another, only th
 run: |fx| { share(fx); Ok(()) },
 };
 
+/// llc keeps each join that merges values. So does this pass, in a row of up to this many.
+const FEW_JOINS: usize = 8;
+
 fn share(fx: &mut FunctionContext) {
     let mut predecessors = fx.machine.predecessors();
 
     let layout = fx.machine.layout.clone();
     // From the outside in, so that each edge is moved only once.
     let (mut kept, mut outer) = (Vec::new(), None);
+    let rows = lengths_of_rows(fx);
     for &block in layout.iter().rev() {
-        let ends_an_if = predecessors[block.index()].len() == 2;
-        match outer.filter(|&outer| ends_an_if && is_needless(fx, block, outer).is_some()) {
+        let needless =
+            outer.filter(|&outer| is_needless(fx, block, outer, rows[block.index()]).is_some());
+        match needless {
             Some(outer) => {
                 fold(fx, block, outer, &std::mem::take(&mut predecessors[block.index()]))
             }
@@ -44,21 +50,43 @@ fn share(fx: &mut FunctionContext) {
     }
 }
 
-/// The `SI_END_CF` of a block that starts with one, if its mask has every lane that goes on.
-fn whole_join<'f>(fx: &'f FunctionContext, block: MachineBlockId) -> Option<&'f MachineInst> {
-    let first = fx.machine[block].insts.get(phi_count(&fx.machine, block))?;
-    let is_end = Isa::new(fx.env).role(first) == Some(Role::SI_END_CF);
-    (is_end && first.inputs().len() == 1).then_some(first)
+/// By block, the length of the row of joins that it is in, with no work between them.
+fn lengths_of_rows(fx: &FunctionContext) -> Vec<usize> {
+    let code = &fx.machine;
+    let only_joins = |block: MachineBlockId| code[block].insts.len() == phi_count(code, block) + 2;
+    let mut lengths = vec![0; code.block_limit()];
+    for row in code.layout.chunk_by(|&inner, _| only_joins(inner)) {
+        row.iter().for_each(|block| lengths[block.index()] = row.len());
+    }
+    lengths
 }
 
-fn is_needless(fx: &FunctionContext, inner: MachineBlockId, outer: MachineBlockId) -> Option<()> {
+/// The `SI_END_CF` of a block that starts with one.
+fn resumption<'f>(fx: &'f FunctionContext, block: MachineBlockId) -> Option<&'f MachineInst> {
+    let first = fx.machine[block].insts.get(phi_count(&fx.machine, block))?;
+    (Isa::new(fx.env).role(first) == Some(Role::SI_END_CF)).then_some(first)
+}
+
+fn is_needless(
+    fx: &FunctionContext,
+    inner: MachineBlockId,
+    outer: MachineBlockId,
+    row: usize,
+) -> Option<()> {
     let (isa, code) = (Isa::new(fx.env), &fx.machine);
-    let (end, _) = (whole_join(fx, inner)?, whole_join(fx, outer)?);
+    let (end, outer_end) = (resumption(fx, inner)?, resumption(fx, outer)?);
     let phis = |block: MachineBlockId| &code[block].insts[..phi_count(code, block)];
     guard::consider_machine(end.origin, || {
         require!(
             code[inner].successors == [outer] && code[inner].insts.len() == phis(inner).len() + 2,
             "the next join follows [at once|only after other work]"
+        )?;
+        let is_whole = !outer_end.inputs().contains(&SOME_LANES);
+        require!(is_whole, "its mask [has|lacks, as it ends an `else`,] every lane that goes on")?;
+        let merges_values = !phis(inner).is_empty() || !phis(outer).is_empty();
+        require!(
+            !merges_values || row > FEW_JOINS,
+            "the joins [merge no values, or are many|merge values, and are few enough to keep a mask each]"
         )?;
         // Only a VGPR keeps what the lanes that left earlier have written.
         let is_vector = |phi: &MachineInst| isa.bank(code, &phi.defs()[0]) == Some(Bank::Vector);
@@ -95,10 +123,5 @@ fn fold(
             ),
         }
     }
-    for &from in predecessors {
-        let block = &mut code[from];
-        block.successors.iter_mut().filter(|it| **it == inner).for_each(|it| *it = outer);
-        let operands = block.insts.iter_mut().rev().take(2).flat_map(|inst| &mut inst.operands);
-        operands.filter(|it| it.block() == Some(inner)).for_each(|it| *it = Operand::Block(outer));
-    }
+    predecessors.iter().for_each(|&from| code.redirect(from, inner, outer));
 }

@@ -8,6 +8,7 @@ mod conditions;
 mod constants;
 mod control_flow;
 mod definitions;
+mod edges;
 mod editor;
 mod entry;
 mod first_lane;
@@ -17,13 +18,17 @@ mod hazards;
 mod helper_lanes;
 mod isa;
 mod joins;
+mod jumps;
+mod latency;
 mod memory_model;
 mod merge;
 mod motion;
 mod moves;
 mod named_registers;
+mod placement;
 mod prologue;
 mod saves;
+mod schedule;
 mod sdwa;
 mod shrink;
 mod skips;
@@ -54,7 +59,8 @@ pub const PASSES: &[MachinePass] = &[
         .llvm("SIFixSGPRCopies"),
         run: banks::run,
     },
-    motion::SINK,
+    edges::SPLIT,
+motion::SINK,
     MachinePass {
         rule: Rule::new(
             "exec-masks",
@@ -163,6 +169,7 @@ pub const PASSES: &[MachinePass] = &[
         .llvm("ScheduleDAGRRList::DelayForLiveRegsBottomUp"),
         run: conditions::place_scc,
     },
+schedule::SCHEDULE,
     MachinePass {
         rule: Rule::new(
             "leave-ssa",
@@ -216,12 +223,15 @@ pub const PASSES: &[MachinePass] = &[
     MachinePass {
         rule: Rule::new(
             "expand-branches",
-            "Changes of EXEC become scalar instructions, and jumps to the next block go.",
+            "Changes of EXEC become scalar instructions, with a jump over the code that no lane wants.",
         )
         .formula("SI_IF, SI_LOOP and SI_END_CF -> scalar instructions on EXEC")
         .llvm("SILowerControlFlow"),
         run: branches::run,
     },
+placement::PLACE,
+jumps::FOLD_KNOWN,
+jumps::FALL_THROUGH,
     MachinePass {
         rule: Rule::new("shrink", "Operands are arranged so that a 32-bit encoding fits.")
             .formula("v_fma -> v_fmac; v_mad -> v_mac; s_mov -> s_movk")

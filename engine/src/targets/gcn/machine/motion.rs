@@ -42,7 +42,7 @@ pub const REUSE: MachinePass = MachinePass {
     rule: machine::REUSE_VALUES.rule,
     run: |fx| {
         let rules = Rules::new(fx);
-        machine::reuse_values(&mut fx.machine, |code, inst| rules.reach(code, inst));
+        machine::reuse_values(&mut fx.machine, fx.env.set, |code, inst| rules.reach(code, inst));
         remove_dead_code(fx);
         Ok(())
     },

@@ -6,7 +6,7 @@ use super::editor::{Editor, rewrite};
 use super::isa::{numbered, slice, span};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineOp, Operand};
-use crate::patterns::contract::gcn::{ConstantType, Query, Role};
+use crate::patterns::contract::gcn::{ConstantType, OpName, Query, Role};
 use crate::source::Diagnostic;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
@@ -56,6 +56,7 @@ fn expand(editor: &mut Editor, to: &Operand, from: &Operand) {
     }
     for (to, piece) in pieces {
         match piece {
+            Ok((Role::V_PK_MOV_B32, from)) => move_both_words(editor, to, from),
             Ok((role, from)) => {
                 editor.emit_to(role, &[to], &[from]);
             }
@@ -74,6 +75,16 @@ fn pair_move(editor: &Editor, to: &Operand, from: &Operand) -> Option<(Role, Ope
         ('v', 's' | 'v') if env.has(Query::hasGFX940Insts) || env.has(Query::hasGFX1250Insts) => {
             Role::V_MOV_B64
         }
+        ('v', 's' | 'v') if env.has(Query::hasGFX90AInsts) => {
+            env.set.contract.role(Role::V_PK_MOV_B32)?;
+            let word = match bits_of(from) {
+                Some(bits) if bits >> 32 == bits & 0xffff_ffff => {
+                    inline(bits & 0xffff_ffff, ConstantType::b32)?
+                }
+                _ => span(from).map(|_| from.clone())?,
+            };
+            return Some((Role::V_PK_MOV_B32, word));
+        }
         _ => return None,
     };
     match bits_of(from) {
@@ -81,6 +92,18 @@ fn pair_move(editor: &Editor, to: &Operand, from: &Operand) -> Option<(Role, Ope
             Some((role, inline(bits, ConstantType::b64).or(literal(bits, ConstantType::b64))?))
         }
         None => Some((role, from.clone())),
+    }
+}
+
+/// The second source gives the high word: its own if it is a pair, or else the constant again.
+fn move_both_words(editor: &mut Editor, to: Operand, from: Operand) {
+    /// `op_sel` and `op_sel_hi`.
+    const HIGH_WORD: Operand = Operand::Int(0b1100);
+    let (isa, is_pair) = (editor.isa, span(&from).is_some());
+    let inst = editor.emit_to(Role::V_PK_MOV_B32, &[to], &[from.clone(), from]);
+    let second = isa.index(inst, OpName::src1).and_then(|at| isa.facts(inst).modifiers_of(at));
+    if let Some((modifiers, _)) = second.filter(|_| is_pair) {
+        inst.operands[modifiers] = HIGH_WORD;
     }
 }
 

@@ -2,35 +2,26 @@
 //! nothing while EXEC is empty, so the branch only saves time, and over a short body not even that.
 
 use super::isa::Isa;
+use super::latency::Latencies;
 use crate::codegen::machine::MachineInst;
 use crate::codegen::{FunctionContext, guard, refuse, require};
 use crate::patterns::InstructionFlags;
-use crate::patterns::contract::gcn::{ConstantType, Format, Role};
+use crate::patterns::contract::gcn::{Format, Role};
 use crate::source::Diagnostic;
-
-/// Latencies in the units of LLVM's scheduling models.
-struct Costs {
-    branch: u32,
-    scalar: u32,
-    vector: u32,
-    transcendental: u32,
-    double: u32,
-    lds: u32,
-}
-
-const GCN: Costs = Costs { branch: 8, scalar: 1, vector: 1, transcendental: 4, double: 2, lds: 5 };
-const RDNA: Costs =
-    Costs { branch: 32, scalar: 2, vector: 5, transcendental: 10, double: 22, lds: 20 };
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let (isa, layout) = (Isa::new(fx.env), fx.machine.layout.clone());
-    let costs = if isa.generation < 10 { GCN } else { RDNA };
-    // Inner branches go first, since one that stays keeps those around it.
-    for (position, &block) in layout.iter().enumerate().rev() {
+    let positions = fx.machine.positions();
+    let costs = Latencies::of(&isa);
+    // As in llc, outer branches go first, so one around another stays.
+    for (position, &block) in layout.iter().enumerate() {
         let last = fx.machine[block].insts.last();
         let skip = last.filter(|last| isa.role(last) == Some(Role::S_CBRANCH_EXECZ));
         let Some(skip) = skip else { continue };
         let Some(join) = skip.inputs().last().and_then(|to| to.block()) else { continue };
+        if positions[join.index()] <= position {
+            continue;
+        }
         let body = layout[position + 1..].iter().take_while(|&&it| it != join);
         // Half the waves are taken to skip. They would run the body, where all run the branch.
         let limit = 2 * costs.branch;
@@ -62,7 +53,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
 }
 
 /// `None` for an instruction that is slow, or that has an effect even then.
-fn cost_without_lanes(isa: &Isa, costs: &Costs, inst: &MachineInst) -> Option<u32> {
+fn cost_without_lanes(isa: &Isa, costs: &Latencies, inst: &MachineInst) -> Option<u32> {
     use InstructionFlags as Is;
     use Role::*;
     let facts = isa.facts(inst);
@@ -72,13 +63,6 @@ fn cost_without_lanes(isa: &Isa, costs: &Costs, inst: &MachineInst) -> Option<u3
     if isa.has(inst, Is::SIDE_EFFECTS | Is::CONVERGENT | Is::CALL | Is::TERMINATOR) {
         return None;
     }
-    let mut sources = facts.operands.iter().filter_map(|operand| operand.source);
-    match facts.format? {
-        Format::DS => Some(costs.lds),
-        format if format.is_salu() => Some(costs.scalar),
-        format if !format.is_valu() => None,
-        _ if facts.is_transcendental => Some(costs.transcendental),
-        _ if sources.any(|source| source.constant == ConstantType::f64) => Some(costs.double),
-        _ => Some(costs.vector),
-    }
+    let is_cheap = |format: Format| format == Format::DS || format.is_salu() || format.is_valu();
+    is_cheap(facts.format?).then(|| costs.of_instruction(isa, inst))
 }
