@@ -1,7 +1,7 @@
 //! The small pieces of C++ in predicates and transforms, and an interpreter for them.
 //!
 //! The interpreter follows C++ for integers, locals, `if`, `switch`, `for` and `return`, and knows
-//! the calls that `docs/pattern-sets.md` lists. Whatever else it meets makes the answer [`Opaque`];
+//! the calls that `docs/fragments.md` lists. Whatever else it meets makes the answer [`Opaque`];
 //! it never guesses. Loops have a limit, so every run ends.
 
 mod functions;

@@ -2,7 +2,7 @@
 //!
 //! Where the IR lets a compiler fuse, flush or approximate, a value is an interval. An operation
 //! is evaluated at the ends of its operands' intervals, and at zero where one spans it; all
-//! operations treated that way are monotonic in between. `docs/verifying.md` lists the bounds.
+//! operations treated that way are monotonic in between. `docs/simulators.md` lists the bounds.
 
 use smallvec::{SmallVec, smallvec};
 
