@@ -86,6 +86,16 @@ defm : BufferAccess<"DWORDX2", "DWORDX2", v2i32>;
 defm : BufferAccess<"DWORDX3", "DWORDX3", v3i32>;
 defm : BufferAccess<"DWORDX4", "DWORDX4", v4i32>;
 
+def AMDGPUbuffer_load_signed : GCNNode<"BUFFER_LOAD_SIGNED", SDTypeProfile<1, 6, []>,
+                                       "Reads a byte or a half from a buffer, and extends its sign.",
+                                       ReadsMemory>;
+foreach memory = [i8, i16] in
+  foreach Address = BufferAddresses in {
+    defvar name = "BUFFER_LOAD_"#!if(!eq(memory, i8), "SBYTE", "SSHORT")#Address.Suffix;
+    def : Pat<(i32 !setdagop(Address.Match, BufferFrag<AMDGPUbuffer_load_signed, memory, 6>)),
+              !setdagop(Address.Emit, !cast<Instruction>(name))>;
+  }
+
 //--- Scalar loads, where the offset is uniform and the buffer never changes
 
 def AMDGPUsbuffer_load : GCNNode<"SBUFFER_LOAD", SDTypeProfile<1, 3, []>,

@@ -82,7 +82,7 @@ def : Pat<(f32 (fcanonicalize (VOP3Mods f32:$x, i32:$mods))),
 defm V_MAD_F32 : FloatOp<"VOP3", "v_mad_f32", VOP_F32_F32_F32_F32, fmad_like>, Commutable,
                  AccumulatesAs<"V_MAC_F32">, Requires<[HasMadMacF32Insts]>;
 defm V_MAD_F16 : FloatOp<"VOP3", "v_mad_f16", VOP_F16_F16_F16_F16, fmad_like>, Commutable,
-                 AccumulatesAs<"V_MAC_F16">, Requires<[isBeforeGFX10]>;
+                 GFX9Name<"v_mad_legacy_f16">, AccumulatesAs<"V_MAC_F16">, Requires<[isBeforeGFX10]>;
 
 // The short forms add to their destination. No pattern selects them; shrinking does.
 class VOPAccumulate<string mnemonic, VOPProfile P, Predicate available>

@@ -34,6 +34,14 @@ let Predicates = [isGFX9Plus] in {
                         (V_OR3_B32 (Hi32 $a), (Hi32 $b), (Hi32 $c)))>;
 }
 
+// x * (2^n + 1) is (x << n) + x.
+def PowerOfTwoPlusOne : ImmLeaf<i32, [{ return Imm > 2 && popcount(Imm - 1) == 1; }]>;
+def ExponentOf : SDNodeXForm<imm, [{
+  return CurDAG->getTargetConstant(countr_zero(N->getZExtValue() - 1), SDLoc(N), MVT::i32);
+}]>;
+def : Pat<(DivergentBinFrag<mul> i32:$x, PowerOfTwoPlusOne:$k),
+          (V_LSHL_ADD_U32 $x, (ExponentOf $k), $x)>, Requires<[isGFX9Plus]>;
+
 // There is no 32-bit multiply-add, but the low half of the 64-bit one will do.
 foreach mad = [V_MAD_U64_U32, V_MAD_U64_U32_gfx11] in
   def : Pat<(ThreeOpFrag<mul, add> i32:$a, i32:$b, i32:$c),
@@ -42,9 +50,10 @@ foreach mad = [V_MAD_U64_U32, V_MAD_U64_U32_gfx11] in
 
 def V_XOR3_B32 : Fusion<"v_xor3_b32", xor, xor>, Requires<[isGFX10Plus]>;
 
+// It is as fast as an addition, so a product with other users may as well be computed again.
 class Mad24Frag<SDPatternOperator mul24>
-    : PatFrag<(ops node:$a, node:$b, node:$c), (add (OneUseBinFrag<mul24> $a, $b), $c)>;
-let AddedComplexity = 2, LintWaiver = "Of two products that are added, either may be folded." in {
+    : PatFrag<(ops node:$a, node:$b, node:$c), (add (mul24 $a, $b), $c)>;
+let LintWaiver = "Of two terms that are added, either may be folded." in {
   def V_MAD_U32_U24 : VOP<"VOP3", "v_mad_u32_u24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_u24>>;
   def V_MAD_I32_I24 : VOP<"VOP3", "v_mad_i32_i24", VOP_I32_I32_I32_I32, Mad24Frag<AMDGPUmul_i24>>;
 }

@@ -37,6 +37,8 @@ multiclass Mix<string name, SDPatternOperator op> {
   def : Pat<rounded, (low $a_mods, $a, $b_mods, $b, $c_mods, $c, (i1 0), (i32 (IMPLICIT_DEF)))>;
   def : Pat<(AMDGPUclamp rounded),
             (low $a_mods, $a, $b_mods, $b, $c_mods, $c, (i1 1), (i32 (IMPLICIT_DEF)))>;
+  def : Pat<(v2f16 (build_vector f16:$lo, (AMDGPUclamp rounded))),
+            (high $a_mods, $a, $b_mods, $b, $c_mods, $c, (i1 1), $lo)>;
   def : Pat<(v2f16 (build_vector f16:$lo, rounded)),
             (high $a_mods, $a, $b_mods, $b, $c_mods, $c, (i1 0), $lo)>;
 }

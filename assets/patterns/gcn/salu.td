@@ -131,6 +131,7 @@ let Defs = [SCC] in {
   // src1 is always a constant, with the offset in its low half and the width in its high half.
   def S_BFE_U32 : SOP2<"s_bfe_u32", i32>;
   def S_BFE_I32 : SOP2<"s_bfe_i32", i32>;
+  // The offset of this one is always 0, and its width at most 32.
   def S_BFE_I64 : SOP2<"s_bfe_i64", i64, null_frag, i32>;
 }
 def S_BFM_B32 : SOP2<"s_bfm_b32", i32>, Twin<"V_BFM_B32">;

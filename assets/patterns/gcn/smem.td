@@ -34,7 +34,7 @@ let Predicates = [isGFX12Plus] in {
   defm S_LOAD_I16 : ScalarLoad<"i16", "i16", i32, sextloadi16>;
 
   let AddedComplexity = 100 in {
-    def : Pat<(i16 (ScalarLoadFrag<load> (SMRDImm i64:$p, i32:$offset))), (S_LOAD_U16 $p, $offset)>;
+    
     def : Pat<(i16 (ScalarLoadFrag<azextloadi8> (SMRDImm i64:$p, i32:$offset))),
               (S_LOAD_U8 $p, $offset)>;
   }

@@ -17,6 +17,8 @@ let Predicates = [UseRealTrue16Insts] in {
   let AddedComplexity = 30 in {
     def : Pat<(DivergentUnaryFrag<HighHalf> i32:$x), (V_MOV_B16_FROM_HIGH $x)>;
     def : Pat<(i32 (DivergentUnaryFrag<zext> i16:$x)), (V_MOV_B16_CLEAR_HIGH $x)>;
+    def : Pat<(i1 (DivergentUnaryFrag<trunc> i16:$x)),
+              (V_CMP_EQ_U16 (i16 (V_AND_B16 (i16 1), $x)), (i16 1))>;
     def : Pat<(v2i16 (VectorBuild i16:$lo, (i16 undef))), (COPY $lo)>;
     def : Pat<(v2i16 (VectorBuild i16:$lo, i16:$hi)), (V_MOV_B16_TO_HIGH $hi, $lo)>;
 

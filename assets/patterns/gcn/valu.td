@@ -142,6 +142,8 @@ class EachHalfPat<SDPatternOperator op, Instruction inst, ValueType vt = i64>
 def : EachHalfPat<and, V_AND_B32>;
 def : EachHalfPat<or, V_OR_B32>;
 def : EachHalfPat<xor, V_XOR_B32>;
+def : Pat<(DivergentUnaryFrag<not> i64:$a),
+          (REG_SEQUENCE VReg_64, (i32 (V_NOT_B32 (Lo32 $a))), sub0, (i32 (V_NOT_B32 (Hi32 $a))), sub1)>;
 def : EachHalfPat<xnor, V_XNOR_B32>, Requires<[HasDLInsts]>;
 
 // Two words are one 64-bit operation for the scalar unit.

@@ -43,17 +43,38 @@ def : Pat<(int_amdgcn_ds_bpermute (DS1Addr1Offset i32:$addr, i32:$offset), i32:$
 def : Pat<(int_amdgcn_ds_swizzle i32:$x, timm:$pattern), (DS_SWIZZLE_B32 $x, $pattern)>;
 
 //--- Ballots. A vector comparison clears the bits of idle lanes, so its mask is the answer.
+// Such a comparison goes to the vector unit even if it is uniform.
 
-def vector_compare : PatLeaf<(i1 srcvalue),
-  [{ return N->isDivergent() && N->getOpcode() == ISD::SETCC; }]>;
+multiclass BallotOfCompare<ValueType vt, RegisterClass integer, ValueType compared, string suffix,
+                           list<Relation> relations> {
+  defvar P = VOPProfile<[i1, compared, compared]>;
+  foreach R = relations in
+    foreach condition = R.Codes in {
+      defvar compare = !cast<Instruction>(!toupper("v_cmp_"#R.Name#"_"#suffix#compared.Size));
+      def : Pat<(vt (AMDGPUballot (i1 !con(!setdagop(P.Match, setcc), (setcc condition))))),
+                (COPY_TO_REGCLASS (i1 !setdagop(P.Emit, compare)), integer)>;
+    }
+}
 
-multiclass Ballot<ValueType vt, RegisterClass integer> {
-  def : Pat<(vt (AMDGPUballot vector_compare:$c)), (COPY_TO_REGCLASS $c, integer)>;
+defvar Equalities = [Relation<"eq", "eq", [SETEQ]>, Relation<"ne", "ne", [SETNE]>];
+
+multiclass Ballot<ValueType vt, RegisterClass integer, string exec> {
+  let isConvergent = true in
+    def NAME#"S_READ_EXEC_B"#vt.Size
+        : GCNInst<"SOP1", (outs integer:$sdst), (ins), "s_mov_b"#vt.Size, "$sdst, "#exec>;
+  def : Pat<(vt (AMDGPUballot (i1 -1))), (!cast<Instruction>("S_READ_EXEC_B"#vt.Size))>;
+  foreach compared = [i16, i32, i64] in {
+    defm : BallotOfCompare<vt, integer, compared, "u", !listconcat(Equalities, UnsignedRelations)>;
+    defm : BallotOfCompare<vt, integer, compared, "i", SignedRelations>;
+  }
+  foreach compared = [f16, f32, f64] in
+    defm : BallotOfCompare<vt, integer, compared, "f", FloatRelations>;
   def : Pat<(vt (AMDGPUballot i1:$c)),
             (COPY_TO_REGCLASS (i1 (V_CMP_NE_U32 (i32 0), (i32 (Choose $c, (i32 1), (i32 0))))), integer)>;
 }
-defm : Ballot<i32, SReg_32>, Requires<[isWave32]>;
-defm : Ballot<i64, SReg_64>, Requires<[isWave64]>;
+
+defm "" : Ballot<i32, SReg_32, "exec_lo">, Requires<[isWave32]>;
+defm "" : Ballot<i64, SReg_64, "exec">, Requires<[isWave64]>;
 
 //--- Barriers. gfx12 splits one into arriving and waiting; -1 names the workgroup's own.
 

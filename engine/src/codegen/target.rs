@@ -135,6 +135,11 @@ pub trait Target: Sync {
         Ok(None)
     }
 
+    /// Whether a volatile access may use the instructions of a particular address space.
+    fn has_volatile_variants(&self) -> bool {
+        true
+    }
+
     /// The type of the next piece of a short `memcpy` or `memset` that has `bytes` left to go.
     fn copy_type(&self, bytes: u32, align: u32) -> ValueType {
         ValueType::int(8 << bytes.min(align).min(8).ilog2())

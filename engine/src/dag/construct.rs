@@ -387,6 +387,11 @@ impl Dag {
     /// Picks lanes of `x` and `y` joined. The result has as many lanes as `mask`.
     pub fn shuffle(&mut self, x: Value, y: Value, mask: &[Option<u16>]) -> Value {
         let (lanes, ty) = (x.ty.lanes(), x.ty.vector(mask.len() as u32));
+        let is_defined = |&lane: &u16| !self.is_undef(if u32::from(lane) < lanes { x } else { y });
+        let mask = &mask.iter().map(|lane| lane.filter(is_defined)).collect::<Vec<_>>()[..];
+        if mask.iter().all(Option::is_none) {
+            return self.undef(ty);
+        }
         let picks_from =
             |first: u32| (first..).zip(mask).all(|(n, m)| m.is_none_or(|m| u32::from(m) == n));
         if ty == x.ty && !picks_from(0) && !picks_from(lanes) {

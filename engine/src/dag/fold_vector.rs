@@ -45,11 +45,21 @@ impl Dag {
         extract: Opcode,
         stride: u32,
     ) -> Option<Value> {
-        let (source, _) = self.as_op_imm(parts[0], extract)?;
+        let (source, _) =
+            self.as_op_imm(*parts.iter().find(|&&part| !self.is_undef(part))?, extract)?;
         let is_in_place = |(index, &part): (u128, &Value)| {
-            self.as_op_imm(part, extract) == Some((source, index * u128::from(stride)))
+            self.is_undef(part)
+                || self.as_op_imm(part, extract) == Some((source, index * u128::from(stride)))
         };
-        (source.ty == ty && (0..).zip(parts).all(is_in_place)).then_some(source)
+        let has_gaps = parts.iter().any(|&part| self.is_undef(part));
+        let fits = source.ty == ty && (0..).zip(parts).all(is_in_place);
+        (fits && !(has_gaps && self.is_computed(source))).then_some(source)
+    }
+
+    /// Whether each lane of a value takes work, which is saved if nothing uses the lane.
+    pub fn is_computed(&self, value: Value) -> bool {
+        let opcode = self.opcode(self.through_bitcasts(value));
+        opcode.is_lanewise() || matches!(opcode, BuildVector | ConcatVectors | ExtractSubvector)
     }
 
     fn fold_lane(&mut self, ty: ValueType, vector: Value, index: u32) -> Option<Value> {

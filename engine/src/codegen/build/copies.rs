@@ -29,10 +29,26 @@ impl BlockBuilder<'_, '_> {
             (self.value(&transfer.destination)?, self.value(&transfer.source)?);
         let align = if transfer.fills { writing.align } else { writing.align.min(reading.align) };
 
+        let env = self.cx.env;
+        let is_lenient = |access: &MemoryAccess, offset: u32, ty: ValueType| {
+            let piece = access.part(offset, ty);
+            piece.align >= ty.bytes() || env.target.allows_misaligned(&env, &piece)
+        };
+        let allows = |offset, ty| {
+            is_lenient(&writing, offset, ty) && (transfer.fills || is_lenient(&reading, offset, ty))
+        };
+        let piece_align = if allows(0, ValueType::I32) { align.max(4) } else { align };
         let before = self.flush();
         let (mut pieces, mut offset) = (Vec::new(), 0);
         while offset < size {
-            let ty = self.cx.env.target.copy_type(size - offset, align);
+            let left = size - offset;
+            let mut ty = env.target.copy_type(left, piece_align);
+            // One access that overlaps the one before it saves several small ones.
+            let rounded = env.target.copy_type(left.next_power_of_two(), piece_align);
+            let is_tail = rounded.bytes() > left && rounded.bytes() <= size.min(8 * align.min(2));
+            if is_tail && !transfer.volatile && allows(size - rounded.bytes(), rounded) {
+                (ty, offset) = (rounded, size - rounded.bytes());
+            }
             let value = if transfer.fills {
                 self.repeat_byte(source, ty)
             } else {

@@ -177,6 +177,7 @@ impl BlockBuilder<'_, '_> {
                 "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition",
                 _,
             ) if ty == ValueType::I1 => cx.boolean(true, ty),
+            ("arithmetic.fence", &[x]) if x.ty == ty => fence(cx, x),
             (_, &[x, ..]) if x.ty == ty && ir::Inst::returns_first_argument(name) => x,
             _ => return self.mixed_float_operation(name, ty, inputs),
         })
@@ -327,4 +328,19 @@ impl BlockBuilder<'_, '_> {
             },
         })
     }
+}
+
+/// Every rule that regroups floats asks leave of both operations, so it is enough that the inner one
+/// refuses. Making its node again without those flags takes them from the one that there is.
+fn fence(dag: &mut crate::dag::Dag, x: Value) -> Value {
+    let node = dag[x].clone();
+    match node.opcode {
+        FNeg | FpExtend => _ = fence(dag, node[0]),
+        FAdd | FSub | FMul | FDiv | Fma | FMad => {
+            let kept = node.flags - (Flags::REASSOC | Flags::CONTRACT | Flags::ARCP);
+            dag.node_with(node.opcode, x.ty, &node.operands, kept);
+        }
+        _ => {}
+    }
+    x
 }

@@ -77,7 +77,10 @@ impl BlockBuilder<'_, '_> {
     /// Combines halves while packed instructions can, and then neighbouring lanes in a tree.
     fn reduce(&mut self, opcode: Opcode, mut vector: Value) -> Value {
         let cx = &mut *self.cx;
-        let is_packed = cx.env.is_legal(opcode, vector.ty.vector(2));
+        let pair = vector.ty.vector(2);
+        let is_on_bits =
+            matches!(opcode, And | Or | Xor) && pair.bits() == 32 && cx.env.is_type_legal(pair);
+        let is_packed = is_on_bits || cx.env.is_legal(opcode, pair);
         while is_packed && vector.ty.lanes().is_multiple_of(4) {
             let half = vector.ty.lanes() / 2;
             let (low, high) = (cx.subvector(vector, 0, half), cx.subvector(vector, half, half));

@@ -15,6 +15,7 @@ mod fusion;
 mod loads;
 mod logic;
 mod magic;
+mod reassociation;
 mod select;
 mod shifts;
 mod stores;
@@ -43,6 +44,7 @@ pub(super) const GROUPS: RuleGroups = &[
     select::RULES,
     float::RULES,
     fusion::RULES,
+    reassociation::RULES,
     loads::RULES,
     stores::RULES,
     vector::RULES,

@@ -159,9 +159,15 @@ pub(super) const RULES: &[Rewrite] = &[
                 require!(is_piece, "lane {} [is|is not] the same part of {}", index, whole)?;
                 Some(whole)
             };
-            let mut sources = (0..).zip(&node.operands).map(source);
+            let mut sources =
+                (0..).zip(&node.operands).filter(|&(_, &lane)| !cx.is_undef(lane)).map(source);
             let whole = sources.next()??;
             sources.try_for_each(|source| cx.require_same(source?, whole))?;
+            let has_gaps = node.operands.iter().any(|&lane| cx.is_undef(lane));
+            require!(
+                !has_gaps || !cx.is_computed(whole),
+                "it keeps [no|some] needless work alive"
+            )?;
             Some(cx.bitcast(whole, node.ty()))
         },
     },

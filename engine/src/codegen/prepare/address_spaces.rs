@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::address::underlying_object;
 use super::{Pass, space::GENERIC};
-use crate::codegen::{fact, guard, refuse};
+use crate::codegen::{fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{
     CastOp, Constant, ConstantKind, Function, FunctionType, Inst, InstId, Op, Replacements, Type,
@@ -25,7 +25,7 @@ pub const INFER_ADDRESS_SPACES: Pass = Pass {
     .formula("an access through a generic pointer -> the same in addrspace(n)")
     .llvm("InferAddressSpaces")
     .optional(),
-    run: |function, _| Ok(infer_address_spaces(function)),
+    run: |function, env| Ok(infer_address_spaces(function, env.target.has_volatile_variants())),
 };
 
 const CAST: Op = Op::Cast(CastOp::AddrSpaceCast);
@@ -130,7 +130,7 @@ fn require_one_space(function: &Function, pointer: &Value, space: Option<u32>) -
     }
 }
 
-fn infer_address_spaces(function: &mut Function) -> bool {
+fn infer_address_spaces(function: &mut Function, moves_volatile: bool) -> bool {
     let spaces = Spaces::infer(function);
     let specific = |pointer: &Value| spaces.of(function, pointer).filter(|&space| space != GENERIC);
     // The operands that take the specific pointer, each with that pointer.
@@ -140,7 +140,9 @@ fn infer_address_spaces(function: &mut Function) -> bool {
         let inst = &function[id];
         let own = specific(&Value::Inst(id)).filter(|_| !sources(inst).is_empty());
         moved.extend(own.map(|space| (id, space)));
+        let is_pinned = !moves_volatile && inst.op.access().is_some_and(|access| access.volatile);
         let takers = match &inst.op {
+            _ if is_pinned => 0..0,
             _ if own.is_some() => sources(inst),
             Op::ICmp(_) if specific(&inst.operands[0]) == specific(&inst.operands[1]) => 0..2,
             Op::Cast(CastOp::AddrSpaceCast)
@@ -156,6 +158,7 @@ fn infer_address_spaces(function: &mut Function) -> bool {
             && *function.type_of(pointer) == Type::Ptr(GENERIC)
         {
             guard::consider(function, id, || {
+                require!(!is_pinned, "{} [is not|is] volatile", id)?;
                 require_one_space(function, pointer, specific(pointer))
             });
         }

@@ -4,7 +4,7 @@ use super::address::align_at;
 use super::{Pass, space};
 use crate::codegen::build::MAX_INLINE_COPY;
 use crate::codegen::{Environment, guard, require};
-use crate::dag::{Rule, ValueType};
+use crate::dag::{MemoryAccess, Rule, ValueType};
 use crate::ir::{
     Access, BinaryOp, Builder, CastOp, Constant, InstId, IntPredicate, Op, Transfer, Type, Value,
 };
@@ -72,7 +72,13 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
     } else {
         transfer.destination_align.min(transfer.source_align)
     };
-    let piece = env.target.copy_type(16, align.min(16) as u32);
+    let takes_words = |pointer| {
+        let access = MemoryAccess::new(ValueType::I32, space_of(pointer), align.min(4) as u32);
+        env.target.allows_misaligned(env, &access)
+    };
+    let is_lenient =
+        takes_words(&transfer.destination) && (transfer.fills || takes_words(&transfer.source));
+    let piece = env.target.copy_type(16, align.clamp(if is_lenient { 4 } else { 1 }, 16) as u32);
     let step = i64::from(piece.bytes());
     let bulk = match length.as_i64() {
         _ if step == 1 => length.clone(),

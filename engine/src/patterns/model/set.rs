@@ -181,7 +181,9 @@ impl PatternSet {
             _ => (false, false),
         };
         let complexity = Reverse(pattern.complexity.total());
-        (shape, complexity, pattern.cost, pattern.size, pattern.source_order, id)
+        // llvm-tblgen numbers the commuted forms after all patterns as they are written.
+        let rank = (pattern.variant_of.is_some(), pattern.source_order, id);
+        (shape, complexity, pattern.cost, pattern.size, rank)
     }
 
     /// Visits the spans of everything but patterns, instructions and intrinsics, which are shared.

@@ -148,9 +148,11 @@ impl Decoder<'_> {
                 Action::Copy([pointer(0), pointer(1)])
             }
             "memset" | "memset.inline" if args.len() > 2 => Action::Set(pointer(0)),
-            "expect" | "ssa.copy" | "launder.invariant.group" | "strip.invariant.group" => {
-                Action::Lanewise(lanewise(|x| x[0]))
-            }
+            "expect"
+            | "ssa.copy"
+            | "arithmetic.fence"
+            | "launder.invariant.group"
+            | "strip.invariant.group" => Action::Lanewise(lanewise(|x| x[0])),
             "vector.reverse" => Action::Whole(Box::new(|x| x.iter().rev().copied().collect())),
             "vector.extract" | "vector.insert" => {
                 let lanes = |ty: &Type| ty.lanes().unwrap_or(1) as usize;

@@ -146,6 +146,10 @@ impl Target for Gcn {
         convention::lower_call(cx, site)
     }
 
+    fn has_volatile_variants(&self) -> bool {
+        false
+    }
+
     fn copy_type(&self, bytes: u32, align: u32) -> ValueType {
         match bytes.min(if align >= 4 { 16 } else { align }).ilog2() {
             log @ 0..=2 => ValueType::int(8 << log),

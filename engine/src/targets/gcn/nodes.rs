@@ -21,8 +21,10 @@ nodes! {
     FMED3 CLAMP RCP RCP_IFLAG RSQ SQRT EXP LOG SIN_HW COS_HW FRACT FMAD_FTZ
     DIV_SCALE DIV_FMAS DIV_FIXUP
     CVT_F32_UBYTE0 CVT_F32_UBYTE1 CVT_F32_UBYTE2 CVT_F32_UBYTE3
-    BALLOT PC_ADD_REL_OFFSET ATOMIC_CMP_SWAP BUFFER_LOAD BUFFER_STORE
+    BALLOT PC_ADD_REL_OFFSET ATOMIC_CMP_SWAP BUFFER_LOAD BUFFER_LOAD_SIGNED BUFFER_STORE
     BUFFER_LOAD_TFE BUFFER_LOAD_FORMAT_TFE SBUFFER_LOAD BUFFER_LOAD_LDS GLOBAL_LOAD_LDS
+    LOAD_D16_LO LOAD_D16_LO_U8 LOAD_D16_LO_I8 LOAD_D16_HI LOAD_D16_HI_U8 LOAD_D16_HI_I8
+    INDIRECT_READ INDIRECT_WRITE
 }
 
 pub const CVT_F32_UBYTE: [Opcode; 4] =
@@ -56,7 +58,14 @@ impl NodeSemantics for Semantics {
             BALLOT => Some(false),
             Opcode::Target(name) if name.starts_with("AMDGPUISD::BUFFER_ATOMIC") => Some(true),
             // Each lane has a stack of its own, which a flat address may name too.
-            Opcode::Load | Opcode::AtomicLoad => {
+            Opcode::Load
+            | Opcode::AtomicLoad
+            | LOAD_D16_LO
+            | LOAD_D16_LO_U8
+            | LOAD_D16_LO_I8
+            | LOAD_D16_HI
+            | LOAD_D16_HI_U8
+            | LOAD_D16_HI_I8 => {
                 matches!(node.memory()?.address_space, space::PRIVATE | space::FLAT).then_some(true)
             }
             // The lanes of an atomic update take turns, so each sees another old value.
@@ -92,6 +101,11 @@ impl NodeSemantics for Semantics {
                 KnownBits::new(high | low_mask(x.trailing_zeros() + y.trailing_zeros()), 0, 32)
             }
             MULHI_U24 => fitting(16),
+            // Each adds the number of some of 32 lanes.
+            opcode if opcode == amdgcn!("mbcnt.lo") || opcode == amdgcn!("mbcnt.hi") => {
+                fitting((128 - (of(1).max() + 32).leading_zeros()).min(32))
+            }
+            BUFFER_LOAD if node.ty() == ValueType::I32 => fitting(node.memory()?.ty.bits()),
             PERM => {
                 let selector = dag.as_uint(node[2])? as u32;
                 let is_plain = selector.to_le_bytes().iter().all(|&byte| byte < 8 || byte == 12);

@@ -6,6 +6,8 @@ mod checks;
 mod fat_pointers;
 mod images;
 mod reductions;
+mod upgrade;
+mod vector_allocas;
 mod wave_atomics;
 
 pub use atomics::atomic_lowering;
@@ -26,6 +28,8 @@ use checks::{CHECK_ALLOCAS, CHECK_DESTINATIONS, CHECK_INTERFACE};
 use fat_pointers::SPLIT_FAT_POINTERS;
 use images::PACK_IMAGE_CALLS;
 use reductions::{REDUCE_WAVES, SHARE_ALLOCA_SIZES};
+use upgrade::UPGRADE_ATOMICS;
+use vector_allocas::INDEX_ALLOCAS_AS_VECTORS;
 use wave_atomics::COMBINE_ATOMICS;
 
 pub const PASSES: &[Pass] = &[
@@ -34,10 +38,13 @@ pub const PASSES: &[Pass] = &[
     CHECK_ALLOCAS,
     CHECK_DESTINATIONS,
     INLINE_ALWAYS,
+    UPGRADE_ATOMICS,
     EXPAND_VARIADICS,
     EXPAND_INTRINSICS,
     REMOVE_DEAD_CODE,
     PROMOTE_TO_LDS,
+    INDEX_ALLOCAS_AS_VECTORS,
+    REMOVE_DEAD_CODE,
     PROMOTE_ALLOCAS,
     SIMPLIFY,
     REMOVE_UNREACHABLE,

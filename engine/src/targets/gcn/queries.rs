@@ -50,6 +50,7 @@ fn clears_high_half(env: &Environment, dag: &Dag, value: Value) -> bool {
         })
     };
     let clears = match node.opcode {
+        AssertZext => clears_high_half(env, dag, node[0]),
         Add | Sub | Mul | Shl | Srl | Sra | FAdd | FSub | FMul | FpToSInt | FpToUInt | SIntToFp
         | UIntToFp => true,
         FFloor | FCeil | FTrunc | FRoundEven | FCanonicalize | FLdexp => true,

@@ -1,8 +1,8 @@
 //! Values as the 32-bit words that registers hold.
 
 use super::state::{DenormalMode, FloatMode, FunctionState};
-use crate::codegen::Context;
-use crate::dag::{Dag, Opcode::*, Value, ValueType, float_value, sign_extend};
+use crate::codegen::{Context, require};
+use crate::dag::{Dag, Opcode, Opcode::*, Value, ValueType, float_value, sign_extend};
 use crate::patterns::contract::gcn::Query;
 
 pub const I1: ValueType = ValueType::I1;
@@ -109,4 +109,13 @@ pub fn mode(cx: &Context) -> FloatMode {
 
 pub fn denormals(cx: &Context, ty: ValueType) -> DenormalMode {
     if ty.element() == F32 { mode(cx).f32 } else { mode(cx).f64_f16 }
+}
+
+/// A node of this target is made only if the set can select it.
+pub fn require_pattern(cx: &Context, opcode: Opcode) -> Option<()> {
+    require!(
+        !cx.env.set.candidates(opcode).is_empty(),
+        "the set [has a|has no] pattern for {}",
+        opcode
+    )
 }

@@ -1,5 +1,6 @@
-//! A callee's address and a buffer's descriptor must be in SGPRs. Where lanes disagree about one,
-//! the instruction runs in a loop, once for each value that some lane has.
+//! A callee's address and the descriptor of a scalar load must be in SGPRs. Where lanes disagree about
+//! one, the instruction runs in a loop, once for each value that some lane has. The loop is made in the
+//! IR, since it must enclose a call's arguments. Those of vector accesses are made in machine code.
 
 use crate::codegen::Environment;
 use crate::codegen::prepare::{Pass, Uniformity};
@@ -40,23 +41,8 @@ fn scalar_operands(inst: &Inst) -> Vec<usize> {
     if inst.call().is_some_and(|call| call.callee == Callee::Indirect) {
         return vec![count - 1];
     }
-    let name = inst.intrinsic().and_then(|name| name.strip_prefix("amdgcn.")).unwrap_or_default();
-    if name.starts_with("packed.image.") && count > 5 {
-        return vec![4, 5];
-    }
-    let Some((kind, operation)) = name.split_once("buffer.") else { return Vec::new() };
-    if kind == "s." && count > 0 {
-        return vec![0];
-    }
-    if !(kind.starts_with("raw.") || kind.starts_with("struct.")) || count < 4 {
-        return Vec::new();
-    }
-    // The descriptor follows any data. After the wave's offset come the cache policy, and before that
-    // a format or an offset for the LDS.
-    let data =
-        usize::from(!operation.starts_with("load")) + usize::from(operation.ends_with("cmpswap"));
-    let has_immediate = kind.ends_with('t') || operation.ends_with("lds");
-    vec![data, count - 2 - usize::from(has_immediate)]
+    let is_scalar_load = inst.intrinsic().is_some_and(|name| name.starts_with("amdgcn.s.buffer."));
+    if is_scalar_load && count > 0 { vec![0] } else { Vec::new() }
 }
 
 fn repeat(builder: &mut Builder, env: &Environment, id: InstId, places: &[usize]) -> Value {

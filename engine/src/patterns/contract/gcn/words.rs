@@ -19,7 +19,7 @@ roles! {
     S_BFE_I32(1, 2), S_SEXT_I32_I8(1, 1), S_SEXT_I32_I16(1, 1), S_BREV_B32(1, 1),
     S_BCNT1_I32_B32(1, 1), S_BCNT1_I32_B64(1, 1), S_BITSET0_B32(1, 2), S_BITSET1_B32(1, 2),
     S_PACK_LL_B32_B16(1, 2), S_PACK_LH_B32_B16(1, 2), S_PACK_HL_B32_B16(1, 2),
-    S_PACK_HH_B32_B16(1, 2),
+    S_PACK_HH_B32_B16(1, 2), S_BFE_I64(1, 2), S_FF1_I32_B64(1, 1), S_FLBIT_I32_B64(1, 1),
 
     // Vector arithmetic.
     V_ADD_U32(1, 2),
@@ -31,9 +31,12 @@ roles! {
     V_AND_B32(1, 2), V_OR_B32(1, 2), V_XOR_B32(1, 2), V_NOT_B32(1, 1), V_LSHL_OR_B32(1, 3),
     V_LSHLREV_B32(1, 2), V_LSHRREV_B32(1, 2), V_ASHRREV_I32(1, 2), V_LSHLREV_B16(1, 2),
     V_LSHRREV_B16(1, 2), V_ASHRREV_I16(1, 2), V_BFE_U32(1, 3), V_BFE_I32(1, 3), V_BFI_B32(1, 3),
-    V_ALIGNBIT_B32(1, 3), V_BFREV_B32(1, 1), V_BCNT_U32_B32(1, 2),
+    V_ALIGNBIT_B32(1, 3), V_BFREV_B32(1, 1), V_BCNT_U32_B32(1, 2), V_FFBL_B32(1, 1),
+    V_FFBH_U32(1, 1), V_MIN_U32(1, 2), V_MOV_B16_TO_HIGH(1, 2), V_MOV_B16_FROM_HIGH(1, 1),
+    V_MOV_B32_DPP(1, 6),
 
     // Conditions and lane masks.
+    V_CMP_EQ_U32(1, 2), V_CMP_EQ_U64(1, 2),
     S_CMP_EQ_U32(1, 2), S_CMP_LG_U32(1, 2), S_BITCMP0_B32(1, 2), S_BITCMP1_B32(1, 2),
     S_AND_MASK(1, 2), S_OR_MASK(1, 2), S_XOR_MASK(1, 2), S_ANDN2_MASK(1, 2), S_ORN2_MASK(1, 2),
     S_CSELECT_MASK(1, 3), S_TEST_MASK(2, 2), S_AND_SAVEEXEC(1, 1), S_OR_SAVEEXEC(1, 1),
@@ -84,6 +87,7 @@ terms! {
         hasGFX90AInsts, hasGFX940Insts, hasGFX950Insts, hasGFX10_3Insts, hasGFX1250Insts,
 
         getConstantBusLimit, hasAddNoCarry, hasDLInsts, hasFastFMAF32, hasMAIInsts,
+        d16PreservesUnusedBits,
         hasMadMacF32Insts, hasSALUFloatInsts, hasSDWA, needsAlignedVGPRs, useRealTrue16Insts,
 
         enableFlatScratch, hasArchitectedSGPRs, hasAtomicFaddRtnInsts, hasPackedTID,

@@ -1,10 +1,10 @@
 //! Instructions that pick single bytes out of a word.
 
 use crate::codegen::combine::simplify_demanded;
-use crate::codegen::{Context, Rewrite};
-use crate::dag::{Node, Opcode::*, Rule, Value};
+use crate::codegen::{Context, Rewrite, require};
+use crate::dag::{Node, Opcode::*, Rule, Value, ValueType};
 use crate::targets::gcn::nodes::{CVT_F32_UBYTE, CVT_F32_UBYTE0};
-use crate::targets::gcn::values::{F32, I32};
+use crate::targets::gcn::values::{F32, I32, words};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -58,6 +58,44 @@ pub const RULES: &[Rewrite] = &[
             } else {
                 cx.zext_in_reg(lowered, width)
             })
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "byte-of-word",
+            "A byte is taken straight from its word, and not by way of ever shorter vectors.",
+        )
+        .formula("(extract_vector_elt (bitcast v4i8 x), i) -> (truncate (srl x, 8 * i))")
+        .llvm("SITargetLowering::lowerEXTRACT_VECTOR_ELT"),
+        on: &[ExtractVectorElt],
+        apply: |cx, node| {
+            let (vector, index) = cx.require_lane(node.value())?;
+            cx.require_type(node.value(), ValueType::I8)?;
+            let [source] = cx.require_op(vector, Bitcast)?;
+            require!(source.ty.element_bits() == 32, "{} [is|is not] made of words", source)?;
+            let holder = words(cx, source)[index as usize / 4];
+            let lowered = cx.srl(holder, 8 * (index % 4));
+            Some(cx.node(Truncate, node.ty(), &[lowered]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "funnel-in-word",
+            "With the low operand moved to the top of its word, a funnel shift of fewer bits is \
+             one v_alignbit.",
+        )
+        .formula("(fshr i24 x, y, n) -> (fshr i32 x, (shl y, 8), (add (urem n, 24), 8))")
+        .llvm("DAGTypeLegalizer::PromoteIntRes_FunnelShift"),
+        on: &[Fshr],
+        apply: |cx, node| {
+            let ty = cx.require_width(node.value(), 17..=31)?;
+            let (spare, [high, low]) =
+                (32 - ty.bits(), [0, 1].map(|index| cx.node(AnyExtend, I32, &[node[index]])));
+            let (low, amount) = (cx.shl(low, spare), cx.node(ZeroExtend, I32, &[node[2]]));
+            let amount = cx.binary_imm(URem, amount, ty.bits().into());
+            let amount = cx.binary_imm(Add, amount, spare.into());
+            let word = cx.node(Fshr, I32, &[high, low, amount]);
+            Some(cx.node(Truncate, ty, &[word]))
         },
     },
 ];

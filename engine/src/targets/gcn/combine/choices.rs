@@ -1,15 +1,12 @@
 //! Selects, comparisons and factors in the forms whose constants an instruction can hold.
 
+use super::conditions::{FINITE, INFINITE};
 use crate::codegen::{Context, Rewrite, refuse, require};
 use crate::dag::{CondCode, Node, Opcode::*, Rule, Value};
 use crate::patterns::contract::gcn::Query;
 use crate::patterns::legality::Action;
 use crate::targets::gcn::nodes::amdgcn;
-use crate::targets::gcn::values::{F16, F32, F64, I1, is_inline, word};
-
-// Sets of the classes that `v_cmp_class` tells apart.
-const INFINITE: i64 = 0x204;
-const FINITE: i64 = 0x1f8;
+use crate::targets::gcn::values::{F16, F32, F64, I1, I32, is_inline, is_inline_constant, word};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -21,7 +18,6 @@ pub const RULES: &[Rewrite] = &[
         .llvm("AMDGPUTargetLowering::performSelectCombine"),
         on: &[Select],
         apply: |cx, node| {
-            cx.require_scalar(node.value())?;
             let (x, y, code) = cx.require_setcc(node[0])?;
             cx.require_one_use(node[0])?;
             cx.require_constant(node[1])?;
@@ -89,21 +85,50 @@ pub const RULES: &[Rewrite] = &[
             Some(scale(cx, node[0], is_negative, exponent))
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "flip-sign-in-select",
+            "Flipping the top bit is a negation, which v_cndmask does to its sources for free.",
+        )
+        .formula("(xor (select c, x, y), sign bit) -> (select c, (fneg x), (fneg y))")
+        .llvm("SITargetLowering::performXorCombine"),
+        on: &[Xor],
+        apply: |cx, node| {
+            cx.require_type(node.value(), I32)?;
+            cx.require_divergent(node.value())?;
+            require!(cx.require_uint(node[1])? == 1 << 31, "the mask [is|is not] the top bit")?;
+            let [condition, yes, no] = cx.require_sole(node[0], Select)?;
+            let [yes, no] = [yes, no].map(|arm| {
+                let number = cx.bitcast(arm, F32);
+                cx.unary(FNeg, number)
+            });
+            let chosen = cx.select(condition, yes, no);
+            Some(cx.bitcast(chosen, I32))
+        },
+    },
 ];
 
 fn scale_by_chosen_exponent(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = node.ty();
-    require!([F16, F32, F64].contains(&ty), "v_ldexp [takes|does not take] {}", ty)?;
+    require!(
+        ty == F16 || [F32, F64].contains(&ty.element()),
+        "v_ldexp [takes|does not take] {}",
+        ty
+    )?;
     cx.require_operations_not_legalized()?;
-    let is_scalar_work = !node.divergent && ty != F64 && cx.env.has(Query::hasSALUFloatInsts);
+    let is_scalar_work =
+        !node.divergent && ty.element() != F64 && cx.env.has(Query::hasSALUFloatInsts);
     require!(!is_scalar_work, "the scalar unit [cannot|can] multiply these")?;
-    let [condition, yes, no] = cx.require_sole(node[1], Select)?;
+    let [condition, yes, no] =
+        cx.require_sole(node[1], if ty.is_vector() { VSelect } else { Select })?;
     let (is_negative, if_true) = require_power_of_two(cx, yes)?;
     let (is_also_negative, if_false) = require_power_of_two(cx, no)?;
     require!(is_negative == is_also_negative, "the signs of {} and {} [agree|differ]", yes, no)?;
-    let are_free = ty == F32 && is_inline(cx, yes) && is_inline(cx, no);
+    let is_free = |arm| cx.as_bits_constant(arm).is_some_and(|bits| is_inline_constant(bits, F32));
+    let are_free = ty.element() == F32 && is_free(yes) && is_free(no);
     require!(!are_free, "{} and {} [are not|are] both inline constants", yes, no)?;
-    let [if_true, if_false] = [if_true, if_false].map(|exponent| word(cx, exponent));
+    let [if_true, if_false] =
+        [if_true, if_false].map(|exponent| cx.int(exponent.into(), ty.with_element(I32)));
     let exponent = cx.select(condition, if_true, if_false);
     Some(scale(cx, node[0], is_negative, exponent))
 }
@@ -111,7 +136,7 @@ fn scale_by_chosen_exponent(cx: &mut Context, node: &Node) -> Option<Value> {
 /// The sign and the exponent. A denormal is left out, since a mode may take it for zero.
 fn require_power_of_two(cx: &Context, value: Value) -> Option<(bool, i64)> {
     let (fraction, exponent) = libm::frexp(cx.require_float(value)?);
-    let lowest = match value.ty {
+    let lowest = match value.ty.element() {
         F16 => -13,
         F32 => f32::MIN_EXP,
         _ => f64::MIN_EXP,

@@ -1,5 +1,6 @@
 //! Dot products that the IR spells out as a sum of products of bytes or halves.
 
+use super::permute::{Byte, gather, sources_of};
 use crate::codegen::{Context, Rewrite, require};
 use crate::dag::{Node, Opcode, Opcode::*, Rule, Value, low_mask};
 use crate::patterns::contract::gcn::Query;
@@ -17,7 +18,7 @@ pub const RULES: &[Rewrite] = &[Rewrite {
     )
     .formula(
         "(add (mul x0, y0), (add (mul x1, y1), z)) -> (v_dot2_u32_u16 x, y, z); four \
-         products of bytes -> (v_dot4_u32_u8 x, y, z)",
+         products of bytes -> (v_dot4_u32_u8 x, y, z), after a PERM if they are not in place",
     )
     .llvm("SITargetLowering::performAddCombine"),
     on: &[Add],
@@ -42,10 +43,14 @@ fn sum_is_dot_product(cx: &mut Context, node: &Node) -> Option<Value> {
     let mut terms = terms_of(cx, node);
     let products: Vec<_> = terms.iter().map(|&term| product_of_fields(cx, term)).collect();
     let whole = products.iter().flatten().find_map(|&first| all_lanes(&products, first));
-    let (positions, [x, y]) =
-        require!(whole, "the terms [have|lack] a product for each part of two words")?;
+    let (positions, [x, y]) = match whole {
+        Some(whole) => whole,
+        None => gather_bytes(cx, &products)?,
+    };
     let dot = require!(instruction_for(cx, x), "this CPU [has|has no] dot product of such parts")?;
-
+    if x.width == 16 {
+        positions.iter().try_for_each(|&position| cx.require_one_use(terms[position]))?;
+    }
     for position in positions.into_iter().rev() {
         terms.remove(position);
     }
@@ -81,11 +86,52 @@ fn terms_of(cx: &Context, sum: &Node) -> Vec<Value> {
     terms
 }
 
+/// Two to four products of any bytes: where they are, and two words made of their factors.
+fn gather_bytes(
+    cx: &mut Context,
+    products: &[Option<[Field; 2]>],
+) -> Option<(Vec<usize>, [Field; 2])> {
+    let has_both_kinds = cx.env.has(Query::hasDot1Insts) || cx.env.has(Query::hasDot8Insts);
+    let of_bytes =
+        products.iter().enumerate().rev().filter_map(|(at, product)| Some((at, (*product)?)));
+    let mut chosen: Vec<_> =
+        of_bytes.filter(|(_, [x, _])| x.width == 8 && has_both_kinds).collect();
+    let model = chosen.first().map(|(_, [x, _])| *x);
+    chosen.retain(|(_, [x, _])| Some(x.is_signed) == model.map(|model| model.is_signed));
+    chosen.truncate(4);
+    chosen.reverse();
+    let model = require!(
+        model.filter(|_| chosen.len() > 1),
+        "the terms [have|lack] products for a dot product"
+    )?;
+    let mut sides = [[Byte::Zeros; 4]; 2];
+    for (lane, (_, factors)) in chosen.iter().enumerate() {
+        let mut bytes = factors.map(|factor| Byte::Of(factor.word, factor.offset / 8));
+        // A word that is on one side already stays there, so that fewer words meet in each.
+        if (0..2).any(|side| sources_of(&sides[side]).contains(&factors[1 - side].word)) {
+            bytes.reverse();
+        }
+        [sides[0][lane], sides[1][lane]] = bytes;
+    }
+    let words = sides.map(|bytes| {
+        if sources_of(&bytes).len() <= 2 {
+            return gather(cx, bytes);
+        }
+        let low = gather(cx, [bytes[0], bytes[1], Byte::Zeros, Byte::Zeros]);
+        let high = gather(cx, [Byte::Zeros, Byte::Zeros, bytes[2], bytes[3]]);
+        cx.binary(Or, low, high)
+    });
+    Some((chosen.iter().map(|&(at, _)| at).collect(), words.map(|word| Field { word, ..model })))
+}
+
 /// Where the products are that go with `first`, one for each part, in rising order.
 fn all_lanes(
     products: &[Option<[Field; 2]>],
     first: [Field; 2],
 ) -> Option<(Vec<usize>, [Field; 2])> {
+    if first[0].offset != first[1].offset {
+        return None;
+    }
     let position = |offset| {
         let [x, y] = first.map(|field| Field { offset, ..field });
         products.iter().position(|&product| product == Some([x, y]) || product == Some([y, x]))
@@ -96,12 +142,12 @@ fn all_lanes(
     Some((positions, first))
 }
 
-/// The factors, if they are the same part of two words.
+/// The factors, if they are parts of words, of one size and extended alike.
 fn product_of_fields(cx: &Context, term: Value) -> Option<[Field; 2]> {
     let opcode = Some(cx.opcode(term)).filter(|it| [Mul, MUL_U24, MUL_I24].contains(it))?;
     let [x, y] = [as_field(cx, cx[term][0])?, as_field(cx, cx[term][1])?];
     let keeps_sign = !(x.is_signed && opcode == MUL_U24);
-    (keeps_sign && x == Field { word: x.word, ..y }).then_some([x, y])
+    (keeps_sign && (x.width, x.is_signed) == (y.width, y.is_signed)).then_some([x, y])
 }
 
 fn as_field(cx: &Context, value: Value) -> Option<Field> {

@@ -1,6 +1,6 @@
 //! Moving negations to where they are free, and dropping work that the hardware has done.
 
-use crate::codegen::{Context, Rewrite, Term, fact, refuse, require};
+use crate::codegen::{Context, Rewrite, Term, fact, first_of, refuse, require};
 use crate::dag::{Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::*;
@@ -98,6 +98,93 @@ pub const RULES: &[Rewrite] = &[
         on: &[FCopySign],
         apply: sign_onto_constant,
     },
+    Rewrite {
+        rule: Rule::new(
+            "round-trip-is-truncation",
+            "A float that fits an integer comes back from it without its fraction, and one that \
+             does not fit gives poison.",
+        )
+        .formula("(uint_to_fp (fp_to_uint x)) -> (ftrunc (fabs x))")
+        .llvm("foldFPToIntToFP"),
+        on: &[UIntToFp, SIntToFp],
+        apply: |cx, node| {
+            let is_signed = node.opcode == SIntToFp;
+            let [x] = cx.require_op(node[0], if is_signed { FpToSInt } else { FpToUInt })?;
+            cx.require_type(x, node.ty())?;
+            cx.require_legal(FTrunc, x.ty)?;
+            // Between -1 and 0 the round trip gives +0, and truncation gives -0.
+            if is_signed {
+                node.require_flags(Flags::NSZ)?;
+            }
+            let x = if is_signed { x } else { cx.unary(FAbs, x) };
+            Some(cx.unary(FTrunc, x))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "flag-to-half-through-f32",
+            "LLVM converts a condition to an f16 as it does any other integer, by way \
+             of an f32.",
+        )
+        .formula("(uint_to_fp f16 of i1 c) -> (fp_round (uint_to_fp f32 c))")
+        .llvm("AMDGPUTargetLowering::LowerUINT_TO_FP"),
+        on: &[UIntToFp, SIntToFp],
+        apply: |cx, node| {
+            cx.require_type(node[0], ValueType::I1)?;
+            cx.require_type(node.value(), F16)?;
+            cx.require_operations_not_legalized()?;
+            let single = cx.node(node.opcode, F32, &[node[0]]);
+            Some(cx.node(FpRound, node.ty(), &[single]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "undefined-argument",
+            "Any result would do for an argument that is undefined.",
+        )
+        .formula("(llvm.amdgcn.fract undef) -> undef")
+        .llvm("SITargetLowering::PerformDAGCombine"),
+        on: &[
+            amdgcn!("fract"),
+            amdgcn!("rsq"),
+            amdgcn!("rcp"),
+            amdgcn!("tanh"),
+            amdgcn!("cvt.pkrtz"),
+        ],
+        apply: |cx, node| {
+            let is_undefined = node.operands.iter().all(|&operand| cx.is_undef(operand));
+            require!(is_undefined, "[each|not each] argument is undefined")?;
+            Some(cx.undef(node.ty()))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "doubling-is-product",
+            "A number added to itself is a product by 2, which a multiply-add can take.",
+        )
+        .formula(
+            "(fadd (fadd x, x), y) -> (fma x, 2.0, y); (fsub y, (fadd x, x)) -> (fma x, -2.0, \
+             y)",
+        )
+        .llvm("SITargetLowering::performFAddCombine"),
+        on: &[FAdd, FSub],
+        apply: |cx, node| {
+            cx.require_operations_legalized()?;
+            cx.require_scalar(node.value())?;
+            let fused = fused_multiply_add(cx, node.ty())?;
+            first_of([0, 1], |side| {
+                let [x, y] = cx.require_op(node[side], FAdd)?;
+                cx.require_same(x, y)?;
+                if fused == Fma {
+                    cx.require_flags(&[node[side], node.value()], Flags::CONTRACT)?;
+                }
+                let subtracts = |operand| node.opcode == FSub && side == operand;
+                let factor = cx.float(if subtracts(1) { -2.0 } else { 2.0 }, x.ty);
+                let addend = if subtracts(0) { cx.unary(FNeg, node[1]) } else { node[1 - side] };
+                Some(cx.node(fused, x.ty, &[x, factor, addend]))
+            })
+        },
+    },
 ];
 
 /// `v_mad` is as fast as an addition, but flushes denormals. `v_fma` is that fast only on some chips.
@@ -162,6 +249,12 @@ fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
         FMAD_FTZ | RCP | RSQ | SQRT | RCP_IFLAG | EXP | LOG | FRACT | SIN_HW | COS_HW
         | DIV_FMAS | DIV_FIXUP => true,
         CVT_F32_UBYTE0 | CVT_F32_UBYTE1 | CVT_F32_UBYTE2 | CVT_F32_UBYTE3 => true,
+        opcode
+            if [amdgcn!("fmul.legacy"), amdgcn!("cvt.pkrtz"), amdgcn!("frexp.mant")]
+                .contains(&opcode) =>
+        {
+            true
+        }
         // gfx8's minimum and maximum let a denormal through.
         FMinNum | FMaxNum | FMinNumIeee | FMaxNumIeee | FMinimumNum | FMaximumNum | CLAMP
         | FMED3 => keeps_denormals || generation(cx) >= 9 || all(&node.operands),
@@ -177,13 +270,21 @@ fn is_canonical_at(cx: &Context, value: Value, depth: u32) -> bool {
 
 fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
     let inner = cx[node[0]].clone();
-    cx.require_one_use(node[0])?;
+    let is_shared = !cx.has_one_use(node[0]);
+    if is_shared {
+        require_modifiers(cx, node[0])?;
+    }
     let is_free = all_users_take_modifiers(cx, node.value());
     require!(!is_free, "the users of {} [cannot all|can all] negate it for free", node)?;
     require!(node.ty().element() != BF16, "the type [is not|is] bf16")?;
     let ignores_zero_sign = inner.flags.contains(Flags::NSZ);
     let (opcode, negated): (Opcode, &[usize]) = match inner.opcode {
+        // The negation of 0 is no inline constant.
+        opcode if opcode.is_float_min_max() && cx[inner[1]].bits() == Some(0) => {
+            return refuse!("{} would need a literal", node[0]);
+        }
         FMul => (FMul, &[1]),
+        opcode if opcode == amdgcn!("fmul.legacy") && ignores_zero_sign => (opcode, &[1]),
         FAdd if ignores_zero_sign => (FAdd, &[0, 1]),
         Fma | FMad if ignores_zero_sign => (inner.opcode, &[1, 2]),
         FMinNum => (FMaxNum, &[0, 1]),
@@ -214,7 +315,13 @@ fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
     for &index in negated {
         operands[index] = cx.unary(FNeg, operands[index]);
     }
-    Some(cx.node_with(opcode, node.ty(), &operands, inner.flags))
+    let negative = cx.node_with(opcode, node.ty(), &operands, inner.flags);
+    if is_shared {
+        let positive = cx.unary(FNeg, negative);
+        require!(positive.node != node[0].node, "that [changes|does not change] {}", node[0])?;
+        cx.also_replace(node[0], positive);
+    }
+    Some(negative)
 }
 
 fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -100,6 +100,11 @@ pub const RULES: &[Rewrite] = &[
             let [x] = cx.require_sole(cx.require_not(node.value())?, Truncate)?;
             cx.require_type(x, I32)?;
             cx.require_operations_legalized()?;
+            require!(
+                node.divergent || cx.opcode(x) != Load,
+                "{} [is not|is] a uniform flag from memory",
+                x
+            )?;
             let bit = cx.mask(x, 1);
             Some(cx.setcc_imm(bit, 0, CondCode::Eq))
         },

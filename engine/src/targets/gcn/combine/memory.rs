@@ -3,8 +3,9 @@
 use crate::codegen::{Context, Rewrite, refuse, require};
 use crate::dag::{Extension, MemoryAccess, Node, Opcode::*, Rule, ValueType};
 use crate::targets::gcn::lower::{allows_misaligned, require_uniform_load};
+use crate::targets::gcn::nodes::{BUFFER_LOAD, BUFFER_LOAD_SIGNED};
 use crate::targets::gcn::space;
-use crate::targets::gcn::values::{I16, I32, join, words_type};
+use crate::targets::gcn::values::{I16, I32, join, require_pattern, words_type};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -118,6 +119,47 @@ pub const RULES: &[Rewrite] = &[
             let access = MemoryAccess { address_space: space::CONSTANT, ..access.clone() };
             let address = join(cx, node[1], high);
             Some(cx.load(node.ty(), node[0], address, access))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "load-flag-as-word",
+            "A condition is made from a whole register, so its byte is loaded into one.",
+        )
+        .formula("(load i1 p) -> (truncate (extload i32 of i8 p))")
+        .llvm("SITargetLowering::LowerLOAD"),
+        on: &[Load],
+        apply: |cx, node| {
+            cx.require_type(node.value(), ValueType::I1)?;
+            let is_extended = cx.users(node.value()).any(|user| user.opcode.is_extension());
+            require!(!is_extended, "{} [is not|is] about to be extended by the load itself", node)?;
+            let loaded = cx.load(I32, node[0], node[1], node.memory()?.part(0, ValueType::I8));
+            let results = [cx.node(Truncate, node.ty(), &[loaded]), cx.chain_of(loaded)];
+            Some(cx.merge(&results))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "extend-sign-in-buffer-load",
+            "A buffer load of a byte or a half can extend its sign itself.",
+        )
+        .formula("(sign_extend_inreg (BUFFER_LOAD d, x)) -> (BUFFER_LOAD_SIGNED d, x)")
+        .llvm("SITargetLowering::performSignExtendInRegCombine"),
+        on: &[SignExtendInReg],
+        apply: |cx, node| {
+            cx.require_sole::<0>(node[0], BUFFER_LOAD)?;
+            require_pattern(cx, BUFFER_LOAD_SIGNED)?;
+            let load = cx[node[0]].clone();
+            let access = load.memory()?.clone();
+            require!(
+                cx.as_type(node[1]) == Some(access.ty),
+                "the field [is|is not] all that {} reads",
+                load
+            )?;
+            let signed = cx.memory_node(BUFFER_LOAD_SIGNED, &load.types, &load.operands, access);
+            let chain = cx.chain_of(signed);
+            cx.also_replace(load.result(1), chain);
+            Some(signed)
         },
     },
 ];

@@ -4,12 +4,18 @@ mod bytes;
 mod carries;
 mod choices;
 mod clamp;
+mod conditions;
+mod counts;
 mod dot;
 mod float;
+mod half_loads;
+mod indexing;
 mod integer;
 mod lanes;
 mod memory;
 mod multiply;
+mod permute;
+mod products;
 mod uniform;
 mod wide;
 
@@ -20,15 +26,21 @@ use crate::codegen::combine::Veto;
 
 pub const RULES: RuleGroups = &[
     memory::RULES,
+    half_loads::RULES,
+    indexing::RULES,
     dot::RULES,
     multiply::RULES,
+    products::RULES,
     wide::RULES,
     uniform::RULES,
     integer::RULES,
     carries::RULES,
+    counts::RULES,
     bytes::RULES,
+    permute::RULES,
     clamp::RULES,
     float::RULES,
+    conditions::RULES,
     choices::RULES,
     lanes::RULES,
 ];
@@ -46,6 +58,7 @@ pub const VETOES: &[Veto] = &[
     ),
     Veto::new("narrow-operation", HAS_NO_NARROW_FORM, uniform::would_narrow),
     Veto::new("logic-first", HAS_NO_NARROW_FORM, uniform::would_narrow),
+    Veto::new("compare-strictly", "a ballot names this very comparison", uniform::is_balloted),
     Veto::new("compare-unextended", HAS_NO_NARROW_FORM, uniform::would_narrow),
     Veto::new(
         "constant-outermost",

@@ -4,10 +4,40 @@ use crate::codegen::combine::{both_orders, simplify_demanded};
 use crate::codegen::{Context, Rewrite, first_of, guard, require};
 use crate::dag::{Node, Opcode::*, Rule, Value, low_mask};
 use crate::targets::gcn::lower::{fits_24_bits, multiply_add};
-use crate::targets::gcn::nodes::{MUL_I24, MUL_U24, MULHI_I24, MULHI_U24};
-use crate::targets::gcn::values::{I32, I64, generation, join};
+use crate::targets::gcn::nodes::{MAD_U64_U32, MUL_I24, MUL_U24, MULHI_I24, MULHI_U24};
+use crate::targets::gcn::values::{I32, I64, generation, halves, join};
 
 pub const RULES: &[Rewrite] = &[
+    Rewrite {
+        rule: Rule::new(
+            "fold-high-half-back",
+            "The high word of this factor is -1, so its part of the product cancels the high \
+             word of the addend.",
+        )
+        .formula(
+            "(add (mul (srl x, 32), c), x) -> (MAD_U64_U32 high x, low c, (zero_extend low x))",
+        )
+        .llvm("tryFoldMADwithSRL"),
+        on: &[Add],
+        apply: |cx, node| {
+            cx.require_type(node.value(), I64)?;
+            cx.require_divergent(node.value())?;
+            let (x, factor) = first_of(both_orders(node), |(product, x)| {
+                let (high, factor) = cx.require_op_imm(product, Mul)?;
+                require!(
+                    cx.as_shift(high, Srl) == Some((x, 32)),
+                    "{} [is|is not] the high word of {}",
+                    high,
+                    x
+                )?;
+                require!(factor >> 32 == low_mask(32), "the factor's high word [is|is not] -1")?;
+                Some((x, factor))
+            })?;
+            let ([low, high], factor) = (halves(cx, x), cx.constant(factor, I32));
+            let addend = cx.node(ZeroExtend, I64, &[low]);
+            Some(cx.node(MAD_U64_U32, I64, &[high, factor, addend]))
+        },
+    },
     Rewrite {
         rule: Rule::new(
             "multiply-out-increment",
@@ -121,8 +151,11 @@ fn multiply_add_64(cx: &mut Context, node: &Node) -> Option<Value> {
     let is_short = cx[product].divergent && guard::quietly(|| fits_24_bits(cx, factors)).is_some();
     require!(!is_short, "24-bit multiplications [cannot|can, and faster,] compute {}", product)?;
     let is_signed = factors.iter().all(|&factor| cx.significant_bits(factor) <= 32);
-    let [x, y] = factors
-        .map(|factor| cx.node(if is_signed { SignExtend } else { ZeroExtend }, I64, &[factor]));
+    let [x, y] = factors.map(|factor| {
+        let unsigned =
+            if cx.known_bits(factor).active_bits() <= 32 { ZeroExtend } else { AnyExtend };
+        cx.node(if is_signed { SignExtend } else { unsigned }, I64, &[factor])
+    });
     let addend = cx.node(AnyExtend, I64, &[addend]);
     let sum = multiply_add(cx, x, y, Some(addend));
     Some(cx.node(Truncate, ty, &[sum]))

@@ -3,7 +3,8 @@
 use crate::codegen::combine::both_orders;
 use crate::codegen::{Context, Rewrite, first_of, require};
 use crate::dag::{Node, Opcode::*, Rule, Value};
-use crate::targets::gcn::nodes::amdgcn;
+use crate::patterns::contract::gcn::Query;
+use crate::targets::gcn::nodes::{BALLOT, amdgcn};
 use crate::targets::gcn::values::{I16, I32, I64};
 
 pub const RULES: &[Rewrite] = &[
@@ -36,6 +37,8 @@ pub const RULES: &[Rewrite] = &[
                 "{} [adds no|adds a] constant that may be an address's offset",
                 node
             )?;
+            let is_xnor = cx.as_not(node.value()).is_some() && cx.env.has(Query::hasDLInsts);
+            require!(!is_xnor, "{} [is not|is] one v_xnor", node)?;
             let uniform_second = |node: &Node| {
                 first_of(both_orders(node), |(x, y)| cx.require_uniform(y).map(|()| (x, y)))
             };
@@ -92,6 +95,7 @@ fn widen(cx: &mut Context, node: &Node) -> Option<Value> {
     cx.require_type(node[1], I16)?;
     cx.require_uniform(node.value())?;
     cx.require_operations_legalized()?;
+    require!(!is_balloted(cx, node), "[no|a] ballot wants {} from the vector unit", node)?;
     let extension = match node.opcode {
         Sra | SMin | SMax => SignExtend,
         SetCc if cx.as_cond_code(node[2])?.is_signed() => SignExtend,
@@ -130,4 +134,8 @@ pub fn would_mix_units(cx: &Context, node: &Node) -> bool {
     let is_address =
         node.opcode == Add && cx.users(node.value()).take(8).any(|user| user.memory().is_some());
     node.divergent && has_scalar_part && !is_address
+}
+
+pub fn is_balloted(cx: &Context, node: &Node) -> bool {
+    cx.users(node.value()).any(|user| user.opcode == BALLOT)
 }

@@ -96,6 +96,33 @@ pub const RULES: &[Rewrite] = &[
             Some(cx.bitcast(halves[index as usize], node.ty()))
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "shift-for-each-half",
+            "Where only the halves of a 64-bit shift are wanted, two 32-bit instructions give \
+             them faster.",
+        )
+        .formula(
+            "(high (srl i64 x, n)) -> (srl high x, n); (low (srl i64 x, n)) -> (fshr high x, \
+             low x, n)",
+        )
+        .llvm("DAGCombiner::visitTRUNCATE"),
+        on: &[Bitcast],
+        apply: |cx, node| {
+            cx.require_type(node.value(), I32.vector(2))?;
+
+            cx.require_type(node[0], I64)?;
+            cx.require_divergent(node[0])?;
+            let (x, amount) = cx.require_shift(node[0], Srl)?;
+            require!(amount < 32, "the shift is by [less than|at least] 32")?;
+            cx.require_one_use(node[0])?;
+            let is_taken_apart = cx.users(node.value()).all(|user| user.opcode == ExtractVectorElt);
+            require!(is_taken_apart, "[only the halves are|the whole is] used")?;
+            let ([low, high], count) = (halves(cx, x), cx.constant(amount.into(), I32));
+            let parts = [cx.node(Fshr, I32, &[high, low, count]), cx.binary(Srl, high, count)];
+            Some(cx.build_vector(node.ty(), &parts))
+        },
+    },
 ];
 
 fn shift_one_half(cx: &mut Context, node: &Node) -> Option<Value> {

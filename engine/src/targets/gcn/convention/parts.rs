@@ -10,6 +10,7 @@ pub fn types(ty: ValueType) -> Vec<ValueType> {
     match bits {
         16 if lanes > 1 => vec![ty.vector(2); lanes.div_ceil(2)],
         16 | 32 => vec![ty.element(); lanes],
+        1 if lanes > 1 => vec![I16; lanes],
         2..16 => vec![I16; lanes],
         _ => vec![I32; lanes * bits.div_ceil(32) as usize],
     }

@@ -54,16 +54,18 @@ pub fn read_input(cx: &mut Context, input: Input) -> Option<Value> {
 }
 
 pub fn workitem_id(cx: &mut Context, axis: u8) -> Option<Value> {
-    let required = cx.function.metadata.get("reqd_work_group_size");
-    let required = required.and_then(|sizes| sizes.operands().get(usize::from(axis))?.as_u64());
-    let largest = required.unwrap_or(state(cx).budget.workgroup_size.into()).saturating_sub(1);
+    let sizes = cx.function.metadata.get("reqd_work_group_size");
+    let required = |axis: u8| sizes?.operands().get(usize::from(axis))?.as_u64();
+    let largest =
+        required(axis).unwrap_or(state(cx).budget.workgroup_size.into()).saturating_sub(1);
+    let is_flat = state(cx).kind == FunctionKind::Kernel && [1, 2].map(required) == [Some(1); 2];
     if largest == 0 {
         return Some(cx.constant(0, I32));
     }
     let inputs = &state(cx).inputs;
     let id = if inputs.get(Input::PackedWorkitemIds).is_none() {
         read_input(cx, Input::WorkitemId(axis))?
-    } else if inputs.workitem_axes == 1 && axis == 0 {
+    } else if (inputs.workitem_axes == 1 || is_flat) && axis == 0 {
         // The fields of the other axes are zero.
         read_input(cx, Input::PackedWorkitemIds)?
     } else {

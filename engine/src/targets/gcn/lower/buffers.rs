@@ -285,6 +285,7 @@ fn pack_components(cx: &mut Context, value: Value, in_registers: ValueType) -> V
             let pair = cx.build_vector(I16.vector(2), &[low, high]);
             cx.bitcast(pair, I32)
         }
+        _ if per_word == 1 && value.ty.is_vector() => cx.node(ZeroExtend, I32, halves),
         _ => cx.node(AnyExtend, I32, halves),
     };
     let packed: Vec<Value> = halves.chunks(per_word).map(pack).collect();

@@ -119,7 +119,12 @@ fn divide_in_float(cx: &mut Context, node: &Node) -> Option<Value> {
         let sign = cx.sra(signs, 30);
         step = cx.binary(Or, sign, step);
     }
-    let (quotient, step) = (cx.node(to_integer, I32, &[whole]), cx.select(is_short, step, zero));
+    let step = if is_signed {
+        cx.select(is_short, step, zero)
+    } else {
+        cx.node(ZeroExtend, I32, &[is_short])
+    };
+    let quotient = cx.node(to_integer, I32, &[whole]);
     let mut result = cx.binary(Add, quotient, step);
     if matches!(node.opcode, URem | SRem) {
         let product = cx.binary(Mul, result, node[1]);

@@ -63,7 +63,7 @@ pub const RULES: &[Rewrite] = &[
         on: &[FLdexp],
         apply: |cx, node| {
             let (wanted, mut exponent) = (if node.ty() == F16 { I16 } else { I32 }, node[1]);
-            if exponent.ty.bits() > wanted.bits() {
+            if cx.significant_bits(exponent) > wanted.bits() {
                 let limit = 1 << (wanted.bits() - 1);
                 exponent = cx.binary_imm(SMax, exponent, -limit);
                 exponent = cx.binary_imm(SMin, exponent, limit - 1);
@@ -112,7 +112,7 @@ pub const RULES: &[Rewrite] = &[
         )
         .formula("(fneg v2f32 v) -> (BUILD_VECTOR (fneg v0), (fneg v1))")
         .llvm("SelectionDAG::UnrollVectorOp"),
-        on: &[FNeg, FAbs],
+        on: &[FNeg, FAbs, FCopySign],
         apply: |cx, node| {
             require!(node.ty().element() == F32, "the lanes [are|are not] f32")?;
             unroll(cx, node)

@@ -1,6 +1,6 @@
 //! 64-bit integers on a 32-bit machine, and counting bits.
 
-use crate::codegen::legalize::expand;
+use crate::codegen::legalize::{expand, unroll};
 use crate::codegen::{Context, Rewrite, first_of, require};
 use crate::dag::{CondCode, Dag, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::{
@@ -126,6 +126,19 @@ pub const RULES: &[Rewrite] = &[
                 [plain, saturating].map(|opcode| cx.binary(opcode, node[0], node[1]));
             let results = [wrapped, cx.setcc(wrapped, limited, CondCode::Ne)];
             Some(cx.merge(&results))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "rotate-each-lane",
+            "One instruction rotates a word, which beats shifts and logic on the pair.",
+        )
+        .formula("(rotr v2i32 v, n) -> (BUILD_VECTOR (rotr v0, n0), (rotr v1, n1))")
+        .llvm("SITargetLowering::lowerROTR"),
+        on: &[Rotr, Fshr],
+        apply: |cx, node| {
+            cx.require_vector(node.value())?;
+            unroll(cx, node)
         },
     },
 ];

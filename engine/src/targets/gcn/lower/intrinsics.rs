@@ -316,6 +316,22 @@ pub const RULES: &[Rewrite] = &[
         ],
         apply: |_, node| Some(node[0]),
     },
+    Rewrite {
+        rule: Rule::new(
+            "fit-lane-mask",
+            "A mask has one bit for each lane of this wave size, whatever integer it is given \
+             as.",
+        )
+        .formula("(inverse.ballot i64 x) -> (inverse.ballot (truncate x))")
+        .llvm("SITargetLowering::LowerINTRINSIC_WO_CHAIN"),
+        on: &[amdgcn!("inverse.ballot")],
+        apply: |cx, node| {
+            let wave = ValueType::int(cx.env.query(Query::getWavefrontSize) as u32);
+            require!(node[0].ty != wave, "{} [is not|is] as wide as the wave", node[0])?;
+            let mask = cx.zext_or_trunc(node[0], wave);
+            Some(cx.with_operand(node, 0, mask))
+        },
+    },
 ];
 
 fn as_node(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -367,7 +383,7 @@ fn ballot(cx: &mut Context, node: &Node) -> Option<Value> {
         };
         match code {
             Some(&code) => cx.setcc(node[0], node[1], code),
-            None => cx.undef(I1),
+            None => return Some(cx.undef(node.ty())),
         }
     };
     if cx.is_zero(condition) || cx.is_undef(condition) {

@@ -4,9 +4,13 @@ use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Flags, Node, Opcode::*, Rule, Value};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{COS_HW, EXP, FRACT, LOG, SIN_HW, amdgcn};
 use crate::targets::gcn::state::DenormalMode;
 use crate::targets::gcn::values::{F16, F32, I32, generation, mode};
+
+/// The sign, the exponent and the first 12 significant bits of an f32.
+const LEADING_BITS: u32 = 0xffff_f000;
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -105,14 +109,36 @@ fn integer_if(cx: &mut Context, condition: Value, number: i128) -> Value {
     cx.select(condition, number, zero)
 }
 
-/// `x * factor` as a rounded product and what that missed.
+/// A factor as a leading part with 12 significant bits, and the rest.
+fn short_and_rest(cx: &mut Context, factor: f64) -> [Value; 2] {
+    let leading = f64::from(f32::from_bits((factor as f32).to_bits() & LEADING_BITS));
+    [leading, factor - leading].map(|part| cx.float(part, F32))
+}
+
+fn multiply_then_add(cx: &mut Context, x: Value, y: Value, addend: Value) -> Value {
+    let product = cx.binary(FMul, x, y);
+    cx.binary(FAdd, product, addend)
+}
+
+/// `x * factor` as a product and what that missed.
 fn long_product(cx: &mut Context, x: Value, factor: f64) -> [Value; 2] {
-    let rest = factor - f64::from(factor as f32);
-    let [leading, rest] = [factor, rest].map(|part| cx.float(part, F32));
-    let product = cx.node_with(FMul, F32, &[x, leading], Flags::empty());
-    let negated = cx.unary(FNeg, product);
-    let missed = cx.node(Fma, F32, &[x, leading, negated]);
-    [product, cx.node(Fma, F32, &[x, rest, missed])]
+    if cx.env.has(Query::hasFastFMAF32) {
+        let rest = factor - f64::from(factor as f32);
+        let [leading, rest] = [factor, rest].map(|part| cx.float(part, F32));
+        let product = cx.node_with(FMul, F32, &[x, leading], Flags::empty());
+        let negated = cx.unary(FNeg, product);
+        let missed = cx.node(Fma, F32, &[x, leading, negated]);
+        return [product, cx.node(Fma, F32, &[x, rest, missed])];
+    }
+    // The product of two numbers with 12 significant bits is exact, so no fma is needed.
+    let (bits, [leading, rest]) = (cx.as_bits(x), short_and_rest(cx, factor));
+    let head = cx.mask(bits, LEADING_BITS.into());
+    let head = cx.bitcast(head, F32);
+    let tail = cx.node_with(FSub, F32, &[x, head], Flags::empty());
+    let smallest = cx.binary(FMul, tail, rest);
+    let middle = multiply_then_add(cx, tail, leading, smallest);
+    let missed = multiply_then_add(cx, head, rest, middle);
+    [cx.node_with(FMul, F32, &[head, leading], Flags::empty()), missed]
 }
 
 fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -132,14 +158,22 @@ fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
     let result = if node.opcode == FLog2 {
         binary
     } else if ty == F16 || node.flags.contains(Flags::AFN) {
-        let factor = cx.float(factor, ty);
-        cx.binary(FMul, binary, factor)
+        let scale = cx.float(factor, ty);
+        if let Some(is_tiny) = is_tiny.filter(|_| cx.env.has(Query::hasFastFMAF32)) {
+            let correction = float_if(cx, is_tiny, -32.0 * factor);
+            return Some(cx.node(Fma, ty, &[binary, scale, correction]));
+        }
+        cx.binary(FMul, binary, scale)
     } else {
         let [product, missed] = long_product(cx, binary, factor);
         let (sum, magnitude) =
             (cx.node_with(FAdd, F32, &[product, missed], Flags::empty()), cx.unary(FAbs, binary));
         let is_finite = is_below(cx, magnitude, f64::INFINITY);
-        cx.select(is_finite, sum, binary)
+        if node.flags.contains(Flags::NNAN | Flags::NINF) {
+            sum
+        } else {
+            cx.select(is_finite, sum, binary)
+        }
     };
     let Some(is_tiny) = is_tiny else { return Some(result) };
     let excess = float_if(cx, is_tiny, 32.0 * factor);
@@ -149,10 +183,13 @@ fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
 fn exponential(cx: &mut Context, node: &Node) -> Option<Value> {
     let (x, factor) =
         (cx.node(FpExtend, F32, &[node[0]]), if node.opcode == FExp { LOG2_E } else { LOG2_10 });
-    if node.ty() == F16 || node.flags.contains(Flags::AFN) {
+    if node.flags.contains(Flags::AFN) {
+        return Some(approximate_exponential(cx, node, factor));
+    }
+    if node.ty() == F16 {
         let factor = cx.float(factor, F32);
         let exponent = cx.binary(FMul, x, factor);
-        let power = cx.unary(if node.ty() == F16 { EXP } else { FExp2 }, exponent);
+        let power = cx.unary(EXP, exponent);
         return Some(cx.node(FpRound, node.ty(), &[power]));
     }
     let [product, missed] = long_product(cx, x, factor);
@@ -166,5 +203,37 @@ fn exponential(cx: &mut Context, node: &Node) -> Option<Value> {
     let (underflows, overflows) =
         (is_below(cx, x, -150.0 / factor), cx.setcc(x, largest, CondCode::Ogt));
     let result = cx.select(underflows, zero, result);
-    Some(cx.select(overflows, infinity, result))
+    Some(if node.flags.contains(Flags::NINF) {
+        result
+    } else {
+        cx.select(overflows, infinity, result)
+    })
+}
+
+fn approximate_exponential(cx: &mut Context, node: &Node, factor: f64) -> Value {
+    let (x, ty) = (node[0], node.ty());
+    let power = |cx: &mut Context, x: Value| {
+        let factors = match node.opcode {
+            FExp10 if ty == F32 => short_and_rest(cx, factor).to_vec(),
+            _ => vec![cx.float(factor, ty)],
+        };
+        let one = cx.float(1.0, ty);
+        factors.into_iter().fold(one, |total, part| {
+            let exponent = cx.binary(FMul, x, part);
+            let power = cx.unary(EXP, exponent);
+            if total == one { power } else { cx.binary(FMul, total, power) }
+        })
+    };
+    if !cares_for_denormals(cx, x, DenormalMode::flushes_outputs) {
+        return power(cx, x);
+    }
+    // A result that would be denormal is computed larger, and scaled down.
+    let raise = if node.opcode == FExp { 64.0 } else { 32.0 };
+    let is_tiny = is_below(cx, x, -126.0 / factor);
+    let [up, down] = [raise, (-raise * factor).exp2()].map(|number| cx.float(number, F32));
+    let raised = cx.binary(FAdd, x, up);
+    let x = cx.select(is_tiny, raised, x);
+    let large = power(cx, x);
+    let lowered = cx.binary(FMul, large, down);
+    cx.select(is_tiny, lowered, large)
 }

@@ -116,7 +116,7 @@ fn build_in_vgprs(fx: &FunctionContext, isa: &Isa, moved: &mut [Option<(Bank, u1
 }
 
 /// By virtual register, the instructions that read it.
-pub fn users(code: &MachineFunction) -> Vec<Vec<&MachineInst>> {
+fn users(code: &MachineFunction) -> Vec<Vec<&MachineInst>> {
     let mut users: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
     for inst in code.instructions() {
         inst.inputs()

@@ -17,6 +17,8 @@ pub fn convert(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let isa = Isa::new(fx.env);
     let definitions = Definitions::new(fx);
     let mut masks: FxHashMap<VReg, Operand> = FxHashMap::default();
+    // The mask that SCC was last set from in a block, while nothing has overwritten it.
+    let mut tested = None;
     rewrite(fx, |editor, mut inst| {
         if let Some(test) = bit_test(editor, &definitions, &inst) {
             inst = test;
@@ -29,10 +31,17 @@ pub fn convert(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                         masks.entry(vreg).or_insert_with(|| editor.fresh(Bank::Mask, 1)).clone();
                 }
                 (_, Some(Bank::Mask) | None, true) => {
-                    inst.operands[index] = test_mask(editor, &input)
+                    let wanted = (editor.block, input.clone());
+                    let at_hand = tested.take().filter(|(of, _)| *of == wanted);
+                    let flag = at_hand.map_or_else(|| test_mask(editor, &input), |(_, flag)| flag);
+                    inst.operands[index] = flag.clone();
+                    tested = Some((wanted, flag));
                 }
                 _ => {}
             }
+        }
+        if overwrites_scc(&isa, editor.code, &inst) {
+            tested = None;
         }
         editor.push(inst);
     });
@@ -108,6 +117,11 @@ pub fn place_scc(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
                 if let Some((index, flag)) =
                     index.and_then(|index| Some((index, inst.operands[index].vreg()?)))
                 {
+                    if current != Some(flag) && move_up_to_setter(editor, &inst, flag) {
+                        // What overwrote the flag may have moved away, so nothing is taken for granted.
+                        current = None;
+                        continue;
+                    }
                     if current != Some(flag) {
                         inst.operands[index] = recover(editor, &definitions, flag, &mut masks);
                     }
@@ -152,6 +166,46 @@ pub fn place_scc(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// How far back a reader of SCC looks for the comparison that set it.
+const FARTHEST_MOVE: usize = 32;
+
+/// Puts a select right after the comparison whose flag it reads, and the scalar work for its other
+/// inputs before that comparison. Says whether that was possible.
+fn move_up_to_setter(editor: &mut Editor, reader: &MachineInst, flag: VReg) -> bool {
+    let (isa, code) = (editor.isa, &*editor.code);
+    let is_plain = |inst: &MachineInst| {
+        let is_named = |input: &Operand| input.register().is_some() && input.vreg().is_none();
+        isa.is_salu(inst) && inst.only_defines(isa.env.set) && !inst.operands.iter().any(is_named)
+    };
+    if !is_plain(reader) || overwrites_scc(&isa, code, reader) {
+        return false;
+    }
+    let mut needed: Vec<VReg> = reader.virtual_inputs().collect();
+    let mut feeders = Vec::new();
+    for (position, inst) in editor.out.iter().enumerate().rev().take(FARTHEST_MOVE) {
+        if inst.virtual_defs().any(|def| def == flag) {
+            if !isa.has(inst, InstructionFlags::COMPARE) {
+                return false;
+            }
+            let mut moved: Vec<MachineInst> =
+                feeders.into_iter().map(|feeder| editor.out.remove(feeder)).collect();
+            moved.reverse();
+            moved.extend([editor.out[position].clone(), reader.clone()]);
+            editor.out.splice(position..=position, moved);
+            return true;
+        }
+        if inst.virtual_defs().any(|def| needed.contains(&def)) {
+            let has_flag = inst.operands.iter().any(|it| isa.bank(code, it) == Some(Bank::Scc));
+            if !is_plain(inst) || has_flag {
+                return false;
+            }
+            needed.extend(inst.virtual_inputs());
+            feeders.push(position);
+        }
+    }
+    false
+}
+
 /// Gets a flag that has been overwritten into SCC again.
 fn recover(
     editor: &mut Editor,
@@ -166,9 +220,11 @@ fn recover(
                 && (input.register().is_none() || input.vreg().is_some())
         })
     };
-    if let Some(setter) =
-        definitions.within(&operand, editor.block).filter(|setter| is_self_contained(setter))
-    {
+    let setter = definitions.within(&operand, editor.block);
+    if let Some(test) = setter.filter(|setter| isa.role(setter) == Some(Role::S_TEST_MASK)) {
+        return test_mask(editor, &test.inputs()[0]);
+    }
+    if let Some(setter) = setter.filter(|setter| is_self_contained(setter)) {
         if isa.has(setter, InstructionFlags::COMPARE) {
             let again = editor.fresh(Bank::Scc, 1);
             editor.out.push_mut(setter.clone()).operands[0] = again.clone();

@@ -27,7 +27,7 @@ impl Entry<'_> {
     pub fn set_up_stack(&self, editor: &mut Editor, uses_flat: bool) {
         let (inputs, layout) = (&self.state.inputs, self.layout);
         if let Some(aperture) = inputs.get(Input::FlatScratchInit)
-            && (layout.uses_stack || uses_flat)
+            && (layout.has_calls || uses_flat)
         {
             self.set_up_flat_scratch(editor, &aperture.into());
         }

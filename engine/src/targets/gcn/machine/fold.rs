@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 use super::constants::{bits_of, inline, is_literal, literal};
 use super::definitions::{Definitions, forward_copies, remove_dead_code};
 use super::editor::{Editor, edit_block};
-use super::isa::{Bank, Isa, slice};
+use super::isa::{Bank, slice};
 use super::sdwa::Selections;
 use super::shrink::{commute, may_be_short};
+use super::waterfall;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::codegen::{FunctionContext, guard, require};
 use crate::patterns::InstructionFlags;
@@ -159,10 +160,11 @@ impl Folder<'_, '_, '_> {
                 Some(word) => word,
                 None if stays_scalar => operand,
                 None if bank == Bank::Scc || is_absent(described.name, &operand) => operand,
+                // A later pass makes a loop for it.
+                None if waterfall::needs_loop(&isa, self.editor.code, inst, index) => operand,
                 None if !bank.has_lanes()
                     && self.differs_by_lane(&operand)
-                    && described.name != Some(OpName::m0)
-                    && needs_one_value(&isa, inst) =>
+                    && isa.has(inst, InstructionFlags::CALL) =>
                 {
                     return Err((
                         inst.origin.ir,
@@ -362,6 +364,11 @@ impl Folder<'_, '_, '_> {
         let (name, register) = match isa.kind(inst) {
             _ if isa.index(inst, OpName::m0).is_some() => (OpName::m0, isa.named(Reg::M0)),
             Some(Kind::DivFmas) => (OpName::src3, isa.vcc()),
+            _ if isa.role(inst) == Some(Role::V_CNDMASK_B32)
+                && Selections::of(&isa, inst).is_some() =>
+            {
+                (OpName::src2, isa.vcc())
+            }
             // Two different SGPRs are more than the bus carries before gfx10, but M0 is not on it.
             Some(Kind::WriteLane)
                 if isa.generation < 10
@@ -382,10 +389,4 @@ impl Folder<'_, '_, '_> {
 /// A scratch access in a kernel needs no base, which the frame pass writes as 0.
 fn is_absent(name: Option<OpName>, operand: &Operand) -> bool {
     name == Some(OpName::saddr) && *operand == Operand::Int(0)
-}
-
-/// Where reading the first lane would not be what the IR asks for.
-fn needs_one_value(isa: &Isa, inst: &MachineInst) -> bool {
-    matches!(isa.format(inst), Some(Format::MUBUF | Format::MIMG))
-        || isa.has(inst, InstructionFlags::CALL)
 }

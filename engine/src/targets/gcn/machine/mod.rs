@@ -8,12 +8,14 @@ mod conditions;
 mod constants;
 mod control_flow;
 mod definitions;
+mod dpp;
 mod edges;
 mod editor;
 mod entry;
 mod first_lane;
 mod fold;
 mod frame;
+mod halves;
 mod hazards;
 mod helper_lanes;
 mod isa;
@@ -35,9 +37,12 @@ mod skips;
 mod symbols;
 mod to_vector;
 mod waits;
+mod waterfall;
 mod whole_wave;
 
+pub(super) use dpp::control as dpp_control;
 pub use frame::{FrameLayout, STACK_ALIGNMENT, STACK_POINTER};
+pub(super) use halves::names_halves;
 pub(super) use isa::{Bank, Isa, VCC, slice, span};
 pub use named_registers::constraint_class;
 pub(super) use sdwa::Selections;
@@ -115,6 +120,7 @@ motion::SINK,
         .optional(),
         run: sdwa::run,
     },
+    halves::NAME_HIGH_HALVES,
     MachinePass {
         rule: Rule::new(
             "fold-operands",
@@ -127,6 +133,7 @@ motion::SINK,
     },
     motion::HOIST,
     motion::REUSE,
+ dpp::MERGE_MOVES,
     MachinePass {
         rule: Rule::new(
             "named-registers",
@@ -159,6 +166,7 @@ motion::SINK,
         .llvm("SIWholeQuadMode"),
         run: helper_lanes::run,
     },
+    waterfall::REPEAT_ACCESSES,
     MachinePass {
         rule: Rule::new(
             "place-scc",
@@ -324,6 +332,8 @@ pub fn decode_operand(env: &Environment, inst: &MachineInst, index: usize) -> Op
     let value = inst.operands[index].int()?;
     let Some(operand) = isa.facts(inst).operands.get(index) else {
         let selections = Selections::of(&isa, inst).map(|selections| selections.to_string());
+        let selections =
+            selections.or(dpp_control(&isa, inst).map(|control| format!("dpp({control:#x})")));
         return selections.or_else(|| hazards::reason(&isa, inst, index));
     };
     let names = match (operand.modifiers, operand.name) {

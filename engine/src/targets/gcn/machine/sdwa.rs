@@ -5,6 +5,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use super::constants::inline;
 use super::definitions::{Definitions, forward_copies, remove_dead_code};
 use super::editor::{Editor, rewrite};
 use super::isa::{Bank, Isa};
@@ -30,7 +31,7 @@ impl Selections {
             .operands
             .get(isa.info(inst)?.operands.len())?
             .int()
-            .filter(|_| isa.is_valu(inst))?;
+            .filter(|_| isa.is_valu(inst) && super::dpp::control(isa, inst).is_none())?;
         Some(Self([0, 8, 16].map(|shift| (packed >> shift) as u8)))
     }
 
@@ -89,6 +90,27 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             }
         }
     }
+    // A part is selected only if all its readers can do so, for then its own instruction goes.
+    let mut readers: FxHashMap<Operand, u32> = FxHashMap::default();
+    let require_selectable = |editor: &Editor, definitions: &Definitions, inst: &MachineInst| {
+        require_selectable(editor, definitions, inst)?;
+        if isa.role(inst) != Some(Role::V_CNDMASK_B32) {
+            return Some(());
+        }
+        // It must then read VCC, which is worth a copy only for a shift that no one else needs.
+        let is_own = |(_, index, _): &(_, usize, _)| definitions.uses(&inst.operands[*index]) == 1;
+        let is_placed = inst.virtual_defs().any(|def| placements.contains_key(&def));
+        let saves = is_placed || extractions(editor, definitions, inst).iter().any(is_own);
+        require!(saves, "[a|no] shift serves only this select")
+    };
+    rewrite(fx, |editor, inst| {
+        if guard::quietly(|| require_selectable(editor, &definitions, &inst)).is_some() {
+            for (_, index, _) in extractions(editor, &definitions, &inst) {
+                *readers.entry(inst.operands[index].clone()).or_default() += 1;
+            }
+        }
+        editor.push(inst);
+    });
     let mut absorbed: Vec<Operand> = Vec::new();
     rewrite(fx, |editor, mut inst| {
         if let Some(position) = absorbed.iter().position(|def| inst.defs().first() == Some(def)) {
@@ -99,13 +121,9 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             .is_some()
         {
             let mut selections = Selections::default();
-            for (slot, name) in [(1, OpName::src0), (2, OpName::src1)] {
-                let Some(index) = isa.index(&inst, name) else { continue };
-                let source = extraction(editor, &definitions, &inst, index);
-                let reads_floats = isa.facts(&inst).modifiers_of(index).is_some();
-                if let Some((whole, selection)) =
-                    source.filter(|(_, selection)| !reads_floats || selection & SIGNED == 0)
-                {
+            for (slot, index, (whole, selection)) in extractions(editor, &definitions, &inst) {
+                let part = &inst.operands[index];
+                if readers.get(part) == Some(&definitions.uses(part)) {
                     inst.operands[index] = whole;
                     selections.0[slot] = selection;
                 }
@@ -144,8 +162,11 @@ fn require_selectable(
         Some(Format::VOPC) => isa.generation >= 9,
         _ => false,
     };
+    let is_select = isa.role(inst) == Some(Role::V_CNDMASK_B32);
     let is_plain = |((described, known), operand): ((&MachineOperand, &OperandFacts), &Operand)| {
-        let is_one_register = described.class().is_none_or(|class| isa.env.set[class].bits == 32);
+        let is_one_register = described.class().is_none_or(|class| {
+            isa.env.set[class].bits == 32 || (is_select && isa.class_bank(class) == Bank::Mask)
+        });
         let selects_half = known.modifiers.is_some() && operand.int().is_some_and(|bits| bits > 3);
         is_one_register && !selects_half && described.tied_to.is_none()
     };
@@ -155,6 +176,15 @@ fn require_selectable(
     let has_form = is_short && isa.has_short_encoding(inst);
     require!(has_form, "the instruction for {} [has an|has no] SDWA form", inst)?;
     require!(carry_is_unused, "it [needs no|needs a] carry out")?;
+    if is_select {
+        let second = isa.operand(inst, OpName::src1)?;
+        let is_in_vgpr = match definitions.constant(editor.code, second) {
+            Some(bits) => isa.generation < 10 && inline(bits, ConstantType::b32).is_none(),
+            None => isa.generation < 10 || editor.bank(second) == Some(Bank::Vector),
+        };
+        let fits = is_in_vgpr && !isa.has_modifiers(inst);
+        require!(fits, "the select [fits|does not fit] the encoding that reads VCC")?;
+    }
     let operands = info.operands.iter().zip(&isa.facts(inst).operands).zip(&inst.operands);
     let most = 1 + u16::from(isa.format(inst) == Some(Format::VOPC));
     let are_words =
@@ -163,8 +193,22 @@ fn require_selectable(
     require!(isa.int(inst, OpName::omod) == 0, "it [has no|has an] output modifier")
 }
 
-/// The register and the part of it that an operand of `user` is, if nothing else needs that part on
-/// its own.
+/// The sources that are parts of registers: their slot in [`Selections`], their index, and the part.
+fn extractions(
+    editor: &Editor,
+    definitions: &Definitions,
+    user: &MachineInst,
+) -> Vec<(usize, usize, (Operand, u8))> {
+    let part = |(slot, name)| {
+        let index = editor.isa.index(user, name)?;
+        let (whole, selection) = extraction(editor, definitions, user, index)?;
+        let reads_floats = editor.isa.facts(user).modifiers_of(index).is_some();
+        (!reads_floats || selection & SIGNED == 0).then_some((slot, index, (whole, selection)))
+    };
+    [(1, OpName::src0), (2, OpName::src1)].into_iter().filter_map(part).collect()
+}
+
+/// The register and the part of it that an operand of `user` is.
 fn extraction(
     editor: &Editor,
     definitions: &Definitions,
@@ -175,10 +219,8 @@ fn extraction(
     let reads_16_bits = isa.facts(user).operands[index]
         .source
         .is_some_and(|source| matches!(source.constant, ConstantType::b16 | ConstantType::f16));
-    let own_uses = user.inputs().iter().filter(|&input| input == value).count();
-    let inst = definitions
-        .within(value, editor.block)
-        .filter(|inst| definitions.uses(value) as usize == own_uses && !isa.has_modifiers(inst))?;
+
+    let inst = definitions.within(value, editor.block).filter(|inst| !isa.has_modifiers(inst))?;
     let sources = isa.sources(inst);
     let constant = |index: usize| {
         definitions.constant(editor.code, sources.get(index)?).map(|bits| bits as u32)

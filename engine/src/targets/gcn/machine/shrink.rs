@@ -38,7 +38,10 @@ fn gains_by_commuting(isa: &Isa, inst: &MachineInst) -> Option<()> {
 
 /// Whether the instruction has a short encoding that its modifiers do not rule out.
 pub fn may_be_short(isa: &Isa, inst: &MachineInst) -> bool {
-    isa.has_short_encoding(inst) && !isa.has_modifiers(inst) && Selections::of(isa, inst).is_none()
+    isa.has_short_encoding(inst)
+        && !isa.has_modifiers(inst)
+        && Selections::of(isa, inst).is_none()
+        && super::dpp::control(isa, inst).is_none()
 }
 
 /// Whether an allocated instruction is printed in its short encoding.

@@ -5,7 +5,7 @@ use super::editor::Editor;
 use super::isa::{Bank, Isa, slice};
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::InstructionId;
-use crate::patterns::contract::gcn::{Query, Role};
+use crate::patterns::contract::gcn::{OpName, Query, Role};
 
 /// Writes the vector form of an instruction, given its result and its sources.
 type Expansion = fn(&mut Editor, &Operand, &[Operand]);
@@ -39,7 +39,7 @@ pub fn convert(editor: &mut Editor, definitions: &Definitions, inst: &MachineIns
         });
         editor.join(&inst.defs()[0], halves);
     } else if let Some(expand) = isa.role(inst).and_then(expansion) {
-        if matches!(isa.role(inst), Some(Role::S_BFE_U32 | Role::S_BFE_I32)) {
+        if matches!(isa.role(inst), Some(Role::S_BFE_U32 | Role::S_BFE_I32 | Role::S_BFE_I64)) {
             sources[1] =
                 Operand::Int(definitions.constant(editor.code, &sources[1]).unwrap_or(0) as i64);
         }
@@ -66,6 +66,13 @@ fn expansion(role: Role) -> Option<Expansion> {
         S_ORN2_B32 => |e, to, s| with_complement(e, to, V_OR_B32, s),
         S_BFE_U32 => |e, to, s| field(e, to, V_BFE_U32, s),
         S_BFE_I32 => |e, to, s| field(e, to, V_BFE_I32, s),
+        S_BFE_I64 => wide_field,
+        S_FF1_I32_B64 => {
+            |e, to, s| find_in_halves(e, to, V_FFBL_B32, [0, 1].map(|at| slice(&s[0], at, 1)))
+        }
+        S_FLBIT_I32_B64 => {
+            |e, to, s| find_in_halves(e, to, V_FFBH_U32, [1, 0].map(|at| slice(&s[0], at, 1)))
+        }
         S_SEXT_I32_I8 => |e, to, s| one(e, to, V_BFE_I32, &[s[0].clone(), Int(0), Int(8)]),
         S_SEXT_I32_I16 => |e, to, s| one(e, to, V_BFE_I32, &[s[0].clone(), Int(0), Int(16)]),
         S_BCNT1_I32_B32 => |e, to, s| one(e, to, V_BCNT_U32_B32, &[s[0].clone(), Int(0)]),
@@ -91,10 +98,7 @@ fn expansion(role: Role) -> Option<Expansion> {
         S_LSHL4_ADD_U32 => {
             |e, to, s| one(e, to, V_LSHL_ADD_U32, &[s[0].clone(), Int(4), s[1].clone()])
         }
-        S_PACK_LL_B32_B16 => |e, to, s| {
-            let low = e.emit(V_AND_B32, &[Int(0xffff), s[0].clone()]);
-            one(e, to, V_LSHL_OR_B32, &[s[1].clone(), Int(16), low]);
-        },
+        S_PACK_LL_B32_B16 => pack_low_halves,
         S_PACK_LH_B32_B16 => {
             |e, to, s| one(e, to, V_BFI_B32, &[Int(0xffff), s[0].clone(), s[1].clone()])
         }
@@ -146,4 +150,36 @@ fn with_carry(editor: &mut Editor, to: &Operand, [first, second]: [Role; 2], sou
     let low = editor.emit_to(first, &[], &halves(0).collect::<Vec<_>>()).clone();
     let high = editor.emit(second, &halves(1).chain([low.defs()[1].clone()]).collect::<Vec<_>>());
     editor.join(to, [low.defs()[0].clone(), high]);
+}
+
+/// Selection makes `s_bfe_i64` only to extend the sign of a field in the low word.
+fn wide_field(editor: &mut Editor, to: &Operand, sources: &[Operand]) {
+    let (packed, mut low) = (sources[1].int().unwrap_or(0), slice(&sources[0], 0, 1));
+    if packed >> 16 < 32 {
+        let extended = editor.fresh(Bank::Vector, 1);
+        field(editor, &extended, Role::V_BFE_I32, &[low, sources[1].clone()]);
+        low = extended;
+    }
+    let high = editor.emit(Role::V_ASHRREV_I32, &[Operand::Int(31), low.clone()]);
+    editor.join(to, [low, high]);
+}
+
+/// A half without a one gives -1, which the saturating sum keeps and the minimum passes over.
+fn find_in_halves(editor: &mut Editor, to: &Operand, find: Role, halves: [Operand; 2]) {
+    let isa = editor.isa;
+    let [near, far] = halves.map(|half| editor.emit(find, &[half]));
+    let add = if isa.env.has(Query::hasAddNoCarry) { Role::V_ADD_U32 } else { Role::V_ADD_CO_U32 };
+    let sum = editor.emit_to(add, &[], &[far, Operand::Int(32)]);
+    isa.set(sum, OpName::clamp, Operand::Int(1));
+    let far = sum.defs()[0].clone();
+    one(editor, to, Role::V_MIN_U32, &[far, near]);
+}
+
+fn pack_low_halves(editor: &mut Editor, to: &Operand, sources: &[Operand]) {
+    let (isa, [low, high]) = (editor.isa, [0, 1].map(|index| sources[index].clone()));
+    if isa.env.set.contract.role(Role::V_MOV_B16_TO_HIGH).is_some_and(|id| isa.offers(id)) {
+        return one(editor, to, Role::V_MOV_B16_TO_HIGH, &[high, low]);
+    }
+    let low = editor.emit(Role::V_AND_B32, &[Operand::Int(0xffff), low]);
+    one(editor, to, Role::V_LSHL_OR_B32, &[high, Operand::Int(16), low]);
 }

@@ -41,11 +41,14 @@ pub const COMBINE_ATOMICS: Pass = Pass {
             let Op::AtomicRmw(operation, access) = &inst.op else { return None };
             let step =
                 require!(Step::of(*operation, &inst.ty), "the updates [can|cannot] be combined")?;
-            require!(!access.volatile, "the update [is not|is] volatile")?;
+
             let (address, value) = (&inst.operands[0], &inst.operands[1]);
             let memory = function.type_of(address).address_space();
             let is_shared = matches!(memory, Some(space::GLOBAL | space::LOCAL));
             require!(is_shared, "the address [is|may not be] in global memory or the LDS")?;
+            // No device can be mapped into the LDS, so nothing there counts the accesses.
+            let is_counted = access.volatile && memory != Some(space::LOCAL);
+            require!(!is_counted, "the update [may be merged|is volatile]")?;
             let differs = |value| uniformity.is_divergent_in(value, inst.block);
             require!(
                 !differs(address),

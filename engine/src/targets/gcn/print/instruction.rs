@@ -4,7 +4,9 @@ use crate::codegen::machine::{MachineInst, MachineOp, Operand, expand_inline_asm
 use crate::dag::{MachineBlockId, Register, ValueType, float_value};
 use crate::patterns::contract::gcn::{self, Format, Kind, Modifiers, OpName, Query, Reg};
 use crate::patterns::{Instruction, InstructionFlags};
-use crate::targets::gcn::machine::{Isa, Selections, VCC, is_short, slice, span};
+use crate::targets::gcn::machine::{
+    Isa, Selections, VCC, dpp_control, is_short, names_halves, slice, span,
+};
 
 const NEG: i64 = 1;
 const ABS: i64 = 2;
@@ -53,8 +55,11 @@ impl Printer<'_> {
                 .then(|| "; return to shader part epilog".to_owned())
                 .ok_or(format!("no pass expands {}", info.name));
         }
-        let text = expand_syntax(info, |text, index, _| {
-            *text += &self.described_operand(inst, info, index);
+        let text = expand_syntax(info, |text, index, modifier| {
+            *text += &match modifier {
+                "first" => self.operand(&slice(&inst.operands[index], 0, 1)),
+                _ => self.described_operand(inst, info, index),
+            };
             Ok::<(), String>(())
         })?;
         let (first_word, mut operands) = text.split_once(' ').unwrap_or((&text, ""));
@@ -82,6 +87,8 @@ impl Printer<'_> {
         let isa = &self.isa;
         if Selections::of(isa, inst).is_some() {
             "_sdwa"
+        } else if dpp_control(isa, inst).is_some() {
+            "_dpp"
         } else if !isa.has_short_encoding(inst) || isa.kind(inst) == Some(Kind::ReadFirstLane) {
             ""
         } else if is_short(isa, inst) {
@@ -158,7 +165,7 @@ impl Printer<'_> {
     /// A register or constant with what its instruction does to it on the way in.
     fn source(&self, inst: &MachineInst, index: usize) -> String {
         let (facts, operand) = (self.isa.facts(inst), &inst.operands[index]);
-        let mut text = self.operand(operand);
+        let mut text = self.operand(operand) + self.half(inst, index);
         let slot = [OpName::src0, OpName::src1]
             .iter()
             .position(|&name| facts.operands[index].name == Some(name));
@@ -178,6 +185,23 @@ impl Printer<'_> {
             (false, _) => text,
             (true, true) => format!("-{text}"),
             (true, false) => format!("neg({text})"),
+        }
+    }
+
+    /// Where one operand names a half of its VGPR, all that have 16 bits must.
+    fn half(&self, inst: &MachineInst, index: usize) -> &'static str {
+        let is_vgpr = span(&inst.operands[index]).is_some_and(|(file, _)| file == 'v');
+        if !is_vgpr || !names_halves(&self.isa, inst) {
+            return "";
+        }
+        // The first width in a mnemonic is that of the result.
+        let mnemonic = self.isa.info(inst).map_or(String::new(), |info| info.name.to_lowercase());
+        let width = mnemonic.split('_').find(|word| word.ends_with("16") || word.ends_with("32"));
+        let modifiers = self.isa.facts(inst).modifiers_of(index);
+        match modifiers.and_then(|(at, _)| inst.operands[at].int()) {
+            _ if index == 0 && width.is_some_and(|width| width.ends_with("32")) => "",
+            Some(bits) if bits & OP_SEL != 0 => ".h",
+            _ => ".l",
         }
     }
 
@@ -212,6 +236,7 @@ impl Printer<'_> {
                 list("op_sel", each(OP_SEL), false);
                 list("op_sel_hi", each(OP_SEL_HI), false);
             }
+            Some(Modifiers::Plain) if names_halves(isa, inst) => {}
             // The last flag is for the result.
             Some(Modifiers::Plain) => list(
                 "op_sel",
@@ -225,6 +250,10 @@ impl Printer<'_> {
         }
         if isa.int(inst, OpName::omod) != 0 {
             text = format!("{text} {}", output_modifier(isa.int(inst, OpName::omod)));
+        }
+        if let Some(control) = dpp_control(isa, inst) {
+            text +=
+                &format!(" {} row_mask:0xf bank_mask:0xf bound_ctrl:1", self.dpp_control(control));
         }
         if let Some(selections) = Selections::of(isa, inst) {
             if isa.format(inst) != Some(Format::VOPC) && isa.kind(inst) != Some(Kind::WidenFloat8) {

@@ -101,7 +101,9 @@ pub fn global_with_scalar_base(cx: &mut Context, site: Site) -> Option<Selected>
 /// The hardware checks the base of a stack address alone, so that must not be negative.
 fn stack_address(cx: &mut Context, address: Value, offsets: Range<i64>) -> (Value, i64) {
     let (base, offset) = fold_if_within(cx, address, offsets);
-    let is_safe = cx[address].flags.contains(Flags::NUW) || cx.known_bits(base).is_non_negative();
+    // gfx8 checks it against the size of the stack too, which LLVM leaves to no promise of the IR.
+    let stays_in_range = cx[address].flags.contains(Flags::NUW) && generation(cx) > 8;
+    let is_safe = stays_in_range || cx.known_bits(base).is_non_negative();
     if is_safe { (base, offset) } else { (address, 0) }
 }
 

@@ -10,13 +10,12 @@ mod matrix;
 mod modifiers;
 mod stack;
 
-use super::combine::is_canonical;
 use super::nodes::{BFE_I32, BFE_U32};
 use super::values::{I1, I16, I32, I64, halves, immediate, join, word};
 use crate::codegen::select::Selector;
 use crate::codegen::{Context, Rewrite, RuleGroups, require};
 use crate::dag::{Flags, Node, Opcode::*, Payload, Rule, SubRegister, Value};
-use crate::patterns::contract::gcn::{Query, Role};
+use crate::patterns::contract::gcn::Role;
 
 pub const SELECTORS: &[Selector] = &[
     Selector::new("SelectFlatOffset", addressing::flat),
@@ -190,12 +189,13 @@ fn vector_constant(cx: &mut Context, value: i64) -> Value {
 fn pack_as_integers(cx: &mut Context, node: &Node) -> Option<Value> {
     let is_pair = !node.ty().is_integer() && node.ty().bits() == 32;
     require!(is_pair, "{} [is|is not] a pair of 16-bit floats", node)?;
+    let is_blank = |&lane: &Value| cx.is_undef(lane) || cx[lane].bits() == Some(0);
+    // Only for integers does LLVM look for lanes that are the high halves of registers.
+    if !node.divergent && !node.operands.iter().any(is_blank) {
+        return Some(cx.instruction(Role::S_PACK_LL_B32_B16, &node.types, &node.operands));
+    }
     let lanes = [node[0], node[1]].map(|lane| cx.bitcast(lane, I16));
-    // Even uniform floats are mostly in VGPRs, where gfx11 packs them by a move.
-    let is_moved = cx.env.has(Query::useRealTrue16Insts)
-        && node.operands.iter().any(|&lane| !cx.is_constant(lane) && is_canonical(cx, lane));
-    let flags = if is_moved { Flags::DIVERGENT } else { Flags::empty() };
-    let packed = cx.create(BuildVector, &[I16.vector(2)], &lanes, Payload::None, flags);
+    let packed = cx.create(BuildVector, &[I16.vector(2)], &lanes, Payload::None, Flags::empty());
     Some(cx.multi(CopyToRegClass, &node.types, &[packed]))
 }
 

@@ -41,7 +41,7 @@ pub const HAZARDS: &[Hazard] = &[
         what: "another lane reads a VGPR that was just written",
         source: "checkDPPHazards",
         first: |_| true,
-        second: |it| it.is(Format::VOPLanes),
+        second: |it| it.is(Format::VOPLanes) || it.has_dpp,
         link: |first, second| first.feeds(second, VGPRS),
         lasts: WaitStates(2),
         ..GCN

@@ -9,6 +9,7 @@ use crate::codegen::machine::{MachineInst, MachineOp, Operand};
 use crate::dag::Register;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Bank, Facts, Format, Kind, OpName, Reg, Role};
+use crate::targets::gcn::machine::dpp;
 use crate::targets::gcn::machine::isa::{Isa, VCC, span};
 use crate::targets::gcn::machine::sdwa::Selections;
 
@@ -82,6 +83,8 @@ pub struct Step<'a> {
     pub factors: Registers,
     /// Its result goes to a part of a register.
     pub writes_part: bool,
+    /// It takes its first source from another lane.
+    pub has_dpp: bool,
     flags: InstructionFlags,
 }
 
@@ -107,6 +110,7 @@ impl<'a> Step<'a> {
             addend: inputs(&|index| Some(index) == addend),
             factors: inputs(&|index| Some(index) != addend),
             writes_part: writes_part(isa, &inst),
+            has_dpp: dpp::control(isa, &inst).is_some(),
             flags: info.map(|info| info.flags).unwrap_or_default(),
             inst,
         }
