@@ -90,6 +90,9 @@ impl Document {
 
     /// The text that the IR was made from helps to place instructions that have lost their `!dbg`.
     pub fn with_source(self, source: &str) -> Document {
+        if *self.source == *source {
+            return self;
+        }
         Document { source: source.into(), debug_info: Arc::default(), ..self }
     }
 

@@ -97,8 +97,6 @@ pub(super) struct Instruction<W> {
     pub units: Vec<Range<usize>>,
 }
 
-const CLUSTER_FIELDS: [&str; 2] = ["hwreg(28, 6, 4)", "hwreg(HW_REG_IB_STS2, 6, 4)"];
-
 const WITHOUT_EFFECT: &[&str] = &[
     "s_nop",
     "v_nop",
@@ -148,12 +146,6 @@ impl<W: Word> Instruction<W> {
         generation: Generation,
         relocation: &mut dyn FnMut(&str) -> Option<usize>,
     ) -> Self {
-        // No launch here has clusters, so a wave's cluster is number 0.
-        let target = CLUSTER_FIELDS
-            .iter()
-            .find_map(|field| text.strip_prefix("s_getreg_b32")?.strip_suffix(field));
-        let plainer = target.map(|target| format!("s_mov_b32{target}0"));
-        let text = plainer.as_deref().unwrap_or(text);
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
         let mut instruction = Self {
             line,
@@ -264,7 +256,9 @@ fn hardware_register<W>(statement: &Statement) -> Option<Action<W>> {
         "HW_REG_MODE" | "HW_REG_WAVE_MODE" if reads => Some(Action::GetMode { offset, width }),
         "HW_REG_MODE" | "HW_REG_WAVE_MODE" => Some(Action::SetMode { offset, width }),
         // The cluster number, which is zero in a launch without clusters.
-        "HW_REG_IB_STS2" if reads => Some(Action::GetMode { offset: 0, width: 0 }),
+        "HW_REG_IB_STS2" | "28" if reads && (offset, width) == (6, 4) => {
+            Some(Action::GetMode { offset: 0, width: 0 })
+        }
         "HW_REG_FLAT_SCR_LO" | "HW_REG_FLAT_SCR_HI" if !reads => Some(Action::Nothing),
         _ => None,
     }
