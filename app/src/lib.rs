@@ -27,6 +27,5 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the program with the arguments of this process.
 pub fn main() -> ExitCode {
-    threads::configure_pool();
     cli::main()
 }

@@ -138,7 +138,7 @@ impl Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse_from(std::env::args_os().map(respell_llc_flag));
     let outcome = match cli.command {
-        Some(command) => threads::on_engine_thread(|| command.run())
+        Some(command) => threads::run_command(|| command.run())
             .unwrap_or_else(|error| Err(Failure::new(format!("cannot start a thread: {error}")))),
         None => check_command(&cli.files).and_then(|()| open_window(cli.files)),
     };
@@ -175,6 +175,7 @@ fn respell_llc_flag(argument: OsString) -> OsString {
 
 #[cfg(feature = "gui")]
 fn open_window(files: Vec<PathBuf>) -> Outcome {
+    threads::configure_pool();
     crate::gui::run(files).map(|()| Status::Yes).map_err(|cause| {
         let cli = Cli::command();
         let commands: Vec<_> = cli.get_subcommands().map(clap::Command::get_name).collect();

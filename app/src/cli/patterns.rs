@@ -29,5 +29,7 @@ pub fn run(args: Args) -> Outcome {
             writeln!(out, "\n    {}", pattern.readable)
         }),
     })?;
+    // The process is about to end, and freeing a large set takes a while.
+    std::mem::forget((set, patterns));
     Ok(Status::Yes)
 }

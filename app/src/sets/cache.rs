@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
@@ -60,8 +60,7 @@ fn locate(key: &str) -> Option<(PathBuf, u64)> {
 }
 
 fn read_entry(path: &Path, build: u64, provider: &dyn SourceProvider) -> Option<PatternSet> {
-    let (mut file, mut line, mut set) =
-        (BufReader::new(fs::File::open(path).ok()?), Vec::new(), Vec::new());
+    let (mut file, mut line) = (BufReader::new(fs::File::open(path).ok()?), Vec::new());
     file.read_until(b'\n', &mut line).ok()?;
     let header: Header = serde_json::from_slice(&line).ok()?;
     let is_unchanged =
@@ -69,8 +68,10 @@ fn read_entry(path: &Path, build: u64, provider: &dyn SourceProvider) -> Option<
     if header.build != build || !header.files.iter().all(is_unchanged) {
         return None;
     }
-    file.read_to_end(&mut set).ok()?;
-    PatternSet::from_vec(set)
+    // The set goes on reading from the open file. An entry is replaced whole and never rewritten.
+    let mut file = file.into_inner();
+    file.seek(SeekFrom::Start(line.len() as u64)).ok()?;
+    PatternSet::from_reader(file)
 }
 
 fn write_entry(path: &Path, header: &Header, set: &PatternSet) -> io::Result<()> {

@@ -112,8 +112,10 @@ fn load_bundled(name: &str, options: &LoadOptions) -> Result<Arc<PatternSet>, Lo
     if let Some(set) = loaded().get(&path) {
         return Ok(set.clone());
     }
-    let set = build(&path, &bundle::read, &path, options)?;
-    Ok(loaded().entry(path).or_insert(set).clone())
+    // An entry is tied to the build, and the files are part of that, so it need not list them.
+    let from_source = |_: &dyn SourceProvider| patterns::load(&bundle::read, &path, options);
+    let set = cache::get_or_build(&path, &bundle::read, from_source)?;
+    Ok(loaded().entry(path).or_insert(set.into()).clone())
 }
 
 fn is_being_edited(options: &LoadOptions) -> bool {

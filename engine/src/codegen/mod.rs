@@ -38,4 +38,4 @@ pub use pipeline::{Compiler, Recording};
 pub use resources::{Limit, Resources};
 pub use rewrite::{Rewrite, RuleGroups};
 pub use target::{Arguments, CallResult, CallSite, Target};
-pub use trace::{BlockTrace, Compiled, Failure, FunctionTrace, Stage};
+pub use trace::{BlockTrace, Compiled, Failure, FunctionTrace};

@@ -2,13 +2,13 @@
 
 use super::combine::Combiner;
 use super::legalize::Legalizer;
-use super::machine::{MachineFunction, print_machine_ir};
+use super::machine::{MachineFunction, Stage, print_machine_ir};
 use super::prepare::{Uniformity, check_supported};
-use super::select::{Attempt, InstructionSelector};
+use super::select::{Attempt, InstructionSelector, Matcher};
 use super::verify::{self, MachineVerifier, verify_dag};
 use super::{
     BlockTrace, Compiled, Context, Environment, Failure, FunctionContext, FunctionTrace, Listing,
-    Stage, advice, build, emit, guard, unless_lacking,
+    advice, build, emit, guard, unless_lacking,
 };
 use crate::dag::{Cause, MachineBlockId, NodeId, Phase, Rule};
 use crate::ir;
@@ -27,6 +27,9 @@ const SCHEDULE: Rule = Rule::new(
 )
 .formula("selected nodes -> machine instructions")
 .llvm("ScheduleDAGSDNodes::EmitSchedule");
+
+/// About how many nodes an IR instruction gives in all phases together.
+const NODES_PER_INSTRUCTION: usize = 6;
 
 /// How much of the way to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,18 +115,19 @@ impl<'a> Compiler<'a> {
     ) -> Option<T> {
         let mut fx = self.begin(&trace.function, trace.uniformity.as_ref()?).ok()?;
         let mut plan = build::Plan::new(&mut fx).ok()?;
+        let mut matcher = self.selector.matcher(self.env.set);
         for (id, ir_block) in plan.blocks() {
             if id != block {
                 // A failure elsewhere did not keep the first run from this block either.
-                self.compile_block(&mut fx, &mut plan, id, ir_block).1.ok();
+                self.compile_block(&mut fx, &mut plan, &mut matcher, id, ir_block).1.ok();
                 continue;
             }
             let mut cx = Context::new(&mut fx, id);
             for &phase in Phase::ALL.iter().filter(|&&phase| phase < Phase::Select) {
-                self.run_phase(&mut cx, phase, &mut plan, ir_block).ok()?;
+                self.run_phase(&mut cx, phase, &mut plan, &mut matcher, ir_block).ok()?;
             }
             cx.enter(Phase::Select);
-            self.selector.run(&mut cx, Some(node)).ok()?;
+            self.selector.run(&mut cx, &mut matcher, Some(node)).ok()?;
             let exists = node.index() < cx.node_limit() && cx.is_alive(node);
             return exists.then(|| inspect(&mut cx));
         }
@@ -196,13 +200,16 @@ impl<'a> Compiler<'a> {
     ) -> Result<Compiled, Failure> {
         let mut fx = self.begin(function, uniformity)?;
         let mut plan = build::Plan::new(&mut fx)?;
+        let mut matcher = self.selector.matcher(self.env.set);
         let mut selected = Ok(());
         for (block, ir_block) in plan.blocks() {
-            let (trace, outcome) = self.compile_block(&mut fx, &mut plan, block, ir_block);
+            let (mut trace, outcome) =
+                self.compile_block(&mut fx, &mut plan, &mut matcher, block, ir_block);
             // Later blocks are still worth seeing, unless this one left their inputs unbuilt.
             let goes_on = outcome.is_ok() || (run.records() && trace.completed.is_some());
             selected = selected.and(outcome);
             if run.records() {
+                trace.journal.shrink_to_fit();
                 run.blocks.push(trace);
             }
             if !goes_on {
@@ -237,13 +244,14 @@ impl<'a> Compiler<'a> {
         &self,
         fx: &mut FunctionContext,
         plan: &mut build::Plan,
+        matcher: &mut Matcher,
         block: MachineBlockId,
         ir_block: ir::BlockId,
     ) -> (BlockTrace, Result<(), Failure>) {
         let mut cx = Context::new(fx, block);
         let mut completed = None;
         let outcome = Phase::ALL.into_iter().try_for_each(|phase| {
-            let ran = unless_lacking(|| self.run_phase(&mut cx, phase, plan, ir_block));
+            let ran = unless_lacking(|| self.run_phase(&mut cx, phase, plan, matcher, ir_block));
             ran.unwrap_or_else(|lack| Err(lack.error(cx.function, cx.current_origin()).into()))?;
             completed = Some(phase);
             Ok(())
@@ -258,6 +266,7 @@ impl<'a> Compiler<'a> {
         cx: &mut Context,
         phase: Phase,
         plan: &mut build::Plan,
+        matcher: &mut Matcher,
         ir_block: ir::BlockId,
     ) -> Result<(), Failure> {
         if self.env.cancel.is_cancelled() {
@@ -268,6 +277,7 @@ impl<'a> Compiler<'a> {
         cx.enter(phase);
         match phase {
             Phase::Build => {
+                cx.dag.reserve(NODES_PER_INSTRUCTION * cx.function[ir_block].insts.len());
                 plan.build_block(cx, ir_block)?;
                 cx.commit(Cause::Rule(&BUILD));
             }
@@ -277,7 +287,7 @@ impl<'a> Compiler<'a> {
             }
             Phase::LegalizeTypes => self.legalizer.legalize_types(cx)?,
             Phase::LegalizeOperations => self.legalizer.legalize_operations(cx)?,
-            Phase::Select => self.selector.run(cx, None)?,
+            Phase::Select => self.selector.run(cx, matcher, None)?,
         }
         if verify::IS_ON {
             verify_dag(cx)?;
@@ -294,7 +304,7 @@ impl Run {
     fn finish_stage(&mut self, pass: Rule, fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         fx.machine.number_instructions();
         if self.records() {
-            self.stages.push(Stage { pass, code: fx.machine.clone() });
+            self.stages.push(Stage::record(pass, &mut fx.machine, self.stages.last()));
         }
         if verify::IS_ON {
             self.verifier.after(pass.name, fx)?;

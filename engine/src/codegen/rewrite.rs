@@ -2,6 +2,7 @@
 //! what it selects without a pattern.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Context, guard};
 use crate::dag::{Cause, Node, Opcode, Rule, Value};
@@ -137,7 +138,7 @@ impl Context<'_> {
         replacement: Value,
         test: impl Fn(&Self, &Node) -> bool,
     ) -> bool {
-        let mut waiting = vec![replacement.node];
+        let mut waiting: SmallVec<[_; 8]> = smallvec![replacement.node];
         waiting.extend(self.side_replacements.iter().map(|(_, new)| new.node));
         let mut seen = FxHashSet::default();
         while let Some(id) = waiting.pop() {

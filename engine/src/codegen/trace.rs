@@ -1,6 +1,6 @@
 //! What compiling one function leaves behind for the views.
 
-use super::machine::{MachineFunction, MachineInst, MachineInstId};
+use super::machine::{MachineFunction, MachineInst, MachineInstId, Stage};
 use super::prepare::Uniformity;
 use super::{Listing, TargetState};
 use crate::dag::{Journal, MachineBlockId, NodeId, Phase, Rule};
@@ -31,11 +31,6 @@ pub struct BlockTrace {
     pub parameters: Vec<(NodeId, usize)>,
 }
 
-pub struct Stage {
-    pub pass: Rule,
-    pub code: MachineFunction,
-}
-
 pub struct Compiled {
     pub name: ir::Name,
     pub machine: MachineFunction,
@@ -64,15 +59,15 @@ impl FunctionTrace {
     /// For each instruction, by [`MachineInstId`], the passes that added or changed it after
     /// scheduling.
     pub fn passes_by_instruction(&self) -> Vec<Vec<Rule>> {
-        let count = self.stages.last().map_or(0, |stage| stage.code.instruction_limit());
+        let count = self.stages.last().map_or(0, |stage| stage.outline.instruction_limit());
         let mut passes = vec![Vec::new(); count];
         let mut before: Vec<Option<&MachineInst>> = vec![None; count];
         for (number, stage) in self.stages.iter().enumerate() {
-            for inst in stage.code.instructions() {
+            for inst in stage.instructions() {
                 let Some(index) = inst.id.map(MachineInstId::index) else { continue };
-                let is_same = before[index]
-                    .replace(inst)
-                    .is_some_and(|old| old.op == inst.op && old.operands == inst.operands);
+                let is_same = before[index].replace(inst).is_some_and(|old| {
+                    std::ptr::eq(old, inst) || (old.op == inst.op && old.operands == inst.operands)
+                });
                 if number > 0 && !is_same {
                     passes[index].push(stage.pass);
                 }

@@ -5,10 +5,11 @@
 //! or [`Dag::discard`], after which nothing shows that the rule was tried.
 
 use std::cell::RefCell;
-use std::hash::BuildHasher;
+use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
 use super::journal::{Edit, History};
@@ -22,6 +23,9 @@ use crate::source::graph::post_order;
 
 /// A long chain of folds would otherwise copy an ever longer list from node to node.
 const MAX_ORIGINS: usize = 32;
+
+/// A step seldom reaches more nodes than fit here without an allocation.
+type NodeList = SmallVec<[NodeId; 16]>;
 
 /// The operand of `user` with this index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +44,9 @@ struct Links {
 /// What new nodes take over from the IR instruction or the node being worked on.
 #[derive(Default)]
 struct Ambient {
+    /// With a subject, the origins are its own.
     subject: Option<NodeId>,
-    origins: SmallVec<[InstId; 4]>,
+    origin: Option<InstId>,
     order: u32,
     fast_math: Flags,
 }
@@ -99,6 +104,13 @@ impl Dag {
         };
         dag.create(Opcode::EntryToken, &[ValueType::CHAIN], &[], Payload::None, Flags::empty());
         dag
+    }
+
+    /// Makes room for `count` more nodes, as moving a large DAG costs more than building it.
+    pub fn reserve(&mut self, count: usize) {
+        self.journal.nodes.reserve(count);
+        self.journal.history.reserve(count);
+        self.links.reserve(count);
     }
 
     pub fn entry(&self) -> Value {
@@ -182,21 +194,25 @@ impl Dag {
     /// New nodes now come from this IR instruction, the `order`th of its block, and new
     /// floating-point nodes get its `fast_math` flags.
     pub fn work_on_instruction(&mut self, origin: Option<InstId>, order: u32, fast_math: Flags) {
-        self.ambient =
-            Ambient { subject: None, origins: origin.into_iter().collect(), order, fast_math };
+        self.ambient = Ambient { subject: None, origin, order, fast_math };
     }
 
     /// New nodes now take their origins, place and fast-math flags from `subject`.
     pub fn work_on(&mut self, subject: NodeId) {
-        let History { origins, order, .. } = &self.journal.history[subject.index()];
-        let fast_math = self[subject].flags & Flags::FAST_MATH;
-        let subject = Some(subject);
-        self.ambient = Ambient { subject, origins: origins.clone(), order: *order, fast_math };
+        let (order, fast_math) = (self.order(subject), self[subject].flags & Flags::FAST_MATH);
+        self.ambient = Ambient { subject: Some(subject), origin: None, order, fast_math };
+    }
+
+    fn ambient_origins(&self) -> &[InstId] {
+        match self.ambient.subject {
+            Some(subject) => self.journal.origins(subject),
+            None => self.ambient.origin.as_slice(),
+        }
     }
 
     /// The IR instruction being worked on.
     pub fn current_origin(&self) -> Option<InstId> {
-        self.ambient.origins.first().copied()
+        self.ambient_origins().first().copied()
     }
 
     /// The flags that a new floating-point node gets unless it is given others.
@@ -217,7 +233,7 @@ impl Dag {
         let id = NodeId::new(self.node_limit());
         let (types, operands) = (SmallVec::from_slice(types), SmallVec::from_slice(operands));
         let mut node = Node { id, opcode, types, operands, payload, flags, divergent: false };
-        if let Some(twin) = self.register_content(&node) {
+        if let Some(twin) = register_content(&mut self.by_content, &self.journal, &node) {
             self.reused.push((twin, flags));
             // A whole block is built in one step, during which the origin keeps changing.
             if self.phase == Phase::Build {
@@ -226,15 +242,18 @@ impl Dag {
             return self[twin].value();
         }
         node.divergent = self.derive_divergence(&node);
-        let slots = (0..).zip(&node.operands).map(|(index, operand)| {
+        let mut links = Links::default();
+        for (index, operand) in (0..).zip(&node.operands) {
             let uses = &mut self.links[operand.node.index()].uses;
+            links.slots.push(uses.len() as u32);
             uses.push(Use { user: id, index });
-            uses.len() as u32 - 1
-        });
-        let links = Links { slots: slots.collect(), uses: SmallVec::new() };
+        }
         self.links.push(links);
-        let origins =
-            if is_shared_leaf(&node) { smallvec![] } else { self.ambient.origins.clone() };
+        let origins = if is_shared_leaf(&node) {
+            smallvec![]
+        } else {
+            SmallVec::from_slice(self.ambient_origins())
+        };
         let (born, order) = (self.journal.steps.len() as u32, self.ambient.order);
         self.journal.history.push(History { born, died: u32::MAX, origins, order });
         self.journal.nodes.push(node);
@@ -252,7 +271,7 @@ impl Dag {
         // Selection drops bitcasts within a register class, so there the types may differ.
         let fits = old.ty == new.ty || self.phase == Phase::Select;
         debug_assert!(fits, "replacing {:?} by {:?}", self[old], self[new]);
-        let mut merges = vec![(old, new, false)];
+        let mut merges: SmallVec<[_; 4]> = smallvec![(old, new, false)];
         while let Some((old, new, is_merge)) = merges.pop() {
             if old == new {
                 continue;
@@ -262,7 +281,7 @@ impl Dag {
                 self.set_root(new);
             }
             let keeps_old = |user| user == new.node || (!is_merge && self.is_pending(user));
-            let mut users: SmallVec<[NodeId; 8]> =
+            let mut users: NodeList =
                 self.users(old).map(|user| user.id).filter(|&user| !keeps_old(user)).collect();
             users.sort_unstable();
             users.dedup();
@@ -280,7 +299,7 @@ impl Dag {
     /// Closes the open step: removes what is now unused and journals the step under `cause`.
     pub fn commit(&mut self, cause: Cause) {
         self.settle_reuse();
-        let mut doomed: Vec<NodeId> = self.pending().collect();
+        let mut doomed: NodeList = self.pending().collect();
         doomed.extend(self.replaced.iter().map(|(old, _)| old.node));
         let absorbed = self.remove_unused(doomed);
         // A chain takes over nobody's work, unless it is that of a new access, such as a wide store.
@@ -324,7 +343,7 @@ impl Dag {
     fn settle_reuse(&mut self) {
         while let Some((id, flags)) = self.reused.pop() {
             self.weaken_flags(id, flags);
-            self.add_origins(id, &self.ambient.origins.clone());
+            self.add_origins(id, &SmallVec::<[_; 4]>::from_slice(self.ambient_origins()));
             let order = &mut self.journal.history[id.index()].order;
             *order = self.ambient.order.min(*order);
         }
@@ -335,7 +354,7 @@ impl Dag {
     }
 
     /// Returns the origins of the nodes removed.
-    fn remove_unused(&mut self, mut doomed: Vec<NodeId>) -> SmallVec<[InstId; 4]> {
+    fn remove_unused(&mut self, mut doomed: NodeList) -> SmallVec<[InstId; 4]> {
         let mut origins = SmallVec::new();
         while let Some(id) = doomed.pop() {
             let is_anchor = id == self.root().node || id == self.entry().node;
@@ -387,20 +406,15 @@ impl Dag {
         }
         self.touched.push(user);
         self.update_divergence(user);
-        self.register_content(&self[user].clone())
-    }
-
-    /// Returns an existing node with the same contents, or else makes `node` findable.
-    fn register_content(&mut self, node: &Node) -> Option<NodeId> {
-        let twin = *self.by_content.entry(content_hash(node)?).or_insert(node.id);
-        (twin != node.id && content(&self[twin]) == content(node)).then_some(twin)
+        register_content(&mut self.by_content, &self.journal, self.journal.node(user))
     }
 
     fn forget_content(&mut self, id: NodeId) {
         if let Some(hash) = content_hash(&self[id])
-            && self.by_content.get(&hash) == Some(&id)
+            && let Entry::Occupied(entry) = self.by_content.entry(hash)
+            && *entry.get() == id
         {
-            self.by_content.remove(&hash);
+            entry.remove();
         }
     }
 
@@ -451,7 +465,7 @@ impl Dag {
         if !self.semantics.tracks_divergence() || self.phase == Phase::Select {
             return;
         }
-        let mut stale = vec![changed];
+        let mut stale: NodeList = smallvec![changed];
         while let Some(id) = stale.pop() {
             if self.derive_divergence(&self[id]) != self[id].divergent {
                 self.journal.nodes[id.index()].divergent ^= true;
@@ -473,5 +487,22 @@ fn content(node: &Node) -> (Opcode, &[ValueType], &[Value], &Payload) {
 
 /// Glue has one user, so a node that produces it is never shared.
 fn content_hash(node: &Node) -> Option<u64> {
-    (node.types.last() != Some(&ValueType::GLUE)).then(|| FxBuildHasher.hash_one(content(node)))
+    if node.types.last() == Some(&ValueType::GLUE) {
+        return None;
+    }
+    let mut hasher = FxHasher::default();
+    (node.opcode, &node.types[..], &node.payload).hash(&mut hasher);
+    // An operand's type follows from these two.
+    node.operands.iter().for_each(|operand| (operand.node, operand.result).hash(&mut hasher));
+    Some(hasher.finish())
+}
+
+/// Returns an existing node with the same contents, or else makes `node` findable.
+fn register_content(
+    by_content: &mut FxHashMap<u64, NodeId>,
+    journal: &Journal,
+    node: &Node,
+) -> Option<NodeId> {
+    let twin = *by_content.entry(content_hash(node)?).or_insert(node.id);
+    (twin != node.id && content(journal.node(twin)) == content(node)).then_some(twin)
 }

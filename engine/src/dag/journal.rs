@@ -120,6 +120,14 @@ impl Journal {
         &self.steps
     }
 
+    /// For a journal that is complete and is to be kept.
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.history.shrink_to_fit();
+        self.steps.shrink_to_fit();
+        self.edits.shrink_to_fit();
+    }
+
     /// The position at which `phase` is over.
     pub fn end_of(&self, phase: Phase) -> usize {
         self.steps.partition_point(|step| step.phase <= phase)

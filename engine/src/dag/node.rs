@@ -129,7 +129,7 @@ pub enum Payload {
     Tuple(RegClassId, Arc<[SubRegister]>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Node {
     pub id: NodeId,
     pub opcode: Opcode,
@@ -140,6 +140,18 @@ pub struct Node {
     /// Whether the lanes of a wave may hold different values. Never on a target without a scalar
     /// unit.
     pub divergent: bool,
+}
+
+/// Every driver copies the node that it works on, and `SmallVec` would clone item by item.
+impl Clone for Node {
+    fn clone(&self) -> Self {
+        Self {
+            types: SmallVec::from_slice(&self.types),
+            operands: SmallVec::from_slice(&self.operands),
+            payload: self.payload.clone(),
+            ..*self
+        }
+    }
 }
 
 impl Node {

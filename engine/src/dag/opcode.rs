@@ -326,6 +326,11 @@ impl Serialize for Opcode {
 
 impl<'de> Deserialize<'de> for Opcode {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Opcode::from_qualified_name(&String::deserialize(deserializer)?))
+        match deserializer.is_human_readable() {
+            true => {
+                String::deserialize(deserializer).map(|name| Opcode::from_qualified_name(&name))
+            }
+            false => <&str>::deserialize(deserializer).map(Opcode::from_qualified_name),
+        }
     }
 }

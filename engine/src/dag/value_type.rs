@@ -1,10 +1,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The type of one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Scalar {
     Int(u16),
     F16,
@@ -20,8 +20,7 @@ pub enum Scalar {
 }
 
 /// The type of a DAG value. Pointers are integers here.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ValueType {
     pub scalar: Scalar,
     /// Zero for a scalar, which differs from a vector of one lane.
@@ -170,16 +169,21 @@ impl FromStr for ValueType {
     }
 }
 
-impl From<ValueType> for String {
-    fn from(ty: ValueType) -> String {
-        ty.to_string()
+/// By name in files that people read, and by number in the cache.
+impl Serialize for ValueType {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => serializer.collect_str(self),
+            false => (self.scalar, self.lanes).serialize(serializer),
+        }
     }
 }
 
-impl TryFrom<String> for ValueType {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        name.parse()
+impl<'de> Deserialize<'de> for ValueType {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            return String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom);
+        }
+        Deserialize::deserialize(deserializer).map(|(scalar, lanes)| Self { scalar, lanes })
     }
 }

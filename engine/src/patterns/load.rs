@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::hash::BuildHasher;
+use std::io::{Cursor, Read, Seek};
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::PatternSet;
 use super::checkout::Checkout;
@@ -78,7 +78,7 @@ pub fn load(
             && contract::rebind(&mut compiled.set, records, &instructions).is_ok()
         {
             stale.clear();
-            *sources = compiled.set.sources.clone();
+            *sources = compiled.set.source_map().clone();
             return Ok(compiled.set.clone());
         }
 
@@ -96,7 +96,7 @@ pub fn load(
             classes.map(|(at, class)| (&*class.name, RegClassId::new(at))).collect();
         let file = RonFile::read(&revised, &manifest.legality, sources).map_err(only)?;
         platform.legality = LegalityRules::parse(&file, &classes, &levels).map_err(only)?;
-        (set.platform, set.sources) = (platform, sources.clone());
+        (set.platform, set.sources) = (platform, sources.clone().into());
         contract::bind(set, &records, upgrade.as_ref()).map_err(only)?;
         // An upgrade changes patterns after they are read, and a revision would not do that again.
         let Some(kept) = kept.as_mut().filter(|_| upgrade.is_none()) else {
@@ -157,7 +157,7 @@ pub fn load_upstream(
             let (records, outline) = read_records(&edited, &manifest, options, sources)?;
             let aside = of_further_roots(&records, &manifest, sources);
             let mut compiled = Compiled::new(&records, &manifest.kept_fields, aside)?;
-            compiled.set.sources = sources.clone();
+            compiled.set.sources = sources.clone().into();
             let (path, stale) = (root.clone(), FxHashSet::default());
             *kept = Some(Loaded { path, records, outline, compiled, stale });
         }
@@ -166,7 +166,7 @@ pub fn load_upstream(
         stale.clear();
 
         let (mut set, family) = (compiled.set.clone(), bundled.platform.family);
-        *sources = set.sources.clone();
+        *sources = set.source_map().clone();
         let checkout = Checkout::read(&edited, folder, family, records, sources);
         let read_ledger = || ledger::read(records, sources, &checkout, family, &compiled.unread);
         let link_and_join = || {
@@ -180,7 +180,7 @@ pub fn load_upstream(
                 cpus: bundled.platform.cpus.clone(),
                 ..Platform::default()
             };
-            set.sources = sources.clone();
+            set.sources = sources.clone().into();
             upstream::join(&set, bundled)
         };
         let (ledger, joined) = rayon::join(read_ledger, link_and_join);
@@ -270,22 +270,18 @@ impl PatternSet {
 
     /// For a cache. Only the same build of the engine can read the bytes back.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let bytes = postcard::to_stdvec(self).expect("a set is plain data");
-        [&FxBuildHasher.hash_one(&bytes[..]).to_le_bytes(), &bytes[..]].concat()
+        super::model::encode(self)
     }
 
     /// `None` if the bytes are damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<PatternSet> {
-        Self::from_vec(bytes.to_vec())
+        Self::from_reader(Cursor::new(bytes.to_vec()))
     }
 
-    /// [`PatternSet::from_bytes`] without the copy.
-    pub fn from_vec(bytes: Vec<u8>) -> Option<PatternSet> {
-        let (checksum, rest) = bytes.split_first_chunk::<8>()?;
-        if FxBuildHasher.hash_one(rest).to_le_bytes() != *checksum {
-            return None;
-        }
-        super::model::decode(bytes, 8)
+    /// [`PatternSet::from_bytes`] for the bytes from the reader's position on. The set keeps the
+    /// reader and fetches each pattern when it is first needed, so the bytes must not change.
+    pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Option<PatternSet> {
+        super::model::decode(reader)
     }
 }
 
@@ -300,7 +296,7 @@ fn with_sources(
     let mut sources = SourceMap::default();
     match build(&mut sources) {
         Ok(mut set) => {
-            set.sources = sources;
+            set.sources = sources.into();
             Ok(set)
         }
         Err(diagnostics) => Err(LoadError { diagnostics, sources }),

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -33,8 +34,12 @@ impl PatternSet {
     /// call a selector.
     pub fn listing(&self) -> Vec<ListedPattern> {
         let mut seen: FxHashMap<_, Vec<&Pattern>> = FxHashMap::default();
-        let distinct = self.patterns.iter().filter(|&pattern| {
-            let alike = seen.entry((self.show(pattern), &pattern.predicates)).or_default();
+        let texts: Vec<String> = (0..self.patterns.len())
+            .into_par_iter()
+            .map(|at| self.show(&self.patterns[at]))
+            .collect();
+        let distinct = self.patterns.iter().zip(&texts).filter(|&(pattern, text)| {
+            let alike = seen.entry((text, &pattern.predicates)).or_default();
             let is_complex = |node: &SourceNode| matches!(node.kind, SourceKind::Complex { .. });
             let is_repeat = matches!(pattern.result.kind, ResultKind::Instruction(_))
                 && !pattern.source.walk().any(is_complex)
@@ -44,11 +49,11 @@ impl PatternSet {
             alike.push(pattern);
             !is_repeat
         });
-        let entries = distinct.flat_map(|pattern| {
+        let entries = distinct.flat_map(|(pattern, text)| {
             let entry = ListedPattern {
                 source: pattern.source_text.clone(),
                 result: pattern.result_text.clone(),
-                readable: self.show(pattern),
+                readable: text.clone(),
                 complexity: pattern.complexity.total(),
                 predicates: pattern.predicates.iter().map(|&id| label(&self[id])).collect(),
                 location: self.sources.location(pattern.origin.span).to_string(),

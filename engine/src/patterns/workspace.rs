@@ -45,7 +45,7 @@ pub(super) fn revise(
     options: &tablegen::Options<'_>,
 ) -> Option<Vec<InstructionId>> {
     let loaded = kept.as_mut().filter(|loaded| loaded.path == path)?;
-    let mut sources = loaded.compiled.set.sources.clone();
+    let mut sources = loaded.compiled.set.source_map().clone();
     let mut edits = Vec::new();
     for (id, file) in sources.files() {
         let text = provider.read(file.path()).ok()?;
@@ -72,7 +72,7 @@ pub(super) fn revise(
             *kept = None;
             return None;
         }
-        loaded.compiled.set.sources = sources;
+        loaded.compiled.set.sources = sources.into();
         loaded.compiled.move_spans(splice);
         loaded.stale.extend(reached);
     }

@@ -180,14 +180,13 @@ impl Compilation {
         let mut virtual_form = vec![None; passes.len()];
         let mut is_scheduled = vec![false; passes.len()];
         for (number, stage) in trace.stages.iter().enumerate() {
-            for (inst, id) in
-                stage.code.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
+            for (inst, id) in stage.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
             {
                 is_scheduled[id] |= number == 0;
                 if virtual_form[id].is_none()
                     || inst.operands.iter().any(|operand| operand.vreg().is_some())
                 {
-                    virtual_form[id] = Some((inst, &stage.code));
+                    virtual_form[id] = Some((inst, &*stage.outline));
                 }
             }
         }

@@ -59,8 +59,11 @@ impl Chooser<'_> {
         let resolve =
             |features: &[String]| Subtarget::new(&set.platform, &triple, &cpu.name, features);
 
-        // Features that the user did not type are taken as far as they are understood.
         let mut features = self.implied_features(line, cpu);
+        if let Ok(subtarget) = resolve(&[&features[..], &self.flags.features].concat()) {
+            return Ok(Choice { set, subtarget, options, notes });
+        }
+        // Features that the user did not type are taken as far as they are understood.
         let is_unknown = |feature: &mut String| resolve(std::slice::from_ref(feature)).is_err();
         let unknown: Vec<_> = features.extract_if(.., is_unknown).collect();
         if !unknown.is_empty() {

@@ -165,7 +165,7 @@ impl Compilation {
                 .stages
                 .iter()
                 .find(|stage| after.is_none_or(|name| name == stage.pass.name))?;
-            Some(print_machine_ir(&env, &trace.function, &stage.code).to_string())
+            Some(print_machine_ir(&env, &trace.function, &stage.to_code()).to_string())
         });
         listings.collect::<Vec<_>>().join("\n")
     }

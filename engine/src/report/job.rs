@@ -61,7 +61,10 @@ impl Job {
         let (subtarget, disabled) = (subtarget.into(), Arc::default());
         let job = Job { document, set, subtarget, legality, disabled, options, only: None, notes };
         if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
-            return Err(LoadError { diagnostics: vec![error], sources: job.set.sources.clone() });
+            return Err(LoadError {
+                diagnostics: vec![error],
+                sources: job.set.source_map().clone(),
+            });
         }
         Ok(job)
     }

@@ -137,7 +137,8 @@ impl Compilation {
             add(title(phase), Form::Dag, None, rules, text);
         }
         for stage in &trace.stages {
-            let code = print_machine_ir(&job.environment(&cancel), &trace.function, &stage.code);
+            let code =
+                print_machine_ir(&job.environment(&cancel), &trace.function, &stage.to_code());
             let summary = RuleSummary::new(RuleKind::MachinePass, &stage.pass);
             add(stage.pass.name, Form::Machine, Some(summary), Vec::new(), code.to_string());
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Compilation;
-use crate::codegen::machine::MachineFunction;
+use crate::codegen::machine::Stage;
 use crate::codegen::{FunctionTrace, RuleKind, node_title};
 use crate::dag::{Cause, Phase};
 
@@ -66,7 +66,7 @@ impl Compilation {
             }
         }
         for pair in trace.stages.windows(2) {
-            if !is_same_code(&pair[0].code, &pair[1].code) {
+            if !is_same_code(&pair[0], &pair[1]) {
                 actions.push(action(RuleKind::MachinePass.name(), pair[1].pass.name));
             }
         }
@@ -84,13 +84,8 @@ fn stage(phase: Phase) -> &'static str {
     }
 }
 
-fn is_same_code(before: &MachineFunction, after: &MachineFunction) -> bool {
-    let code = |function| {
-        let blocks = MachineFunction::instructions(function);
-        blocks.map(|inst| (&inst.op, &inst.operands))
-    };
-    let sizes = |function: &MachineFunction| -> Vec<_> {
-        function.layout.iter().map(|&block| (block, function[block].insts.len())).collect()
-    };
-    sizes(before) == sizes(after) && code(before).eq(code(after))
+fn is_same_code(before: &Stage, after: &Stage) -> bool {
+    before.outline.layout == after.outline.layout
+        && before.sizes == after.sizes
+        && before.does_the_same(after)
 }

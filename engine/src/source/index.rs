@@ -7,10 +7,12 @@ macro_rules! index_type {
         $visibility struct $name(u32);
 
         impl $name {
+            #[inline]
             pub(crate) const fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            #[inline]
             pub const fn index(self) -> usize {
                 self.0 as usize
             }

@@ -5,7 +5,7 @@ use crate::dag::{FrameId, MachineBlockId, RegClassId, Register, VReg, ValueType}
 use crate::ir;
 use crate::patterns::{InstructionFlags, PatternSet};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MachineBlock {
     /// `None` for a block that a machine pass added.
     pub ir_block: Option<ir::BlockId>,
@@ -23,7 +23,7 @@ impl MachineBlock {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VRegInfo {
     pub class: RegClassId,
     pub ty: ValueType,
@@ -32,7 +32,7 @@ pub struct VRegInfo {
     pub assigned: Option<Register>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FrameObject {
     pub size: u64,
     pub align: u64,
@@ -51,7 +51,7 @@ pub enum Form {
 }
 
 /// Index it by [`MachineBlockId`], [`VReg`] or [`FrameId`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MachineFunction {
     /// The blocks that are part of the function, in the order to print them; the entry first.
     pub layout: Vec<MachineBlockId>,

@@ -84,7 +84,7 @@ pub struct Origin {
     pub ir: Option<ir::InstId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct MachineInst {
     /// Given out after each pass to instructions that are new or are copies of another.
     pub id: Option<MachineInstId>,

@@ -9,6 +9,7 @@ mod motion;
 mod phis;
 mod print;
 mod redundancy;
+mod stage;
 
 pub use branches::FALL_THROUGH;
 pub use flow::Flow;
@@ -20,6 +21,7 @@ pub use phis::{COALESCE_COPIES, ELIMINATE_PHIS};
 pub use print::{expand_inline_asm, expand_syntax, print_machine_ir, register_name};
 pub(super) use print::{part_name, symbol_name};
 pub use redundancy::{REMOVE_DEAD_CODE, REUSE_VALUES, Reach, reuse_values};
+pub use stage::Stage;
 
 use super::FunctionContext;
 use crate::dag::Rule;

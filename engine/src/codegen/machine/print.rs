@@ -11,7 +11,7 @@ pub fn expand_syntax<E>(
     instruction: &Instruction,
     mut operand: impl FnMut(&mut String, usize, &str) -> Result<(), E>,
 ) -> Result<String, E> {
-    let mut text = String::new();
+    let mut text = String::with_capacity(instruction.asm.len() + 16);
     for piece in &instruction.syntax {
         match piece {
             AsmPiece::Text(literal) => text.push_str(literal),

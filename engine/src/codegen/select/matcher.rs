@@ -1,6 +1,6 @@
 //! Matches one pattern's source tree at one node.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::host::DagHost;
@@ -14,8 +14,8 @@ use crate::dag::{
 use crate::patterns::fragment::{self, Fragment, Subject};
 use crate::patterns::upstream::BoundOperand;
 use crate::patterns::{
-    BindingId, CodeSubject, ComplexPatternId, PatternSet, PredicateCall, PredicateId, SourceKind,
-    SourceNode,
+    BindingId, CodeSubject, ComplexPatternId, OperandOutline, Outline, PatternSet, PredicateCall,
+    PredicateId, SourceKind, SourceNode,
 };
 
 /// How many nodes are searched for a path that would turn a fold into a cycle; then it is refused.
@@ -54,22 +54,36 @@ struct Deferred<'a> {
     parent: NodeId,
 }
 
-pub(super) struct Matcher<'a> {
+/// It serves one function.
+pub struct Matcher<'a> {
     set: &'a PatternSet,
     selectors: &'a [Option<SelectorCode>],
-    /// By `PredicateId`. They depend on the subtarget and the function, not on the node.
-    subtarget_answers: Vec<Option<Result<(), Rejection>>>,
+    /// They depend on the subtarget and the function, not on the node.
+    subtarget_answers: FxHashMap<PredicateId, Result<(), Rejection>>,
     deferred: Vec<Deferred<'a>>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(set: &'a PatternSet, selectors: &'a [Option<SelectorCode>]) -> Self {
-        Self { set, selectors, subtarget_answers: Vec::new(), deferred: Vec::new() }
+        Self { set, selectors, subtarget_answers: FxHashMap::default(), deferred: Vec::new() }
     }
 
-    /// The check that most candidates fail, made before anything is set up for them.
-    pub fn root_type_fits(&self, pattern: PatternId, root: &Node) -> bool {
-        self.set[pattern].source.types.first().is_none_or(|wanted| wanted.accepts(root.ty()))
+    /// The checks that most candidates fail, made before anything is set up for them.
+    pub fn may_match(&mut self, cx: &Context, outline: &Outline, root: &Node) -> bool {
+        let set = self.set;
+        let fits = |(wanted, &operand): (&OperandOutline, &Value)| match *wanted {
+            OperandOutline::Any => true,
+            OperandOutline::OfType(ty) => ty.accepts(operand.ty),
+            OperandOutline::Node(opcode) => cx.opcode(operand) == opcode,
+            OperandOutline::CondCode(code) => cx.as_cond_code(operand) == Some(code),
+        };
+        let mut checks = outline.node_predicates.iter().flat_map(|&id| &set[id].checks);
+        let is_false =
+            |&predicate: &_| matches!(self.answer(cx, predicate), Err(Rejection::Subtarget { .. }));
+        outline.ty.is_none_or(|wanted| wanted.accepts(root.ty()))
+            && outline.operands.iter().zip(root.data_operands()).all(fits)
+            && checks.all(|check| passes(cx, check, root))
+            && !outline.predicates.iter().any(is_false)
     }
 
     pub fn try_pattern(
@@ -79,8 +93,8 @@ impl<'a> Matcher<'a> {
         root: &Node,
     ) -> Result<Match, Rejection> {
         let pattern = &self.set[id];
-        let mut found =
-            Match { bindings: smallvec![None; pattern.bindings.len()], ..Match::default() };
+        let mut found = Match::default();
+        found.bindings.resize(pattern.bindings.len(), None);
         self.deferred.clear();
         for (value, &wanted) in root.results().zip(&pattern.source.types) {
             if !wanted.accepts(value.ty) {
@@ -92,7 +106,7 @@ impl<'a> Matcher<'a> {
             found.covered.push(root.id);
         }
         check_folds(cx, &found.covered)?;
-        pattern.predicates.iter().try_for_each(|&predicate| self.check_subtarget(cx, predicate))?;
+        pattern.predicates.iter().try_for_each(|&predicate| self.answer(cx, predicate).clone())?;
         for deferred in &self.deferred {
             self.run_selector(cx, deferred, root.id, &mut found)?;
         }
@@ -165,8 +179,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    fn check_subtarget(&mut self, cx: &Context, predicate: PredicateId) -> Result<(), Rejection> {
-        self.subtarget_answers.resize(self.set.predicates.len(), None);
+    fn answer(&mut self, cx: &Context, predicate: PredicateId) -> &Result<(), Rejection> {
         let condition = &self.set[predicate].condition;
         let test = |code: &Fragment| code.test(&DagHost(cx), &Subject::default());
         // A checkout's own body of a query comes first, if it can be run.
@@ -175,7 +188,7 @@ impl<'a> Matcher<'a> {
             Ok(false) => Err(Rejection::Subtarget { predicate }),
             Err(opaque) => Err(Rejection::OpaqueSubtarget { predicate, reason: opaque.0 }),
         };
-        self.subtarget_answers[predicate.index()].get_or_insert_with(ask).clone()
+        self.subtarget_answers.entry(predicate).or_insert_with(ask)
     }
 
     fn run_selector(

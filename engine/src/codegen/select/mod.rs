@@ -13,6 +13,7 @@ mod rejection;
 mod result;
 
 pub use matcher::Match;
+pub(super) use matcher::Matcher;
 pub use rejection::Rejection;
 
 use smallvec::{SmallVec, smallvec};
@@ -23,7 +24,6 @@ use super::{Context, Environment, Failure, Rewrite, describe_node, refuse};
 use crate::dag::{Cause, Constant, Node, NodeId, Opcode, PatternId, Rule, Value};
 use crate::patterns::{ComplexPatternId, PatternSet};
 use crate::source::{Diagnostic, nearest_names};
-use matcher::Matcher;
 
 /// Where a `ComplexPattern` stands in a match.
 #[derive(Clone, Copy, Debug)]
@@ -136,13 +136,22 @@ impl InstructionSelector {
         })
     }
 
+    pub fn matcher<'a>(&'a self, set: &'a PatternSet) -> Matcher<'a> {
+        Matcher::new(set, &self.selectors)
+    }
+
     /// Selects the whole DAG, or stops just before `stop_at` would be selected.
-    pub fn run(&self, cx: &mut Context, stop_at: Option<NodeId>) -> Result<(), Failure> {
+    pub fn run(
+        &self,
+        cx: &mut Context,
+        matcher: &mut Matcher,
+        stop_at: Option<NodeId>,
+    ) -> Result<(), Failure> {
         let set = cx.env.set;
         if set.is_upstream() {
             respell(cx, set);
         }
-        let mut matcher = Matcher::new(set, &self.selectors);
+
         let mut waiting = cx.topological_order();
         let limit = StepLimit::new(cx);
         while let Some(id) = waiting.pop() {
@@ -156,10 +165,10 @@ impl InstructionSelector {
             if guard::is_listening() {
                 let mut watched = cx.env.set.candidates(node.opcode).to_vec();
                 watched.retain(|&pattern| guard::watched(pattern));
-                let attempts = attempts_with(cx, &mut matcher, id, &watched);
+                let attempts = attempts_with(cx, matcher, id, &watched);
                 guard::hear_trials(cx, &node, attempts);
             }
-            if !self.select(cx, &mut matcher, &node)? {
+            if !self.select(cx, matcher, &node)? {
                 return Err(cannot_select(cx, &node));
             }
             limit.check(cx, "selection")?;
@@ -180,8 +189,8 @@ impl InstructionSelector {
         if self.target_rules.apply(cx, node)? || self.common_rules.apply(cx, node)? {
             return Ok(true);
         }
-        for &pattern in cx.env.set.candidates(node.opcode) {
-            if !matcher.root_type_fits(pattern, node) {
+        for (pattern, outline) in cx.env.set.outlined_candidates(node.opcode) {
+            if !matcher.may_match(cx, outline, node) {
                 continue;
             }
             let replacement = cx.attempt(node, |cx, node| {
@@ -202,7 +211,7 @@ impl InstructionSelector {
 
     pub fn attempts(&self, cx: &mut Context, node: NodeId) -> Vec<Attempt> {
         let (set, opcode) = (cx.env.set, cx[node].opcode);
-        attempts_with(cx, &mut Matcher::new(set, &self.selectors), node, set.candidates(opcode))
+        attempts_with(cx, &mut self.matcher(set), node, set.candidates(opcode))
     }
 }
 

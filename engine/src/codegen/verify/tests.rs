@@ -24,7 +24,7 @@ fn compiled() -> Compilation {
 #[test]
 fn a_pass_that_breaks_machine_ir_is_caught() {
     let compilation = compiled();
-    let (sound, set) = (&compilation.traces[0].stages[0].code, &compilation.job.set);
+    let (sound, set) = (compilation.traces[0].stages[0].code(), &compilation.job.set);
     let entry = sound.layout[0];
     let problem_after = |form, pass: &dyn Fn(&mut Vec<MachineInst>)| {
         let (mut verifier, mut code) = (MachineVerifier::default(), sound.clone());

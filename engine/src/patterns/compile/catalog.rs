@@ -1,5 +1,7 @@
 //! What each record means in a pattern, and the tables that need no patterns.
 
+use rayon::prelude::*;
+
 use super::types::{Mode, TypeSet, Universe, chosen_in};
 use super::{Result, instructions, intrinsics, registers};
 use crate::dag::{InstructionId, Opcode, RegClassId, RegisterId};
@@ -120,15 +122,17 @@ impl<'a> Catalog<'a> {
     }
 
     /// Reads the records of a class, and gives those that can be read their `kind`, by position.
-    pub fn each_readable<T>(
+    pub fn each_readable<T: Send>(
         &mut self,
         class: &str,
         kind: fn(usize) -> Kind,
-        read: impl Fn(&Self, Record<'a>) -> Result<T>,
+        read: impl Fn(&Self, Record<'a>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        let records: Vec<Record> = self.records.derived_from(class).collect();
+        let outcomes: Vec<_> =
+            records.par_iter().with_min_len(64).map(|&record| read(self, record)).collect();
         let mut items = Vec::new();
-        for record in self.records.derived_from(class) {
-            let outcome = read(self, record);
+        for (record, outcome) in records.into_iter().zip(outcomes) {
             if let Some(item) = self.tolerate(record, outcome)? {
                 self.kinds[record.id().index()] = kind(items.len());
                 items.push(item);

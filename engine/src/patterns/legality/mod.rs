@@ -102,6 +102,7 @@ impl LegalityRules {
 
     pub fn resolve(&self, subtarget: &Subtarget) -> Legality {
         let mut deciders = FxHashMap::default();
+        deciders.reserve(self.0.iter().map(|rule| rule.questions.len()).sum());
         for (index, rule) in
             self.0.iter().enumerate().filter(|(_, rule)| rule.applies_to(subtarget))
         {

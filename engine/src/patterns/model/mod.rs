@@ -1,5 +1,6 @@
 //! A compiled pattern set: plain data that can be cached, shared between threads and compared.
 
+mod candidates;
 mod directory;
 mod instruction;
 mod intrinsic;
@@ -8,8 +9,10 @@ mod pattern;
 mod record;
 mod register;
 mod set;
+mod store;
 mod table;
 
+pub use candidates::{OperandOutline, Outline};
 pub use instruction::*;
 pub use intrinsic::*;
 pub use name::Name;
@@ -17,4 +20,5 @@ pub use pattern::*;
 pub use record::*;
 pub use register::*;
 pub use set::*;
-pub use table::{Table, decode};
+pub use store::{decode, encode};
+pub use table::{Lazy, Table};

@@ -4,6 +4,7 @@ use std::ops::Index;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::candidates::CandidateIndex;
 use super::directory::Directory;
 use super::*;
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId, RegisterId};
@@ -19,7 +20,7 @@ use crate::source::{Diagnostic, SourceMap, Span};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PatternSet {
     /// The files that every span in the set refers to.
-    pub(crate) sources: SourceMap,
+    pub(crate) sources: Lazy<SourceMap>,
     pub(crate) platform: Platform,
     /// What the back end knows of the set. It is empty for LLVM's own patterns.
     pub(crate) contract: Contract,
@@ -47,7 +48,7 @@ pub struct PatternSet {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Lookup {
-    candidates: FxHashMap<Opcode, Vec<PatternId>>,
+    candidates: CandidateIndex,
     instructions: Directory,
     pseudos: FxHashMap<Pseudo, InstructionId>,
     classes: FxHashMap<Name, RegClassId>,
@@ -83,13 +84,22 @@ indexed_by! {
 impl PatternSet {
     /// The patterns whose root may be a node with this opcode, in the order to try them.
     pub(crate) fn candidates(&self, opcode: Opcode) -> &[PatternId] {
-        self.lookup.candidates.get(&opcode).map_or(&[], Vec::as_slice)
+        self.lookup.candidates.of(opcode).map_or(&[], |list| &list.patterns)
+    }
+
+    /// The same patterns, each with its outline.
+    pub(crate) fn outlined_candidates(
+        &self,
+        opcode: Opcode,
+    ) -> impl Iterator<Item = (PatternId, &Outline)> {
+        let list = self.lookup.candidates.of(opcode);
+        list.into_iter().flat_map(|list| list.patterns.iter().copied().zip(&list.outlines))
     }
 
     pub(in crate::patterns) fn all_candidates(
         &self,
     ) -> impl Iterator<Item = (Opcode, &[PatternId])> {
-        self.lookup.candidates.iter().map(|(&opcode, ids)| (opcode, ids.as_slice()))
+        self.lookup.candidates.iter().map(|list| (list.opcode, list.patterns.as_slice()))
     }
 
     pub(crate) fn pattern_ids(&self) -> impl Iterator<Item = PatternId> + use<> {
@@ -225,6 +235,7 @@ impl PatternSet {
         &mut self,
         candidates: FxHashMap<Opcode, Vec<PatternId>>,
     ) {
+        let candidates = CandidateIndex::new(candidates, &self.patterns);
         let mut lookup = Lookup { candidates, ..Lookup::default() };
         for (index, instruction) in self.instructions.iter().enumerate() {
             let id = InstructionId::new(index);

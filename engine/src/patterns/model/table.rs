@@ -1,35 +1,23 @@
-//! A list whose items are decoded from the cache only when they are first used.
+//! A list whose items are read from the cache only when they are first used.
 //!
-//! A small function needs a few dozen of a set's thousands of patterns, and decoding them all would
+//! A small function needs a few dozen of a set's thousands of patterns, and reading them all would
 //! take most of a command's time. Copies of a table share the items until one is changed.
 
-use std::cell::RefCell;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-thread_local! {
-/// Serde hands a table only a borrowed slice. This is what owns it, so that it need not be copied.
-static DECODING: RefCell<Arc<Vec<u8>>> = RefCell::default();
-}
-
-/// The only way to deserialize something with tables. It starts at the byte `start`.
-pub fn decode<T: DeserializeOwned>(bytes: Vec<u8>, start: usize) -> Option<T> {
-    let bytes = Arc::new(bytes);
-    DECODING.set(bytes.clone());
-    let value = postcard::from_bytes(&bytes[start..]).ok();
-    DECODING.take();
-    value
-}
+use super::store::{self, Store};
 
 #[derive(Clone, Debug)]
 pub struct Table<T> {
     items: Vec<OnceLock<Arc<T>>>,
-    /// Where each item starts in `encoded`. Both are empty unless the table was deserialized.
-    starts: Vec<usize>,
-    encoded: Arc<Vec<u8>>,
+    /// Where each item starts in `store`, and where the last one ends.
+    bounds: Vec<u32>,
+    /// Only a table that was deserialized has one.
+    store: Option<Arc<Store>>,
 }
 
 impl<T: DeserializeOwned> Table<T> {
@@ -51,8 +39,8 @@ impl<T: DeserializeOwned> Table<T> {
 
     pub fn shared(&self, index: usize) -> &Arc<T> {
         self.items[index].get_or_init(|| {
-            let bytes = &self.encoded[self.starts[index]..];
-            Arc::new(postcard::from_bytes(bytes).expect("the bytes have passed their checksum"))
+            let store = self.store.as_ref().expect("other tables have all their items");
+            Arc::new(store.item(self.bounds[index]..self.bounds[index + 1]))
         })
     }
 }
@@ -72,7 +60,7 @@ impl<T> From<Vec<T>> for Table<T> {
 impl<T> FromIterator<Arc<T>> for Table<T> {
     fn from_iter<I: IntoIterator<Item = Arc<T>>>(items: I) -> Self {
         let items = items.into_iter().map(OnceLock::from).collect();
-        Self { items, starts: Vec::new(), encoded: Arc::default() }
+        Self { items, bounds: Vec::new(), store: None }
     }
 }
 
@@ -91,32 +79,47 @@ impl<T: DeserializeOwned + Clone> IndexMut<usize> for Table<T> {
     }
 }
 
-struct Bytes<'a>(&'a [u8]);
-
-impl Serialize for Bytes<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0)
-    }
-}
-
 impl<T: Serialize + DeserializeOwned> Serialize for Table<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (mut starts, mut encoded) = (Vec::new(), Vec::new());
-        for item in self.iter() {
-            starts.push(encoded.len());
-            encoded = postcard::to_extend(item, encoded).map_err(serde::ser::Error::custom)?;
-        }
-        (starts, Bytes(&encoded)).serialize(serializer)
+        store::put_aside(self.iter()).serialize(serializer)
     }
 }
 
 impl<'de, T> Deserialize<'de> for Table<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (mut starts, own) = <(Vec<usize>, &[u8])>::deserialize(deserializer)?;
-        let encoded = DECODING.with_borrow(Arc::clone);
-        let offset = own.as_ptr().addr() - encoded.as_ptr().addr();
-        starts.iter_mut().for_each(|start| *start += offset);
-        let items = starts.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { items, starts, encoded })
+        let bounds = Vec::<u32>::deserialize(deserializer)?;
+        let items = bounds.windows(2).map(|_| OnceLock::new()).collect();
+        Ok(Self { items, bounds, store: store::being_decoded() })
+    }
+}
+
+/// One value that is read from the cache when it is first used.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(serialize = "T: Serialize + DeserializeOwned", deserialize = ""))]
+pub struct Lazy<T>(Table<T>);
+
+impl<T> From<T> for Lazy<T> {
+    fn from(value: T) -> Self {
+        Self(vec![value].into())
+    }
+}
+
+impl<T: Default> Default for Lazy<T> {
+    fn default() -> Self {
+        T::default().into()
+    }
+}
+
+impl<T: DeserializeOwned> Deref for Lazy<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0[0]
+    }
+}
+
+impl<T: DeserializeOwned + Clone> DerefMut for Lazy<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0[0]
     }
 }

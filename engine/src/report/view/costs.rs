@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{FunctionView, MachineBlockId, Mix, Unit};
-use crate::codegen::machine::Flow;
+use crate::codegen::machine::{Flow, Stage};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -51,9 +51,9 @@ impl FunctionView {
     pub(super) fn count_costs(&self) -> Vec<BlockCost> {
         let (trace, family) = (self.trace(), self.compilation.job.family());
         // R600 ends as one list of clauses, so the last code that still has blocks is asked.
-        let mut stages = trace.stages.iter().rev().map(|stage| &stage.code);
-        let with_blocks = stages.clone().find(|code| code.layout.len() > 1);
-        let Some(code) = with_blocks.or(stages.next()) else { return Vec::new() };
+        let mut stages = trace.stages.iter().rev();
+        let with_blocks = stages.clone().find(|stage| stage.outline.layout.len() > 1);
+        let Some(code) = with_blocks.or(stages.next()).map(Stage::code) else { return Vec::new() };
         let flow = Flow::new(code);
         let mut block_of = FxHashMap::default();
         let mut costs: Vec<BlockCost> = Vec::new();

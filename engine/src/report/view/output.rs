@@ -75,13 +75,9 @@ pub(super) struct InstructionFacts {
 }
 
 pub(super) fn passes(trace: &FunctionTrace) -> Vec<PassView> {
-    let code = |stage: usize| {
-        trace.stages[stage].code.instructions().map(|inst| (&inst.op, &inst.operands))
-    };
-    let pass = |stage: usize| {
-        PassView::new(trace.stages[stage].pass, stage == 0 || !code(stage).eq(code(stage - 1)))
-    };
-    (0..trace.stages.len()).map(pass).collect()
+    let stages = &trace.stages;
+    let changed = |at: usize| at == 0 || !stages[at].does_the_same(&stages[at - 1]);
+    (0..stages.len()).map(|at| PassView::new(stages[at].pass, changed(at))).collect()
 }
 
 pub(super) fn instruction_meaning(instruction: &Instruction) -> String {
@@ -98,7 +94,7 @@ impl FunctionView {
         let listing = trace
             .stages
             .get(pass)
-            .map(|stage| print_machine_ir(&env, &trace.function, &stage.code));
+            .map(|stage| print_machine_ir(&env, &trace.function, &stage.to_code()));
         let mut lines = listing.map(|listing| self.annotate(&listing)).unwrap_or_default();
         for line in lines.iter_mut().filter(|line| line.instruction.is_some()) {
             line.text = respell_registers(&line.text);
@@ -152,8 +148,7 @@ impl FunctionView {
         let passes = trace.passes_by_instruction();
         let mut all: Vec<Option<InstructionFacts>> = vec![None; passes.len()];
         for (number, stage) in trace.stages.iter().enumerate() {
-            for (inst, id) in
-                stage.code.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
+            for (inst, id) in stage.instructions().filter_map(|inst| Some((inst, inst.id?.index())))
             {
                 let facts = all[id].get_or_insert_with(|| {
                     let node = inst.origin.node.map(|(block, node)| NodeRef { block, node });

@@ -78,7 +78,7 @@ impl FunctionView {
             }
             lines.push(own);
         }
-        let absorbed = self.trace().stages.last().map(|stage| &stage.code.absorbed);
+        let absorbed = self.trace().stages.last().map(|stage| &stage.outline.absorbed);
         for &(kept, gone) in absorbed.into_iter().flatten() {
             let inherited = lines[gone.index()].clone();
             lines[kept.index()].extend(inherited);

@@ -49,7 +49,7 @@ impl FunctionView {
             .collect();
         let mut members: BTreeMap<String, Vec<(usize, Range<usize>)>> = BTreeMap::new();
         for (index, register) in self.registers.iter().enumerate() {
-            let (name, numbers) = match last.code[register.id].assigned {
+            let (name, numbers) = match last.outline[register.id].assigned {
                 Some(Register::Numbered { file, first, count }) => {
                     let (first, count) = (usize::from(first), usize::from(count));
                     (format!("{}GPR", file.to_ascii_uppercase()), first..first + count)

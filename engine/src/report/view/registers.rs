@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{FunctionView, MachineInstId, NodeId, NodeRef, VReg};
 use crate::codegen::machine::{
-    MachineFunction, MachineInst, MachineOp, Operand, VRegInfo, expand_inline_asm, register_name,
+    MachineFunction, MachineInst, MachineOp, Operand, Stage, VRegInfo, expand_inline_asm,
+    register_name,
 };
 use crate::dag::{Payload, Register, ValueType};
 use crate::ir;
@@ -42,10 +43,10 @@ impl RegisterView {
 impl FunctionView {
     /// The last machine code in which instructions still write virtual registers.
     pub(super) fn virtual_code(&self) -> Option<&MachineFunction> {
-        let is_virtual = |code: &&MachineFunction| {
-            code.instructions().flat_map(MachineInst::defs).any(|def| def.vreg().is_some())
+        let is_virtual = |stage: &&Stage| {
+            stage.instructions().flat_map(MachineInst::defs).any(|def| def.vreg().is_some())
         };
-        self.trace().stages.iter().rev().map(|stage| &stage.code).find(is_virtual)
+        self.trace().stages.iter().rev().find(is_virtual).map(Stage::code)
     }
 
     /// In the order of their first definitions.
@@ -75,8 +76,8 @@ impl FunctionView {
                     continue;
                 }
                 let (info, class) = (code[id], &set[code[id].class]);
-                let assigned = (id.index() < last.code.register_limit())
-                    .then(|| last.code[id].assigned)
+                let assigned = (id.index() < last.outline.register_limit())
+                    .then(|| last.outline[id].assigned)
                     .flatten();
                 let assigned = assigned.map(|register| {
                     register_name(set, register).trim_start_matches('$').to_owned()
@@ -125,12 +126,12 @@ impl FunctionView {
             .trace()
             .stages
             .first()
-            .map(|stage| &stage.code)
+            .map(|stage| &stage.outline)
             .filter(|first| id.index() < first.register_limit());
         if let Some(first) =
             selected.map(|first| first[id].class).filter(|&first| first != code[id].class)
         {
-            let mover = self.trace().stages.iter().find(|stage| stage.code[id].class != first);
+            let mover = self.trace().stages.iter().find(|stage| stage.outline[id].class != first);
             return format!(
                 "selected as {}, then moved by {}",
                 set[first].name,

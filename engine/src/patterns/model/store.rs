@@ -1,0 +1,149 @@
+//! The bytes of a cached set: a checksum, the items of all its tables, and a head with the rest.
+//!
+//! The head is decoded at once. The items stay where they are until a table asks for one, since
+//! merely holding megabytes in fresh memory would take a quarter of a small compilation.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::Hasher;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHasher;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The checksum is taken over pieces of this many bytes.
+const PIECE: usize = 1 << 16;
+const PLAIN: &str = "a set is plain data";
+
+// Serde hands a table nothing but the serializer or deserializer, so these come by the thread.
+thread_local! {
+    static PUT_ASIDE: RefCell<Vec<u8>> = RefCell::default();
+    static BEING_DECODED: RefCell<Option<Arc<Store>>> = RefCell::default();
+}
+
+trait Reader: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Reader for T {}
+
+pub struct Store {
+    reader: Mutex<Box<dyn Reader>>,
+    /// Where the first item is.
+    start: u64,
+}
+
+impl Store {
+    pub(super) fn item<T: DeserializeOwned>(&self, range: Range<u32>) -> T {
+        self.read(range.start.into(), range.len()).expect("the bytes have passed their checksum")
+    }
+
+    fn read<T: DeserializeOwned>(&self, offset: u64, length: usize) -> io::Result<T> {
+        let mut bytes = vec![0; length];
+        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        reader.seek(SeekFrom::Start(self.start + offset))?;
+        reader.read_exact(&mut bytes)?;
+        drop(reader);
+        postcard::from_bytes(&bytes).map_err(io::Error::other)
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Store").finish_non_exhaustive()
+    }
+}
+
+/// The only way to serialize something with tables.
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    let head = postcard::to_stdvec(value).expect(PLAIN);
+    let mut body = PUT_ASIDE.take();
+    let head_start = body.len() as u64;
+    body.extend(head);
+    let sum = checksum(&mut &body[..], head_start, body.len() as u64).expect("a slice can be read");
+    [&sum.to_le_bytes(), &head_start.to_le_bytes(), &body[..]].concat()
+}
+
+/// Reads what [`encode`] gave, from the reader's position to its end.
+pub fn decode<T: DeserializeOwned>(mut reader: impl Read + Seek + Send + 'static) -> Option<T> {
+    let mut number = || {
+        let mut bytes = [0; 8];
+        reader.read_exact(&mut bytes).ok().map(|()| u64::from_le_bytes(bytes))
+    };
+    let (sum, head_start) = (number()?, number()?);
+    let start = reader.stream_position().ok()?;
+    let length = reader.seek(SeekFrom::End(0)).ok()? - start;
+    reader.seek(SeekFrom::Start(start)).ok()?;
+    if checksum(&mut reader, head_start, length).ok()? != sum {
+        return None;
+    }
+
+    let store = Arc::new(Store { reader: Mutex::new(Box::new(reader)), start });
+    BEING_DECODED.set(Some(store.clone()));
+    let value = store.read(head_start, (length - head_start) as usize);
+    BEING_DECODED.take();
+    value.ok()
+}
+
+fn checksum(body: &mut impl Read, head_start: u64, length: u64) -> io::Result<u64> {
+    let (mut hasher, mut buffer) = (FxHasher::default(), vec![0; PIECE]);
+    hasher.write_u64(head_start);
+    for offset in (0..length).step_by(PIECE) {
+        let piece = &mut buffer[..PIECE.min((length - offset) as usize)];
+        body.read_exact(piece)?;
+        hasher.write(piece);
+    }
+    Ok(hasher.finish())
+}
+
+/// Returns where each item starts, and where the last one ends.
+pub(super) fn put_aside<'a, T: Serialize + 'a>(items: impl Iterator<Item = &'a T>) -> Vec<u32> {
+    let end = |bytes: &[u8]| u32::try_from(bytes.len()).expect("a set is far below 4 GiB");
+    let mut bytes = PUT_ASIDE.take();
+    let mut bounds = vec![end(&bytes)];
+    for item in items {
+        bytes = postcard::to_extend(item, bytes).expect(PLAIN);
+        bounds.push(end(&bytes));
+    }
+    PUT_ASIDE.set(bytes);
+    bounds
+}
+
+pub(super) fn being_decoded() -> Option<Arc<Store>> {
+    BEING_DECODED.with_borrow(Option::clone)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::*;
+    use crate::patterns::model::Table;
+
+    type Sample = (Table<String>, u8, Table<u32>);
+
+    fn encoded() -> Vec<u8> {
+        let words = Table::from(vec!["one".to_owned(), "two".to_owned()]);
+        encode(&(words, 7u8, Table::from(vec![300u32])))
+    }
+
+    #[test]
+    fn items_are_found_behind_other_bytes() {
+        let mut reader = Cursor::new([b"line\n", &encoded()[..]].concat());
+        reader.set_position(5);
+        let (words, number, numbers): Sample = decode(reader).unwrap();
+        assert_eq!((&*words[1], &*words[0], number, numbers[0]), ("two", "one", 7, 300));
+    }
+
+    #[test]
+    fn damage_anywhere_is_noticed_at_once() {
+        for at in 0..encoded().len() {
+            let mut flipped = encoded();
+            flipped[at] ^= 4;
+            assert!(decode::<Sample>(Cursor::new(flipped)).is_none(), "a flip at {at}");
+            let cut = encoded()[..at].to_vec();
+            assert!(decode::<Sample>(Cursor::new(cut)).is_none(), "a cut at {at}");
+        }
+    }
+}
