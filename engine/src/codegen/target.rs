@@ -193,6 +193,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether a narrow load clears the rest of its register, asked to or not.
+    fn loads_fill_with_zeros(&self) -> bool {
+        false
+    }
+
     // Legalizing
 
     /// Whether an illegal integer vector should rather get wider lanes than be split.

@@ -78,7 +78,7 @@ define i32 @next_row(i32 %y, i32 %width) {
   ret i32 %r
 }
 
-; FIRES: nary-reassociate
+; FIRES: slsr
 define i32 @shared_part(i32 %a, i32 %b, i32 %c) {
   %known = add i32 %a, %c
   %inner = add i32 %a, %b
@@ -87,7 +87,7 @@ define i32 @shared_part(i32 %a, i32 %b, i32 %c) {
   ret i32 %r
 }
 
-; FIRES: nary-reassociate
+; FIRES: slsr
 define i32 @neighbour(ptr addrspace(1) %p, i8 %x, i8 %y) {
   %a = zext i8 %x to i32
   %b = zext i8 %y to i32
@@ -147,4 +147,71 @@ plain:
   ret void
 other:
   ret void
+}
+
+; FIRES: nary-reassociate
+define i32 @shared_factor(i32 %a, i32 %b, i32 %c) {
+  %known = mul i32 %a, %c
+  %inner = mul i32 %a, %b
+  %all = mul i32 %inner, %c
+  %r = xor i32 %known, %all
+  ret i32 %r
+}
+
+; Without `nsw` the second index may wrap, and then its element is not %n past the first.
+; HAS nvptx: add.s32
+define void @wrapping_index(ptr addrspace(1) %p, i32 %x) {
+  %low = and i32 %x, 1
+  %i = or i32 %low, 2147483646
+  %n = shl nuw i32 2, %low
+  %from = getelementptr i8, ptr addrspace(1) %p, i64 -2147483640
+  %first = getelementptr i8, ptr addrspace(1) %from, i32 %i
+  %second.index = add i32 %i, %n
+  %second = getelementptr i8, ptr addrspace(1) %from, i32 %second.index
+  %a = ptrtoint ptr addrspace(1) %first to i64
+  %b = ptrtoint ptr addrspace(1) %second to i64
+  %apart = sub i64 %b, %a
+  store i64 %apart, ptr addrspace(1) %p
+  ret void
+}
+
+; The first product may be poison where nobody uses it, so the second must not rest on its `nsw`.
+; FIRES: slsr
+define i32 @unused_promise(i32 %y, i32 %width, i1 %wanted) {
+  %here = mul nsw i32 %y, %width
+  %below = add i32 %y, 1
+  %there = mul i32 %below, %width
+  %r = select i1 %wanted, i32 %here, i32 %there
+  ret i32 %r
+}
+
+; What is read after the loop comes from the stepped counter, so one counter does.
+; FIRES: loop-reduce
+define i32 @count_afterwards(ptr addrspace(1) %p, i32 %count) {
+entry:
+  %half = and i32 %count, 6
+  %n = add i32 %half, 2
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %twin = phi i32 [ 0, %entry ], [ %twin.next, %loop ]
+  %at = getelementptr i32, ptr addrspace(1) %p, i32 %i
+  store i32 %count, ptr addrspace(1) %at
+  %next = add nuw nsw i32 %i, 2
+  %twin.next = add i32 %twin, 2
+  %last = icmp eq i32 %twin.next, %n
+  br i1 %last, label %done, label %loop
+done:
+  %r = add i32 %next, %count
+  ret i32 %r
+}
+
+; FIRES: split-offsets
+; HAS nvptx: +8]
+define i32 @offset_in_base(ptr addrspace(1) %p, i8 %x) {
+  %base = getelementptr i8, ptr addrspace(1) %p, i64 8
+  %i = zext i8 %x to i64
+  %at = getelementptr i32, ptr addrspace(1) %base, i64 %i
+  %v = load i32, ptr addrspace(1) %at
+  ret i32 %v
 }

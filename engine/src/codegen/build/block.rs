@@ -6,6 +6,7 @@ use smallvec::smallvec;
 use super::operations::flags;
 use super::{Plan, Result, Values, leaf_types, unsupported_type, value_type};
 use crate::codegen::Context;
+use crate::codegen::legalize::TypeAction;
 use crate::codegen::machine::Operand;
 use crate::codegen::prepare::SETTLED_SENSE;
 use crate::dag::{Flags, Opcode, Payload, Register, Symbol, VReg, Value, ValueType};
@@ -234,7 +235,9 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
 
     fn export(&mut self, key: &(ir::Value, bool), values: &[Value]) {
         let Some(registers) = self.plan.registers.get(key).cloned() else { return };
-        for (register, part) in registers.into_iter().zip(self.parts(values)) {
+        let values: Values =
+            values.iter().map(|&value| self.extended_for_export(&key.0, value)).collect();
+        for (register, part) in registers.into_iter().zip(self.parts(&values)) {
             self.copy_out(register, part);
             if part.ty.is_scalar_integer() && (2..=64).contains(&part.ty.bits()) {
                 let (zeros, signs) =
@@ -251,6 +254,27 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
                 }
             }
         }
+    }
+
+    /// A narrow integer fills its register in the way that is free, or that most comparisons want.
+    fn extended_for_export(&mut self, source: &ir::Value, value: Value) -> Value {
+        let Some(TypeAction::Promote(wide)) =
+            self.cx.env.type_action(value.ty).filter(|_| value.ty.is_scalar_integer())
+        else {
+            return value;
+        };
+        let extension = match () {
+            _ if source.as_inst().and_then(|id| self.plan.signed_compares.get(&id)) > Some(&0) => {
+                Opcode::SignExtend
+            }
+            _ if self.cx.opcode(value) == Opcode::Load
+                && self.cx.env.target.loads_fill_with_zeros() =>
+            {
+                Opcode::ZeroExtend
+            }
+            _ => return value,
+        };
+        self.cx.node(extension, wide, &[value])
     }
 
     fn parts(&mut self, values: &[Value]) -> Vec<Value> {

@@ -57,7 +57,8 @@ impl<'a> BlockBuilder<'_, 'a> {
 
     /// An integer with how many bits it needs, going by the ranges that are promised for it.
     pub fn within(&mut self, values: Values, ranges: impl IntoIterator<Item = Range>) -> Values {
-        let plain = ranges.into_iter().flatten().filter(|(low, high)| low < high);
+        // Like LLVM, use only a range that starts at zero.
+        let plain = ranges.into_iter().flatten().filter(|&(low, high)| low == 0 && high > 0);
         match (&values[..], plain.map(|(_, high)| (high - 1).max(1).ilog2() + 1).min()) {
             (&[value], Some(bits)) if value.ty.is_scalar_integer() && bits < value.ty.bits() => {
                 [self.assert_extended(Opcode::AssertZext, value, bits)].into_iter().collect()

@@ -86,6 +86,21 @@ pub struct Plan {
     phi_inputs: FxHashMap<ir::BlockId, Vec<PhiInput>>,
     /// For a register whose high bits are known, the assertion and the width that it extends.
     extensions: FxHashMap<VReg, (Opcode, u32)>,
+    /// How many more comparisons take a value as signed than as unsigned.
+    signed_compares: FxHashMap<ir::InstId, i32>,
+}
+
+fn count_signed_compares(function: &ir::Function) -> FxHashMap<ir::InstId, i32> {
+    let mut counts = FxHashMap::default();
+    for inst in function.inst_ids().map(|id| &function[id]) {
+        let ir::Op::ICmp(predicate) = inst.op else { continue };
+        let code = integer_code(predicate);
+        let vote = if code.is_signed() { 1 } else { -i32::from(!code.is_equality()) };
+        for id in inst.operands.iter().filter_map(ir::Value::as_inst) {
+            *counts.entry(id).or_default() += vote;
+        }
+    }
+    counts
 }
 
 struct PhiInput {
@@ -123,6 +138,7 @@ impl Plan {
             registers: FxHashMap::default(),
             phi_inputs: FxHashMap::default(),
             extensions: FxHashMap::default(),
+            signed_compares: count_signed_compares(function),
         };
         plan.add_stack_objects(fx)?;
         for &block in &layout {

@@ -86,6 +86,23 @@ impl BlockBuilder<'_, '_> {
             let (low, high) = (cx.subvector(vector, 0, half), cx.subvector(vector, half, half));
             vector = cx.binary(opcode, low, high);
         }
+        if is_packed && vector.ty.lanes() > 2 {
+            let mut lanes = cx.lanes(vector);
+            if let Some(&last) = lanes.last().filter(|_| !lanes.len().is_multiple_of(2)) {
+                lanes.push(match opcode {
+                    Add | Xor => cx.constant(0, last.ty),
+                    Mul => cx.constant(1, last.ty),
+                    FAdd => cx.float(-0.0, last.ty),
+                    FMul => cx.float(1.0, last.ty),
+                    // A minimum, a maximum, `and` and `or` do not mind seeing a lane twice.
+                    _ => last,
+                });
+            }
+            let pairs: Vec<Value> =
+                lanes.chunks(2).map(|pair| cx.build_vector(vector.ty.vector(2), pair)).collect();
+            vector =
+                pairs[1..].iter().fold(pairs[0], |total, &pair| cx.binary(opcode, total, pair));
+        }
         let mut terms = cx.lanes(vector);
         while terms.len() > 1 {
             let combine =

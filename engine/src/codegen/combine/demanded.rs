@@ -125,6 +125,17 @@ impl Asker<'_, '_> {
                 Some(cx.node(AnyExtend, ty, &[node[0]]))
             }
             Sra if demanded <= low_mask(bits - shift?) => Some(cx.binary(Srl, node[0], node[1])),
+            Shl if cx.as_op(node[0], AnyExtend).zip(shift).is_some_and(|([x], amount)| {
+                demanded <= low_mask(x.ty.bits())
+                    && amount < x.ty.bits()
+                    && !ty.is_vector()
+                    && cx.env.is_legal(Shl, x.ty)
+            }) =>
+            {
+                let x = cx[node[0]][0];
+                let narrow = cx.shl(x, shift?);
+                Some(cx.node(AnyExtend, ty, &[narrow]))
+            }
             // The bits that the two shifts clear are not wanted, so they are one shift.
             Shl | Srl => {
                 let (opposite, second) = (if node.opcode == Shl { Srl } else { Shl }, shift?);

@@ -112,9 +112,9 @@ pub(super) const RULES: &[Rewrite] = &[
             }
             let (x, mask) = (cx[node[0]][0], cx.require_uint(node[1])?);
             require!(
-                mask == low_mask(x.ty.element_bits()),
-                "the mask [is|is not] all of {}",
-                x.ty
+                mask <= low_mask(x.ty.element_bits()) && cx.known_bits(x).max() & !mask == 0,
+                "the mask [clears just|does not clear just] the bits above {}",
+                x
             )?;
             Some(cx.node(ZeroExtend, node.ty(), &[x]))
         },

@@ -12,6 +12,7 @@ mod demanded;
 mod division;
 mod float;
 mod fusion;
+mod idioms;
 mod loads;
 mod logic;
 mod magic;
@@ -42,6 +43,7 @@ pub(super) const GROUPS: RuleGroups = &[
     casts::RULES,
     compare::RULES,
     select::RULES,
+    idioms::RULES,
     float::RULES,
     fusion::RULES,
     reassociation::RULES,

@@ -1,5 +1,9 @@
 //! Dominators and loops of machine blocks, and what may move between them.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use super::{MachineFunction, MachineInst, MachineOp, Operand};
 use crate::dag::{AccessFlags, MachineBlockId, Register, VReg};
 use crate::ir::{BlockId, Cfg, Dominators, LoopId, Loops};
@@ -10,6 +14,7 @@ pub struct Flow {
     cfg: Cfg,
     dominators: Dominators,
     loops: Loops,
+    frequencies: OnceCell<FxHashMap<BlockId, f64>>,
 }
 
 fn numbered(block: MachineBlockId) -> BlockId {
@@ -28,7 +33,7 @@ impl Flow {
         let cfg = Cfg::from_edges(numbered(code.layout[0]), code.block_limit(), edges);
         let dominators = cfg.dominators();
         let loops = Loops::new(&cfg, &dominators);
-        Self { cfg, dominators, loops }
+        Self { cfg, dominators, loops, frequencies: OnceCell::new() }
     }
 
     /// The reachable blocks, each directly followed by all those that it dominates.
@@ -77,6 +82,64 @@ impl Flow {
                 && self.loop_of(block) == self.loop_of(machine(common))
         };
         (is_near(one) && is_near(other)).then(|| machine(common))
+    }
+
+    /// The last block before both, if a path leads from one to the other, neither is sure to come
+    /// first, and it runs no more often than they do together.
+    pub fn before_both(
+        &self,
+        one: MachineBlockId,
+        other: MachineBlockId,
+    ) -> Option<MachineBlockId> {
+        let above = std::iter::successors(Some(numbered(other)), |&it| self.dominators.parent(it));
+        let common = above.map(machine).find(|&it| self.dominates(it, one))?;
+        let runs = |block: MachineBlockId| {
+            self.frequencies.get_or_init(|| self.estimate_frequencies())[&numbered(block)]
+        };
+        let is_between =
+            common != one && common != other && runs(common) <= (runs(one) + runs(other)) * 1.001;
+        (is_between && (self.may_reach(one, other) || self.may_reach(other, one))).then_some(common)
+    }
+
+    /// How often each block runs, if branches go either way alike and loops go round 32 times.
+    fn estimate_frequencies(&self) -> FxHashMap<BlockId, f64> {
+        const ROUNDS: f64 = 32.0;
+        let order = self.cfg.reverse_post_order();
+        let mut frequencies: FxHashMap<BlockId, f64> = order.iter().map(|&it| (it, 0.0)).collect();
+        frequencies.insert(order[0], 1.0);
+        for &block in order {
+            let own = self.loops.around(block).next();
+            let is_header = own.is_some_and(|id| self.loops[id].header == block);
+            let runs = frequencies[&block] * if is_header { ROUNDS } else { 1.0 };
+            frequencies.insert(block, runs);
+            let weight = |to: BlockId| {
+                if own.is_none_or(|id| self.loops.contains(id, to)) { ROUNDS - 1.0 } else { 1.0 }
+            };
+            let successors = self.cfg.successors(block);
+            let total: f64 = successors.iter().map(|&to| weight(to)).sum();
+            for &to in successors.iter().filter(|&&to| !self.dominators.dominates(to, block)) {
+                *frequencies.entry(to).or_default() += runs * (weight(to) / total);
+            }
+        }
+        frequencies
+    }
+
+    /// It gives up, and says yes, after a few blocks.
+    fn may_reach(&self, from: MachineBlockId, to: MachineBlockId) -> bool {
+        const MAX_VISITED: usize = 32;
+        let (mut seen, mut next) = (vec![numbered(from)], 0);
+        while let Some(&block) = seen.get(next) {
+            if block == numbered(to) || next == MAX_VISITED {
+                return true;
+            }
+            for successor in self.cfg.successors(block) {
+                if !seen.contains(successor) {
+                    seen.push(*successor);
+                }
+            }
+            next += 1;
+        }
+        false
     }
 
     /// The innermost loop around `block`.

@@ -82,6 +82,7 @@ pub enum Reach {
     Block,
     /// Anywhere but after a loop that it is in. Both arms of an `if` may also share it, before the branch.
     Loop,
+    /// Where one path would compute it twice, it is computed once before both.
     Anywhere,
 }
 
@@ -92,15 +93,17 @@ pub fn reuse_values(
 ) {
     let flow = Flow::new(code);
     let mut stand_ins: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
+    let mut is_shared = vec![false; code.register_limit()];
     // In this order, a value that does not dominate one block dominates no later one either.
     let mut computed: FxHashMap<_, (MachineBlockId, MachineInst)> = FxHashMap::default();
     for block in flow.dominance_order() {
         let mut insts = std::mem::take(&mut code[block].insts);
         insts.retain_mut(|inst| {
-            let reads_shared = inst.virtual_inputs().any(|vreg| stand_ins[vreg.index()] != vreg);
+            let reads_shared = inst.virtual_inputs().any(|vreg| is_shared[vreg.index()]);
             inst.rename(|vreg| stand_ins[vreg.index()]);
             if let Some((to, from)) = code.as_plain_copy(inst) {
                 stand_ins[to.index()] = from;
+                is_shared[to.index()] = reads_shared;
                 return false;
             }
             let reach = reach(code, inst);
@@ -110,10 +113,13 @@ pub fn reuse_values(
             let class = inst.virtual_defs().next().map(|result| code[result].class);
             let key = (inst.op.clone(), class, inst.inputs().to_vec());
             if let Some((at, earlier)) = computed.get_mut(&key)
-                && reach == Reach::Loop
                 && !reads_shared
                 && inst.def_count == 1
-                && let Some(branch) = flow.branch_to_both(*at, block)
+                && let Some(branch) = match reach {
+                    Reach::Loop => flow.branch_to_both(*at, block),
+                    Reach::Anywhere if inst.memory.is_none() => flow.before_both(*at, block),
+                    _ => None,
+                }
                 && let Some(position) =
                     code[*at].insts.iter().position(|it| it.defs() == earlier.defs())
             {
@@ -138,9 +144,9 @@ pub fn reuse_values(
             });
             match at_hand {
                 Some(earlier) => {
-                    inst.virtual_defs()
-                        .zip(earlier.virtual_defs())
-                        .for_each(|(new, old)| stand_ins[new.index()] = old);
+                    inst.virtual_defs().zip(earlier.virtual_defs()).for_each(|(new, old)| {
+                        (stand_ins[new.index()], is_shared[new.index()]) = (old, true)
+                    });
                     code.absorbed.extend(earlier.id.zip(inst.id));
                     false
                 }

@@ -5,10 +5,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::underlying_object;
-use super::{Pass, space::GENERIC};
+use super::{
+    Pass,
+    space::{GENERIC, GLOBAL},
+};
 use crate::codegen::{fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{
@@ -130,15 +133,40 @@ fn require_one_space(function: &Function, pointer: &Value, space: Option<u32>) -
     }
 }
 
+/// The pointers that are not just handed on, for which they would have to be cast back.
+fn worth_moving(function: &Function) -> FxHashSet<InstId> {
+    let mut pending: Vec<InstId> = Vec::new();
+    for inst in function.inst_ids().map(|id| &function[id]) {
+        let used = match inst.op {
+            Op::GetElementPtr(_) | Op::ICmp(_) | Op::Cast(CastOp::AddrSpaceCast) => {
+                &inst.operands[..]
+            }
+            Op::Call(_) if function.transfer(inst).is_some() => &inst.operands[..],
+            _ => inst.pointer().map_or(&[][..], std::slice::from_ref),
+        };
+        pending.extend(used.iter().filter_map(Value::as_inst));
+    }
+    let mut wanted = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if wanted.insert(id) {
+            pending.extend(
+                function[id].operands[sources(&function[id])].iter().filter_map(Value::as_inst),
+            );
+        }
+    }
+    wanted
+}
+
 fn infer_address_spaces(function: &mut Function, moves_volatile: bool) -> bool {
     let spaces = Spaces::infer(function);
     let specific = |pointer: &Value| spaces.of(function, pointer).filter(|&space| space != GENERIC);
     // The operands that take the specific pointer, each with that pointer.
     let mut edits: FxHashMap<InstId, Vec<(usize, Value)>> = FxHashMap::default();
-    let mut moved = Vec::new();
+    let (mut moved, wanted) = (Vec::new(), worth_moving(function));
     for id in function.inst_ids() {
         let inst = &function[id];
-        let own = specific(&Value::Inst(id)).filter(|_| !sources(inst).is_empty());
+        let own = specific(&Value::Inst(id))
+            .filter(|_| !sources(inst).is_empty() && wanted.contains(&id));
         moved.extend(own.map(|space| (id, space)));
         let is_pinned = !moves_volatile && inst.op.access().is_some_and(|access| access.volatile);
         let takers = match &inst.op {
@@ -165,6 +193,10 @@ fn infer_address_spaces(function: &mut Function, moves_volatile: bool) -> bool {
         for index in takers {
             let operand = &inst.operands[index];
             let Some(space) = specific(operand).or(own) else { continue };
+            // Like LLVM, leave a volatile copy as it is written, where its pointers can be generic.
+            if space == GLOBAL && function.transfer(inst).is_some_and(|it| it.volatile) {
+                continue;
+            }
             let undefined =
                 || operand.as_constant().map(|_| Constant::poison(Type::Ptr(space)).into());
             let pointer = cast_source(function, operand)

@@ -2,12 +2,15 @@
 //! is brought into one block.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Pass;
 use crate::codegen::build::value_type;
 use crate::codegen::{Environment, guard, require};
 use crate::dag::Rule;
-use crate::ir::{BlockId, CastOp, Function, Inst, InstId, Op, Type, Uses, Value};
+use crate::ir::{
+    BinaryOp, BlockId, CastOp, Function, Inst, InstId, IntPredicate, Op, Type, Uses, Value,
+};
 use crate::patterns::legality::Action;
 
 pub const SINK_COMPARES: Pass = Pass {
@@ -19,6 +22,13 @@ pub const SINK_COMPARES: Pass = Pass {
     .llvm("sinkCmpExpression")
     .optional(),
     run: |function, _| Ok(function.layout.len() > 1 && sink_compares(function)),
+};
+
+pub const ORDER_COMPARES: Pass = Pass {
+ rule: Rule::new("order-compares", "A comparison takes its operands in the order in which they are subtracted elsewhere, as some \
+         chips get both from one instruction.")
+ .formula("y - x, icmp slt x, y -> y - x, icmp sgt y, x").llvm("swapICmpOperandsToExposeCSEOpportunities").optional(),
+ run: |function, _| Ok(order_compares(function)),
 };
 
 pub const PLACE_EXTENSIONS: Pass = Pass {
@@ -43,6 +53,47 @@ fn sink_compares(function: &mut Function) -> bool {
     repeat_in_users(function, |function, id| {
         matches!(function[id].op, Op::ICmp(_) | Op::FCmp(_)).then(|| function[id].clone())
     })
+}
+
+fn order_compares(function: &mut Function) -> bool {
+    use IntPredicate::*;
+    let mut differences: FxHashMap<SmallVec<[Value; 2]>, usize> = FxHashMap::default();
+    for id in function.inst_ids().filter(|&id| function[id].op == Op::Binary(BinaryOp::Sub)) {
+        *differences.entry(function[id].operands.clone()).or_default() += 1;
+    }
+    let mut changed = false;
+    for id in function.inst_ids().filter(|_| !differences.is_empty()).collect::<Vec<_>>() {
+        let Op::ICmp(predicate) = function[id].op else { continue };
+        let operands = &function[id].operands;
+        let swapped: SmallVec<[Value; 2]> = operands.iter().rev().cloned().collect();
+        let pays = guard::consider(function, id, || {
+            require!(
+                operands.iter().all(|it| it.as_constant().is_none()),
+                "{} compares [two variables|with a constant]",
+                id
+            )?;
+            require!(
+                differences.get(&swapped) > differences.get(operands),
+                "the operands of {} [are|are not] subtracted the other way round",
+                id
+            )
+        });
+        if pays.is_some() {
+            let mirrored = match predicate {
+                Eq | Ne => predicate,
+                Ugt => Ult,
+                Uge => Ule,
+                Ult => Ugt,
+                Ule => Uge,
+                Sgt => Slt,
+                Sge => Sle,
+                Slt => Sgt,
+                Sle => Sge,
+            };
+            (function[id].op, function[id].operands, changed) = (Op::ICmp(mirrored), swapped, true);
+        }
+    }
+    changed
 }
 
 /// Gives each other block that uses an instruction its own `stand_in` for it, if there is one.

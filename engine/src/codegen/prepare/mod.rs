@@ -23,6 +23,7 @@ mod loops;
 mod motion;
 mod offsets;
 
+mod poison;
 mod refusals;
 mod remainder;
 mod simplify;
@@ -53,7 +54,7 @@ pub use exits::MERGE_LOOP_EXITS;
 pub use flatten::FLATTEN_CONDITIONS;
 pub use inline::{INLINE_ALL, INLINE_ALWAYS};
 pub use intrinsics::EXPAND_INTRINSICS;
-pub use locality::{PLACE_EXTENSIONS, SINK_COMPARES};
+pub use locality::{ORDER_COMPARES, PLACE_EXTENSIONS, SINK_COMPARES};
 pub use loops::{ADD_PREHEADERS, HOIST_INVARIANTS, REDUCE_LOOP_STRENGTH};
 pub use motion::{SINK, SPECULATE};
 pub use offsets::SPLIT_OFFSETS;
@@ -68,7 +69,7 @@ pub use transfers::EXPAND_MEMORY_INTRINSICS;
 pub use unchanged::{LoadQuestion, MARK_UNCHANGED_MEMORY, require_read_only, require_unwritten};
 pub use uniformity::Uniformity;
 pub use variadics::EXPAND_VARIADICS;
-pub use vectorize::VECTORIZE_MEMORY;
+pub use vectorize::{VECTORIZE_MEMORY, VECTORIZE_MEMORY_OVER_GAPS};
 pub use wide::EXPAND_WIDE_ARITHMETIC;
 
 /// The address spaces on whose numbers all GPU targets agree.

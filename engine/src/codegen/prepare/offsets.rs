@@ -1,7 +1,9 @@
 //! LLVM's SeparateConstOffsetFromGEP.
 
 use super::Pass;
-use super::address::{MAX_DEPTH, commutes_with, extended_constant, joined_extension};
+use super::address::{
+    MAX_DEPTH, commutes_with, constant_offset, extended_constant, joined_extension, operation,
+};
 use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{BinaryOp, Builder, CastOp, DataLayout, Function, InstId, Op, Type, Value};
@@ -90,6 +92,16 @@ impl Sum {
     }
 }
 
+/// `pointer` without the constant that is added to it last, and that constant.
+fn without_offset(
+    function: &Function,
+    layout: &DataLayout,
+    pointer: &Value,
+) -> Option<(Value, i64)> {
+    let (Op::GetElementPtr(source), operands) = operation(function, pointer)? else { return None };
+    Some((operands[0].clone(), constant_offset(layout, &source, &operands[1..])?))
+}
+
 fn split(builder: &mut Builder, layout: &DataLayout, id: InstId) -> Option<Value> {
     let inst = &builder.function[id];
     let (Op::GetElementPtr(source), &Type::Ptr(space)) = (&inst.op, &inst.ty) else { return None };
@@ -97,7 +109,10 @@ fn split(builder: &mut Builder, layout: &DataLayout, id: InstId) -> Option<Value
     if indices.iter().all(|index| index.as_constant().is_some()) {
         return None;
     }
-    let (mut sums, mut offset) = (Vec::new(), 0i64);
+    let pointer = &inst.operands[0];
+    let (start, mut offset) =
+        without_offset(builder.function, layout, pointer).unwrap_or((pointer.clone(), 0));
+    let mut sums = Vec::new();
     for (index, (_, stride)) in
         indices.iter().zip(layout.gep_steps(source, indices.iter().map(Value::as_u64)))
     {
@@ -110,10 +125,11 @@ fn split(builder: &mut Builder, layout: &DataLayout, id: InstId) -> Option<Value
         sums.push(sum);
     }
     let offset = guard::consider(builder.function, id, || {
-        require!(offset != 0, "the indices of {} hold [a|no] constant that can be taken out", id)?;
+        require!(offset != 0, "the parts of {} hold [a|no] constant that can be taken out", id)?;
         require!(i32::try_from(offset).ok(), "an instruction [may have|has no] room for {}", offset)
     })?;
     let (op, ty, mut operands) = (inst.op.clone(), inst.ty.clone(), inst.operands.clone());
+    operands[0] = start;
     for (index, sum) in operands[1..].iter_mut().zip(sums).filter(|(_, sum)| sum.constant != 0) {
         *index = sum.emit_terms(builder, &Type::Int(bits));
     }

@@ -1,5 +1,7 @@
 //! `switch` as comparisons and branches.
 
+use std::cmp::Reverse;
+
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,6 +39,7 @@ const MAX_TABLE_SPREAD: usize = 10;
 const MAX_TABLE_ENTRIES: usize = 1 << 16;
 
 /// Neighbouring values, as signed numbers, that lead to one block.
+#[derive(Clone)]
 struct Case {
     low: BigInt,
     high: BigInt,
@@ -50,12 +53,16 @@ struct Search {
     tests_in_a_row: usize,
     has_tables: bool,
     blocks: Vec<BlockId>,
+    /// The block after the switch, which the last test can fall into.
+    next: Option<BlockId>,
 }
 
 fn lower_switches(function: &mut Function, tests_in_a_row: usize, has_tables: bool) -> bool {
     let is_dead_end = |block: &BlockId| function[function[*block].insts[0]].op == Op::Unreachable;
     let dead_ends: FxHashSet<BlockId> =
         function.layout.iter().copied().filter(is_dead_end).collect();
+    let next_blocks: FxHashMap<BlockId, BlockId> =
+        function.layout.windows(2).map(|pair| (pair[0], pair[1])).collect();
     let mut lowered = Vec::new();
     function.rewrite(|builder, id| {
         let Op::Switch(targets) = &builder.function[id].op else { return None };
@@ -70,6 +77,7 @@ fn lower_switches(function: &mut Function, tests_in_a_row: usize, has_tables: bo
             tests_in_a_row,
             has_tables,
             blocks: vec![builder.block()],
+            next: next_blocks.get(&builder.block()).copied(),
         };
         let range = range_of(builder.function, &value, &cases).filter(|_| tests_in_a_row == 1);
         let (floor, ceiling) = range.unzip();
@@ -158,6 +166,8 @@ impl Search {
         if let Some(entries) = self.table(cases) {
             return self.emit_table(builder, &cases[0].low, entries);
         }
+        let ordered = self.in_order_of_tests(cases, ceiling.is_none());
+        let cases = &ordered[..];
         let (condition, sides) = if cases.len() > self.tests_in_a_row {
             let (below, above) = cases.split_at(cases.len() / 2);
             let pivot = &above[0].low;
@@ -191,6 +201,23 @@ impl Search {
                 self.emit(builder, cases, floor, ceiling);
             }
         }
+    }
+
+    /// Of tests in a row, that for the most values comes first. Among the least likely, one whose
+    /// target follows comes last, so that it can fall through.
+    fn in_order_of_tests(&self, cases: &[Case], ends_switch: bool) -> Vec<Case> {
+        let mut cases = cases.to_vec();
+        if cases.len() <= self.tests_in_a_row {
+            let size = |case: &Case| &case.high - &case.low;
+            cases.sort_by_key(|case| Reverse(size(case)));
+            let last = cases.len() - 1;
+            let falls =
+                |case: &Case| Some(case.target) == self.next && size(case) == size(&cases[last]);
+            if let Some(place) = cases.iter().rposition(falls).filter(|_| ends_switch) {
+                cases.swap(place, last);
+            }
+        }
+        cases
     }
 
     /// The target for each value from the first case to the last, if a table of those pays.

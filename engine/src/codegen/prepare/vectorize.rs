@@ -16,19 +16,36 @@ use crate::ir::{
     Access, Attachments, BlockId, Builder, Constant, DataLayout, Function, InstId, Op, Type, Value,
 };
 
-pub const VECTORIZE_MEMORY: Pass = Pass {
-    rule: Rule::new(
-        "vectorize-memory",
-        "Loads or stores of neighbouring addresses become one wider access.",
-    )
-    .formula(
-        "(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> \
+const RULE: Rule = Rule::new(
+    "vectorize-memory",
+    "Loads or stores of neighbouring addresses become one wider access.",
+)
+.formula(
+    "(load p), (load p + 4) -> one load of two lanes; (store x, p), (store y, p + 4) -> \
          one store of two lanes",
-    )
-    .llvm("LoadStoreVectorizer")
-    .optional(),
-    run: |function, env| Ok(vectorize(function, env, false) | vectorize(function, env, true)),
-};
+)
+.llvm("LoadStoreVectorizer")
+.optional();
+
+pub const VECTORIZE_MEMORY: Pass =
+    Pass { rule: RULE, run: |function, env| Ok(both_kinds(function, env, Spare::OneGlobalLane)) };
+
+pub const VECTORIZE_MEMORY_OVER_GAPS: Pass =
+    Pass { rule: RULE, run: |function, env| Ok(both_kinds(function, env, Spare::Gaps)) };
+
+/// What a joined load may read without being asked to. It stays within one aligned piece, so it
+/// cannot reach a page that is not there.
+#[derive(Clone, Copy, PartialEq)]
+enum Spare {
+    Nothing,
+    OneGlobalLane,
+    /// A lane or two between the members, and the rest of the piece after them.
+    Gaps,
+}
+
+fn both_kinds(function: &mut Function, env: &Environment, spare: Spare) -> bool {
+    vectorize(function, env, false, spare) | vectorize(function, env, true, Spare::Nothing)
+}
 
 /// How many other accesses one may move past, which keeps the pass linear.
 const MAX_PASSED: usize = 128;
@@ -66,10 +83,9 @@ struct Chain {
     align: u64,
 }
 
-fn vectorize(function: &mut Function, env: &Environment, stores: bool) -> bool {
+fn vectorize(function: &mut Function, env: &Environment, stores: bool, spare: Spare) -> bool {
     let groups = function.layout.iter().flat_map(|&block| groups(function, env, block, stores));
-    let chains: Vec<Chain> =
-        groups.flat_map(|group| chains(function, env, group, stores)).collect();
+    let chains: Vec<Chain> = groups.flat_map(|group| chains(function, env, group, spare)).collect();
     let chain_of: FxHashMap<InstId, &Chain> = chains
         .iter()
         .flat_map(|chain| chain.members.iter().map(move |member| (member.id, chain)))
@@ -253,14 +269,19 @@ fn tell_why_not_merged(
 }
 
 /// From the lowest address up, the longest runs that the target accesses at once.
-fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool) -> Vec<Chain> {
+fn chains(function: &Function, env: &Environment, mut group: Group, spare: Spare) -> Vec<Chain> {
     group.members.sort_by_key(|member| member.offset);
     group.members.dedup_by_key(|member| member.offset);
+    let best_align = group.members.iter().map(|member| member.align).max().unwrap_or(1);
     let adjoin = |a: &Member, b: &Member| {
         let require_adjacent = || {
             let gap = i128::from(b.offset) - i128::from(a.offset) - i128::from(a.size);
+            let lane = i128::from(env.module.layout.store_size(a.ty.scalar()));
+            let is_bridged = spare == Spare::Gaps
+                && best_align >= 4 * lane as u64
+                && (gap == lane || gap == 2 * lane);
             require!(
-                gap == 0,
+                gap == 0 || is_bridged,
                 "[{} follows {} in memory|{} bytes lie between {} and {}]",
                 b.id,
                 a.id,
@@ -300,13 +321,23 @@ fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool
                     count,
                     exact
                 );
-                // Reading one lane too many is safe within an aligned piece of global memory.
-                let padded = Type::vector(exact.lanes()? + 1, exact.scalar().clone());
+                let lanes = exact.lanes()?;
+                let padded = Type::vector(lanes.next_power_of_two(), exact.scalar().clone());
                 let size = env.module.layout.store_size(&padded);
-                let may_pad = !stores
-                    && group.space == space::GLOBAL
-                    && size.is_power_of_two()
-                    && size <= align;
+                let has_gaps = env.module.layout.store_size(&exact)
+                    > run[..count].iter().map(|it| it.size).sum();
+                require!(
+                    !has_gaps || size <= align,
+                    "[no gap in the row lies|a gap in the row may lie] outside one aligned piece"
+                )?;
+                let may_pad = size <= align
+                    && match spare {
+                        Spare::Nothing => false,
+                        Spare::OneGlobalLane => {
+                            group.space == space::GLOBAL && (lanes + 1).is_power_of_two()
+                        }
+                        Spare::Gaps => true,
+                    };
                 let ty = first_of(
                     [Some(exact), may_pad.then_some(padded)].into_iter().flatten(),
                     require_accepted,
@@ -326,7 +357,8 @@ fn chains(function: &Function, env: &Environment, mut group: Group, stores: bool
 fn vector_type(layout: &DataLayout, members: &[Member]) -> Type {
     let first = members[0].ty.scalar();
     let all_floats = members.iter().all(|member| member.ty.is_float());
-    let lanes = members.iter().map(|member| member.ty.lanes().unwrap_or(1)).sum();
+    let end = members.iter().map(|it| it.offset.abs_diff(members[0].offset) + it.size).max();
+    let lanes = (end.unwrap_or(0) / layout.store_size(first)) as u32;
     Type::vector(
         lanes,
         if all_floats { first.clone() } else { Type::Int(layout.bits(first) as u32) },
@@ -377,8 +409,10 @@ fn scatter(
     chain: &Chain,
     vector: &Value,
 ) -> Vec<(InstId, Value)> {
-    let (element, mut next) = (chain.ty.scalar(), 0);
+    let element = chain.ty.scalar();
     let extract = |member: &Member| {
+        let next =
+            (member.offset.abs_diff(chain.members[0].offset) / layout.store_size(element)) as u32;
         builder.span = builder.function[member.id].span;
         let ty = member.ty.with_scalar(element.clone());
         let part = match member.ty.lanes() {
@@ -389,7 +423,7 @@ fn scatter(
             ),
             None => builder.emit(Op::ExtractElement, ty, [vector.clone(), lane(next)]),
         };
-        next += member.ty.lanes().unwrap_or(1);
+
         (member.id, builder.reinterpret(layout, &part, &member.ty))
     };
     chain.members.iter().map(extract).collect()

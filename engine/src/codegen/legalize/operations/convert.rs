@@ -226,26 +226,26 @@ fn float_to_wide_integer(cx: &mut Context, node: &Node) -> Option<Value> {
     cx.require_scalar(node.value())?;
     require!(ty.bits() >= float.bits(), "{} [is not|is] narrower than {}", ty, float)?;
     let (bits, fraction) = (cx.as_bits(node[0]), fraction_bits(float));
-    let magnitude = cx.mask(bits, sign_bit(float.bits()) - 1);
-    let exponent = cx.srl(magnitude, fraction);
-    let exponent = cx.zext_or_trunc(exponent, ValueType::I32);
+    let upper = cx.srl(bits, fraction);
+    let biased = cx.mask(upper, low_mask(float.bits() - fraction - 1));
+    let biased = cx.zext_or_trunc(biased, ValueType::I32);
+    let exponent = cx.binary_imm(Sub, biased, exponent_bias(float));
     let digits = cx.mask(bits, low_mask(fraction));
     let digits = cx.binary_imm(Or, digits, 1 << fraction);
     let digits = cx.node(ZeroExtend, ty, &[digits]);
-    let left = cx.binary_imm(Sub, exponent, exponent_bias(float) + i128::from(fraction));
-    let right = cx.negate(left);
-    let (is_large, large, small) = (
-        cx.setcc_imm(left, 0, CondCode::Gt),
-        cx.binary(Shl, digits, left),
-        cx.binary(Srl, digits, right),
-    );
-    let mut value = cx.select(is_large, large, small);
-    if node.opcode == FpToSInt {
-        let (is_negative, negated) = (cx.setcc_imm(bits, 0, CondCode::Lt), cx.negate(value));
-        value = cx.select(is_negative, negated, value);
-    }
-    let (is_fraction, zero) =
-        (cx.setcc_imm(exponent, exponent_bias(float), CondCode::Lt), cx.constant(0, ty));
+
+    let point = cx.constant(fraction.into(), ValueType::I32);
+    let (left, right) = (cx.binary(Sub, exponent, point), cx.binary(Sub, point, exponent));
+    let is_large = cx.setcc(exponent, point, CondCode::Gt);
+    let (large, small) = (cx.binary(Shl, digits, left), cx.binary(Srl, digits, right));
+    let magnitude = cx.select(is_large, large, small);
+
+    // For an unsigned result, a negative number is either poison or a fraction, so one way serves both.
+    let sign = cx.sra(bits, float.bits() - 1);
+    let sign = cx.sext_or_trunc(sign, ty);
+    let flipped = cx.binary(Xor, magnitude, sign);
+    let value = cx.binary(Sub, flipped, sign);
+    let (is_fraction, zero) = (cx.setcc_imm(exponent, 0, CondCode::Lt), cx.constant(0, ty));
     Some(cx.select(is_fraction, zero, value))
 }
 

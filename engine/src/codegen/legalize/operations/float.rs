@@ -1,7 +1,7 @@
 //! Expansions of floating-point operations.
 
 use super::convert::fraction_bits;
-use crate::codegen::{Context, Rewrite, first_of};
+use crate::codegen::{Context, Rewrite, first_of, require};
 use crate::dag::{
     CondCode, Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType, low_mask, sign_bit,
 };
@@ -33,6 +33,25 @@ pub(super) const RULES: &[Rewrite] = &[
             let (bits, mask) = (cx.bitcast(node[0], integer), cx.constant(mask, integer));
             let changed = cx.binary(opcode, bits, mask);
             Some(cx.bitcast(changed, ty))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "copysign-by-select",
+            "The sign of y chooses between the magnitude of x and its negation.",
+        )
+        .formula("(fcopysign x, y) -> (select sign bit of y, (fneg (fabs x)), (fabs x))")
+        .llvm("SelectionDAGLegalize::ExpandFCOPYSIGN"),
+        on: &[FCopySign],
+        apply: |cx, node| {
+            cx.require_scalar(node.value())?;
+            cx.require_legal(FAbs, node.ty())?;
+            cx.require_legal(FNeg, node.ty())?;
+            let (magnitude, bits) = (cx.unary(FAbs, node[0]), cx.as_bits(node[1]));
+            let (negated, sign) =
+                (cx.unary(FNeg, magnitude), cx.mask(bits, sign_bit(bits.ty.bits())));
+            let is_negative = cx.setcc_imm(sign, 0, CondCode::Ne);
+            Some(cx.select(is_negative, negated, magnitude))
         },
     },
     Rewrite {
@@ -171,6 +190,35 @@ pub(super) const RULES: &[Rewrite] = &[
             let whole = cx.unary(FTrunc, quotient);
             let negated = cx.unary(FNeg, whole);
             Some(cx.node(Fma, node.ty(), &[negated, node[1], node[0]]))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "class-by-magnitude",
+            "Whether a number is infinite or finite is one comparison of its magnitude.",
+        )
+        .formula(
+            "(is_fpclass x, inf) -> (setoeq (fabs x), inf); (is_fpclass x, finite) -> (setone \
+             (fabs x), inf)",
+        )
+        .llvm("TargetLowering::expandIS_FPCLASS"),
+        on: &[IsFpClass],
+        apply: |cx, node| {
+            const INFINITE: u128 = 0x204;
+            const FINITE: u128 = 0x1f8;
+            let mask = cx.require_uint(node[1])?;
+            require!(
+                matches!(mask, INFINITE | FINITE),
+                "the class [is|is not] the infinite or the finite numbers"
+            )?;
+            cx.require_legal(FAbs, node[0].ty)?;
+            let (magnitude, infinity) =
+                (cx.unary(FAbs, node[0]), cx.float(f64::INFINITY, node[0].ty));
+            Some(cx.setcc(
+                magnitude,
+                infinity,
+                if mask == FINITE { CondCode::One } else { CondCode::Oeq },
+            ))
         },
     },
     Rewrite {

@@ -14,6 +14,8 @@ pub struct Expander<'a> {
     known: FxHashMap<Sum, Vec<InstId>>,
     /// New instructions take their place in the source from this one.
     pub origin: InstId,
+    /// The values from before the loop that new code relies on.
+    pub reused: Vec<InstId>,
 }
 
 impl<'a> Expander<'a> {
@@ -31,7 +33,7 @@ impl<'a> Expander<'a> {
             known.entry(sum.clone()).or_default().push(id);
         }
         known.values_mut().for_each(|holders| holders.sort_unstable());
-        Self { function, evolution, dominators, known, origin }
+        Self { function, evolution, dominators, known, origin, reused: Vec::new() }
     }
 
     /// The value of `sum` before the loop at `level`.
@@ -44,6 +46,7 @@ impl<'a> Expander<'a> {
         let level = level.max(self.evolution.level(sum).saturating_sub(1));
         let block = shapes[level].before;
         if let Some(id) = self.holder(sum, |home| self.dominators.dominates(home, block)) {
+            self.reused.push(id);
             return Value::Inst(id);
         }
         let outer = level + 1;

@@ -17,8 +17,8 @@ pub use self::expand::Expander;
 pub use self::sum::{Factor, Sum};
 use super::address::{commutes_with, extended_constant, joined_extension};
 use crate::ir::{
-    BinaryOp::*, BlockId, CastOp, DataLayout, Function, Inst, InstId, LoopId, Loops, Op, Type,
-    Value,
+    BinaryOp::*, BlockId, CastOp, DataLayout, Flags, Function, Inst, InstId, LoopId, Loops, Op,
+    Type, Value,
 };
 
 const MAX_DEPTH: u32 = 24;
@@ -55,12 +55,40 @@ pub struct Evolution<'a> {
     sums: FxHashMap<InstId, Sum>,
     extended: FxHashMap<(InstId, CastOp, u32), Sum>,
     depth: u32,
+    /// Whether every extension goes through the operations whose flags allow it.
+    trusts_flags: bool,
 }
 
 impl<'a> Evolution<'a> {
     pub fn new(layout: &'a DataLayout, nest: Option<(&'a Loops, &'a [Shape])>) -> Self {
         let (leaves, sums, extended) = Default::default();
-        Self { layout, nest, leaves, levels: Vec::new(), sums, extended, depth: 0 }
+        Self {
+            layout,
+            nest,
+            leaves,
+            levels: Vec::new(),
+            sums,
+            extended,
+            depth: 0,
+            trusts_flags: false,
+        }
+    }
+
+    /// Its sums hold only where no flag behind them is broken, which the caller must see to.
+    pub fn trusting_flags(self) -> Self {
+        Self { trusts_flags: true, ..self }
+    }
+
+    /// The integer that `sum` is, if that takes no instruction.
+    pub fn as_value(&self, function: &Function, sum: &Sum) -> Option<Value> {
+        let ty = Type::Int(sum.bits);
+        if let Some(number) = sum.as_constant() {
+            return Some(Value::int(ty, number));
+        }
+        let factor @ Factor::Leaf(number) = sum.factors().next()? else { return None };
+        let Leaf::Value(value) = &self.leaves[number] else { return None };
+        let is_whole = *sum == Sum::of(factor, sum.bits) && *function.type_of(value) == ty;
+        is_whole.then(|| value.clone())
     }
 
     fn shapes(&self) -> &'a [Shape] {
@@ -107,8 +135,9 @@ impl<'a> Evolution<'a> {
             return Some(Sum::constant(number, bits));
         }
         // Only what changes in the loop is worth computing in the wider type.
-        let id =
-            value.as_inst().filter(|&id| own.counts(0) || matches!(function[id].op, Op::Cast(_)));
+        let id = value.as_inst().filter(|&id| {
+            self.trusts_flags || own.counts(0) || matches!(function[id].op, Op::Cast(_))
+        });
         if let Some(sum) = id.and_then(|id| self.extended.get(&(id, extension, bits))) {
             return Some(sum.clone());
         }
@@ -219,9 +248,16 @@ impl<'a> Evolution<'a> {
             Op::Cast(own) => {
                 let joined = joined_extension(function, inst, extension)?;
                 // A broken `nneg` must not make a value equal to a `sext`, which might then reuse it.
-                let counts = self.sum(function, &inst.operands[0])?.counts(0);
-                let joined = if counts { joined } else { own };
-                self.resized(function, &inst.operands[0], joined, bits)
+                let narrow = self.sum(function, &inst.operands[0])?;
+                let sum = self.resized(function, &inst.operands[0], own, bits)?;
+                let counts_up = narrow.counts(0)
+                    && [narrow.start(0), narrow.step(0)]
+                        .iter()
+                        .all(|it| it.as_constant() >= Some(0));
+                match self.trusts_flags || counts_up && !self.is_linear(&sum) {
+                    true => self.resized(function, &inst.operands[0], joined, bits),
+                    false => Some(sum),
+                }
             }
             Op::Phi(_) => self.recurrence(function, id, extension, bits),
             Op::GetElementPtr(_) => {
@@ -243,12 +279,33 @@ impl<'a> Evolution<'a> {
                     }
                     _ => return None,
                 };
-                // LLVM trusts a flag only on an instruction that runs in every round.
-                let runs_always = self.shapes().first().is_some_and(|it| it.header == inst.block);
-                (extension.is_none() || constant.is_some() || runs_always).then_some(sum)
+                (extension.is_none() || self.trusts_flags || self.keeps_promise(function, inst)?)
+                    .then_some(sum)
             }
             _ => None,
         }
+    }
+
+    /// Whether the promise not to wrap carries over from an instruction to the counter that it
+    /// forms. LLVM is wary here, and what it cannot widen stays a narrow counter.
+    fn keeps_promise(&mut self, function: &Function, inst: &Inst) -> Option<bool> {
+        let (x, y) =
+            (self.sum(function, &inst.operands[0])?, self.sum(function, &inst.operands[1])?);
+        let (moving, fixed) = if y.counts(0) { (y, x) } else { (x, y) };
+        let is_constant = fixed.as_constant().is_some();
+        let runs_always = self.shapes().first().is_some_and(|it| it.header == inst.block);
+        let survives = if matches!(inst.op, Op::Binary(Mul | Shl)) {
+            // The start and the step are each multiplied, which may wrap though no product did.
+            let numbers = [moving.start(0), moving.step(0)].map(|it| it.as_constant());
+            let is_harmless =
+                |number: &Option<i64>| number.is_some_and(|it| is_constant || matches!(it, 0 | 1));
+            inst.flags.contains(Flags::NUW) || numbers.iter().all(is_harmless)
+        } else {
+            // A sum of sums is regrouped, and the promise was about one grouping.
+            let is_outer_counter = (1..self.shapes().len()).any(|level| fixed.counts(level));
+            !fixed.counts(0) && (fixed.terms.len() <= 1 || is_outer_counter)
+        };
+        Some(survives && (is_constant || runs_always))
     }
 
     /// The bytes that a `getelementptr` adds.
@@ -266,11 +323,15 @@ impl<'a> Evolution<'a> {
     }
 
     /// A product is linear in a loop only if one factor stays the same in it.
-    fn times(&mut self, x: &Sum, y: &Sum) -> Option<Sum> {
+    pub fn times(&mut self, x: &Sum, y: &Sum) -> Option<Sum> {
         if let Some((sum, constant)) =
             y.as_constant().map(|it| (x, it)).or(x.as_constant().map(|it| (y, it)))
         {
             return Some(sum.scaled(constant));
+        }
+        // Without loops no sum is computed again, so multiplying out only finds more that are equal.
+        if self.nest.is_none() && x.terms.len() * y.terms.len() <= MAX_TERMS / 2 {
+            return Some(x.product(y));
         }
         let Some(level) = (0..self.shapes().len()).find(|&it| x.counts(it) || y.counts(it)) else {
             return Some(self.group(x).product(&self.group(y)));

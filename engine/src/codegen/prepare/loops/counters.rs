@@ -3,15 +3,18 @@
 //! The pass finds the values of an innermost loop that are linear in its round and that something else
 //! uses, lets [`formulas`] choose counters for them all at once, and computes each from its counter.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::super::Pass;
 use super::super::evolution::{Evolution, Expander, Shape, Sum};
 use super::formulas::{self, Formula, Kind, Need};
 use super::way_in;
+use crate::codegen::prepare::poison::{self, Promises};
 use crate::codegen::{Environment, guard, require};
 use crate::dag::{Rule, ValueType};
 use crate::ir::{
-    Cfg, Dominators, Flags, Function, InstId, IntPredicate, LoopId, Loops, Op, Replacements, Uses,
-    Value,
+    BlockId, Cfg, Dominators, Flags, Function, InstId, IntPredicate, LoopId, Loops, Op,
+    Replacements, Uses, Value,
 };
 
 pub const REDUCE_LOOP_STRENGTH: Pass = Pass {
@@ -33,6 +36,8 @@ const MAX_NEEDS: usize = 64;
 enum Delivery {
     /// In the place of the instruction that computed it.
     Replace,
+    /// To users after the loop, from counters that are stepped already.
+    Afterwards,
     /// As this operand of the comparison that ends a round, from counters that are stepped already.
     ExitOperand(usize),
     /// The value is the difference of the sides of an equality.
@@ -44,6 +49,8 @@ struct Wanted {
     delivery: Delivery,
     need: usize,
     offset: i64,
+    /// Those that take the new value, where others must keep the old one.
+    users: Vec<InstId>,
 }
 
 #[derive(Default)]
@@ -75,13 +82,22 @@ fn reduce(function: &mut Function, env: &Environment) -> bool {
         return false;
     }
     let (uses, mut replacements) = (Uses::new(function), Replacements::default());
-    let size = function.inst_capacity();
+    let (size, promises) = (function.inst_capacity(), Promises::new(function, env));
+    let mut reused = Vec::new();
     for nest in &nests {
-        reduce_loop(function, env, (&loops, nest), &dominators, &uses, &mut replacements);
+        reused.extend(
+            reduce_loop(function, env, (&loops, nest), &dominators, &uses, &mut replacements)
+                .unwrap_or_default(),
+        );
+    }
+    for id in reused {
+        let doubtful = promises.doubtful(function, &Value::Inst(id));
+        poison::take_back(function, &doubtful.unwrap_or_default());
     }
     replacements.apply(function) | (function.inst_capacity() != size)
 }
 
+/// Gives the values from before the loop that the new counters start from.
 fn reduce_loop(
     function: &mut Function,
     env: &Environment,
@@ -89,12 +105,26 @@ fn reduce_loop(
     dominators: &Dominators,
     uses: &Uses,
     replacements: &mut Replacements,
-) -> Option<()> {
+) -> Option<Vec<InstId>> {
     let (shape, mut evolution) = (nest[0], Evolution::new(&env.module.layout, Some((loops, nest))));
-    let insts: Vec<InstId> =
+    let mut insts: Vec<InstId> =
         loops[shape.id].blocks.iter().flat_map(|&block| function[block].insts.clone()).collect();
     let exit_test = exit_test(function, uses, shape);
-    let survey = Survey::of(function, &mut evolution, uses, &insts, shape, exit_test);
+    let is_after =
+        |block| !loops.contains(shape.id, block) && dominators.dominates(shape.latch, block);
+    add_followers(function, uses, &mut insts, is_after, |block| {
+        dominators.dominates(block, shape.before)
+    });
+    let reads_after = |user: InstId, value: &Value| match function[user].is_phi() {
+        true => {
+            !loops.contains(shape.id, function[user].block)
+                && function[user]
+                    .incoming()
+                    .all(|(it, from)| it != value || from == shape.latch || is_after(from))
+        }
+        false => is_after(function[user].block),
+    };
+    let survey = Survey::of(function, &mut evolution, uses, &insts, shape, exit_test, reads_after);
     let formulas = guard::consider(function, function.terminator(shape.latch), || {
         let count = survey.needs.len();
         require!(
@@ -128,11 +158,46 @@ fn reduce_loop(
         }
         expander.origin = wanted.inst;
         let kind = survey.needs[wanted.need].kind;
-        if let Some(value) = deliver(&mut expander, shape, wanted, kind, &formulas[wanted.need]) {
+        let Some(value) = deliver(&mut expander, shape, wanted, kind, &formulas[wanted.need])
+        else {
+            continue;
+        };
+        if wanted.delivery == Delivery::Replace {
             replacements.insert(wanted.inst, value);
+            continue;
+        }
+        for &user in &wanted.users {
+            let operands = expander.function[user].operands.iter_mut();
+            operands
+                .filter(|it| it.as_inst() == Some(wanted.inst))
+                .for_each(|it| *it = value.clone());
         }
     }
-    Some(())
+    Some(expander.reused)
+}
+
+/// Adds the arithmetic after the loop that needs only its values and those from before it.
+fn add_followers(
+    function: &Function,
+    uses: &Uses,
+    insts: &mut Vec<InstId>,
+    is_after: impl Fn(BlockId) -> bool,
+    is_before: impl Fn(BlockId) -> bool,
+) {
+    let (mut known, mut next): (FxHashSet<InstId>, _) = (insts.iter().copied().collect(), 0);
+    while let Some(&id) = insts.get(next) {
+        for &user in uses.of(&Value::Inst(id)) {
+            let inst = &function[user];
+            let mut sources = inst.operands.iter().filter_map(Value::as_inst);
+            let follows = is_after(inst.block)
+                && poison::is_transparent(inst)
+                && sources.all(|it| known.contains(&it) || is_before(function[it].block));
+            if follows && known.insert(user) {
+                insts.push(user);
+            }
+        }
+        next += 1;
+    }
 }
 
 /// The comparison that decides whether there is another round, and serves nothing else.
@@ -154,9 +219,10 @@ impl Survey {
         insts: &[InstId],
         shape: Shape,
         exit_test: Option<InstId>,
+        reads_after: impl Fn(InstId, &Value) -> bool,
     ) -> Survey {
         let mut survey = Survey::default();
-        let mut linear = rustc_hash::FxHashMap::default();
+        let mut linear = FxHashMap::default();
         for &id in insts {
             let sum = evolution.sum(function, &Value::Inst(id));
             let is_counted =
@@ -172,11 +238,13 @@ impl Survey {
             let Some(side) = (0..2).find(|&side| sum_of(side).is_some()) else { continue };
             let bound =
                 evolution.sum(function, &operands[1 - side]).filter(|it| evolution.level(it) > 0);
-            let (Some(sum), Some(bound)) = (sum_of(side), bound) else { continue };
+            let Some(sum) = sum_of(side).filter(|_| sum_of(1 - side).is_none()) else { continue };
             let ends_round = exit_test == Some(id);
             let one_round_earlier = |sum: &Sum| sum.plus(&sum.step(0), -i64::from(ends_round));
             let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
-            if is_equality && function.type_of(&operands[0]).is_integer() {
+            if let Some(bound) =
+                bound.filter(|_| is_equality && function.type_of(&operands[0]).is_integer())
+            {
                 let distance = one_round_earlier(&bound.plus(sum, -1));
                 let leaves_at_zero = || {
                     let again = function.successors(shape.latch)
@@ -202,7 +270,11 @@ impl Survey {
             let is_access = |&user: &InstId| function[user].pointer() == Some(&value);
             if !users.is_empty() {
                 let kind = if users.iter().all(is_access) { Kind::Address } else { Kind::Plain };
-                survey.add(id, Delivery::Replace, kind, sum);
+                match users.iter().all(|&user| reads_after(user, &value)) {
+                    true => survey.add(id, Delivery::Afterwards, kind, &sum.plus(&sum.step(0), -1)),
+                    false => survey.add(id, Delivery::Replace, kind, sum),
+                }
+                survey.wanted.last_mut().expect("it was just added").users = users;
             }
         }
         survey
@@ -222,7 +294,7 @@ impl Survey {
         if !self.needs[need].offsets.contains(&offset) {
             self.needs[need].offsets.push(offset);
         }
-        self.wanted.push(Wanted { inst, delivery, need, offset });
+        self.wanted.push(Wanted { inst, delivery, need, offset, users: Vec::new() });
     }
 }
 
@@ -250,9 +322,12 @@ fn deliver(
         _ => function[phi].incoming().find(|(_, from)| *from == shape.latch)?.0.clone(),
     };
     let is_after_phis = |id: &&InstId| !function[**id].is_phi();
-    let place = match function[wanted.inst].is_phi() {
-        true => *function[shape.header].insts.iter().find(is_after_phis)?,
-        false => wanted.inst,
+    let place = match wanted.delivery {
+        Delivery::Afterwards => function.terminator(shape.latch),
+        _ if function[wanted.inst].is_phi() => {
+            *function[shape.header].insts.iter().find(is_after_phis)?
+        }
+        _ => wanted.inst,
     };
     let rest = formula.rest.plus_constant(wanted.offset.wrapping_mul(formula.scale));
     let counter = expander.truncate(place, counter, rest.bits);
