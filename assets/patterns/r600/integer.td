@@ -28,6 +28,7 @@ let Slots = "vector" in {
   def FFBH_UINT : Unary<"FFBH_UINT", ctlz_zero_undef, i32, "Counts leading zeros; -1 for zero.">;
   def FFBL_INT : Unary<"FFBL_INT", cttz_zero_undef, i32, "Counts trailing zeros; -1 for zero.">;
 }
+def : Pat<(AMDGPUffbl_b32 i32:$x), (FFBL_INT $x)>;
 
 //--- Products. Only the transcendental unit has a multiplier of the full 32 bits.
 

@@ -13,6 +13,7 @@ def AMDGPUconst_address : R600Node<"CONST_ADDRESS",
 def AMDGPUcarry : R600Node<"CARRY", SDTIntBinOp, "1 if the sum overflows, else 0.">;
 def AMDGPUborrow : R600Node<"BORROW", SDTIntBinOp, "1 if the difference is negative, else 0.">;
 def AMDGPUurecip : R600Node<"URECIP", SDTIntUnaryOp, "2^32 / x, or a little less.">;
+def AMDGPUffbl_b32 : R600Node<"FFBL_B32", SDTIntUnaryOp, "The trailing zeros, or -1 for zero.">;
 def AMDGPUmulhi_u24 : R600Node<"MULHI_U24", SDTIntBinOp,
   "The high word of the product of the operands' low 24 bits.">;
 def AMDGPUmulhi_i24 : R600Node<"MULHI_I24", SDTIntBinOp,

@@ -153,7 +153,7 @@ define i32 @prmt_reads_few_bytes(i32 %x, i32 %y) {
   ret i32 %r
 }
 
-; FIRES: load-fills-with-zeros
+; LACKS: and.b
 define <2 x i32> @load_fills_with_zeros(ptr %p) {
   %v = load <2 x i8>, ptr %p
   %r = zext <2 x i8> %v to <2 x i32>

@@ -139,3 +139,45 @@ define amdgpu_kernel void @no_carry_from_zero(ptr addrspace(1) %p, i32 %x) {
   store i32 %w, ptr addrspace(1) %p
   ret void
 }
+
+; FIRES: wide-extreme
+define amdgpu_kernel void @wide_extreme(ptr addrspace(1) %p, i64 %x, i64 %y) {
+  %first = icmp uge i64 %x, %y
+  %r = select i1 %first, i64 %x, i64 %y
+  store i64 %r, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: spread-carry
+define amdgpu_kernel void @spread_carry(ptr addrspace(1) %p) {
+  %x = load i64, ptr addrspace(1) %p
+  %r = srem i64 %x, 8
+  store i64 %r, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: half-is-clean
+define amdgpu_kernel void @half_is_clean(ptr addrspace(1) %p, float %x) {
+  %r = fptrunc float %x to half
+  store half %r, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: count-gives-minus-one
+define amdgpu_kernel void @count_gives_minus_one(ptr addrspace(1) %p, i8 %x) {
+  %count = call i8 @llvm.cttz.i8(i8 %x, i1 true)
+  %none = icmp eq i8 %x, 0
+  %r = select i1 %none, i8 -1, i8 %count
+  store i8 %r, ptr addrspace(1) %p
+  ret void
+}
+
+; FIRES: divide-as-floats
+define amdgpu_kernel void @divide_as_floats(ptr addrspace(1) %p, i22 %x, i22 %y) {
+  %quotient = udiv i22 %x, %y
+  %rest = srem i22 %x, %y
+  %both = xor i22 %quotient, %rest
+  %r = zext i22 %both to i32
+  store i32 %r, ptr addrspace(1) %p
+  ret void
+}

@@ -181,6 +181,10 @@ impl Target for Nvptx {
         from == ValueType::I64 && to == ValueType::I32
     }
 
+    fn loads_fill_with_zeros(&self) -> bool {
+        true
+    }
+
     fn widens_lanes_of(&self, _vector: ValueType) -> bool {
         true
     }

@@ -78,7 +78,9 @@ fn in_register(cx: &mut Context, number: usize, types: &[ValueType]) -> Option<V
 /// The constant cache gives whole words from the start of the buffer. The rest takes a fetch.
 fn in_buffer(cx: &mut Context, offset: u32, ty: ValueType) -> Value {
     let words = offset / 4..(offset + ty.bytes()).div_ceil(4);
-    let is_whole_words = offset.is_multiple_of(4) && ty.bytes().is_multiple_of(4);
+    // An integer of an odd width is padded to a power of two.
+    let bytes = if ty.is_vector() { ty.bytes() } else { ty.bytes().next_power_of_two() };
+    let is_whole_words = offset.is_multiple_of(4) && bytes.is_multiple_of(4);
     let is_splittable = ty.bits().is_multiple_of(32) || ty.is_scalar_integer();
     if is_whole_words && is_splittable && words.end <= CACHED_WORDS {
         let read = |word: u32| {

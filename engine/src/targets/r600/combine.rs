@@ -1,9 +1,9 @@
 //! R600's own combines, and the target-independent ones that it turns down.
 
-use super::nodes::{BORROW, CARRY, MULHI_I24, MULHI_U24};
+use super::nodes::{BORROW, CARRY, FFBL, MULHI_I24, MULHI_U24};
 use crate::codegen::combine::Veto;
 use crate::codegen::combine::simplify_demanded;
-use crate::codegen::{Context, Rewrite, first_of, legalize, require};
+use crate::codegen::{Context, Rewrite, first_of, legalize, refuse, require};
 use crate::dag::Opcode::*;
 use crate::dag::{CondCode, Node, Rule, Value, ValueType};
 use crate::patterns::contract::r600::Query;
@@ -101,9 +101,90 @@ pub const RULES: &[Rewrite] = &[
             })
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "wide-extreme",
+            "Where the two are equal either will do, so a wide minimum or maximum always \
+             compares strictly.",
+        )
+        .formula("(select (setge i64 x, y), x, y) -> (smax x, y), likewise smin, umin, umax")
+        .llvm("SelectionDAGBuilder::visitSelect"),
+        on: &[Select],
+        apply: |cx, node| {
+            cx.require_type(node.value(), ValueType::I64)?;
+            let (x, y, code) = cx.require_setcc(node[0])?;
+            require!([node[1], node[2]] == [x, y], "the arms [are|are not] {} and {}", x, y)?;
+            let extreme = match code {
+                CondCode::Ge => SMax,
+                CondCode::Le => SMin,
+                CondCode::Uge => UMax,
+                CondCode::Ule => UMin,
+                _ => return refuse!("{} is strict already, or no ordering", code),
+            };
+            Some(cx.binary(extreme, x, y))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "spread-carry",
+            "A carry is 0 or 1, so negating it is spreading its one bit.",
+        )
+        .formula("(sub 0, (CARRY x, y)) -> (sign_extend_inreg i1 (CARRY x, y))")
+        .llvm("DAGCombiner::visitSUB"),
+        on: &[Sub],
+        apply: |cx, node| {
+            let carry = cx.require_negation(node.value())?;
+            cx.require_op::<2>(carry, CARRY)?;
+            Some(cx.sext_in_reg(carry, 1))
+        },
+    },
+    Rewrite {
+        rule: Rule::new("half-is-clean", "FLT32_TO_FLT16 leaves zeros above the half.")
+            .formula("(and (fp_to_fp16 x), 0xffff) -> (fp_to_fp16 x)")
+            .llvm("AMDGPUTargetLowering::computeKnownBitsForTargetNode"),
+        on: &[And],
+        apply: |cx, node| {
+            cx.require_op::<1>(node[0], FpToFp16)?;
+            require!(cx.require_uint(node[1])? == 0xffff, "the mask [is|is not] that of a half")?;
+            Some(node[0])
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "count-gives-minus-one",
+            "FFBL_INT gives -1 for zero by itself, and zeros above a narrow integer do not \
+             change its count.",
+        )
+        .formula("(select (seteq x, 0), -1, (cttz i8 x)) -> (truncate (FFBL_B32 (zero_extend x)))")
+        .llvm("AMDGPUTargetLowering::performCtlz_CttzCombine"),
+        on: &[Select],
+        apply: |cx, node| {
+            cx.require_width(node.value(), 2..=31)?;
+            let (x, zero, code) = cx.require_setcc(node[0])?;
+            require!(
+                code == CondCode::Eq && cx.is_zero(zero),
+                "{} [is|is not] a test for 0",
+                node[0]
+            )?;
+            require!(cx.is_all_ones(node[1]), "zero [gives|does not give] -1")?;
+            cx.require_one_of(node[2], &[Cttz, CttzZeroUndef])?;
+            cx.require_same(cx[node[2]][0], x)?;
+            let word = cx.node(ZeroExtend, I32, &[x]);
+            let count = cx.unary(FFBL, word);
+            Some(cx.node(Truncate, node.ty(), &[count]))
+        },
+    },
 ];
 
 pub const VETOES: &[Veto] = &[
+    Veto::new("sign-extend-field", "each lane of a vector gets a BFE_INT", |cx, node| {
+        cx.types_are_legal()
+            && cx.opcode(node[0]) == Srl
+            && cx.users(node.value()).all(|user| user.opcode == BuildVector)
+    }),
+    Veto::new("select-twice", "each select has taken in its comparison", |cx, _| {
+        cx.operations_are_legal()
+    }),
     Veto::new(
         "narrow-load",
         "a fetch of a byte costs as much as one of a word",
@@ -139,6 +220,7 @@ fn move_as_words(cx: &mut Context, node: &Node) -> Option<Value> {
     let ty = if node.opcode == Load { node.ty() } else { node[1].ty };
     cx.require_types_not_legalized()?;
     let words = require!(as_words(cx, ty), "{} [is|is not] an illegal type that fills words", ty)?;
+    node.require_simple()?;
     let access = node.require_whole(ty)?.part(0, words);
     node.require_align(ty.bytes().min(4))?;
     if node.opcode == Store {

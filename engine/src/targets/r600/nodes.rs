@@ -8,6 +8,7 @@ pub const CONST_ADDRESS: Opcode = Opcode::Target("AMDGPUISD::CONST_ADDRESS");
 pub const CARRY: Opcode = Opcode::Target("AMDGPUISD::CARRY");
 pub const BORROW: Opcode = Opcode::Target("AMDGPUISD::BORROW");
 pub const URECIP: Opcode = Opcode::Target("AMDGPUISD::URECIP");
+pub const FFBL: Opcode = Opcode::Target("AMDGPUISD::FFBL_B32");
 pub const MULHI_U24: Opcode = Opcode::Target("AMDGPUISD::MULHI_U24");
 pub const MULHI_I24: Opcode = Opcode::Target("AMDGPUISD::MULHI_I24");
 

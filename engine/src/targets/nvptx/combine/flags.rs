@@ -2,7 +2,7 @@
 
 use crate::codegen::{Context, Rewrite, refuse, require};
 use crate::dag::Opcode::*;
-use crate::dag::{CondCode, Flags, Node, Rule, Value, ValueType};
+use crate::dag::{CondCode, Flags, Node, Rule, Value, ValueType, sign_bit};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -53,6 +53,48 @@ pub const RULES: &[Rewrite] = &[
         on: &[And, Or],
         apply: float_extreme,
     },
+    Rewrite {
+        rule: Rule::new(
+            "carry-by-first-term",
+            "A sum has wrapped if it is below either term. Always asking the first lets equal \
+             tests be shared.",
+        )
+        .formula("(setult (add x, y), y) -> (setult (add x, y), x)")
+        .llvm("CodeGenPrepare::combineToUAddWithOverflow"),
+        on: &[SetCc],
+        apply: |cx, node| {
+            let (sum, term) = match cx.require_setcc(node.value())? {
+                (sum, term, CondCode::Ult) | (term, sum, CondCode::Ugt) => (sum, term),
+                _ => return refuse!("{} is no strict comparison without sign", node),
+            };
+            let [x, y] = cx.require_op(sum, Add)?;
+            cx.require_same(term, y)?;
+            cx.require_scalar(sum)?;
+            cx.require_types_not_legalized()?;
+            require!(!cx.has_one_use(sum), "{} is wanted [for itself|only for its carry]", sum)?;
+            Some(cx.setcc(sum, x, CondCode::Ult))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "not-finite-by-bits",
+            "Without its sign, an infinity or a NaN is an integer above that of any finite \
+             number.",
+        )
+        .formula("(setueq (fabs x), inf) -> (setgt (and x, ~sign bit), the bits of inf - 1)")
+        .llvm("CodeGenPrepare's foldFCmpToFPClassTest"),
+        on: &[SetCc],
+        apply: |cx, node| {
+            let (magnitude, bound, code) = cx.require_setcc(node.value())?;
+            let [x] = cx.require_op(magnitude, FAbs)?;
+            let is_test = code == CondCode::Ueq && cx.require_float(bound)? == f64::INFINITY;
+            require!(is_test, "{} [asks|does not ask] for an infinity or a NaN", node)?;
+            cx.require_types_not_legalized()?;
+            let (bits, infinity) = (cx.bitcast(x, x.ty.as_integer()), cx.as_bits_constant(bound)?);
+            let bits = cx.mask(bits, sign_bit(x.ty.element_bits()) - 1);
+            Some(cx.setcc_imm(bits, infinity as i128 - 1, CondCode::Gt))
+        },
+    },
 ];
 
 fn in_sequence(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -82,6 +124,9 @@ fn bit_is_flag(cx: &mut Context, node: &Node) -> Option<Value> {
         require!(code == CondCode::Ne, "{} asks whether the bit is [set|clear]", node)?;
         let is_branch = cx.users(node.value()).all(|user| user.opcode == BrCond);
         require!(!is_branch, "[more than|only] a branch uses {}", node)?;
+    }
+    if code == CondCode::Eq {
+        cx.require_types_not_legalized()?;
     }
     let lowered = cx.srl(x, mask.ilog2());
     let flag = cx.node(Truncate, ValueType::I1, &[lowered]);

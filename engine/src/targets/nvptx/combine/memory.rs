@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::codegen::{Context, Rewrite, require};
 use crate::dag::Opcode::*;
 use crate::dag::{
@@ -87,6 +89,17 @@ pub const RULES: &[Rewrite] = &[
         ],
         apply: fence_for_seq_cst,
     },
+    Rewrite {
+        rule: Rule::new(
+            "select-the-address",
+            "Only one of the two loaded values is wanted, so its address is chosen and one load \
+             does.",
+        )
+        .formula("(select f, (load p), (load q)) -> (load (select f, p, q))")
+        .llvm("DAGCombiner::SimplifySelectOps"),
+        on: &[Select],
+        apply: select_the_address,
+    },
 ];
 
 /// How many registers an access to packed pairs takes with a register for each lane, if it can.
@@ -127,6 +140,7 @@ fn store_lanes_apart(cx: &mut Context, node: &Node) -> Option<Value> {
     for &vector in &node.operands[1..node.operands.len() - 1] {
         let pair: [Value; 2] = cx.require_op(vector, BuildVector)?;
         require!(!cx.is_constant(vector), "{} [is not|is] a constant", vector)?;
+        cx.require_one_use(vector)?;
         let is_free = pair.iter().any(|lane| packs_itself(lane) || lane.ty != vector.ty.element());
         require!(!is_free, "packing {} takes [an|no] instruction of its own", vector)?;
         lanes.extend(pair);
@@ -179,4 +193,50 @@ fn fence_for_seq_cst(cx: &mut Context, node: &Node) -> Option<Value> {
     let ordering = if node.opcode == AtomicStore { Ordering::Release } else { Ordering::Acquire };
     let weaker = MemoryAccess { atomic: Some(Atomicity { ordering, scope }), ..access.clone() };
     Some(cx.memory_node(node.opcode, &node.types, &operands, weaker))
+}
+
+fn select_the_address(cx: &mut Context, node: &Node) -> Option<Value> {
+    let ([chain, p], [other_chain, q]) =
+        (cx.require_sole(node[1], Load)?, cx.require_sole(node[2], Load)?);
+    let loads = [node[1], node[2]].map(|arm| cx[arm].clone());
+    let (first, second) = (loads[0].require_simple()?, loads[1].require_simple()?);
+    let access = MemoryAccess {
+        align: first.align.min(second.align),
+        flags: first.flags & second.flags,
+        ..first.clone()
+    };
+    let is_alike = (first.ty, first.address_space, first.extension)
+        == (second.ty, second.address_space, second.extension);
+    require!(
+        is_alike && chain == other_chain,
+        "{} and {} [read|do not read] alike and at one time",
+        node[1],
+        node[2]
+    )?;
+    // In a function that is no kernel, PTX makes the address of a parameter a local one.
+    let is_own = access.address_space != spaces::PARAMETER
+        || cx.function.calling_conv.is_kernel() && chain == cx.entry();
+    require!(is_own, "the addresses [can|cannot] be held in a register")?;
+    let is_free = comes_before(cx, &[node[0], p, q], &loads);
+    require!(is_free, "the choice [does not|may] wait for one of the loads")?;
+    let address = cx.select(node[0], p, q);
+    let value = cx.load(node.ty(), chain, address, access);
+    let after = cx.chain_of(value);
+    loads.iter().for_each(|load| cx.also_replace(load.result(1), after));
+    Some(value)
+}
+
+/// Whether none of `values` needs any of `nodes`. It gives up on a large graph.
+fn comes_before(cx: &Context, values: &[Value], nodes: &[Node]) -> bool {
+    const MAX_VISITED: usize = 512;
+    let (mut pending, mut seen) = (values.to_vec(), FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        if seen.len() == MAX_VISITED || nodes.iter().any(|node| node.id == value.node) {
+            return false;
+        }
+        if seen.insert(value.node) {
+            pending.extend(&cx[value].operands);
+        }
+    }
+    true
 }

@@ -87,7 +87,7 @@ fn require_optimized(cx: &Context) -> Option<()> {
 
 /// Whether `value` is extended as a signed number, if it is extended from at most `bits`.
 fn extension_within(cx: &Context, value: Value, bits: u32) -> Option<bool> {
-    let extension = cx.require_one_of(value, &[SignExtend, ZeroExtend, AnyExtend])?;
+    let extension = cx.require_one_of(value, &[SignExtend, ZeroExtend])?;
     let from = cx[value][0].ty;
     require!(
         from.bits() <= bits,
@@ -96,7 +96,7 @@ fn extension_within(cx: &Context, value: Value, bits: u32) -> Option<bool> {
         from,
         bits
     )?;
-    Some(extension == SignExtend)
+    Some(extension == SignExtend && !cx.known_bits(cx[value][0]).is_non_negative())
 }
 
 /// `None` unless `value` is an extension, perhaps one that a load has taken in.

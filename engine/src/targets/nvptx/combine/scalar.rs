@@ -54,6 +54,20 @@ pub const RULES: &[Rewrite] = &[
             Some(cx.node(node.opcode, node.ty(), &[single]))
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "distance-while-narrow",
+            "The distance between two narrow integers is the larger less the smaller, which \
+             cannot overflow.",
+        )
+        .formula(
+            "(abs (sub (zero_extend x), (zero_extend y))) -> (zero_extend (sub (umax x, y), \
+             (umin x, y)))",
+        )
+        .llvm("DAGCombiner::foldABSToABD"),
+        on: &[Abs],
+        apply: distance_while_narrow,
+    },
 ];
 
 fn clamp_is_min_max(cx: &mut Context, node: &Node) -> Option<Value> {
@@ -107,4 +121,19 @@ fn merge_by_xor(cx: &mut Context, node: &Node) -> Option<Value> {
     let differing = cx.binary(Xor, x, y);
     let taken = cx.binary(And, differing, mask);
     Some(cx.binary(Xor, taken, y))
+}
+
+fn distance_while_narrow(cx: &mut Context, node: &Node) -> Option<Value> {
+    let [left, right] = cx.require_op(node[0], Sub)?;
+    let extension = cx.require_one_of(left, &[ZeroExtend, SignExtend])?;
+    let ([x], [y]) = (cx.require_op(left, extension)?, cx.require_op(right, extension)?);
+    cx.require_width(x, 8..=32)?;
+    cx.require_type(y, x.ty)?;
+    let ty = ValueType::int(x.ty.bits().next_power_of_two().max(16));
+    require!(ty.bits() < node.ty().bits(), "{} [is|is not] narrower than {}", ty, node.ty())?;
+    let [x, y] = [x, y].map(|side| cx.resize(extension, side, ty));
+    let bounds = if extension == SignExtend { [SMax, SMin] } else { [UMax, UMin] };
+    let [larger, smaller] = bounds.map(|bound| cx.binary(bound, x, y));
+    let distance = cx.binary(Sub, larger, smaller);
+    Some(cx.node(ZeroExtend, node.ty(), &[distance]))
 }

@@ -200,6 +200,11 @@ fn load_into_registers(cx: &mut Context, node: &Node) -> Option<Value> {
     let (piece, count) = registers_for(&cx.env, access)?;
     let mut registers = vector_load(cx, node, register_type(piece), count)?;
     let chain = registers.pop()?;
+    if piece == ValueType::I8 {
+        // `ld` fills the rest of each register with zeros.
+        let byte = cx.type_leaf(piece);
+        registers.iter_mut().for_each(|it| *it = cx.binary(AssertZext, *it, byte));
+    }
     let value = match registers[..] {
         [low, high] if !ty.is_vector() => {
             let bits = cx.pair(low, high);

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointers::there_and_back;
-use crate::codegen::prepare::Pass;
+use crate::codegen::prepare::{Pass, underlying_object};
 use crate::codegen::{Environment, fact, guard, refuse, require};
 use crate::dag::Rule;
 use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Uses, Value};
@@ -114,7 +114,7 @@ fn require_in_place(
     match reads.merges.iter().min() {
         // What meets other pointers must be a generic one.
         Some(id) => require!(
-            has_cvta,
+            has_cvta || meet_only_one_another(function, env),
             "{} chooses among pointers into {}, which [`cvta.param` allows|needs a local copy \
              before sm_70 and PTX 7.7, for want of `cvta.param`]",
             id,
@@ -122,6 +122,30 @@ fn require_in_place(
         ),
         None => fact!("{} is only read", param),
     }
+}
+
+/// Whether the `byval` parameters of a kernel are only read, and are chosen only among themselves.
+/// Then no pointer to them is ever generic.
+fn meet_only_one_another(function: &ir::Function, env: &Environment) -> bool {
+    let (uses, is_byval) =
+        (Uses::new(function), |index: usize| function.params[index].attributes.has("byval"));
+    let all: Vec<Reads> = (0..function.params.len())
+        .filter(|&it| is_byval(it))
+        .map(|it| reads_of(function, &uses, env, it))
+        .collect();
+    let merges: FxHashSet<InstId> =
+        all.iter().flat_map(|reads| reads.merges.iter().copied()).collect();
+    let is_theirs = |pointer: &Value| match underlying_object(function, pointer) {
+        Value::Param(index) => is_byval(index),
+        other => other.as_inst().is_some_and(|id| merges.contains(&id)),
+    };
+    let mut chosen = merges
+        .iter()
+        .flat_map(|&id| &function[id].operands)
+        .filter(|it| function.type_of(it).is_pointer());
+    function.calling_conv.is_kernel()
+        && all.iter().all(|reads| reads.escape.is_none())
+        && chosen.all(is_theirs)
 }
 
 /// A constant, so that every block names the parameter itself. Outside a kernel, its address in a

@@ -3,8 +3,10 @@
 
 mod arguments;
 mod atomics;
+mod counts;
 mod lanes;
 mod pointers;
+mod products;
 mod upgrade;
 
 pub use atomics::atomic_lowering;
@@ -41,24 +43,28 @@ pub const PASSES: &[Pass] = &[
     shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,
     shared::REASSOCIATE,
+    shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,
     shared::MARK_UNCHANGED_MEMORY,
-    shared::VECTORIZE_MEMORY,
-    shared::REMOVE_DEAD_CODE,
     shared::ADD_PREHEADERS,
     shared::REDUCE_LOOP_STRENGTH,
     shared::SIMPLIFY,
     shared::REMOVE_DEAD_CODE,
+    shared::VECTORIZE_MEMORY_OVER_GAPS,
+    shared::REMOVE_DEAD_CODE,
+    products::SINK_PRODUCTS,
+    EXIT_AT_UNREACHABLE,
     shared::MERGE_BLOCKS,
+    counts::BRANCH_AROUND_COUNTS,
     shared::BYPASS_SLOW_DIVISION,
     shared::LOWER_SWITCHES,
     shared::REMOVE_UNREACHABLE,
+    shared::ORDER_COMPARES,
     shared::SINK_COMPARES,
     shared::PLACE_EXTENSIONS,
     shared::SINK_ADDRESSES,
     lanes::INDEX_THROUGH_STACK,
     shared::REMOVE_DEAD_CODE,
-    EXIT_AT_UNREACHABLE,
 ];
 
 const EXIT_AT_UNREACHABLE: Pass = Pass {

@@ -39,7 +39,7 @@ fn mask_of_shift(cx: &Context, value: Value) -> Option<Field> {
     let (shifted, mask) = cx.require_op_imm(value, And)?;
     let (source, start) = cx.require_shift(shifted, cx.require_one_of(shifted, &[Srl, Sra])?)?;
     let length = mask_length(mask)?;
-    require!(start + length <= value.ty.bits(), "the field [lies|does not lie] within {}", source)?;
+    require!(start + length <= 32, "the field [lies|does not lie] in the low word of {}", source)?;
     Some((source, start, length))
 }
 

@@ -12,6 +12,17 @@ const I64: ValueType = ValueType::I64;
 pub const RULES: &[Rewrite] = &[
     Rewrite {
         rule: Rule::new(
+            "divide-as-floats",
+            "Floats hold small integers exactly. Their truncated quotient is at most one short, \
+             which the remainder shows.",
+        )
+        .formula("(udiv x, y) -> (fp_to_uint (ftrunc (fmul x, 1 / y))), corrected once")
+        .llvm("AMDGPUTargetLowering::LowerDIVREM24"),
+        on: &[SDiv, SRem, UDiv, URem],
+        apply: divide_as_floats,
+    },
+    Rewrite {
+        rule: Rule::new(
             "divide-magnitudes",
             "The magnitudes are divided as unsigned numbers, and the sign is put back.",
         )
@@ -59,7 +70,8 @@ fn divide_magnitudes(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let [(x, x_sign), (y, y_sign)] = [node[0], node[1]].map(|operand| {
         let is_negative = cx.setcc_imm(operand, 0, CondCode::Lt);
-        let sign = cx.node(SignExtend, ty, &[is_negative]);
+        let sign =
+            if ty == I64 { cx.sra(operand, 63) } else { cx.node(SignExtend, ty, &[is_negative]) };
         let lowered = cx.binary(Add, operand, sign);
         (cx.binary(Xor, lowered, sign), sign)
     });
@@ -115,4 +127,47 @@ fn bit_by_bit(cx: &mut Context, x: Value, y: Value) -> [Value; 2] {
         low = cx.binary(Or, low, bit);
     }
     [cx.pair(low, high), cx.pair(remainder[0], remainder[1])]
+}
+
+fn divide_as_floats(cx: &mut Context, node: &Node) -> Option<Value> {
+    /// With more bits, the error of the reciprocal could make the quotient one too large.
+    const EXACT_BITS: u32 = 22;
+    let ([x, y], is_signed) = ([node[0], node[1]], matches!(node.opcode, SDiv | SRem));
+    cx.require_type(x, I32)?;
+    for operand in [x, y] {
+        if is_signed {
+            cx.require_fits_signed(operand, EXACT_BITS + 1)?
+        } else {
+            cx.require_fits(operand, EXACT_BITS)?
+        }
+    }
+    let (float, [to_float, from_float]) =
+        (ValueType::F32, if is_signed { [SIntToFp, FpToSInt] } else { [UIntToFp, FpToUInt] });
+    let [dividend, divisor] = [x, y].map(|operand| cx.node(to_float, float, &[operand]));
+    let estimate = cx.binary(FDiv, dividend, divisor);
+    let whole = cx.unary(FTrunc, estimate);
+    let negated = cx.unary(FNeg, whole);
+    let rest = cx.node(FMad, float, &[negated, divisor, dividend]);
+    let [rest, divisor] = [rest, divisor].map(|it| cx.unary(FAbs, it));
+    let is_short = cx.setcc(rest, divisor, CondCode::Oge);
+
+    // The correction is away from zero.
+    let [zero, mut step] = [0, 1].map(|it| cx.constant(it, I32));
+    if is_signed {
+        let signs = cx.binary(Xor, x, y);
+        let sign = cx.sra(signs, 30);
+        step = cx.binary(Or, sign, step);
+    }
+    let (quotient, correction) =
+        (cx.node(from_float, I32, &[whole]), cx.select(is_short, step, zero));
+    let quotient = cx.binary(Add, quotient, correction);
+    let bits = cx.known_bits(x).active_bits();
+    match node.opcode {
+        SDiv => return Some(quotient),
+        // Known bits cannot see through floats that the quotient is no wider than the dividend.
+        UDiv => return Some(cx.zext_in_reg(quotient, bits.max(1))),
+        _ => {}
+    }
+    let product = cx.binary(Mul, quotient, y);
+    Some(cx.binary(Sub, x, product))
 }
