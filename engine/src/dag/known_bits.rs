@@ -204,7 +204,10 @@ impl Dag {
             MulHu => fitting((of(0).active_bits() + of(1).active_bits()).saturating_sub(width)),
             UDiv => fitting(128 - (of(0).max() / of(1).one.max(1)).leading_zeros()),
             URem | UMin => fitting(of(0).active_bits().min(of(1).active_bits())),
-            SMax if of(0).is_non_negative() != of(1).is_non_negative() => fitting(width - 1),
+            SMax if of(0).is_non_negative() != of(1).is_non_negative() => {
+                let [x, y] = [0, 1].map(|index| self.sign_bits_at(node[index], depth));
+                fitting(width - x.min(y))
+            }
             UMax | SMin | SMax => of(0).either(of(1)),
             USubSat => fitting(of(0).active_bits()),
             Shl => match amount() {

@@ -124,3 +124,79 @@ four:
 other:
   ret i32 %x
 }
+
+; FIRES: odd-vector-in-integers
+; HAS: ld.b64
+define void @three_floats(ptr %p) {
+  %v = load <3 x float>, ptr %p, align 16
+  %w = fadd <3 x float> %v, <float 1.0, float 2.0, float 3.0>
+  store <3 x float> %w, ptr %p, align 16
+  ret void
+}
+
+; FIRES: odd-vector-in-integers
+define void @eleven_bytes(ptr %p, ptr %q) {
+  %v = load <11 x i8>, ptr %p, align 16
+  store <11 x i8> %v, ptr %q, align 4
+  ret void
+}
+
+; FIRES: lowest-byte-by-mask
+define i32 @red_and_green(<4 x i8> %pixel) {
+  %r = extractelement <4 x i8> %pixel, i32 0
+  %g = extractelement <4 x i8> %pixel, i32 1
+  %a = zext i8 %r to i32
+  %b = zext i8 %g to i32
+  %s = add i32 %a, %b
+  ret i32 %s
+}
+
+; FIRES: store-lowest-byte
+define void @two_planes(<4 x i8> %pixel, ptr %p, ptr %q) {
+  %r = extractelement <4 x i8> %pixel, i32 0
+  %g = extractelement <4 x i8> %pixel, i32 1
+  store i8 %r, ptr %p
+  store i8 %g, ptr %q
+  ret void
+}
+
+; FIRES: use-byte-as-word
+; LACKS: cvt.u16.u32
+define <4 x float> @pixel_as_floats(<4 x i8> %pixel) {
+  %r = uitofp <4 x i8> %pixel to <4 x float>
+  ret <4 x float> %r
+}
+
+; HAS: prmt.b32.f4e
+define i32 @word_at_byte(i32 %low, i32 %high, i32 %byte) {
+  %bits = shl i32 %byte, 3
+  %r = call i32 @llvm.fshr.i32(i32 %high, i32 %low, i32 %bits)
+  ret i32 %r
+}
+
+@limits = internal addrspace(1) constant { i8, [2 x i32] } { i8 1, [2 x i32] [i32 20, i32 300] }
+
+; HAS: 300
+; LACKS: ld.global
+define i32 @known_entry() {
+  %r = load i32, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @limits, i64 8)
+  ret i32 %r
+}
+
+; HAS: ld.global.nc
+define void @copy_of_constant(ptr %p) {
+  call void @llvm.memcpy.p0.p1.i64(ptr align 4 %p, ptr addrspace(1) align 4 @limits, i64 12, i1 false)
+  ret void
+}
+
+; LACKS: bra
+define void @nothing_either_way(i1 %c, ptr %p) {
+  br i1 %c, label %left, label %right
+left:
+  br label %done
+right:
+  br label %done
+done:
+  store i32 1, ptr %p
+  ret void
+}

@@ -181,3 +181,13 @@ define amdgpu_kernel void @divide_as_floats(ptr addrspace(1) %p, i22 %x, i22 %y)
   store i32 %r, ptr addrspace(1) %p
   ret void
 }
+
+; LACKS: AND_INT
+define amdgpu_kernel void @positive_part(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %byte = load i8, ptr addrspace(1) %in
+  %x = sext i8 %byte to i32
+  %m = call i32 @llvm.smax.i32(i32 %x, i32 0)
+  %r = and i32 %m, 127
+  store i32 %r, ptr addrspace(1) %out
+  ret void
+}

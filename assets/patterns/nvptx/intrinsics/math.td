@@ -150,6 +150,8 @@ foreach a = ["s", "u"] in
 defm prmt : Math<"prmt.b32", I32, 3>;
 foreach mode = ["f4e", "b4e"] in
   defm prmt_#mode : Math<"prmt.b32." # mode, I32, 3>;
+// A funnel shift by whole bytes is the forward extraction.
+def : Pat<(i32 (fshr i32:$hi, i32:$lo, (shl i32:$bytes, (i32 3)))), (PRMT_F4E $lo, $hi, $bytes)>;
 // These modes read only the first word.
 foreach mode = ["rc8", "ecl", "ecr", "rc16"] in
   defm prmt_#mode : Math<"prmt.b32." # mode # " \t$d0, $a0, 0, $a1;", I32, 2>;

@@ -3,6 +3,7 @@
 use super::Result;
 use super::block::BlockBuilder;
 use super::memory::dag_align;
+use crate::codegen::prepare::underlying_object;
 use crate::dag::{AccessFlags, MemoryAccess, Opcode, Value, ValueType, low_mask};
 use crate::ir;
 
@@ -24,7 +25,15 @@ impl BlockBuilder<'_, '_> {
             )
         };
         let writing = describe(&transfer.destination, transfer.destination_align);
-        let reading = describe(&transfer.source, transfer.source_align);
+        let mut reading = describe(&transfer.source, transfer.source_align);
+        let is_fixed =
+            match underlying_object(function, &transfer.source).as_constant().map(|it| &it.kind) {
+                Some(ir::ConstantKind::Global(name)) => {
+                    self.cx.env.module.global(name).is_some_and(|global| global.is_constant)
+                }
+                _ => false,
+            };
+        reading.flags.set(AccessFlags::INVARIANT, is_fixed && !transfer.volatile);
         let (destination, source) =
             (self.value(&transfer.destination)?, self.value(&transfer.source)?);
         let align = if transfer.fills { writing.align } else { writing.align.min(reading.align) };

@@ -122,6 +122,8 @@ fn bypass_empty_blocks(function: &mut Function) -> bool {
         let branch = function.terminator(from);
         let is_plain =
             matches!(function[branch].op, Op::CondBr(targets) if !targets.contains(&target));
+        let is_idle = matches!(function[branch].op, Op::CondBr(targets) if targets.contains(&target))
+            && function.phis(target).next().is_none();
         let may_go = guard::consider(function, only, || {
             require!(
                 !enters_loop,
@@ -129,8 +131,8 @@ fn bypass_empty_blocks(function: &mut Function) -> bool {
                 block
             )?;
             require!(
-                is_plain,
-                "block {} [ends|does not end] in a two-way branch whose other way avoids {}",
+                is_plain || is_idle,
+                "block {} [ends|does not end] in a two-way branch whose ways the phis of {} can tell apart",
                 from,
                 target
             )?;
@@ -143,6 +145,10 @@ fn bypass_empty_blocks(function: &mut Function) -> bool {
                 .iter_mut()
                 .filter(|to| **to == block)
                 .for_each(|to| *to = target);
+            if is_idle {
+                function[branch].op = Op::Br(target);
+                function[branch].operands.clear();
+            }
             function.rename_predecessor(target, block, from);
             removed.insert(block);
         }

@@ -25,10 +25,15 @@ pub const SINK_COMPARES: Pass = Pass {
 };
 
 pub const ORDER_COMPARES: Pass = Pass {
- rule: Rule::new("order-compares", "A comparison takes its operands in the order in which they are subtracted elsewhere, as some \
-         chips get both from one instruction.")
- .formula("y - x, icmp slt x, y -> y - x, icmp sgt y, x").llvm("swapICmpOperandsToExposeCSEOpportunities").optional(),
- run: |function, _| Ok(order_compares(function)),
+    rule: Rule::new(
+        "order-compares",
+        "A comparison takes its operands in the order in which they are subtracted elsewhere, as \
+         some chips get both from one instruction.",
+    )
+    .formula("y - x, icmp slt x, y -> y - x, icmp sgt y, x")
+    .llvm("swapICmpOperandsToExposeCSEOpportunities")
+    .optional(),
+    run: |function, _| Ok(order_compares(function)),
 };
 
 pub const PLACE_EXTENSIONS: Pass = Pass {

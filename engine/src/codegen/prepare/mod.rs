@@ -68,7 +68,7 @@ pub use switches::{LOWER_SWITCHES, LOWER_SWITCHES_TO_TREES};
 pub use transfers::EXPAND_MEMORY_INTRINSICS;
 pub use unchanged::{LoadQuestion, MARK_UNCHANGED_MEMORY, require_read_only, require_unwritten};
 pub use uniformity::Uniformity;
-pub use variadics::EXPAND_VARIADICS;
+pub use variadics::{EXPAND_VARIADICS, VARIADIC_BUFFER};
 pub use vectorize::{VECTORIZE_MEMORY, VECTORIZE_MEMORY_OVER_GAPS};
 pub use wide::EXPAND_WIDE_ARITHMETIC;
 

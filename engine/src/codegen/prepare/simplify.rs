@@ -9,11 +9,12 @@ use smallvec::SmallVec;
 use super::Pass;
 use super::effects::{Effect, effect};
 use crate::codegen::build::{binary_opcode, integer_code};
+use crate::codegen::initializer::displacement;
 use crate::codegen::{Environment, guard, refuse, require};
 use crate::dag::{self, Rule, ValueType};
 use crate::ir::{
-    BlockId, CastOp, Cfg, Constant, Dominators, Function, Inst, InstId, Op, Replacements, Type,
-    Value,
+    BlockId, CastOp, Cfg, Constant, ConstantKind, DataLayout, Dominators, Function, Inst, InstId,
+    Linkage, Op, Replacements, Type, Value,
 };
 
 pub const SIMPLIFY: Pass = Pass {
@@ -118,7 +119,7 @@ impl Simplifier<'_> {
         for id in function[block].insts.clone() {
             self.replacements.apply_to(&mut function[id]);
             let inst = &function[id];
-            if let Some(value) = fold(function, id) {
+            if let Some(value) = fold(function, id).or_else(|| fold_load(function, self.env, id)) {
                 self.replacements.insert(id, value);
                 continue;
             }
@@ -247,6 +248,54 @@ fn fold(function: &Function, id: InstId) -> Option<Value> {
             inst.args().first().filter(|first| *function.type_of(first) == inst.ty).cloned()
         }
         _ => fold_integers(inst).map(|bits| Constant::int(inst.ty.clone(), bits).into()),
+    }
+}
+
+/// The number that a load finds in a constant whose initializer no other module can replace.
+fn fold_load(function: &Function, env: &Environment, id: InstId) -> Option<Value> {
+    let (inst, layout) = (&function[id], &env.module.layout);
+    let Op::Load(access) = &inst.op else { return None };
+    let (mut pointer, mut offset) = (inst.operands[0].as_constant()?, 0i64);
+    while let ConstantKind::Expr { op, operands, .. } = &pointer.kind {
+        if *op != Op::Cast(CastOp::AddrSpaceCast) {
+            offset = offset.checked_add(displacement(layout, op, operands)?)?;
+        }
+        pointer = &operands[0];
+    }
+    let ConstantKind::Global(name) = &pointer.kind else { return None };
+    let global = env.module.global(name)?;
+    let may_change = global.externally_initialized
+        || matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common);
+    if !access.is_simple() || !global.is_constant || may_change {
+        return None;
+    }
+    let found = scalar_at(layout, global.initializer.as_ref()?, offset.try_into().ok()?)?;
+    (found.ty == inst.ty).then(|| found.into())
+}
+
+/// The integer or float that begins `offset` bytes into `whole`.
+fn scalar_at(layout: &DataLayout, whole: &Constant, offset: u64) -> Option<Constant> {
+    let (index, start) = match &whole.ty {
+        Type::Array(length, element) => {
+            let stride = layout.alloc_size(element);
+            let index = offset.checked_div(stride).filter(|index| index < length)?;
+            (index, index * stride)
+        }
+        Type::Struct(body) => {
+            let starts = layout.struct_layout(body).offsets;
+            let index = starts.iter().rposition(|&start| start <= offset)?;
+            (index as u64, starts[index])
+        }
+        _ => {
+            let is_number = matches!(whole.kind, ConstantKind::Int(_) | ConstantKind::Float(_));
+            return (is_number && offset == 0).then(|| whole.clone());
+        }
+    };
+    match &whole.kind {
+        ConstantKind::Aggregate(members) => {
+            scalar_at(layout, members.get(index as usize)?, offset - start)
+        }
+        _ => scalar_at(layout, &whole.member(index)?, offset - start),
     }
 }
 

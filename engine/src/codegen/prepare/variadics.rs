@@ -21,6 +21,9 @@ pub const EXPAND_VARIADICS: Pass = Pass {
     run: |function, env| Ok(expand_variadics(function, env)),
 };
 
+/// The name of the `alloca` that holds the variable arguments of a call.
+pub const VARIADIC_BUFFER: &str = "vararg_buffer";
+
 fn expand_variadics(function: &mut Function, env: &Environment) -> bool {
     let list = Type::Ptr(env.module.layout.alloca_address_space);
     let own_buffer = std::mem::take(&mut function.variadic).then(|| {
@@ -108,6 +111,7 @@ fn pass_buffer(
         (size, largest_align) =
             (offset.saturating_add(layout.alloc_size(&ty)), largest_align.max(align));
     }
+    builder.function[buffer].name = Some(VARIADIC_BUFFER.into());
     builder.function[buffer].op = Op::Alloca {
         allocated: Type::Array(size.max(1), Type::I8.into()),
         align: Some(largest_align),

@@ -81,7 +81,8 @@ impl<'s> Place<'s> {
     /// One value for each scalar or vector in the slot's type.
     fn load(&self, cx: &mut Context, chain: Value, extension: Opcode) -> (Vec<Value>, Vec<Value>) {
         let (mut pieces, chains) = self.load_runs(cx, chain);
-        if let ([piece], &ir::Type::Int(bits), false) =
+        // Like llc, make nothing of how a flag is extended.
+        if let ([piece], &ir::Type::Int(bits @ 2..), false) =
             (&mut pieces[..], &self.slot.ty, extension == Opcode::AnyExtend)
         {
             let promise = if extension == Opcode::SignExtend {

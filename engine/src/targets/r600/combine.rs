@@ -182,6 +182,9 @@ pub const VETOES: &[Veto] = &[
             && cx.opcode(node[0]) == Srl
             && cx.users(node.value()).all(|user| user.opcode == BuildVector)
     }),
+    Veto::new("solve-equality", "a CNDE tests the xor, which is needed anyway", |cx, node| {
+        cx.opcode(node[0]) == Xor && !cx.has_one_use(node[0])
+    }),
     Veto::new("select-twice", "each select has taken in its comparison", |cx, _| {
         cx.operations_are_legal()
     }),

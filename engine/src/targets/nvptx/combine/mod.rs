@@ -3,6 +3,7 @@
 mod flags;
 mod memory;
 mod multiply;
+mod odd_vectors;
 mod packed;
 mod scalar;
 mod signs;
@@ -12,8 +13,15 @@ use crate::codegen::combine::Veto;
 use crate::codegen::{Context, RuleGroups};
 use crate::dag::{Opcode, Value};
 
-pub const RULES: RuleGroups =
-    &[multiply::RULES, scalar::RULES, flags::RULES, signs::RULES, packed::RULES, memory::RULES];
+pub const RULES: RuleGroups = &[
+    multiply::RULES,
+    scalar::RULES,
+    flags::RULES,
+    signs::RULES,
+    packed::RULES,
+    memory::RULES,
+    odd_vectors::RULES,
+];
 
 /// Like llc, keep the bytes of a v4i8 in the one word and the compares that the IR has.
 pub const VETOES: &[Veto] = &[

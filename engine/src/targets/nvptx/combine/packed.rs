@@ -110,6 +110,73 @@ pub const RULES: &[Rewrite] = &[
         on: &[PRMT],
         apply: prmt_reads_few_bytes,
     },
+    Rewrite {
+        rule: Rule::new(
+            "lowest-byte-by-mask",
+            "The lowest byte of a word is in its place already.",
+        )
+        .formula("(zero_extend (extract_vector_elt v4i8 v, 0)) -> (and (bitcast v), 255)")
+        .llvm("simplifyDemandedBitsForPRMT"),
+        on: &[ZeroExtend],
+        apply: |cx, node| {
+            cx.require_width(node.value(), 32..=64)?;
+            let (vector, index) = cx.require_lane(node[0])?;
+            cx.require_types_not_legalized()?;
+            let is_in_words =
+                vector.ty.element_bits() == 8 && matches!(vector.ty.lanes(), 4 | 8 | 16);
+            require!(
+                is_in_words && index % 4 == 0,
+                "{} [is|is not] the lowest byte of a word",
+                node[0]
+            )?;
+            let bytes = cx.subvector(vector, index, 4);
+            let word = cx.as_bits(bytes);
+            let wide = cx.anyext_or_trunc(word, node.ty());
+            Some(cx.mask(wide, 0xff))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "store-lowest-byte",
+            "A store of one byte takes the lowest of its register.",
+        )
+        .formula("(truncstore i8 (PRMT x, 0, 0x7770), p) -> (truncstore i8 x, p)")
+        .llvm("simplifyDemandedBitsForPRMT"),
+        on: &[Store],
+        apply: |cx, node| {
+            let access = node.require_memory()?;
+            let lowest =
+                as_byte(cx, node[1]).filter(|byte| byte.1 == 0 && access.ty == ValueType::I8);
+            let (word, _) =
+                require!(lowest, "it [stores|does not store] the lowest byte of a word")?;
+            Some(cx.store(node[0], word, node[2], access.clone()))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "use-byte-as-word",
+            "A byte that prmt took out is the same number in 32 bits, which saves the cvt.",
+        )
+        .formula(
+            "(uint_to_fp (truncate (PRMT x, 0, 0x7771))) -> (uint_to_fp (PRMT x, 0, 0x7771)), \
+             likewise setcc",
+        )
+        .llvm("DAGCombiner::visitUINT_TO_FP, TargetLowering::SimplifySetCC"),
+        on: &[UIntToFp, SetCc],
+        apply: |cx, node| {
+            let count = if node.opcode == SetCc { 2 } else { 1 };
+            let mut operands = node.operands.clone();
+            for operand in &mut operands[..count] {
+                let [word] = cx.require_op(*operand, Truncate)?;
+                cx.require_type(*operand, ValueType::I16)?;
+                require!(as_byte(cx, word), "{} [is|is not] a byte that prmt took out", word)?;
+                *operand = word;
+            }
+            let is_direct = node.opcode == SetCc || node.ty() != ValueType::BF16;
+            require!(is_direct, "[a|no] cvt gives {} from a word in one step", node.ty())?;
+            Some(cx.rebuild(node, &node.types, &operands))
+        },
+    },
 ];
 
 fn byte_of(cx: &mut Context, word: Value, index: u128, is_signed: bool) -> Value {

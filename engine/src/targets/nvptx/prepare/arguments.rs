@@ -80,6 +80,10 @@ fn reads_of(function: &ir::Function, uses: &Uses, env: &Environment, parameter: 
                         && offset.is_some() =>
                 {
                     reads.readers.push((id, pointer.clone(), offset));
+                    // Like llc, a kernel hands on only a copy, or a grid constant.
+                    if function.calling_conv.is_kernel() {
+                        reads.escape = reads.escape.or(Some(id));
+                    }
                 }
                 _ => reads.escape = reads.escape.or(Some(id)),
             }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::codegen::prepare::Pass;
+use crate::codegen::prepare::VARIADIC_BUFFER;
 use crate::codegen::{guard, require};
 use crate::dag::Rule;
 use crate::ir::{self, Builder, CastOp, Constant, ConstantKind, InstId, Op, Type, Value};
@@ -84,6 +85,8 @@ fn mark_allocas(function: &mut ir::Function) -> bool {
         let alloca = builder.function[id].clone();
         let (Op::Alloca { .. }, &Type::Ptr(space)) = (&alloca.op, &alloca.ty) else { return None };
         let generic = builder.emit_id(alloca.op, Type::Ptr(GENERIC), alloca.operands);
+        // llc makes these after this pass, so they are written through generic pointers.
+        let is_buffer = alloca.name.as_deref() == Some(VARIADIC_BUFFER);
         builder.function[generic].name = alloca.name;
         let pointer = Value::Inst(generic);
         let is_generic = guard::screen(builder.function, id, || {
@@ -96,7 +99,9 @@ fn mark_allocas(function: &mut ir::Function) -> bool {
         if is_generic.is_none() {
             return Some(builder.cast(CastOp::AddrSpaceCast, &pointer, alloca.ty));
         }
-        marked.insert(generic, there_and_back(builder, &pointer, LOCAL));
+        if !is_buffer {
+            marked.insert(generic, there_and_back(builder, &pointer, LOCAL));
+        }
         Some(pointer)
     });
     for id in function.inst_ids().collect::<Vec<_>>() {
