@@ -1,4 +1,4 @@
-//! The bytes of a cached set: a checksum, the items of all its tables, and a head with the rest.
+//! The bytes of a cached set: two checksums, the items of all its tables, and a head with the rest.
 //!
 //! The head is decoded at once. The items stay where they are until a table asks for one, since
 //! merely holding megabytes in fresh memory would take a quarter of a small compilation.
@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::fmt;
 use std::hash::Hasher;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -36,16 +36,28 @@ pub struct Store {
 
 impl Store {
     pub(super) fn item<T: DeserializeOwned>(&self, range: Range<u32>) -> T {
-        self.read(range.start.into(), range.len()).expect("the bytes have passed their checksum")
+        let mut bytes = vec![0; range.len()];
+        let item = self
+            .read(range.start.into(), &mut bytes)
+            .and_then(|()| postcard::from_bytes(&bytes).ok());
+        item.expect("the bytes have passed their checksum")
     }
 
-    fn read<T: DeserializeOwned>(&self, offset: u64, length: usize) -> io::Result<T> {
-        let mut bytes = vec![0; length];
+    fn read(&self, offset: u64, bytes: &mut [u8]) -> Option<()> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        reader.seek(SeekFrom::Start(self.start + offset))?;
-        reader.read_exact(&mut bytes)?;
-        drop(reader);
-        postcard::from_bytes(&bytes).map_err(io::Error::other)
+        reader.seek(SeekFrom::Start(self.start + offset)).ok()?;
+        reader.read_exact(bytes).ok()
+    }
+
+    /// Of the first `length` bytes, which go through one small buffer.
+    fn checksum(&self, length: u64) -> Option<u64> {
+        let (mut hasher, mut buffer) = (FxHasher::default(), vec![0; PIECE]);
+        for offset in (0..length).step_by(PIECE) {
+            let piece = &mut buffer[..PIECE.min((length - offset) as usize)];
+            self.read(offset, piece)?;
+            hasher.write(piece);
+        }
+        Some(hasher.finish())
     }
 }
 
@@ -58,43 +70,43 @@ impl fmt::Debug for Store {
 /// The only way to serialize something with tables.
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
     let head = postcard::to_stdvec(value).expect(PLAIN);
-    let mut body = PUT_ASIDE.take();
-    let head_start = body.len() as u64;
-    body.extend(head);
-    let sum = checksum(&mut &body[..], head_start, body.len() as u64).expect("a slice can be read");
-    [&sum.to_le_bytes(), &head_start.to_le_bytes(), &body[..]].concat()
+    let items = PUT_ASIDE.take();
+    let preamble = [items.len() as u64, checksum(&items), checksum(&head)];
+    [preamble.map(u64::to_le_bytes).as_flattened(), &items, &head].concat()
 }
 
 /// Reads what [`encode`] gave, from the reader's position to its end.
-pub fn decode<T: DeserializeOwned>(mut reader: impl Read + Seek + Send + 'static) -> Option<T> {
+pub fn decode<T: DeserializeOwned + Send>(
+    mut reader: impl Read + Seek + Send + 'static,
+) -> Option<T> {
     let mut number = || {
         let mut bytes = [0; 8];
         reader.read_exact(&mut bytes).ok().map(|()| u64::from_le_bytes(bytes))
     };
-    let (sum, head_start) = (number()?, number()?);
+    let (items_length, items_sum, head_sum) = (number()?, number()?, number()?);
     let start = reader.stream_position().ok()?;
-    let length = reader.seek(SeekFrom::End(0)).ok()? - start;
-    reader.seek(SeekFrom::Start(start)).ok()?;
-    if checksum(&mut reader, head_start, length).ok()? != sum {
+    let head_length = (reader.seek(SeekFrom::End(0)).ok()? - start).checked_sub(items_length)?;
+    let store = Arc::new(Store { reader: Mutex::new(Box::new(reader)), start });
+
+    let mut head = vec![0; head_length as usize];
+    store.read(items_length, &mut head)?;
+    if checksum(&head) != head_sum {
         return None;
     }
-
-    let store = Arc::new(Store { reader: Mutex::new(Box::new(reader)), start });
-    BEING_DECODED.set(Some(store.clone()));
-    let value = store.read(head_start, (length - head_start) as usize);
-    BEING_DECODED.take();
-    value.ok()
+    let decode_head = || {
+        BEING_DECODED.set(Some(store.clone()));
+        let value = postcard::from_bytes(&head).ok();
+        BEING_DECODED.take();
+        value
+    };
+    let (value, sum) = rayon::join(decode_head, || store.checksum(items_length));
+    value.filter(|_| sum == Some(items_sum))
 }
 
-fn checksum(body: &mut impl Read, head_start: u64, length: u64) -> io::Result<u64> {
-    let (mut hasher, mut buffer) = (FxHasher::default(), vec![0; PIECE]);
-    hasher.write_u64(head_start);
-    for offset in (0..length).step_by(PIECE) {
-        let piece = &mut buffer[..PIECE.min((length - offset) as usize)];
-        body.read_exact(piece)?;
-        hasher.write(piece);
-    }
-    Ok(hasher.finish())
+fn checksum(bytes: &[u8]) -> u64 {
+    let mut hasher = FxHasher::default();
+    bytes.chunks(PIECE).for_each(|piece| hasher.write(piece));
+    hasher.finish()
 }
 
 /// Returns where each item starts, and where the last one ends.

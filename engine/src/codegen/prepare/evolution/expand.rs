@@ -162,7 +162,8 @@ impl<'a> Expander<'a> {
             (BinaryOp::Sub, sum.plus(&alike, 1), alike)
         } else if alike.terms.len() < variable.terms.len() {
             let rest = sum.plus(&alike, shared.wrapping_neg());
-            match rest.terms.values().all(|&coefficient| coefficient == -1) {
+            let is_subtracted = rest.terms.values().all(|&coefficient| coefficient == -1);
+            match is_subtracted {
                 true => (BinaryOp::Sub, alike.scaled(shared), rest.scaled(-1)),
                 false => (BinaryOp::Add, alike.scaled(shared), rest),
             }

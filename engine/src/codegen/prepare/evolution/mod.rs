@@ -170,7 +170,7 @@ impl<'a> Evolution<'a> {
             return sum.clone();
         }
         let mut total = Sum::constant(0, bits);
-        for (product, &coefficient) in &sum.terms {
+        for (product, &coefficient) in sum.terms.iter() {
             let mut term = Sum::constant(coefficient, bits);
             for &factor in product {
                 let leaf = match factor {

@@ -1,7 +1,5 @@
 //! Polynomials that wrap as integers do.
 
-use std::collections::BTreeMap;
-
 use smallvec::{SmallVec, smallvec};
 
 use crate::dag::sign_extend;
@@ -21,12 +19,50 @@ pub type Product = SmallVec<[Factor; 2]>;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sum {
     pub bits: u32,
-    pub terms: BTreeMap<Product, i64>,
+    pub terms: Terms,
+}
+
+/// The coefficient of each product, in order. A sum has few, so a list is cheaper than a tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Terms(Vec<(Product, i64)>);
+
+impl Terms {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Product, &i64)> + Clone {
+        self.0.iter().map(|(product, coefficient)| (product, coefficient))
+    }
+
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Product> + Clone {
+        self.iter().map(|(product, _)| product)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &i64> {
+        self.iter().map(|(_, coefficient)| coefficient)
+    }
+
+    pub fn get(&self, product: &Product) -> Option<&i64> {
+        self.find(product).ok().map(|at| &self.0[at].1)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&Product, &mut i64) -> bool) {
+        self.0.retain_mut(|(product, coefficient)| keep(product, coefficient));
+    }
+
+    fn find(&self, product: &Product) -> Result<usize, usize> {
+        self.0.binary_search_by(|(own, _)| own.cmp(product))
+    }
 }
 
 impl Sum {
     pub fn term(product: Product, coefficient: i64, bits: u32) -> Sum {
-        let mut sum = Sum { bits, terms: BTreeMap::new() };
+        let mut sum = Sum { bits, terms: Terms::default() };
         sum.add_term(product, coefficient);
         sum
     }
@@ -40,17 +76,21 @@ impl Sum {
     }
 
     fn add_term(&mut self, product: Product, coefficient: i64) {
-        let total = self.terms.remove(&product).unwrap_or(0).wrapping_add(coefficient);
-        let total = sign_extend(total as u128, self.bits) as i64;
-        if total != 0 {
-            self.terms.insert(product, total);
+        let (place, terms) = (self.terms.find(&product), &mut self.terms.0);
+        let before = place.map_or(0, |at| terms[at].1);
+        let total = sign_extend(before.wrapping_add(coefficient) as u128, self.bits) as i64;
+        match place {
+            Ok(at) if total == 0 => _ = terms.remove(at),
+            Ok(at) => terms[at].1 = total,
+            Err(_) if total == 0 => {}
+            Err(at) => terms.insert(at, (product, total)),
         }
     }
 
     /// `self + times * other`.
     pub fn plus(&self, other: &Sum, times: i64) -> Sum {
         let mut sum = self.clone();
-        for (product, coefficient) in &other.terms {
+        for (product, coefficient) in other.terms.iter() {
             sum.add_term(product.clone(), coefficient.wrapping_mul(times));
         }
         sum
@@ -67,8 +107,8 @@ impl Sum {
     /// Multiplied out.
     pub fn product(&self, other: &Sum) -> Sum {
         let mut sum = Sum::constant(0, self.bits);
-        for (left, x) in &self.terms {
-            for (right, y) in &other.terms {
+        for (left, x) in self.terms.iter() {
+            for (right, y) in other.terms.iter() {
                 let mut product: Product = left.iter().chain(right).copied().collect();
                 product.sort_unstable();
                 sum.add_term(product, x.wrapping_mul(*y));
