@@ -90,6 +90,15 @@ pub fn time(target: Target) {
     row(&title, best_time(|| type_key(false)));
     row("the same, with the whole module's output", best_time(|| type_key(true)));
 
+    // Ten times the text should take about ten times as long.
+    for (name, body) in shapes::SHAPES {
+        for size in [1_000, 10_000] {
+            let text = shapes::kernel(target, body, size);
+            let open = || view(&job(target, Document::parse("shape.ll", &text), &set), "k");
+            row(&format!("opening {name}, {size}"), best_time(open));
+        }
+    }
+
     for instructions in [500, 5_000] {
         let view = view_of_block(target, instructions, &set);
         let block = &view.blocks[0];

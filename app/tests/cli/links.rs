@@ -207,3 +207,18 @@ fn an_instruction_without_a_place_takes_that_of_its_variable_or_its_user() {
         [(2, 0), (2, 21), (3, 0)].map(|(line, column)| SourcePlace::new(line, column))
     );
 }
+
+#[test]
+fn a_chain_of_folded_addresses_does_not_give_each_store_all_the_earlier_ones() {
+    let store = |at: usize| {
+        let address = format!("%p{} = getelementptr inbounds i32, ptr %p{at}, i64 3", at + 1);
+        format!("  {address}\n  store volatile i32 %x, ptr %p{}\n", at + 1)
+    };
+    let body: String = (0..100).map(store).collect();
+    let view =
+        view("sm_80", &format!("define void @f(ptr %p0, i32 %x) {{\n{body}  ret void\n}}\n"));
+    let stores = printed(&view, "st.volatile");
+    assert!(stores[99].ir_lines.is_superset(&[200, 201].into()), "{:?}", stores[99].ir_lines);
+    let most = stores.iter().map(|store| store.ir_lines.len()).max().unwrap();
+    assert!(most < 50, "a store stands for {most} lines");
+}

@@ -29,11 +29,20 @@ enum Reason {
     Irreducible,
 }
 
+/// Why a value is divergent.
+struct Cause {
+    reason: Reason,
+    /// The operand or branch condition that made it so.
+    from: Option<Value>,
+    /// What [`Uniformity::source`] gives. Kept, as the way back may be as long as the function.
+    source: Value,
+}
+
 /// On a target without a scalar unit, nothing counts as divergent.
 #[derive(Default)]
 pub struct Uniformity {
-    /// For each divergent value, why it is, and the operand or branch condition that made it so.
-    reasons: FxHashMap<Value, (Reason, Option<Value>)>,
+    /// Of each divergent value.
+    causes: FxHashMap<Value, Cause>,
     branches: FxHashSet<BlockId>,
     /// Uniform values, each with a block outside their loop where they are not.
     escaped: FxHashSet<(InstId, BlockId)>,
@@ -49,7 +58,7 @@ impl Uniformity {
     }
 
     pub fn is_divergent(&self, value: &Value) -> bool {
-        value.as_constant().is_none() && self.reasons.contains_key(value)
+        value.as_constant().is_none() && self.causes.contains_key(value)
     }
 
     /// As the instructions of `block` see it, which may lie after the loop that computes it.
@@ -65,20 +74,16 @@ impl Uniformity {
 
     /// From a divergent value back to where its divergence starts, each with why it is divergent.
     pub fn path(&self, value: &Value) -> impl Iterator<Item = (&Value, &'static str)> {
-        self.trail(value).map(|(value, reason)| (value, reason.words()))
+        let steps = std::iter::successors(self.causes.get_key_value(value), |(_, cause)| {
+            self.causes.get_key_value(cause.from.as_ref()?)
+        });
+        steps.map(|(value, cause)| (value, cause.reason.words()))
     }
 
     /// The nearest value on that path that has more reason than a divergent operand.
     pub fn source(&self, value: &Value) -> Option<(&Value, &'static str)> {
-        let (source, reason) = self.trail(value).find(|&(_, reason)| reason != Reason::Operand)?;
-        Some((source, reason.words()))
-    }
-
-    fn trail(&self, value: &Value) -> impl Iterator<Item = (&Value, Reason)> {
-        let steps = std::iter::successors(self.reasons.get_key_value(value), |(_, (_, from))| {
-            self.reasons.get_key_value(from.as_ref()?)
-        });
-        steps.map(|(value, &(reason, _))| (value, reason))
+        let source = &self.causes.get(value)?.source;
+        Some((source, self.causes[source].reason.words()))
     }
 }
 
@@ -171,10 +176,12 @@ impl<'a> Analysis<'a> {
     }
 
     fn mark(&mut self, value: Value, reason: Reason, from: Option<Value>) {
-        if !self.found.reasons.contains_key(&value) {
+        if !self.found.causes.contains_key(&value) {
             let users = self.uses.of(&value).iter();
             self.pending.extend(users.map(|&user| (user, Reason::Operand, Some(value.clone()))));
-            self.found.reasons.insert(value, (reason, from));
+            let inherited = from.as_ref().filter(|_| reason == Reason::Operand);
+            let source = inherited.map_or(&value, |from| &self.found.causes[from].source).clone();
+            self.found.causes.insert(value, Cause { reason, from, source });
         }
     }
 

@@ -13,6 +13,10 @@ use crate::dag::Journal;
 use crate::ir::{self, InstId, Op};
 use crate::source::Span;
 
+/// Only so many users of a value without an instruction are credited with its operands too. Each
+/// link of a long chain of such values would otherwise get all the links before it.
+const MAX_INDIRECT_USERS: usize = 8;
+
 /// For each wide load or store that an IR pass has made, the accesses that it stands for.
 ///
 /// The pass leaves their trail: the lane that it extracts for a load, or inserts for a store, has
@@ -102,11 +106,16 @@ impl FunctionView {
             lines[index].iter().for_each(|&line| printed.entry(line).or_default().push(index));
         }
         let line_of = |id: InstId| document.line_of(function[id].span);
+        let mut credits = vec![0; function.inst_capacity()];
         for user in function.inst_ids() {
             let Some(instructions) = printed.get(&line_of(user)) else { continue };
             let mut pending = vec![user];
             let mut folded = BTreeSet::new();
             while let Some(id) = pending.pop() {
+                credits[id.index()] += 1;
+                if id != user && credits[id.index()] > MAX_INDIRECT_USERS {
+                    continue;
+                }
                 let operands = function[id].operands.iter().filter_map(ir::Value::as_inst);
                 pending.extend(operands.filter(|&operand| {
                     !printed.contains_key(&line_of(operand)) && folded.insert(line_of(operand))

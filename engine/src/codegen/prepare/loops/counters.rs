@@ -58,6 +58,8 @@ struct Survey {
     wanted: Vec<Wanted>,
     needs: Vec<Need>,
     phis: Vec<Sum>,
+    known_needs: FxHashMap<(Kind, Sum, Option<i64>), usize>,
+    known_offsets: FxHashSet<(usize, i64)>,
 }
 
 fn reduce(function: &mut Function, env: &Environment) -> bool {
@@ -282,16 +284,13 @@ impl Survey {
 
     fn add(&mut self, inst: InstId, delivery: Delivery, kind: Kind, sum: &Sum) {
         let (offset, sum) = (sum.offset(), sum.without_offset());
-        let is_shared = |need: &Need| {
-            need.kind == kind
-                && need.sum == sum
-                && (kind == Kind::Address || need.offsets == [offset])
-        };
-        let need = self.needs.iter().position(is_shared).unwrap_or(self.needs.len());
+        // Addresses that differ only in their offsets share a need.
+        let key = (kind, sum.clone(), (kind != Kind::Address).then_some(offset));
+        let need = *self.known_needs.entry(key).or_insert(self.needs.len());
         if need == self.needs.len() {
             self.needs.push(Need { kind, sum, offsets: Vec::new() });
         }
-        if !self.needs[need].offsets.contains(&offset) {
+        if self.known_offsets.insert((need, offset)) {
             self.needs[need].offsets.push(offset);
         }
         self.wanted.push(Wanted { inst, delivery, need, offset, users: Vec::new() });

@@ -13,7 +13,7 @@ const MAX_TRIES: usize = 20_000;
 /// A start with more terms than this is tried only as a whole.
 const MAX_SPLIT_TERMS: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// An access adds a constant for free.
     Address,

@@ -49,9 +49,9 @@ pub struct Cure {
 }
 
 impl Compilation {
-    /// `None` if the function compiled, or if its IR is at fault.
+    /// `None` if the function compiled, or if its IR is at fault or past a limit.
     pub fn cure(&self, function: usize, cancel: &Cancel) -> Option<Cure> {
-        self.failure(function)?;
+        self.failure(function).filter(|failure| !failure.exceeds_limit)?;
         let job = self.job.only(&self.traces[function].function.name).ok()?;
         let recorded = job.compile(cancel);
         let failure = recorded.traces.first()?.outcome.as_ref().err()?;

@@ -182,9 +182,12 @@ impl Liveness {
             }
             // What a physical register holds unannounced came with the block or from a call.
             let mut arrival = time;
+            // A call ends these, and must not have to search all that is open for them.
+            let mut physical = Vec::new();
             time += 2;
             for inst in &code[block].insts {
                 for unit in self.units_of(inst.inputs()) {
+                    physical.extend((unit < PHYSICAL_UNITS).then_some(unit));
                     open.entry(unit)
                         .or_insert_with(|| Open { start: arrival, end: 0, value: new_value() })
                         .end = time + 1;
@@ -192,8 +195,11 @@ impl Liveness {
                 if isa.has(inst, InstructionFlags::CALL) {
                     self.calls.push(time);
                     arrival = time + 1;
-                    open.extract_if(|&unit, _| unit < PHYSICAL_UNITS)
-                        .for_each(|(unit, stretch)| self.close(unit, stretch));
+                    for unit in physical.drain(..) {
+                        if let Some(stretch) = open.remove(&unit) {
+                            self.close(unit, stretch);
+                        }
+                    }
                 }
                 let copied =
                     if inst.op == MachineOp::Copy { self.units(&inst.operands[1]) } else { 0..0 };
@@ -201,6 +207,7 @@ impl Liveness {
                 for (index, def) in inst.defs().iter().enumerate() {
                     let start = time + u32::from(!is_early(isa, inst, index));
                     for (position, unit) in self.units(def).enumerate() {
+                        physical.extend((unit < PHYSICAL_UNITS).then_some(unit));
                         let value = copied.get(position).copied().unwrap_or_else(&mut new_value);
                         only_value[unit] = (definitions[unit] == 1).then_some(value);
                         if let Some(old) = open.insert(unit, Open { start, end: time + 2, value }) {
