@@ -140,6 +140,11 @@ pub trait Target: Sync {
         true
     }
 
+    /// Whether the loop for a long `memcpy` or `memset` moves single bytes, whatever the alignment.
+    fn copies_bytes_in_loops(&self) -> bool {
+        false
+    }
+
     /// The type of the next piece of a short `memcpy` or `memset` that has `bytes` left to go.
     fn copy_type(&self, bytes: u32, align: u32) -> ValueType {
         ValueType::int(8 << bytes.min(align).min(8).ilog2())
@@ -191,6 +196,11 @@ pub trait Target: Sync {
     /// Whether zero-extending from `from` to `to` takes no instruction.
     fn is_zero_extend_free(&self, _from: ValueType, _to: ValueType) -> bool {
         false
+    }
+
+    /// Whether an operation is as well done in a narrower type that is legal.
+    fn is_narrowing_profitable(&self, _operation: &Node, _to: ValueType) -> bool {
+        true
     }
 
     /// Whether a narrow load clears the rest of its register, asked to or not.

@@ -200,3 +200,29 @@ done:
   store i32 1, ptr %p
   ret void
 }
+
+; FIRES: pair-of-halves
+; LACKS: shl.b64
+define void @copy_three_floats(ptr %p, ptr %q) {
+  %v = load <3 x float>, ptr %p, align 16
+  store <3 x float> %v, ptr %q, align 16
+  ret void
+}
+
+; FIRES: load-as-wanted-type
+; HAS: ld.v2.b32
+; HAS: st.v2.b32
+define void @pair_in_an_integer(ptr %p) {
+  %bits = load i64, ptr %p
+  %v = bitcast i64 %bits to <2 x float>
+  %w = fadd <2 x float> %v, <float 1.0, float 2.0>
+  %r = bitcast <2 x float> %w to i64
+  store i64 %r, ptr %p
+  ret void
+}
+
+; HAS: st.b8
+define void @clear_in_a_loop(ptr %p) {
+  call void @llvm.memset.p0.i64(ptr align 8 %p, i8 0, i64 72, i1 false)
+  ret void
+}

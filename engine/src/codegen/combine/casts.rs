@@ -140,12 +140,17 @@ pub(super) const RULES: &[Rewrite] = &[
     },
     Rewrite {
         rule: Rule::new("pair-of-halves", "The two halves are those of one value.")
-            .formula("(build_pair (extract_element x, 0), (extract_element x, 1)) -> x")
-            .llvm("DAGCombiner::visitBUILD_PAIR"),
-        on: &[BuildPair],
-        apply: |cx, node| {
-            let (whole, half) = cx.require_op_imm(node[0], ExtractElement)?;
-            let are_halves = half == 0 && cx.as_op_imm(node[1], ExtractElement) == Some((whole, 1));
+            .formula("(build_pair (extract_element x, 0), (extract_element x, 1)) -> x, likewise by shl and or")
+.llvm("DAGCombiner::visitBUILD_PAIR, visitOR"), on: &[BuildPair, Or], apply: |cx, node| {
+let (mut low, mut high) = (node[0], node[1]);
+if node.opcode == Or {
+    let (raised, amount) = cx.require_shift(high, Shl)?;
+    ([low], [high]) = (cx.require_op(low, ZeroExtend)?, cx.require_op(raised, AnyExtend)?);
+    let is_pair = amount == low.ty.bits() && 2 * amount == node.ty().bits();
+    require!(is_pair, "each operand [fills|does not fill] a half")?;
+}
+let (whole, half) = cx.require_op_imm(low, ExtractElement)?;
+let are_halves = half == 0 && cx.as_op_imm(high, ExtractElement) == Some((whole, 1));
             require!(are_halves, "the operands [are|are not] the halves of {} in order", whole)?;
             Some(whole)
         },

@@ -130,6 +130,7 @@ impl Asker<'_, '_> {
                     && amount < x.ty.bits()
                     && !ty.is_vector()
                     && cx.env.is_legal(Shl, x.ty)
+                    && cx.env.target.is_narrowing_profitable(node, x.ty)
             }) =>
             {
                 let x = cx[node[0]][0];

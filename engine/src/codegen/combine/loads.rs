@@ -188,9 +188,13 @@ pub(super) fn is_good_memory_type(
     access: &MemoryAccess,
 ) -> bool {
     let has_whole_bytes = |ty: ValueType| ty.element_bits().is_multiple_of(8);
+    // The target may have an instruction for a vector that no one register holds.
+    let is_lowered = access.ty.is_vector()
+        && !cx.types_are_legal()
+        && cx.env.legality.action(opcode, access.ty) == Action::Custom;
     cx.env.legality.action(opcode, access.ty) != Action::Promote(old)
         && cx.env.legality.action(opcode, old) != Action::Promote(access.ty)
-        && (cx.env.is_type_legal(access.ty) || !cx.env.is_type_legal(old))
+        && (cx.env.is_type_legal(access.ty) || is_lowered || !cx.env.is_type_legal(old))
         && has_whole_bytes(old)
         && has_whole_bytes(access.ty)
         && !is_misaligned(cx, access)

@@ -9,6 +9,7 @@ mod types;
 pub use memory::split_access;
 pub use operations::{action_type, expand, is_legal_node, unroll};
 pub use type_action::TypeAction;
+pub use types::join_integers;
 
 use super::rewrite::RuleTable;
 use super::{Context, Target};

@@ -296,15 +296,25 @@ fn update(builder: &mut Builder, field: &Field, operation: AtomicOp, inst: &Inst
         builder.function[old].metadata = inst.metadata.clone();
         return field.extract(builder, &Value::Inst(old));
     }
+    // No carry comes into the field from below, so these can work on the word as it is.
+    let is_in_place = matches!(operation, AtomicOp::Add | AtomicOp::Sub | AtomicOp::Nand);
+    let in_place = field.place.as_ref().filter(|_| is_in_place).map(|(_, others)| {
+        (field.position(builder, operand), builder.binary_with(BinaryOp::Xor, others, -1))
+    });
     let (guess, before) = (field.first_guess(builder), builder.block());
     let (again, done) = (builder.new_block("atomicrmw.start"), builder.new_block("atomicrmw.end"));
     builder.jump(again);
     builder.continue_in(again);
     let phi = builder.phi(field.word.clone());
     let expected = Value::Inst(phi);
-    let old = field.extract(builder, &expected);
-    let updated = apply(builder, operation, &old, operand);
-    let mut new = field.position(builder, &updated);
+    let mut new = if let Some((operand, own)) = &in_place {
+        let updated = apply(builder, operation, &expected, operand);
+        builder.binary(BinaryOp::And, &updated, own)
+    } else {
+        let old = field.extract(builder, &expected);
+        let updated = apply(builder, operation, &old, operand);
+        field.position(builder, &updated)
+    };
     if let Some((_, others)) = &field.place {
         let kept = builder.binary(BinaryOp::And, &expected, others);
         new = builder.binary(BinaryOp::Or, &kept, &new);

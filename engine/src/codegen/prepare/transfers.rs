@@ -25,7 +25,12 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
         guard::unless(|| {
             let bytes =
                 require!(transfer.length.as_u64(), "the length of {} [is|is not] a constant", id)?;
-            let most = env.target.longest_inline_copy().min(MAX_INLINE_COPY);
+            let must_inline = builder.function[id].calls("llvm.memcpy.inline");
+            let most = if must_inline {
+                MAX_INLINE_COPY
+            } else {
+                env.target.longest_inline_copy().min(MAX_INLINE_COPY)
+            };
             require!(bytes <= most, "{} moves [at most|more than] {} bytes", id, most)
         })
     })?;
@@ -78,7 +83,8 @@ fn expand(builder: &mut Builder, env: &Environment, id: InstId) -> Option<Value>
     };
     let is_lenient =
         takes_words(&transfer.destination) && (transfer.fills || takes_words(&transfer.source));
-    let piece = env.target.copy_type(16, align.clamp(if is_lenient { 4 } else { 1 }, 16) as u32);
+    let most = if env.target.copies_bytes_in_loops() { 1 } else { 16 };
+    let piece = env.target.copy_type(most, align.clamp(if is_lenient { 4 } else { 1 }, 16) as u32);
     let step = i64::from(piece.bytes());
     let bulk = match length.as_i64() {
         _ if step == 1 => length.clone(),

@@ -109,6 +109,11 @@ impl Target for Gcn {
         preparations::merges_into(env, access)
     }
 
+    /// The scalar unit has no 16-bit arithmetic.
+    fn is_narrowing_profitable(&self, operation: &Node, to: ValueType) -> bool {
+        to.bits() >= 32 || operation.divergent
+    }
+
     fn longest_inline_copy(&self) -> u64 {
         256
     }

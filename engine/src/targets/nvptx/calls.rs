@@ -243,7 +243,8 @@ pub fn lower_call(cx: &mut Context, site: &CallSite) -> Result<CallResult, Diagn
         let stored = if slot.is_byval {
             let pointer = cx.function.type_of(&site.inst.args()[index]);
             let source = Place::behind(cx, slot, values[0], pointer, attributes);
-            let (pieces, loads) = source.load_runs(cx, chain);
+            // Read before the call begins, where a store to the same place can hand its value over.
+            let (pieces, loads) = source.load_runs(cx, site.chain);
             stores.extend(loads);
             place.store_runs(cx, chain, &pieces)
         } else {

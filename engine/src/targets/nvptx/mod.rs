@@ -79,6 +79,14 @@ impl Target for Nvptx {
         is_one_register || lower::registers_for(env, access).is_some()
     }
 
+    fn longest_inline_copy(&self) -> u64 {
+        64
+    }
+
+    fn copies_bytes_in_loops(&self) -> bool {
+        true
+    }
+
     fn has_jump_tables(&self, env: &Environment) -> bool {
         env.has(Query::hasBrx)
     }

@@ -38,11 +38,20 @@ pub(super) fn rewrite(cx: &mut Context, node: &Node) -> Option<Value> {
         }
         (Split(_) | Expand(_), Legal) if !to.is_vector() && x.ty.element_bits() >= 16 => {
             let [low, high] = bit_halves(cx, x).map(|part| cx.as_bits(part));
-            let whole = cx.pair(low, high);
+            let is_paired = cx.env.is_type_legal(low.ty.vector(2));
+            let whole = if is_paired { cx.pair(low, high) } else { join_integers(cx, low, high) };
             cx.bitcast(whole, to)
         }
         _ => by_pieces(cx, x, to),
     })
+}
+
+/// `low` and `high` side by side, by a shift and an or.
+pub fn join_integers(cx: &mut Context, low: Value, high: Value) -> Value {
+    let ty = ValueType::int(2 * low.ty.bits());
+    let (wide_low, wide_high) = (cx.node(ZeroExtend, ty, &[low]), cx.node(AnyExtend, ty, &[high]));
+    let raised = cx.shl(wide_high, low.ty.bits());
+    cx.binary(Or, wide_low, raised)
 }
 
 fn is_halvable(ty: ValueType) -> bool {

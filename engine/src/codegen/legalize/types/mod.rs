@@ -14,6 +14,8 @@ mod promote;
 mod soften;
 mod vector;
 
+pub use bitcast::join_integers;
+
 pub(super) use bitcast::by_pieces;
 pub(super) use promote::compute_in;
 pub(super) use vector::by_lanes;

@@ -1,6 +1,6 @@
 //! Accesses to vectors whose length is no power of two.
 
-use crate::codegen::{Context, Rewrite, require};
+use crate::codegen::{Context, Rewrite, legalize, require};
 use crate::dag::Opcode::*;
 use crate::dag::{MemoryAccess, Node, Rule, Value, ValueType};
 
@@ -83,7 +83,7 @@ fn join(cx: &mut Context, lanes: &[Value]) -> Value {
             let word = join(cx, half);
             cx.as_bits(word)
         });
-        return cx.pair(low, high);
+        return legalize::join_integers(cx, low, high);
     }
     let mut lanes = lanes.to_vec();
     lanes.resize((32 / lane.bits()) as usize, cx.undef(lane));

@@ -30,6 +30,9 @@ pub const LOWER_ARGUMENTS: Pass = Pass {
     run: |function, env| Ok(lower_arguments(function, env)),
 };
 
+/// The most bytes of a parameter that are copied without a loop.
+const LONGEST_INLINE_COPY: u64 = 127;
+
 /// What the function does with a `byval` parameter.
 #[derive(Default)]
 struct Reads {
@@ -301,7 +304,9 @@ fn treat(builder: &mut Builder, env: &Environment, index: usize, treatment: Trea
                 size,
                 Value::int(Type::I1, 0),
             ];
-            let transfer = builder.intrinsic("llvm.memcpy", Type::Void, &arguments);
+            let is_short = layout.alloc_size(ty) <= LONGEST_INLINE_COPY;
+            let name = if is_short { "llvm.memcpy.inline" } else { "llvm.memcpy" };
+            let transfer = builder.intrinsic(name, Type::Void, &arguments);
             if let Some(Op::Call(call)) = transfer.as_inst().map(|id| &mut builder.function[id].op)
             {
                 let aligned =
