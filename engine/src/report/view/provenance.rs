@@ -16,6 +16,9 @@ use crate::source::Span;
 /// Only so many users of a value without an instruction are credited with its operands too. Each
 /// link of a long chain of such values would otherwise get all the links before it.
 const MAX_INDIRECT_USERS: usize = 8;
+/// The first instruction of a user is credited with all folded lines, and each other with the last
+/// so many. A reassociated sum has thousands of both.
+const MAX_SHARED_LINES: usize = 32;
 
 /// For each wide load or store that an IR pass has made, the accesses that it stands for.
 ///
@@ -121,7 +124,10 @@ impl FunctionView {
                     !printed.contains_key(&line_of(operand)) && folded.insert(line_of(operand))
                 }));
             }
-            instructions.iter().for_each(|&index| lines[index].extend(&folded));
+            for (position, &index) in instructions.iter().enumerate() {
+                let count = if position == 0 { folded.len() } else { MAX_SHARED_LINES };
+                lines[index].extend(folded.iter().rev().take(count));
+            }
         }
     }
 }

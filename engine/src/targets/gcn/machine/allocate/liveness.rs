@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::crossings::{self, Crossings, Mention};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
-use crate::dag::{MachineBlockId, Register, VReg};
+use crate::dag::{Register, VReg};
 use crate::patterns::InstructionFlags;
 use crate::targets::gcn::machine::isa::Isa;
 
@@ -99,8 +100,8 @@ impl Liveness {
         }
         let stretches = vec![Stretches::default(); first_unit[code.register_limit()]];
         let mut liveness = Self { first_unit, stretches, calls: Vec::new() };
-        let [live_in, live_out] = liveness.across_blocks(code);
-        liveness.measure(isa, code, &live_in, &live_out);
+        let crossings = liveness.crossings(code);
+        liveness.measure(isa, code, &crossings);
         liveness
     }
 
@@ -123,42 +124,21 @@ impl Liveness {
         operands.iter().flat_map(|operand| self.units(operand))
     }
 
-    /// By block, the virtual units that are needed at its start and at its end. Each use is
-    /// followed backward until a definition is met.
-    fn across_blocks(&self, code: &MachineFunction) -> [Vec<Vec<usize>>; 2] {
-        let mut defined: FxHashSet<(MachineBlockId, usize)> = FxHashSet::default();
-        let mut waiting = Vec::new();
-        for &block in &code.layout {
+    /// One for each block of the layout.
+    fn crossings(&self, code: &MachineFunction) -> Vec<Crossings> {
+        let mut mentions = Vec::new();
+        for (position, &block) in code.layout.iter().enumerate() {
             for inst in &code[block].insts {
-                let exposed = self
-                    .units_of(inst.inputs())
-                    .filter(|&unit| unit >= PHYSICAL_UNITS && !defined.contains(&(block, unit)));
-                waiting.extend(exposed.map(|unit| (block, unit)));
-                defined.extend(self.units_of(inst.defs()).map(|unit| (block, unit)));
+                let reads = self.units_of(inst.inputs()).map(|unit| (unit, false));
+                let all = reads.chain(self.units_of(inst.defs()).map(|unit| (unit, true)));
+                let all = all.filter(|&(unit, _)| unit >= PHYSICAL_UNITS);
+                mentions.extend(all.map(|(unit, is_write)| Mention { unit, position, is_write }));
             }
         }
-        let predecessors = code.predecessors();
-        let [mut live_in, mut live_out] = [0; 2].map(|_| vec![Vec::new(); code.block_limit()]);
-        let mut seen = FxHashSet::default();
-        while let Some((block, unit)) = waiting.pop() {
-            if seen.insert((block, unit)) {
-                live_in[block.index()].push(unit);
-                for &before in &predecessors[block.index()] {
-                    live_out[before.index()].push(unit);
-                    waiting.extend((!defined.contains(&(before, unit))).then_some((before, unit)));
-                }
-            }
-        }
-        [live_in, live_out]
+        crossings::find(code, mentions)
     }
 
-    fn measure(
-        &mut self,
-        isa: &Isa,
-        code: &MachineFunction,
-        live_in: &[Vec<usize>],
-        live_out: &[Vec<usize>],
-    ) {
+    fn measure(&mut self, isa: &Isa, code: &MachineFunction, crossings: &[Crossings]) {
         let mut definitions = vec![0u32; self.stretches.len()];
         code.instructions()
             .flat_map(|inst| self.units_of(inst.defs()))
@@ -167,10 +147,19 @@ impl Liveness {
         let mut only_value: Vec<Option<u32>> = vec![None; self.stretches.len()];
         let mut values = 0u32..;
         let mut new_value = || values.next().unwrap_or_default();
+        let ends = code.layout.iter().scan(0, |time, &block| {
+            *time += 2 + 2 * code[block].insts.len() as u32;
+            Some(*time)
+        });
+        let ends: Vec<u32> = ends.collect();
         let mut time = 0;
-        for &block in &code.layout {
+        for (&block, crossings) in code.layout.iter().zip(crossings) {
+            for &(unit, last) in &crossings.passing {
+                let value = only_value[unit].unwrap_or_else(&mut new_value);
+                self.close(unit, Open { start: time, end: ends[last], value });
+            }
             let mut open: FxHashMap<usize, Open> = FxHashMap::default();
-            for &unit in &live_in[block.index()] {
+            for &unit in &crossings.entering {
                 open.insert(
                     unit,
                     Open {
@@ -217,7 +206,7 @@ impl Liveness {
                 }
                 time += 2;
             }
-            for unit in &live_out[block.index()] {
+            for unit in &crossings.leaving {
                 open.entry(*unit).and_modify(|stretch| stretch.end = time);
             }
             open.into_iter().for_each(|(unit, stretch)| self.close(unit, stretch));

@@ -11,6 +11,7 @@
 mod assign;
 mod check;
 mod copies;
+mod crossings;
 mod groups;
 mod liveness;
 mod pool;

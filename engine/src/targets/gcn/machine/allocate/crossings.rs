@@ -1,0 +1,91 @@
+//! Which units are needed across the borders of blocks.
+//!
+//! Each read is followed backward until a write is met. Deeply nested branches keep many masks alive
+//! through many blocks that never mention them, so a run of such blocks is reported as a whole.
+//! Blocks go by their *position* in the layout.
+
+use crate::codegen::machine::MachineFunction;
+
+/// A read or a write of a unit.
+pub struct Mention {
+    pub unit: usize,
+    pub position: usize,
+    pub is_write: bool,
+}
+
+/// Of one block.
+#[derive(Clone, Default)]
+pub struct Crossings {
+    /// The units that the block mentions, and that are needed at its start.
+    pub entering: Vec<usize>,
+    /// The units that the block mentions, and that are needed at its end.
+    pub leaving: Vec<usize>,
+    /// The units that only pass through a run of blocks from this one on, each with the last block.
+    pub passing: Vec<(usize, usize)>,
+}
+
+/// For each fact about a block, the unit for which it was last found to hold. Nothing then has to
+/// be cleared from one unit to the next.
+#[derive(Clone, Default)]
+struct Marks {
+    mentions: Option<usize>,
+    writes: Option<usize>,
+    needs: Option<usize>,
+}
+
+/// `mentions` are in the order of the code.
+pub fn find(code: &MachineFunction, mut mentions: Vec<Mention>) -> Vec<Crossings> {
+    let predecessors = predecessors(code);
+    let mut found = vec![Crossings::default(); code.layout.len()];
+    let mut marks = vec![Marks::default(); code.layout.len()];
+    let (mut waiting, mut passed) = (Vec::new(), Vec::new());
+
+    mentions.sort_by_key(|mention| mention.unit);
+    for own in mentions.chunk_by(|one, other| one.unit == other.unit) {
+        let (unit, mark) = (own[0].unit, Some(own[0].unit));
+        for &Mention { position, is_write, .. } in own {
+            marks[position].mentions = mark;
+            if is_write {
+                marks[position].writes = mark;
+            } else if marks[position].writes != mark {
+                waiting.push(position);
+            }
+        }
+
+        while let Some(position) = waiting.pop() {
+            if marks[position].needs.replace(unit) == mark {
+                continue;
+            }
+            if marks[position].mentions == mark {
+                found[position].entering.push(unit);
+            } else {
+                passed.push(position);
+            }
+            for &before in &predecessors[position] {
+                if marks[before].mentions == mark {
+                    found[before].leaving.push(unit);
+                }
+                if marks[before].writes != mark {
+                    waiting.push(before);
+                }
+            }
+        }
+
+        let passes = |position: &usize| {
+            marks.get(*position).is_some_and(|it| it.needs == mark && it.mentions != mark)
+        };
+        for first in passed.drain(..).filter(|&at| at == 0 || !passes(&(at - 1))) {
+            let length = (first..).take_while(passes).count();
+            found[first].passing.push((unit, first + length - 1));
+        }
+    }
+    found
+}
+
+fn predecessors(code: &MachineFunction) -> Vec<Vec<usize>> {
+    let mut positions = vec![0; code.block_limit()];
+    code.layout.iter().enumerate().for_each(|(at, block)| positions[block.index()] = at);
+    let by_block = code.predecessors();
+    let of = |block: usize| by_block[block].iter().map(|it| positions[it.index()]).collect();
+    code.layout.iter().map(|block| of(block.index())).collect()
+}
