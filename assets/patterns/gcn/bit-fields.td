@@ -38,7 +38,11 @@ def MaskWidth : SDNodeXForm<imm, [{
 
 def : Pat<(DivergentBinFrag<and> (srl i32:$x, i32:$offset), LowMask:$mask),
           (V_BFE_U32 $x, $offset, (MaskWidth $mask))>;
-def : Pat<(DivergentBinFrag<and> i32:$x, (OneUseUnaryFrag<low_ones> i32:$width)),
+// Only where the shift goes away with the mask.
+def unshared_low_ones : PatFrags<(ops node:$width),
+  [(add (OneUseBinFrag<shl> 1, $width), -1), (not (OneUseBinFrag<shl> -1, $width))]>;
+
+def : Pat<(DivergentBinFrag<and> i32:$x, (OneUseUnaryFrag<unshared_low_ones> i32:$width)),
           (V_BFE_U32 $x, (i32 0), $width)>;
 
 // The next three keep the low `width` bits by shifting the others out. That is fine for a width of

@@ -37,7 +37,7 @@ def : Pat<(brcond i1:$condition, bb:$target), (SI_BRCOND $condition, bb:$target)
 
 let WaveSuffix = true in {
   let hasSideEffects = true, Defs = [SCC, EXEC] in
-    foreach op = ["and", "or"] in
+    foreach op = ["and", "or", "xor"] in
       def "S_"#!toupper(op)#"_SAVEEXEC"
           : GCNInst<"SOP1", (outs SReg_1:$sdst), (ins SSrc_mask:$src0), "s_"#op#"_saveexec_b",
                     "$sdst, $src0">;

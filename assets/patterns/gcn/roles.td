@@ -110,6 +110,7 @@ def : InstructionRole<"s-cselect-mask", S_CSELECT_MASK>;
 def : InstructionRole<"s-test-mask", S_TEST_MASK>;
 def : InstructionRole<"s-and-saveexec", S_AND_SAVEEXEC>;
 def : InstructionRole<"s-or-saveexec", S_OR_SAVEEXEC>;
+def : InstructionRole<"s-xor-saveexec", S_XOR_SAVEEXEC>;
 def : InstructionRole<"s-andn2-saveexec", S_ANDN2_SAVEEXEC>;
 
 // Branches.

@@ -64,3 +64,17 @@ done:
   %r = phi double [ 0.0, %entry ], [ %v, %read ]
   ret double %r
 }
+
+; FIRES: mask-each-amount
+; LACKS: v_and_b32
+define <2 x i32> @masked_amounts(<2 x i32> %x, <2 x i32> %n) {
+  %amount = and <2 x i32> %n, splat (i32 31)
+  %shifted = shl <2 x i32> %x, %amount
+  ret <2 x i32> %shifted
+}
+
+; HAS: v_bfi_b32
+define <2 x float> @two_signs(<2 x float> %x, <2 x float> %y) {
+  %signed = call <2 x float> @llvm.copysign.v2f32(<2 x float> %x, <2 x float> %y)
+  ret <2 x float> %signed
+}

@@ -3,8 +3,9 @@
 
 ; A uniform `else` is a second `if` too. Each arm gets its own copy of the test between them.
 ; FIRES: structurize split-edges place-blocks fold-known-masks
-; HAS: s_cbranch_execnz
-; LACKS: s_cbranch_vccnz
+; HAS gfx900: s_cbranch_execnz
+; LACKS gfx900: s_cbranch_vccnz
+; HAS gfx1100: s_cbranch_vccnz
 define amdgpu_kernel void @uniform_arms(ptr addrspace(1) %p, i32 %n, i32 %k) {
 entry:
   %none = icmp eq i32 %n, 0
@@ -110,4 +111,104 @@ define i32 @load_after_store(ptr addrspace(1) %p, i32 %x) {
   %q = getelementptr i32, ptr addrspace(1) %p, i32 %index
   %v = load i32, ptr addrspace(1) %q
   ret i32 %v
+}
+
+; The first arm may overwrite %y and %z, which only the other lanes still need.
+; FIRES: share-vgprs-between-arms
+define i32 @arms_share_registers(i32 %x, i32 %y, i32 %z) {
+entry:
+  %small = icmp slt i32 %x, 5
+  br i1 %small, label %second, label %first
+first:
+  %square = mul i32 %x, %x
+  %cube = mul i32 %square, %x
+  %mixed = xor i32 %square, %cube
+  br label %done
+second:
+  %product = mul i32 %y, %z
+  br label %done
+done:
+  %r = phi i32 [ %mixed, %first ], [ %product, %second ]
+  ret i32 %r
+}
+
+; Lanes change arms from round to round, so %y has to survive the first arm.
+define i32 @arms_in_a_loop(i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %v = phi i32 [ %x, %entry ], [ %r, %latch ]
+  %odd = trunc i32 %v to i1
+  br i1 %odd, label %second, label %first
+first:
+  %half = lshr i32 %v, 1
+  %mixed = xor i32 %half, %i
+  br label %latch
+second:
+  %product = mul i32 %y, %v
+  br label %latch
+latch:
+  %r = phi i32 [ %mixed, %first ], [ %product, %second ]
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 6
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %r
+}
+
+; %late is laid after %shared, outside the nest of %inner, whose %sum it reads.
+define i32 @laid_after_its_dominator(i32 %x, i32 %y) {
+entry:
+  %a = icmp ult i32 %x, 7
+  br i1 %a, label %inner, label %shared
+inner:
+  %sum = add i32 %x, %y
+  %b = icmp slt i32 %sum, 0
+  br i1 %b, label %late, label %shared
+shared:
+  %twice = shl i32 %y, 1
+  br label %done
+late:
+  %product = mul i32 %sum, %x
+  br label %done
+done:
+  %r = phi i32 [ %twice, %shared ], [ %product, %late ]
+  ret i32 %r
+}
+
+; FIRES: sink-signs
+; LACKS: 0x7fffffff
+define float @magnitude_in_two_blocks(float %x, float %y) {
+entry:
+  %size = call float @llvm.fabs.f32(float %x)
+  %large = fcmp ogt float %size, %y
+  br i1 %large, label %scale, label %done
+scale:
+  %scaled = fmul float %size, %y
+  br label %done
+done:
+  %r = phi float [ %y, %entry ], [ %scaled, %scale ]
+  ret float %r
+}
+
+; FIRES: split-vector-phis
+define <2 x float> @running_bounds(ptr addrspace(1) %p, float %first) {
+entry:
+  %one = insertelement <2 x float> poison, float %first, i32 0
+  %start = insertelement <2 x float> %one, float 0.0, i32 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sums = phi <2 x float> [ %start, %entry ], [ %both, %loop ]
+  %place = getelementptr float, ptr addrspace(1) %p, i32 %i
+  %v = load float, ptr addrspace(1) %place
+  %older = extractelement <2 x float> %sums, i32 0
+  %shifted = insertelement <2 x float> poison, float %older, i32 1
+  %both = insertelement <2 x float> %shifted, float %v, i32 0
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret <2 x float> %both
 }

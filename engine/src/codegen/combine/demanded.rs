@@ -121,6 +121,15 @@ impl Asker<'_, '_> {
         let shift = cx.as_shift(node.value(), node.opcode).map(|(_, amount)| amount);
         match node.opcode {
             And | Or | Xor => self.trim_constant(),
+            // -1 is a cheap constant everywhere, and carries go only upwards.
+            Add if !cx.is_all_ones(node[1])
+                && cx
+                    .as_uint(node[1])
+                    .is_some_and(|it| !it & low_mask(128 - demanded.leading_zeros()) == 0) =>
+            {
+                Some(cx.binary_imm(Add, node[0], -1))
+            }
+
             ZeroExtend | SignExtend if demanded <= low_mask(node[0].ty.element_bits()) => {
                 Some(cx.node(AnyExtend, ty, &[node[0]]))
             }

@@ -108,7 +108,7 @@ pub fn remove_dead_code(function: &mut Function, env: &Environment) -> bool {
 }
 
 /// Sends the only edge into a block that holds just a jump straight to that jump's target.
-fn bypass_empty_blocks(function: &mut Function) -> bool {
+pub fn bypass_empty_blocks(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let loops = crate::ir::Loops::new(&cfg, &cfg.dominators());
     let mut removed = FxHashSet::default();

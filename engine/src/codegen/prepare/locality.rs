@@ -102,7 +102,7 @@ fn order_compares(function: &mut Function) -> bool {
 }
 
 /// Gives each other block that uses an instruction its own `stand_in` for it, if there is one.
-fn repeat_in_users(
+pub fn repeat_in_users(
     function: &mut Function,
     stand_in: impl Fn(&Function, InstId) -> Option<Inst>,
 ) -> bool {

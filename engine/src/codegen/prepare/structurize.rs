@@ -1,7 +1,7 @@
 //! Turns any control flow into nested `if`s and `do … while` loops.
 //!
-//! The blocks are laid in one line: each after its dominator, with all that it dominates right
-//! behind it, and a loop's blocks before the loop's exits. A thread then passes *every* block, but
+//! The blocks are laid in one line, in the order of [`Nesting`].
+//! A thread then passes *every* block, but
 //! runs only those that it is waiting for. So a branch merely records where the thread wants to go
 //! and what it brings for the phis there, and a block that not all threads wait for is put under
 //! an `if`. Where the `if` ends, phis merge those records. A loop repeats while a thread waits for
@@ -13,12 +13,14 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::cleanup::bypass_empty_blocks;
 use super::irreducible::give_cycles_one_entry;
+use super::nesting::{Nesting, Place};
 use super::{Pass, Uniformity};
 use crate::dag::Rule;
 use crate::ir::{
-    Attachments, BinaryOp, BlockId, Cfg, Constant, Flags, Function, Inst, InstId, LoopId, Loops,
-    Metadata, Op, Replacements, Type, Value,
+    Attachments, BinaryOp, BlockId, Constant, Flags, Function, Inst, InstId, Metadata, Op,
+    Replacements, Type, Value,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -29,12 +31,13 @@ const RULE: Rule = Rule::new(
 .formula("any branches -> nested ifs and loops")
 .llvm("StructurizeCFG");
 
-/// Each level keeps a mask alive through all those inside it.
-const MAX_NESTING: usize = 2000;
-
 /// Marks a uniform branch whose condition the DAG builder must not invert. LLVM inverts the
 /// condition of an edge to the next block *of the source*, and here the blocks have moved by then.
 pub const SETTLED_SENSE: &str = "settled.sense";
+
+/// Marks an `if` whose join stands before it in the source. LLVM lowers that join first, then no
+/// longer knows it for one, and so saves only the lanes that skip, as it does for an `else`.
+pub const JOINS_EARLIER: &str = "joins.earlier";
 
 /// Like llc, it also rewrites uniform branches, unless the function returns in several places. No
 /// pass that simplifies phis may follow it.
@@ -81,42 +84,37 @@ enum Record {
     WaitsFor(BlockId),
     /// What a phi is to become when its block runs.
     Incoming(InstId),
-    /// A value that is used outside its loop.
+    /// A value that is used outside the nest of its block, as after its loop.
     Escaping(InstId),
 }
 
 /// The records made since the innermost `if` or loop began.
 type Records = IndexMap<Record, Value, rustc_hash::FxBuildHasher>;
 
-/// A block, or a loop as a whole.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    Block(BlockId),
-    Loop(LoopId),
-}
-
-/// What ends the block that is being written, and so where LLVM would have it in the function.
+/// Where LLVM, which leaves the blocks in the order of the source, has the one being written.
 #[derive(Clone, Copy)]
 enum Tail {
     Source(BlockId),
-    /// A block of this pass. LLVM puts that right before the next one to be laid.
-    Flow,
-    /// The join of guarded code in several parts, which LLVM puts before the second part.
-    EarlyFlow,
+    /// It is one of this pass's own, which LLVM puts before the next one that it will come to.
+    Before(BlockId),
 }
 
 struct Structurizer<'f> {
     function: &'f mut Function,
     arms: Arms,
-    loops: Loops,
-    /// The blocks that follow each place directly, in order.
-    followers: FxHashMap<Place, Vec<BlockId>>,
-    /// The latest form of each value that is used outside its loop.
+    nesting: Nesting,
+    /// How many blocks of its order have been laid.
+    laid: usize,
+    /// The latest form of each value that is used outside the nest of its block.
     escaping: FxHashMap<InstId, Value>,
+    /// The blocks whose threads stop waiting for another, as they only seemed to. See `lay_block`.
+    cancels: FxHashMap<BlockId, Vec<BlockId>>,
+    /// What the code around the current `if` has recorded of where threads want to go.
+    around: FxHashMap<Record, Value>,
     replacements: Replacements,
     layout: Vec<BlockId>,
-    /// The block that followed each one in the source.
-    next_in_source: FxHashMap<BlockId, BlockId>,
+    /// By block, its position in the source.
+    ranks: Vec<usize>,
     tail: Tail,
     span: Span,
 }
@@ -124,55 +122,31 @@ struct Structurizer<'f> {
 fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> {
     give_cycles_one_entry(function);
     let exit = unify_exits(function);
-    let cfg = Cfg::new(function);
-    let dominators = cfg.dominators();
-    let loops = Loops::new(&cfg, &dominators);
-    let order = cfg.reverse_post_order();
-    let mut followers: FxHashMap<Place, Vec<BlockId>> = FxHashMap::default();
+    let nesting = Nesting::new(function, exit)?;
     let mut escaping = FxHashMap::default();
-    let mut depths = vec![0; function.block_capacity()];
-    for &block in order {
-        if let Some(parent) = dominators.parent(block) {
-            let is_guarded = cfg.successors(parent).len() > 1 && cfg.predecessors(block).len() == 1;
-            depths[block.index()] = depths[parent.index()] + usize::from(is_guarded);
-        }
-        if depths[block.index()] > MAX_NESTING {
-            let message = format!("branches nest deeper than the limit of {MAX_NESTING}");
-            return Err(Diagnostic::error(function[block].span, message).past_limit());
-        }
-
-        if let Some(parent) = dominators.parent(block).filter(|_| block != exit) {
-            let left =
-                loops.around(parent).take_while(|&around| !loops.contains(around, block)).last();
-            followers
-                .entry(left.map_or(Place::Block(parent), Place::Loop))
-                .or_default()
-                .push(block);
-        }
-        for inst in function[block].insts.iter().map(|&id| &function[id]) {
-            let is_outside = |id: &InstId| {
-                loops
-                    .around(function[*id].block)
-                    .next()
-                    .is_some_and(|home| !loops.contains(home, block))
-            };
-            let used = inst.operands.iter().filter_map(Value::as_inst).filter(is_outside);
-            escaping.extend(used.map(|id| (id, Value::Inst(id))));
+    for inst in function.inst_ids().map(|id| &function[id]) {
+        for (index, used) in inst.operands.iter().enumerate() {
+            let reader = if let Op::Phi(sources) = &inst.op { sources[index] } else { inst.block };
+            let escapes = |id: &InstId| !nesting.encloses(function[*id].block, reader);
+            escaping.extend(used.as_inst().filter(escapes).map(|id| (id, Value::Inst(id))));
         }
     }
+    let mut ranks = vec![0; function.block_capacity()];
+    function.layout.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank);
     let (entry, span) = (function.entry(), function.name_span);
-    let next_in_source = function.layout.windows(2).map(|pair| (pair[0], pair[1])).collect();
     let replacements = Replacements::default();
     let mut pass = Structurizer {
         function,
         arms,
-        loops,
-        followers,
+        nesting,
+        laid: 0,
         escaping,
+        cancels: FxHashMap::default(),
+        around: FxHashMap::default(),
         replacements,
         layout: Vec::new(),
-        next_in_source,
-        tail: Tail::Flow,
+        ranks,
+        tail: Tail::Source(entry),
         span,
     };
     pass.begin("entry");
@@ -229,6 +203,7 @@ fn unify_exits(function: &mut Function) -> BlockId {
             (function[last].op, last_span) = (Op::Br(exit), function[last].span);
         }
     }
+    let has_several = incoming.len() > 1;
     let mut returned = Vec::new();
     if !result.is_void() {
         let phi = append(function, exit, Op::Phi(Vec::new()), result, Vec::new(), last_span);
@@ -237,6 +212,9 @@ fn unify_exits(function: &mut Function) -> BlockId {
     }
     append(function, exit, Op::Ret, Type::Void, returned, last_span);
     function.layout.push(exit);
+    if has_several {
+        bypass_empty_blocks(function);
+    }
     exit
 }
 
@@ -275,25 +253,37 @@ impl Structurizer<'_> {
     fn begin(&mut self, name: &str) -> BlockId {
         let block = self.function.add_block(name.into(), self.span);
         self.layout.push(block);
-        self.tail = Tail::Flow;
+        self.tail = Tail::Before(self.nesting.order[self.laid]);
         block
     }
 
-    /// Whether LLVM has the current block right before `block`.
-    fn runs_into(&self, block: BlockId) -> bool {
+    /// The first block of the source that LLVM has after the one being written.
+    fn rank_of_next(&self) -> usize {
         match self.tail {
-            Tail::Source(tail) => self.next_in_source.get(&tail) == Some(&block),
-            Tail::Flow => true,
-            Tail::EarlyFlow => false,
+            Tail::Source(block) => self.ranks[block.index()] + 1,
+            Tail::Before(block) => self.ranks[block.index()],
         }
     }
 
-    fn branch(&mut self, from: BlockId, condition: Value, targets: [BlockId; 2], may_invert: bool) {
+    fn runs_into(&self, block: BlockId) -> bool {
+        self.rank_of_next() == self.ranks[block.index()]
+    }
+
+    /// Of `marks`, those that hold are attached, for a target that follows LLVM in such things.
+    fn branch(
+        &mut self,
+        from: BlockId,
+        condition: Value,
+        targets: [BlockId; 2],
+        marks: &[(&str, bool)],
+    ) {
         let operands = vec![condition];
         let id = append(self.function, from, Op::CondBr(targets), Type::Void, operands, self.span);
-        if !may_invert && self.arms == Arms::Paired {
-            self.function[id].metadata.0.push((SETTLED_SENSE.into(), Metadata::Omitted));
-        }
+        let marks = marks.iter().filter(|(_, holds)| *holds && self.arms == Arms::Paired);
+        self.function[id]
+            .metadata
+            .0
+            .extend(marks.map(|&(name, _)| (name.into(), Metadata::Omitted)));
     }
 
     fn emit(&mut self, block: BlockId, op: Op, ty: Type, operands: Vec<Value>) -> Value {
@@ -310,12 +300,12 @@ impl Structurizer<'_> {
         value.as_inst().and_then(|id| self.escaping.get(&id)).unwrap_or(value).clone()
     }
 
-    /// Lays out `block`, which all threads here are waiting for, and all that it dominates. Says
-    /// whether they all meet again in a later one of those.
-    fn lay(&mut self, block: BlockId, records: &mut Records) -> bool {
+    /// Lays out `block`, which all threads here are waiting for, and its nest. Gives
+    /// the first of those in which they all meet again.
+    fn lay(&mut self, block: BlockId, records: &mut Records) -> Option<BlockId> {
         records.shift_remove(&Record::WaitsFor(block));
-        let innermost = self.loops.around(block).next();
-        match innermost.filter(|&id| self.loops[id].header == block) {
+        let innermost = self.nesting.loops.around(block).next();
+        match innermost.filter(|&id| self.nesting.loops[id].header == block) {
             Some(id) => {
                 self.lay_loop(block, records);
                 self.lay_followers(Place::Loop(id), records)
@@ -327,7 +317,7 @@ impl Structurizer<'_> {
         }
     }
 
-    fn lay_block(&mut self, block: BlockId, records: &mut Records) -> bool {
+    fn lay_block(&mut self, block: BlockId, records: &mut Records) -> Option<BlockId> {
         self.move_instructions(block, records);
         let branch = self.function[self.function.terminator(block)].clone();
         self.span = branch.span;
@@ -340,7 +330,15 @@ impl Structurizer<'_> {
                     Type::Int(1),
                     vec![condition.clone(), flag(true)],
                 );
-                vec![(yes, condition), (no, opposite)]
+                let mut wishes = vec![(yes, condition), (no, opposite)];
+                wishes.sort_by_key(|&(to, _)| self.nesting.position(to));
+                let [first, second] = [wishes[0].0, wishes[1].0];
+                // All threads wait for the later block, until they turn out to run the earlier one.
+                if self.arms == Arms::Paired && self.is_either_or(block, first, second) {
+                    wishes[1].1 = flag(true);
+                    self.cancels.entry(first).or_default().push(second);
+                }
+                wishes
             }
             _ => branch.op.successors().iter().map(|&to| (to, flag(true))).collect(),
         };
@@ -353,6 +351,17 @@ impl Structurizer<'_> {
             }
         }
         self.lay_followers(Place::Block(block), records)
+    }
+
+    /// Whether `first` and `second` are arms of `block` within one round of its loop, and the one
+    /// does not lead straight to the other.
+    fn is_either_or(&self, block: BlockId, first: BlockId, second: BlockId) -> bool {
+        let loop_of = |it: BlockId| self.nesting.loops.around(it).next();
+        let is_beside = |&arm: &BlockId| {
+            loop_of(arm) == loop_of(block)
+                && self.nesting.position(arm) > self.nesting.position(block)
+        };
+        [first, second].iter().all(is_beside) && !self.function.successors(first).contains(&second)
     }
 
     fn take_phis(&mut self, block: BlockId, records: &mut Records) {
@@ -382,7 +391,7 @@ impl Structurizer<'_> {
 
     fn move_instructions(&mut self, block: BlockId, records: &mut Records) {
         let (current, old) = (self.current(), self.function[block].clone());
-        self.tail = Tail::Source(block);
+        (self.tail, self.laid) = (Tail::Source(block), self.laid + 1);
         if self.function[current].insts.iter().all(|&id| self.function[id].is_phi()) {
             (self.function[current].name, self.function[current].span) = (old.name, old.span);
         }
@@ -401,17 +410,17 @@ impl Structurizer<'_> {
         }
     }
 
-    fn lay_followers(&mut self, place: Place, records: &mut Records) -> bool {
-        let mut have_met = false;
-        for block in self.followers.remove(&place).unwrap_or_default() {
+    fn lay_followers(&mut self, place: Place, records: &mut Records) -> Option<BlockId> {
+        let mut meeting = None;
+        for block in self.nesting.followers.remove(&place).unwrap_or_default() {
             if destinations(records).count() == 1 {
                 self.lay(block, records);
-                have_met = true;
+                meeting = meeting.or(Some(block));
             } else {
                 self.lay_guarded(block, records);
             }
         }
-        have_met
+        meeting
     }
 
     fn lay_guarded(&mut self, block: BlockId, outer: &mut Records) {
@@ -420,11 +429,23 @@ impl Structurizer<'_> {
         let incoming = self.function.phis(block).map(Record::Incoming);
         let mut inner: Records =
             incoming.filter_map(|record| outer.shift_remove_entry(&record)).collect();
+        let after_guard = self.rank_of_next();
         let body = self.begin("then");
-        let has_followers = self.followers.contains_key(&Place::Block(block));
-        let have_met = self.lay(block, &mut inner);
-        let has_parts = have_met || (has_followers && destinations(&inner).count() > 1);
+        let first_follower = self.nesting.followers.get(&Place::Block(block)).map(|it| it[0]);
+        let cancelled = self.cancels.remove(&block).unwrap_or_default();
+        let hidden = self.enter(outer, &cancelled);
+        let meeting = self.lay(block, &mut inner);
+        hidden.into_iter().for_each(|(record, old)| match old {
+            Some(old) => _ = self.around.insert(record, old),
+            None => _ = self.around.remove(&record),
+        });
+        // LLVM takes code with one way in and one way out as a whole, and any other block by itself.
+        let second_part = meeting.or(first_follower.filter(|_| destinations(&inner).count() > 1));
         settle(&mut inner);
+        let anchor = self.only_destination(outer.keys().chain(inner.keys()));
+        for to in cancelled {
+            inner.entry(Record::WaitsFor(to)).or_insert(flag(false));
+        }
         if self.arms == Arms::Paired && destinations(outer).count() == 1 {
             // As in llc, the condition itself stays if `block` may go straight on to that place too.
             let is_shared = |&to: &BlockId| outer.contains_key(&Record::WaitsFor(to));
@@ -437,14 +458,18 @@ impl Structurizer<'_> {
         }
         let (body_end, join) = (self.current(), self.begin("flow"));
         self.emit(body_end, Op::Br(join), Type::Void, Vec::new());
-        if has_parts {
-            self.tail = Tail::EarlyFlow;
-        }
+        self.tail = second_part.or(anchor).map_or(self.tail, Tail::Before);
+        let marks =
+            [(SETTLED_SENSE, !may_invert), (JOINS_EARLIER, self.rank_of_next() < after_guard)];
         self.span = span;
-        self.branch(guard, condition, [body, join], may_invert);
+        self.branch(guard, condition, [body, join], &marks);
         let mut phis: FxHashMap<[Value; 2], Value> = FxHashMap::default();
         for (record, value) in inner {
-            let skipped = outer.get(&record).cloned().unwrap_or_else(|| self.blank(record));
+            let skipped = outer
+                .get(&record)
+                .or(self.around.get(&record))
+                .cloned()
+                .unwrap_or_else(|| self.blank(record));
             let is_same = value == skipped
                 || (value.as_inst().is_none()
                     && skipped.as_constant().is_some_and(Constant::is_undef_or_poison));
@@ -460,6 +485,32 @@ impl Structurizer<'_> {
         }
     }
 
+    /// Lets guarded code see the wishes of `outer`, which hold for none of its threads. LLVM hands
+    /// them through like this, where false would do. Gives the entries of `around` that they hide.
+    fn enter(&mut self, outer: &Records, cancelled: &[BlockId]) -> Vec<(Record, Option<Value>)> {
+        let mut hidden = Vec::new();
+        for (&record, wish) in outer {
+            let Record::WaitsFor(to) = record else { continue };
+            let is_phi = self.function.definition(wish).is_some_and(Inst::is_phi);
+            let old = match is_phi && !cancelled.contains(&to) && self.arms == Arms::Paired {
+                true => self.around.insert(record, wish.clone()),
+                false => self.around.remove(&record),
+            };
+            hidden.push((record, old));
+        }
+        hidden
+    }
+
+    /// The block that all these records lead to, if that is one further on.
+    fn only_destination<'r>(&self, records: impl Iterator<Item = &'r Record>) -> Option<BlockId> {
+        let mut blocks = records.filter_map(|record| match *record {
+            Record::WaitsFor(to) => Some(to),
+            _ => None,
+        });
+        let first = blocks.next().filter(|&it| self.nesting.position(it) >= self.laid)?;
+        blocks.all(|other| other == first).then_some(first)
+    }
+
     fn lay_loop(&mut self, header: BlockId, outer: &mut Records) {
         let (before, top) = (self.current(), self.begin("loop"));
         self.emit(before, Op::Br(top), Type::Void, Vec::new());
@@ -472,7 +523,9 @@ impl Structurizer<'_> {
             carried.extend(value.as_inst().map(|new| (record, new, first)));
             self.define(phi, value, &mut inner);
         }
+        let around = std::mem::take(&mut self.around);
         self.lay_block(header, &mut inner);
+        self.around = around;
 
         let leaves_for_next = inner
             .keys()
@@ -484,10 +537,17 @@ impl Structurizer<'_> {
             self.function.set_incoming(phi, [(first, before), (next, latch)]);
         }
         // Masks are built from the threads that leave, so that is the better condition to have.
+        self.tail =
+            self.only_destination(outer.keys().chain(inner.keys())).map_or(self.tail, Tail::Before);
         let exits: Vec<Value> = destinations(&inner).cloned().collect();
         match &exits[..] {
-            [leaves] => self.branch(latch, leaves.clone(), [after, top], leaves_for_next),
-            _ => self.branch(latch, repeats, [top, after], false),
+            [leaves] => self.branch(
+                latch,
+                leaves.clone(),
+                [after, top],
+                &[(SETTLED_SENSE, !leaves_for_next)],
+            ),
+            _ => self.branch(latch, repeats, [top, after], &[]),
         }
         settle(&mut inner);
         for (record, value) in inner {

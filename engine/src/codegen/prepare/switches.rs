@@ -194,7 +194,12 @@ impl Search {
             sides.map(|side| side.or_else(|rest| self.outcome(rest.0, rest.1, rest.2).ok_or(rest)));
         let blocks = sides.map(|side| side.unwrap_or_else(|_| builder.new_block("switch")));
         builder.branch(&condition, blocks[0], blocks[1]);
-        for (side, block) in sides.into_iter().zip(blocks) {
+        let mut rest: Vec<_> = sides.into_iter().zip(blocks).collect();
+        // In a tree, the upper half comes first, as the structurizer will lay it.
+        if self.tests_in_a_row == 1 {
+            rest.reverse();
+        }
+        for (side, block) in rest {
             if let Err((cases, floor, ceiling)) = side {
                 builder.continue_in(block);
                 self.blocks.push(block);

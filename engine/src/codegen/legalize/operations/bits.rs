@@ -66,6 +66,9 @@ pub(super) const RULES: &[Rewrite] = &[
             let (ty, bits) = (node.ty(), node.ty().element_bits());
             require_width_of_two_to_the_n(node)?;
             cx.require_legal_or_custom(Fshr, ty)?;
+            if ty.is_vector() {
+                cx.require_legal(Fshr, ty)?;
+            }
             if let Some(amount) = cx.as_uint(node[2]).map(|amount| amount % u128::from(bits)) {
                 let rest = cx.constant(u128::from(bits) - amount, ty);
                 return Some(if amount == 0 {

@@ -327,6 +327,11 @@ fn negate_sources(cx: &mut Context, node: &Node) -> Option<Value> {
 fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, magnitude) =
         (node.ty(), require!(cx[node[0]].bits(), "{} [is|is not] a scalar constant", node[0])?);
+    let is_read_as_bits = |user: &Node| matches!(user.opcode, Bitcast | Store);
+    require!(
+        ty != F32 || magnitude == 0 || cx.users(node.value()).all(is_read_as_bits),
+        "the result [is|is not] wanted as an integer"
+    )?;
     let width = ty.bits().min(32);
     let mut sign = if node[1].ty == F64 { halves(cx, node[1])[1] } else { cx.as_bits(node[1]) };
     if sign.ty.bits() > width {

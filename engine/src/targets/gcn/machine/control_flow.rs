@@ -17,6 +17,7 @@ use super::editor::{Editor, append, edit_block, insert, phi_count};
 use super::isa::{Bank, Isa};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand, Origin};
+use crate::codegen::prepare::JOINS_EARLIER;
 use crate::dag::MachineBlockId;
 use crate::patterns::contract::gcn::{Format, Query, Role};
 use crate::source::Diagnostic;
@@ -132,7 +133,10 @@ fn end_block<T>(
 fn lower_uniform(fx: &mut FunctionContext, definitions: &Definitions, branch: &Branch) {
     end_block(fx, branch, branch.if_false, |editor| {
         let (condition, target) = (branch.condition.clone(), Operand::Block(branch.if_true));
-        if editor.bank(&condition) == Some(Bank::Scc) {
+        // A uniform argument that came in a VGPR was compared there. llc asks SCC about that too.
+        let is_from_vgpr = condition.vreg().is_some_and(|it| editor.code[it].divergent)
+            && is_fresh_compare(editor, definitions, &condition);
+        if is_from_vgpr || editor.bank(&condition) == Some(Bank::Scc) {
             editor.emit(Role::S_CBRANCH_SCC1, &[condition, target]);
         } else {
             let (exec, vcc) = (editor.isa.exec(), editor.isa.vcc());
@@ -165,18 +169,21 @@ fn lower_if(
     [body, join]: [MachineBlockId; 2],
     has_else: bool,
 ) -> Option<Arms> {
+    let source = fx.machine[branch.block].ir_block.map(|block| fx.function.terminator(block));
+    let saves_others =
+        has_else || source.is_some_and(|id| fx.function[id].metadata.has(JOINS_EARLIER));
     let waiting = end_block(fx, branch, body, |editor| {
         let exec = editor.isa.exec();
         let mask = match branch.if_true == body {
             true => branch.condition.clone(),
             false => editor.emit(Role::S_XOR_MASK, &[branch.condition.clone(), Operand::Int(-1)]),
         };
-        let waiting = match has_else {
+        let waiting = match saves_others {
             true => editor.emit(Role::S_ANDN2_MASK, &[exec, mask.clone()]),
             false => editor.emit(Role::S_MOV_MASK, &[exec]),
         };
         let is_last_use = definitions.uses(&mask) == 1;
-        if is_last_use && !has_else {
+        if is_last_use && !saves_others {
             save_before_compare(editor, &mask);
         }
         editor.emit(Role::SI_IF, &[mask, Operand::Int(is_last_use.into()), Operand::Block(join)]);
@@ -184,7 +191,8 @@ fn lower_if(
     });
     merge_masks(fx, definitions, branch, join);
     if !has_else {
-        resume(fx, join, &[waiting], branch.origin);
+        let inputs = if saves_others { vec![waiting, SOME_LANES] } else { vec![waiting] };
+        resume(fx, join, &inputs, branch.origin);
         return None;
     }
     let first = insert(fx, join, phi_count(&fx.machine, join), |editor| {
@@ -328,14 +336,14 @@ fn merge(editor: &mut Editor, definitions: &Definitions, old: &Operand, new: &Op
         _ if definitions.is_undefined(new) || (was.is_some() && was == is) => old.clone(),
         (Some(false), Some(true)) => editor.emit(Role::S_MOV_MASK, &[exec]),
         (Some(true), Some(false)) => editor.emit(Role::S_XOR_MASK, &[exec, Operand::Int(-1)]),
-        (Some(false), _) => running_only(editor, definitions, new),
+        (Some(false), _) => editor.emit(Role::S_AND_MASK, &[new.clone(), exec]),
         (Some(true), _) => editor.emit(Role::S_ORN2_MASK, &[new.clone(), exec]),
         (_, Some(true)) => editor.emit(Role::S_OR_MASK, &[old.clone(), exec]),
         (_, Some(false)) => editor.emit(Role::S_ANDN2_MASK, &[old.clone(), exec]),
         _ => {
             let halves = [
-                editor.emit(Role::S_ANDN2_MASK, &[old.clone(), exec]),
-                running_only(editor, definitions, new),
+                editor.emit(Role::S_ANDN2_MASK, &[old.clone(), exec.clone()]),
+                editor.emit(Role::S_AND_MASK, &[new.clone(), exec]),
             ];
             editor.emit(Role::S_OR_MASK, &halves)
         }

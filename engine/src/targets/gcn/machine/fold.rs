@@ -232,7 +232,14 @@ impl Folder<'_, '_, '_> {
         if self.definitions.is_undefined(operand) && described[index].tied_to.is_none() {
             return Some(Operand::Int(0));
         }
-        let bits = self.constant(operand)?;
+        // A pair of which only the low word is read may as well have that twice.
+        let low_twice = || {
+            let [low, high] = [0, 1]
+                .map(|half| self.definitions.source(self.editor.code, &slice(operand, half, 1)));
+            let is_half = kind == v2f32 && self.definitions.is_unset(&high);
+            self.constant(&low).filter(|_| is_half).map(|bits| (bits & 0xffff_ffff) * 0x1_0000_0001)
+        };
+        let bits = self.constant(operand).or_else(low_twice)?;
         let (modifiers, layout) = isa.facts(inst).modifiers_of(index).unzip();
         let selects =
             modifiers.and_then(|before| inst.operands[before].int()).unwrap_or(0) & PACKED_SELECTS;

@@ -82,7 +82,7 @@ fn is_needless(
             "the next join follows [at once|only after other work]"
         )?;
         let is_whole = !outer_end.inputs().contains(&SOME_LANES);
-        require!(is_whole, "its mask [has|lacks, as it ends an `else`,] every lane that goes on")?;
+        require!(is_whole, "its mask [has|lacks] every lane that goes on")?;
         let merges_values = !phis(inner).is_empty() || !phis(outer).is_empty();
         require!(
             !merges_values || row > FEW_JOINS,

@@ -1,7 +1,7 @@
 //! The last work on jumps, once the blocks have their order.
 
 use super::editor::edit_block;
-use super::isa::{Isa, overlap, units};
+use super::isa::{Isa, overlap, span, units};
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{FunctionContext, guard, require};
 use crate::dag::{MachineBlockId, Rule};
@@ -101,12 +101,20 @@ fn end_shader_last(fx: &mut FunctionContext) {
 
 fn fold_known_masks(fx: &mut FunctionContext) {
     let isa = Isa::new(fx.env);
-    let mut needed = None;
+    let (mut needed, predecessors) = (None, fx.machine.predecessors());
     for block in fx.machine.layout.clone() {
         let insts = &fx.machine[block].insts;
         let [.., mask, test, _] = &insts[..] else { continue };
         let Some(role @ (S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ)) = isa.role(test) else { continue };
-        let known = guard::consider_machine(test.origin, || known_mask(&isa, insts));
+        let known = guard::consider_machine(test.origin, || {
+            let (setter, is_exec) = known_mask(&isa, insts)?;
+            let is_shared = matches!(predecessors[block.index()][..], [from] if compares_with(&isa, &fx.machine[from].insts, &insts[setter]));
+            require!(
+                !is_shared,
+                "the comparison before [has another constant|has the same constant, and llc's CSE moves it out of this block]"
+            )?;
+            Some((setter, is_exec))
+        });
         let Some((setter, is_exec)) = known else { continue };
         let needed = needed.get_or_insert_with(|| sgprs_needed(&isa, &fx.machine));
         let later = fx.machine[block].successors.iter().fold(0, |all, it| all | needed[it.index()]);
@@ -155,6 +163,16 @@ fn known_mask(isa: &Isa, insts: &[MachineInst]) -> Option<(usize, bool)> {
     let bits =
         require!(bits.filter(|bits| [0, -1].contains(bits)), "it [is|is not] set to 0 or -1")?;
     Some((setter, (bits == 0) == (role == S_ANDN2_MASK)))
+}
+
+/// Whether one of `insts` compares a value as wide as a mask with the constant that `setter` moves.
+fn compares_with(isa: &Isa, insts: &[MachineInst], setter: &MachineInst) -> bool {
+    let is_as_wide = |input: &Operand| {
+        span(input).is_some_and(|(_, it)| it.len() == usize::from(isa.lanes / 32))
+    };
+    insts.iter().filter(|inst| isa.has(inst, InstructionFlags::COMPARE)).any(|inst| {
+        isa.sources(inst).contains(&setter.inputs()[0]) && inst.inputs().iter().any(is_as_wide)
+    })
 }
 
 /// One bit for each SGPR, VCC's two included.

@@ -1,6 +1,7 @@
 //! From selected instructions to code that runs: the passes, in order.
 
 mod allocate;
+mod arms;
 mod banks;
 mod branches;
 mod caches;
@@ -134,6 +135,7 @@ motion::SINK,
     motion::HOIST,
     motion::REUSE,
  dpp::MERGE_MOVES,
+arms::SHARE_VGPRS,
     MachinePass {
         rule: Rule::new(
             "named-registers",

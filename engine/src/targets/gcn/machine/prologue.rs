@@ -117,7 +117,13 @@ fn in_all_lanes(
         return;
     }
     let running = [numbered('s', RUNNING_LANES, editor.isa.lanes / 32)];
-    editor.emit_to(Role::S_OR_SAVEEXEC, &running, &[Operand::Int(-1)]);
+    let can_flip = editor.isa.env.set.contract.role(Role::S_XOR_SAVEEXEC).is_some();
+    let role = if saves.spares_running_lanes && can_flip {
+        Role::S_XOR_SAVEEXEC
+    } else {
+        Role::S_OR_SAVEEXEC
+    };
+    editor.emit_to(role, &running, &[Operand::Int(-1)]);
     for &(file, number) in &saves.in_all_lanes {
         transfer(saves, editor, Kept::Register(file, number), &numbered(file, number, 1));
     }

@@ -1,6 +1,7 @@
 //! Where spilled values and the caller's registers are kept.
 //!
-//! A VGPR is saved on the stack. An SGPR is saved in one lane of a spare VGPR, a *holder*, which a
+//! A VGPR is saved in a spare AGPR, or else on the stack.
+//! An SGPR is saved in one lane of a spare VGPR, a *holder*, which a
 //! callable function must in turn save in all lanes, since its caller's idle ones are overwritten too.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ use crate::dag::FrameId;
 use crate::patterns::InstructionFlags;
 use crate::patterns::contract::gcn::{Reg, Role};
 use crate::source::Diagnostic;
+use crate::targets::gcn::convention::{share_between_files, waives_agprs};
 use crate::targets::gcn::state::{FunctionKind, FunctionState};
 
 /// Holds the address of a place that an instruction's own offset does not reach. No convention
@@ -33,7 +35,10 @@ pub struct Saves {
     pub registers: Vec<(char, u16)>,
     /// The vector registers whose idle lanes it overwrites too.
     pub in_all_lanes: Vec<(char, u16)>,
+    /// The caller relies on none of those in its running lanes, so only the idle ones are saved.
+    pub spares_running_lanes: bool,
     lanes: BTreeMap<Kept, (u16, u16)>,
+    agprs: BTreeMap<Kept, u16>,
     offsets: BTreeMap<Kept, u32>,
 }
 
@@ -80,8 +85,16 @@ impl Saves {
             holders.iter().map(|&it| ('v', it)).chain(units(&values)).collect();
         in_all_lanes.retain(|_| state.kind == FunctionKind::Callable);
         let whole = in_all_lanes.iter().map(|&(file, number)| Kept::Register(file, number));
-        let on_stack: BTreeSet<Kept> =
-            vectors.into_iter().map(|(kept, _)| kept).chain(whole).collect();
+        let spilled =
+            vectors.iter().filter(|(kept, file)| matches!(kept, Kept::Spill(_)) && *file == 'v');
+        let agprs: BTreeMap<Kept, u16> =
+            spilled.map(|it| it.0).zip(spare_agprs(fx, &used)).collect();
+        let vectors =
+            vectors.into_iter().map(|(kept, _)| kept).filter(|it| !agprs.contains_key(it));
+        let on_stack: BTreeSet<Kept> = vectors.chain(whole).collect();
+        let is_preserved =
+            |&(file, number): &(char, u16)| state.convention.preserves(&fx.env, file, number);
+        let spares_running_lanes = !in_all_lanes.iter().any(is_preserved);
         let (on_stack, in_all_lanes) = (on_stack.into_iter(), Vec::from_iter(in_all_lanes));
         let offsets: BTreeMap<Kept, u32> = on_stack.zip((layout.size..).step_by(4)).collect();
         layout.uses_stack |= !offsets.is_empty();
@@ -101,10 +114,13 @@ impl Saves {
         let lanes =
             holders.iter().flat_map(|&holder| (0..isa.lanes).map(move |lane| (holder, lane)));
         let lanes = scalars.into_iter().map(|(kept, _)| kept).zip(lanes).collect();
-        Ok(Saves { layout, registers, in_all_lanes, lanes, offsets })
+        Ok(Saves { layout, registers, in_all_lanes, spares_running_lanes, lanes, agprs, offsets })
     }
 
     pub fn store(&self, editor: &mut Editor, kept: Kept, register: &Operand) {
+        if let Some(&number) = self.agprs.get(&kept) {
+            return editor.copy(&numbered('a', number, 1), register);
+        }
         let Some(&(holder, lane)) = self.lanes.get(&kept) else {
             return self.access(editor, &[], Some(register), kept);
         };
@@ -114,6 +130,9 @@ impl Saves {
     }
 
     pub fn load(&self, editor: &mut Editor, kept: Kept, register: &Operand) {
+        if let Some(&number) = self.agprs.get(&kept) {
+            return editor.copy(register, &numbered('a', number, 1));
+        }
         let def = std::slice::from_ref(register);
         let Some(&(holder, lane)) = self.lanes.get(&kept) else {
             return self.access(editor, def, None, kept);
@@ -159,6 +178,18 @@ impl Saves {
         }
         [far, Operand::Int(0)]
     }
+}
+
+/// Those that the function may overwrite, within its share of the registers.
+fn spare_agprs(fx: &FunctionContext, used: &BTreeSet<(char, u16)>) -> Vec<u16> {
+    let (env, state) = (&fx.env, fx.state.get::<FunctionState>());
+    let may_use = !state.frame.has_calls && !waives_agprs(&fx.function.attributes);
+    let (vgprs, agprs) = share_between_files(env, state.budget.vector_wish, may_use);
+    let stays_in_share = used.iter().all(|&(file, number)| file != 'v' || number < vgprs);
+    let is_spare = |&number: &u16| {
+        !used.contains(&('a', number)) && !state.convention.preserves(env, 'a', number)
+    };
+    (0..agprs).filter(|_| stays_in_share).filter(is_spare).collect()
 }
 
 fn spill(inst: &MachineInst) -> Option<(Kept, char)> {

@@ -6,12 +6,12 @@
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Form, MachineInst, MachineOp, Operand, Origin};
 use crate::dag::{Register, SubRegister};
-use crate::patterns::contract::gcn::OpName;
+use crate::patterns::contract::gcn::{OpName, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::machine::control_flow::resumption;
 use crate::targets::gcn::machine::definitions::Definitions;
 use crate::targets::gcn::machine::editor::{Editor, append, edit_block};
-use crate::targets::gcn::machine::isa::{Isa, slice};
+use crate::targets::gcn::machine::isa::{Bank, Isa, slice};
 
 pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     fx.machine.form = Form::Virtual;
@@ -67,6 +67,7 @@ pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             }
         });
     }
+    share_constant_masks(fx, &mut on_edges);
     for block in fx.machine.layout.clone() {
         append(fx, block, |editor| {
             for (carrier, value, origin) in &on_edges[block.index()] {
@@ -76,6 +77,29 @@ pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         });
     }
     Ok(())
+}
+
+/// A constant mask that a block and the test before it both hand on is made once, at the test, as
+/// llc's CSE has it. That keeps the start of an `else` free of moves.
+fn share_constant_masks(fx: &FunctionContext, on_edges: &mut [Vec<(Operand, Operand, Origin)>]) {
+    let (isa, code) = (Isa::new(fx.env), &fx.machine);
+    let predecessors = code.predecessors();
+    for &block in &code.layout {
+        let starts_else = resumption(&isa, &code[block].insts)
+            .is_some_and(|at| isa.role(&code[block].insts[at]) == Some(Role::S_OR_SAVEEXEC));
+        let (true, &[test, _]) = (starts_else, &predecessors[block.index()][..]) else { continue };
+        let Ok([own, earlier]) = on_edges.get_disjoint_mut([block.index(), test.index()]) else {
+            continue;
+        };
+        let is_mask = |carrier: &Operand| isa.bank(code, carrier) == Some(Bank::Mask);
+        let is_shared = |(carrier, value, _): &mut (Operand, Operand, Origin)| {
+            is_mask(carrier)
+                && value.int().is_some()
+                && earlier.iter().any(|it| is_mask(&it.0) && it.1 == *value)
+        };
+        let shared: Vec<_> = own.extract_if(.., is_shared).collect();
+        earlier.extend(shared);
+    }
 }
 
 fn part_of(tuple: &Operand, part: SubRegister) -> Operand {

@@ -75,11 +75,11 @@ pub fn gather(
             host_group.take_in(guest_group, offset);
         }
     }
+    let mut groups: Vec<Group> = groups.into_iter().flatten().collect();
+    // A class may be longer than its value, and the rest needs no room.
+    groups.iter_mut().for_each(|group| while group.units.pop_if(|it| it.count() == 0).is_some() {});
+    groups.retain(|group| !group.units.is_empty());
     groups
-        .into_iter()
-        .flatten()
-        .filter(|group| group.units.iter().any(|unit| unit.count() > 0))
-        .collect()
 }
 
 impl Group {

@@ -72,9 +72,9 @@ fn stack_homes(fx: &mut FunctionContext, groups: &[&Group]) -> Homes {
     }
     let mut homes = Homes::default();
     for (group, objects) in groups.iter().zip(&objects) {
-        homes.extend(
-            group.members.iter().map(|&(vreg, start)| (vreg, objects[start.into()..].to_vec())),
-        );
+        homes.extend(group.members.iter().map(|&(vreg, start)| {
+            (vreg, objects.get(start.into()..).unwrap_or_default().to_vec())
+        }));
     }
     homes
 }
