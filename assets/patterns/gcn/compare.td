@@ -109,6 +109,26 @@ def : Pat<(UniformTernaryFrag<select> i1:$c, i32:$t, i32:$f), (S_CSELECT_B32 $t,
 def : Pat<(select i1:$c, i32:$t, i32:$f), (Choose $c, $t, $f)>;
 def : Pat<(select i1:$c, (f32 (VOP3Mods f32:$t, i32:$t_mods)), (f32 (VOP3Mods f32:$f, i32:$f_mods))),
           (V_CNDMASK_B32 $f_mods, $f, $t_mods, $t, $c)>;
+
+// The modifiers touch only the top bit, so they serve for integers too: neg is 1, and abs is 2.
+def TopBitFlipped : PatFrag<(ops node:$x), (xor $x, (i32 -2147483648))>;
+def TopBitCleared : PatFrag<(ops node:$x), (and $x, (i32 0x7fffffff))>;
+def TopBitSet : PatFrag<(ops node:$x), (or $x, (i32 -2147483648))>;
+defvar TopBitForms = [TopBitFlipped, TopBitCleared, TopBitSet];
+defvar VectorSelect = DivergentTernaryFrag<select>;
+foreach i = 0...2 in {
+  defvar form = TopBitForms[i];
+  defvar mods = (i32 !add(i, 1));
+  let LintWaiver = "Where both arms have a modifier, a longer pattern takes them." in {
+    def : Pat<(VectorSelect i1:$c, (form i32:$t), i32:$f), (V_CNDMASK_B32 (i32 NoMods), $f, mods, $t, $c)>;
+    def : Pat<(VectorSelect i1:$c, i32:$t, (form i32:$f)), (V_CNDMASK_B32 mods, $f, (i32 NoMods), $t, $c)>;
+  }
+  foreach j = 0...2 in {
+    defvar other = TopBitForms[j];
+    def : Pat<(VectorSelect i1:$c, (form i32:$t), (other i32:$f)),
+              (V_CNDMASK_B32 (i32 !add(j, 1)), $f, mods, $t, $c)>;
+  }
+}
 let AddedComplexity = 12 in
 def : Pat<(UniformTernaryFrag<select> i1:$c, f32:$t, f32:$f), (S_CSELECT_B32 $t, $f, $c)>,
       Requires<[HasSALUFloatInsts]>;

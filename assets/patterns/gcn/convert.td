@@ -33,6 +33,9 @@ def V_CVT_PK_U8_F32 : VOP<"VOP3", "v_cvt_pk_u8_f32", VOPProfile<[i32, f32, i32, 
 def V_CVT_PKRTZ_F16_F32 : VOPInst<"VOP3", "v_cvt_pkrtz_f16_f32", VOP_V2F16_F32_F32>,
                           GFX11Name<"v_cvt_pk_rtz_f16_f32">;
 def : VOPPat<int_amdgcn_cvt_pkrtz, V_CVT_PKRTZ_F16_F32, VOP_V2F16_F32_F32>;
+def : Pat<(v2f16 (AMDGPUclamp (OneUseBinFrag<int_amdgcn_cvt_pkrtz> (f32 (VOP3Mods f32:$lo, i32:$lo_mods)),
+                                                                  (f32 (VOP3Mods f32:$hi, i32:$hi_mods))))),
+          (V_CVT_PKRTZ_F16_F32 $lo_mods, $lo, $hi_mods, $hi, (i1 1))>;
 
 foreach kind = ["i", "u"] in {
   def !toupper("v_cvt_pknorm_"#kind#"16_f32")

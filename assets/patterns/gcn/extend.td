@@ -61,10 +61,11 @@ defvar VectorSextInReg = DivergentBinFrag<sext_inreg>;
 
 foreach vt = [i16, i32] in {
   def : Pat<(ScalarSextInReg vt:$x, i1), (S_BFE_I32 $x, (Constant32 (i32 0x10000)))>;
-  def : Pat<(ScalarSextInReg vt:$x, i8), (S_SEXT_I32_I8 $x)>;
   foreach from = [i1, i8] in
     def : Pat<(VectorSextInReg vt:$x, from), (V_BFE_I32 $x, (i32 0), (i32 from.Size))>;
 }
+def : Pat<(ScalarSextInReg i16:$x, i8), (S_BFE_I32 $x, (Constant32 (i32 0x80000)))>;
+def : Pat<(ScalarSextInReg i32:$x, i8), (S_SEXT_I32_I8 $x)>;
 def : Pat<(ScalarSextInReg i32:$x, i16), (S_SEXT_I32_I16 $x)>;
 def : Pat<(VectorSextInReg i32:$x, i16), (V_BFE_I32 $x, (i32 0), (i32 16))>;
 

@@ -36,3 +36,32 @@ def S_CVT_I32_F32 : SOP1<"s_cvt_i32_f32", i32, f32, fp_to_sint>, ScalarFloat<"cv
 def S_CVT_U32_F32 : SOP1<"s_cvt_u32_f32", i32, f32, fp_to_uint>, ScalarFloat<"cvt_u32_f32">;
 def S_CVT_F16_F32 : SOP1<"s_cvt_f16_f32", f16, f32, fpround>, ScalarFloat<"cvt_f16_f32">;
 def S_CVT_F32_F16 : SOP1<"s_cvt_f32_f16", f32, f16, fpextend>, ScalarFloat<"cvt_f32_f16">;
+
+let AddedComplexity = 10, Predicates = [HasSALUFloatInsts] in {
+  def S_CVT_HI_F32_F16 : SOP1<"s_cvt_hi_f32_f16", f32, i32>;
+  def : Pat<(f32 (UniformUnaryFrag<fpextend> (f16 (bitconvert (i16 (trunc (srl i32:$x, (i32 16)))))))),
+            (S_CVT_HI_F32_F16 $x)>;
+  def S_CVT_PK_RTZ_F16_F32 : GCNInst<"SOP2", (outs SReg_32:$sdst), (ins SSrcFor<f32>.ret:$src0, SSrcFor<f32>.ret:$src1),
+                                     "s_cvt_pk_rtz_f16_f32", "$sdst, $src0, $src1">, Twin<"V_CVT_PKRTZ_F16_F32">;
+  def : Pat<(v2f16 (UniformBinFrag<int_amdgcn_cvt_pkrtz> f32:$x, f32:$y)), (S_CVT_PK_RTZ_F16_F32 $x, $y)>;
+}
+
+//--- These run on the vector unit, and so have modifiers, but read and write SGPRs.
+
+multiclass ScalarTranscendental<string name, SDPatternOperator op> {
+  foreach vt = [f16, f32] in {
+    defvar f = name#"_f"#vt.Size;
+    def _F#vt.Size
+        : GCNInst<"VOP3", (outs SReg_32:$vdst),
+                  (ins SrcMods:$src0_modifiers, SSrcFor<vt>.ret:$src0, Clamp:$clamp, OMod:$omod),
+                  "v_s_"#f, "$vdst, $src0">, ScalarFloat<f>, Slow {
+      let Pattern = [(set vt:$vdst, (UniformUnaryFrag<op> (vt (VOP3Mods vt:$src0, i32:$src0_modifiers))))];
+    }
+  }
+}
+
+defm V_S_EXP : ScalarTranscendental<"exp", AMDGPUexp>;
+defm V_S_LOG : ScalarTranscendental<"log", AMDGPUlog>;
+defm V_S_RCP : ScalarTranscendental<"rcp", AMDGPUrcp>;
+defm V_S_RSQ : ScalarTranscendental<"rsq", AMDGPUrsq>;
+defm V_S_SQRT : ScalarTranscendental<"sqrt", AMDGPUsqrt>;

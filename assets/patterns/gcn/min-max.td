@@ -78,9 +78,9 @@ foreach vt = [f16, f32] in {
     def : Pat<(WithoutNaNs<Median<fminnum_ieee, fmaxnum_ieee>> vt:$a, vt:$b, vt:$c), med3>;
   }
 
-  let Predicates = [isGFX12Plus] in {
-    def V_MINIMUM3#F : VOP<"VOP3", !tolower("v_minimum3"#F), P, DivergentNested<fminimum, fminimum>>;
-    def V_MAXIMUM3#F : VOP<"VOP3", !tolower("v_maximum3"#F), P, DivergentNested<fmaximum, fmaximum>>;
+  let Predicates = [isGFX12Plus], AddedComplexity = 10 in {
+    def V_MINIMUM3#F : VOP<"VOP3", !tolower("v_minimum3"#F), P, Nested<fminimum, fminimum>>;
+    def V_MAXIMUM3#F : VOP<"VOP3", !tolower("v_maximum3"#F), P, Nested<fmaximum, fmaximum>>;
   }
 }
 

@@ -153,6 +153,8 @@ foreach op = ["and", "or", "xor"] in {
   def : Pat<(UniformBinFrag<generic> v2i32:$a, v2i32:$b),
             (!cast<Instruction>("S_"#!toupper(op)#"_B64") $a, $b)>;
 }
+def : Pat<(UniformBinFrag<and> v2i32:$a, (OneUseBinFrag<xor> v2i32:$b, immAllOnesV)), (S_ANDN2_B64 $a, $b)>;
+def : Pat<(UniformBinFrag<or> v2i32:$a, (OneUseBinFrag<xor> v2i32:$b, immAllOnesV)), (S_ORN2_B64 $a, $b)>;
 
 //--- Shifts. "rev" means that the amount comes first, where the short encoding allows a constant.
 

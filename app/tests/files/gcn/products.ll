@@ -104,3 +104,51 @@ define float @three_less_twice(float %x) {
   %r = fsub contract float 3.0, %twice
   ret float %r
 }
+
+; FIRES: full-product-by-words
+define i64 @checked_product(i64 %x, i64 %y) {
+  %both = call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %x, i64 %y)
+  %product = extractvalue { i64, i1 } %both, 0
+  %wrapped = extractvalue { i64, i1 } %both, 1
+  %r = select i1 %wrapped, i64 -1, i64 %product
+  ret i64 %r
+}
+
+; HAS: v_mad_i64_i32
+define { i64, i1 } @checked_signed_product(i64 %x, i64 %y) {
+  %r = call { i64, i1 } @llvm.smul.with.overflow.i64(i64 %x, i64 %y)
+  ret { i64, i1 } %r
+}
+
+; FIRES: high-product
+define { i16, i1 } @checked_short_product(i16 %x, i16 %y) {
+  %r = call { i16, i1 } @llvm.smul.with.overflow.i16(i16 %x, i16 %y)
+  ret { i16, i1 } %r
+}
+
+; FIRES: divide-in-words
+define i8 @byte_quotient(i8 %x, i8 %y) {
+  %r = sdiv i8 %x, %y
+  ret i8 %r
+}
+
+; FIRES: distance-by-one-compare
+define i64 @distance(i64 %x, i64 %y) {
+  %larger = call i64 @llvm.umax.i64(i64 %x, i64 %y)
+  %smaller = call i64 @llvm.umin.i64(i64 %y, i64 %x)
+  %r = sub i64 %larger, %smaller
+  ret i64 %r
+}
+
+; FIRES: drop-idle-logic
+define i64 @shift_in_three_bits(i64 %x, i64 %y) {
+  %r = call i64 @llvm.fshl.i64(i64 %x, i64 %y, i64 3)
+  ret i64 %r
+}
+
+; FIRES: extend-field-once
+define amdgpu_kernel void @uniform_byte_shift(ptr addrspace(1) %out, i8 %x, i8 %count) {
+  %r = ashr i8 %x, %count
+  store i8 %r, ptr addrspace(1) %out
+  ret void
+}

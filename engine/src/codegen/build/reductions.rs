@@ -80,7 +80,10 @@ impl BlockBuilder<'_, '_> {
         let pair = vector.ty.vector(2);
         let is_on_bits =
             matches!(opcode, And | Or | Xor) && pair.bits() == 32 && cx.env.is_type_legal(pair);
-        let is_packed = is_on_bits || cx.env.is_legal(opcode, pair);
+        let is_extreme = matches!(opcode, FMinNum | FMaxNum | FMinimum | FMaximum);
+        let is_packed = is_on_bits
+            || cx.env.is_legal(opcode, pair)
+            || (is_extreme && cx.env.is_legal_or_custom(opcode, pair));
         while is_packed && vector.ty.lanes().is_multiple_of(4) {
             let half = vector.ty.lanes() / 2;
             let (low, high) = (cx.subvector(vector, 0, half), cx.subvector(vector, half, half));
@@ -104,6 +107,10 @@ impl BlockBuilder<'_, '_> {
                 pairs[1..].iter().fold(pairs[0], |total, &pair| cx.binary(opcode, total, pair));
         }
         let mut terms = cx.lanes(vector);
+        // Where each step has to see to NaNs, a chain has fewer operands that may be one.
+        if is_extreme && !cx.env.is_legal(opcode, terms[0].ty) {
+            return terms[1..].iter().fold(terms[0], |total, &term| cx.binary(opcode, total, term));
+        }
         while terms.len() > 1 {
             let combine =
                 |pair: &[Value]| if let &[x, y] = pair { cx.binary(opcode, x, y) } else { pair[0] };

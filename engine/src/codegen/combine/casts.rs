@@ -180,6 +180,21 @@ let are_halves = half == 0 && cx.as_op_imm(high, ExtractElement) == Some((whole,
             Some(if is_known { node[0] } else { cx.binary(node.opcode, x, node[1]) })
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "extend-field-once",
+            "One sign extension of the field does what two in a row do.",
+        )
+        .formula("(sign_extend (sign_extend_inreg x)) -> (sign_extend_inreg (any_extend x))")
+        .llvm("DAGCombiner::visitSIGN_EXTEND"),
+        on: &[SignExtend],
+        apply: |cx, node| {
+            let [x, from] = cx.require_op(node[0], SignExtendInReg)?;
+            let ([wide], from) = (cx.require_op(x, Truncate)?, cx.as_type(from)?.element_bits());
+            cx.require_type(wide, node.ty())?;
+            Some(cx.sext_in_reg(wide, from))
+        },
+    },
 ];
 
 fn narrow_operation(cx: &mut Context, node: &Node) -> Option<Value> {

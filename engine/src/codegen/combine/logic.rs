@@ -301,8 +301,8 @@ fn two_for_nan(cx: &mut Context, node: &Node) -> Option<Value> {
     Some(cx.setcc(x, y, wanted))
 }
 
-fn compare_extreme(cx: &mut Context, node: &Node) -> Option<Value> {
-    use CondCode::{Ge, Gt, Le, Lt, Uge, Ugt, Ule, Ult};
+/// The operands of `node` as `x code bound` and `y code bound`.
+pub fn shared_comparison(cx: &Context, node: &Node) -> Option<(Value, Value, Value, CondCode)> {
     let both_ways = |test: Value| {
         let (x, y, code) = cx.require_setcc(test)?;
         cx.require_one_use(test)?;
@@ -315,12 +315,17 @@ fn compare_extreme(cx: &mut Context, node: &Node) -> Option<Value> {
             .find(|it| (it.1, it.2) == (bound, code))
             .map(|(y, ..)| (x, y, bound, code))
     });
-    let (x, y, bound, code) = require!(
+    require!(
         shared,
         "{} and {} [make|do not make] the same comparison with one value",
         node[0],
         node[1]
-    )?;
+    )
+}
+
+fn compare_extreme(cx: &mut Context, node: &Node) -> Option<Value> {
+    use CondCode::{Ge, Gt, Le, Lt, Uge, Ugt, Ule, Ult};
+    let (x, y, bound, code) = shared_comparison(cx, node)?;
     require!(x.ty.is_integer(), "{} [is|is not] an integer", x)?;
     let [for_or, for_and] = match code {
         Lt | Le => [SMin, SMax],

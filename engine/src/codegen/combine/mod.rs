@@ -26,6 +26,7 @@ mod veto;
 use std::sync::LazyLock;
 
 pub use demanded::simplify_demanded;
+pub use logic::shared_comparison;
 pub use veto::Veto;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};

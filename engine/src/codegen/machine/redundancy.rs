@@ -80,7 +80,9 @@ pub enum Reach {
     Nowhere,
     /// For one, keeping a constant alive across blocks costs more than making it again.
     Block,
-    /// Anywhere but after a loop that it is in. Both arms of an `if` may also share it, before the branch.
+    /// Anywhere but after a loop that it is in.
+    Below,
+    /// As `Below`, and both arms of an `if` may also share it, before the branch.
     Loop,
     /// Where one path would compute it twice, it is computed once before both.
     Anywhere,
@@ -135,7 +137,7 @@ pub fn reuse_values(
                     require!(reach != Reach::Block, "it [may|may not] be kept for another block")?;
                     let has_left = flow.loop_of(*at).is_some_and(|id| !flow.is_in(id, block));
                     require!(
-                        reach != Reach::Loop || !has_left,
+                        reach == Reach::Anywhere || !has_left,
                         "[no|a] loop ends between the two"
                     )?;
                     require!(flow.dominates(*at, block), "[every|not every] path has computed it")?;

@@ -51,15 +51,15 @@ pub(super) const RULES: &[Rewrite] = &[
     },
     Rewrite {
         rule: Rule::new("three-way-by-selects", "Two compares choose among -1, 0 and 1.")
-            .formula("(scmp x, y) -> (select (setcc lt x, y), -1, (zero_extend (setcc gt x, y)))")
+            .formula("(scmp x, y) -> (select (setcc lt x, y), -1, (select (setcc gt x, y), 1, 0))")
             .llvm("TargetLowering::expandCMP"),
         on: &[SCmp, UCmp],
         apply: |cx, node| {
             let less = if node.opcode == SCmp { CondCode::Lt } else { CondCode::Ult };
             let [below, above] =
                 [less, less.swapped()].map(|code| cx.setcc(node[0], node[1], code));
-            let (minus_one, otherwise) =
-                (cx.int(-1, node.ty()), cx.node(ZeroExtend, node.ty(), &[above]));
+            let [minus_one, zero, one] = [-1, 0, 1].map(|number| cx.int(number, node.ty()));
+            let otherwise = cx.select(above, one, zero);
             Some(cx.select(below, minus_one, otherwise))
         },
     },
@@ -261,6 +261,13 @@ fn remainder(cx: &mut Context, node: &Node, quotient: Value) -> Value {
     cx.binary(Sub, node[0], product)
 }
 
+fn wide_product(cx: &mut Context, node: &Node, is_signed: bool) -> Value {
+    let wide = node.ty().with_element(ValueType::int(2 * node.ty().element_bits()));
+    let extension = if is_signed { SignExtend } else { ZeroExtend };
+    let [x, y] = [node[0], node[1]].map(|x| cx.node(extension, wide, &[x]));
+    cx.binary(Mul, x, y)
+}
+
 fn high_product(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, bits, is_signed) = (node.ty(), node.ty().element_bits(), node.opcode == MulHs);
     let both = if is_signed { SMulLoHi } else { UMulLoHi };
@@ -270,9 +277,7 @@ fn high_product(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let wide = ty.with_element(ValueType::int(2 * bits));
     if bits < 32 || !bits.is_power_of_two() || cx.env.is_legal(Mul, wide) {
-        let [x, y] = [node[0], node[1]]
-            .map(|x| cx.node(if is_signed { SignExtend } else { ZeroExtend }, wide, &[x]));
-        let product = cx.binary(Mul, x, y);
+        let product = wide_product(cx, node, is_signed);
         let high = cx.srl(product, bits);
         return Some(cx.node(Truncate, ty, &[high]));
     }
@@ -309,7 +314,14 @@ fn overflow(cx: &mut Context, node: &Node) -> Option<Value> {
         USubO | SSubO => Sub,
         _ => Mul,
     };
-    let value = cx.binary(plain, x, y);
+    // Where the high half of a product takes a wider one, that gives the low half too.
+    let is_widened = plain == Mul && x.ty.element_bits() < 32 && !cx.env.is_legal(MulHu, x.ty);
+    let value = if is_widened {
+        let product = wide_product(cx, node, node.opcode == SMulO);
+        cx.node(Truncate, x.ty, &[product])
+    } else {
+        cx.binary(plain, x, y)
+    };
     let wrapped = match node.opcode {
         UAddO if cx.as_uint(y) == Some(1) => cx.setcc_imm(value, 0, CondCode::Eq),
         UAddO => cx.setcc(value, x, CondCode::Ult),

@@ -260,12 +260,19 @@ fn saturate(cx: &mut Context, node: &Node) -> Option<Value> {
     let x = cx.node(FpExtend, float, &[node[0]]);
     let (smallest, largest) =
         if is_signed { (sign_bit(bits), sign_bit(bits) - 1) } else { (0, low_mask(bits)) };
-    // Both bounds are powers of two or zero, which every float type holds exactly or not at all.
+    // The upper bound is the last float that fits, or for a very long one the first that does not.
     let beyond = 2f64.powi((bits - u32::from(is_signed)) as i32);
+    let (high, exceeds) = match float.element() {
+        ValueType::F32 => (beyond - (beyond / 2f64.powi(24)).max(1.0), CondCode::Ogt),
+        ValueType::F64 => (beyond - (beyond / 2f64.powi(53)).max(1.0), CondCode::Ogt),
+        _ => (beyond, CondCode::Oge),
+    };
     let (low, high) =
-        (cx.float(if is_signed { -beyond } else { 0.0 }, float), cx.float(beyond, float));
-    let plain = cx.node(if is_signed { FpToSInt } else { FpToUInt }, ty, &[x]);
-    let (is_low, is_high) = (cx.setcc(x, low, CondCode::Ult), cx.setcc(x, high, CondCode::Oge));
+        (cx.float(if is_signed { -beyond } else { 0.0 }, float), cx.float(high, float));
+    let whole = ty.with_element(ValueType::int(bits.max(16)));
+    let plain = cx.node(if is_signed { FpToSInt } else { FpToUInt }, whole, &[x]);
+    let plain = cx.node(Truncate, ty, &[plain]);
+    let (is_low, is_high) = (cx.setcc(x, low, CondCode::Ult), cx.setcc(x, high, exceeds));
     let [smallest, largest, zero] = [smallest, largest, 0].map(|limit| cx.constant(limit, ty));
     let value = cx.select(is_low, smallest, plain);
     let value = cx.select(is_high, largest, value);

@@ -1,5 +1,6 @@
 //! Joining conditions. Logic on lane masks is scalar work, and so nearly free.
 
+use crate::codegen::combine::shared_comparison;
 use crate::codegen::{Context, Rewrite, first_of, refuse, require};
 use crate::dag::{CondCode, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::nodes::amdgcn;
@@ -109,18 +110,7 @@ fn join_class_tests(cx: &mut Context, node: &Node) -> Option<Value> {
 
 fn compare_float_extreme(cx: &mut Context, node: &Node) -> Option<Value> {
     use CondCode::*;
-    let both_ways = |test: Value| {
-        let (x, y, code) = cx.require_setcc(test)?;
-        cx.require_one_use(test)?;
-        Some([(x, y, code), (y, x, code.swapped())])
-    };
-    let (first, second) = (both_ways(node[0])?, both_ways(node[1])?);
-    let shared = first.into_iter().find_map(|(x, bound, code)| {
-        let other = second.into_iter().find(|it| (it.1, it.2) == (bound, code))?;
-        Some((x, other.0, bound, code))
-    });
-    let (x, y, bound, code) =
-        require!(shared, "the two tests [compare|do not compare] alike with one value")?;
+    let (x, y, bound, code) = shared_comparison(cx, node)?;
     require!(x.ty.is_float(), "{} [is|is not] a float", x)?;
     cx.require_operations_not_legalized()?;
     cx.require_legal_or_custom(FMinNum, x.ty)?;

@@ -1,10 +1,11 @@
 //! Moving negations to where they are free, and dropping work that the hardware has done.
 
+use crate::codegen::legalize::unroll;
 use crate::codegen::{Context, Rewrite, Term, fact, first_of, refuse, require};
 use crate::dag::{Flags, Node, Opcode, Opcode::*, Rule, Value, ValueType};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::*;
-use crate::targets::gcn::values::{BF16, F16, F32, F64, denormals, generation, halves, join};
+use crate::targets::gcn::values::{BF16, F16, F32, F64, denormals, generation, halves, join, mode};
 
 const MAX_DEPTH: u32 = 5;
 
@@ -185,6 +186,39 @@ pub const RULES: &[Rewrite] = &[
             })
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "min-max-by-lanes",
+            "No packed instruction does this. Lane by lane, a chain of two can become one \
+             instruction with three operands.",
+        )
+        .formula("(fminnum v2f32 x, y) -> an fminnum for each lane")
+        .llvm("SelectionDAG::UnrollVectorOp"),
+        on: &[FMinNum, FMaxNum],
+        apply: |cx, node| {
+            cx.require_vector(node.value())?;
+            require!(node.ty().element() == F32, "the lanes [are|are not] f32")?;
+            unroll(cx, node)
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "min-max-of-bfloats",
+            "minnum may give a NaN for a signalling one, so the widened operands need not be \
+             quieted.",
+        )
+        .formula("(fminnum bf16 x, y) -> (fp_round (fminnum_ieee f32 x, y))")
+        .llvm("SITargetLowering::isCanonicalized"),
+        on: &[FMinNum, FMaxNum],
+        apply: |cx, node| {
+            cx.require_type(node.value(), BF16)?;
+            require!(mode(cx).ieee, "the function [is|is not] in IEEE mode")?;
+            let [x, y] = [node[0], node[1]].map(|operand| cx.node(FpExtend, F32, &[operand]));
+            let result =
+                cx.binary(if node.opcode == FMinNum { FMinNumIeee } else { FMaxNumIeee }, x, y);
+            Some(cx.node(FpRound, BF16, &[result]))
+        },
+    },
 ];
 
 /// `v_mad` is as fast as an addition, but flushes denormals. `v_fma` is that fast only on some chips.
@@ -194,7 +228,7 @@ pub fn fused_multiply_add(cx: &Context, ty: ValueType) -> Option<Opcode> {
     let is_fma_fast = match ty.element() {
         F32 if flushes && has(Query::hasMadMacF32Insts) => has(Query::hasDLInsts),
         F32 => has(Query::hasFastFMAF32),
-        F16 => !flushes,
+        F16 | BF16 => !flushes,
         element => element == F64,
     };
     if has_mad && cx.operations_are_legal() {
@@ -328,10 +362,9 @@ fn sign_onto_constant(cx: &mut Context, node: &Node) -> Option<Value> {
     let (ty, magnitude) =
         (node.ty(), require!(cx[node[0]].bits(), "{} [is|is not] a scalar constant", node[0])?);
     let is_read_as_bits = |user: &Node| matches!(user.opcode, Bitcast | Store);
-    require!(
-        ty != F32 || magnitude == 0 || cx.users(node.value()).all(is_read_as_bits),
-        "the result [is|is not] wanted as an integer"
-    )?;
+    let is_bits_work = ty == F32 && cx.users(node.value()).all(is_read_as_bits);
+    let is_cheaper = is_bits_work || ty == F64 || magnitude == 0 || (ty != F32 && !node.divergent);
+    require!(is_cheaper, "one v_bfi would be [no cheaper|cheaper]")?;
     let width = ty.bits().min(32);
     let mut sign = if node[1].ty == F64 { halves(cx, node[1])[1] } else { cx.as_bits(node[1]) };
     if sign.ty.bits() > width {

@@ -138,6 +138,26 @@ pub const RULES: &[Rewrite] = &[
             expand(cx, node)
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "divide-in-words",
+            "A short division is done in 32 bits in the end, so its operands are extended once, \
+             straight to that.",
+        )
+        .formula("(udiv i8 x, y) -> (truncate (udiv i32 (zero_extend x), (zero_extend y)))")
+        .llvm("AMDGPUCodeGenPrepareImpl::expandDivRem32"),
+        on: &[UDiv, URem, SDiv, SRem],
+        apply: |cx, node| {
+            cx.require_scalar(node.value())?;
+            require!(node.ty().bits() < 16, "{} has [under|at least] 16 bits", node.ty())?;
+            require!(!cx.is_constant(node[1]), "the divisor [is not|is] a constant")?;
+            let extension =
+                if matches!(node.opcode, SDiv | SRem) { SignExtend } else { ZeroExtend };
+            let [x, y] = [node[0], node[1]].map(|operand| cx.node(extension, I32, &[operand]));
+            let result = cx.binary(node.opcode, x, y);
+            Some(cx.node(Truncate, node.ty(), &[result]))
+        },
+    },
 ];
 
 /// Whether the condition is made as a lane mask, or is logic on such.

@@ -3,6 +3,7 @@
 use crate::codegen::combine::{both_orders, simplify_demanded};
 use crate::codegen::{Context, Rewrite, first_of, guard, require};
 use crate::dag::{Node, Opcode::*, Rule, Value, low_mask};
+use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::lower::{fits_24_bits, multiply_add};
 use crate::targets::gcn::nodes::{MAD_U64_U32, MUL_I24, MUL_U24, MULHI_I24, MULHI_U24};
 use crate::targets::gcn::values::{I32, I64, generation, halves, join};
@@ -147,7 +148,12 @@ fn multiply_add_64(cx: &mut Context, node: &Node) -> Option<Value> {
     require!(!is_shift, "{} [is not|is] a shift in disguise", product)?;
     let is_only_added =
         cx.uses(product.node).len() <= 2 && cx.users(product).all(|user| user.opcode == Add);
-    require!(is_only_added, "{} [is|is not] used by at most two sums and nothing else", product)?;
+    let is_full_rate = cx.env.has(Query::hasGFX90AInsts);
+    require!(
+        is_only_added || is_full_rate,
+        "{} [is|is not] cheap to repeat, or used by at most two sums and nothing else",
+        product
+    )?;
     let is_short = cx[product].divergent && guard::quietly(|| fits_24_bits(cx, factors)).is_some();
     require!(!is_short, "24-bit multiplications [cannot|can, and faster,] compute {}", product)?;
     let is_signed = factors.iter().all(|&factor| cx.significant_bits(factor) <= 32);

@@ -1,7 +1,7 @@
 //! 64-bit operations that come down to work on one half.
 
 use crate::codegen::{Context, Rewrite, require};
-use crate::dag::{Node, Opcode::*, Rule, Value};
+use crate::dag::{CondCode, Node, Opcode::*, Rule, Value};
 use crate::targets::gcn::values::{I32, I64, halves, is_inline, join, known_halves};
 
 pub const RULES: &[Rewrite] = &[
@@ -121,6 +121,33 @@ pub const RULES: &[Rewrite] = &[
             let ([low, high], count) = (halves(cx, x), cx.constant(amount.into(), I32));
             let parts = [cx.node(Fshr, I32, &[high, low, count]), cx.binary(Srl, high, count)];
             Some(cx.build_vector(node.ty(), &parts))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "distance-by-one-compare",
+            "The larger less the smaller is one of two differences, which takes one 64-bit \
+             comparison instead of two.",
+        )
+        .formula("(sub (umax x, y), (umin x, y)) -> (select (setugt x, y), (sub x, y), (sub y, x))")
+        .llvm("TargetLowering::expandABD"),
+        on: &[Sub],
+        apply: |cx, node| {
+            cx.require_type(node.value(), I64)?;
+            let (minimum, greater) = match cx.require_one_of(node[0], &[UMax, SMax])? {
+                UMax => (UMin, CondCode::Ugt),
+                _ => (SMin, CondCode::Gt),
+            };
+            cx.require_one_use(node[0])?;
+            let (x, y, others) =
+                (cx[node[0]][0], cx[node[0]][1], cx.require_sole(node[1], minimum)?);
+            require!(
+                others == [x, y] || others == [y, x],
+                "the two [have|do not have] the same operands"
+            )?;
+            let (is_greater, down, up) =
+                (cx.setcc(x, y, greater), cx.binary(Sub, x, y), cx.binary(Sub, y, x));
+            Some(cx.select(is_greater, down, up))
         },
     },
 ];

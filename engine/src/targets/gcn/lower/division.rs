@@ -5,7 +5,7 @@ use crate::codegen::{Context, Rewrite};
 use crate::dag::{CondCode, Dag, Flags, Node, Opcode, Opcode::*, Rule, Value};
 use crate::patterns::contract::gcn::Query;
 use crate::targets::gcn::nodes::{FMAD_FTZ, RCP, RCP_IFLAG};
-use crate::targets::gcn::values::{F32, I32, I64, halves, join};
+use crate::targets::gcn::values::{F32, I1, I32, I64, halves, join};
 
 const DIVISIONS: &[Opcode] = &[UDiv, URem, SDiv, SRem];
 const TWO_TO_32: f64 = 4_294_967_296.0;
@@ -51,7 +51,13 @@ pub const RULES: &[Rewrite] = &[
         apply: |cx, node| {
             let top = node.ty().bits() - 1;
             let [x_sign, y_sign] = [node[0], node[1]].map(|operand| cx.sra(operand, top));
-            let [x, y] = [node[0], node[1]].map(|operand| cx.unary(Abs, operand));
+            let [x, y] = [(node[0], x_sign), (node[1], y_sign)].map(|(operand, sign)| {
+                if operand.ty == I32 {
+                    return cx.unary(Abs, operand);
+                }
+                let lowered = cx.binary(Add, operand, sign);
+                cx.binary(Xor, lowered, sign)
+            });
             let (result, sign) = match node.opcode {
                 SDiv => (cx.binary(UDiv, x, y), cx.binary(Xor, x_sign, y_sign)),
                 _ => (cx.binary(URem, x, y), x_sign),
@@ -167,6 +173,9 @@ fn divide_by_reciprocal(cx: &mut Context, node: &Node) -> Option<Value> {
     }
     let mut quotient = cx.binary(MulHu, x, reciprocal);
     let product = cx.binary(Mul, quotient, y);
+    if node.ty() == I64 {
+        return Some(correct_by_halves(cx, node, quotient, product));
+    }
     let mut remainder = cx.binary(Sub, x, product);
     for _ in 0..2 {
         let is_short = cx.setcc(remainder, y, CondCode::Uge);
@@ -175,4 +184,39 @@ fn divide_by_reciprocal(cx: &mut Context, node: &Node) -> Option<Value> {
         remainder = cx.select(is_short, less, remainder);
     }
     Some(if node.opcode == UDiv { quotient } else { remainder })
+}
+
+/// Both corrections of a 64-bit quotient, in words, since the scalar unit orders nothing wider.
+fn correct_by_halves(cx: &mut Context, node: &Node, quotient: Value, product: Value) -> Value {
+    let [x, y, product] = [node[0], node[1], product].map(|whole| halves(cx, whole));
+    let [zero, ones] = [0, -1].map(|number| cx.int(number, I32));
+    let with_borrow = |cx: &mut Context, left: Value, right: Value, below: Value| {
+        let borrow = cx.result(below, 1);
+        cx.multi(USubOCarry, &[I32, I1], &[left, right, borrow])
+    };
+    let mut low = cx.multi(USubO, &[I32, I1], &[x[0], product[0]]);
+    let mut remainders = vec![[low, with_borrow(cx, x[1], product[1], low)]];
+    // This high word is always one borrow behind, so that the subtractions can overlap.
+    let mut behind = cx.binary(Sub, x[1], product[1]);
+    for _ in 0..2 {
+        behind = with_borrow(cx, behind, y[1], low);
+        low = cx.multi(USubO, &[I32, I1], &[low, y[0]]);
+        remainders.push([low, with_borrow(cx, behind, zero, low)]);
+    }
+    let candidate = |cx: &mut Context, steps: usize| match node.opcode {
+        UDiv => cx.binary_imm(Add, quotient, steps as i128),
+        _ => join(cx, remainders[steps][0], remainders[steps][1]),
+    };
+    let mut result = candidate(cx, 2);
+    for steps in [1, 0] {
+        let [by_low, by_high] = [0, 1].map(|half| {
+            let reaches = cx.setcc(remainders[steps][half], y[half], CondCode::Uge);
+            cx.select(reaches, ones, zero)
+        });
+        let is_tie = cx.setcc(remainders[steps][1], y[1], CondCode::Eq);
+        let verdict = cx.select(is_tie, by_low, by_high);
+        let (is_short, so_far) = (cx.setcc(verdict, zero, CondCode::Ne), candidate(cx, steps));
+        result = cx.select(is_short, result, so_far);
+    }
+    result
 }

@@ -141,6 +141,26 @@ pub const RULES: &[Rewrite] = &[
             unroll(cx, node)
         },
     },
+    Rewrite {
+        rule: Rule::new(
+            "full-product-by-words",
+            "Four products of words make up the 128 bits. A negative factor read as unsigned is \
+             too large by 2^64, so the other one is taken off the top.",
+        )
+        .formula("(mulhu i64 x, y) -> four (umul_lohi i32) and their carries")
+        .llvm("TargetLowering::expandMUL_LOHI"),
+        on: &[MulHu, MulHs, UMulO, SMulO],
+        apply: |cx, node| {
+            let is_signed = matches!(node.opcode, MulHs | SMulO);
+            let [low, high] = long_product(cx, [node[0], node[1]], is_signed);
+            if matches!(node.opcode, MulHu | MulHs) {
+                return Some(high);
+            }
+            let expected = if is_signed { cx.sra(low, 63) } else { cx.constant(0, I64) };
+            let results = [low, cx.setcc(high, expected, CondCode::Ne)];
+            Some(cx.merge(&results))
+        },
+    },
 ];
 
 /// Whether both are 24-bit numbers, and if so whether they must be read as signed.
@@ -181,6 +201,38 @@ pub fn multiply_add(cx: &mut Context, x: Value, y: Value, addend: Option<Value>)
         }
     }
     join(cx, low, high)
+}
+
+/// The low and the high 64 bits of a product.
+fn long_product(cx: &mut Context, factors: [Value; 2], is_signed: bool) -> [Value; 2] {
+    let ([x, y], zero) = (factors.map(|factor| halves(cx, factor)), cx.constant(0, I32));
+    let top = if is_signed { SMulLoHi } else { UMulLoHi };
+    let [lowest, first, second, highest] =
+        [(UMulLoHi, 0, 0), (UMulLoHi, 0, 1), (UMulLoHi, 1, 0), (top, 1, 1)].map(
+            |(opcode, left, right)| {
+                let low = cx.multi(opcode, &[I32, I32], &[x[left], y[right]]);
+                [low, cx.result(low, 1)]
+            },
+        );
+    let add = |cx: &mut Context, left: [Value; 2], right: [Value; 2]| {
+        let [left, right] = [left, right].map(|[low, high]| join(cx, low, high));
+        cx.binary(Add, left, right)
+    };
+    let middle = add(cx, [lowest[1], zero], first);
+    let other = join(cx, second[0], second[1]);
+    let middle = cx.multi(UAddO, &[I64, I1], &[middle, other]);
+    let (carry, [_, upper]) = (cx.result(middle, 1), halves(cx, middle));
+    let carried = cx.multi(UAddOCarry, &[I32, I1], &[highest[1], zero, carry]);
+    let mut high = add(cx, [upper, zero], [highest[0], carried]);
+    for (signed, other) in [(x, y), (y, x)].into_iter().filter(|_| is_signed) {
+        let (is_negative, excess) =
+            (cx.setcc(signed[1], zero, CondCode::Lt), join(cx, other[0], zero));
+        let less = cx.binary(Sub, high, excess);
+        high = cx.select(is_negative, less, high);
+    }
+    let partial = cx.binary(Add, lowest[1], first[0]);
+    let second_word = cx.binary(Add, partial, second[0]);
+    [join(cx, lowest[0], second_word), high]
 }
 
 fn full_product(cx: &mut Context, node: &Node) -> Option<Value> {

@@ -27,10 +27,10 @@ pub const RULES: &[Rewrite] = &[
                 return Some(cx.unary(EXP, node[0]));
             }
             let is_tiny = is_below(cx, node[0], -126.0);
-            let (raise, exponent) = (float_if(cx, is_tiny, 64.0), integer_if(cx, is_tiny, -64));
+            let raise = float_if(cx, is_tiny, 64.0);
             let raised = cx.binary(FAdd, node[0], raise);
             let power = cx.unary(EXP, raised);
-            Some(cx.binary(FLdexp, power, exponent))
+            Some(scale_if(cx, is_tiny, power, -64))
         },
     },
     Rewrite {
@@ -104,9 +104,15 @@ fn float_if(cx: &mut Context, condition: Value, number: f64) -> Value {
     cx.select(condition, number, zero)
 }
 
-fn integer_if(cx: &mut Context, condition: Value, number: i128) -> Value {
-    let [number, zero] = [number, 0].map(|number| cx.int(number, I32));
-    cx.select(condition, number, zero)
+/// The scalar unit of gfx12 can multiply floats, but has no ldexp.
+fn scale_if(cx: &mut Context, condition: Value, x: Value, exponent: i32) -> Value {
+    let (opcode, [yes, no]) = if !cx[x].divergent && cx.env.has(Query::hasSALUFloatInsts) {
+        (FMul, [2f64.powi(exponent), 1.0].map(|factor| cx.float(factor, F32)))
+    } else {
+        (FLdexp, [exponent, 0].map(|exponent| cx.int(exponent.into(), I32)))
+    };
+    let chosen = cx.select(condition, yes, no);
+    cx.node_with(opcode, F32, &[x, chosen], Flags::empty())
 }
 
 /// A factor as a leading part with 12 significant bits, and the rest.
@@ -146,8 +152,7 @@ fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
     let is_tiny = cares_for_denormals(cx, x, DenormalMode::flushes_inputs)
         .then(|| is_below(cx, x, f32::MIN_POSITIVE.into()));
     if let Some(is_tiny) = is_tiny {
-        let exponent = integer_if(cx, is_tiny, 32);
-        x = cx.binary(FLdexp, x, exponent);
+        x = scale_if(cx, is_tiny, x, 32);
     }
     let binary = cx.unary(LOG, x);
     let factor = match node.opcode {
@@ -159,9 +164,13 @@ fn logarithm(cx: &mut Context, node: &Node) -> Option<Value> {
         binary
     } else if ty == F16 || node.flags.contains(Flags::AFN) {
         let scale = cx.float(factor, ty);
-        if let Some(is_tiny) = is_tiny.filter(|_| cx.env.has(Query::hasFastFMAF32)) {
+        if let Some(is_tiny) = is_tiny {
             let correction = float_if(cx, is_tiny, -32.0 * factor);
-            return Some(cx.node(Fma, ty, &[binary, scale, correction]));
+            return Some(if cx.env.has(Query::hasFastFMAF32) {
+                cx.node(Fma, ty, &[binary, scale, correction])
+            } else {
+                multiply_then_add(cx, binary, scale, correction)
+            });
         }
         cx.binary(FMul, binary, scale)
     } else {

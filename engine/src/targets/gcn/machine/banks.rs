@@ -33,7 +33,9 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     }
     rewrite(fx, |editor, inst| {
         let first = inst.defs().first().and_then(Operand::vreg);
-        if isa.is_salu(&inst) && first.is_some_and(|def| moved[def.index()].is_some()) {
+        if to_vector::is_possible(&isa, &inst)
+            && first.is_some_and(|def| moved[def.index()].is_some())
+        {
             guard::consider_machine(inst.origin, || {
                 guard::unless(|| require_scalar_inputs(editor, &definitions, &inst))
             });

@@ -3,11 +3,13 @@
 //! Where the stack is a buffer, the stack pointer counts the bytes of the whole wave, so a lane's
 //! address is that divided by the number of lanes.
 
+use rustc_hash::FxHashMap;
+
 use super::editor::{Editor, rewrite};
-use super::isa::{Isa, numbered};
+use super::isa::{Bank, Isa, numbered};
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{MachineInst, MachineOp, Operand};
-use crate::dag::Register;
+use crate::dag::{Register, VReg};
 use crate::patterns::contract::gcn::{Format, OpName, OperandFacts, Query, Reg, Role};
 use crate::source::Diagnostic;
 use crate::targets::gcn::inputs::Input;
@@ -91,6 +93,7 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     };
     let places = place_objects(fx, &mut layout)?;
     let placeholder = fx.env.set.contract.register(Reg::PRIVATE_RSRC_REG).map(Register::Named);
+    let for_vector_unit = addresses_for_vector_unit(fx, &layout, &places);
     rewrite(fx, |editor, mut inst| {
         for operand in inst
             .operands
@@ -99,6 +102,11 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         {
             *operand = numbered('s', layout.descriptor.unwrap_or(0), 4);
             layout.uses_stack = true;
+        }
+        let result = inst.virtual_defs().next();
+        if let Some(place) = result.and_then(|def| for_vector_unit.get(&def)) {
+            inst.op = MachineOp::Copy;
+            inst.operands[1] = vector_address(editor, &layout, *place);
         }
         if !fold_into_access(editor, &inst, &places) {
             for input in inst.inputs_mut() {
@@ -219,4 +227,47 @@ fn address(
         Some(align) => editor.emit(Role::S_AND_B32, &[sum, Operand::Int(-i64::from(align))]),
         None => sum,
     }
+}
+
+/// Moves to VGPRs each address that must be computed and that only the vector unit reads.
+fn addresses_for_vector_unit(
+    fx: &mut FunctionContext,
+    layout: &FrameLayout,
+    places: &[Place],
+) -> FxHashMap<VReg, Place> {
+    let (isa, code) = (Isa::new(fx.env), &mut fx.machine);
+    if places.is_empty() || layout.base.is_none() || layout.scale(&isa) == 1 {
+        return FxHashMap::default();
+    }
+    let computed = |inst: &MachineInst| {
+        let [Operand::Frame(object)] = *inst.inputs() else { return None };
+        let place = places[object.index()];
+        let is_plain = isa.role(inst) == Some(Role::S_MOV_B32) && place.rounding.is_none();
+        inst.virtual_defs().next().filter(|_| is_plain).map(|def| (def, place))
+    };
+    let mut chosen: FxHashMap<VReg, Place> = code.instructions().filter_map(computed).collect();
+    for inst in code.instructions() {
+        let fills_vgprs =
+            inst.defs().iter().any(|def| isa.bank(code, def).is_some_and(Bank::has_lanes));
+        let is_vector_work =
+            isa.is_valu(inst) || isa.is_vector_memory(inst) || isa.format(inst) == Some(Format::DS);
+        if !fills_vgprs && !is_vector_work {
+            inst.virtual_inputs().for_each(|input| _ = chosen.remove(&input));
+        }
+    }
+    let Some(class) = isa.class(Bank::Vector, 1) else { return FxHashMap::default() };
+    chosen.keys().for_each(|&def| code[def].class = class);
+    chosen
+}
+
+fn vector_address(editor: &mut Editor, layout: &FrameLayout, place: Place) -> Operand {
+    let shift = Operand::Int(layout.scale(&editor.isa).ilog2().into());
+    let base = place.base.map_or(Operand::Int(0), |base| numbered('s', base, 1));
+    let base = editor.emit(Role::V_LSHRREV_B32, &[shift, base]);
+    if place.offset == 0 {
+        return base;
+    }
+    let add =
+        if editor.isa.env.has(Query::hasAddNoCarry) { Role::V_ADD_U32 } else { Role::V_ADD_CO_U32 };
+    editor.emit(add, &[Operand::Int(place.offset.into()), base])
 }

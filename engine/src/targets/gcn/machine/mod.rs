@@ -19,6 +19,7 @@ mod frame;
 mod halves;
 mod hazards;
 mod helper_lanes;
+mod identities;
 mod isa;
 mod joins;
 mod jumps;
@@ -110,7 +111,8 @@ motion::SINK,
         .optional(),
         run: merge::run,
     },
-    MachinePass {
+    identities::DROP_IDLE_LOGIC,
+MachinePass {
         rule: Rule::new(
             "sdwa",
             "Before gfx11 an instruction can read or write one byte or half of a register, which \

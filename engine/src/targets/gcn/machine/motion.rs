@@ -12,7 +12,7 @@ use crate::codegen::machine::{
 };
 use crate::dag::Register;
 use crate::patterns::InstructionFlags;
-use crate::patterns::contract::gcn::{ConstantType, Format, Kind, Role};
+use crate::patterns::contract::gcn::{ConstantType, Format, Kind, OpName, Role};
 
 pub const SINK: MachinePass = MachinePass {
     rule: machine::SINK_TO_USES.rule,
@@ -20,7 +20,8 @@ pub const SINK: MachinePass = MachinePass {
         forward_copies(fx);
         let rules = Rules::new(fx);
         machine::sink(&mut fx.machine, |code, inst| {
-            rules.reach(code, inst) == Reach::Loop || rules.is_constant(code, inst)
+            matches!(rules.reach(code, inst), Reach::Loop | Reach::Below)
+                || rules.is_constant(code, inst)
         });
         Ok(())
     },
@@ -32,7 +33,8 @@ pub const HOIST: MachinePass = MachinePass {
         let rules = Rules::new(fx);
         // A tuple is no work, and would only keep more registers busy.
         machine::hoist(&mut fx.machine, fx.env.set, |code, inst| {
-            inst.instruction().is_some() && rules.reach(code, inst) == Reach::Loop
+            inst.instruction().is_some()
+                && matches!(rules.reach(code, inst), Reach::Loop | Reach::Below)
         });
         Ok(())
     },
@@ -84,6 +86,8 @@ impl<'a> Rules<'a> {
             }
             MachineOp::Instruction(_) if is_mask || self.is_constant(code, inst) => Reach::Block,
             MachineOp::Instruction(_) if isa.format(inst) == Some(Format::Pseudo) => Reach::Block,
+            // A float result depends on the mode register, which llc follows only a little way.
+            MachineOp::Instruction(_) if isa.operand(inst, OpName::omod).is_some() => Reach::Below,
             MachineOp::Instruction(_) if isa.is_valu(inst) || isa.is_salu(inst) => Reach::Loop,
             _ => Reach::Nowhere,
         }

@@ -11,16 +11,18 @@ use crate::patterns::contract::gcn::{OpName, Query, Role};
 type Expansion = fn(&mut Editor, &Operand, &[Operand]);
 
 pub fn is_possible(isa: &Isa, inst: &MachineInst) -> bool {
-    isa.is_salu(inst)
-        && (twin(isa, inst).is_some()
-            || half(isa, inst).is_some()
-            || isa.role(inst).and_then(expansion).is_some())
+    twin(isa, inst).is_some()
+        || half(isa, inst).is_some()
+        || isa.role(inst).and_then(expansion).is_some()
 }
 
 pub fn convert(editor: &mut Editor, definitions: &Definitions, inst: &MachineInst) {
     let isa = editor.isa;
     let mut sources = isa.sources(inst);
-    if let Some(twin) = twin(&isa, inst) {
+    if let Some(twin) = twin(&isa, inst).filter(|_| isa.is_valu(inst)) {
+        // A transcendental with a scalar result has the operands of its twin, modifiers and all.
+        editor.push(MachineInst { op: MachineOp::Instruction(twin), ..inst.clone() });
+    } else if let Some(twin) = twin(&isa, inst) {
         if isa.facts(inst).twin_swaps_sources {
             sources.swap(0, 1);
         }
