@@ -152,3 +152,36 @@ define amdgpu_kernel void @uniform_byte_shift(ptr addrspace(1) %out, i8 %x, i8 %
   store i8 %r, ptr addrspace(1) %out
   ret void
 }
+
+; The divisor is shifted so that quotients of every length come up.
+; FIRES: divide-by-newton-raphson
+define i64 @long_udiv(i64 %x, i64 %y, i64 %count) {
+  %amount = and i64 %count, 63
+  %shifted = lshr i64 %y, %amount
+  %r = udiv i64 %x, %shifted
+  ret i64 %r
+}
+
+; FIRES: divide-by-newton-raphson
+define i64 @long_urem(i64 %x, i64 %y, i64 %count) {
+  %amount = and i64 %count, 63
+  %shifted = lshr i64 %y, %amount
+  %r = urem i64 %x, %shifted
+  ret i64 %r
+}
+
+; FIRES: divide-by-newton-raphson
+define i64 @long_sdiv(i64 %x, i64 %y, i64 %count) {
+  %amount = and i64 %count, 63
+  %shifted = ashr i64 %y, %amount
+  %r = sdiv i64 %x, %shifted
+  ret i64 %r
+}
+
+; FIRES: divide-by-newton-raphson
+define i64 @long_srem(i64 %x, i64 %y, i64 %count) {
+  %amount = and i64 %count, 63
+  %shifted = ashr i64 %y, %amount
+  %r = srem i64 %x, %shifted
+  ret i64 %r
+}
