@@ -71,6 +71,11 @@ pub trait Target: Sync {
             && (access.align >= bytes || self.allows_misaligned(env, access))
     }
 
+    /// Whether [`prepare::SINK_ADDRESSES`] is to take the sum of two registers for an address.
+    fn addresses_by_sum(&self, _address_space: u32) -> bool {
+        false
+    }
+
     /// The most bytes that [`prepare::EXPAND_MEMORY_INTRINSICS`] leaves to be copied without a loop.
     fn longest_inline_copy(&self) -> u64 {
         127

@@ -78,3 +78,32 @@ define <2 x float> @two_signs(<2 x float> %x, <2 x float> %y) {
   %signed = call <2 x float> @llvm.copysign.v2f32(<2 x float> %x, <2 x float> %y)
   ret <2 x float> %signed
 }
+
+; FIRES: interleave-halves
+; HAS: v_perm_b32
+; LACKS: v_lshl_or_b32
+define <2 x i32> @joined_halves(<2 x i16> %high, <2 x i16> %low) {
+  %upper = zext <2 x i16> %high to <2 x i32>
+  %lower = zext <2 x i16> %low to <2 x i32>
+  %raised = shl <2 x i32> %upper, splat (i32 16)
+  %words = or <2 x i32> %raised, %lower
+  ret <2 x i32> %words
+}
+
+; FIRES: leading-zeros-by-population round-before-copysign
+; HAS: v_pk_mul_lo_u16
+define <2 x i16> @packed_zeros(<2 x i16> %x, float %y, half %sign, ptr addrspace(1) %out) {
+  %wide = fpext half %sign to float
+  %signed = call float @llvm.copysign.f32(float %y, float %wide)
+  %narrow = fptrunc float %signed to half
+  store half %narrow, ptr addrspace(1) %out
+  %zeros = call <2 x i16> @llvm.ctlz.v2i16(<2 x i16> %x, i1 false)
+  ret <2 x i16> %zeros
+}
+
+; HAS: v_pk_fma_f32
+; LACKS: v_pk_mov_b32
+define <2 x float> @two_constant_pairs(<2 x float> %x) {
+  %r = call <2 x float> @llvm.fma.v2f32(<2 x float> %x, <2 x float> splat (float 3.0), <2 x float> splat (float 0.5))
+  ret <2 x float> %r
+}

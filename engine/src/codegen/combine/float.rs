@@ -196,6 +196,22 @@ pub(super) const RULES: &[Rewrite] = &[
         apply: simplify_copysign,
     },
     Rewrite {
+        rule: Rule::new(
+            "round-before-copysign",
+            "Rounding keeps the sign, so the sign can be set in the narrower type.",
+        )
+        .formula("(fp_round (fcopysign x, y)) -> (fcopysign (fp_round x), y)")
+        .llvm("DAGCombiner::visitFP_ROUND"),
+        on: &[FpRound],
+        apply: |cx, node| {
+            let [x, sign] = cx.require_sole(node[0], FCopySign)?;
+            cx.require_scalar(x)?;
+            cx.require_types_not_legalized()?;
+            let rounded = cx.node(FpRound, node.ty(), &[x]);
+            Some(cx.node(FCopySign, node.ty(), &[rounded, sign]))
+        },
+    },
+    Rewrite {
         rule: Rule::new("magnitude-of-copysign", "The sign that was copied is cleared again.")
             .formula("(fabs (fcopysign x, y)) -> (fabs x)")
             .llvm("DAGCombiner::visitFABS"),

@@ -285,6 +285,9 @@ fn rotate(cx: &mut Context, node: &Node) -> Option<Value> {
     if matches!(opcode, Rotl | Rotr) {
         return Some(cx.binary(opcode, high, amount));
     }
+    if ty.is_vector() {
+        cx.require_legal(opcode, ty)?;
+    }
     let amount = cx.zext_or_trunc(amount, ty);
     Some(cx.node(opcode, ty, &[high, low, amount]))
 }

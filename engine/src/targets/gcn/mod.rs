@@ -114,6 +114,11 @@ impl Target for Gcn {
         to.bits() >= 32 || operation.divergent
     }
 
+    fn addresses_by_sum(&self, address_space: u32) -> bool {
+        // No LDS instruction adds two registers, but llc assumes that they do.
+        address_space == space::LOCAL
+    }
+
     fn longest_inline_copy(&self) -> u64 {
         256
     }

@@ -176,26 +176,23 @@ pub(super) const RULES: &[Rewrite] = &[
                 cx.binary(Or, x, lower)
             });
             let above = cx.not(smeared);
-            Some(cx.unary(Ctpop, above))
+            // Where zero needs no care, each lane alone is the shorter way.
+            let is_spelled_out = node.opcode == Ctlz
+                && above.ty.is_vector()
+                && !cx.env.is_legal_or_custom(Ctpop, above.ty);
+            Some(if is_spelled_out { population(cx, above) } else { cx.unary(Ctpop, above) })
         },
     },
     Rewrite {
         rule: Rule::new(
             "population-by-halving",
-            "Neighbouring fields are added, doubling their width until one holds the count.",
+            "Neighbouring fields are added until each byte holds its count, and a product sums \
+             the bytes.",
         )
-        .formula("(ctpop x) -> (add (and x, 0x55...), (and (srl x, 1), 0x55...)), and so on")
+        .formula("(ctpop x) -> (sub x, (and (srl x, 1), 0x55...)), and so on")
         .llvm("TargetLowering::expandCTPOP"),
         on: &[Ctpop],
-        apply: |cx, node| {
-            let bits = node.ty().element_bits();
-            Some(doublings(1, node).fold(node[0], |x, field| {
-                let upper = cx.srl(x, field);
-                let [even, odd] =
-                    [x, upper].map(|fields| cx.mask(fields, alternate_fields(field, bits)));
-                cx.binary(Add, even, odd)
-            }))
-        },
+        apply: |cx, node| Some(population(cx, node[0])),
     },
     Rewrite {
         rule: Rule::new(
@@ -219,6 +216,30 @@ pub(super) const RULES: &[Rewrite] = &[
         },
     },
 ];
+
+fn population(cx: &mut Context, x: Value) -> Value {
+    let bits = x.ty.element_bits();
+    if bits == 1 {
+        return x;
+    }
+    // Two bits that stand for 2a + b have a + b ones.
+    let upper = cx.srl(x, 1);
+    let upper = cx.mask(upper, alternate_fields(1, bits));
+    let pairs = cx.binary(Sub, x, upper);
+
+    let upper = cx.srl(pairs, 2);
+    let [even, odd] = [pairs, upper].map(|it| cx.mask(it, alternate_fields(2, bits)));
+    let nibbles = cx.binary(Add, even, odd);
+
+    // A count of at most 8 cannot carry into the next nibble, so one mask is enough.
+    let upper = cx.srl(nibbles, 4);
+    let sums = cx.binary(Add, nibbles, upper);
+    let bytes = cx.mask(sums, alternate_fields(4, bits));
+
+    let ones = low_mask(bits) / 0xff;
+    let total = cx.binary_imm(Mul, bytes, ones as i128);
+    cx.srl(total, bits - 8)
+}
 
 fn require_width_of_two_to_the_n(node: &Node) -> Option<()> {
     let bits = node.ty().element_bits();

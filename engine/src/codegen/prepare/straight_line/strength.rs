@@ -44,12 +44,12 @@ struct Form {
     stride_sum: Sum,
 }
 
-/// What two forms share. They may differ in the third part.
+/// What two forms share, named for the third part, in which they may differ.
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
-    ButBase(Kind, i64, Sum),
-    ButStride(Kind, Sum, i64),
-    ButIndex(Kind, Sum, Sum),
+    Base(Kind, i64, Sum),
+    Stride(Kind, Sum, i64),
+    Index(Kind, Sum, Sum),
 }
 
 /// `basis + times * amount`.
@@ -97,12 +97,12 @@ impl Form {
     /// In the order in which they are tried.
     fn keys(&self) -> Vec<Key> {
         let (kind, base, stride) = (self.kind, &self.base, &self.stride_sum);
-        let but_index = Key::ButIndex(kind, base.clone(), stride.clone());
+        let but_index = Key::Index(kind, base.clone(), stride.clone());
         if kind == Kind::Product {
             return vec![but_index];
         }
-        let but_base = Key::ButBase(kind, self.index, stride.clone());
-        vec![but_base, Key::ButStride(kind, base.clone(), self.index), but_index]
+        let but_base = Key::Base(kind, self.index, stride.clone());
+        vec![but_base, Key::Stride(kind, base.clone(), self.index), but_index]
     }
 }
 
@@ -276,12 +276,12 @@ impl Search<'_> {
             for (basis, place) in self.bases.find(self.function, &key, id) {
                 let difference = guard::quietly(|| self.difference(id, form, &key, place));
                 let Some((times, amount)) = difference else { continue };
-                let is_final = matches!(key, Key::ButIndex(..)) || amount.as_i64().is_some();
+                let is_final = matches!(key, Key::Index(..)) || amount.as_i64().is_some();
                 if found.is_some() && !is_final {
                     continue;
                 }
                 let trusts_flags =
-                    matches!(key, Key::ButStride(..)) && form.stride_sum.bits < form.base.bits;
+                    matches!(key, Key::Stride(..)) && form.stride_sum.bits < form.base.bits;
                 let step = Step { basis, times, amount, trusts_flags, doubtful: Vec::new() };
                 match self.checked(id, form, place, step) {
                     Some(step) if is_final => return Some(self.shortened(step)),
@@ -296,9 +296,9 @@ impl Search<'_> {
     fn difference(&self, id: InstId, form: &Form, key: &Key, place: usize) -> Option<(i64, Value)> {
         let earlier = &self.forms[place];
         let (times, later, sooner) = match key {
-            Key::ButBase(..) => (1, &form.base, &earlier.base),
-            Key::ButStride(..) => (form.index, &form.stride_sum, &earlier.stride_sum),
-            Key::ButIndex(..) => {
+            Key::Base(..) => (1, &form.base, &earlier.base),
+            Key::Stride(..) => (form.index, &form.stride_sum, &earlier.stride_sum),
+            Key::Index(..) => {
                 let times = form.index.wrapping_sub(earlier.index);
                 let pays = work(form.kind, false, times, &form.stride) <= form.work();
                 return pays.then(|| (times, form.stride.clone()));

@@ -1,7 +1,9 @@
 //! Vector operations that are better done a lane at a time.
 
-use crate::codegen::{Rewrite, require};
-use crate::dag::{Node, Opcode::*, Rule};
+use super::permute::{Byte, gather};
+use crate::codegen::{Rewrite, first_of, require};
+use crate::dag::{Node, Opcode::*, Rule, Value};
+use crate::targets::gcn::values::{I16, I32};
 
 pub const RULES: &[Rewrite] = &[
     Rewrite {
@@ -51,6 +53,50 @@ pub const RULES: &[Rewrite] = &[
             )?;
             let amount = cx.element(amounts, index);
             Some(cx.mask(amount, mask))
+        },
+    },
+    Rewrite {
+        rule: Rule::new(
+            "interleave-halves",
+            "Each word is a lane of one vector above a lane of another, which one v_perm picks.",
+        )
+        .formula("(or (shl (zero_extend v), 16), (zero_extend w)) -> a PERM for each lane")
+        .llvm("matchPERM"),
+        on: &[Or],
+        apply: |cx, node| {
+            cx.require_vector(node.value())?;
+            cx.require_divergent(node.value())?;
+            cx.require_types_not_legalized()?;
+            let lanes = node.ty().lanes();
+            cx.require_type(node.value(), I32.vector(lanes))?;
+            let (high, low) = first_of([(node[0], node[1]), (node[1], node[0])], |(high, low)| {
+                let (high, amount) = cx.require_shift(high, Shl)?;
+                require!(amount == 16, "the shift [is|is not] by 16")?;
+                require!(cx.opcode(high).is_extension(), "{} [is|is not] an extension", high)?;
+                let [low] = cx.require_op(low, ZeroExtend)?;
+                Some((cx[high][0], low))
+            })?;
+            cx.require_type(high, I16.vector(lanes))?;
+            cx.require_type(low, I16.vector(lanes))?;
+            require!(lanes.is_multiple_of(2), "the halves [fill|do not fill] whole words")?;
+            let packed = if lanes == 2 { I32 } else { I32.vector(lanes / 2) };
+            let [low, high] = [low, high].map(|halves| cx.bitcast(halves, packed));
+            let join = |lane: u32| {
+                let [low, high] =
+                    [low, high].map(|it| if lanes == 2 { it } else { cx.element(it, lane / 2) });
+                let byte = 2 * (lane % 2);
+                gather(
+                    cx,
+                    [
+                        Byte::Of(low, byte),
+                        Byte::Of(low, byte + 1),
+                        Byte::Of(high, byte),
+                        Byte::Of(high, byte + 1),
+                    ],
+                )
+            };
+            let words: Vec<Value> = (0..lanes).map(join).collect();
+            Some(cx.build_vector(node.ty(), &words))
         },
     },
 ];

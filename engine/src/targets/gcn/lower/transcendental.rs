@@ -239,7 +239,7 @@ fn approximate_exponential(cx: &mut Context, node: &Node, factor: f64) -> Value 
     // A result that would be denormal is computed larger, and scaled down.
     let raise = if node.opcode == FExp { 64.0 } else { 32.0 };
     let is_tiny = is_below(cx, x, -126.0 / factor);
-    let [up, down] = [raise, (-raise * factor).exp2()].map(|number| cx.float(number, F32));
+    let [up, down] = [raise, libm::exp2(-raise * factor)].map(|number| cx.float(number, F32));
     let raised = cx.binary(FAdd, x, up);
     let x = cx.select(is_tiny, raised, x);
     let large = power(cx, x);

@@ -50,18 +50,6 @@ impl<'a> Definitions<'a> {
         self.of(operand).is_some_and(|inst| inst.op == MachineOp::ImplicitDef)
     }
 
-    /// Whether it is undefined, or a part of a tuple that was given nothing there.
-    pub fn is_unset(&self, operand: &Operand) -> bool {
-        let is_left_out = |tuple: &MachineInst| match *operand {
-            Operand::Register(_, Some(part)) if tuple.op == MachineOp::RegSequence => {
-                let covers = |it: &Operand| matches!(it, Operand::Part(given) if given.offset < part.offset + part.size && part.offset < given.offset + given.size);
-                !tuple.inputs().iter().any(covers)
-            }
-            _ => false,
-        };
-        self.is_undefined(operand) || self.of(operand).is_some_and(is_left_out)
-    }
-
     /// The operand that first held these bits, seen through copies and tuples.
     pub fn source(&self, code: &MachineFunction, operand: &Operand) -> Operand {
         let mut operand = operand.clone();

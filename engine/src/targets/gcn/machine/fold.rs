@@ -232,17 +232,18 @@ impl Folder<'_, '_, '_> {
         if self.definitions.is_undefined(operand) && described[index].tied_to.is_none() {
             return Some(Operand::Int(0));
         }
-        // A pair of which only the low word is read may as well have that twice.
-        let low_twice = || {
-            let [low, high] = [0, 1]
-                .map(|half| self.definitions.source(self.editor.code, &slice(operand, half, 1)));
-            let is_half = kind == v2f32 && self.definitions.is_unset(&high);
-            self.constant(&low).filter(|_| is_half).map(|bits| (bits & 0xffff_ffff) * 0x1_0000_0001)
-        };
-        let bits = self.constant(operand).or_else(low_twice)?;
         let (modifiers, layout) = isa.facts(inst).modifiers_of(index).unzip();
         let selects =
             modifiers.and_then(|before| inst.operands[before].int()).unwrap_or(0) & PACKED_SELECTS;
+        // Both lanes read the low word of the pair.
+        if kind == v2f32
+            && operand.register().is_some()
+            && layout == Some(Modifiers::Packed)
+            && selects == 0
+        {
+            return inline(self.constant(&slice(operand, 0, 1))?, f32);
+        }
+        let bits = self.constant(operand)?;
         let lane = match kind {
             v2b16 => Some(b16),
             v2f16 => Some(f16),
@@ -335,7 +336,16 @@ impl Folder<'_, '_, '_> {
             let is_longer = self.editor.dwords(operand) > dwords && operand.vreg().is_some();
             return if is_longer { slice(operand, 0, dwords) } else { operand.clone() };
         }
+        if dwords == 2
+            && bank == Bank::Vector
+            && let Some(low) = self.lone_low_word(operand)
+        {
+            let (pair, low) = (self.editor.fresh(bank, 2), self.editor.copied(bank, 1, &low));
+            self.editor.join(&pair, [low]);
+            return pair;
+        }
         let constant = self.constant(operand).filter(|_| dwords <= 2);
+
         let source = constant.map_or(operand.clone(), |bits| Operand::Int(bits as i64));
         let editor = &mut *self.editor;
         let copy = || match home {
@@ -345,6 +355,16 @@ impl Folder<'_, '_, '_> {
             _ => editor.copied(bank, dwords, &source),
         };
         self.placed.entry((source.clone(), bank, dwords)).or_insert_with(copy).clone()
+    }
+
+    /// The constant in a pair that has one user and nothing in its high word.
+    fn lone_low_word(&self, pair: &Operand) -> Option<Operand> {
+        if pair.vreg().is_none() || self.definitions.uses(pair) != 1 {
+            return None;
+        }
+        let high = self.definitions.source(self.editor.code, &slice(pair, 1, 1));
+        let low = self.constant(&slice(pair, 0, 1))?;
+        self.definitions.is_undefined(&high).then_some(Operand::Int(low as i64))
     }
 
     /// gfx90a misreads the amount of a 64-bit shift from the last VGPR that a wave has. As the low

@@ -68,7 +68,10 @@ pub fn packed(cx: &mut Context, site: Site) -> Option<Selected> {
             (negation(cx, low, NEG), negation(cx, high, NEG_HI));
         let ((first, low_is_high), (second, high_is_high)) = (holder(cx, low), holder(cx, high));
         let is_one_register = (first == second || cx.is_undef(second)) && !cx.is_constant(first);
-        if is_one_register || (first == second && first.ty.bits() == 32 && is_inline(cx, first)) {
+        let is_one_word = first == second
+            && first.ty.bits() == 32
+            && (pair.ty.bits() == 64 || is_inline(cx, first));
+        if is_one_register || is_one_word {
             let choices =
                 (i64::from(low_is_high) * OP_SEL_0) | (i64::from(high_is_high) * OP_SEL_1);
             let source = if first.ty.bits() == 32 && pair.ty.bits() == 64 {

@@ -46,22 +46,6 @@ pub const RULES: &[Rewrite] = &[
             Some(cx.node_with(FAdd, node.ty(), &[node[0], negative], node.flags))
         },
     },
-    Rewrite {
-        rule: Rule::new(
-            "round-before-copysign",
-            "Rounding keeps the sign, so the sign can be set in the narrower type.",
-        )
-        .formula("(fp_round (fcopysign x, y)) -> (fcopysign (fp_round x), y)")
-        .llvm("DAGCombiner::visitFP_ROUND"),
-        on: &[FpRound],
-        apply: |cx, node| {
-            let [x, sign] = cx.require_sole(node[0], FCopySign)?;
-            cx.require_scalar(x)?;
-            cx.require_types_not_legalized()?;
-            let rounded = cx.node(FpRound, node.ty(), &[x]);
-            Some(cx.node(FCopySign, node.ty(), &[rounded, sign]))
-        },
-    },
 ];
 
 /// `-value`, if that takes no instruction.
