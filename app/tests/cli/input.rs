@@ -154,6 +154,20 @@ fn input_past_a_limit_is_refused_with_status_2() {
 }
 
 #[test]
+fn loops_in_a_row_are_not_taken_for_nested_branches() {
+    let mut ir = String::from("define void @f(ptr addrspace(1) %p) {\n  br label %b0\n");
+    for (at, next) in (0..2_001).zip(1..) {
+        ir += &format!("b{at}:\n  br label %loop{at}\nloop{at}:\n");
+        ir += &format!("  %x{at} = load volatile i32, ptr addrspace(1) %p\n");
+        ir += &format!("  %c{at} = icmp eq i32 %x{at}, 0\n");
+        ir += &format!("  br i1 %c{at}, label %loop{at}, label %b{next}\n");
+    }
+    ir += "b2001:\n  ret void\n}";
+    let assembly = run(&["compile", "-", "--cpu=gfx90a"], &ir).output();
+    assert_eq!(assembly.matches("global_load_dword").count(), 2_001);
+}
+
+#[test]
 fn an_input_is_never_overwritten_and_an_output_is_replaced_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();

@@ -56,8 +56,10 @@ impl Nesting {
                     }
                 }
                 followers.entry(place).or_default().push(block);
-                let is_guarded =
-                    cfg.successors(parent).len() > 1 && cfg.predecessors(block).len() == 1;
+                // All threads come out of a loop in the end, so its way back guards nothing after it.
+                let goes_round = |to| matches!(place, Place::Loop(id) if loops[id].header == to);
+                let ways = cfg.successors(parent).iter().filter(|&&to| !goes_round(to));
+                let is_guarded = ways.count() > 1 && cfg.predecessors(block).len() == 1;
                 depths[block.index()] = depths[parent.index()] + usize::from(is_guarded);
             }
             if depths[block.index()] > MAX_NESTING {
