@@ -11,9 +11,9 @@ def BFI64 : OutPatFrag<(ops node:$mask, node:$a, node:$b),
      (i32 (V_BFI_B32 (i32 (EXTRACT_SUBREG $mask, sub1)), (i32 (EXTRACT_SUBREG $a, sub1)),
                      (i32 (EXTRACT_SUBREG $b, sub1)))), sub1)>;
 
-multiclass BFIPatterns<ValueType vt, SDPatternOperator bfi, SDPatternOperator complement = not> {
+multiclass BFIPatterns<ValueType vt, SDPatternOperator bfi> {
   // The definition.
-  def _Plain : Pat<(DivergentBinFrag<or> (and vt:$a, vt:$mask), (and vt:$b, (complement vt:$mask))),
+  def _Plain : Pat<(DivergentBinFrag<or> (and vt:$a, vt:$mask), (and vt:$b, (not vt:$mask))),
                    (bfi $mask, $a, $b)>;
 
   // SHA-256's Ch, "choose": where the mask is set, b ^ (a ^ b) leaves a.
@@ -26,7 +26,6 @@ def BFI32 : OutPatFrag<(ops node:$mask, node:$a, node:$b), (V_BFI_B32 $mask, $a,
 let AddedComplexity = 1 in {
   defm BFI_I32 : BFIPatterns<i32, BFI32>;
   defm BFI_I64 : BFIPatterns<i64, BFI64>;
-  defm BFI_V2I32 : BFIPatterns<v2i32, BFI64, vnot>;
 
   // SHA-256's Ma, "majority": where x and y differ z decides, and elsewhere either of them does.
   def BFI_I32_Ma

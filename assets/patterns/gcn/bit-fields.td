@@ -42,6 +42,7 @@ def : Pat<(DivergentBinFrag<and> (srl i32:$x, i32:$offset), LowMask:$mask),
 def unshared_low_ones : PatFrags<(ops node:$width),
   [(add (OneUseBinFrag<shl> 1, $width), -1), (not (OneUseBinFrag<shl> -1, $width))]>;
 
+let AddedComplexity = 1 in
 def : Pat<(DivergentBinFrag<and> i32:$x, (OneUseUnaryFrag<unshared_low_ones> i32:$width)),
           (V_BFE_U32 $x, (i32 0), $width)>;
 
@@ -99,4 +100,13 @@ def : Pat<(bswap i64:$x), (VectorPair (Permute (i32 0), (Hi32 $x), (i32 0x000102
 foreach name = ["alignbyte_b32", "lerp_u8", "sad_u8", "sad_hi_u8", "sad_u16", "msad_u8"] in {
   defvar intrinsic = "int_amdgcn_"#!subst("_b32", "", !subst("lerp_u8", "lerp", name));
   def !toupper("v_"#name) : VOP<"VOP3", "v_"#name, VOP_I32_I32_I32_I32, !cast<Intrinsic>(intrinsic)>;
+}
+
+//--- A pair of words merged by a mask, as in bfi.td. Its complement is a `vnot`.
+
+let AddedComplexity = 1 in {
+  def : Pat<(DivergentBinFrag<or> (and v2i32:$a, v2i32:$mask), (and v2i32:$b, (vnot v2i32:$mask))),
+            (BFI64 $mask, $a, $b)>;
+  def : Pat<(DivergentBinFrag<xor> v2i32:$b, (and v2i32:$mask, (xor v2i32:$a, v2i32:$b))),
+            (BFI64 $mask, $a, $b)>;
 }

@@ -212,3 +212,52 @@ loop:
 done:
   ret <2 x float> %both
 }
+
+; FIRES: relay-far-branches
+define void @far_apart(ptr addrspace(1) %out, i32 %rounds) {
+entry:
+  %none = icmp eq i32 %rounds, 0
+  br i1 %none, label %done, label %loop
+loop:
+  %left = phi i32 [ %rounds, %entry ], [ %next, %loop ]
+  call void asm sideeffect ".space 50000", ""()
+  call void asm sideeffect ".space 50000", ""()
+  call void asm sideeffect ".space 50000", ""()
+  %next = add i32 %left, -1
+  %again = icmp ne i32 %next, 0
+  br i1 %again, label %loop, label %done
+done:
+  store i32 %rounds, ptr addrspace(1) %out
+  ret void
+}
+
+; A variable keeps one register through both arms.
+; FIRES: share-vgprs-between-arms
+; LACKS: v_mov_b32
+define i32 @carried_through_arms(ptr addrspace(1) %out, i32 %a, i32 %b, i32 inreg %rounds) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ %a, %entry ], [ %x.next, %join ]
+  %y = phi i32 [ %b, %entry ], [ %y.next, %join ]
+  %round = phi i32 [ 0, %entry ], [ %round.next, %join ]
+  %small = icmp ult i32 %x, 50
+  br i1 %small, label %store, label %add
+add:
+  %x.added = add i32 %x, %y
+  %y.added = add i32 %y, 3
+  br label %join
+store:
+  store i32 %y, ptr addrspace(1) %out
+  %x.flipped = xor i32 %x, 7
+  br label %join
+join:
+  %x.next = phi i32 [ %x.added, %add ], [ %x.flipped, %store ]
+  %y.next = phi i32 [ %y.added, %add ], [ %y, %store ]
+  %round.next = add i32 %round, 1
+  %again = icmp ult i32 %round.next, %rounds
+  br i1 %again, label %loop, label %done
+done:
+  %sum = add i32 %x.next, %y.next
+  ret i32 %sum
+}

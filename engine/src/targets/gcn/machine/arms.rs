@@ -4,6 +4,7 @@
 //! the lanes that run the first arm never need it again, and their writes touch no other lane. A phi
 //! between the arms, with nothing coming from the first, tells the allocator so.
 
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::control_flow::resumption;
@@ -30,6 +31,7 @@ pub const SHARE_VGPRS: MachinePass = MachinePass {
             let flow = Flow::new(&fx.machine);
             drop_trivial_phis(fx, &flow);
             end_lifetimes(fx, &flow);
+            merge_opposite_phis(fx);
         }
         Ok(())
     },
@@ -64,6 +66,55 @@ fn drop_trivial_phis(fx: &mut FunctionContext, flow: &Flow) {
             }
         }
         code[block].insts.retain(|inst| !inst.virtual_defs().any(|it| stand_ins.contains_key(&it)));
+    }
+    code.instructions_mut()
+        .for_each(|inst| inst.rename(|it| stand_ins.get(&it).copied().unwrap_or(it)));
+}
+
+/// Between the arms, one phi holds a variable for the lanes that have run and another for those
+/// that will. One register does for both, which spares a loop a copy of all that it carries.
+fn merge_opposite_phis(fx: &mut FunctionContext) {
+    let (isa, definitions, code) = (Isa::new(fx.env), Definitions::new(fx), &mut fx.machine);
+    let mut variables = UnionFind::new(code.register_limit());
+    for phi in code.instructions_mut().filter(|inst| inst.op == MachineOp::Phi) {
+        let Some(result) = phi.defs()[0].vreg() else { continue };
+        for input in phi.virtual_inputs().filter(|&it| !definitions.is_undefined(&it.into())) {
+            variables.union(result.index(), input.index());
+        }
+    }
+    let mut stand_ins: FxHashMap<VReg, VReg> = FxHashMap::default();
+    for block in code.layout.clone() {
+        let mut insts = std::mem::take(&mut code[block].insts);
+        // By variable, class and the block that brings nothing, the places of such phis.
+        let mut unpaired: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for place in 0..insts.len() {
+            let phi = &insts[place];
+            let (MachineOp::Phi, [result, x, from_x, y, from_y]) = (&phi.op, &phi.operands[..])
+            else {
+                continue;
+            };
+            let (value, given, empty) = match [x, y].map(|it| definitions.is_undefined(it)) {
+                [false, true] => (x.clone(), from_x.block(), from_y.block()),
+                [true, false] => (y.clone(), from_y.block(), from_x.block()),
+                _ => continue,
+            };
+            let Some(result) = result.vreg() else { continue };
+            let (variable, class) = (variables.find(result.index()), code[result].class);
+            if isa.class_bank(class) != Bank::Vector {
+                continue;
+            }
+            let Some(partner) = unpaired.get_mut(&(variable, class, given)).and_then(Vec::pop)
+            else {
+                unpaired.entry((variable, class, empty)).or_default().push(place);
+                continue;
+            };
+            let partner = &mut insts[partner];
+            let slot = if partner.operands[2].block() == given { 1 } else { 3 };
+            partner.operands[slot] = value;
+            stand_ins.extend(partner.defs()[0].vreg().map(|merged| (result, merged)));
+        }
+        insts.retain(|inst| !inst.virtual_defs().any(|it| stand_ins.contains_key(&it)));
+        code[block].insts = insts;
     }
     code.instructions_mut()
         .for_each(|inst| inst.rename(|it| stand_ins.get(&it).copied().unwrap_or(it)));

@@ -13,6 +13,7 @@ mod dpp;
 mod edges;
 mod editor;
 mod entry;
+mod far_branches;
 mod first_lane;
 mod fold;
 mod frame;
@@ -284,6 +285,7 @@ jumps::FALL_THROUGH,
         .optional(),
         run: skips::run,
     },
+        far_branches::RELAY,
     MachinePass {
         rule: Rule::new(
             "hazards",
