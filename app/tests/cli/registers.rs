@@ -47,7 +47,7 @@ fn nested_loops_with_several_exits() {
            ret i32 -1
          }",
     );
-    assert_has(&assembly, &["s_and_saveexec_b64", "s_cbranch_execnz"]);
+    assert_has(&assembly, &["s_and_saveexec_b64", "s_andn2_b64 exec, exec"]);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn lanes_with_different_callees_take_turns() {
            ret i32 %r
          }",
     );
-    assert_has(&assembly, &["v_readfirstlane_b32", "s_swappc_b64", "s_cbranch_execnz"]);
+    assert_has(&assembly, &["v_readfirstlane_b32", "s_swappc_b64", "s_andn2_b64 exec, exec"]);
 }
 
 #[test]
