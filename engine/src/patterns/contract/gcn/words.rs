@@ -94,7 +94,8 @@ terms! {
         hasUserSGPRInit16Bug,
 
         // The runtime, and what a wave may have.
-        isAmdPalOS, isMesa3DOS, requiresCodeObjectV6, isCuModeEnabled, hasClusters, supportsXNACK,
+        isAmdPalOS, isMesa3DOS, requiresCodeObjectV6, isCuModeEnabled, isPreciseMemoryEnabled,
+         hasClusters, supportsXNACK,
         getAddressableLocalMemorySize, getAddressableNumSGPRs, getTotalNumVGPRs, getVGPRAllocGranule,
         getVGPREncodingGranule, getMaxWavesPerEU, getEUsPerCU, hasSGPRInitBug,
         hasPrivEnabledTrap2NopBug, hasShaderCyclesHiLoRegisters,

@@ -85,6 +85,10 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             }
         }
     }
+    // With this feature, a fault is reported at the very access that caused it.
+    let features = fx.function.attributes.text("target-features").unwrap_or_default();
+    let is_precise = fx.env.has(Query::isPreciseMemoryEnabled)
+        || features.split(',').any(|it| it == "+precise-memory");
     for &block in &layout {
         let mut state = std::mem::take(&mut at_start[block.index()]);
         edit_block(fx, block, |editor, insts| {
@@ -96,8 +100,13 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
             for inst in insts {
                 editor.origin = inst.origin;
                 emit(editor, state.pass(&isa, &inst));
+                let is_access = isa.is_vector_memory(&inst)
+                    || matches!(isa.format(&inst), Some(Format::DS | Format::SMEM | Format::MIMG));
                 if isa.role(&inst) != Some(Role::SI_WAIT) {
                     editor.push(inst);
+                }
+                if is_precise && is_access {
+                    emit(editor, state.drain());
                 }
             }
         });
@@ -152,6 +161,11 @@ impl UnderWay {
             }
         }
         *self != before
+    }
+
+    /// The wait after which nothing is under way.
+    fn drain(&mut self) -> Wait {
+        std::mem::take(self).0.map(|counter| counter.is_busy.then_some(0))
     }
 
     /// Moves past `inst`, and returns the wait that must come before it.

@@ -78,7 +78,7 @@ pub const CHECK_DESTINATIONS: Pass = Pass {
 };
 
 /// Features that ask for other code, which is not made.
-const UNSUPPORTED_FEATURES: [&str; 2] = ["+tgsplit", "+precise-memory"];
+const UNSUPPORTED_FEATURES: [&str; 1] = ["+tgsplit"];
 
 /// A module is compiled for one subtarget. Flags may put another in the place of what all functions
 /// state, but where the functions disagree, some would silently not get their own.
