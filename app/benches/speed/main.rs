@@ -68,7 +68,11 @@ fn main() -> io::Result<()> {
         });
         for (name, text) in modules.into_iter().chain(kernels) {
             fs::write(SCRATCH, text)?;
-            let [ours, theirs] = compile(&llc, Path::new(SCRATCH), target.triple, target.cpu);
+            // The other shapes show how our own time grows. llc takes many minutes on some.
+            let is_compared = name.contains("arithmetic") || MODULES.iter().any(|it| it.0 == name);
+            let llc = is_compared.then_some(llc.as_str());
+            let [ours, theirs] = compile(llc, Path::new(SCRATCH), target.triple, target.cpu);
+
             print_row(&format!("{name} | {}", target.cpu), ours, theirs);
         }
         if let Some(folder) = env::var_os("KERNELS") {
@@ -85,11 +89,11 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-fn compile(llc: &str, file: &Path, triple: &str, cpu: &str) -> [Option<Cost>; 2] {
+fn compile(llc: Option<&str>, file: &Path, triple: &str, cpu: &str) -> [Option<Cost>; 2] {
     let arguments = [&format!("-mtriple={triple}"), &format!("-mcpu={cpu}"), "-o", "-"];
     [
         measure(Command::new(PROGRAM).arg("compile").arg(file).args(arguments)),
-        measure(Command::new(llc).arg(file).args(arguments)),
+        llc.and_then(|llc| measure(Command::new(llc).arg(file).args(arguments))),
     ]
 }
 
@@ -114,7 +118,8 @@ fn time_files(llc: &str, target: Target, files: &[PathBuf]) -> io::Result<()> {
         let Some(line) = lines.iter().find(|it| it.cpu.as_deref() == Some(target.cpu)) else {
             continue;
         };
-        match compile(llc, file, line.triple.as_deref().unwrap_or(target.triple), target.cpu) {
+        match compile(Some(llc), file, line.triple.as_deref().unwrap_or(target.triple), target.cpu)
+        {
             [Some(ours), Some(theirs)] => {
                 (sums, count) = ([sums[0] + ours.time, sums[1] + theirs.time], count + 1)
             }
