@@ -130,8 +130,8 @@ fn build(
 ) -> Result<Arc<PatternSet>, LoadError> {
     let from_source = |provider: &dyn SourceProvider| {
         if path.ends_with(".td") {
-            let bundled = load(patterns::upstream_family(path)?.name())?;
-            patterns::load_upstream(provider, path, &bundled, options)
+            let family = patterns::upstream_family(path)?;
+            patterns::load_upstream_with(provider, path, || load(family.name()), options)
         } else {
             patterns::load(provider, path, options)
         }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::io::{Cursor, Read, Seek};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::PatternSet;
 use super::checkout::Checkout;
 use super::compile::Compiled;
 use super::contract::{self, Upgrade};
@@ -18,8 +18,9 @@ use super::manifest::{Manifest, folder_of, join_path};
 use super::platform::{Family, KeptFields, Platform};
 use super::ron_file::RonFile;
 use super::subtarget::Subtarget;
-use super::upstream::{self, Adapter, Joining};
+use super::upstream::{Adapter, Joining};
 use super::workspace::{self, Loaded, Workspace};
+use super::{Deferred, PatternSet};
 use crate::dag::RegClassId;
 use crate::source::{Cancel, Diagnostic, SourceMap, SourceProvider};
 use crate::tablegen::{self, Outline, Progress, RecordId, Records};
@@ -103,7 +104,13 @@ pub fn load(
             return Ok(compiled.set);
         };
         let (set, path) = (set.clone(), path.to_owned());
-        **kept = Some(Loaded { path, records, outline, compiled, stale: FxHashSet::default() });
+        **kept = Some(Loaded {
+            path,
+            records: records.into(),
+            outline,
+            compiled,
+            stale: FxHashSet::default(),
+        });
         Ok(set)
     })
 }
@@ -129,6 +136,16 @@ pub fn load_upstream(
     bundled: &PatternSet,
     options: &LoadOptions,
 ) -> Result<PatternSet, LoadError> {
+    load_upstream_with(provider, path, || Ok(Arc::new(bundled.clone())), options)
+}
+
+/// [`load_upstream`] for a bundled set that has yet to be loaded. Both load at the same time.
+pub fn load_upstream_with(
+    provider: &dyn SourceProvider,
+    path: &str,
+    load_bundled: impl FnOnce() -> Result<Arc<PatternSet>, LoadError> + Send,
+    options: &LoadOptions,
+) -> Result<PatternSet, LoadError> {
     let root = join_path("", path);
     let folder = folder_of(&root);
     let llvm = join_path(folder, "../../..");
@@ -149,47 +166,64 @@ pub fn load_upstream(
         },
         ..Manifest::default()
     };
-    with_sources(|sources| {
-        let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
-        let (mut own, mut kept) = (None, options.workspace.map(Workspace::lock));
-        let kept = kept.as_deref_mut().unwrap_or(&mut own);
-        if workspace::revise(kept, &root, &edited, &options.for_tablegen(&manifest)).is_none() {
-            let (records, outline) = read_records(&edited, &manifest, options, sources)?;
-            let aside = of_further_roots(&records, &manifest, sources);
+    let edited = |path: &str| options.edit(path).map_or_else(|| provider.read(path), Ok);
+    let (mut own, mut kept) = (None, options.workspace.map(Workspace::lock));
+    let kept = kept.as_deref_mut().unwrap_or(&mut own);
+    let (read, bundled) =
+        rayon::join(|| read_tree(&edited, &manifest, options, kept), load_bundled);
+    let ((), bundled) = (read?, bundled?);
+    let Loaded { records, compiled, stale, .. } = kept.as_mut().expect("it was revised or loaded");
+    stale.clear();
+
+    let mut set = match options.workspace {
+        Some(_) => compiled.set.clone(),
+        None => std::mem::take(&mut compiled.set),
+    };
+    let family = bundled.platform.family;
+    let checkout = Checkout::read(&edited, folder, family, records, &mut set.sources);
+    checkout.link_set(&mut set);
+    set.platform = Platform {
+        family,
+        checkout,
+        folder: llvm,
+        is_upstream: true,
+        constants: bundled.platform.constants.clone(),
+        cpus: bundled.platform.cpus.clone(),
+        ..Platform::default()
+    };
+    let (tree, records, unread) = (Arc::new(set.clone()), records.clone(), compiled.unread.clone());
+    set.joining = Joining::of(tree.clone(), bundled);
+    set.ledger = Deferred::new(move || {
+        let (sources, checkout) = (tree.source_map(), &tree.platform.checkout);
+        vec![ledger::read(&records, sources, checkout, family, &unread)].into()
+    });
+    // Nothing has to wait until this is freed.
+    rayon::spawn(move || drop(own));
+    Ok(set)
+}
+
+/// Makes `kept` the tree's TableGen files as they are now.
+fn read_tree(
+    provider: &dyn SourceProvider,
+    manifest: &Manifest,
+    options: &LoadOptions,
+    kept: &mut Option<Loaded>,
+) -> Result<(), LoadError> {
+    let root = &manifest.roots[0];
+    if workspace::revise(kept, root, provider, &options.for_tablegen(manifest)).is_some() {
+        return Ok(());
+    }
+    let mut sources = SourceMap::default();
+    let read =
+        read_records(provider, manifest, options, &mut sources).and_then(|(records, outline)| {
+            let aside = of_further_roots(&records, manifest, &sources);
             let mut compiled = Compiled::new(&records, &manifest.kept_fields, aside)?;
             compiled.set.sources = sources.clone().into();
             let (path, stale) = (root.clone(), FxHashSet::default());
-            *kept = Some(Loaded { path, records, outline, compiled, stale });
-        }
-        let Loaded { records, compiled, stale, .. } =
-            kept.as_mut().expect("it was revised or loaded");
-        stale.clear();
-
-        let (mut set, family) = (compiled.set.clone(), bundled.platform.family);
-        *sources = set.source_map().clone();
-        let checkout = Checkout::read(&edited, folder, family, records, sources);
-        let read_ledger = || ledger::read(records, sources, &checkout, family, &compiled.unread);
-        let link_and_join = || {
-            checkout.link_set(&mut set);
-            set.platform = Platform {
-                family,
-                checkout: checkout.clone(),
-                folder: llvm,
-                is_upstream: true,
-                constants: bundled.platform.constants.clone(),
-                cpus: bundled.platform.cpus.clone(),
-                ..Platform::default()
-            };
-            set.sources = sources.clone().into();
-            upstream::join(&set, bundled)
-        };
-        let (ledger, joined) = rayon::join(read_ledger, link_and_join);
-        set.ledger.push(ledger);
-        set.joining = joined.map_or(Joining::None, |joined| Joining::Into(joined.into()));
-        // Freeing the records takes a tenth as long as reading them.
-        rayon::spawn(move || drop(own));
-        Ok(set)
-    })
+            Ok(Loaded { path, records: records.into(), outline, compiled, stale })
+        });
+    *kept = Some(read.map_err(|diagnostics| LoadError { diagnostics, sources })?);
+    Ok(())
 }
 
 /// The patterns under a further root are GlobalISel's alone.
@@ -270,6 +304,7 @@ impl PatternSet {
 
     /// For a cache. Only the same build of the engine can read the bytes back.
     pub fn to_bytes(&self) -> Vec<u8> {
+        rayon::join(|| self.ledger.force(), || self.joining.force());
         super::model::encode(self)
     }
 

@@ -24,7 +24,9 @@ pub(crate) mod testing;
 pub(crate) use compile::TYPE_CONTRADICTION;
 #[cfg(feature = "fuzzing")]
 pub use fragment::fuzzing::run_fragment;
-pub use load::{LoadError, LoadOptions, describe, load, load_upstream, upstream_family};
+pub use load::{
+    LoadError, LoadOptions, describe, load, load_upstream, load_upstream_with, upstream_family,
+};
 pub use manifest::join_path;
 pub use model::PatternSet;
 pub(crate) use model::*;

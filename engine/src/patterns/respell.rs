@@ -1,5 +1,6 @@
 //! A set under other names, so that a review can compare it with a revision that renames things.
 
+use super::Lookup;
 use super::fragment::Fragment;
 use super::{Name, PatternSet};
 
@@ -31,7 +32,7 @@ impl PatternSet {
             }
         }
         set.platform.legality.respell_classes(name);
-        set.build_lookup();
+        set.lookup = Lookup::of(&set);
         set
     }
 

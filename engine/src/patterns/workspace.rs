@@ -16,7 +16,8 @@ pub struct Workspace(Mutex<Option<Loaded>>);
 pub(super) struct Loaded {
     /// The manifest or the root.
     pub path: String,
-    pub records: Records,
+    /// A set shares them for as long as it may need them for its ledger.
+    pub records: Arc<Records>,
     pub outline: Outline,
     /// Its `sources` are the files that the records come from.
     pub compiled: Compiled,
@@ -62,7 +63,7 @@ pub(super) fn revise(
     if let Some((splice, text)) = edits.pop() {
         sources.replace(splice.file, text);
         let (changes, reached) = tablegen::revise(
-            &mut loaded.records,
+            Arc::make_mut(&mut loaded.records),
             &mut loaded.outline,
             splice,
             options,

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -52,11 +53,15 @@ impl fmt::Display for Location {
 
 /// Drops a byte-order mark and turns CRLF and CR into LF. Spans refer to text in this form.
 pub fn normalize(text: &str) -> String {
+    normalized(text).into_owned()
+}
+
+fn normalized(text: &str) -> Cow<'_, str> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if !text.contains('\r') {
-        return text.to_owned();
+        return text.into();
     }
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    text.replace("\r\n", "\n").replace('\r', "\n").into()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,7 +110,7 @@ pub struct SourceMap {
 impl SourceMap {
     /// Adds a file after [`normalize`]; read the text back through [`SourceMap::file`].
     pub fn add(&mut self, path: &str, text: &str) -> FileId {
-        let text = normalize(text).into();
+        let text = normalized(text).into();
         self.files.push(SourceFile { path: path.to_owned(), text, line_starts: OnceLock::new() });
         FileId::new(self.files.len() - 1)
     }

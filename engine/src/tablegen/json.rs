@@ -75,7 +75,7 @@ impl Serialize for RecordJson<'_> {
         map.serialize_entry("!locs", &self.locations())?;
         map.serialize_entry("!name", store.def_name(self.id))?;
         map.serialize_entry("!superclasses", &classes.collect::<Vec<_>>())?;
-        let mut fields: Vec<_> = declared.map(|(name, _)| name).zip(&def.slots).collect();
+        let mut fields: Vec<_> = declared.map(|(name, _)| name).zip(def.slots.iter()).collect();
         fields.sort_unstable_by_key(|&(name, _)| name);
         for (name, slot) in fields {
             map.serialize_entry(name, &ValueJson(store, slot.value))?;

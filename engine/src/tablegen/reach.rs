@@ -15,7 +15,7 @@ impl Records {
     /// `changed` and all that it reaches, in source order.
     pub(super) fn reached_by(&self, changed: &[RecordId]) -> Vec<RecordId> {
         let store = &self.store;
-        if !changed.iter().any(|&id| store.terms.has(Node::Def(id))) {
+        if !changed.iter().any(|&id| store.terms.find(Node::Def(id)).is_some()) {
             return changed.to_vec();
         }
         let (terms, records) = (vec![None; store.terms.count()], vec![None; store.defs.len()]);

@@ -9,6 +9,7 @@ use super::value::{Dag, Value};
 use crate::source::{Diagnostic, Span};
 
 /// Every record and class of a finished load.
+#[derive(Clone)]
 pub struct Records {
     pub(super) store: Store,
     /// For each class, the records that derive from it, in source order.
@@ -160,7 +161,7 @@ impl<'a> Record<'a> {
     /// Every field, in order of declaration.
     pub fn fields(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         let (store, def) = (self.store, self.def());
-        let fields = def.layout.fields.keys().zip(&def.slots);
+        let fields = def.layout.fields.keys().zip(def.slots.iter());
         fields.map(move |(&name, slot)| (store.terms.text(name), Value::new(store, slot.value)))
     }
 
@@ -252,7 +253,14 @@ impl<'a> Record<'a> {
         wanted: &str,
         read: impl Fn(Value<'a>) -> Option<T>,
     ) -> Result<Vec<T>, Diagnostic> {
-        self.typed(field, wanted, |value| value.as_list()?.iter().map(read).collect())
+        self.typed(field, wanted, |value| {
+            let list = value.as_list()?.iter();
+            let mut items = Vec::with_capacity(list.len());
+            for item in list {
+                items.push(read(item)?);
+            }
+            Some(items)
+        })
     }
 
     fn def(self) -> &'a Def {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::names::Names;
 use super::term::{Symbol, Term, Terms};
@@ -127,15 +128,17 @@ pub(super) struct ClassDef {
     pub body: Option<Arc<Body>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Def {
     pub name: Symbol,
     pub anonymous: bool,
     pub layout: Arc<Layout>,
     /// Empty until the record is finished.
-    pub slots: Vec<Slot>,
+    pub slots: Arc<[Slot]>,
     pub chain: Chain,
 }
 
+#[derive(Clone)]
 pub(super) struct Store {
     pub terms: Terms,
     pub defs: Vec<Def>,
@@ -214,10 +217,10 @@ impl Store {
     }
 
     /// Innermost first; never empty.
-    pub fn sites(&self, chain: Chain) -> Vec<Site> {
+    pub fn sites(&self, chain: Chain) -> SmallVec<[Site; 8]> {
         let link = |chain: Chain| self.links[chain.0 as usize];
         let outward = std::iter::successors(Some(link(chain)), |(_, inner)| inner.map(link));
-        let mut sites: Vec<Site> = outward.map(|(site, _)| site).collect();
+        let mut sites: SmallVec<[Site; 8]> = outward.map(|(site, _)| site).collect();
         sites.reverse();
         sites
     }

@@ -34,6 +34,10 @@ pub(super) struct Symbol(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Seq(u32);
 
+impl Seq {
+    const EMPTY: Self = Self(0);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
     Unset,
@@ -79,11 +83,47 @@ pub(super) const OPEN: Mentions = 1 << 63;
 
 impl Symbol {
     #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline(always)]
     pub fn mention(self) -> Mentions {
         1 << (self.0 % 63)
     }
 }
 
+/// Where a node is looked for first. The first node that asks for a home gets it, and only the others
+/// go to the hash index. That index is too large for the processor's cache, and a home has mostly just
+/// been read.
+#[derive(Clone, Copy)]
+enum Home {
+    Number(usize),
+    Record(RecordId),
+    Text(Symbol),
+    Sequence(Seq),
+}
+
+impl Node {
+    #[inline(always)]
+    fn home(self) -> Option<Home> {
+        match self {
+            Node::Int(int @ 0..1024) => Some(Home::Number(int as usize)),
+            Node::Def(id) => Some(Home::Record(id)),
+            Node::Str { text, .. } | Node::Anonymous(text) | Node::Var(text, _) => {
+                Some(Home::Text(text))
+            }
+            Node::Bits(items)
+            | Node::List(_, items)
+            | Node::Apply(_, _, items)
+            | Node::Dag { values: items, .. }
+            | Node::Instance { values: items, .. } => Some(Home::Sequence(items)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Entry {
     node: Node,
     mentions: Mentions,
@@ -91,13 +131,20 @@ struct Entry {
     /// For a plain value, its elements and levels as a tree; sharing hides both.
     elements: u32,
     depth: u16,
+    /// The first sequence whose newest item this is. It is a home in the sense of [`Home`].
+    sequence: Seq,
 }
 
+#[derive(Clone)]
 pub(super) struct Terms {
     pub types: Types,
     entries: Vec<Entry>,
     entry_index: Index,
-    /// Each sequence is its length and then its items.
+    /// The terms that have a [`Home`] there. `?` marks a free one.
+    by_number: Vec<Term>,
+    by_record: Vec<Term>,
+    by_text: Vec<Term>,
+    /// Each sequence is its length, the term whose home it is, and then its items.
     sequences: Vec<Term>,
     sequence_index: Index,
     text: String,
@@ -113,6 +160,9 @@ impl Terms {
             types: Types::new(),
             entries: Vec::new(),
             entry_index: Index::new(),
+            by_number: Vec::new(),
+            by_record: Vec::new(),
+            by_text: Vec::new(),
             sequences: Vec::new(),
             sequence_index: Index::new(),
             text: String::new(),
@@ -120,6 +170,7 @@ impl Terms {
             text_index: Index::new(),
             oversized: false,
         };
+        terms.add_sequence(&[]);
         terms.add(Node::Unset, Type::UNSET);
         terms.add(Node::Bit(false), Type::BIT);
         terms.add(Node::Bit(true), Type::BIT);
@@ -161,14 +212,18 @@ impl Terms {
 
     #[inline]
     pub fn items(&self, seq: Seq) -> &[Term] {
-        let start = seq.0 as usize + 1;
-        &self.sequences[start..start + self.sequences[start - 1].index()]
+        let start = seq.0 as usize + 2;
+        &self.sequences[start..start + self.sequences[start - 2].index()]
     }
 
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
-        let index = symbol.0 as usize;
-        &self.text[self.text_ends[index] as usize..self.text_ends[index + 1] as usize]
+        &self.text[self.text_range(symbol)]
+    }
+
+    #[inline(always)]
+    fn text_range(&self, Symbol(index): Symbol) -> std::ops::Range<usize> {
+        self.text_ends[index as usize] as usize..self.text_ends[index as usize + 1] as usize
     }
 
     pub fn as_str(&self, term: Term) -> Option<&str> {
@@ -198,52 +253,118 @@ impl Terms {
         }
     }
 
+    #[inline]
     pub fn find_symbol(&self, text: &str) -> Option<Symbol> {
-        let hash = FxBuildHasher.hash_one(text);
-        self.text_index.find(hash, |id| self.text(Symbol(id)) == text).map(Symbol)
+        self.symbol_with(FxBuildHasher.hash_one(text), text)
+    }
+
+    fn symbol_with(&self, hash: u64, text: &str) -> Option<Symbol> {
+        self.text_index
+            .find(hash, |id| self.text.as_bytes()[self.text_range(Symbol(id))] == *text.as_bytes())
+            .map(Symbol)
     }
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
-        self.find_symbol(text).unwrap_or_else(|| {
+        let hash = FxBuildHasher.hash_one(text);
+        self.symbol_with(hash, text).unwrap_or_else(|| {
             let id = self.text_ends.len() as u32 - 1;
             self.text.push_str(text);
             self.text_ends.push(self.text.len() as u32);
-            self.text_index.insert(FxBuildHasher.hash_one(text), id);
+            self.text_index.insert(hash, id);
             Symbol(id)
         })
     }
 
     pub fn seq(&mut self, items: &[Term]) -> Seq {
-        let hash = FxBuildHasher.hash_one(items);
-        Seq(self.sequence_index.find(hash, |id| self.items(Seq(id)) == items).unwrap_or_else(
-            || {
-                let id = self.sequences.len() as u32;
-                self.sequences.push(Term(items.len() as u32));
-                self.sequences.extend_from_slice(items);
-                self.sequence_index.insert(hash, id);
-                id
-            },
-        ))
+        let Some(newest) = items.iter().map(|item| item.index()).max() else { return Seq::EMPTY };
+        match self.entries[newest].sequence {
+            Seq::EMPTY => {
+                self.entries[newest].sequence = self.add_sequence(items);
+                self.entries[newest].sequence
+            }
+            first if self.items(first) == items => first,
+            _ => {
+                let hash = FxBuildHasher.hash_one(items);
+                let known = self.sequence_index.find(hash, |id| self.items(Seq(id)) == items);
+                known.map(Seq).unwrap_or_else(|| {
+                    let seq = self.add_sequence(items);
+                    self.sequence_index.insert(hash, seq.0);
+                    seq
+                })
+            }
+        }
     }
 
-    /// Whether anything has needed a term for `node`.
-    pub fn has(&self, node: Node) -> bool {
+    fn add_sequence(&mut self, items: &[Term]) -> Seq {
+        let seq = Seq(self.sequences.len() as u32);
+        self.sequences.extend([Term(items.len() as u32), Term::UNSET]);
+        self.sequences.extend_from_slice(items);
+        seq
+    }
+
+    /// Room for a large target, so that the tables are not copied as they grow. What stays unused
+    /// takes no memory.
+    pub fn reserve(&mut self) {
+        self.entries.reserve(1 << 18);
+        self.sequences.reserve(1 << 20);
+        self.text.reserve(1 << 22);
+    }
+
+    /// The term for `node`, if anything has needed one.
+    #[inline(always)]
+    pub fn find(&self, node: Node) -> Option<Term> {
+        match node.home().map(|home| self.resident(home)) {
+            Some(Term::UNSET) => None,
+            Some(term) if self.node(term) == node => Some(term),
+            _ => self.find_in_index(node),
+        }
+    }
+
+    fn find_in_index(&self, node: Node) -> Option<Term> {
         let hash = FxBuildHasher.hash_one(node);
-        self.entry_index.find(hash, |id| self.node(Term(id)) == node).is_some()
+        self.entry_index.find(hash, |id| self.node(Term(id)) == node).map(Term)
+    }
+
+    #[inline(always)]
+    fn resident(&self, home: Home) -> Term {
+        let (table, at) = match home {
+            Home::Number(number) => (&self.by_number, number),
+            Home::Record(id) => (&self.by_record, id.index()),
+            Home::Text(text) => (&self.by_text, text.index()),
+            Home::Sequence(seq) => (&self.sequences, seq.0 as usize + 1),
+        };
+        if at < table.len() { table.as_slice()[at] } else { Term::UNSET }
+    }
+
+    fn move_in(&mut self, home: Home, term: Term) {
+        let (table, at) = match home {
+            Home::Number(number) => (&mut self.by_number, number),
+            Home::Record(id) => (&mut self.by_record, id.index()),
+            Home::Text(text) => (&mut self.by_text, text.index()),
+            Home::Sequence(seq) => (&mut self.sequences, seq.0 as usize + 1),
+        };
+        if at >= table.len() {
+            table.resize(at + 1024, Term::UNSET);
+        }
+        table[at] = term;
     }
 
     /// The term for `node`, whose type is `ty`. Nothing is evaluated.
+    #[inline(always)]
     pub fn add(&mut self, node: Node, ty: Type) -> Term {
-        let hash = FxBuildHasher.hash_one(node);
-        Term(self.entry_index.find(hash, |id| self.node(Term(id)) == node).unwrap_or_else(|| {
-            let id = self.entries.len() as u32;
-            let entry = self.measure(node, ty);
-            self.oversized |=
-                entry.elements as usize > MAX_ELEMENTS || usize::from(entry.depth) > MAX_NESTING;
-            self.entries.push(entry);
-            self.entry_index.insert(hash, id);
-            id
-        }))
+        self.find(node).unwrap_or_else(|| self.add_new(node, ty))
+    }
+
+    fn add_new(&mut self, node: Node, ty: Type) -> Term {
+        let (term, entry) = (Term(self.entries.len() as u32), self.measure(node, ty));
+        self.oversized |=
+            entry.elements as usize > MAX_ELEMENTS || usize::from(entry.depth) > MAX_NESTING;
+        self.entries.push(entry);
+        match node.home().filter(|&home| self.resident(home) == Term::UNSET) {
+            Some(home) => self.move_in(home, term),
+            None => self.entry_index.insert(FxBuildHasher.hash_one(node), term.0),
+        }
+        term
     }
 
     fn measure(&self, node: Node, ty: Type) -> Entry {
@@ -252,7 +373,7 @@ impl Terms {
             Node::BitOf(..) | Node::Field(..) | Node::Apply(..) | Node::Instance { .. } => OPEN,
             _ => 0,
         };
-        let mut entry = Entry { node, mentions, ty, elements: 0, depth: 0 };
+        let mut entry = Entry { node, mentions, ty, elements: 0, depth: 0, sequence: Seq::EMPTY };
         for child in self.children(&node).into_iter().flatten() {
             let child = &self.entries[child.index()];
             entry.mentions |= child.mentions;
@@ -336,6 +457,7 @@ impl Terms {
 }
 
 /// An open-addressing index into keys that are stored elsewhere, flat and only once.
+#[derive(Clone)]
 struct Index {
     /// A hash and an id, or [`Index::FREE`]. The length is a power of two, at most half in use.
     buckets: Vec<(u32, u32)>,

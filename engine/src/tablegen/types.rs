@@ -34,6 +34,7 @@ pub(super) enum Kind {
     List(Type),
 }
 
+#[derive(Clone)]
 pub(super) struct Types {
     kinds: Vec<Kind>,
     ids: FxHashMap<Kind, Type>,

@@ -25,6 +25,7 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    #[inline(always)]
     pub(super) fn new(store: &'a Store, term: Term) -> Self {
         let terms = &store.terms;
         let whole = Expression { store, term };

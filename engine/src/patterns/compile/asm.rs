@@ -1,14 +1,16 @@
 //! Assembly strings.
 
+use std::borrow::Cow;
+
 use crate::patterns::{AsmPiece, Name};
 
 /// Splits `asm` into text and operands. `index_of` finds an operand by name.
 pub fn parse(asm: &str, index_of: impl Fn(&str) -> Option<usize>) -> Result<Vec<AsmPiece>, String> {
     let asm = first_dialect(asm)?;
-    let mut pieces = Vec::new();
+    let mut pieces = Vec::with_capacity(1 + 2 * asm.bytes().filter(|&byte| byte == b'$').count());
     let mut text = String::new();
-    let mut rest = asm.as_str();
-    while let Some(at) = rest.find(['$', '\\']) {
+    let mut rest = &*asm;
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'$' | b'\\')) {
         text.push_str(&rest[..at]);
         let (marker, after) = rest[at..].split_at(1);
         let mut following = after.chars();
@@ -22,7 +24,8 @@ pub fn parse(asm: &str, index_of: impl Fn(&str) -> Option<usize>) -> Result<Vec<
                 let (name, modifier) = reference.split_once(':').unwrap_or((reference, ""));
                 let index = index_of(name).ok_or_else(|| format!("`${name}` is not an operand"))?;
                 if !text.is_empty() {
-                    pieces.push(AsmPiece::Text(std::mem::take(&mut text)));
+                    pieces.push(AsmPiece::Text(text.clone()));
+                    text.clear();
                 }
                 let modifier = (!modifier.is_empty()).then(|| Name::new(modifier));
                 pieces.push(AsmPiece::Operand { index, modifier });
@@ -49,7 +52,10 @@ fn split_reference(text: &str) -> Result<(&str, &str), String> {
 
 /// `{a|b}` gives a spelling for each assembly dialect. Braces inside it are plain text, which is
 /// why `{{` prints one.
-fn first_dialect(asm: &str) -> Result<String, String> {
+fn first_dialect(asm: &str) -> Result<Cow<'_, str>, String> {
+    if !asm.contains('{') {
+        return Ok(asm.into());
+    }
     let mut kept = String::with_capacity(asm.len());
     let (mut depth, mut skipping, mut previous) = (0, false, ' ');
     for c in asm.chars() {
@@ -75,5 +81,9 @@ fn first_dialect(asm: &str) -> Result<String, String> {
             kept.push(c);
         }
     }
-    if depth == 0 { Ok(kept) } else { Err("a `{` is never closed; `\\\\{` prints one".to_owned()) }
+    if depth == 0 {
+        Ok(kept.into())
+    } else {
+        Err("a `{` is never closed; `\\\\{` prints one".to_owned())
+    }
 }

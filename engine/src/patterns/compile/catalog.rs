@@ -1,6 +1,7 @@
 //! What each record means in a pattern, and the tables that need no patterns.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::types::{Mode, TypeSet, Universe, chosen_in};
 use super::{Result, instructions, intrinsics, registers};
@@ -42,6 +43,8 @@ pub struct Catalog<'a> {
     /// By [`RegClassId`].
     pub class_types: Vec<Vec<Record<'a>>>,
     pub meanings: Meanings,
+    /// In the default mode. Nearly every leaf of every pattern asks for them.
+    operand_types: FxHashMap<RecordId, TypeSet>,
 }
 
 /// The part of a [`Catalog`] that is kept from one revision of the records to the next.
@@ -84,6 +87,7 @@ impl<'a> Catalog<'a> {
         };
         let mut catalog = Catalog::with(records, meanings);
         catalog.classify();
+        catalog.note_operand_types();
         registers::read(&mut catalog, &kept.register_classes, set)?;
         set.predicates = each(records, "Predicate", read_predicate)?;
         set.nodes = catalog.each_readable("SDNode", Kind::Node, |_, it| read_node(it))?;
@@ -102,7 +106,7 @@ impl<'a> Catalog<'a> {
         // A class without types is refused where the classes are read.
         let types = |class: Record<'a>| class.records("RegTypes").unwrap_or_default();
         let class_types = records.derived_from("RegisterClass").map(types).collect();
-        Catalog { records, modes, class_types, meanings }
+        Catalog { records, modes, class_types, meanings, operand_types: FxHashMap::default() }
     }
 
     /// In an LLVM target, notes an error and goes on without the record.
@@ -189,6 +193,20 @@ impl<'a> Catalog<'a> {
 
     /// The types that an entry of `outs` or `ins` takes.
     pub fn types_of_operand(&self, operand: Record<'_>, mode: Mode<'_>) -> Result<TypeSet> {
+        match self.operand_types.get(&operand.id()).filter(|_| mode.is_none()) {
+            Some(&types) => Ok(types),
+            None => self.read_operand_types(operand, mode),
+        }
+    }
+
+    fn note_operand_types(&mut self) {
+        let classes = ["RegisterClass", "RegisterOperand", "Operand"];
+        let operands = classes.iter().flat_map(|class| self.records.derived_from(class));
+        let types = |it: Record| Some((it.id(), self.read_operand_types(it, None).ok()?));
+        self.operand_types = operands.filter_map(types).collect();
+    }
+
+    fn read_operand_types(&self, operand: Record<'_>, mode: Mode<'_>) -> Result<TypeSet> {
         Ok(match self.kind(in_mode(operand, mode)) {
             Kind::Class(class) => self.types_of_class(class, mode),
             _ if operand.get("Type").is_some() => self.universe.of(operand.record("Type")?, mode),

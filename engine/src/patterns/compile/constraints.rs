@@ -69,7 +69,12 @@ pub struct Solver<'u, 'a> {
 
 impl<'u, 'a> Solver<'u, 'a> {
     pub fn new(universe: &'u Universe) -> Self {
-        Self { universe, variables: Vec::new(), links: Vec::new(), culprits: Vec::new() }
+        Self {
+            universe,
+            variables: Vec::with_capacity(32),
+            links: Vec::with_capacity(16),
+            culprits: Vec::new(),
+        }
     }
 
     pub fn variables(&mut self, count: usize, subject: Cause<'a>) -> std::ops::Range<Variable> {

@@ -186,15 +186,10 @@ fn has_predicate(fragment: Record<'_>) -> bool {
 }
 
 pub fn mentions_null_frag(dag: Dag<'_>) -> bool {
-    let mut pending = vec![Value::Dag(dag)];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Record(record) if record.name() == "null_frag" => return true,
-            Value::Dag(dag) => {
-                pending.extend(dag.args().map(|arg| arg.value).chain([dag.operator()]))
-            }
-            _ => {}
-        }
-    }
-    false
+    let mentions = |value| match value {
+        Value::Record(record) => record.name() == "null_frag",
+        Value::Dag(dag) => mentions_null_frag(dag),
+        _ => false,
+    };
+    mentions(dag.operator()) || dag.args().any(|arg| mentions(arg.value))
 }

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::catalog::Catalog;
-use super::lower::{Lowering, Places};
+use super::lower::lower;
+use super::places::Places;
 use super::remarks::Remarks;
 use super::rules;
 use super::variants::{Likeness, add_variants};
@@ -48,24 +49,25 @@ impl Forms {
         records: &[Record<'a>],
     ) {
         let remarks = Remarks::new(catalog);
-        let infer = |&record: &Record<'a>| -> Result<_> {
+        let read = |&record: &Record<'a>| -> Result<_> {
             let (mut rules, warnings) = rules::read(catalog, set, &remarks, record)?;
             add_variants(catalog, set, &mut rules)?;
-            let likenesses: Vec<Likeness> = rules.iter().map(Likeness::of).collect();
-            Ok((rules, likenesses, warnings))
+            let (mut forms, mut needs) =
+                (Vec::with_capacity(rules.len()), Vec::with_capacity(rules.len()));
+            for rule in &rules {
+                let (pattern, needed) = lower(catalog, set, rule)?;
+                let (likeness, variant_of) = (Likeness::of(rule), rule.variant_of);
+                forms.push(Form { pattern: pattern.into(), likeness, variant_of });
+                needs.push(needed);
+            }
+            Ok((forms, needs, warnings))
         };
-        let inferred: Vec<_> = records.par_iter().with_min_len(16).map(infer).collect();
-        let mut lowering = Lowering::new(catalog, set, &mut self.places);
-        for (record, inferred) in records.iter().zip(inferred) {
-            let lowered = inferred.and_then(|(rules, likenesses, warnings)| {
-                let form = |(rule, likeness): (&rules::Rule<'a>, _)| {
-                    Ok(Form {
-                        pattern: lowering.lower(rule)?.into(),
-                        likeness,
-                        variant_of: rule.variant_of,
-                    })
-                };
-                let forms = rules.iter().zip(likenesses).map(form).collect::<Result<_>>()?;
+        let unlinked: Vec<_> = records.par_iter().with_min_len(16).map(read).collect();
+        for (record, unlinked) in records.iter().zip(unlinked) {
+            let lowered = unlinked.and_then(|(mut forms, needs, warnings)| {
+                for (form, needs) in forms.iter_mut().zip(&needs) {
+                    self.places.link(catalog, set, Arc::make_mut(&mut form.pattern), needs)?;
+                }
                 Ok(Yield { forms, warnings, error: None })
             });
             match lowered.unwrap_or_else(|error| Yield { error: Some(error), ..Yield::default() }) {

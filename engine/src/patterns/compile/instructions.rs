@@ -1,5 +1,7 @@
 //! Instructions: their operands, constraints and flags.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -49,8 +51,9 @@ pub struct Slot<'a> {
 
 /// The entries of the operand list in `field`, without `variable_ops`.
 pub fn slots<'a>(instruction: Record<'a>, field: &str) -> Result<Vec<Slot<'a>>> {
-    let mut slots = Vec::new();
-    for arg in instruction.dag(field)?.args() {
+    let list = instruction.dag(field)?;
+    let mut slots = Vec::with_capacity(list.arg_count());
+    for arg in list.args() {
         // `(Address $base, $offset):$address` names the parts in place.
         let renamed = arg.value.as_dag();
         let record = renamed.map_or(arg.value, Dag::operator).as_record();
@@ -75,15 +78,15 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
     let kept: Vec<Name> = kept.iter().map(|name| Name::new(name)).collect();
     let records: Vec<_> = catalog.records.derived_from("Instruction").collect();
     // Errors are kept in order, so that the same one is reported on every run.
-    let read: Vec<_> =
-        records.par_iter().map(|&record| read_instruction(catalog, record, &kept)).collect();
+    let read = |&record: &Record| read_instruction(catalog, record, &kept).map(Arc::new);
+    let read: Vec<_> = records.par_iter().map(read).collect();
     let mut instructions = Vec::new();
     for (&record, outcome) in records.iter().zip(read) {
         let instruction = catalog.tolerate(record, outcome)?;
         if instruction.is_none() {
             catalog.forget(record);
         }
-        instructions.push(instruction.unwrap_or_else(|| bare_instruction(record)));
+        instructions.push(instruction.unwrap_or_else(|| bare_instruction(record).into()));
     }
     let mut roles = FxHashMap::default();
     for (instruction, &record) in instructions.iter().zip(&records) {
@@ -94,7 +97,7 @@ pub fn read(catalog: &mut Catalog<'_>, kept: &[String], set: &mut PatternSet) ->
             }
         }
     }
-    set.instructions = instructions.into();
+    set.instructions = instructions.into_iter().collect();
     let is_instruction =
         |name: &str| catalog.records.get(name).is_some_and(|it| it.is_a("Instruction"));
     match Pseudo::NAMES.iter().find(|(name, _)| !is_instruction(name)) {
@@ -132,7 +135,8 @@ pub fn read_instruction(
     record: Record<'_>,
     kept: &[Name],
 ) -> Result<Instruction> {
-    let mut operands = Vec::new();
+    let count = |field| record.dag(field).map_or(0, Dag::arg_count);
+    let mut operands = Vec::with_capacity(count("OutOperandList") + count("InOperandList"));
     for slot in slots(record, "OutOperandList")? {
         flatten(catalog, record, &slot, &mut operands)?;
     }
@@ -246,8 +250,8 @@ fn apply_constraints(instruction: &mut Instruction, constraints: &str) -> Result
 }
 
 /// Gives `mayLoad`, `mayStore` and `hasSideEffects`, where they are unset, the values that follow
-/// from the patterns whose result is that instruction alone.
-pub fn infer_flags(catalog: &Catalog<'_>, set: &mut PatternSet) {
+/// from the patterns whose result is that instruction alone. Lists the instructions that this changes.
+pub fn inferred_flags(catalog: &Catalog<'_>, set: &PatternSet) -> Vec<(usize, Flags)> {
     let mut effects = vec![None; set.instructions.len()];
     for pattern in set.patterns.iter() {
         let mut selected = pattern.result.walk().filter_map(|node| match node.kind {
@@ -271,16 +275,19 @@ pub fn infer_flags(catalog: &Catalog<'_>, set: &mut PatternSet) {
         ("mayStore", NodeProperties::MAY_STORE, Flags::MAY_STORE),
         ("hasSideEffects", NodeProperties::SIDE_EFFECT, Flags::SIDE_EFFECTS),
     ];
-    for (index, record) in catalog.records.derived_from("Instruction").enumerate() {
+    let changed = |(index, record): (usize, Record)| {
+        let instruction = &set.instructions[index];
+        let mut flags = instruction.flags;
         for (field, property, flag) in inferred {
-            let (follows, instruction) =
-                (effects[index].unwrap_or(unknown).contains(property), &set.instructions[index]);
+            let follows = effects[index].unwrap_or(unknown).contains(property);
             if follows != instruction.has(flag)
                 && instruction.pseudo.is_none()
                 && optional_bit(record, field).is_none()
             {
-                set.instructions[index].flags.set(flag, follows);
+                flags.set(flag, follows);
             }
         }
-    }
+        (flags != instruction.flags).then_some((index, flags))
+    };
+    catalog.records.derived_from("Instruction").enumerate().filter_map(changed).collect()
 }

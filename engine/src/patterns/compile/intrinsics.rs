@@ -1,6 +1,9 @@
 //! The intrinsic table.
 
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Result;
 use super::catalog::{Catalog, Kind, number, optional_text, origin, text};
@@ -9,7 +12,9 @@ use crate::tablegen::Record;
 
 pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
     let records = catalog.records;
-    set.intrinsics = catalog.each_readable("Intrinsic", Kind::Intrinsic, read_intrinsic)?.into();
+    let read = |catalog: &Catalog, record: Record| read_intrinsic(catalog, record).map(Arc::new);
+    set.intrinsics =
+        catalog.each_readable("Intrinsic", Kind::Intrinsic, read)?.into_iter().collect();
     let marks =
         [("SourceOfDivergence", Divergence::Source), ("AlwaysUniform", Divergence::AlwaysUniform)];
     for (class, divergence) in marks {
@@ -20,7 +25,7 @@ pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
         }
     }
 
-    let mut declared = FxHashMap::default();
+    let mut declared = FxHashMap::with_capacity_and_hasher(set.intrinsics.len(), FxBuildHasher);
     let mut order = Vec::new();
     for record in records.derived_from("Intrinsic") {
         let Kind::Intrinsic(index) = catalog.kind(record) else { continue };
@@ -31,7 +36,7 @@ pub fn read(catalog: &mut Catalog<'_>, set: &mut PatternSet) -> Result<()> {
         }
         order.push((text(record, "TargetPrefix"), name, index));
     }
-    order.sort_unstable();
+    order.par_sort_unstable();
     catalog.intrinsic_numbers = vec![0; order.len()];
     for (rank, (_, _, index)) in order.into_iter().enumerate() {
         catalog.intrinsic_numbers[index] = rank + 1;

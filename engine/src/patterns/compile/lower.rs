@@ -1,42 +1,33 @@
 //! From typed trees of records to the set's plain data.
 
-use rustc_hash::FxHashMap;
-
-use super::catalog::{Catalog, Kind, code, optional_text, text};
+use super::catalog::{Catalog, Kind, optional_text};
+use super::places::Needs;
 use super::rules::Rule;
 use super::tree::{Head, Tree};
-use super::types::Mode;
-use super::{Result, measure, node_checks};
+use super::{Result, measure};
 use crate::dag::{CondCode, Opcode};
-use crate::patterns::fragment::Fragment;
 use crate::patterns::{
     BindingId, InstructionFlags, Name, NodePredicateId, Pattern, PatternSet, PatternType,
-    Predicate, PredicateCall, PredicateId, ResultKind, ResultNode, SourceKind, SourceNode,
-    Transform, TransformId,
+    PredicateCall, ResultKind, ResultNode, SourceKind, SourceNode, TransformId,
 };
-use crate::tablegen::{Record, RecordId};
+use crate::tablegen::Record;
 
-/// Where the records that patterns refer to stand in the set. Each is added when it is first used.
-#[derive(Default)]
-pub struct Places {
-    pub node_predicates: FxHashMap<RecordId, NodePredicateId>,
-    pub transforms: FxHashMap<RecordId, TransformId>,
-    modes: FxHashMap<Option<RecordId>, PredicateId>,
+/// The pattern has no `variant_of` yet, and has yet to be linked with what it needs.
+pub fn lower<'a>(
+    catalog: &Catalog<'a>,
+    set: &PatternSet,
+    rule: &Rule<'a>,
+) -> Result<(Pattern, Needs<'a>)> {
+    let needs =
+        Needs { mode: rule.shared.mode.map(|mode| (mode, rule.shared.record)), ..Needs::default() };
+    Lowering { catalog, set, needs, bindings: Vec::new(), parts: Vec::new(), captures: Vec::new() }
+        .pattern(rule)
 }
 
-pub fn read_transform(record: Record<'_>) -> Transform {
-    Transform {
-        name: Name::new(record.name()),
-        code: code(record, "XFormFunction"),
-        span: record.span(),
-    }
-}
-
-pub struct Lowering<'c, 'a> {
+struct Lowering<'c, 'a> {
     catalog: &'c Catalog<'a>,
-    set: &'c mut PatternSet,
-    places: &'c mut Places,
-    /// The rest belongs to the pattern in hand.
+    set: &'c PatternSet,
+    needs: Needs<'a>,
     bindings: Vec<Name>,
     /// The operands of each named `ComplexPattern`.
     parts: Vec<(&'a str, Vec<BindingId>)>,
@@ -44,17 +35,9 @@ pub struct Lowering<'c, 'a> {
     captures: Vec<(u32, usize, BindingId)>,
 }
 
-impl<'c, 'a> Lowering<'c, 'a> {
-    pub fn new(catalog: &'c Catalog<'a>, set: &'c mut PatternSet, places: &'c mut Places) -> Self {
-        Self { catalog, set, places, bindings: Vec::new(), parts: Vec::new(), captures: Vec::new() }
-    }
-
-    /// It has no `variant_of` yet.
-    pub fn lower(&mut self, rule: &Rule<'a>) -> Result<Pattern> {
+impl<'a> Lowering<'_, 'a> {
+    fn pattern(mut self, rule: &Rule<'a>) -> Result<(Pattern, Needs<'a>)> {
         let (catalog, shared, record) = (self.catalog, &rule.shared, rule.shared.record);
-        self.bindings.clear();
-        self.parts.clear();
-        self.captures.clear();
         let source = self.source(record, &rule.source)?;
         let mut results = Vec::new();
         self.result(record, &shared.result, &mut results)?;
@@ -63,15 +46,15 @@ impl<'c, 'a> Lowering<'c, 'a> {
         };
         let mut predicates = shared.predicates.clone();
         predicates.retain(|&id| !self.set[id].condition.is_empty());
-        predicates.extend(shared.mode.map(|mode| self.mode_predicate(mode, record)).transpose()?);
+
         let (cost, size) = measure::cost(catalog, self.set, &shared.result);
-        Ok(Pattern {
+        let pattern = Pattern {
             name: (!record.is_anonymous()).then(|| Name::new(record.name())),
             source,
             result,
             source_text: rule.source.spell(catalog, self.set),
             result_text: shared.result.spell(catalog, self.set),
-            bindings: self.bindings.clone(),
+            bindings: self.bindings,
             predicates,
             implicit_results: shared.implicit_results.clone(),
             complexity: measure::complexity(catalog, self.set, rule),
@@ -82,7 +65,8 @@ impl<'c, 'a> Lowering<'c, 'a> {
             waiver: optional_text(record, "LintWaiver"),
             remarks: shared.remarks.clone(),
             origin: shared.origin.clone(),
-        })
+        };
+        Ok((pattern, self.needs))
     }
 
     fn bind(&mut self, name: &str) -> BindingId {
@@ -99,8 +83,10 @@ impl<'c, 'a> Lowering<'c, 'a> {
             let captured = *binding.get_or_insert_with(unnamed);
             self.captures.push((capture.scope, capture.index, captured));
         }
-        let children = tree.children.iter().map(|child| self.source(owner, child));
-        let mut children = children.collect::<Result<Vec<_>>>()?;
+        let mut children = Vec::with_capacity(tree.children.len());
+        for child in &tree.children {
+            children.push(self.source(owner, child)?);
+        }
         let properties = tree.properties(self.catalog, self.set);
         let node = |opcode, record| SourceKind::Node { opcode, record, properties };
         let kind = match (tree.head, tree.record()) {
@@ -148,8 +134,9 @@ impl<'c, 'a> Lowering<'c, 'a> {
         for call in &tree.calls {
             let captured = self.captures.iter().filter(|(scope, ..)| *scope == call.scope);
             let operands = captured.map(|&(.., binding)| binding).collect();
-            predicates
-                .push(PredicateCall { predicate: self.node_predicate(call.fragment)?, operands });
+            let predicate = NodePredicateId::new(self.needs.node_predicates.len());
+            self.needs.node_predicates.push(call.fragment);
+            predicates.push(PredicateCall { predicate, operands });
         }
         Ok(SourceNode { kind, types: tree.types.clone(), binding, predicates, children })
     }
@@ -177,7 +164,7 @@ impl<'c, 'a> Lowering<'c, 'a> {
             }
             return Ok(());
         }
-        let mut children = Vec::new();
+        let mut children = Vec::with_capacity(tree.children.len());
         tree.children.iter().try_for_each(|child| self.result(owner, child, &mut children))?;
         let kind = match (tree.head, tree.kind(self.catalog)) {
             (Head::Int(int), _) => ResultKind::Int(int),
@@ -190,7 +177,8 @@ impl<'c, 'a> Lowering<'c, 'a> {
                 ResultKind::Instruction(id)
             }
             (Head::Operator(record), _) if children.len() == 1 => {
-                ResultKind::Transform(self.transform(record))
+                self.needs.transforms.push(record);
+                ResultKind::Transform(TransformId::new(self.needs.transforms.len() - 1))
             }
             (_, Kind::Register(register)) => ResultKind::Register(register),
             (_, Kind::Class(class)) => ResultKind::RegisterClass(class),
@@ -204,51 +192,5 @@ impl<'c, 'a> Lowering<'c, 'a> {
         };
         out.push(node(kind, children));
         Ok(())
-    }
-
-    fn node_predicate(&mut self, fragment: Record<'a>) -> Result<NodePredicateId> {
-        let next = NodePredicateId::new(self.set.node_predicates.len());
-        if !self.places.node_predicates.contains_key(&fragment.id()) {
-            self.set.node_predicates.push(node_checks::read(self.catalog, fragment)?);
-        }
-        Ok(*self.places.node_predicates.entry(fragment.id()).or_insert(next))
-    }
-
-    fn transform(&mut self, record: Record<'a>) -> TransformId {
-        *self.places.transforms.entry(record.id()).or_insert_with(|| {
-            self.set.transforms.push(read_transform(record));
-            TransformId::new(self.set.transforms.len() - 1)
-        })
-    }
-
-    /// The test for a hardware mode. The default mode is the one where no other's test holds.
-    fn mode_predicate(&mut self, mode: Mode<'a>, user: Record<'a>) -> Result<PredicateId> {
-        if let Some(&id) = self.places.modes.get(&mode.map(Record::id)) {
-            return Ok(id);
-        }
-        let test = |mode: Record| -> Result<String> {
-            let predicates = self.catalog.predicates(mode)?.into_iter();
-            let mut tests: Vec<String> =
-                predicates.map(|id| format!("({})", self.set[id].condition.text())).collect();
-            if tests.is_empty() {
-                tests.push(format!("Subtarget->checkFeatures(\"{}\")", text(mode, "Features")));
-            }
-            Ok(tests.join(" && "))
-        };
-        let condition = match mode {
-            Some(mode) => test(mode)?,
-            None => {
-                let others = self.catalog.modes.iter().flatten().map(|&other| test(other));
-                format!("!({})", others.collect::<Result<Vec<_>>>()?.join(" || "))
-            }
-        };
-        let id = PredicateId::new(self.set.predicates.len());
-        self.set.predicates.push(Predicate {
-            name: Name::new(mode.map_or("DefaultMode", Record::name)),
-            condition: Fragment::parse(&condition, None),
-            span: mode.unwrap_or(user).span(),
-        });
-        self.places.modes.insert(mode.map(Record::id), id);
-        Ok(id)
     }
 }

@@ -16,6 +16,7 @@ mod intrinsics;
 mod lower;
 mod measure;
 mod node_checks;
+mod places;
 mod registers;
 mod remarks;
 mod revise;
@@ -29,7 +30,7 @@ mod variants;
 use rustc_hash::FxHashSet;
 
 use super::platform::KeptFields;
-use super::{Name, PatternSet};
+use super::{Lookup, Name, PatternSet};
 use crate::source::Diagnostic;
 use crate::tablegen::{Record, RecordId, Records};
 pub(super) use catalog::origin;
@@ -102,8 +103,13 @@ impl Compiled {
             return Err(errors);
         }
         (self.set.unread, self.unread) = (errors, &unread | &self.aside);
-        instructions::infer_flags(catalog, &mut self.set);
-        self.set.build_lookup();
+        let set = &mut self.set;
+        let (flags, lookup) =
+            rayon::join(|| instructions::inferred_flags(catalog, set), || Lookup::of(set));
+        for (index, flags) in flags {
+            set.instructions[index].flags = flags;
+        }
+        set.lookup = lookup;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::catalog::{Catalog, Kind, read_predicate};
-use super::lower::read_transform;
+use super::places::read_transform;
 use super::{Compiled, instructions, node_checks};
 use crate::dag::InstructionId;
 use crate::patterns::Name;

@@ -53,7 +53,7 @@ impl Likeness {
         let (shared, repeated) = (&rule.shared, repeated_names(&rule.source));
         let mut hasher = DefaultHasher::new();
         (&shared.predicates, shared.mode).hash(&mut hasher);
-        let mut names = Vec::new();
+        let mut names = Vec::with_capacity(rule.source.walk().count());
         for node in rule.source.walk() {
             (node.head, &node.types, &node.calls, node.transform, node.children.len())
                 .hash(&mut hasher);

@@ -87,7 +87,7 @@ impl Bundled {
                 register.name = disguise(&register.name);
             }
         }
-        set.build_lookup();
+        set.lookup = crate::patterns::Lookup::of(&set);
 
         let follow = |value: FieldValue| match value {
             FieldValue::Text(name) if self.set.instruction(&name).is_some() => {

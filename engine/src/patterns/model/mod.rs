@@ -1,6 +1,7 @@
 //! A compiled pattern set: plain data that can be cached, shared between threads and compared.
 
 mod candidates;
+mod deferred;
 mod directory;
 mod instruction;
 mod intrinsic;
@@ -13,6 +14,7 @@ mod store;
 mod table;
 
 pub use candidates::{OperandOutline, Outline};
+pub use deferred::Deferred;
 pub use instruction::*;
 pub use intrinsic::*;
 pub use name::Name;

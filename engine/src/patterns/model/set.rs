@@ -36,18 +36,18 @@ pub struct PatternSet {
     pub(crate) node_predicates: Vec<NodePredicate>,
     pub(crate) transforms: Vec<Transform>,
     pub(crate) complex_patterns: Vec<ComplexPattern>,
-    /// One for an LLVM target, and none for any other set. Only a review decodes it.
-    pub(crate) ledger: Table<Ledger>,
+    /// One for an LLVM target, and none for any other set. Only a review needs it.
+    pub(crate) ledger: Deferred<Table<Ledger>>,
     /// Patterns that were left out because they can never match.
     pub(crate) warnings: Vec<Diagnostic>,
     /// Why some of an LLVM target's records were left out. In any other set that is an error.
     pub(crate) unread: Vec<Diagnostic>,
     pub(crate) joining: Joining,
-    lookup: Lookup,
+    pub(in crate::patterns) lookup: Lookup,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Lookup {
+pub(in crate::patterns) struct Lookup {
     candidates: CandidateIndex,
     instructions: Directory,
     pseudos: FxHashMap<Pseudo, InstructionId>,
@@ -216,39 +216,40 @@ impl PatternSet {
         self.sub_reg_indices.iter_mut().for_each(|it| visit(&mut it.span));
         self.nodes.iter_mut().for_each(|it| visit(&mut it.span));
     }
+}
 
-    /// Builds the tables behind the lookups, once everything else is in place.
-    pub(in crate::patterns) fn build_lookup(&mut self) {
+/// It is built once everything else is in place.
+impl Lookup {
+    pub fn of(set: &PatternSet) -> Self {
         let mut candidates: FxHashMap<Opcode, Vec<PatternId>> = FxHashMap::default();
-        let mut ids: Vec<PatternId> = self.pattern_ids().collect();
-        ids.sort_by_cached_key(|&id| self.priority(id));
+        let mut ids: Vec<PatternId> = set.pattern_ids().collect();
+        ids.sort_by_cached_key(|&id| set.priority(id));
         for id in ids {
-            for &opcode in self.root_opcodes(&self[id]) {
+            for &opcode in set.root_opcodes(&set[id]) {
                 candidates.entry(opcode).or_default().push(id);
             }
         }
-        self.build_lookup_with(candidates);
+        Self::with_candidates(set, candidates)
     }
 
     /// Of two records with one name, the later is found.
-    pub(in crate::patterns) fn build_lookup_with(
-        &mut self,
+    pub fn with_candidates(
+        set: &PatternSet,
         candidates: FxHashMap<Opcode, Vec<PatternId>>,
-    ) {
-        let candidates = CandidateIndex::new(candidates, &self.patterns);
-        let mut lookup = Lookup { candidates, ..Lookup::default() };
-        for (index, instruction) in self.instructions.iter().enumerate() {
-            let id = InstructionId::new(index);
-
-            lookup.pseudos.extend(instruction.pseudo.map(|pseudo| (pseudo, id)));
+    ) -> Self {
+        let instructions = set.instructions.iter().enumerate();
+        let pseudos =
+            instructions.filter_map(|(at, it)| Some((it.pseudo?, InstructionId::new(at))));
+        let classes = set.register_classes.iter().enumerate();
+        let nodes = set.nodes.iter().enumerate().rev();
+        Lookup {
+            candidates: CandidateIndex::new(candidates, &set.patterns),
+            instructions: Directory::new(set.instructions.iter().map(|it| it.name.as_str())),
+            pseudos: pseudos.collect(),
+            classes: classes.map(|(at, class)| (class.name, RegClassId::new(at))).collect(),
+            registers: Directory::new(set.registers.iter().map(|it| it.name.as_str())),
+            intrinsics: Directory::new(set.intrinsics.iter().map(|it| it.name.as_str())),
+            nodes: nodes.map(|(at, node)| (node.opcode, at)).collect(),
         }
-        let classes = self.register_classes.iter().enumerate();
-        lookup.classes = classes.map(|(at, class)| (class.name, RegClassId::new(at))).collect();
-        lookup.instructions = Directory::new(self.instructions.iter().map(|it| it.name.as_str()));
-        lookup.registers = Directory::new(self.registers.iter().map(|it| it.name.as_str()));
-        lookup.intrinsics = Directory::new(self.intrinsics.iter().map(|it| it.name.as_str()));
-        let nodes = self.nodes.iter().enumerate().rev();
-        lookup.nodes = nodes.map(|(at, node)| (node.opcode, at)).collect();
-        self.lookup = lookup;
     }
 }

@@ -18,7 +18,9 @@ pub(crate) use adapter::{Adapter, Answerer, Binding, BoundOperand, Spelling, wor
 use super::checkout::Checkout;
 use super::fragment::Fragment;
 use super::platform::Platform;
-use super::{ComplexPatternId, LoadError, Name, PatternSet, SourceKind, SourceNode};
+use super::{
+    ComplexPatternId, Deferred, LoadError, Lookup, Name, PatternSet, SourceKind, SourceNode,
+};
 use crate::dag::{InstructionId, Opcode, PatternId, RegClassId};
 use adapter::Goal;
 use relocate::Relocation;
@@ -29,7 +31,7 @@ pub(crate) enum Joining {
     #[default]
     None,
     /// It is a tree's, and this is the set to compile with.
-    Into(Arc<PatternSet>),
+    Into(Deferred<Arc<PatternSet>>),
     /// It is that set. Our records start at these ids.
     Joined { pattern: PatternId, instruction: InstructionId, selector: ComplexPatternId },
 }
@@ -53,7 +55,7 @@ impl PatternSet {
 
     pub(crate) fn for_compiling(self: Arc<Self>) -> Result<Arc<Self>, LoadError> {
         match &self.joining {
-            Joining::Into(joined) => Ok(joined.clone()),
+            Joining::Into(joined) => Ok(joined.force().clone()),
             _ if self.can_select() => Ok(self),
             _ => Err(LoadError::new(format!(
                 "the set that LLVM's patterns for {} were loaded with has no adapter for them",
@@ -81,14 +83,29 @@ impl PatternSet {
     }
 }
 
-/// `None` if `ours` has no adapter.
-pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
-    let adapter = ours.platform.adapter.as_ref()?;
+impl Joining {
+    /// That of `tree`. It is `None` if `ours` has no adapter.
+    pub(in crate::patterns) fn of(tree: Arc<PatternSet>, ours: Arc<PatternSet>) -> Self {
+        match ours.platform.adapter {
+            Some(_) => Joining::Into(Deferred::new(move || Arc::new(join(&tree, &ours)))),
+            None => Joining::None,
+        }
+    }
+
+    pub(in crate::patterns) fn force(&self) {
+        if let Joining::Into(joined) = self {
+            joined.force();
+        }
+    }
+}
+
+fn join(tree: &PatternSet, ours: &PatternSet) -> PatternSet {
+    let adapter = ours.platform.adapter.as_ref().expect("only a set with an adapter is joined");
     let moved = Relocation::after(tree);
     let candidates = candidates(tree, ours, adapter, &moved);
 
     let mut set = tree.clone();
-    set.ledger = Default::default();
+
     Relocation::of_classes(classes_for(tree, ours, adapter.goal)).apply(&mut set);
     for index in 0..set.patterns.len() {
         rename_nodes(&mut set.patterns[index].source, adapter);
@@ -131,8 +148,8 @@ pub(super) fn join(tree: &PatternSet, ours: &PatternSet) -> Option<PatternSet> {
         instruction: moved.instruction(InstructionId::new(0)),
         selector: ComplexPatternId::new(tree.complex_patterns.len()),
     };
-    set.build_lookup_with(candidates);
-    Some(set)
+    set.lookup = Lookup::with_candidates(&set, candidates);
+    set
 }
 
 /// Replaces each of the tree's fragments by its form that reads the checkout's subtarget.

@@ -85,6 +85,8 @@ pub(super) struct Evaluator<'a> {
     /// By the address of a layout and the class added to it.
     merges: FxHashMap<(usize, ClassId), std::sync::Arc<record::Merge>>,
     regexes: FxHashMap<Term, regex_lite::Regex>,
+    /// Room in which strings are joined.
+    joined: String,
 }
 
 impl<'a> Evaluator<'a> {
@@ -111,6 +113,7 @@ impl<'a> Evaluator<'a> {
             unfinished: Vec::new(),
             merges: FxHashMap::default(),
             regexes: FxHashMap::default(),
+            joined: String::new(),
         }
     }
 
@@ -127,7 +130,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn note_record(&mut self, term: Term) {
-        if let Node::Def(id) = self.node(term) {
+        if self.uses.is_some()
+            && let Node::Def(id) = self.node(term)
+        {
             self.note_use(self.store.defs[id.index()].name);
         }
     }

@@ -423,7 +423,7 @@ impl Evaluator<'_> {
         let (name, layout) = (self.store.terms.symbol(""), self.store.empty_layout.clone());
         let (id, blank) = (
             RecordId::new(self.next_record),
-            Def { name, anonymous: false, layout, slots: Vec::new(), chain },
+            Def { name, anonymous: false, layout, slots: Arc::default(), chain },
         );
         match self.store.defs.get_mut(id.index()) {
             Some(old) => self.replaced.push((id, std::mem::replace(old, blank))),
@@ -466,8 +466,10 @@ impl Evaluator<'_> {
             }
         }
         let mut scope = Scope::of_fields(&body, renamed);
-        let name = self.substitute(name, &mut scope)?;
-        let Some(name) = self.symbol(name) else {
+        if !matches!(self.node(name), Node::Anonymous(_)) {
+            name = self.substitute(name, &mut scope)?;
+        }
+        let (Node::Anonymous(name) | Node::Str { text: name, .. }) = self.node(name) else {
             return fail(None, format!("in this record's name, {}", self.store.why_open(name)));
         };
         if let Some(first) = self.store.def_names.get(&name) {
@@ -479,13 +481,14 @@ impl Evaluator<'_> {
         }
         self.store.def_names.define(name, id)?;
         // The record gets its name first, because its fields may refer to it.
-        let layout = body.layout.clone();
-        self.store.defs[id.index()] = Def { name, anonymous, layout, slots: Vec::new(), chain };
+        let def = &mut self.store.defs[id.index()];
+        (def.name, def.anonymous, def.layout, def.chain) =
+            (name, anonymous, body.layout.clone(), chain);
         self.unfinished.push(id);
         self.substitute_body_of(&mut body, &mut scope)?;
         self.unfinished.pop();
         self.bytes += size_of::<Def>() + size_of_val(body.slots.as_slice());
-        self.store.defs[id.index()].slots = body.slots;
+        self.store.defs[id.index()].slots = body.slots.into();
         body.checks.into_iter().try_for_each(|check| self.run_check(check))?;
         Ok(id)
     }

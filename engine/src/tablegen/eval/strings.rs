@@ -20,9 +20,7 @@ impl Evaluator<'_> {
         let is_code = |&term: &Term| matches!(terms.node(term), Node::Str { code: true, .. });
         let text = |index: usize| terms.as_str(operands[index]);
         let (result, code) = match operator {
-            Operator::StrConcat => {
-                ([known!(text(0)), known!(text(1))].concat(), operands.iter().any(is_code))
-            }
+            Operator::StrConcat => return self.concatenate(operands),
             Operator::ToLower => (known!(text(0)).to_ascii_lowercase(), false),
             Operator::ToUpper => (known!(text(0)).to_ascii_uppercase(), false),
             Operator::Interleave => {
@@ -81,6 +79,20 @@ impl Evaluator<'_> {
         check_length(result.len())?;
         self.spend(result.len() / BYTES_PER_STEP)?;
         Ok(Some(self.store.terms.string(&result, code)))
+    }
+
+    pub(super) fn concatenate(&mut self, pieces: &[Term]) -> Folded {
+        let (terms, joined, mut is_code) = (&mut self.store.terms, &mut self.joined, false);
+        joined.clear();
+        for &piece in pieces {
+            let Node::Str { text, code } = terms.node(piece) else { return Ok(None) };
+            *joined += terms.text(text);
+            is_code |= code;
+            check_length(joined.len())?;
+        }
+        let (result, steps) = (terms.string(joined, is_code), joined.len() / BYTES_PER_STEP);
+        self.spend(steps)?;
+        Ok(Some(result))
     }
 
     fn regex(&mut self, pattern: Term) -> Fallible<Option<Regex>> {

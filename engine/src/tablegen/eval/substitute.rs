@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Evaluator, Fallible, fail};
 use crate::tablegen::limits::MAX_RECURSION;
 use crate::tablegen::operator::Operator;
 use crate::tablegen::store::{Body, Layout, Origin, Slot};
 use crate::tablegen::term::{Mentions, Node, OPEN, Seq, Symbol, Term};
 use crate::tablegen::types::Type;
+
+/// Most sequences are short.
+type Items = SmallVec<[Term; 12]>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -22,7 +27,6 @@ enum State {
 
 #[derive(Clone, Copy)]
 struct Binding {
-    name: Symbol,
     value: Term,
     origin: Option<Origin>,
     state: State,
@@ -34,7 +38,9 @@ pub(in crate::tablegen) struct Scope {
     /// Names this set of values in the memo; 0 until it is needed, and after any change.
     id: u32,
     mask: Mentions,
-    bindings: Vec<Binding>,
+    bindings: SmallVec<[Binding; 8]>,
+    /// Those of the bindings, unless they are fields.
+    names: SmallVec<[Symbol; 8]>,
     /// Iteration variables of the operators being looked into, which hide bindings.
     hidden: Vec<Symbol>,
     /// When the bindings are a record's fields, the index to them.
@@ -52,30 +58,33 @@ impl Scope {
 
     /// The scope that finishes a record.
     pub(super) fn of_fields(body: &Body, renamed: Option<(Symbol, Symbol)>) -> Self {
-        let binding = |(&name, slot): (&Symbol, &Slot)| {
+        let binding = |slot: &Slot| {
             let state = if slot.value == Term::UNSET { State::Unset } else { State::Lazy };
-            Binding { name, value: slot.value, origin: None, state }
+            Binding { value: slot.value, origin: None, state }
         };
-        let bindings = body.layout.fields.keys().zip(&body.slots).map(binding).collect();
+        let bindings = SmallVec::from_vec(body.slots.iter().map(binding).collect());
         Self { bindings, fields: Some(body.layout.clone()), renamed, ..Self::last_chance() }
     }
 
     pub(super) fn bind(&mut self, name: Symbol, value: Term, origin: Option<Origin>) {
-        self.push(Binding { name, value, origin, state: State::Ready });
+        self.push(name, Binding { value, origin, state: State::Ready });
     }
 
     pub(super) fn bind_default(&mut self, name: Symbol, Slot { value, origin }: Slot) {
-        self.push(Binding { name, value, origin: Some(origin), state: State::Lazy });
+        self.push(name, Binding { value, origin: Some(origin), state: State::Lazy });
     }
 
     /// Takes back the latest binding.
     pub(super) fn unbind(&mut self) {
         self.bindings.pop();
+        self.names.pop();
         self.id = 0;
     }
 
-    fn push(&mut self, binding: Binding) {
-        self.mask |= binding.name.mention();
+    #[inline(always)]
+    fn push(&mut self, name: Symbol, binding: Binding) {
+        self.mask |= name.mention();
+        self.names.push(name);
         self.bindings.push(binding);
         self.id = 0;
     }
@@ -89,11 +98,12 @@ impl Scope {
         self.mask & mentions != 0
     }
 
+    #[inline(always)]
     fn position(&self, name: Symbol) -> Option<usize> {
         match &self.fields {
             _ if self.hidden.contains(&name) => None,
             Some(layout) => layout.fields.get_index_of(&name),
-            None => self.bindings.iter().rposition(|binding| binding.name == name),
+            None => self.names.iter().rposition(|&bound| bound == name),
         }
     }
 }
@@ -117,6 +127,14 @@ impl Evaluator<'_> {
     }
 
     fn substitute_open(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
+        match self.node(term) {
+            Node::Var(name, _) => self.look_up(term, name, scope),
+            _ => self.substitute_compound(term, scope),
+        }
+    }
+
+    #[inline(never)]
+    fn substitute_compound(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
         if scope.id == 0 {
             self.scopes_made += 1;
             scope.id = self.scopes_made;
@@ -150,16 +168,15 @@ impl Evaluator<'_> {
 
     fn rebuild(&mut self, term: Term, scope: &mut Scope) -> Fallible<Term> {
         Ok(match self.node(term) {
-            Node::Var(name, _) => self.look_up(name, scope)?.unwrap_or(term),
             Node::Anonymous(name) if scope.is_last_chance() => {
                 let renamed = scope.renamed.filter(|&(old, _)| old == name);
                 self.store.terms.name(renamed.map_or(name, |(_, new)| new))
             }
             Node::Bits(bits) => self.rebuild_bits(bits, scope)?.unwrap_or(term),
-            Node::List(element, items) => match self.substitute_all(items, scope)? {
-                Some(items) => self.store.terms.list(element, &items),
-                None => term,
-            },
+            Node::List(element, items) => {
+                let items = self.substitute_seq(items, scope)?;
+                self.store.terms.add(Node::List(element, items), self.store.terms.ty(term))
+            }
             Node::Dag { values, names } => {
                 let values = self.substitute_seq(values, scope)?;
                 let names = self.substitute_seq(names, scope)?;
@@ -193,40 +210,46 @@ impl Evaluator<'_> {
         })
     }
 
-    fn look_up(&mut self, name: Symbol, scope: &mut Scope) -> Fallible<Option<Term>> {
-        let Some(position) = scope.position(name) else { return Ok(None) };
-        let mut binding = scope.bindings[position];
-        match binding.state {
-            State::Ready => {}
-            State::Unset => return Ok(None),
-            State::Busy => {
-                scope.met_cycle = true;
-                return Ok(None);
-            }
-            State::Lazy => {
-                scope.bindings[position].state = State::Busy;
-                // The value is written outside of any operator that is being looked into.
-                let hidden = std::mem::take(&mut scope.hidden);
-                if !hidden.is_empty() {
-                    scope.id = 0;
-                }
-                let value = self.substitute(binding.value, scope)?;
-                let origin = self.passed_origin(binding.value, scope).or(binding.origin);
-                // What was evaluated inside a cycle is only partly right: forget it.
-                if !hidden.is_empty() || scope.met_cycle {
-                    scope.id = 0;
-                }
-                scope.hidden = hidden;
-                binding = Binding { name, value, origin, state: State::Ready };
-                scope.bindings[position] = binding;
+    #[inline(always)]
+    fn look_up(&mut self, variable: Term, name: Symbol, scope: &mut Scope) -> Fallible<Term> {
+        let Some(position) = scope.position(name) else { return Ok(variable) };
+        match scope.bindings[position] {
+            Binding { state: State::Ready, value, .. } => Ok(value),
+            Binding { state: State::Lazy, .. } => self.settle(position, scope),
+            Binding { state, .. } => {
+                scope.met_cycle |= state == State::Busy;
+                Ok(variable)
             }
         }
-        Ok(Some(binding.value))
+    }
+
+    /// Evaluates a binding that is [`State::Lazy`].
+    #[inline(never)]
+    fn settle(&mut self, position: usize, scope: &mut Scope) -> Fallible<Term> {
+        let binding = scope.bindings[position];
+        scope.bindings[position].state = State::Busy;
+        // The value is written outside of any operator that is being looked into.
+        let hidden = std::mem::take(&mut scope.hidden);
+        if !hidden.is_empty() {
+            scope.id = 0;
+        }
+        self.descend()?;
+        let value = self.substitute(binding.value, scope)?;
+        self.depth -= 1;
+        let origin = self.passed_origin(binding.value, scope).or(binding.origin);
+        // What was evaluated inside a cycle is only partly right: forget it.
+        if !hidden.is_empty() || scope.met_cycle {
+            scope.id = 0;
+        }
+        scope.hidden = hidden;
+        scope.bindings[position] = Binding { value, origin, state: State::Ready };
+        Ok(value)
     }
 
     /// The new items, if any has changed.
-    fn substitute_all(&mut self, seq: Seq, scope: &mut Scope) -> Fallible<Option<Vec<Term>>> {
-        let mut items = self.store.terms.items(seq).to_vec();
+    #[inline(always)]
+    fn substitute_all(&mut self, seq: Seq, scope: &mut Scope) -> Fallible<Option<Items>> {
+        let mut items = Items::from_slice(self.store.terms.items(seq));
         self.spend(items.len())?;
         let mut changed = false;
         for item in &mut items {
@@ -262,7 +285,7 @@ impl Evaluator<'_> {
         old: Seq,
         scope: &mut Scope,
     ) -> Fallible<Option<Term>> {
-        let mut operands = self.store.terms.items(old).to_vec();
+        let mut operands = Items::from_slice(self.store.terms.items(old));
         match operator {
             // Only the chosen arm is evaluated, which is what lets a recursion end.
             Operator::If => {
@@ -304,10 +327,11 @@ impl Evaluator<'_> {
                 self.substitute_in_place(&mut operands[..2], scope)?;
                 operands[4] = self.substitute_body(operands[4], &operands[2..4], scope)?;
             }
+            Operator::StrConcat => return self.rebuild_paste(old, scope).map(Some),
             _ => self.substitute_in_place(&mut operands, scope)?,
         }
         let last_chance = scope.is_last_chance();
-        if operands == self.store.terms.items(old) && !last_chance {
+        if operands[..] == *self.store.terms.items(old) && !last_chance {
             return Ok(None);
         }
         let Some(result) = self.fold(operator, ty, &operands, last_chance)? else {
@@ -318,6 +342,33 @@ impl Evaluator<'_> {
             return self.substitute(result, &mut Scope::last_chance()).map(Some);
         }
         Ok(Some(result))
+    }
+
+    /// `a # b # c` is `a # (b # c)`. It is joined at once, so that `b # c` need not be stored.
+    fn rebuild_paste(&mut self, mut pair: Seq, scope: &mut Scope) -> Fallible<Term> {
+        let mut pieces = Items::new();
+        let last = loop {
+            let [left, right] = [0, 1].map(|index| self.store.terms.items(pair)[index]);
+            pieces.push(self.substitute(left, scope)?);
+            match self.node(right) {
+                Node::Apply(Operator::StrConcat, _, rest)
+                    if scope.may_change(self.store.terms.mentions(right)) =>
+                {
+                    self.spend(1)?;
+                    pair = rest;
+                }
+                _ => break self.substitute(right, scope)?,
+            }
+        };
+        pieces.push(last);
+        let open = pieces.iter().rposition(|&piece| self.symbol(piece).is_none());
+        let known_from = open.map_or(0, |at| at + 1).min(pieces.len() - 1);
+        let mut result = self.concatenate(&pieces[known_from..])?.unwrap_or(last);
+        for &piece in pieces[..known_from].iter().rev() {
+            result =
+                self.store.terms.unevaluated(Operator::StrConcat, Type::STRING, &[piece, result]);
+        }
+        Ok(result)
     }
 
     fn substitute_in_place(&mut self, terms: &mut [Term], scope: &mut Scope) -> Fallible<()> {

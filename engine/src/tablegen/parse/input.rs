@@ -65,6 +65,7 @@ impl<'a> Input<'a> {
         (self.open, self.is_partial) = (vec![OpenFile { lexer, conditions: Vec::new() }], true);
     }
 
+    #[inline(always)]
     pub fn next(&mut self, eval: &mut Evaluator<'_>) -> Fallible<(Token, Span)> {
         loop {
             let (token, span) = self.file().lexer.next(&mut eval.store.terms)?;

@@ -100,6 +100,7 @@ pub(super) fn parse<'a>(
     is_outlined: bool,
 ) -> Fallible<(Records, Outline)> {
     let mut eval = Evaluator::new(options, Store::new());
+    eval.store.terms.reserve();
     eval.uses = is_outlined.then(Vec::new);
     let mut parser =
         Parser::new(Input::new(provider, options, sources), eval, Definitions::default());

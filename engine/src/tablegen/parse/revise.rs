@@ -264,7 +264,7 @@ fn compare_records(
         return out_of_step();
     }
     if new.layout.classes != old.layout.classes {
-        if store.has_been_searched || store.terms.has(Node::Def(id)) {
+        if store.has_been_searched || store.terms.find(Node::Def(id)).is_some() {
             return out_of_step();
         }
         for (one, other) in [(old, new), (new, old)] {
@@ -274,7 +274,7 @@ fn compare_records(
         return Ok(false);
     }
     let fields = |def: &Def| {
-        let declared = def.layout.fields.iter().zip(&def.slots);
+        let declared = def.layout.fields.iter().zip(def.slots.iter());
         declared.map(|((&name, field), slot)| (name, field.ty, slot.value)).collect::<Vec<_>>()
     };
     Ok(fields(old) == fields(new))

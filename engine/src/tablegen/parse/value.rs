@@ -65,8 +65,12 @@ impl Parser<'_> {
             Token::Keyword(Keyword::False) => self.terms().int(0),
             Token::Code(text) => self.terms().add(Node::Str { text, code: true }, Type::STRING),
             Token::Mark(b'?') => Term::UNSET,
-            Token::Str(_) => {
-                let mut text = String::new();
+            Token::Str(first) => {
+                self.advance()?;
+                if !matches!(self.token, Token::Str(_)) {
+                    return Ok(self.terms().name(first));
+                }
+                let mut text = self.text(first).to_owned();
                 while let Token::Str(piece) = self.token {
                     text += self.text(piece);
                     self.advance()?;
