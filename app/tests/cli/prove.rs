@@ -16,24 +16,22 @@ fn with_patterns(text: &str) -> PatternCopy {
 
 #[test]
 fn the_patterns_for_nvptx_and_r600_are_proved() {
-    assert_proved(&["nvptx", "r600"], 97);
+    assert_proved(&["nvptx", "r600"]);
 }
 
 #[test]
 #[ignore = "takes minutes without optimisation"]
 fn the_patterns_for_gcn_are_proved() {
-    // The prover has no model of a register that is chosen by an index, which 12 patterns use.
-    assert_proved(&["gcn"], 96);
+    assert_proved(&["gcn"]);
 }
 
-fn assert_proved(sets: &[&str], integer_percent: usize) {
+fn assert_proved(sets: &[&str]) {
     for &set in sets {
         let (status, report) = prove(&[set]);
         let results = report["results"].as_array().unwrap();
         let refuted: Vec<_> = results.iter().filter(|it| it["answer"] == "refuted").collect();
         assert!(status == 0 && refuted.is_empty(), "{refuted:#?}");
-        for (scopes, percent) in [(&["integer"][..], integer_percent), (&["integer", "float"], 75)]
-        {
+        for (scopes, percent) in [(&["integer"][..], 97), (&["integer", "float"], 75)] {
             let all: Vec<_> = results
                 .iter()
                 .filter(|it| scopes.iter().any(|scope| it["scope"] == *scope))

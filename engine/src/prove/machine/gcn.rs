@@ -55,7 +55,7 @@ impl<W: Domain> Runner<'_, '_, W> {
             1,
             Some(self.flag().unwrap_or_else(|| self.source.case.junk(1))),
         )];
-        let mut places: Vec<Place> = Vec::new();
+        let (mut places, mut free): (Vec<Place>, usize) = (Vec::new(), 0);
         for (index, described) in instruction.operands.iter().enumerate() {
             let class = described.class().map(|class| &set[class]);
             let count = match class.map_or(32, |class| class.bits) {
@@ -63,8 +63,11 @@ impl<W: Domain> Runner<'_, '_, W> {
                 _ if class.is_none() && mnemonic.ends_with("64") => 2,
                 bits => bits.div_ceil(32) as usize,
             };
-            let is_scalar = mnemonic.starts_with("s_")
-                || class.is_some_and(|class| class.bits == 1 || class.name.starts_with('S'));
+            let is_scalar = match class {
+                Some(class) if class.bits == 1 || class.name.starts_with('S') => true,
+                Some(class) if class.name.starts_with('V') => false,
+                _ => mnemonic.starts_with("s_"),
+            };
             let place = match described.tied_to.filter(|&other| other < index) {
                 _ if is_setting(described) => Place::default(),
                 Some(other) => {
@@ -73,8 +76,13 @@ impl<W: Domain> Runner<'_, '_, W> {
                 None if class.is_some_and(|class| class.name.starts_with("SCC")) => {
                     Place { text: "scc".to_owned(), words: 0..1 }
                 }
+                None if described.name == "m0" => {
+                    registers.push(("m0".to_owned(), 32, None));
+                    Place { text: "m0".to_owned(), words: registers.len() - 1..registers.len() }
+                }
                 None => {
-                    let (file, first) = (if is_scalar { 's' } else { 'v' }, 8 * index);
+                    let (file, first) = (if is_scalar { 's' } else { 'v' }, free.max(8 * index));
+                    free = first + count;
                     registers.extend(
                         (first..first + count).map(|number| (format!("{file}{number}"), 32, None)),
                     );
@@ -95,12 +103,30 @@ impl<W: Domain> Runner<'_, '_, W> {
             }
             places.push(place);
         }
+        if self.indexes_past_its_tuple(instruction, operands, &places)? {
+            let outputs = 0..=instruction.output_count;
+            return Ok(outputs.map(|_| Operand::Register(Vec::new())).collect());
+        }
         let text = self.spell(instruction, &mnemonic, operands, &places)?;
         let after = self.simulate(text, registers)?;
         let outputs = places[..instruction.output_count]
             .iter()
             .map(|place| after[place.words.clone()].to_vec());
         Ok(outputs.chain([vec![after[0]]]).map(Operand::Register).collect())
+    }
+
+    /// Nothing is known of the result of such a move. Its index is its last operand.
+    fn indexes_past_its_tuple(
+        &self,
+        instruction: &Instruction,
+        operands: &[Operand<W>],
+        places: &[Place],
+    ) -> Attempt<bool> {
+        let Some(index) = operands.last().filter(|_| instruction.asm.contains(":first}")) else {
+            return Ok(false);
+        };
+        let size = places.iter().map(|place| place.words.len()).max().unwrap_or(0);
+        Ok(self.words(index, 1)?[0].low(32).at_least(W::of(size as u32)).decide())
     }
 
     fn spell(
@@ -151,8 +177,13 @@ impl<W: Domain> Runner<'_, '_, W> {
                 .collect::<Attempt<Vec<_>>>()?
                 .join(", ")
         } else {
-            let text = expand_syntax(instruction, |text, index, _| {
-                operand(index).map(|operand| *text += &operand)
+            let text = expand_syntax(instruction, |text, index, modifier| {
+                let whole = operand(index)?;
+                *text += &match whole.split_once(':').filter(|_| modifier == "first") {
+                    Some((start, _)) => start.replace('[', ""),
+                    None => whole,
+                };
+                Attempt::Ok(())
             })?;
             text.split_once(' ').unwrap_or_default().1.to_owned()
         };

@@ -102,7 +102,10 @@ impl<W: Word> Site<'_, W> {
                 self.operands[(at / first.ty.lanes()) as usize % self.operands.len()]
                     .lane(at % first.ty.lanes())
             }),
-            (ExtractVectorElt | ExtractSubvector, [x, first]) => Datum::of(ty, |at| {
+            (
+                ExtractVectorElt | ExtractSubvector | Target("AMDGPUISD::INDIRECT_READ"),
+                [x, first],
+            ) => Datum::of(ty, |at| {
                 let index = first.lane(0).bits + W::of(at);
                 let lanes = (0u32..).zip(&x.lanes);
                 let lane = lanes.fold(everything.poison_if(W::of(1)), |rest, (own, &lane)| {
@@ -111,11 +114,13 @@ impl<W: Word> Site<'_, W> {
                 Lane { open: lane.open | W::of(-1) << x.ty.element_bits(), ..lane }
                     .poison_if(first.poison())
             }),
-            (InsertVectorElt, [x, new, index]) => Datum::of(ty, |at| {
-                let bits = index.lane(0).bits;
-                Lane::select(bits.equals(W::of(at)), new.lane(0), x.lane(at))
-                    .poison_if(index.poison() | bits.at_least(W::of(ty.lanes())))
-            }),
+            (InsertVectorElt | Target("AMDGPUISD::INDIRECT_WRITE"), [x, new, index]) => {
+                Datum::of(ty, |at| {
+                    let bits = index.lane(0).bits;
+                    Lane::select(bits.equals(W::of(at)), new.lane(0), x.lane(at))
+                        .poison_if(index.poison() | bits.at_least(W::of(ty.lanes())))
+                })
+            }
             (Select | VSelect, [condition, x, y]) => Datum::of(ty, |at| {
                 let condition = condition.lane(at);
                 let mut lane = Lane::select(condition.bits.bit(0), x.lane(at), y.lane(at));
