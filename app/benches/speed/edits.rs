@@ -10,7 +10,7 @@ use isel_engine::report::view::{FunctionView, Milestone};
 use isel_engine::report::{Document, Job, TargetFlags};
 use isel_engine::source::Cancel;
 
-use crate::measure::best_time;
+use crate::measure::{best_time, is_wanted};
 use crate::{Target, shapes};
 
 fn bundle(path: &str) -> io::Result<String> {
@@ -59,17 +59,22 @@ fn pattern_edit(
     })
 }
 
+fn print_row(title: &str, target: Target, time: impl FnOnce() -> Duration) {
+    if is_wanted(title) {
+        println!("| {title} | {} | {:.1?} |", target.cpu, time());
+    }
+}
+
 pub fn time(target: Target) {
-    let row = |title: &str, time: Duration| println!("| {title} | {} | {time:.1?} |", target.cpu);
+    let row = |title: &str, time: &mut dyn FnMut() -> Duration| print_row(title, target, time);
     let set = Arc::new(load(target, &LoadOptions::default()));
-    row("an IR edit, 200 instructions", best_time(|| view_of_block(target, 200, &set)));
+    row("an IR edit, 200 instructions", &mut || best_time(|| view_of_block(target, 200, &set)));
 
     let (file, place) = target.edit;
     let text = bundle(file).expect("the file is bundled");
-    row(
-        "a pattern edit",
-        pattern_edit(target, (file, &text), place, |options| load(target, options)),
-    );
+    row("a pattern edit", &mut || {
+        pattern_edit(target, (file, &text), place, |options| load(target, options))
+    });
 
     let text = shapes::module(target.convention, [1_230, 4, 30]);
     let mut document = Document::parse("large.ll", &text);
@@ -87,15 +92,15 @@ pub fn time(target: Target) {
         view(&job, "k10")
     };
     let title = format!("a key in a module of {:.1} MB", text.len() as f64 / 1e6);
-    row(&title, best_time(|| type_key(false)));
-    row("the same, with the whole module's output", best_time(|| type_key(true)));
+    row(&title, &mut || best_time(|| type_key(false)));
+    row("the same, with the whole module's output", &mut || best_time(|| type_key(true)));
 
     // Ten times the text should take about ten times as long.
     for (name, body) in shapes::SHAPES {
         for size in [1_000, 10_000] {
             let text = shapes::kernel(target, body, size);
             let open = || view(&job(target, Document::parse("shape.ll", &text), &set), "k");
-            row(&format!("opening {name}, {size}"), best_time(open));
+            row(&format!("opening {name}, {size}"), &mut || best_time(open));
         }
     }
 
@@ -104,7 +109,7 @@ pub fn time(target: Target) {
         let block = &view.blocks[0];
         let graph = || view.graph(block.id, block.position_of(Milestone::Legal), None, None);
         let nodes = graph().expect("the block has a graph").nodes.len();
-        row(&format!("layout of {nodes} nodes"), best_time(graph));
+        row(&format!("layout of {nodes} nodes"), &mut || best_time(graph));
     }
 }
 
@@ -116,7 +121,9 @@ pub fn time_upstream(target: Target, llvm: &Path) -> io::Result<()> {
     let load = |options: &LoadOptions| {
         patterns::load_upstream(&disk, &root, &bundled, options).expect("the tree loads")
     };
-    let time = pattern_edit(target, (&file, &disk(&file)?), ["\"brev.b32", ""], load);
-    println!("| a pattern edit in NVPTXInstrInfo.td | {} | {time:.1?} |", target.cpu);
+    let text = disk(&file)?;
+    print_row("a pattern edit in NVPTXInstrInfo.td", target, || {
+        pattern_edit(target, (&file, &text), ["\"brev.b32", ""], load)
+    });
     Ok(())
 }

@@ -12,7 +12,7 @@ use std::{env, fs, io};
 use isel_engine::report::Document;
 // For the program's allocator.
 use isel_explorer as _;
-use measure::{Cost, measure, print_row};
+use measure::{Cost, is_wanted, measure, print_row};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_isel-explorer");
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/speed.ll");
@@ -66,7 +66,7 @@ fn main() -> io::Result<()> {
             [1_000, 10_000]
                 .map(|size| (format!("{name}, {size}"), shapes::kernel(target, body, size)))
         });
-        for (name, text) in modules.into_iter().chain(kernels) {
+        for (name, text) in modules.into_iter().chain(kernels).filter(|it| is_wanted(&it.0)) {
             fs::write(SCRATCH, text)?;
             // The other shapes show how our own time grows. llc takes many minutes on some.
             let is_compared = name.contains("arithmetic") || MODULES.iter().any(|it| it.0 == name);
@@ -75,7 +75,7 @@ fn main() -> io::Result<()> {
 
             print_row(&format!("{name} | {}", target.cpu), ours, theirs);
         }
-        if let Some(folder) = env::var_os("KERNELS") {
+        if let Some(folder) = env::var_os("KERNELS").filter(|_| is_wanted("KERNELS")) {
             time_files(&llc, target, &ir_files(Path::new(&folder))?)?;
         }
     }
@@ -137,6 +137,9 @@ fn time_upstream(llvm: &Path) {
         "\n| Loading | isel-explorer | {tblgen} -gen-dag-isel | time ratio |\n|---|---|---|---|"
     );
     for (folder, root) in [("NVPTX", "NVPTX.td"), ("AMDGPU", "R600.td"), ("AMDGPU", "AMDGPU.td")] {
+        if !is_wanted(root) {
+            continue;
+        }
         let folder = llvm.join("lib/Target").join(folder);
         let ours = measure(
             Command::new(PROGRAM)

@@ -1,11 +1,16 @@
 //! Times work and whole processes.
 
-use std::fmt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fmt};
 
 /// A measure is repeated until it has had this long, and the best run counts.
 const PATIENCE: Duration = Duration::from_millis(700);
+
+/// Whether the title of a row has the text in `ROWS`, if that is set.
+pub fn is_wanted(title: &str) -> bool {
+    env::var("ROWS").ok().is_none_or(|part| title.contains(&part))
+}
 
 pub fn best_time<T>(mut work: impl FnMut() -> T) -> Duration {
     let (start, mut best) = (Instant::now(), Duration::MAX);
