@@ -48,6 +48,26 @@ fn bytes_follow_the_input() {
     }
 }
 
+/// Bodies that were moved behind all the tests would each need a chain of relays.
+#[test]
+fn a_long_row_of_uniform_ifs_needs_no_jumps() {
+    let count = 1_200;
+    let one_if = |at| {
+        let next = at + 1;
+        format!(
+            "b{at}:\n  %c{at} = icmp slt i32 %x, {at}\n  br i1 %c{at}, label %t{at}, label %b{next}\n\
+             t{at}:\n  store volatile i32 {at}, ptr addrspace(1) %p\n  br label %b{next}\n"
+        )
+    };
+    let body: String = (0..count).map(one_if).collect();
+    let ir = format!(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %x) {{\n{body}b{count}:\n  ret void\n}}\n"
+    );
+    let assembly = run(&["compile", "-", "--cpu=gfx90a"], &ir).output();
+    assert_eq!(assembly.matches("s_cbranch").count(), count);
+    assert_eq!(assembly.matches("s_branch").count(), 0);
+}
+
 #[test]
 #[ignore = "it is slow, and needs a quiet machine"]
 fn time_and_bytes_follow_a_large_input() {

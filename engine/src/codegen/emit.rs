@@ -11,8 +11,11 @@ use crate::dag::{
 use crate::source::Diagnostic;
 
 pub fn emit_block(cx: &mut Context) -> Result<(), Diagnostic> {
-    let order = schedule(&cx.dag, cx.env.set);
-    let mut emitter = Emitter { cx, operands: FxHashMap::default(), origin: Origin::default() };
+    let mut order = schedule(&cx.dag, cx.env.set);
+    order.retain(|&id| !cx[id].opcode.is_operand_leaf() && cx[id].opcode != Opcode::TokenFactor);
+    cx.machine[cx.block].insts.reserve(order.len());
+    let operands = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
+    let mut emitter = Emitter { cx, operands, origin: Origin::default() };
     order.into_iter().try_for_each(|id| {
         let node = emitter.cx[id].clone();
         emitter.cx.work_on(id);
@@ -40,8 +43,10 @@ struct Emitter<'c, 'a> {
 
 impl Emitter<'_, '_> {
     fn emit(&mut self, node: &Node) -> Result<(), Diagnostic> {
-        let inputs = node.data_operands().iter().filter(|_| node.opcode != Opcode::TokenFactor);
-        let mut inputs = inputs.map(|&value| self.operand(value)).collect::<Result<Vec<_>, _>>()?;
+        let mut inputs = Vec::with_capacity(node.operands.len());
+        for &value in node.data_operands() {
+            inputs.push(self.operand(value)?);
+        }
         let (op, class) = match (node.opcode, &node.payload) {
             (Opcode::Machine(id), _) => return self.emit_instruction(node, id, inputs),
             (Opcode::CopyToReg, _) => {
@@ -112,7 +117,7 @@ impl Emitter<'_, '_> {
         }
         let mut results =
             node.results().filter(|result| result.ty.is_data() || result.ty == ValueType::UNTYPED);
-        let mut defs = Vec::new();
+        let mut defs: smallvec::SmallVec<[Operand; 2]> = Default::default();
         for output in instruction.outs() {
             defs.push(match (results.next(), output.class()) {
                 (Some(value), class) => self.define(value, class)?,

@@ -60,7 +60,7 @@ impl<'a> Compiler<'a> {
     pub fn new(env: Environment<'a>) -> Result<Self, Diagnostic> {
         Ok(Self {
             env,
-            combiner: Combiner::new(env.target),
+            combiner: Combiner::new(&env),
             legalizer: Legalizer::new(env.target),
             selector: InstructionSelector::new(&env)?,
         })
@@ -158,15 +158,26 @@ impl<'a> Compiler<'a> {
             return Err(error.clone());
         }
         check_supported(function, self.env.module)?;
+        // Clean-ups are listed many times. These have found nothing to do in the function as it is.
+        let mut idle = Vec::new();
         for pass in self.env.target.preparations() {
             guard::enter_pass(pass.rule);
-            let outcome = unless_lacking(|| {
-                Ok(self.runs(&pass.rule, function) && (pass.run)(function, &self.env)?)
-            });
+            let is_idle = idle.contains(&pass.rule.name);
+            // The checks run it all the same, to see that no pass keeps quiet about a change.
+            let runs = self.runs(&pass.rule, function) && (!is_idle || verify::IS_ON);
+            let outcome = unless_lacking(|| Ok(runs && (pass.run)(function, &self.env)?));
             let outcome = outcome.unwrap_or_else(|lack| Err(lack.error(function, None)));
             watch(pass.rule, outcome != Ok(false), function);
             if outcome? {
+                debug_assert!(
+                    !is_idle,
+                    "{} found work, though nothing had changed",
+                    pass.rule.name
+                );
                 debug_assert_eq!(ir::verify(function), Ok(()), "after {}", pass.rule.name);
+                idle.clear();
+            } else {
+                idle.push(pass.rule.name);
             }
         }
         Ok(())
@@ -277,7 +288,7 @@ impl<'a> Compiler<'a> {
         cx.enter(phase);
         match phase {
             Phase::Build => {
-                cx.dag.reserve(NODES_PER_INSTRUCTION * cx.function[ir_block].insts.len());
+                cx.dag.reserve(NODES_PER_INSTRUCTION * (cx.function[ir_block].insts.len() + 2));
                 plan.build_block(cx, ir_block)?;
                 cx.commit(Cause::Rule(&BUILD));
             }

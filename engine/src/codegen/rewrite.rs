@@ -25,22 +25,41 @@ pub struct Rewrite {
 /// Rules by topic. They are tried in the order listed, and the first that applies wins.
 pub type RuleGroups = &'static [&'static [Rewrite]];
 
-/// Rules by the opcode that they are tried on.
-pub(super) struct RuleTable(FxHashMap<Opcode, Vec<&'static Rewrite>>);
+/// Rules by the opcode that they are tried on. An entry may say more about its rule.
+pub(super) struct RuleTable<Entry = &'static Rewrite> {
+    /// By [`Opcode::generic_index`].
+    generic: Vec<Vec<Entry>>,
+    others: FxHashMap<Opcode, Vec<Entry>>,
+}
+
+impl<Entry: Clone> RuleTable<Entry> {
+    /// `entry` may also leave a rule out.
+    pub fn with(groups: RuleGroups, entry: impl Fn(&'static Rewrite) -> Option<Entry>) -> Self {
+        let generic = vec![Vec::new(); Opcode::GENERIC.len()];
+        let mut table = Self { generic, others: FxHashMap::default() };
+        for rewrite in groups.iter().copied().flatten() {
+            let Some(entry) = entry(rewrite) else { continue };
+            for &opcode in rewrite.on {
+                match opcode.generic_index() {
+                    Some(index) => table.generic[index].push(entry.clone()),
+                    None => table.others.entry(opcode).or_default().push(entry.clone()),
+                }
+            }
+        }
+        table
+    }
+
+    pub fn on(&self, opcode: Opcode) -> &[Entry] {
+        match opcode.generic_index() {
+            Some(index) => &self.generic[index],
+            None => self.others.get(&opcode).map_or(&[], Vec::as_slice),
+        }
+    }
+}
 
 impl RuleTable {
     pub fn new(groups: RuleGroups) -> Self {
-        let mut table: FxHashMap<Opcode, Vec<&'static Rewrite>> = FxHashMap::default();
-        for rewrite in groups.iter().copied().flatten() {
-            for &opcode in rewrite.on {
-                table.entry(opcode).or_default().push(rewrite);
-            }
-        }
-        Self(table)
-    }
-
-    pub fn on(&self, opcode: Opcode) -> &[&'static Rewrite] {
-        self.0.get(&opcode).map_or(&[], Vec::as_slice)
+        Self::with(groups, Some)
     }
 
     /// Applies the first rule that takes `node`, and says whether one did.
@@ -160,10 +179,14 @@ impl Context<'_> {
     ) -> Result<Option<Value>, Diagnostic> {
         self.work_on(node.id);
         let replacement = apply(self, node).filter(|value| value.node != node.id);
-        if replacement.is_none() || self.failure.is_some() {
+        if self.failure.is_some() {
+            self.abandon();
+            return self.failure.take().map_or(Ok(None), Err);
+        }
+        if replacement.is_none() {
             self.abandon();
         }
-        self.failure.take().map_or(Ok(replacement), Err)
+        Ok(replacement)
     }
 
     pub(super) fn abandon(&mut self) {
@@ -173,14 +196,17 @@ impl Context<'_> {
 
     /// Puts `replacement` in the place of `node` and journals the step.
     pub(super) fn finish(&mut self, node: &Node, replacement: Value, cause: Cause) {
-        let source = self.dag[replacement].clone();
-        for old in node.results() {
-            let new = match source.opcode {
-                _ if node.types.len() == 1 => replacement,
-                Opcode::MergeValues => source[old.result.into()],
-                _ => source.result(old.result.into()),
-            };
-            self.dag.replace(old, new);
+        if node.types.len() == 1 {
+            self.dag.replace(node.value(), replacement);
+        } else {
+            let source = self.dag[replacement].clone();
+            for old in node.results() {
+                let new = match source.opcode {
+                    Opcode::MergeValues => source[old.result.into()],
+                    _ => source.result(old.result.into()),
+                };
+                self.dag.replace(old, new);
+            }
         }
         for (old, new) in std::mem::take(&mut self.side_replacements) {
             self.dag.replace(old, new);

@@ -4,8 +4,6 @@
 //! the place of their IR instruction, each after the operands that it needs. Constants therefore
 //! land just before their first use. Glued nodes form one unit and stay together.
 
-use smallvec::SmallVec;
-
 use crate::dag::{Dag, NodeId, Opcode, ValueType};
 use crate::patterns::{InstructionFlags, PatternSet};
 use crate::source::graph::post_order;
@@ -19,13 +17,13 @@ pub fn schedule(dag: &Dag, set: &PatternSet) -> Vec<NodeId> {
     // Nodes that only join chains would drag later operands forward.
     starts.retain(|&id| dag[id].opcode != Opcode::TokenFactor || id == dag.root().node);
     starts.retain(|&id| !dag.journal().origins(id).is_empty() || dag[id].chain_out().is_some());
-    starts.sort_by_key(|&id| (id == dag.root().node, dag.order(id)));
+    starts.sort_by_cached_key(|&id| (id == dag.root().node, dag.order(id)));
 
     // A unit goes by its first node.
     let unit_of = |id: NodeId| first_glued(dag, id).index();
     let needs = |unit: usize| {
         let operands = glued_unit(dag, unit).flat_map(|member| &dag[member].operands);
-        operands.map(|operand| unit_of(operand.node)).collect::<SmallVec<[_; 8]>>().into_iter()
+        operands.map(move |operand| unit_of(operand.node))
     };
     let units = post_order(dag.node_limit(), starts.into_iter().map(unit_of), needs);
     let sequence = units.into_iter().flat_map(|unit| glued_unit(dag, unit));

@@ -61,8 +61,11 @@ impl Dag {
 
     /// How a rule returns several results at once.
     pub fn merge(&mut self, values: &[Value]) -> Value {
+        if let [only] = values {
+            return *only;
+        }
         let types: SmallVec<[ValueType; 4]> = values.iter().map(|value| value.ty).collect();
-        if let [only] = values { *only } else { self.multi(Opcode::MergeValues, &types, values) }
+        self.multi(Opcode::MergeValues, &types, values)
     }
 
     /// `node` again, with its payload and flags, on other types and operands.

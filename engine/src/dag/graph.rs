@@ -5,15 +5,16 @@
 //! or [`Dag::discard`], after which nothing shows that the rule was tried.
 
 use std::cell::RefCell;
-use std::collections::hash_map::Entry;
-use std::hash::{Hash, Hasher};
+
+use std::num::NonZeroU64;
 use std::ops::Index;
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::journal::{Edit, History};
 use super::known_bits::Remembered;
+use super::sharing::{Content, Registration, register};
 use super::{
     Cause, Flags, Journal, Node, NodeId, NodeSemantics, Opcode, Payload, Phase, Step, Value,
     ValueType,
@@ -39,6 +40,8 @@ struct Links {
     uses: SmallVec<[Use; 2]>,
     /// For each operand, where this use stands in the operand's list, so that removal is O(1).
     slots: SmallVec<[u32; 4]>,
+    /// The key under which CSE finds the node, if it does.
+    hash: Option<NonZeroU64>,
 }
 
 /// What new nodes take over from the IR instruction or the node being worked on.
@@ -55,7 +58,7 @@ pub struct Dag {
     journal: Journal,
     links: Vec<Links>,
     /// By hash alone. On a collision the newer node simply takes no part in CSE.
-    by_content: FxHashMap<u64, NodeId>,
+    by_content: FxHashMap<NonZeroU64, NodeId>,
     pub(super) semantics: &'static dyn NodeSemantics,
     /// Narrower lanes travel in integers of this width; 1 until types are legal.
     pub(super) narrowest_lane: u32,
@@ -111,6 +114,10 @@ impl Dag {
         self.journal.nodes.reserve(count);
         self.journal.history.reserve(count);
         self.links.reserve(count);
+        // Few nodes are alive at one time, and most steps make one or two.
+        self.by_content.reserve(count / 4);
+        self.journal.steps.reserve(count / 2);
+        self.journal.edits.reserve(count / 2);
     }
 
     pub fn entry(&self) -> Value {
@@ -231,18 +238,23 @@ impl Dag {
         flags: Flags,
     ) -> Value {
         let id = NodeId::new(self.node_limit());
+        let wanted = Content { opcode, types, operands, payload: &payload };
+        let hash = match register(&mut self.by_content, &self.journal, id, wanted) {
+            Registration::Done(hash) => Some(hash),
+            Registration::Unshared => None,
+            Registration::Twin(twin) => {
+                self.reused.push((twin, flags));
+                // A whole block is built in one step, during which the origin keeps changing.
+                if self.phase == Phase::Build {
+                    self.settle_reuse();
+                }
+                return self[twin].value();
+            }
+        };
         let (types, operands) = (SmallVec::from_slice(types), SmallVec::from_slice(operands));
         let mut node = Node { id, opcode, types, operands, payload, flags, divergent: false };
-        if let Some(twin) = register_content(&mut self.by_content, &self.journal, &node) {
-            self.reused.push((twin, flags));
-            // A whole block is built in one step, during which the origin keeps changing.
-            if self.phase == Phase::Build {
-                self.settle_reuse();
-            }
-            return self[twin].value();
-        }
         node.divergent = self.derive_divergence(&node);
-        let mut links = Links::default();
+        let mut links = Links { hash, ..Links::default() };
         for (index, operand) in (0..).zip(&node.operands) {
             let uses = &mut self.links[operand.node.index()].uses;
             links.slots.push(uses.len() as u32);
@@ -281,8 +293,10 @@ impl Dag {
                 self.set_root(new);
             }
             let keeps_old = |user| user == new.node || (!is_merge && self.is_pending(user));
-            let mut users: NodeList =
-                self.users(old).map(|user| user.id).filter(|&user| !keeps_old(user)).collect();
+            let mut users = NodeList::new();
+            for user in self.users(old).filter(|user| !keeps_old(user.id)) {
+                users.push(user.id);
+            }
             users.sort_unstable();
             users.dedup();
             for user in users {
@@ -299,9 +313,10 @@ impl Dag {
     /// Closes the open step: removes what is now unused and journals the step under `cause`.
     pub fn commit(&mut self, cause: Cause) {
         self.settle_reuse();
-        let mut doomed: NodeList = self.pending().collect();
-        doomed.extend(self.replaced.iter().map(|(old, _)| old.node));
-        let absorbed = self.remove_unused(doomed);
+        let mut doomed = NodeList::new();
+        self.pending().for_each(|id| doomed.push(id));
+        self.replaced.iter().for_each(|(old, _)| doomed.push(old.node));
+        let absorbed = self.remove_unused(&mut doomed);
         // A chain takes over nobody's work, unless it is that of a new access, such as a wide store.
         let inherits = |heir: Value| {
             heir.ty.is_data() || (self.is_pending(heir.node) && self[heir].memory().is_some())
@@ -334,16 +349,22 @@ impl Dag {
         }
     }
 
-    /// The nodes that were created, or that gained or lost an operand or a use, since the last
-    /// call. Some may be dead.
-    pub fn take_touched(&mut self) -> Vec<NodeId> {
-        std::mem::take(&mut self.touched)
+    /// The nodes that were created, or that gained or lost an operand or a use, since
+    /// [`Dag::forget_touched`]. Some may be dead.
+    pub fn touched(&self) -> &[NodeId] {
+        &self.touched
+    }
+
+    pub fn forget_touched(&mut self) {
+        self.touched.clear();
     }
 
     fn settle_reuse(&mut self) {
         while let Some((id, flags)) = self.reused.pop() {
             self.weaken_flags(id, flags);
-            self.add_origins(id, &SmallVec::<[_; 4]>::from_slice(self.ambient_origins()));
+            if !is_shared_leaf(&self[id]) {
+                self.add_origins(id, &SmallVec::<[_; 4]>::from_slice(self.ambient_origins()));
+            }
             let order = &mut self.journal.history[id.index()].order;
             *order = self.ambient.order.min(*order);
         }
@@ -354,7 +375,7 @@ impl Dag {
     }
 
     /// Returns the origins of the nodes removed.
-    fn remove_unused(&mut self, mut doomed: NodeList) -> SmallVec<[InstId; 4]> {
+    fn remove_unused(&mut self, doomed: &mut NodeList) -> SmallVec<[InstId; 4]> {
         let mut origins = SmallVec::new();
         while let Some(id) = doomed.pop() {
             let is_anchor = id == self.root().node || id == self.entry().node;
@@ -363,7 +384,7 @@ impl Dag {
             }
             self.unlink(id);
             self.journal.history[id.index()].died = self.journal.steps.len() as u32;
-            origins.extend_from_slice(self.journal.origins(id));
+            self.journal.origins(id).iter().for_each(|&origin| origins.push(origin));
             for operand in &self.journal.nodes[id.index()].operands {
                 doomed.push(operand.node);
                 self.touched.push(operand.node);
@@ -406,15 +427,18 @@ impl Dag {
         }
         self.touched.push(user);
         self.update_divergence(user);
-        register_content(&mut self.by_content, &self.journal, self.journal.node(user))
+        let content = Content::of(self.journal.node(user));
+        match register(&mut self.by_content, &self.journal, user, content) {
+            Registration::Done(hash) => self.links[user.index()].hash = Some(hash),
+            Registration::Unshared => {}
+            Registration::Twin(twin) => return Some(twin),
+        }
+        None
     }
 
     fn forget_content(&mut self, id: NodeId) {
-        if let Some(hash) = content_hash(&self[id])
-            && let Entry::Occupied(entry) = self.by_content.entry(hash)
-            && *entry.get() == id
-        {
-            entry.remove();
+        if let Some(hash) = self.links[id.index()].hash.take() {
+            self.by_content.remove(&hash);
         }
     }
 
@@ -479,30 +503,4 @@ impl Dag {
 /// A constant or the like serves many instructions and stands for none of them.
 fn is_shared_leaf(node: &Node) -> bool {
     node.operands.is_empty() && !matches!(node.opcode, Opcode::Intrinsic(_) | Opcode::Machine(_))
-}
-
-fn content(node: &Node) -> (Opcode, &[ValueType], &[Value], &Payload) {
-    (node.opcode, &node.types, &node.operands, &node.payload)
-}
-
-/// Glue has one user, so a node that produces it is never shared.
-fn content_hash(node: &Node) -> Option<u64> {
-    if node.types.last() == Some(&ValueType::GLUE) {
-        return None;
-    }
-    let mut hasher = FxHasher::default();
-    (node.opcode, &node.types[..], &node.payload).hash(&mut hasher);
-    // An operand's type follows from these two.
-    node.operands.iter().for_each(|operand| (operand.node, operand.result).hash(&mut hasher));
-    Some(hasher.finish())
-}
-
-/// Returns an existing node with the same contents, or else makes `node` findable.
-fn register_content(
-    by_content: &mut FxHashMap<u64, NodeId>,
-    journal: &Journal,
-    node: &Node,
-) -> Option<NodeId> {
-    let twin = *by_content.entry(content_hash(node)?).or_insert(node.id);
-    (twin != node.id && content(journal.node(twin)) == content(node)).then_some(twin)
 }

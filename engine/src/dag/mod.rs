@@ -27,6 +27,7 @@ mod node;
 mod opcode;
 mod rule;
 mod semantics;
+mod sharing;
 mod sign_bits;
 #[cfg(test)]
 mod tests;

@@ -174,8 +174,8 @@ impl Node {
     }
 
     pub fn chain_in(&self) -> Option<Value> {
-        let is_chained = self.chain_out().is_some();
-        self.operands.first().copied().filter(|first| is_chained && first.ty == ValueType::CHAIN)
+        let first = *self.operands.first()?;
+        (first.ty == ValueType::CHAIN && self.types.contains(&ValueType::CHAIN)).then_some(first)
     }
 
     pub fn chain_out(&self) -> Option<Value> {

@@ -24,6 +24,15 @@ macro_rules! opcodes {
             /// Every target-independent opcode.
             pub const GENERIC: &[Opcode] = &[$(Opcode::$variant,)*];
 
+            /// The place of a target-independent opcode in [`Opcode::GENERIC`].
+            pub(crate) fn generic_index(self) -> Option<usize> {
+                enum Place { $($variant,)* }
+                match self {
+                    $(Opcode::$variant => Some(Place::$variant as usize),)*
+                    _ => None,
+                }
+            }
+
             /// From the `Opcode` field of an `SDNode` record, or an intrinsic's name.
             pub fn from_qualified_name(name: &str) -> Opcode {
                 match name.strip_prefix("ISD::") {

@@ -76,6 +76,11 @@ impl Attributes {
         }
     }
 
+    /// Whether `"target-features"` lists the feature, which is written with its sign.
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.text("target-features").is_some_and(|all| all.split(',').any(|it| it == feature))
+    }
+
     /// Whether there is a `"name"="true"`.
     pub fn is_true(&self, name: &str) -> bool {
         self.text(name) == Some("true")

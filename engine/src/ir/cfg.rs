@@ -1,7 +1,5 @@
 //! The shape of a function's control flow: edges, dominators and loops.
 
-use smallvec::SmallVec;
-
 use super::{BlockId, Function};
 use crate::source::{graph, index_type};
 
@@ -77,35 +75,15 @@ fn reverse_post_order(root: BlockId, edges: &[Vec<BlockId>]) -> Vec<BlockId> {
 }
 
 /// For each block in `order` but the first, its immediate dominator.
-///
-/// petgraph walks up the tree from each predecessor of a block, which takes quadratic time where a
-/// long chain of blocks all branch to one exit. So the edges into a block are first joined two at
-/// a time, from the latest to the earliest, in nodes of their own: each walk then starts where the
-/// last one ended.
 fn immediate_dominators(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Vec<BlockId> {
     let mut positions = vec![None; predecessors.len()];
     (0..).zip(order).for_each(|(position, block)| positions[block.index()] = Some(position));
-    let mut successors: Vec<SmallVec<[usize; 2]>> = vec![SmallVec::new(); order.len()];
+    let mut successors = vec![Vec::new(); order.len()];
     for (position, block) in order.iter().enumerate() {
         let sources = predecessors[block.index()].iter().filter_map(|from| positions[from.index()]);
-        let mut sources: SmallVec<[usize; 2]> = sources.collect();
-        sources.sort_unstable();
-        while let [_, .., second_latest, latest] = sources[..] {
-            let junction = successors.len();
-            successors.push(SmallVec::new());
-            [second_latest, latest].iter().for_each(|&from| successors[from].push(junction));
-            sources.truncate(sources.len() - 2);
-            sources.push(junction);
-        }
-        sources.into_iter().for_each(|from| successors[from].push(position));
+        sources.for_each(|from: usize| successors[from].push(position));
     }
-    let parents =
-        graph::immediate_dominators(successors.len(), 0, |node| successors[node].iter().copied());
-    let parent_block = |position: usize| {
-        let mut above = std::iter::successors(parents[position], |&node| parents[node]);
-        above.find_map(|node| order.get(node).copied()).expect("the entry dominates all")
-    };
-    (1..order.len()).map(parent_block).collect()
+    graph::immediate_dominators(&successors)[1..].iter().map(|&parent| order[parent]).collect()
 }
 
 /// A dominator or post-dominator tree.

@@ -29,6 +29,22 @@ impl Function {
         id
     }
 
+    /// Adds an instruction without name or flags at the very end of `block`.
+    pub fn append(
+        &mut self,
+        block: BlockId,
+        op: Op,
+        ty: Type,
+        operands: Vec<Value>,
+        span: Span,
+    ) -> InstId {
+        let (flags, metadata, operands) =
+            (Flags::default(), Attachments::default(), operands.into());
+        let id = self.add_inst(Inst { op, ty, operands, flags, name: None, span, block, metadata });
+        self[block].insts.push(id);
+        id
+    }
+
     /// Puts an instruction, which the caller takes out of its old block, at the end of `block`.
     pub fn append_before_terminator(&mut self, block: BlockId, id: InstId) {
         self[id].block = block;
@@ -99,7 +115,8 @@ impl Function {
         let mut layout = Vec::with_capacity(self.layout.len());
         let mut moved_ends = Vec::new();
         for block in self.layout.clone() {
-            let insts = std::mem::take(&mut self[block].insts);
+            let room = Vec::with_capacity(self[block].insts.len());
+            let insts = std::mem::replace(&mut self[block].insts, room);
             let span = self[block].span;
             let mut builder = Builder { function: self, block, span, new_blocks: Vec::new() };
             for id in insts {
@@ -117,13 +134,27 @@ impl Function {
                 moved_ends.push((block, last));
             }
         }
-        for (block, last) in moved_ends {
-            for successor in self.successors(last).to_vec() {
-                self.rename_predecessor(successor, block, last);
-            }
-        }
+        self.move_ends(&moved_ends);
         self.layout = layout;
         replacements.apply(self)
+    }
+
+    /// Tells the phis that each first block now ends as the second. A phi is visited only once,
+    /// however many of its predecessors have moved.
+    fn move_ends(&mut self, moved: &[(BlockId, BlockId)]) {
+        let mut ends: FxHashMap<BlockId, FxHashMap<BlockId, BlockId>> = FxHashMap::default();
+        for &(block, last) in moved {
+            for &successor in self.successors(last) {
+                ends.entry(successor).or_default().insert(block, last);
+            }
+        }
+        for (successor, ends) in ends {
+            for phi in self.phis(successor).collect::<Vec<_>>() {
+                for from in self[phi].op.blocks_mut() {
+                    *from = *ends.get(from).unwrap_or(from);
+                }
+            }
+        }
     }
 }
 
@@ -361,6 +392,9 @@ impl Replacements {
     }
 
     pub fn apply_to(&self, inst: &mut Inst) {
+        if self.0.is_empty() {
+            return;
+        }
         for operand in &mut inst.operands {
             if let Some(next) = operand.as_inst().and_then(|id| self.0.get(&id)) {
                 *operand = self.resolve(next).clone();
@@ -390,7 +424,9 @@ pub struct Uses {
 impl Uses {
     pub fn new(function: &Function) -> Uses {
         let mut uses = Uses {
-            insts: vec![Default::default(); function.inst_capacity()],
+            insts: std::iter::repeat_with(Default::default)
+                .take(function.inst_capacity())
+                .collect(),
             params: vec![Vec::new(); function.params.len()],
         };
         for user in function.inst_ids() {

@@ -1,4 +1,4 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -87,8 +87,8 @@ pub struct Module {
     pub layout: DataLayout,
     pub globals: Vec<Global>,
     pub aliases: Vec<Alias>,
-    /// Definitions and declarations, in the order of the file.
-    pub functions: Vec<Function>,
+    /// Definitions and declarations, in the order of the file. Copies of the module share them.
+    pub functions: Vec<Arc<Function>>,
     /// The lines of `module asm`.
     pub inline_asm: Vec<String>,
     pub named_metadata: Vec<(Name, Vec<Metadata>)>,
@@ -126,7 +126,7 @@ impl Module {
 
     /// The functions with a body, including those whose body has an error.
     pub fn definitions(&self) -> impl Iterator<Item = &Function> {
-        self.functions.iter().filter(|function| !function.is_declaration())
+        self.functions.iter().map(Arc::as_ref).filter(|function| !function.is_declaration())
     }
 
     /// The position of the definition that holds the edit between its name and its last byte.
@@ -191,7 +191,8 @@ impl Module {
                 if let ("kernel", Some(1), Some(SymbolIndex::Function(index))) =
                     (&**key, pair[1].as_u64(), self.symbols.get(name))
                 {
-                    self.functions[*index].calling_conv = super::CallingConv::PtxKernel;
+                    Arc::make_mut(&mut self.functions[*index]).calling_conv =
+                        super::CallingConv::PtxKernel;
                 }
             }
         }

@@ -3,6 +3,8 @@
 //! Each says for a whole module what an attribute or a flag says for one function or instruction, so
 //! it is written into the IR. Selection and the checker then see the same permissions.
 
+use std::sync::Arc;
+
 use super::{
     Attribute, AttributeValue, BinaryOp, DenormalMode, Flags, Function, Inst, Module, Op, Type,
 };
@@ -42,7 +44,8 @@ impl Module {
             let (name, value) = split_option(option);
             let is_for_another_target = name.starts_with("nvptx") && !triple.starts_with("nvptx");
             if !seen.contains(&name) && !is_for_another_target {
-                self.functions.iter_mut().for_each(|function| function.apply_option(name, value));
+                let functions = self.functions.iter_mut().map(Arc::make_mut);
+                functions.for_each(|function| function.apply_option(name, value));
             }
             seen.push(name);
         }

@@ -126,11 +126,12 @@ impl Document {
 
     /// What each `; RUN: llc` line asks for.
     pub fn run_lines(&self) -> Vec<TargetFlags> {
-        let mut lines = self.text().lines().filter_map(|line| {
-            line.trim_start()
-                .strip_prefix(';')?
-                .trim_start_matches([';', ' ', '\t'])
-                .strip_prefix("RUN:")
+        let text = self.text();
+        let mut lines = text.match_indices("RUN:").filter_map(|(at, marker)| {
+            let earlier = text[..at].trim_end_matches([';', ' ', '\t']);
+            let starts_line = earlier.is_empty() || earlier.ends_with('\n');
+            let starts_comment = starts_line && text[earlier.len()..at].contains(';');
+            starts_comment.then(|| text[at + marker.len()..].lines().next().unwrap_or_default())
         });
         let mut found = Vec::new();
         while let Some(first) = lines.next() {

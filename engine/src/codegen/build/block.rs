@@ -27,12 +27,12 @@ pub struct BlockBuilder<'b, 'a> {
 
 impl<'b, 'a> BlockBuilder<'b, 'a> {
     pub fn new(cx: &'b mut Context<'a>, plan: &'b mut Plan, block: ir::BlockId) -> Self {
-        let root = cx.entry();
+        let (root, size) = (cx.entry(), cx.function[block].insts.len());
         Self {
             cx,
             plan,
             block,
-            values: FxHashMap::default(),
+            values: FxHashMap::with_capacity_and_hasher(size, Default::default()),
             root,
             pending_loads: Vec::new(),
             exports: Vec::new(),
@@ -146,7 +146,7 @@ impl<'b, 'a> BlockBuilder<'b, 'a> {
             return self.constant(constant);
         }
         if let Some(values) = self.values.get(value) {
-            return Ok(values.clone());
+            return Ok(Values::from_slice(values));
         }
         let ty = self.cx.function.type_of(value);
         let values = match value.as_inst().and_then(|id| self.plan.frames.get(&id).copied()) {

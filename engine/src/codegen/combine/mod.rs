@@ -23,7 +23,7 @@ mod stores;
 mod vector;
 mod veto;
 
-use std::sync::LazyLock;
+use smallvec::SmallVec;
 
 pub use demanded::simplify_demanded;
 pub use logic::shared_comparison;
@@ -31,7 +31,7 @@ pub use veto::Veto;
 
 use super::legalize::{Legalizer, has_legal_types, is_legal_node};
 use super::rewrite::{RuleTable, StepLimit, refold};
-use super::{Context, Rewrite, RuleGroups, Target, refuse, require};
+use super::{Context, Environment, Rewrite, RuleGroups, refuse, require};
 use crate::dag::{Node, NodeId, Opcode, Rule, Value};
 use crate::source::Diagnostic;
 
@@ -54,8 +54,6 @@ pub(super) const GROUPS: RuleGroups = &[
     demanded::RULES,
 ];
 
-static RULES: LazyLock<RuleTable> = LazyLock::new(|| RuleTable::new(GROUPS));
-
 pub(super) const FOLD: Rule =
     Rule::new("fold", "With these operands the result is known, or is one of them.")
         .formula("(add 2, 3) -> 5; (add x, 0) -> x")
@@ -64,19 +62,29 @@ pub(super) const FOLD: Rule =
 /// After this many rewrites more than two for each node, operands are taken before their users.
 const PATIENCE: usize = 1000;
 
+/// It holds only the rules that are not disabled.
 pub(super) struct Combiner {
+    /// Each with the target's vetoes of it.
+    rules: RuleTable<(&'static Rewrite, SmallVec<[&'static Veto; 2]>)>,
     target_rules: RuleTable,
-    vetoes: &'static [Veto],
 }
 
 impl Combiner {
-    pub fn new(target: &dyn Target) -> Self {
-        Self { target_rules: RuleTable::new(target.combines()), vetoes: target.vetoes() }
+    pub fn new(env: &Environment) -> Self {
+        let enabled = |it: &'static Rewrite| (!env.is_disabled(&it.rule)).then_some(it);
+        let vetoes = env.target.vetoes();
+        let with_vetoes = |it: &'static Rewrite| {
+            Some((enabled(it)?, vetoes.iter().filter(|veto| veto.rule == it.rule.name).collect()))
+        };
+        Self {
+            rules: RuleTable::with(GROUPS, with_vetoes),
+            target_rules: RuleTable::with(env.target.combines(), enabled),
+        }
     }
 
     pub fn run(&self, cx: &mut Context, legalizer: &Legalizer) -> Result<(), Diagnostic> {
-        let mut waiting = Worklist::default();
-        cx.take_touched();
+        let mut waiting = Worklist::with_room_for(cx.node_limit());
+        cx.forget_touched();
         cx.topological_order().into_iter().for_each(|id| waiting.push(id));
         let limit = StepLimit::new(cx);
         let first_new = cx.node_limit();
@@ -91,17 +99,18 @@ impl Combiner {
                 continue;
             }
             limit.check(cx, "combining")?;
-            for touched in cx.take_touched() {
+            for &touched in cx.touched() {
                 // A value that is down to one use may now be folded into that user.
                 if let [only] = cx.uses(touched) {
                     waiting.push(only.user);
                 }
                 waiting.push(touched);
             }
+            cx.forget_touched();
             // Taken from its end, a long chain of sums is walked anew for each constant in it.
             patience = patience.and_then(|steps| steps.checked_sub(1));
             if patience == Some(0) {
-                waiting = Worklist::default();
+                waiting = Worklist::with_room_for(cx.node_limit());
                 cx.topological_order().into_iter().rev().for_each(|id| waiting.push(id));
             }
         }
@@ -120,13 +129,9 @@ impl Combiner {
         })? {
             return Ok(true);
         }
-        let env = cx.env;
-        let is_enabled = |rewrite: &&&Rewrite| !env.is_disabled(&rewrite.rule);
-        for rewrite in RULES.on(node.opcode).iter().filter(is_enabled) {
+        for (rewrite, vetoes) in self.rules.on(node.opcode) {
             let apply = |cx: &mut Context, node: &Node| {
-                if let Some(veto) =
-                    self.vetoes.iter().find(|veto| veto.forbids(cx, &rewrite.rule, node))
-                {
+                if let Some(veto) = vetoes.iter().find(|veto| (veto.applies)(cx, node)) {
                     return refuse!("the target turns it down for {}: {}", node, veto.why);
                 }
                 let value = (rewrite.apply)(cx, node)?;
@@ -136,7 +141,7 @@ impl Combiner {
                 return Ok(true);
             }
         }
-        for rewrite in self.target_rules.on(node.opcode).iter().filter(is_enabled) {
+        for rewrite in self.target_rules.on(node.opcode) {
             let apply = |cx: &mut Context, node: &Node| {
                 let value = (rewrite.apply)(cx, node)?;
                 if cx.types_are_legal() && !cx.all_new_nodes(value, has_legal_types) {
@@ -169,13 +174,16 @@ fn require_allowed(cx: &Context, old: &Node, replacement: Value) -> Option<Value
 }
 
 /// A stack that holds each node at most once.
-#[derive(Default)]
 struct Worklist {
     stack: Vec<NodeId>,
     is_listed: Vec<bool>,
 }
 
 impl Worklist {
+    fn with_room_for(nodes: usize) -> Self {
+        Self { stack: Vec::with_capacity(nodes), is_listed: vec![false; 2 * nodes] }
+    }
+
     fn push(&mut self, id: NodeId) {
         if self.is_listed.len() <= id.index() {
             self.is_listed.resize(id.index() + 1, false);

@@ -2,13 +2,13 @@
 
 use super::GROUPS;
 use crate::codegen::Context;
-use crate::dag::{Node, Rule};
+use crate::dag::Node;
 
 pub struct Veto {
-    rule: &'static str,
+    pub(super) rule: &'static str,
     /// A clause for "why not", such as "a packed instruction has no use for a negated constant".
     pub why: &'static str,
-    applies: fn(&Context<'_>, &Node) -> bool,
+    pub(super) applies: fn(&Context<'_>, &Node) -> bool,
 }
 
 impl Veto {
@@ -20,10 +20,6 @@ impl Veto {
     ) -> Self {
         assert!(is_combine(rule), "no target-independent combine has this name");
         Self { rule, why, applies }
-    }
-
-    pub(super) fn forbids(&self, cx: &Context, rule: &Rule, node: &Node) -> bool {
-        self.rule == rule.name && (self.applies)(cx, node)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::MachineFunction;
-use crate::dag::MachineBlockId;
+use crate::dag::{MachineBlockId, VReg};
 
 /// Spans of positions that do not overlap: each start with its end, which is not in the span.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +42,11 @@ impl LiveRange {
 /// By `VReg`, for code without phis. Each read is followed backwards to the writes that reach it,
 /// so the work is in proportion to the size of the ranges.
 pub fn live_ranges(code: &MachineFunction) -> Vec<LiveRange> {
+    live_ranges_of(code, |_| true)
+}
+
+/// The ranges of the registers that are not `wanted` are left empty.
+pub fn live_ranges_of(code: &MachineFunction, wanted: impl Fn(&VReg) -> bool) -> Vec<LiveRange> {
     let mut spans = vec![0..0; code.block_limit()];
     let mut writes = vec![Vec::new(); code.register_limit()];
     let mut reads: Vec<Vec<(MachineBlockId, usize)>> = vec![Vec::new(); code.register_limit()];
@@ -49,8 +54,12 @@ pub fn live_ranges(code: &MachineFunction) -> Vec<LiveRange> {
     for &block in &code.layout {
         let start = position;
         for inst in &code[block].insts {
-            inst.virtual_inputs().for_each(|vreg| reads[vreg.index()].push((block, position + 1)));
-            inst.virtual_defs().for_each(|vreg| writes[vreg.index()].push(position + 1));
+            for vreg in inst.virtual_inputs().filter(&wanted) {
+                reads[vreg.index()].push((block, position + 1));
+            }
+            inst.virtual_defs()
+                .filter(&wanted)
+                .for_each(|vreg| writes[vreg.index()].push(position + 1));
             position += 2;
         }
         // An empty block needs a position too.

@@ -41,9 +41,13 @@ pub fn hoist(
     is_movable: impl Fn(&MachineFunction, &MachineInst) -> bool,
 ) {
     let flow = Flow::new(code);
+    if code.layout.iter().all(|&block| flow.loop_of(block).is_none()) {
+        return;
+    }
     let mut homes = vec![code.layout[0]; code.register_limit()];
     for block in flow.dominance_order() {
-        for inst in std::mem::take(&mut code[block].insts) {
+        let room = Vec::with_capacity(code[block].insts.len());
+        for inst in std::mem::replace(&mut code[block].insts, room) {
             // The block before the innermost loop around `home`.
             let step_out = |home| {
                 let id = flow.loop_of(home)?;
@@ -102,6 +106,9 @@ pub fn sink(
     code: &mut MachineFunction,
     is_movable: impl Fn(&MachineFunction, &MachineInst) -> bool,
 ) {
+    if code.layout.len() == 1 {
+        return;
+    }
     let flow = Flow::new(code);
     let mut readers = vec![Readers::None; code.register_limit()];
     // A phi reads each value at the end of the block that it comes from.
@@ -117,6 +124,7 @@ pub fn sink(
     let mut phis: Vec<Vec<MachineInst>> = vec![Vec::new(); code.block_limit()];
     let mut reversed = phis.clone();
     for &block in order.iter().rev() {
+        reversed[block.index()].reserve(code[block].insts.len());
         for inst in std::mem::take(&mut code[block].insts).into_iter().rev() {
             if inst.op == MachineOp::Phi {
                 phis[block.index()].push(inst);

@@ -6,7 +6,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Flow, Form, MachineFunction, MachineInst, MachineOp, MachinePass, live_ranges};
+use super::liveness::live_ranges_of;
+use super::{Flow, Form, MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{guard, require};
 use crate::dag::{Rule, VReg};
 use crate::patterns::PatternSet;
@@ -78,7 +79,11 @@ fn coalesce(code: &mut MachineFunction) {
     // Where only some copies can go, those that run most often should.
     blocks.sort_by_cached_key(|&block| Reverse(flow.loop_depth(block)));
 
-    let mut ranges = live_ranges(code);
+    let mut is_copied = vec![false; code.register_limit()];
+    for copy in code.instructions().filter(|inst| inst.op == MachineOp::Copy) {
+        copy.operands.iter().filter_map(Operand::vreg).for_each(|it| is_copied[it.index()] = true);
+    }
+    let mut ranges = live_ranges_of(code, |vreg| is_copied[vreg.index()]);
     let mut leaders: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
     let insts = blocks.iter().flat_map(|&block| &code[block].insts);
     for inst in insts.filter(|inst| inst.op == MachineOp::Copy) {

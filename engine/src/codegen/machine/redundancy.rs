@@ -1,7 +1,10 @@
 //! Passes over SSA form that delete instructions. Selection sees one block at a time, so it cannot
 //! know what other blocks have computed or will never read.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::{Flow, MachineFunction, MachineInst, MachineOp, MachinePass, Operand};
 use crate::codegen::{fact, guard, require};
@@ -43,7 +46,8 @@ pub const REUSE_VALUES: MachinePass = MachinePass {
 };
 
 fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
-    let mut definitions: Vec<Vec<&MachineInst>> = vec![Vec::new(); code.register_limit()];
+    let mut definitions: Vec<SmallVec<[&MachineInst; 1]>> = Vec::new();
+    definitions.resize_with(code.register_limit(), SmallVec::new);
     let mut pending: Vec<VReg> = Vec::new();
     for inst in code.instructions() {
         if inst.only_defines(set) {
@@ -58,6 +62,7 @@ fn remove_dead_code(code: &mut MachineFunction, set: &PatternSet) {
             pending.extend(definitions[vreg.index()].iter().flat_map(|inst| inst.virtual_inputs()));
         }
     }
+    drop(definitions);
     for block in code.layout.clone() {
         code[block].insts.retain(|inst| {
             let is_dead = guard::consider_machine(inst.origin, || {
@@ -97,7 +102,9 @@ pub fn reuse_values(
     let mut stand_ins: Vec<VReg> = (0..code.register_limit()).map(VReg::new).collect();
     let mut is_shared = vec![false; code.register_limit()];
     // In this order, a value that does not dominate one block dominates no later one either.
-    let mut computed: FxHashMap<_, (MachineBlockId, MachineInst)> = FxHashMap::default();
+    // It goes by hash alone, and the later instruction takes the place of another with its hash.
+    let mut computed: FxHashMap<u64, (MachineBlockId, Box<MachineInst>)> =
+        FxHashMap::with_capacity_and_hasher(code.register_limit(), FxBuildHasher);
     for block in flow.dominance_order() {
         let mut insts = std::mem::take(&mut code[block].insts);
         insts.retain_mut(|inst| {
@@ -112,9 +119,13 @@ pub fn reuse_values(
             if reach == Reach::Nowhere {
                 return true;
             }
-            let class = inst.virtual_defs().next().map(|result| code[result].class);
-            let key = (inst.op.clone(), class, inst.inputs().to_vec());
-            if let Some((at, earlier)) = computed.get_mut(&key)
+            let class =
+                |it: &MachineInst| it.virtual_defs().next().map(|result| code[result].class);
+            let key = FxBuildHasher.hash_one((&inst.op, class(inst), inst.inputs()));
+            let mut twin = computed.get_mut(&key).filter(|(_, it)| {
+                it.op == inst.op && class(it) == class(inst) && it.inputs() == inst.inputs()
+            });
+            if let Some((at, earlier)) = &mut twin
                 && !reads_shared
                 && inst.def_count == 1
                 && let Some(branch) = match reach {
@@ -131,7 +142,8 @@ pub fn reuse_values(
                 *at = branch;
             }
             let at_hand = guard::consider_machine(inst.origin, || {
-                let (at, earlier) = computed.get(&key)?;
+                let (at, earlier) = twin.as_deref()?;
+                let earlier: &MachineInst = earlier;
                 fact!("{} computes the same as {}", *inst, earlier);
                 if *at != block {
                     require!(reach != Reach::Block, "it [may|may not] be kept for another block")?;
@@ -153,7 +165,7 @@ pub fn reuse_values(
                     false
                 }
                 _ => {
-                    computed.insert(key, (block, inst.clone()));
+                    computed.insert(key, (block, inst.clone().into()));
                     true
                 }
             }

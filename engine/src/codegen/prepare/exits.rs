@@ -7,7 +7,6 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::structurize::append;
 use super::{Pass, Uniformity};
 use crate::codegen::guard::consider;
 use crate::codegen::require;
@@ -73,7 +72,7 @@ fn merge(function: &mut Function, inside: &FxHashSet<BlockId>, exits: &[Exit]) {
     let mut landings = Vec::new();
     for &(from, to) in exits {
         let landing = new_block(function, "exit", from);
-        append(function, landing, Op::Br(to), Type::Void, Vec::new(), span);
+        function.append(landing, Op::Br(to), Type::Void, Vec::new(), span);
         function.rename_predecessor(to, from, landing);
         redirect(function, from, to, landing);
         landings.push(landing);
@@ -82,7 +81,7 @@ fn merge(function: &mut Function, inside: &FxHashSet<BlockId>, exits: &[Exit]) {
 
     let hub = new_block(function, "exits", exits[0].0);
     let sources = || exits.iter().map(|&(from, _)| from);
-    let taken = append(function, hub, Op::Phi(Vec::new()), Type::I32, Vec::new(), span);
+    let taken = function.append(hub, Op::Phi(Vec::new()), Type::I32, Vec::new(), span);
     function.set_incoming(taken, (0..).map(|number| Value::int(Type::I32, number)).zip(sources()));
     let mut phis: Vec<InstId> = Vec::new();
     for (value, Leaving { exits, uses }) in leaving {
@@ -92,7 +91,7 @@ fn merge(function: &mut Function, inside: &FxHashSet<BlockId>, exits: &[Exit]) {
             function[*phi].ty == ty && exits.iter().all(|&exit| incoming[exit].as_inst().is_none())
         };
         let phi = phis.iter().copied().find(is_vacant).unwrap_or_else(|| {
-            let phi = append(function, hub, Op::Phi(Vec::new()), ty.clone(), Vec::new(), span);
+            let phi = function.append(hub, Op::Phi(Vec::new()), ty.clone(), Vec::new(), span);
             function.set_incoming(
                 phi,
                 sources().map(|from| (Constant::poison(ty.clone()).into(), from)),
@@ -170,8 +169,8 @@ fn dispatch(
             side
         });
     let operands = vec![Value::Inst(taken), Value::int(Type::I32, (first + half) as i64)];
-    let is_low = append(function, block, Op::ICmp(IntPredicate::Ult), Type::I1, operands, span);
-    append(function, block, Op::CondBr(sides), Type::Void, vec![Value::Inst(is_low)], span);
+    let is_low = function.append(block, Op::ICmp(IntPredicate::Ult), Type::I1, operands, span);
+    function.append(block, Op::CondBr(sides), Type::Void, vec![Value::Inst(is_low)], span);
 }
 
 /// A block at the end of the function, with the place in the source of the block `like`.

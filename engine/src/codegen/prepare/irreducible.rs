@@ -5,7 +5,6 @@
 //! others, so only their phis need new values. A cycle that is left inside is smaller by the
 //! header's edges, which is why repeating this ends.
 
-use super::structurize::append;
 use crate::ir::{BlockId, Cfg, Constant, Function, IntPredicate, Op, Type, Value};
 use crate::source::graph;
 
@@ -57,12 +56,12 @@ fn add_header(function: &mut Function, edges: &[(BlockId, BlockId)]) {
     let mut ways = Vec::new();
     for &(from, to) in edges {
         let (way, last) = (new_block(function, "enter"), function.terminator(from));
-        append(function, way, Op::Br(header), Type::Void, Vec::new(), span);
+        function.append(way, Op::Br(header), Type::Void, Vec::new(), span);
         function[last].op.blocks_mut().iter_mut().filter(|it| **it == to).for_each(|it| *it = way);
         function.rename_predecessor(to, from, way);
         ways.push((way, to));
     }
-    let wanted = append(function, header, Op::Phi(Vec::new()), Type::I32, Vec::new(), span);
+    let wanted = function.append(header, Op::Phi(Vec::new()), Type::I32, Vec::new(), span);
     function.set_incoming(wanted, ways.iter().map(|&(way, to)| (number(to), way)));
 
     let mut entries: Vec<BlockId> = edges.iter().map(|&(_, to)| to).collect();
@@ -77,19 +76,18 @@ fn add_header(function: &mut Function, edges: &[(BlockId, BlockId)]) {
                 own.cloned().unwrap_or_else(|| (Constant::poison(ty.clone()).into(), way))
             });
             let carried =
-                append(function, header, Op::Phi(Vec::new()), ty.clone(), Vec::new(), span);
+                function.append(header, Op::Phi(Vec::new()), ty.clone(), Vec::new(), span);
             function.set_incoming(carried, brought);
             incoming.retain(|&(_, from)| !ways.contains(&(from, entry)));
             incoming.push((Value::Inst(carried), tests[index.min(tests.len() - 1)]));
             function.set_incoming(phi, incoming);
         }
     }
-    append(function, header, Op::Br(tests[0]), Type::Void, Vec::new(), span);
+    function.append(header, Op::Br(tests[0]), Type::Void, Vec::new(), span);
     for (index, &test) in tests.iter().enumerate() {
         let operands = vec![Value::Inst(wanted), number(entries[index])];
-        let is_wanted =
-            append(function, test, Op::ICmp(IntPredicate::Eq), Type::I1, operands, span);
+        let is_wanted = function.append(test, Op::ICmp(IntPredicate::Eq), Type::I1, operands, span);
         let targets = [entries[index], tests.get(index + 1).copied().unwrap_or(entries[index + 1])];
-        append(function, test, Op::CondBr(targets), Type::Void, vec![Value::Inst(is_wanted)], span);
+        function.append(test, Op::CondBr(targets), Type::Void, vec![Value::Inst(is_wanted)], span);
     }
 }

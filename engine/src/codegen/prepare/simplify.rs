@@ -3,10 +3,12 @@
 //! In a preorder walk, a remembered value that does not dominate the present block dominates no
 //! later one either, so the tables need no scopes.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Pass;
+use super::address::rank;
 use super::effects::{Effect, effect};
 use crate::codegen::build::{binary_opcode, integer_code};
 use crate::codegen::initializer::displacement;
@@ -40,11 +42,34 @@ struct Contents {
     generation: usize,
 }
 
+/// What two instructions that compute the same have in common.
+#[derive(PartialEq, Hash)]
+struct Expression<'a> {
+    op: &'a Op,
+    ty: &'a Type,
+    /// The operands, in an order that does not depend on how a commutative pair was written.
+    first: &'a [Value],
+    rest: &'a [Value],
+}
+
+impl Expression<'_> {
+    fn of(inst: &Inst) -> Expression<'_> {
+        let (mut first, mut rest) = inst.operands.split_at(inst.operands.len().min(1));
+        if matches!(inst.op, Op::Binary(op) if op.is_commutative())
+            && rank(&rest[0]) < rank(&first[0])
+        {
+            std::mem::swap(&mut first, &mut rest);
+        }
+        Expression { op: &inst.op, ty: &inst.ty, first, rest }
+    }
+}
+
 struct Simplifier<'a> {
     env: &'a Environment<'a>,
     dominators: Dominators,
     replacements: Replacements,
-    expressions: FxHashMap<(Op, Type, SmallVec<[Value; 2]>), InstId>,
+    /// By the hash of their [`Expression`]. Of two that only share a hash, the later is kept.
+    expressions: FxHashMap<u64, InstId>,
     memory: FxHashMap<(Value, Type), Contents>,
     dead_stores: FxHashSet<InstId>,
     /// The write that began each generation. The others begin where paths meet.
@@ -57,7 +82,7 @@ fn simplify(function: &mut Function, env: &Environment) -> bool {
         env,
         dominators: cfg.dominators(),
         replacements: Replacements::default(),
-        expressions: FxHashMap::default(),
+        expressions: FxHashMap::with_capacity_and_hasher(function.inst_capacity(), FxBuildHasher),
         memory: FxHashMap::default(),
         dead_stores: FxHashSet::default(),
         generations: vec![None],
@@ -181,14 +206,11 @@ impl Simplifier<'_> {
 
     fn reuse(&mut self, function: &mut Function, id: InstId) {
         let inst = &function[id];
-        let mut operands = inst.operands.clone();
-        if matches!(inst.op, Op::Binary(op) if op.is_commutative()) {
-            operands.sort_by_key(super::address::rank);
-        }
-        let earlier =
-            self.expressions.entry((inst.op.clone(), inst.ty.clone(), operands)).or_insert(id);
+        let expression = Expression::of(inst);
+        let earlier = self.expressions.entry(FxBuildHasher.hash_one(&expression)).or_insert(id);
         let first = *earlier;
         let is_at_hand = first != id
+            && Expression::of(&function[first]) == expression
             && guard::consider(function, id, || {
                 let dominates = self.dominators.dominates(function[first].block, inst.block);
                 require!(

@@ -69,7 +69,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// The checks that most candidates fail, made before anything is set up for them.
-    pub fn may_match(&mut self, cx: &Context, outline: &Outline, root: &Node) -> bool {
+    pub fn may_match(
+        &mut self,
+        cx: &Context,
+        outline: &Outline,
+        root: &Node,
+        operands: &[Value],
+    ) -> bool {
         let set = self.set;
         let fits = |(wanted, &operand): (&OperandOutline, &Value)| match *wanted {
             OperandOutline::Any => true,
@@ -81,7 +87,7 @@ impl<'a> Matcher<'a> {
         let is_false =
             |&predicate: &_| matches!(self.answer(cx, predicate), Err(Rejection::Subtarget { .. }));
         outline.ty.is_none_or(|wanted| wanted.accepts(root.ty()))
-            && outline.operands.iter().zip(root.data_operands()).all(fits)
+            && outline.operands.iter().zip(operands).all(fits)
             && checks.all(|check| passes(cx, check, root))
             && !outline.predicates.iter().any(is_false)
     }
@@ -94,7 +100,7 @@ impl<'a> Matcher<'a> {
     ) -> Result<Match, Rejection> {
         let pattern = &self.set[id];
         let mut found = Match::default();
-        found.bindings.resize(pattern.bindings.len(), None);
+        pattern.bindings.iter().for_each(|_| found.bindings.push(None));
         self.deferred.clear();
         for (value, &wanted) in root.results().zip(&pattern.source.types) {
             if !wanted.accepts(value.ty) {

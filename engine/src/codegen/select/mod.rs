@@ -175,8 +175,8 @@ impl InstructionSelector {
             // The node itself survives if what replaced it is built on it.
             waiting.push(id);
             waiting.extend((first_new..cx.node_limit()).map(NodeId::new));
+            cx.forget_touched();
         }
-        cx.take_touched();
         Ok(())
     }
 
@@ -189,8 +189,9 @@ impl InstructionSelector {
         if self.target_rules.apply(cx, node)? || self.common_rules.apply(cx, node)? {
             return Ok(true);
         }
+        let operands = node.data_operands();
         for (pattern, outline) in cx.env.set.outlined_candidates(node.opcode) {
-            if !matcher.may_match(cx, outline, node) {
+            if !matcher.may_match(cx, outline, node, operands) {
                 continue;
             }
             let replacement = cx.attempt(node, |cx, node| {

@@ -24,33 +24,32 @@ pub(super) fn instantiate(
 ) -> Option<Value> {
     let set = cx.env.set;
     let pattern = &set[id];
-    let chained: SmallVec<[Node; 1]> = found
-        .covered
-        .iter()
-        .map(|&id| &cx[id])
-        .filter(|node| node.chain_in().is_some())
-        .cloned()
-        .collect();
-    let incoming: SmallVec<[Value; 2]> = chained
-        .iter()
-        .map(|node| node[0])
-        .filter(|chain| !found.covered.contains(&chain.node))
-        .collect();
+    let mut chained: SmallVec<[Node; 1]> = SmallVec::new();
+    let mut incoming: SmallVec<[Value; 2]> = SmallVec::new();
+    for node in found.covered.iter().map(|&id| &cx[id]) {
+        let Some(chain) = node.chain_in() else { continue };
+        chained.push(node.clone());
+        if !found.covered.contains(&chain.node) {
+            incoming.push(chain);
+        }
+    }
     let instructions = || {
         pattern.result.walk().filter_map(|tree| match tree.kind {
             ResultKind::Instruction(id) if set[id].pseudo.is_none() => Some((tree, &set[id])),
             _ => None,
         })
     };
-    let ordered = instructions().find(|(_, instruction)| instruction.has(ORDERED));
+    // The first instruction that is ordered, or else the first.
+    let main = instructions().min_by_key(|(_, instruction)| !instruction.has(ORDERED));
     let mut builder = Builder {
         chain: (!chained.is_empty()).then(|| cx.token_factor(&incoming)),
         memory: chained
             .iter()
             .find(|node| node.memory().is_some())
             .map(|node| node.payload.clone()),
-        main: ordered.or_else(|| instructions().next()).map(|(tree, _)| tree),
+        main: main.map(|(tree, _)| tree),
         glue: None,
+        pointer: cx.env.pointer_type(0),
         top: &pattern.result,
         unmatched: &root.data_operands()[pattern.source.children.len()..],
         cx,
@@ -99,11 +98,13 @@ struct Builder<'c, 'a> {
     chain: Option<Value>,
     glue: Option<Value>,
     memory: Option<Payload>,
+    /// The type of a generic pointer.
+    pointer: ValueType,
 }
 
 impl Builder<'_, '_> {
     fn build(&mut self, tree: &ResultNode) -> Option<Value> {
-        let ty = self.types(tree).first().copied().unwrap_or(ValueType::I32);
+        let ty = self.types(tree).next().unwrap_or(ValueType::I32);
         Some(match tree.kind {
             ResultKind::Instruction(id) => match self.cx.env.set[id].pseudo {
                 Some(pseudo) => self.build_pseudo(tree, pseudo, ty)?,
@@ -134,10 +135,10 @@ impl Builder<'_, '_> {
     }
 
     /// `iPTR` at the top is whatever the root has; below, it is the generic pointer.
-    fn types(&self, tree: &ResultNode) -> SmallVec<[ValueType; 2]> {
+    fn types(&self, tree: &ResultNode) -> impl Iterator<Item = ValueType> {
         let at_top = std::ptr::eq(tree, self.top) && self.root.ty().is_data();
-        let pointer = if at_top { self.root.ty() } else { self.cx.env.pointer_type(0) };
-        tree.types.iter().map(|ty| ty.or(pointer)).collect()
+        let pointer = if at_top { self.root.ty() } else { self.pointer };
+        tree.types.iter().map(move |ty| ty.or(pointer))
     }
 
     /// What stands for the root is as divergent as the root, whatever its operands are.
@@ -152,9 +153,12 @@ impl Builder<'_, '_> {
 
     fn build_instruction(&mut self, tree: &ResultNode, id: InstructionId) -> Option<Value> {
         let instruction = &self.cx.env.set[id];
-        let inputs = tree.children.iter().map(|child| self.build(child));
-        let mut operands: SmallVec<[Value; 8]> = inputs.collect::<Option<_>>()?;
-        let mut types = self.types(tree);
+        let mut operands: SmallVec<[Value; 16]> = SmallVec::new();
+        for child in &tree.children {
+            operands.push(self.build(child)?);
+        }
+        let mut types: SmallVec<[ValueType; 4]> = SmallVec::new();
+        self.types(tree).for_each(|ty| types.push(ty));
         let is_main = self.is_main(tree);
         let is_chained = self.chain.is_some() && (is_main || instruction.has(ORDERED));
         let makes_glue = is_main && self.root.types.last() == Some(&ValueType::GLUE);

@@ -1,5 +1,7 @@
 //! What stands at the top level of a file.
 
+use std::sync::Arc;
+
 use super::lexer::{Kind, Token};
 use super::{Parser, Result};
 use crate::ir::module::SymbolIndex;
@@ -359,7 +361,7 @@ impl Parser<'_> {
         }
         function.span = self.span_from(first);
         function.error = self.diagnostics.get(known_errors).filter(|_| has_body).cloned();
-        self.module.functions.push(function);
+        self.module.functions.push(function.into());
         Ok(())
     }
 
@@ -417,7 +419,7 @@ impl Parser<'_> {
             if let Some(function) =
                 functions.get_mut(around).filter(|function| function.span.start < span.start)
             {
-                function.error.get_or_insert_with(|| error.clone());
+                Arc::make_mut(function).error.get_or_insert_with(|| error.clone());
             }
             self.diagnostics.push(error);
         }

@@ -49,7 +49,7 @@ pub fn parse(sources: &SourceMap, file: FileId) -> Parsed {
     parser.items();
     let Parser { mut module, mut diagnostics, warnings, .. } = parser;
     module.index_annotations();
-    for function in &mut module.functions {
+    for function in module.functions.iter_mut().map(Arc::make_mut) {
         if function.error.is_none() && !function.is_declaration() {
             function.error = verify(function).err();
             diagnostics.extend(function.error.clone());

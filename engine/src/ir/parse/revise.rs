@@ -1,5 +1,9 @@
 //! Follows an edit within one function's definition, without reading the other functions again.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::lexer::{self, Kind};
 use super::{Parsed, Parser, pasted};
 use crate::ir::limits::{MAX_ERRORS, MAX_SOURCE_BYTES};
@@ -28,7 +32,7 @@ pub fn parse_edit(
     parser.position = parser.tokens.partition_point(|token| token.start < span.start);
     let first = parser.position;
     parser.function().ok()?;
-    let mut function = parser.module.functions.pop()?;
+    let mut function = Arc::unwrap_or_clone(parser.module.functions.pop()?);
     // A string or a comment that is left open may end in a function that was not read.
     let is_open = parser.tokens[first..parser.position].iter().any(|it| it.kind == Kind::Invalid);
     if is_open || function.span != span || function.name != old.functions[index].name {
@@ -38,7 +42,7 @@ pub fn parse_edit(
 
     let mut module = old.clone();
     move_spans(&mut module, splice);
-    module.functions[index] = function;
+    module.functions[index] = function.into();
     module.address_taken.take();
     let debug = std::mem::replace(&mut parser.module, module).debug;
     replace_within(&mut parser.module.debug.locations, span, debug.locations, |it| it.0);
@@ -46,7 +50,7 @@ pub fn parse_edit(
     parser.check_references();
 
     let Parser { mut module, mut diagnostics, warnings, .. } = parser;
-    let function = &mut module.functions[index];
+    let function = Arc::make_mut(&mut module.functions[index]);
     if function.error.is_none() {
         function.error = verify(function).err();
         diagnostics.extend(function.error.clone());
@@ -95,8 +99,8 @@ fn replace_within<T>(list: &mut Vec<T>, outer: Span, new: Vec<T>, span_of: fn(&T
 }
 
 fn move_spans(module: &mut Module, splice: Splice) {
-    let later = module.functions.iter_mut().filter(|it| it.span.start >= splice.old_end);
-    later.for_each(|function| move_function(function, splice));
+    let later = module.functions.par_iter_mut().filter(|it| it.span.start >= splice.old_end);
+    later.for_each(|function| move_function(Arc::make_mut(function), splice));
     let spans = (module.triple.iter_mut().map(|(_, span)| span))
         .chain(module.globals.iter_mut().map(|it| &mut it.span))
         .chain(module.aliases.iter_mut().map(|it| &mut it.span))

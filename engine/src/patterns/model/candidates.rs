@@ -11,6 +11,8 @@ use crate::dag::{CondCode, Opcode, PatternId};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CandidateIndex {
     by_name: Directory,
+    /// By [`Opcode::generic_index`], which is quicker than the name.
+    generic: Vec<Option<usize>>,
     lists: Table<Candidates>,
 }
 
@@ -49,12 +51,20 @@ impl CandidateIndex {
         };
         let lists: Vec<Candidates> = lists.into_iter().map(outlined).collect();
         let by_name = Directory::new(lists.iter().map(|list| list.opcode.qualified_name()));
-        Self { by_name, lists: lists.into() }
+        let mut generic = vec![None; Opcode::GENERIC.len()];
+        for (place, list) in lists.iter().enumerate() {
+            list.opcode.generic_index().inspect(|&index| generic[index] = Some(place));
+        }
+        Self { by_name, generic, lists: lists.into() }
     }
 
     pub fn of(&self, opcode: Opcode) -> Option<&Candidates> {
         let name_at = |index: usize| self.lists[index].opcode.qualified_name();
-        Some(&self.lists[self.by_name.find(opcode.qualified_name(), name_at)?])
+        let place = match opcode.generic_index() {
+            Some(index) => *self.generic.get(index)?,
+            None => self.by_name.find(opcode.qualified_name(), name_at),
+        };
+        Some(&self.lists[place?])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Candidates> {

@@ -343,7 +343,7 @@ pub fn preorder<T>(root: &T, children: fn(&T) -> &[T]) -> impl Iterator<Item = &
     let mut pending: SmallVec<[&T; 8]> = smallvec::smallvec![root];
     std::iter::from_fn(move || {
         let node = pending.pop()?;
-        pending.extend(children(node).iter().rev());
+        children(node).iter().rev().for_each(|child| pending.push(child));
         Some(node)
     })
 }

@@ -139,7 +139,7 @@ impl PatternSet {
 
     /// The intrinsic that a call names. Only an overloaded one may have suffixes, and the longest
     /// name wins. A plain word is no suffix: `rsq.clamp` is another operation than `rsq`.
-    pub(crate) fn intrinsic(&self, callee: &str) -> Option<&Intrinsic> {
+    pub(crate) fn intrinsic<'n>(&self, callee: &'n str) -> Option<&Intrinsic> {
         let named = |name: &str| {
             let at = self.lookup.intrinsics.find(name, |at| self.intrinsics[at].name.as_str())?;
             Some(&self.intrinsics[at])
@@ -151,10 +151,11 @@ impl PatternSet {
                     // NVVM's letters, from before these intrinsics were overloaded.
                     || ["f", "d", "i", "ll"].contains(&part)
             };
-            let parts = callee.rmatch_indices('.').zip(callee.rsplit('.'));
-            let prefixes = parts
-                .take_while(|&(_, part)| may_be_type(part))
-                .map(|((dot, _), _)| &callee[..dot]);
+            let without_type = |name: &&'n str| {
+                let dot = name.bytes().rposition(|byte| byte == b'.')?;
+                may_be_type(&name[dot + 1..]).then(|| &name[..dot])
+            };
+            let prefixes = std::iter::successors(without_type(&callee), without_type);
             prefixes.filter_map(named).find(|intrinsic| intrinsic.is_overloaded())
         })
     }

@@ -25,13 +25,12 @@ impl State {
             let mode = function.denormal_mode(is_single);
             [mode.output, mode.input] == [ir::Denormals::PreserveSign; 2]
         };
-        let is_earlier = |other: &ir::Function| other.span.start < function.span.start;
         Self {
             flushes_denormals: flushes(true),
             flushes_halves: flushes(false),
             division_level: division_level.and_then(|level| level.parse().ok()).unwrap_or(2),
             is_optimized: !attributes.has("optnone"),
-            number: env.module.functions.partition_point(is_earlier),
+            number: env.module.functions.partition_point(|it| it.span.start < function.span.start),
             frame: None,
         }
     }

@@ -1,5 +1,7 @@
 //! Polynomials that wrap as integers do.
 
+use std::rc::Rc;
+
 use smallvec::{SmallVec, smallvec};
 
 use crate::dag::sign_extend;
@@ -23,8 +25,9 @@ pub struct Sum {
 }
 
 /// The coefficient of each product, in order. A sum has few, so a list is cheaper than a tree.
+/// Sums are copied far more often than they are made, so copies share the list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Terms(Vec<(Product, i64)>);
+pub struct Terms(Rc<Vec<(Product, i64)>>);
 
 impl Terms {
     pub fn len(&self) -> usize {
@@ -52,7 +55,7 @@ impl Terms {
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&Product, &mut i64) -> bool) {
-        self.0.retain_mut(|(product, coefficient)| keep(product, coefficient));
+        Rc::make_mut(&mut self.0).retain_mut(|(product, coefficient)| keep(product, coefficient));
     }
 
     fn find(&self, product: &Product) -> Result<usize, usize> {
@@ -76,7 +79,7 @@ impl Sum {
     }
 
     fn add_term(&mut self, product: Product, coefficient: i64) {
-        let (place, terms) = (self.terms.find(&product), &mut self.terms.0);
+        let (place, terms) = (self.terms.find(&product), Rc::make_mut(&mut self.terms.0));
         let before = place.map_or(0, |at| terms[at].1);
         let total = sign_extend(before.wrapping_add(coefficient) as u128, self.bits) as i64;
         match place {
@@ -89,14 +92,22 @@ impl Sum {
 
     /// `self + times * other`.
     pub fn plus(&self, other: &Sum, times: i64) -> Sum {
-        let mut sum = self.clone();
+        if other.is_zero() {
+            return self.clone();
+        }
+        let mut terms = Vec::with_capacity(self.terms.len() + other.terms.len());
+        terms.extend(self.terms.iter().map(|(it, &factor)| (Product::from_slice(it), factor)));
+        let mut sum = Sum { bits: self.bits, terms: Terms(terms.into()) };
         for (product, coefficient) in other.terms.iter() {
-            sum.add_term(product.clone(), coefficient.wrapping_mul(times));
+            sum.add_term(Product::from_slice(product), coefficient.wrapping_mul(times));
         }
         sum
     }
 
     pub fn plus_constant(&self, value: i64) -> Sum {
+        if value == 0 {
+            return self.clone();
+        }
         self.plus(&Sum::constant(value, self.bits), 1)
     }
 

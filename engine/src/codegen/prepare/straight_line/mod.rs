@@ -9,7 +9,8 @@ mod strength;
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 pub use self::reassociate::REASSOCIATE;
 pub use self::strength::REDUCE_STRAIGHT_LINE;
@@ -22,12 +23,13 @@ const MAX_CANDIDATES: usize = 32;
 /// Instructions by a key, each with a note.
 struct AtHand<'a, K, T> {
     dominators: &'a Dominators,
-    seen: FxHashMap<K, Vec<(InstId, T)>>,
+    seen: FxHashMap<K, SmallVec<[(InstId, T); 1]>>,
 }
 
 impl<'a, K: Hash + Eq, T: Copy> AtHand<'a, K, T> {
-    fn new(dominators: &'a Dominators) -> Self {
-        Self { dominators, seen: FxHashMap::default() }
+    fn new(function: &Function, dominators: &'a Dominators) -> Self {
+        let seen = FxHashMap::with_capacity_and_hasher(function.inst_capacity(), FxBuildHasher);
+        Self { dominators, seen }
     }
 
     /// Those that are computed on every way to `user`, the latest first.

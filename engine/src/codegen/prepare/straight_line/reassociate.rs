@@ -38,7 +38,7 @@ fn reassociate(function: &mut Function, env: &Environment) -> bool {
     let (cfg, uses, promises) =
         (Cfg::new(function), Uses::new(function), Promises::new(function, env));
     let (dominators, mut evolution) = (cfg.dominators(), Evolution::new(&env.module.layout, None));
-    let mut at_hand: AtHand<Sum, ()> = AtHand::new(&dominators);
+    let mut at_hand: AtHand<Sum, ()> = AtHand::new(function, &dominators);
     let regroup = |builder: &mut Builder, id: InstId| {
         let (function, inst) = (&*builder.function, builder.function[id].clone());
         let splits = match inst.op {

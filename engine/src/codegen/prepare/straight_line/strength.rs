@@ -95,14 +95,14 @@ impl Form {
     }
 
     /// In the order in which they are tried.
-    fn keys(&self) -> Vec<Key> {
+    fn keys(&self) -> impl Iterator<Item = Key> + use<> {
         let (kind, base, stride) = (self.kind, &self.base, &self.stride_sum);
-        let but_index = Key::Index(kind, base.clone(), stride.clone());
-        if kind == Kind::Product {
-            return vec![but_index];
-        }
-        let but_base = Key::Base(kind, self.index, stride.clone());
-        vec![but_base, Key::Stride(kind, base.clone(), self.index), but_index]
+        let keys = [
+            Key::Base(kind, self.index, stride.clone()),
+            Key::Stride(kind, base.clone(), self.index),
+            Key::Index(kind, base.clone(), stride.clone()),
+        ];
+        keys.into_iter().filter(move |key| kind != Kind::Product || matches!(key, Key::Index(..)))
     }
 }
 
@@ -135,8 +135,8 @@ fn reduce(function: &mut Function, env: &Environment) -> bool {
         unwrapped: Evolution::new(layout, None).trusting_flags(),
         promises: Promises::new(function, env),
         forms: Vec::new(),
-        bases: AtHand::new(&dominators),
-        strides: AtHand::new(&dominators),
+        bases: AtHand::new(function, &dominators),
+        strides: AtHand::new(function, &dominators),
         steps: FxHashMap::default(),
     };
     for &block in cfg.reverse_post_order() {
@@ -217,7 +217,7 @@ impl Search<'_> {
         });
         self.steps.extend(step.map(|(_, step)| (id, step)));
         for form in forms {
-            form.keys().into_iter().for_each(|key| self.bases.add(key, id, self.forms.len()));
+            form.keys().for_each(|key| self.bases.add(key, id, self.forms.len()));
             self.forms.push(form);
         }
     }

@@ -8,19 +8,20 @@
 //! its header.
 //!
 //! A divergent branch is then either an `if` without `else`, whose false edge goes to the end of
-//! the guarded code, or the only latch of a loop. An `else` is a second `if`. Every value that leaves a loop goes through a phi.
+//! the guarded code, or the only latch of a loop. An `else` is a second `if`. Every value that leaves
+//! a loop goes through a phi.
+
+mod tidy;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::cleanup::bypass_empty_blocks;
 use super::irreducible::give_cycles_one_entry;
 use super::nesting::{Nesting, Place};
 use super::{Pass, Uniformity};
 use crate::dag::Rule;
 use crate::ir::{
-    Attachments, BinaryOp, BlockId, Constant, Flags, Function, Inst, InstId, Metadata, Op,
-    Replacements, Type, Value,
+    BinaryOp, BlockId, Constant, Function, Inst, InstId, Metadata, Op, Replacements, Type, Value,
 };
 use crate::source::{Diagnostic, Span};
 
@@ -107,6 +108,8 @@ struct Structurizer<'f> {
     laid: usize,
     /// The latest form of each value that is used outside the nest of its block.
     escaping: FxHashMap<InstId, Value>,
+    /// What each phi gets from each predecessor.
+    brought: FxHashMap<(InstId, BlockId), Value>,
     /// The blocks whose threads stop waiting for another, as they only seemed to. See `lay_block`.
     cancels: FxHashMap<BlockId, Vec<BlockId>>,
     /// What the code around the current `if` has recorded of where threads want to go.
@@ -121,7 +124,7 @@ struct Structurizer<'f> {
 
 fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> {
     give_cycles_one_entry(function);
-    let exit = unify_exits(function);
+    let exit = tidy::unify_exits(function);
     let nesting = Nesting::new(function, exit)?;
     let mut escaping = FxHashMap::default();
     for inst in function.inst_ids().map(|id| &function[id]) {
@@ -130,6 +133,10 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
             let escapes = |id: &InstId| !nesting.encloses(function[*id].block, reader);
             escaping.extend(used.as_inst().filter(escapes).map(|id| (id, Value::Inst(id))));
         }
+    }
+    let mut brought = FxHashMap::default();
+    for phi in function.layout.iter().flat_map(|&block| function.phis(block)) {
+        brought.extend(function[phi].incoming().map(|(value, from)| ((phi, from), value.clone())));
     }
     let mut ranks = vec![0; function.block_capacity()];
     function.layout.iter().enumerate().for_each(|(rank, block)| ranks[block.index()] = rank);
@@ -141,6 +148,7 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
         nesting,
         laid: 0,
         escaping,
+        brought,
         cancels: FxHashMap::default(),
         around: FxHashMap::default(),
         replacements,
@@ -151,7 +159,8 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
     };
     pass.begin("entry");
     let mut records = Records::default();
-    pass.lay_block(entry, &mut records);
+    let laid = pass.lay_block(entry, &mut records);
+    pass.lay_followers(laid, &mut records);
     pass.take_phis(exit, &mut records);
     pass.move_instructions(exit, &mut records);
     let last = pass.function.terminator(exit);
@@ -160,85 +169,9 @@ fn structurize(function: &mut Function, arms: Arms) -> Result<bool, Diagnostic> 
     let Structurizer { function, replacements, layout, .. } = pass;
     function.layout = layout;
     replacements.apply(function);
-    keep_skipped_values(function);
-    remove_unused_records(function);
+    tidy::keep_skipped_values(function);
+    tidy::remove_unused_records(function);
     Ok(true)
-}
-
-/// Where the guarded code of an `if` leaves a phi undefined, the phi takes the value of the threads
-/// that skipped it. Such a phi counts as uniform, so all threads share its register, and a wave runs
-/// the guarded code *and* keeps the skipped value: that has to stay alive through it.
-fn keep_skipped_values(function: &mut Function) {
-    let mut replacements = Replacements::default();
-    let mut is_passed = vec![false; function.block_capacity()];
-    for &block in &function.layout {
-        for phi in function.phis(block) {
-            let [(skipped, _), (guarded, end)] = function[phi].incoming().collect::<Vec<_>>()[..]
-            else {
-                continue;
-            };
-            let is_join = is_passed[end.index()];
-            let guarded = replacements.resolve(guarded).as_constant();
-            if is_join && guarded.is_some_and(Constant::is_undef_or_poison) {
-                replacements.insert(phi, skipped.clone());
-            }
-        }
-        is_passed[block.index()] = true;
-    }
-    replacements.apply(function);
-}
-
-/// Makes one block that all ways out of the function lead to.
-fn unify_exits(function: &mut Function) -> BlockId {
-    let (span, result) = (function.name_span, function.result.clone());
-    let exit = function.add_block("exit".into(), span);
-    let mut incoming = Vec::new();
-    let mut last_span = span;
-    for block in function.layout.clone() {
-        let last = function.terminator(block);
-        if matches!(function[last].op, Op::Ret | Op::Unreachable) {
-            let value = function[last].operands.pop();
-            incoming
-                .push((value.unwrap_or_else(|| Constant::poison(result.clone()).into()), block));
-            (function[last].op, last_span) = (Op::Br(exit), function[last].span);
-        }
-    }
-    let has_several = incoming.len() > 1;
-    let mut returned = Vec::new();
-    if !result.is_void() {
-        let phi = append(function, exit, Op::Phi(Vec::new()), result, Vec::new(), last_span);
-        function.set_incoming(phi, incoming);
-        returned.push(Value::Inst(phi));
-    }
-    append(function, exit, Op::Ret, Type::Void, returned, last_span);
-    function.layout.push(exit);
-    if has_several {
-        bypass_empty_blocks(function);
-    }
-    exit
-}
-
-pub(super) fn append(
-    function: &mut Function,
-    block: BlockId,
-    op: Op,
-    ty: Type,
-    operands: Vec<Value>,
-    span: Span,
-) -> InstId {
-    let (flags, metadata) = (Flags::default(), Attachments::default());
-    let id = function.add_inst(Inst {
-        op,
-        ty,
-        operands: operands.into(),
-        flags,
-        name: None,
-        span,
-        block,
-        metadata,
-    });
-    function[block].insts.push(id);
-    id
 }
 
 fn flag(value: bool) -> Value {
@@ -278,7 +211,7 @@ impl Structurizer<'_> {
         marks: &[(&str, bool)],
     ) {
         let operands = vec![condition];
-        let id = append(self.function, from, Op::CondBr(targets), Type::Void, operands, self.span);
+        let id = self.function.append(from, Op::CondBr(targets), Type::Void, operands, self.span);
         let marks = marks.iter().filter(|(_, holds)| *holds && self.arms == Arms::Paired);
         self.function[id]
             .metadata
@@ -287,7 +220,7 @@ impl Structurizer<'_> {
     }
 
     fn emit(&mut self, block: BlockId, op: Op, ty: Type, operands: Vec<Value>) -> Value {
-        Value::Inst(append(self.function, block, op, ty, operands, self.span))
+        Value::Inst(self.function.append(block, op, ty, operands, self.span))
     }
 
     fn place(&mut self, id: InstId) {
@@ -300,15 +233,14 @@ impl Structurizer<'_> {
         value.as_inst().and_then(|id| self.escaping.get(&id)).unwrap_or(value).clone()
     }
 
-    /// Lays out `block`, which all threads here are waiting for, and its nest. Gives
-    /// the first of those in which they all meet again.
-    fn lay(&mut self, block: BlockId, records: &mut Records) -> Option<BlockId> {
+    /// Lays out `block`, which all threads here are waiting for, or the loop that it heads.
+    fn lay(&mut self, block: BlockId, records: &mut Records) -> Place {
         records.shift_remove(&Record::WaitsFor(block));
         let innermost = self.nesting.loops.around(block).next();
         match innermost.filter(|&id| self.nesting.loops[id].header == block) {
             Some(id) => {
                 self.lay_loop(block, records);
-                self.lay_followers(Place::Loop(id), records)
+                Place::Loop(id)
             }
             None => {
                 self.take_phis(block, records);
@@ -317,7 +249,7 @@ impl Structurizer<'_> {
         }
     }
 
-    fn lay_block(&mut self, block: BlockId, records: &mut Records) -> Option<BlockId> {
+    fn lay_block(&mut self, block: BlockId, records: &mut Records) -> Place {
         self.move_instructions(block, records);
         let branch = self.function[self.function.terminator(block)].clone();
         self.span = branch.span;
@@ -345,12 +277,11 @@ impl Structurizer<'_> {
         for (to, wish) in wishes {
             records.insert(Record::WaitsFor(to), wish);
             for phi in self.function.phis(to) {
-                let brought = self.function[phi].incoming().find(|&(_, from)| from == block);
-                records
-                    .extend(brought.map(|(value, _)| (Record::Incoming(phi), self.latest(value))));
+                let brought = self.brought.get(&(phi, block));
+                records.extend(brought.map(|value| (Record::Incoming(phi), self.latest(value))));
             }
         }
-        self.lay_followers(Place::Block(block), records)
+        Place::Block(block)
     }
 
     /// Whether `first` and `second` are arms of `block` within one round of its loop, and the one
@@ -410,17 +341,26 @@ impl Structurizer<'_> {
         }
     }
 
+    /// Lays out the rest of a nest. Gives the first block there in which all threads meet again.
     fn lay_followers(&mut self, place: Place, records: &mut Records) -> Option<BlockId> {
         let mut meeting = None;
-        for block in self.nesting.followers.remove(&place).unwrap_or_default() {
+        // Only branches within branches recurse. There is no limit to how many stand in a row.
+        let mut waiting = self.take_followers(place);
+        while let Some(block) = waiting.pop() {
             if destinations(records).count() == 1 {
-                self.lay(block, records);
+                let laid = self.lay(block, records);
+                waiting.extend(self.take_followers(laid));
                 meeting = meeting.or(Some(block));
             } else {
                 self.lay_guarded(block, records);
             }
         }
         meeting
+    }
+
+    /// The last comes first.
+    fn take_followers(&mut self, place: Place) -> Vec<BlockId> {
+        self.nesting.followers.remove(&place).into_iter().flatten().rev().collect()
     }
 
     fn lay_guarded(&mut self, block: BlockId, outer: &mut Records) {
@@ -434,7 +374,8 @@ impl Structurizer<'_> {
         let first_follower = self.nesting.followers.get(&Place::Block(block)).map(|it| it[0]);
         let cancelled = self.cancels.remove(&block).unwrap_or_default();
         let hidden = self.enter(outer, &cancelled);
-        let meeting = self.lay(block, &mut inner);
+        let laid = self.lay(block, &mut inner);
+        let meeting = self.lay_followers(laid, &mut inner);
         hidden.into_iter().for_each(|(record, old)| match old {
             Some(old) => _ = self.around.insert(record, old),
             None => _ = self.around.remove(&record),
@@ -524,7 +465,8 @@ impl Structurizer<'_> {
             self.define(phi, value, &mut inner);
         }
         let around = std::mem::take(&mut self.around);
-        self.lay_block(header, &mut inner);
+        let laid = self.lay_block(header, &mut inner);
+        self.lay_followers(laid, &mut inner);
         self.around = around;
 
         let leaves_for_next = inner
@@ -598,18 +540,4 @@ fn settle(records: &mut Records) {
         let wishes = records.iter_mut().filter(|(record, _)| matches!(record, Record::WaitsFor(_)));
         wishes.for_each(|(_, value)| *value = flag(true));
     }
-}
-
-/// Most records are never read.
-fn remove_unused_records(function: &mut Function) {
-    let is_record = |inst: &Inst| inst.is_phi() || inst.op == Op::Binary(BinaryOp::Xor);
-    let mut waiting: Vec<InstId> =
-        function.inst_ids().filter(|&id| !is_record(&function[id])).collect();
-    let mut is_used = vec![false; function.inst_capacity()];
-    while let Some(id) = waiting.pop() {
-        if !std::mem::replace(&mut is_used[id.index()], true) {
-            waiting.extend(function[id].operands.iter().filter_map(Value::as_inst));
-        }
-    }
-    function.retain_insts(|id| is_used[id.index()]);
 }

@@ -42,7 +42,7 @@ const LONGEST_ELSE: usize = 64;
 
 /// A phi of nothing and of a value from before the branch may as well be that value.
 fn drop_trivial_phis(fx: &mut FunctionContext, flow: &Flow) {
-    let (definitions, homes, code) = (Definitions::new(fx), homes(fx), &mut fx.machine);
+    let (definitions, homes, code) = (Definitions::of_moves(fx), homes(fx), &mut fx.machine);
     let mut stand_ins: FxHashMap<VReg, VReg> = FxHashMap::default();
     for block in code.layout.clone() {
         let only_value = |phi: &MachineInst| {
@@ -74,7 +74,7 @@ fn drop_trivial_phis(fx: &mut FunctionContext, flow: &Flow) {
 /// Between the arms, one phi holds a variable for the lanes that have run and another for those
 /// that will. One register does for both, which spares a loop a copy of all that it carries.
 fn merge_opposite_phis(fx: &mut FunctionContext) {
-    let (isa, definitions, code) = (Isa::new(fx.env), Definitions::new(fx), &mut fx.machine);
+    let (isa, definitions, code) = (Isa::new(fx.env), Definitions::of_moves(fx), &mut fx.machine);
     let mut variables = UnionFind::new(code.register_limit());
     for phi in code.instructions_mut().filter(|inst| inst.op == MachineOp::Phi) {
         let Some(result) = phi.defs()[0].vreg() else { continue };

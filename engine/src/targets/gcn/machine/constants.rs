@@ -4,6 +4,7 @@
 use crate::codegen::machine::Operand;
 use crate::dag::{ValueType, float_bits, low_mask, sign_extend};
 use crate::patterns::contract::gcn::ConstantType;
+use std::sync::LazyLock;
 
 const INLINE_INTEGERS: std::ops::RangeInclusive<i128> = -16..=64;
 /// The hardware's 1 / (2π) is one step below the nearest double.
@@ -17,6 +18,11 @@ pub fn bits_of(operand: &Operand) -> Option<u64> {
         _ => None,
     }
 }
+
+static INLINE_FLOAT_BITS: LazyLock<[(ValueType, Vec<u128>); 3]> = LazyLock::new(|| {
+    let encodings = |ty| INLINE_FLOATS.iter().map(|&number| float_bits(number, ty)).collect();
+    [ValueType::F32, ValueType::F64, ValueType::F16].map(|ty| (ty, encodings(ty)))
+});
 
 pub fn inline(bits: u64, kind: ConstantType) -> Option<Operand> {
     use ConstantType::*;
@@ -33,9 +39,9 @@ pub fn inline(bits: u64, kind: ConstantType) -> Option<Operand> {
     if INLINE_INTEGERS.contains(&sign_extend(bits, width)) {
         return Some(Operand::Int(sign_extend(bits, width) as i64));
     }
-    let ty =
-        float.filter(|&ty| INLINE_FLOATS.iter().any(|&number| float_bits(number, ty) == bits))?;
-    Some(Operand::Float(bits as u64, ty))
+    let ty = float?;
+    let (_, encodings) = INLINE_FLOAT_BITS.iter().find(|(of, _)| *of == ty)?;
+    encodings.contains(&bits).then_some(Operand::Float(bits as u64, ty))
 }
 
 /// The word that the assembler wants. Of a double it is the high half.

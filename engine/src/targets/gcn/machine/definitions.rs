@@ -15,30 +15,53 @@ const MUST_STAY: InstructionFlags = InstructionFlags::SIDE_EFFECTS
 /// A picture of the function as it was when this was made.
 pub struct Definitions<'a> {
     isa: Isa<'a>,
-    defining: Vec<Option<(MachineBlockId, MachineInst)>>,
+    /// By register, a place in `instructions`.
+    defining: Vec<Option<u32>>,
+    instructions: Vec<(MachineBlockId, MachineInst)>,
     uses: Vec<u32>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(fx: &FunctionContext<'a>) -> Self {
+        Self::of_some(fx, |_| true)
+    }
+
+    /// Quicker to make, and enough to find sources and constants. [`Self::of`] finds nothing else.
+    pub fn of_moves(fx: &FunctionContext<'a>) -> Self {
+        use MachineOp::{Copy, ImplicitDef, RegSequence};
+        Self::of_some(fx, |inst| {
+            matches!(inst.op, Copy | ImplicitDef | RegSequence)
+                || inst.has(fx.env.set, InstructionFlags::MOVE_IMMEDIATE)
+        })
+    }
+
+    fn of_some(fx: &FunctionContext<'a>, is_wanted: impl Fn(&MachineInst) -> bool) -> Self {
         let mut defining = vec![None; fx.machine.register_limit()];
+        let mut instructions = Vec::with_capacity(defining.len());
         for &block in &fx.machine.layout {
-            for inst in &fx.machine[block].insts {
-                for vreg in inst.defs().iter().filter_map(Operand::vreg) {
-                    defining[vreg.index()] = Some((block, inst.clone()));
+            for inst in fx.machine[block].insts.iter().filter(|inst| inst.def_count > 0) {
+                let place = is_wanted(inst).then_some(instructions.len() as u32);
+                inst.virtual_defs().for_each(|vreg| defining[vreg.index()] = place);
+                if place.is_some() {
+                    instructions.push((block, inst.clone()));
                 }
             }
         }
-        Self { isa: Isa::new(fx.env), defining, uses: count_uses(&fx.machine) }
+        Self { isa: Isa::new(fx.env), defining, instructions, uses: count_uses(&fx.machine) }
+    }
+
+    fn find(&self, operand: &Operand) -> Option<&(MachineBlockId, MachineInst)> {
+        let place = (*self.defining.get(operand.vreg()?.index())?)?;
+        Some(&self.instructions[place as usize])
     }
 
     pub fn of(&self, operand: &Operand) -> Option<&MachineInst> {
-        self.defining.get(operand.vreg()?.index())?.as_ref().map(|(_, inst)| inst)
+        self.find(operand).map(|(_, inst)| inst)
     }
 
     /// The definition, if it stands in `block`.
     pub fn within(&self, operand: &Operand, block: MachineBlockId) -> Option<&MachineInst> {
-        let (home, inst) = self.defining.get(operand.vreg()?.index())?.as_ref()?;
+        let (home, inst) = self.find(operand)?;
         (*home == block).then_some(inst)
     }
 
@@ -114,11 +137,13 @@ fn count_uses(code: &MachineFunction) -> Vec<u32> {
 
 /// Makes each instruction read its inputs where they were first put.
 pub fn forward_copies(fx: &mut FunctionContext) {
-    let definitions = Definitions::new(fx);
+    let definitions = Definitions::of_moves(fx);
     for block in fx.machine.layout.clone() {
         let mut insts = std::mem::take(&mut fx.machine[block].insts);
         for input in insts.iter_mut().flat_map(MachineInst::inputs_mut) {
-            *input = definitions.source(&fx.machine, input);
+            while let Some(earlier) = definitions.step_back(&fx.machine, input) {
+                *input = earlier;
+            }
         }
         fx.machine[block].insts = insts;
     }

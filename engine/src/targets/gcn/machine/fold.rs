@@ -27,7 +27,7 @@ const PACKED_SELECTS: i64 = 0b1100;
 
 pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     forward_copies(fx);
-    let definitions = Definitions::new(fx);
+    let definitions = Definitions::of_moves(fx);
     for block in fx.machine.layout.clone() {
         let outcome = edit_block(fx, block, |editor, insts| {
             let mut folder =

@@ -22,7 +22,7 @@ pub const DROP_IDLE_LOGIC: MachinePass = MachinePass {
         if fx.machine.instructions().all(|inst| special_words(&isa, inst).is_none()) {
             return Ok(());
         }
-        let definitions = Definitions::new(fx);
+        let definitions = Definitions::of_moves(fx);
         rewrite(fx, |editor, mut inst| {
             let result = guard::consider_machine(inst.origin, || {
                 let (neutral, absorbing) = special_words(&isa, &inst)?;

@@ -86,9 +86,8 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
         }
     }
     // With this feature, a fault is reported at the very access that caused it.
-    let features = fx.function.attributes.text("target-features").unwrap_or_default();
     let is_precise = fx.env.has(Query::isPreciseMemoryEnabled)
-        || features.split(',').any(|it| it == "+precise-memory");
+        || fx.function.attributes.has_feature("+precise-memory");
     for &block in &layout {
         let mut state = std::mem::take(&mut at_start[block.index()]);
         edit_block(fx, block, |editor, insts| {

@@ -77,25 +77,16 @@ pub const CHECK_DESTINATIONS: Pass = Pass {
     },
 };
 
-/// Features that ask for other code, which is not made.
-const UNSUPPORTED_FEATURES: [&str; 1] = ["+tgsplit"];
-
 /// A module is compiled for one subtarget. Flags may put another in the place of what all functions
 /// state, but where the functions disagree, some would silently not get their own.
 fn subtarget_problem(function: &Function, env: &Environment) -> Option<String> {
-    let features = |function: &Function, wanted: &str| {
-        function
-            .attributes
-            .text("target-features")
-            .is_some_and(|all| all.split(',').any(|it| it == wanted))
-    };
-    if let Some(feature) = UNSUPPORTED_FEATURES.into_iter().find(|it| features(function, it)) {
-        return Some(format!("the target feature `{feature}` is not supported"));
+    if function.attributes.has_feature("+tgsplit") {
+        return Some("the target feature `+tgsplit` is not supported".into());
     }
     let (own, other) = if env.has(Query::isWave32) { (32, 64) } else { (64, 32) };
     let [own, other] = [own, other].map(|lanes| format!("+wavefrontsize{lanes}"));
-    if features(function, &other)
-        && env.module.definitions().any(|it| !features(it, &other))
+    if function.attributes.has_feature(&other)
+        && env.module.definitions().any(|it| !it.attributes.has_feature(&other))
         && env.query(Query::getGeneration) >= 10
     {
         return Some(format!(

@@ -121,7 +121,7 @@ fn compile(env: &Environment, text: &str, kind: &str) -> Result<(ir::Function, C
     let mut module = ir::parse(&sources, file).module;
     module.layout = env.module.layout.clone();
     module.named_metadata = env.module.named_metadata.clone();
-    let function = module.functions[0].clone();
+    let function = ir::Function::clone(&module.functions[0]);
     let failure =
         |error: Diagnostic| format!("the kernel that runs these fails: {}", error.message);
     let compiler = Compiler::new(Environment { module: &module, ..*env }).map_err(failure)?;

@@ -12,7 +12,7 @@ use crate::targets::nvptx::state::State;
 pub struct Printer<'a> {
     fx: &'a FunctionContext<'a>,
     /// By `VReg`. Each class counts from 1, in order of appearance.
-    numbers: Vec<usize>,
+    names: Vec<String>,
     /// By class.
     counts: Vec<usize>,
 }
@@ -20,15 +20,18 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(fx: &'a FunctionContext<'a>) -> Self {
         let code = &fx.machine;
-        let mut numbers = vec![0; code.register_limit()];
-        let mut counts = vec![0; fx.env.set.register_classes.len()];
+        let mut names = vec![String::new(); code.register_limit()];
+        let mut counts = vec![0_usize; fx.env.set.register_classes.len()];
         for vreg in code.instructions().flat_map(|inst| &inst.operands).filter_map(Operand::vreg) {
-            if numbers[vreg.index()] == 0 {
-                counts[code[vreg].class.index()] += 1;
-                numbers[vreg.index()] = counts[code[vreg].class.index()];
+            if names[vreg.index()].is_empty() {
+                let class = code[vreg].class;
+                let prefix = fx.env.set.contract.nvptx.class(class).prefix;
+                counts[class.index()] += 1;
+                names[vreg.index()] =
+                    [prefix.as_str(), &counts[class.index()].to_string()].concat();
             }
         }
-        Self { fx, numbers, counts }
+        Self { fx, names, counts }
     }
 
     pub fn register_declarations(&self) -> impl Iterator<Item = String> {
@@ -113,10 +116,7 @@ impl<'a> Printer<'a> {
     pub fn operand(&self, operand: &Operand) -> String {
         let (set, module) = (self.fx.env.set, self.fx.env.module);
         match *operand {
-            Operand::Register(Register::Virtual(vreg), _) => {
-                let prefix = set.contract.nvptx.class(self.fx.machine[vreg].class).prefix;
-                format!("{prefix}{}", self.numbers[vreg.index()])
-            }
+            Operand::Register(Register::Virtual(vreg), _) => self.names[vreg.index()].clone(),
             Operand::Register(Register::Named(id), _) => set[id].asm_name.to_string(),
             Operand::Register(register, _) => register_name(set, register),
             Operand::Int(value) => value.to_string(),

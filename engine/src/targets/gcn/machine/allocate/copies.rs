@@ -15,7 +15,7 @@ use crate::targets::gcn::machine::isa::{Bank, Isa, slice};
 
 pub fn leave_ssa(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     fx.machine.form = Form::Virtual;
-    let (isa, definitions) = (Isa::new(fx.env), Definitions::new(fx));
+    let (isa, definitions) = (Isa::new(fx.env), Definitions::of_moves(fx));
     let mut on_edges: Vec<Vec<(Operand, Operand, Origin)>> =
         vec![Vec::new(); fx.machine.block_limit()];
     for block in fx.machine.layout.clone() {

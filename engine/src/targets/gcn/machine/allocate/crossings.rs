@@ -1,8 +1,8 @@
 //! Which units are needed across the borders of blocks.
 //!
 //! Each read is followed backward until a write is met. Deeply nested branches keep many masks alive
-//! through many blocks that never mention them, so a run of such blocks is reported as a whole.
-//! Blocks go by their *position* in the layout.
+//! through many blocks that never mention them, so a run of such blocks is crossed in one step and
+//! reported as a whole. Blocks go by their *position* in the layout.
 
 use crate::codegen::machine::MachineFunction;
 
@@ -36,6 +36,7 @@ struct Marks {
 /// `mentions` are in the order of the code.
 pub fn find(code: &MachineFunction, mut mentions: Vec<Mention>) -> Vec<Crossings> {
     let predecessors = predecessors(code);
+    let heads = region_heads(&predecessors);
     let mut found = vec![Crossings::default(); code.layout.len()];
     let mut marks = vec![Marks::default(); code.layout.len()];
     let (mut waiting, mut passed) = (Vec::new(), Vec::new());
@@ -52,16 +53,24 @@ pub fn find(code: &MachineFunction, mut mentions: Vec<Mention>) -> Vec<Crossings
             }
         }
 
+        let next_mention =
+            |after| own.get(own.partition_point(|it| it.position <= after)).map(|it| it.position);
         while let Some(position) = waiting.pop() {
             if marks[position].needs.replace(unit) == mark {
                 continue;
             }
+            let mut earlier = &predecessors[position][..];
             if marks[position].mentions == mark {
                 found[position].entering.push(unit);
+            } else if let Some(head) = &heads[position]
+                && next_mention(*head).is_none_or(|at| at > position)
+            {
+                passed.push((head + 1, position));
+                earlier = std::slice::from_ref(head);
             } else {
-                passed.push(position);
+                passed.push((position, position));
             }
-            for &before in &predecessors[position] {
+            for &before in earlier {
                 if marks[before].mentions == mark {
                     found[before].leaving.push(unit);
                 }
@@ -71,15 +80,31 @@ pub fn find(code: &MachineFunction, mut mentions: Vec<Mention>) -> Vec<Crossings
             }
         }
 
-        let passes = |position: &usize| {
-            marks.get(*position).is_some_and(|it| it.needs == mark && it.mentions != mark)
-        };
-        for first in passed.drain(..).filter(|&at| at == 0 || !passes(&(at - 1))) {
-            let length = (first..).take_while(passes).count();
-            found[first].passing.push((unit, first + length - 1));
+        passed.sort_unstable();
+        let mut runs = passed.drain(..).peekable();
+        while let Some((first, mut last)) = runs.next() {
+            while let Some((_, end)) = runs.next_if(|&(start, _)| start <= last + 1) {
+                last = last.max(end);
+            }
+            found[first].passing.push((unit, last));
         }
     }
     found
+}
+
+/// For each block that ends a region, the block just before the region. A region is a run of blocks
+/// that is entered only from there, and all of which lead to its end, as an `if` does to its join.
+fn region_heads(predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
+    // Giving up on a long row of inner regions keeps this linear.
+    const MOST_PARTS: usize = 16;
+    let mut heads: Vec<Option<usize>> = Vec::new();
+    for (end, sources) in predecessors.iter().enumerate() {
+        let falls_into_end = sources.iter().max().is_some_and(|last| last + 1 == end);
+        let head = sources.iter().copied().min().filter(|_| falls_into_end);
+        let parts = || std::iter::successors(Some(end - 1), |&part| heads[part]).take(MOST_PARTS);
+        heads.push(head.filter(|&head| parts().any(|part| part == head)));
+    }
+    heads
 }
 
 fn predecessors(code: &MachineFunction) -> Vec<Vec<usize>> {

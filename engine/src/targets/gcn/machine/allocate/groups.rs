@@ -42,6 +42,8 @@ pub fn gather(
     let mut groups: Vec<Option<Group>> =
         (0..code.register_limit()).map(VReg::new).map(alone).collect();
     let mut homes: Vec<(usize, u16)> = (0..groups.len()).map(|index| (index, 0)).collect();
+    // Groups only grow, so two that did not fit never will, however many copies join them.
+    let mut refused = rustc_hash::FxHashSet::default();
     // Later copies first: those are the ones on a loop's way back.
     let copies: Vec<_> = code.instructions().filter(|inst| inst.op == MachineOp::Copy).collect();
     for copy in copies.into_iter().rev() {
@@ -66,14 +68,18 @@ pub fn gather(
             continue;
         };
         let Some(offset) = host.1.checked_sub(guest.1) else { continue };
-        if let Some(guest_group) =
-            guest_slot.take_if(|guest| host_group.has_room_for(guest, offset))
-        {
-            for &(vreg, start) in &guest_group.members {
-                homes[vreg.index()] = (host.0, offset + start);
-            }
-            host_group.take_in(guest_group, offset);
+        if refused.contains(&(guest.0, host.0, offset)) {
+            continue;
         }
+        let Some(guest_group) = guest_slot.take_if(|guest| host_group.has_room_for(guest, offset))
+        else {
+            refused.insert((guest.0, host.0, offset));
+            continue;
+        };
+        for &(vreg, start) in &guest_group.members {
+            homes[vreg.index()] = (host.0, offset + start);
+        }
+        host_group.take_in(guest_group, offset);
     }
     let mut groups: Vec<Group> = groups.into_iter().flatten().collect();
     // A class may be longer than its value, and the rest needs no room.

@@ -1,7 +1,8 @@
 //! Drops the registers of a tuple that nothing reads, so that a long vector of which one lane
 //! matters is not carried whole through its phis.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::groups::start_of;
 use crate::codegen::machine::{MachineFunction, MachineInst, MachineOp, Operand};
@@ -18,7 +19,7 @@ pub fn drop_unused_words(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let (isa, needed) = (Isa::new(fx.env), needed_words(fx));
     rewrite(fx, |editor, inst| {
         let written = inst.defs().iter().flat_map(|def| words(&isa, editor.code, def));
-        let is_needed: Vec<bool> = written.map(|word| needed.contains(&word)).collect();
+        let is_needed: SmallVec<[bool; 16]> = written.map(|word| needed.contains(&word)).collect();
         let has_unused_words = guard::consider_machine(inst.origin, || {
             require!(
                 inst.only_defines(isa.env.set),
@@ -50,9 +51,15 @@ pub fn drop_unused_words(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-fn words(isa: &Isa, code: &MachineFunction, operand: &Operand) -> Vec<Word> {
-    let Some((vreg, first)) = start_of(operand) else { return Vec::new() };
-    (first..first + isa.dwords(code, operand)).map(|index| (vreg, index)).collect()
+fn words(
+    isa: &Isa,
+    code: &MachineFunction,
+    operand: &Operand,
+) -> impl Iterator<Item = Word> + use<> {
+    let (start, count) = (start_of(operand), isa.dwords(code, operand));
+    start
+        .into_iter()
+        .flat_map(move |(vreg, first)| (first..first + count).map(move |at| (vreg, at)))
 }
 
 /// Whether each word of the result comes from the same word of a virtual register.
@@ -64,14 +71,15 @@ fn is_copy_by_words(isa: &Isa, code: &MachineFunction, inst: &MachineInst) -> bo
 
 fn needed_words(fx: &FunctionContext) -> FxHashSet<Word> {
     let (isa, code) = (Isa::new(fx.env), &fx.machine);
-    let read = |inst: &MachineInst| -> Vec<Word> {
-        inst.inputs().iter().flat_map(|input| words(&isa, code, input)).collect()
+    let mut writers: FxHashMap<Word, SmallVec<[(&MachineInst, usize); 1]>> =
+        FxHashMap::with_capacity_and_hasher(code.register_limit(), FxBuildHasher);
+    let read = |inst: &MachineInst, into: &mut Vec<Word>| {
+        inst.inputs().iter().for_each(|input| into.extend(words(&isa, code, input)));
     };
-    let mut writers: FxHashMap<Word, Vec<(&MachineInst, usize)>> = FxHashMap::default();
     let mut waiting = Vec::new();
     for inst in code.instructions() {
         if !inst.only_defines(fx.env.set) {
-            waiting.extend(read(inst));
+            read(inst, &mut waiting);
             continue;
         }
         let written = inst.defs().iter().flat_map(|def| words(&isa, code, def));
@@ -79,13 +87,13 @@ fn needed_words(fx: &FunctionContext) -> FxHashSet<Word> {
             writers.entry(word).or_default().push((inst, position));
         }
     }
-    let mut needed = FxHashSet::default();
+    let mut needed = FxHashSet::with_capacity_and_hasher(writers.len(), FxBuildHasher);
     while let Some(word) = waiting.pop() {
         needed.insert(word);
         for (inst, position) in writers.remove(&word).unwrap_or_default() {
             match is_copy_by_words(&isa, code, inst) {
-                true => waiting.push(read(inst)[position]),
-                false => waiting.extend(read(inst)),
+                true => waiting.extend(words(&isa, code, &inst.operands[1]).nth(position)),
+                false => read(inst, &mut waiting),
             }
         }
     }

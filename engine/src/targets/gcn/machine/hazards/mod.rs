@@ -15,6 +15,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 pub use sgpr_cache::run as wait_for_sgpr_writes;
+use smallvec::{SmallVec, smallvec};
 use step::Step;
 
 use super::editor::{Editor, edit_block};
@@ -145,12 +146,13 @@ pub fn run(fx: &mut FunctionContext) -> Result<(), Diagnostic> {
     let rows: Vec<(usize, &Hazard)> = rows.filter(|(_, hazard)| can_arise(hazard)).collect();
     for block in fx.machine.layout.clone() {
         flow.blocks[block.index()] = edit_block(fx, block, |editor, _| {
-            let mut done = Vec::new();
+            let mut done = Vec::with_capacity(flow.blocks[block.index()].len());
             for step in &flow.blocks[block.index()] {
                 editor.origin = step.inst.origin;
                 let mut afterwards = Vec::new();
-                let mut open: Vec<_> = rows.iter().filter(|(_, it)| (it.second)(step)).collect();
-                open.retain(|(_, hazard)| flow.shortfall(hazard, block, &done, step) > 0);
+                let is_open =
+                    |it: &Hazard| (it.second)(step) && flow.shortfall(it, block, &done, step) > 0;
+                let mut open: Vec<_> = rows.iter().filter(|(_, it)| is_open(it)).collect();
                 // The longest cure may do for the others too.
                 open.sort_by_key(|(_, it)| Reverse(flow.shortfall(it, block, &done, step)));
                 for &(row, hazard) in open {
@@ -200,7 +202,7 @@ impl Flow<'_> {
             return count;
         }
         let (mut worst, mut entered) = (0, FxHashSet::default());
-        let mut ways = vec![(block, before, Passed::default())];
+        let mut ways: SmallVec<[_; 4]> = smallvec![(block, before, Passed::default())];
         while let Some((block, steps, passed)) = ways.pop() {
             let look = |passed, step| self.look_at(hazard, step, second, passed, &mut worst);
             let Some(passed) = steps.iter().rev().try_fold(passed, look) else { continue };

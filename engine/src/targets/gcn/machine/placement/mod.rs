@@ -30,10 +30,15 @@ pub const PLACE: MachinePass = MachinePass {
     },
 };
 
+/// With more, a block that is moved to the end is out of a branch's reach, and costs many relays.
+const MOST_BLOCKS: usize = 2_000;
+
 fn place(graph: &mut Graph) {
     bypass_empty_blocks(graph);
     join_straight_lines(graph);
-    graph.code.layout = order::order(graph);
+    if graph.code.layout.len() <= MOST_BLOCKS {
+        graph.code.layout = order::order(graph);
+    }
     join_straight_lines(graph);
     test_for_likelier_way(graph);
 }
