@@ -2,17 +2,13 @@
 //!
 //! An entry is one line of JSON, then the set. The line lists each file that loading asked for, with
 //! a hash of what it got, and the entry is used only if the same build of the program gets the same
-//! again. It also has the time that the entry was given as that of its last change, so anything that
-//! has written to it since is noticed without reading it all.
-//!
-//! The cache is an optimization: when anything about it fails, the set is built from source.
+//! again. The cache is an optimization: when anything about it fails, the set is built from source.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{env, fs};
 
 use isel_engine::patterns::{LoadError, PatternSet};
@@ -25,7 +21,6 @@ const EXTENSION: &str = "isel-set";
 #[derive(Serialize, Deserialize)]
 struct Header {
     build: u64,
-    stamp: SystemTime,
     /// `None` for a file that was looked for in vain.
     files: BTreeMap<String, Option<u64>>,
 }
@@ -47,7 +42,7 @@ pub fn get_or_build(
         text
     })?;
     let files = files.into_inner().unwrap_or_else(PoisonError::into_inner);
-    _ = write_entry(&path, &Header { build, stamp: stamp(), files }, &set);
+    _ = write_entry(&path, &Header { build, files }, &set);
     Ok(set)
 }
 
@@ -70,8 +65,7 @@ fn read_entry(path: &Path, build: u64, provider: &dyn SourceProvider) -> Option<
     let header: Header = serde_json::from_slice(&line).ok()?;
     let is_unchanged =
         |(path, old): (&String, &Option<u64>)| provider.read(path).ok().as_ref().map(hash) == *old;
-    let is_untouched = file.get_ref().metadata().ok()?.modified().ok()? == header.stamp;
-    if header.build != build || !is_untouched || !header.files.iter().all(is_unchanged) {
+    if header.build != build || !header.files.iter().all(is_unchanged) {
         return None;
     }
     // The set goes on reading from the open file. An entry is replaced whole and never rewritten.
@@ -85,17 +79,8 @@ fn write_entry(path: &Path, header: &Header, set: &PatternSet) -> io::Result<()>
     fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(&[serde_json::to_vec(header)?, set.to_bytes()].join(&b'\n'))?;
-    file.as_file().set_modified(header.stamp)?;
-    // After a crash, the name must not stand for bytes that never reached the disk.
-    file.as_file().sync_all()?;
     file.persist(path)?;
     drop_oldest(folder)
-}
-
-/// A moment ago, in even seconds, which every file system can hold.
-fn stamp() -> SystemTime {
-    let seconds = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    UNIX_EPOCH + Duration::from_secs(seconds.saturating_sub(2) & !1)
 }
 
 fn drop_oldest(folder: &Path) -> io::Result<()> {

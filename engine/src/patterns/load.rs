@@ -310,14 +310,13 @@ impl PatternSet {
 
     /// `None` if the bytes are damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<PatternSet> {
-        super::model::decode(Cursor::new(bytes.to_vec()), super::model::Items::Check)
+        Self::from_reader(Cursor::new(bytes.to_vec()))
     }
 
     /// [`PatternSet::from_bytes`] for the bytes from the reader's position on. The set keeps the
     /// reader and fetches each pattern when it is first needed, so the bytes must not change.
-    /// It does not read them all first, so the caller vouches that they are as they were written.
     pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Option<PatternSet> {
-        super::model::decode(reader, super::model::Items::Trust)
+        super::model::decode(reader)
     }
 }
 

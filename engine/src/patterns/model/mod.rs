@@ -22,5 +22,5 @@ pub use pattern::*;
 pub use record::*;
 pub use register::*;
 pub use set::*;
-pub use store::{Items, decode, encode};
+pub use store::{decode, encode};
 pub use table::{Lazy, Table};

@@ -40,7 +40,7 @@ impl Store {
         let item = self
             .read(range.start.into(), &mut bytes)
             .and_then(|()| postcard::from_bytes(&bytes).ok());
-        item.expect("the bytes are those that `encode` gave")
+        item.expect("the bytes have passed their checksum")
     }
 
     fn read(&self, offset: u64, bytes: &mut [u8]) -> Option<()> {
@@ -75,17 +75,9 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
     [preamble.map(u64::to_le_bytes).as_flattened(), &items, &head].concat()
 }
 
-/// Whether [`decode`] reads all the items once, to see that they are whole.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Items {
-    Check,
-    Trust,
-}
-
 /// Reads what [`encode`] gave, from the reader's position to its end.
-pub fn decode<T: DeserializeOwned>(
+pub fn decode<T: DeserializeOwned + Send>(
     mut reader: impl Read + Seek + Send + 'static,
-    items: Items,
 ) -> Option<T> {
     let mut number = || {
         let mut bytes = [0; 8];
@@ -101,13 +93,14 @@ pub fn decode<T: DeserializeOwned>(
     if checksum(&head) != head_sum {
         return None;
     }
-    if items == Items::Check && store.checksum(items_length)? != items_sum {
-        return None;
-    }
-    BEING_DECODED.set(Some(store));
-    let value = postcard::from_bytes(&head).ok();
-    BEING_DECODED.take();
-    value
+    let decode_head = || {
+        BEING_DECODED.set(Some(store.clone()));
+        let value = postcard::from_bytes(&head).ok();
+        BEING_DECODED.take();
+        value
+    };
+    let (value, sum) = rayon::join(decode_head, || store.checksum(items_length));
+    value.filter(|_| sum == Some(items_sum))
 }
 
 fn checksum(bytes: &[u8]) -> u64 {
@@ -151,7 +144,7 @@ mod tests {
     fn items_are_found_behind_other_bytes() {
         let mut reader = Cursor::new([b"line\n", &encoded()[..]].concat());
         reader.set_position(5);
-        let (words, number, numbers): Sample = decode(reader, Items::Check).unwrap();
+        let (words, number, numbers): Sample = decode(reader).unwrap();
         assert_eq!((&*words[1], &*words[0], number, numbers[0]), ("two", "one", 7, 300));
     }
 
@@ -160,12 +153,9 @@ mod tests {
         for at in 0..encoded().len() {
             let mut flipped = encoded();
             flipped[at] ^= 4;
-            assert!(
-                decode::<Sample>(Cursor::new(flipped), Items::Check).is_none(),
-                "a flip at {at}"
-            );
+            assert!(decode::<Sample>(Cursor::new(flipped)).is_none(), "a flip at {at}");
             let cut = encoded()[..at].to_vec();
-            assert!(decode::<Sample>(Cursor::new(cut), Items::Check).is_none(), "a cut at {at}");
+            assert!(decode::<Sample>(Cursor::new(cut)).is_none(), "a cut at {at}");
         }
     }
 }
