@@ -24,6 +24,13 @@ fn wide_products_and_shifts_are_right() {
         cases.extend(results.map(|(operation, result)| (operation, amount.into(), result)));
     }
 
+    // The funnel shifts join x and y, and take y for their amount too.
+    for y in [BigUint::from(3 * BITS), BigUint::from(BITS - 1), y] {
+        let (joined, by) = (&x << BITS | &y, u64::try_from(&y % BITS).unwrap());
+        cases.push(("fshl", y.clone(), &joined >> (BITS - by)));
+        cases.push(("fshr", y, joined >> by));
+    }
+
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("wide.s");
     for (operation, right, result) in cases {
@@ -33,8 +40,14 @@ fn wide_products_and_shifts_are_right() {
                 "  store volatile i1120 {value}, ptr addrspace(1) %p, align 4\n  %{name}.w = load volatile i1120, ptr addrspace(1) %p, align 4\n  %{name} = trunc i1120 %{name}.w to i{BITS}\n"
             )
         };
+        let computed = match operation {
+            "fshl" | "fshr" => {
+                format!("call i{BITS} @llvm.{operation}(i{BITS} %x, i{BITS} %y, i{BITS} %y)")
+            }
+            _ => format!("{operation} i{BITS} %x, %y"),
+        };
         let wide = kernel(&format!(
-            "{}{}  %r = {operation} i{BITS} %x, %y\n  %w = zext i{BITS} %r to i1120\n  store i1120 %w, ptr addrspace(1) %p, align 4\n",
+            "{}{}  %r = {computed}\n  %w = zext i{BITS} %r to i1120\n  store i1120 %w, ptr addrspace(1) %p, align 4\n",
             pass("x", &x),
             pass("y", &right)
         ));

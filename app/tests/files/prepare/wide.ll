@@ -11,3 +11,12 @@ define i32 @word_of_shift(i32 %x, i32 %amount) {
   %low = trunc i1056 %shifted to i32
   ret i32 %low
 }
+
+; FIRES: expand-wide-arithmetic
+define i32 @word_of_rotation(i32 %x, i32 %amount) {
+  %wide = sext i32 %x to i2048
+  %by = zext i32 %amount to i2048
+  %turned = call i2048 @llvm.fshl(i2048 %wide, i2048 %wide, i2048 %by)
+  %low = trunc i2048 %turned to i32
+  ret i32 %low
+}

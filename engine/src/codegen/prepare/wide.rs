@@ -17,7 +17,7 @@ rule: Rule::new(
 "expand-wide-arithmetic",
 "A product or a variable shift of more than 1,024 bits becomes a loop over words on the stack.",
 )
-.formula("mul i2048 x, y; shl i2048 x, n -> a loop over the 32-bit words of x")
+.formula("mul i2048 x, y; shl i2048 x, n; fshl i2048 x, y, n -> a loop over the 32-bit words of x")
 .llvm("DAGTypeLegalizer::ExpandIntRes_ShiftThroughStack"),
 run: |function, env| {
 let (mut slots, space) = (Vec::new(), env.module.layout.alloca_address_space);
@@ -27,20 +27,34 @@ Ok(changed)
 },
 };
 
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    Product,
+    Shift(BinaryOp),
+    /// With the direction of the shift.
+    Funnel(BinaryOp),
+}
+
 fn expand(builder: &mut Builder, id: InstId, space: u32, slots: &mut Vec<InstId>) -> Option<Value> {
     let inst = &builder.function[id];
-    let Op::Binary(op @ (Mul | Shl | LShr | AShr)) = inst.op else { return None };
+    let operation = match inst.op {
+        Op::Binary(Mul) => Operation::Product,
+        Op::Binary(op @ (Shl | LShr | AShr)) => Operation::Shift(op),
+        _ if inst.ty.lanes().is_some() => return None,
+        _ if inst.calls("llvm.fshl") => Operation::Funnel(Shl),
+        _ if inst.calls("llvm.fshr") => Operation::Funnel(LShr),
+        _ => return None,
+    };
     let bits = inst.ty.scalar_bits()?;
     guard::consider(builder.function, id, || {
         require!(bits > WIDEST_IN_REGISTERS, "{} has [more than|at most] 1,024 bits", id)?;
         require!(
-            op == Mul || inst.operands[1].as_constant().is_none(),
+            operation == Operation::Product || inst.operands.last()?.as_constant().is_none(),
             "the amount [varies|is a constant]"
         )
     })?;
     let inst = inst.clone();
     let count = i64::from(bits.div_ceil(32));
-    let (narrow, whole) = (Type::Int(bits), Type::Int(bits.next_multiple_of(32)));
 
     // Room for two operands and the result.
     let alloca = Op::Alloca { allocated: Type::I32, align: Some(4) };
@@ -50,17 +64,11 @@ fn expand(builder: &mut Builder, id: InstId, space: u32, slots: &mut Vec<InstId>
         [Value::int(Type::I32, 3 * count + 2)],
     ));
     slots.push(slot);
-    let words = Words { base: Value::Inst(slot), count };
-    let extension = if op == AShr { CastOp::SExt } else { CastOp::ZExt };
-    Some(builder.by_lanes(&inst.operands[0], &inst.operands[1], |builder, left, right| {
-        let left = builder.resize(extension, left, whole.clone());
-        let right = builder.resize(CastOp::ZExt, right, whole.clone());
-        match op {
-            Mul => words.multiply(builder, &left, &right),
-            _ => words.shift(builder, op, &left, &right),
-        }
-        let result = words.load(builder, whole.clone(), &word(words.result()));
-        builder.resize(CastOp::ZExt, &result, narrow.clone())
+    let words = Words { base: Value::Inst(slot), bits, count };
+    Some(builder.by_lanes(&inst.operands[0], &inst.operands[1], |builder, x, y| match operation {
+        Operation::Product => words.multiply(builder, x, y),
+        Operation::Shift(op) => words.shift(builder, op, x, y),
+        Operation::Funnel(op) => words.funnel(builder, op, [x, y], &inst.operands[2]),
     }))
 }
 
@@ -70,6 +78,7 @@ fn word(value: i64) -> Value {
 
 struct Words {
     base: Value,
+    bits: u32,
     /// How many make one integer.
     count: i64,
 }
@@ -95,10 +104,22 @@ impl Words {
         builder.store(value, &address, Access::aligned(4));
     }
 
+    /// Fills the last word too.
+    fn put(&self, builder: &mut Builder, extension: CastOp, value: &Value, index: i64) {
+        let whole = builder.resize(extension, value, Type::Int(self.bits.next_multiple_of(32)));
+        self.store(builder, &whole, &word(index));
+    }
+
+    fn take_result(&self, builder: &mut Builder) -> Value {
+        let whole =
+            self.load(builder, Type::Int(self.bits.next_multiple_of(32)), &word(self.result()));
+        builder.resize(CastOp::ZExt, &whole, Type::Int(self.bits))
+    }
+
     /// Column by column: word `k` of the product is the sum of `x[i] * y[k - i]` and the carry.
-    fn multiply(&self, builder: &mut Builder, x: &Value, y: &Value) {
-        self.store(builder, x, &word(0));
-        self.store(builder, y, &word(self.count));
+    fn multiply(&self, builder: &mut Builder, x: &Value, y: &Value) -> Value {
+        self.put(builder, CastOp::ZExt, x, 0);
+        self.put(builder, CastOp::ZExt, y, self.count);
         let sum_type = Type::Int(128);
         repeat(
             builder,
@@ -124,12 +145,13 @@ impl Words {
                 builder.binary_with(LShr, &sum, 32)
             },
         );
+        self.take_result(builder)
     }
 
     /// With what is shifted in lying beside `x`, each word of the result is cut from two neighbours.
-    fn shift(&self, builder: &mut Builder, op: BinaryOp, x: &Value, amount: &Value) {
+    fn shift(&self, builder: &mut Builder, op: BinaryOp, x: &Value, amount: &Value) -> Value {
         let (start, beside) = if op == Shl { (self.count + 1, 0) } else { (0, self.count) };
-        self.store(builder, x, &word(start));
+        self.put(builder, if op == AShr { CastOp::SExt } else { CastOp::ZExt }, x, start);
         let fill = match op {
             AShr => {
                 let top = self.load(builder, Type::I32, &word(self.count - 1));
@@ -144,7 +166,7 @@ impl Words {
         });
 
         // Too large an amount gives poison, but must not touch other memory.
-        let amount = builder.cast(CastOp::Trunc, amount, Type::I32);
+        let amount = builder.resize(CastOp::ZExt, amount, Type::I32);
         let whole_words = builder.binary_with(LShr, &amount, 5);
         let is_within = builder.compare(IntPredicate::Ult, &whole_words, &word(self.count));
         let whole_words = builder.select(&is_within, &whole_words, &word(0));
@@ -161,6 +183,45 @@ impl Words {
             self.store(builder, &cut, &place);
             amount.clone()
         });
+        self.take_result(builder)
+    }
+
+    /// The half that is shifted in goes the other way, in two steps, so that an amount of 0 works.
+    fn funnel(
+        &self,
+        builder: &mut Builder,
+        op: BinaryOp,
+        [x, y]: [&Value; 2],
+        amount: &Value,
+    ) -> Value {
+        let (kept, incoming, other_way) = if op == Shl { (x, y, LShr) } else { (y, x, Shl) };
+        let amount = self.modulo_width(builder, amount);
+        let kept = self.shift(builder, op, kept, &amount);
+        let rest = builder.binary(Sub, &word(i64::from(self.bits) - 1), &amount);
+        let incoming = builder.binary_with(other_way, incoming, 1);
+        let incoming = self.shift(builder, other_way, &incoming, &rest);
+        builder.binary(Or, &kept, &incoming)
+    }
+
+    /// Long division from the top, by half words, so that each step fits a word.
+    fn modulo_width(&self, builder: &mut Builder, amount: &Value) -> Value {
+        let width = i64::from(self.bits);
+        if self.bits.is_power_of_two() {
+            let low = builder.cast(CastOp::Trunc, amount, Type::I32);
+            return builder.binary_with(And, &low, width - 1);
+        }
+        self.put(builder, CastOp::ZExt, amount, 0);
+        repeat(builder, &word(self.count), word(0), |builder, round, rest| {
+            let index = builder.binary(Sub, &word(self.count - 1), round);
+            let digits = self.load(builder, Type::I32, &index);
+            let halves =
+                [builder.binary_with(LShr, &digits, 16), builder.binary_with(And, &digits, 0xffff)];
+            halves.iter().fold(rest.clone(), |rest, half| {
+                let raised = builder.binary_with(Shl, &rest, 16);
+                let joined = builder.binary(Or, &raised, half);
+                builder.binary_with(URem, &joined, width)
+            })
+        })
     }
 }
 
