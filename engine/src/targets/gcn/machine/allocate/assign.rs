@@ -5,11 +5,13 @@
 //! cheaper ones.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::Assignment;
 use super::groups::{Group, start_of};
 use super::liveness::{Liveness, PHYSICAL_UNITS, Stretches, physical_unit};
 use super::pool::Pool;
+use super::tenancy::Tenancy;
 use crate::codegen::FunctionContext;
 use crate::codegen::machine::{Flow, MachineOp, Operand};
 use crate::patterns::contract::gcn::OpName;
@@ -39,11 +41,8 @@ pub struct Assigner<'s, 'a> {
     fx: &'s FunctionContext<'a>,
     isa: Isa<'a>,
     candidates: Vec<Candidate<'s>>,
-    /// By physical unit: when the code names it, when it is taken at all, and which register of
-    /// which group it has been given to.
-    named: &'s [Stretches],
-    taken: Vec<Stretches>,
-    tenants: Vec<Vec<(usize, usize)>>,
+    /// By physical unit.
+    tenancies: Vec<Tenancy<'s>>,
     pub assignment: Assignment,
 }
 
@@ -71,20 +70,17 @@ impl<'s, 'a> Assigner<'s, 'a> {
                 spill_cost: if is_temporary { f32::INFINITY } else { accesses / duration as f32 },
             }
         };
-        let named = &liveness.stretches[..PHYSICAL_UNITS];
         Self {
             fx,
             isa: Isa::new(fx.env),
             candidates: groups.iter().map(candidate).collect(),
-            named,
-            taken: named.to_vec(),
-            tenants: vec![Vec::new(); PHYSICAL_UNITS],
+            tenancies: liveness.stretches[..PHYSICAL_UNITS].iter().map(Tenancy::new).collect(),
             assignment: vec![None; fx.machine.register_limit()],
         }
     }
 
     pub fn is_taken(&self, file: char, number: u16) -> bool {
-        self.taken[physical_unit(file, number)].count() > 0
+        self.tenancies[physical_unit(file, number)].taken.count() > 0
     }
 
     /// Places the `chosen` groups, and returns the positions of those that found no room.
@@ -117,14 +113,20 @@ impl<'s, 'a> Assigner<'s, 'a> {
         homeless
     }
 
-    /// Whether the group may start at `first`, if the registers are only as busy as `taken` says.
-    fn fits(&self, pool: &Pool, index: usize, first: u16, taken: &[Stretches]) -> bool {
+    /// Whether the group may start at `first`, if the registers are only as busy as `busy` says.
+    fn fits(
+        &self,
+        pool: &Pool,
+        index: usize,
+        first: u16,
+        busy: impl for<'t> Fn(&'t Tenancy) -> &'t Stretches,
+    ) -> bool {
         let Candidate { group, crosses_call, .. } = self.candidates[index];
         let file = group.bank.file();
         first.is_multiple_of(group.alignment)
             && (first..).zip(&group.units).all(|(number, unit)| {
                 (!crosses_call || pool.survives_calls(file, number))
-                    && !taken[physical_unit(file, number)].conflicts(unit)
+                    && !busy(&self.tenancies[physical_unit(file, number)]).conflicts(unit)
             })
     }
 
@@ -143,26 +145,25 @@ impl<'s, 'a> Assigner<'s, 'a> {
         let vcc = (group.bank == Bank::Mask && wants_vcc).then_some(VCC);
         let others = wished.chain(pool.order(file).iter().copied());
         let others = others.filter(|&first| pool.holds(file, first, group.units.len()));
-        vcc.into_iter().chain(others).find(|&first| self.fits(pool, index, first, &self.taken))
+        vcc.into_iter().chain(others).find(|&first| self.fits(pool, index, first, |it| &it.taken))
     }
 
     /// The place whose tenants together cost least to spill, and less than the group itself.
-    fn cheapest_eviction(&self, pool: &Pool, index: usize) -> Option<(u16, Vec<usize>)> {
+    fn cheapest_eviction(&self, pool: &Pool, index: usize) -> Option<(u16, BTreeSet<usize>)> {
         let Candidate { group, spill_cost, .. } = self.candidates[index];
         let file = group.bank.file();
         let (mut best, mut least) = (None, spill_cost * group.units.len() as f32);
         'places: for &first in pool.order(file) {
             if !pool.holds(file, first, group.units.len())
-                || !self.fits(pool, index, first, self.named)
+                || !self.fits(pool, index, first, |it| it.named)
             {
                 continue;
             }
-            let (mut evicted, mut cost) = (Vec::new(), 0.0);
+            let (mut evicted, mut cost) = (BTreeSet::new(), 0.0);
             for (number, unit) in (first..).zip(&group.units) {
-                for &(tenant, position) in &self.tenants[physical_unit(file, number)] {
+                for tenant in self.tenancies[physical_unit(file, number)].rivals(unit) {
                     let other = &self.candidates[tenant];
-                    if !evicted.contains(&tenant) && other.group.units[position].conflicts(unit) {
-                        evicted.push(tenant);
+                    if evicted.insert(tenant) {
                         cost += other.spill_cost * other.group.units.len() as f32;
                     }
                     if cost >= least {
@@ -177,29 +178,22 @@ impl<'s, 'a> Assigner<'s, 'a> {
 
     fn give(&mut self, index: usize, first: u16) {
         let group = self.candidates[index].group;
-        for (position, unit) in group.units.iter().enumerate() {
-            let physical = physical_unit(group.bank.file(), first + position as u16);
-            self.taken[physical].include(unit);
-            self.tenants[physical].push((index, position));
+        for (number, unit) in (first..).zip(&group.units) {
+            self.tenancies[physical_unit(group.bank.file(), number)].admit(index, unit);
         }
         for &(vreg, start) in &group.members {
             self.assignment[vreg.index()] = Some(first + start);
         }
     }
 
-    fn evict(&mut self, evicted: &[usize]) {
+    fn evict(&mut self, evicted: &BTreeSet<usize>) {
         for &index in evicted {
             let group = self.candidates[index].group;
             let (member, start) = group.members[0];
             let first = self.assignment[member.index()].expect("a tenant has a place") - start;
             group.members.iter().for_each(|(vreg, _)| self.assignment[vreg.index()] = None);
-            for number in first..first + group.units.len() as u16 {
-                let physical = physical_unit(group.bank.file(), number);
-                self.tenants[physical].retain(|&(tenant, _)| tenant != index);
-                self.taken[physical] = self.named[physical].clone();
-                for &(tenant, position) in &self.tenants[physical] {
-                    self.taken[physical].include(&self.candidates[tenant].group.units[position]);
-                }
+            for (number, unit) in (first..).zip(&group.units) {
+                self.tenancies[physical_unit(group.bank.file(), number)].release(index, unit);
             }
         }
     }

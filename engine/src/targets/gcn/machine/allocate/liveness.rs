@@ -29,7 +29,12 @@ pub fn physical_unit(file: char, number: u16) -> usize {
 pub struct Stretches(BTreeMap<u32, (u32, u32)>);
 
 impl Stretches {
-    fn overlapping(&self, start: u32, end: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+    /// The start, the end and the value of each.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, u32, u32)> {
+        self.0.iter().map(|(&start, &(end, value))| (start, end, value))
+    }
+
+    pub fn overlapping(&self, start: u32, end: u32) -> impl Iterator<Item = (u32, u32, u32)> {
         let earlier = self.0.range(..end).rev().map(|(&start, &(end, value))| (start, end, value));
         earlier.take_while(move |&(_, end, _)| end > start)
     }
@@ -43,14 +48,21 @@ impl Stretches {
 
     /// The two must not conflict.
     pub fn include(&mut self, other: &Stretches) {
-        for (&start, &(end, value)) in &other.0 {
-            let joined: Vec<_> = self.overlapping(start, end).collect();
-            let (start, end) = joined.iter().fold((start, end), |(start, end), &(from, to, _)| {
-                self.0.remove(&from);
-                (start.min(from), end.max(to))
-            });
-            self.0.insert(start, (end, value));
+        other.iter().for_each(|(start, end, value)| self.add(start, end, value));
+    }
+
+    pub fn add(&mut self, mut start: u32, mut end: u32, value: u32) {
+        while let Some((&from, &(to, _))) =
+            self.0.range(..end).next_back().filter(|it| it.1.0 > start)
+        {
+            self.0.remove(&from);
+            (start, end) = (start.min(from), end.max(to));
         }
+        self.0.insert(start, (end, value));
+    }
+
+    pub fn remove(&mut self, start: u32) {
+        self.0.remove(&start);
     }
 
     pub fn count(&self) -> usize {

@@ -16,6 +16,7 @@ mod groups;
 mod liveness;
 mod pool;
 mod spill;
+mod tenancy;
 mod unused;
 
 pub use copies::leave_ssa;
