@@ -63,7 +63,9 @@ impl Nesting {
                 depths[block.index()] = depths[parent.index()] + usize::from(is_guarded);
             }
             if depths[block.index()] > MAX_NESTING {
-                let message = format!("branches nest deeper than the limit of {MAX_NESTING}");
+                let message = format!(
+                    "branches nest deeper than the limit of {MAX_NESTING}; each early exit adds a level"
+                );
                 return Err(Diagnostic::error(function[block].span, message).past_limit());
             }
             let headed = loops.around(block).next().filter(|&id| loops[id].header == block);

@@ -296,12 +296,22 @@ impl Structurizer<'_> {
     }
 
     fn take_phis(&mut self, block: BlockId, records: &mut Records) {
+        let brought = self.take_incoming(block, records);
         for phi in self.function.phis(block).collect::<Vec<_>>() {
-            let value = records
-                .shift_remove(&Record::Incoming(phi))
-                .unwrap_or_else(|| self.blank(Record::Incoming(phi)));
+            let record = Record::Incoming(phi);
+            let value = brought.get(&record).cloned().unwrap_or_else(|| self.blank(record));
             self.define(phi, value, records);
         }
+    }
+
+    /// Takes out what threads bring for the phis of `block`.
+    fn take_incoming(&self, block: BlockId, records: &mut Records) -> Records {
+        let phis: Vec<InstId> = self.function.phis(block).collect();
+        // Removing a record moves all later ones, so the last goes first.
+        let take = |&phi| records.shift_remove_entry(&Record::Incoming(phi));
+        let mut taken: Records = phis.iter().rev().filter_map(take).collect();
+        taken.reverse();
+        taken
     }
 
     /// Lets `value` stand for a phi of the old function.
@@ -366,9 +376,7 @@ impl Structurizer<'_> {
     fn lay_guarded(&mut self, block: BlockId, outer: &mut Records) {
         let (guard, span, may_invert) = (self.current(), self.span, self.runs_into(block));
         let condition = outer.shift_remove(&Record::WaitsFor(block)).unwrap_or(flag(false));
-        let incoming = self.function.phis(block).map(Record::Incoming);
-        let mut inner: Records =
-            incoming.filter_map(|record| outer.shift_remove_entry(&record)).collect();
+        let mut inner = self.take_incoming(block, outer);
         let after_guard = self.rank_of_next();
         let body = self.begin("then");
         let first_follower = self.nesting.followers.get(&Place::Block(block)).map(|it| it[0]);
@@ -456,10 +464,10 @@ impl Structurizer<'_> {
         let (before, top) = (self.current(), self.begin("loop"));
         self.emit(before, Op::Br(top), Type::Void, Vec::new());
         let mut inner = Records::default();
-        let mut carried = Vec::new();
+        let (brought, mut carried) = (self.take_incoming(header, outer), Vec::new());
         for phi in self.function.phis(header).collect::<Vec<_>>() {
             let record = Record::Incoming(phi);
-            let first = outer.shift_remove(&record).unwrap_or_else(|| self.blank(record));
+            let first = brought.get(&record).cloned().unwrap_or_else(|| self.blank(record));
             let value = self.phi(top, record, Vec::new());
             carried.extend(value.as_inst().map(|new| (record, new, first)));
             self.define(phi, value, &mut inner);
@@ -474,8 +482,9 @@ impl Structurizer<'_> {
             .any(|it| matches!(*it, Record::WaitsFor(to) if to != header && self.runs_into(to)));
         let (latch, after) = (self.current(), self.begin("flow"));
         let repeats = inner.shift_remove(&Record::WaitsFor(header)).unwrap_or(flag(false));
+        let brought_back = self.take_incoming(header, &mut inner);
         for (record, phi, first) in carried {
-            let next = inner.shift_remove(&record).unwrap_or_else(|| self.blank(record));
+            let next = brought_back.get(&record).cloned().unwrap_or_else(|| self.blank(record));
             self.function.set_incoming(phi, [(first, before), (next, latch)]);
         }
         // Masks are built from the threads that leave, so that is the better condition to have.
