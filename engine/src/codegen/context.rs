@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -19,6 +21,27 @@ use crate::patterns::legality::{Action, Legality};
 use crate::patterns::subtarget::Subtarget;
 use crate::source::{Cancel, Diagnostic};
 
+/// What the target works out about the whole module, once for all its functions.
+#[derive(Default)]
+pub struct Survey(OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>);
+
+impl Survey {
+    pub fn get<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe>(
+        &self,
+        work: impl FnOnce() -> T,
+    ) -> &T {
+        let found: &dyn Any = &**self.0.get_or_init(|| Box::new(work()));
+        found.downcast_ref().expect("a target has one kind of survey")
+    }
+}
+
+/// A copy starts empty, as it may be used for another text or subtarget.
+impl Clone for Survey {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// What all functions of one compilation share.
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
@@ -27,6 +50,7 @@ pub struct Environment<'a> {
     pub subtarget: &'a Subtarget,
     pub legality: &'a Legality,
     pub module: &'a ir::Module,
+    pub survey: &'a Survey,
     /// The optional rules and passes that an experiment switches off.
     pub disabled: &'a [&'static str],
     pub cancel: &'a Cancel,

@@ -28,7 +28,7 @@ mod trace;
 mod verify;
 
 pub use catalog::{RuleKind, rewrites_of, rules_of};
-pub use context::{Context, Environment, FunctionContext, TargetState};
+pub use context::{Context, Environment, FunctionContext, Survey, TargetState};
 pub use describe::{describe_node, node_detail, node_title};
 pub use guard::{Term, first_of};
 pub(crate) use guard::{clause, fact, refuse, require};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::choice::{Choice, Chooser, Sets};
 use super::{Document, TargetFlags};
-use crate::codegen::{Compiler, Environment};
+use crate::codegen::{Compiler, Environment, Survey};
 use crate::patterns::cpus::unknown;
 use crate::patterns::legality::Legality;
 use crate::patterns::subtarget::Subtarget;
@@ -24,6 +24,7 @@ pub struct Job {
     options: Vec<String>,
     only: Option<ir::Name>,
     notes: Vec<Diagnostic>,
+    survey: Survey,
 }
 
 impl Job {
@@ -58,8 +59,18 @@ impl Job {
         document.prepare_for(&subtarget.triple, &options);
 
         let legality = set.platform.legality.resolve(&subtarget).into();
-        let (subtarget, disabled) = (subtarget.into(), Arc::default());
-        let job = Job { document, set, subtarget, legality, disabled, options, only: None, notes };
+        let (subtarget, disabled, survey) = (subtarget.into(), Arc::default(), Survey::default());
+        let job = Job {
+            document,
+            set,
+            subtarget,
+            legality,
+            disabled,
+            options,
+            only: None,
+            notes,
+            survey,
+        };
         if let Err(error) = Compiler::new(job.environment(&Cancel::default())) {
             return Err(LoadError {
                 diagnostics: vec![error],
@@ -189,6 +200,7 @@ impl Job {
             subtarget: &self.subtarget,
             legality: &self.legality,
             module: self.document.module(),
+            survey: &self.survey,
             disabled: &self.disabled,
             cancel,
         }

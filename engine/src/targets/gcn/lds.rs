@@ -33,10 +33,7 @@ pub struct LdsLayout {
 
 impl LdsLayout {
     pub fn new(env: &Environment, function: &ir::Function) -> Self {
-        let mut layout = Self::default();
-        if env.module.globals.iter().any(|global| global.address_space == space::LOCAL) {
-            layout = Planner::new(env).layout_of(&function.name);
-        }
+        let mut layout = env.survey.get(|| Planner::new(env)).layout_of(&function.name);
         let given_out = numbers(&function.attributes, LDS_SIZE).first().copied();
         layout.size = layout.size.max(given_out.unwrap_or(0));
         layout
@@ -100,8 +97,8 @@ pub fn resolve<'m>(module: &'m ir::Module, name: &str) -> Option<(&'m str, i64)>
     None
 }
 
-struct Variable<'m> {
-    global: &'m ir::Global,
+struct Variable {
+    name: ir::Name,
     /// 0 for an array of open size.
     size: u64,
     align: u64,
@@ -111,28 +108,31 @@ struct Variable<'m> {
 type Variables = BTreeSet<usize>;
 type Places = FxHashMap<usize, Range<u64>>;
 
-struct Planner<'m> {
+#[derive(Default)]
+struct Planner {
     /// The most aligned first, which leaves the fewest gaps.
-    variables: Vec<Variable<'m>>,
+    variables: Vec<Variable>,
     /// By function, the variables that it or its callees use.
-    reached: FxHashMap<&'m str, Variables>,
+    reached: FxHashMap<ir::Name, Variables>,
     shared: Variables,
+    /// Of the shared variables, and of those that come with an address.
+    common: Places,
+    /// Where the shared arrays of open size start.
+    common_end: u64,
 }
 
-impl<'m> Planner<'m> {
-    fn new(env: &Environment<'m>) -> Self {
+impl Planner {
+    fn new(env: &Environment) -> Self {
         let (module, layout) = (env.module, &env.module.layout);
         let in_lds = module.globals.iter().filter(|global| global.address_space == space::LOCAL);
-        let mut variables: Vec<Variable> = in_lds
-            .map(|global| Variable {
-                global,
-                size: layout.alloc_size(&global.ty).min(u32::MAX.into()),
-                align: global.align.unwrap_or(layout.align(&global.ty)).max(1),
-            })
-            .collect();
-        variables.sort_by_key(|variable| Reverse(variable.align));
+        let mut globals: Vec<&ir::Global> = in_lds.collect();
+        if globals.is_empty() {
+            return Self::default();
+        }
+        let align = |global: &ir::Global| global.align.unwrap_or(layout.align(&global.ty)).max(1);
+        globals.sort_by_key(|global| Reverse(align(global)));
         let positions: FxHashMap<&str, usize> =
-            variables.iter().map(|variable| &*variable.global.name).zip(0..).collect();
+            globals.iter().map(|global| &*global.name).zip(0..).collect();
 
         let (mut reached, mut shared) = (FxHashMap::default(), Variables::new());
         for function in module.definitions() {
@@ -143,45 +143,49 @@ impl<'m> Planner<'m> {
                     own.extend(resolve(module, name).and_then(|(name, _)| positions.get(name)));
                 });
             }
-            own.retain(|&index| !is_placed_by_linker(env, function, variables[index].global));
+            own.retain(|&index| !is_placed_by_linker(env, function, globals[index]));
             if !function.calling_conv.is_kernel() && !function.calling_conv.is_shader() {
                 shared.extend(&own);
             }
-            reached.insert(&*function.name, own);
+            reached.insert(function.name.clone(), own);
         }
         if !shared.is_empty() {
             add_what_callees_reach(module, &mut reached);
         }
-        Self { variables, reached, shared }
+        let variable = |global: &&ir::Global| Variable {
+            name: global.name.clone(),
+            size: layout.alloc_size(&global.ty).min(u32::MAX.into()),
+            align: align(global),
+        };
+        let variables = globals.iter().map(variable).collect();
+        let mut planner = Self { variables, reached, shared, ..Self::default() };
+        planner.common = planner.common_places(&globals);
+        planner.common_end = planner.find_common_end();
+        planner
     }
 
     fn layout_of(&self, function: &str) -> LdsLayout {
         let Some(reached) = self.reached.get(function) else { return LdsLayout::default() };
-        let common = self.common_places();
-        let places = self.places_of(reached, &common);
+        let places = self.places_of(reached);
         let open: Variables =
             reached.iter().copied().filter(|index| !places.contains_key(index)).collect();
-        let size = if open.is_disjoint(&self.shared) {
-            self.end(&places, &open)
-        } else {
-            self.common_end(&common)
-        };
+        let size =
+            if open.is_disjoint(&self.shared) { self.end(&places, &open) } else { self.common_end };
         let starts = places.iter().map(|(&index, place)| (index, place.start));
         let starts = starts.chain(open.iter().map(|&index| (index, size)));
         LdsLayout {
             addresses: starts
-                .map(|(index, start)| (self.variables[index].global.name.clone(), start))
+                .map(|(index, start)| (self.variables[index].name.clone(), start))
                 .collect(),
             size: size.try_into().unwrap_or(u32::MAX),
             has_open_array: reached.iter().any(|&index| self.variables[index].size == 0),
         }
     }
 
-    /// Of the shared variables, and of those that come with an address.
-    fn common_places(&self) -> Places {
+    fn common_places(&self, globals: &[&ir::Global]) -> Places {
         let mut places = Places::default();
         for (index, variable) in self.variables.iter().enumerate() {
-            let range = variable.global.metadata.get("absolute_symbol");
+            let range = globals[index].metadata.get("absolute_symbol");
             if let Some(start) = range.and_then(|range| range.operands().first()?.as_u64()) {
                 places.insert(index, start..start.saturating_add(variable.size));
             }
@@ -193,9 +197,9 @@ impl<'m> Planner<'m> {
         places
     }
 
-    fn places_of(&self, reached: &Variables, common: &Places) -> Places {
-        let mut places = common.clone();
-        places.retain(|index, _| reached.contains(index));
+    fn places_of(&self, reached: &Variables) -> Places {
+        let common = |&index: &usize| Some((index, self.common.get(&index)?.clone()));
+        let mut places: Places = reached.iter().filter_map(common).collect();
         reached.iter().for_each(|&index| self.place(index, reached.iter(), &mut places));
         places
     }
@@ -230,24 +234,24 @@ impl<'m> Planner<'m> {
     }
 
     /// A shared array of open size must lie beyond the variables of every kernel that reaches one.
-    fn common_end(&self, common: &Places) -> u64 {
+    fn find_common_end(&self) -> u64 {
         let open: Variables =
             (0..self.variables.len()).filter(|&index| self.variables[index].size == 0).collect();
         let shared_open = &open & &self.shared;
         let users = self.reached.values().filter(|reached| !reached.is_disjoint(&shared_open));
-        users.map(|reached| self.end(&self.places_of(reached, common), &open)).max().unwrap_or(0)
+        users.map(|reached| self.end(&self.places_of(reached), &open)).max().unwrap_or(0)
     }
 }
 
 /// A call through a pointer may lead to any function whose address is taken.
-fn add_what_callees_reach<'m>(module: &'m ir::Module, reached: &mut FxHashMap<&'m str, Variables>) {
+fn add_what_callees_reach(module: &ir::Module, reached: &mut FxHashMap<ir::Name, Variables>) {
     let pointed_to: Vec<&str> = module
         .definitions()
         .filter(|function| !function.calling_conv.is_kernel())
         .map(|function| &*function.name)
         .filter(|name| module.is_address_taken(name))
         .collect();
-    let mut calls: BTreeSet<(&str, &str)> = BTreeSet::new();
+    let mut callers: FxHashMap<&str, BTreeSet<&ir::Name>> = FxHashMap::default();
     for function in module.definitions() {
         for inst in function.inst_ids().map(|id| &function[id]) {
             let is_assembly = |call: &ir::Call| matches!(call.callee, ir::Callee::Asm(_));
@@ -255,18 +259,20 @@ fn add_what_callees_reach<'m>(module: &'m ir::Module, reached: &mut FxHashMap<&'
                 continue;
             }
             // A function outside the module may be handed a pointer too.
-            match inst.callee().filter(|name| reached.contains_key(name)) {
-                Some(callee) => calls.extend([(&*function.name, callee)]),
-                None => calls.extend(pointed_to.iter().map(|&callee| (&*function.name, callee))),
+            let known = inst.callee().filter(|&name| reached.contains_key(name));
+            for callee in if known.is_some() { known.as_slice() } else { &pointed_to } {
+                callers.entry(callee).or_default().insert(&function.name);
             }
         }
     }
-    let mut has_grown = true;
-    while std::mem::take(&mut has_grown) {
-        for &(caller, callee) in &calls {
+    let mut grown: Vec<&str> = callers.keys().copied().collect();
+    while let Some(callee) = grown.pop() {
+        for &caller in callers.get(callee).into_iter().flatten() {
             let new = &reached[callee] - &reached[caller];
-            has_grown |= !new.is_empty();
-            reached.entry(caller).or_default().extend(new);
+            if !new.is_empty() {
+                reached.entry(caller.clone()).or_default().extend(new);
+                grown.push(caller);
+            }
         }
     }
 }

@@ -208,7 +208,8 @@ fn check_shared_memory(env: &Environment, kernel: &ir::Function) -> Result<(), S
     };
     let is_large = env.subtarget.cpu.ends_with('a');
     let most = if is_large { MAX_LARGE_STATIC_SHARED_BYTES } else { MAX_STATIC_SHARED_BYTES };
-    if module.globals.iter().map(size).fold(0, u64::saturating_add) <= most {
+    let in_module = env.survey.get(|| module.globals.iter().map(size).fold(0, u64::saturating_add));
+    if *in_module <= most {
         return Ok(());
     }
     let (mut pending, mut seen, mut bytes) = (vec![kernel], FxHashSet::default(), 0u64);

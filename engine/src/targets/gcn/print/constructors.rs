@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use super::symbol;
-use crate::codegen::{Compiled, Compiler, Environment, Recording};
+use crate::codegen::{Compiled, Compiler, Environment, Recording, Survey};
 use crate::ir::{self, ConstantKind};
 use crate::source::{Diagnostic, SourceMap};
 use crate::targets::gcn::convention::Runtime;
@@ -124,7 +124,9 @@ fn compile(env: &Environment, text: &str, kind: &str) -> Result<(ir::Function, C
     let function = ir::Function::clone(&module.functions[0]);
     let failure =
         |error: Diagnostic| format!("the kernel that runs these fails: {}", error.message);
-    let compiler = Compiler::new(Environment { module: &module, ..*env }).map_err(failure)?;
+    let survey = &Survey::default();
+    let compiler =
+        Compiler::new(Environment { module: &module, survey, ..*env }).map_err(failure)?;
     let outcome = compiler.compile(&function, Recording::OutputOnly).outcome;
     let mut compiled = outcome.map_err(|it| failure(it.diagnostic))?;
     // Labels carry the function's number, which one in the real module has too.
