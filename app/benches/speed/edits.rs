@@ -66,13 +66,14 @@ fn print_row(title: &str, target: Target, time: impl FnOnce() -> Duration) {
 }
 
 pub fn time(target: Target) {
-    let row = |title: &str, time: &mut dyn FnMut() -> Duration| print_row(title, target, time);
     let set = Arc::new(load(target, &LoadOptions::default()));
-    row("an IR edit, 200 instructions", &mut || best_time(|| view_of_block(target, 200, &set)));
+    print_row("an IR edit, 200 instructions", target, || {
+        best_time(|| view_of_block(target, 200, &set))
+    });
 
     let (file, place) = target.edit;
     let text = bundle(file).expect("the file is bundled");
-    row("a pattern edit", &mut || {
+    print_row("a pattern edit", target, || {
         pattern_edit(target, (file, &text), place, |options| load(target, options))
     });
 
@@ -92,15 +93,15 @@ pub fn time(target: Target) {
         view(&job, "k10")
     };
     let title = format!("a key in a module of {:.1} MB", text.len() as f64 / 1e6);
-    row(&title, &mut || best_time(|| type_key(false)));
-    row("the same, with the whole module's output", &mut || best_time(|| type_key(true)));
+    print_row(&title, target, || best_time(|| type_key(false)));
+    print_row("the same, with the whole module's output", target, || best_time(|| type_key(true)));
 
     // Ten times the text should take about ten times as long.
     for (name, body) in shapes::SHAPES {
         for size in [1_000, 10_000] {
             let text = shapes::kernel(target, body, size);
             let open = || view(&job(target, Document::parse("shape.ll", &text), &set), "k");
-            row(&format!("opening {name}, {size}"), &mut || best_time(open));
+            print_row(&format!("opening {name}, {size}"), target, || best_time(open));
         }
     }
 
@@ -109,7 +110,7 @@ pub fn time(target: Target) {
         let block = &view.blocks[0];
         let graph = || view.graph(block.id, block.position_of(Milestone::Legal), None, None);
         let nodes = graph().expect("the block has a graph").nodes.len();
-        row(&format!("layout of {nodes} nodes"), &mut || best_time(graph));
+        print_row(&format!("layout of {nodes} nodes"), target, || best_time(graph));
     }
 }
 

@@ -5,7 +5,6 @@
 //! or [`Dag::discard`], after which nothing shows that the rule was tried.
 
 use std::cell::RefCell;
-
 use std::num::NonZeroU64;
 use std::ops::Index;
 

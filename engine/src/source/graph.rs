@@ -1,7 +1,7 @@
 //! Graph algorithms that run on the engine's own graphs where they lie.
 //!
-//! The nodes are the numbers below `size`, and a function gives the successors of each. Nothing here
-//! recurses, so a long chain of blocks or nodes cannot overflow the stack.
+//! The nodes are numbers from 0. Nothing here recurses, so a long chain of blocks or nodes cannot
+//! overflow the stack.
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};

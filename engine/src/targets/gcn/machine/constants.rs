@@ -1,10 +1,11 @@
 //! Constants as operands. An *inline* one is a few common numbers that the operand field itself can
 //! name. Any other is a *literal*: a word after the instruction, which travels on the constant bus.
 
+use std::sync::LazyLock;
+
 use crate::codegen::machine::Operand;
 use crate::dag::{ValueType, float_bits, low_mask, sign_extend};
 use crate::patterns::contract::gcn::ConstantType;
-use std::sync::LazyLock;
 
 const INLINE_INTEGERS: std::ops::RangeInclusive<i128> = -16..=64;
 /// The hardware's 1 / (2π) is one step below the nearest double.

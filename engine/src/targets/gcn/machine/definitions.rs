@@ -141,9 +141,7 @@ pub fn forward_copies(fx: &mut FunctionContext) {
     for block in fx.machine.layout.clone() {
         let mut insts = std::mem::take(&mut fx.machine[block].insts);
         for input in insts.iter_mut().flat_map(MachineInst::inputs_mut) {
-            while let Some(earlier) = definitions.step_back(&fx.machine, input) {
-                *input = earlier;
-            }
+            *input = definitions.source(&fx.machine, input);
         }
         fx.machine[block].insts = insts;
     }

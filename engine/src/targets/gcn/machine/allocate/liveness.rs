@@ -52,9 +52,8 @@ impl Stretches {
     }
 
     pub fn add(&mut self, mut start: u32, mut end: u32, value: u32) {
-        while let Some((&from, &(to, _))) =
-            self.0.range(..end).next_back().filter(|it| it.1.0 > start)
-        {
+        loop {
+            let Some((from, to, _)) = self.overlapping(start, end).next() else { break };
             self.0.remove(&from);
             (start, end) = (start.min(from), end.max(to));
         }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::liveness::Stretches;
 
-#[derive(Clone)]
 pub struct Tenancy<'s> {
     /// When the code itself names the register.
     pub named: &'s Stretches,
